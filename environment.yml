@@ -28,6 +28,7 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cudart-static
   - cuda-cccl
+  - cuda-nvtx-dev
   # Files and command line
   - zlib
   - hdf5=1.14

@@ -8,6 +8,9 @@ namespace fibra {
 /// The threads that the calling code may use: all of the machine's, or those of `withThreads`.
 int availableThreads();
 
+/// Below `availableThreads()`, and different for tasks of one loop that run at the same time.
+std::size_t threadIndex();
+
 /// Runs `work` with at most `threads` threads for its parallel loops; 0 means all.
 void withThreads(int threads, const std::function<void()>& work);
 

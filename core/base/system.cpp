@@ -81,6 +81,13 @@ std::uint64_t availableMemory() {
   return std::min(kibibytes ? *kibibytes * 1024 : physical, roomInControlGroups());
 }
 
+std::uint64_t residentMemory() {
+  std::uint64_t mappedPages = 0;
+  std::uint64_t residentPages = 0;
+  std::ifstream("/proc/self/statm") >> mappedPages >> residentPages;
+  return residentPages * sysconf(_SC_PAGESIZE);
+}
+
 void syncToDisk(const std::filesystem::path& path) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   const int failure = file < 0 || fsync(file) != 0 ? errno : 0;

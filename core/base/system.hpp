@@ -13,6 +13,9 @@ std::string version();
 /// Bytes of main memory that can be taken without swapping or passing a cgroup v2 limit.
 std::uint64_t availableMemory();
 
+/// Bytes of main memory that this process holds.
+std::uint64_t residentMemory();
+
 /// Returns once the file or folder is on the disk.
 void syncToDisk(const std::filesystem::path& path);
 

@@ -1,25 +1,98 @@
 #include "fibra/base/trace.hpp"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace fibra {
+namespace {
+
+template <class Named>
+Named& findOrAdd(std::vector<Named>& all, const std::string& name) {
+  const auto found = std::ranges::find(all, name, &Named::name);
+  return found != all.end() ? *found : all.emplace_back(name);
+}
+
+bool isGpuLane(const std::string& name) { return name.starts_with("GPU"); }
+
+}  // namespace
+
+void Trace::keep(std::vector<Span>& lane, const TraceEvent& event, Span span) {
+  if (kept_ == kMostEvents) {
+    ++timeline_.droppedEvents;
+    return;
+  }
+  ++kept_;
+  auto& names = timeline_.names;
+  span.name = static_cast<std::uint32_t>(std::ranges::find(names, event.name) - names.begin());
+  if (span.name == names.size()) names.push_back(event.name);
+  span.kind = event.kind;
+  lane.push_back(span);
+}
 
 void Trace::add(TraceEvent event) {
-  const std::scoped_lock lock(mutex_);
-  if (event.kind != EventKind::Allocation) {
-    auto total = std::ranges::find(totals_, event.name, &KernelTotal::name);
-    if (total == totals_.end()) total = totals_.insert(total, {.name = event.name});
-    total->calls += 1;
-    total->seconds += event.seconds;
-    total->bytes += event.bytes;
-    total->flops += event.flops;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (event.kind != EventKind::Allocation) {
+      const bool onGpu = isGpuLane(event.lane);
+      auto total = std::ranges::find_if(totals_, [&](const KernelTotal& kernel) {
+        return kernel.onGpu == onGpu && kernel.name == event.name;
+      });
+      if (total == totals_.end()) {
+        total = totals_.insert(total, {.name = event.name, .kind = event.kind, .onGpu = onGpu});
+      }
+      total->calls += 1;
+      total->seconds += event.seconds;
+      total->bytes += event.bytes;
+      total->flops += event.flops;
+      total->rereadBytes += std::min(event.rereadBytes, event.bytes);
+    }
+    keep(findOrAdd(timeline_.lanes, event.lane).spans, event,
+         {event.start, event.seconds, event.bytes, event.flops});
   }
-  if (events_.size() < kMostEvents) events_.push_back(std::move(event));
+  event.start += outerStart_;
+  if (outer_ != nullptr) outer_->add(std::move(event));
+}
+
+void Trace::addThreadParts(const TraceEvent& event, std::span<const ThreadPart> parts) {
+  double shift = 0;
+  for (Trace* trace = this; trace != nullptr; shift += trace->outerStart_, trace = trace->outer_) {
+    const std::scoped_lock lock(trace->mutex_);
+    trace->threadLanes_.resize(std::max(trace->threadLanes_.size(), parts.size()));
+    for (std::size_t thread = 0; thread < parts.size(); ++thread) {
+      const auto& [start, end] = parts[thread];
+      if (start >= 0) trace->keep(trace->threadLanes_[thread], event, {start + shift, end - start});
+    }
+  }
+}
+
+void Trace::changeMemory(const std::string& track, std::int64_t bytes) {
+  for (Trace* trace = this; trace != nullptr; trace = trace->outer_) {
+    const std::scoped_lock lock(trace->mutex_);
+    auto& samples = findOrAdd(trace->timeline_.memory, track).samples;
+    const auto level = static_cast<std::int64_t>(samples.empty() ? 0 : samples.back().bytes);
+    if (samples.size() == kMostEvents) samples.pop_back();
+    samples.push_back(
+        {trace->now(), static_cast<std::uint64_t>(std::max<std::int64_t>(level + bytes, 0))});
+  }
+}
+
+void Trace::sampleMemory(const std::string& track, std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  findOrAdd(timeline_.memory, track).samples.push_back({now(), bytes});
 }
 
 std::vector<TraceEvent> Trace::events() const {
   const std::scoped_lock lock(mutex_);
-  return events_;
+  std::vector<TraceEvent> events;
+  for (const Lane& lane : timeline_.lanes) {
+    for (const Span& span : lane.spans) {
+      events.push_back({timeline_.names[span.name], span.kind, lane.name, span.start, span.seconds,
+                        span.bytes, span.flops});
+    }
+  }
+  std::ranges::stable_sort(events, {}, &TraceEvent::start);
+  return events;
 }
 
 std::vector<KernelTotal> Trace::totals() const {
@@ -29,14 +102,41 @@ std::vector<KernelTotal> Trace::totals() const {
   return totals;
 }
 
+Timeline Trace::timeline() const {
+  const std::scoped_lock lock(mutex_);
+  Timeline timeline = timeline_;
+  for (std::size_t thread = 0; thread < threadLanes_.size(); ++thread) {
+    if (threadLanes_[thread].empty()) continue;
+    timeline.lanes.push_back({"CPU thread " + std::to_string(thread + 1), threadLanes_[thread]});
+  }
+  // The shorter name comes first, so that thread 2 comes before thread 10.
+  std::ranges::sort(timeline.lanes, {}, [](const Lane& lane) {
+    return std::tuple(isGpuLane(lane.name), lane.name.size(), lane.name);
+  });
+  for (Lane& lane : timeline.lanes) {
+    if (!std::ranges::is_sorted(lane.spans, {}, &Span::start)) {
+      std::ranges::stable_sort(lane.spans, {}, &Span::start);
+    }
+  }
+  return timeline;
+}
+
 TraceScope::TraceScope(Trace* trace, TraceEvent event) : trace_(trace), event_(std::move(event)) {
-  if (trace_ != nullptr) event_.start = trace_->now();
+  if (trace_ == nullptr) return;
+  enclosing_ = exchangeInnermost(this);
+  event_.start = trace_->now();
 }
 
 TraceScope::~TraceScope() {
   if (trace_ == nullptr) return;
   event_.seconds = trace_->now() - event_.start;
+  exchangeInnermost(enclosing_);
   trace_->add(std::move(event_));
+}
+
+TraceScope* TraceScope::exchangeInnermost(TraceScope* scope) {
+  thread_local TraceScope* innermost = nullptr;
+  return std::exchange(innermost, scope);
 }
 
 }  // namespace fibra

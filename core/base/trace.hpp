@@ -3,8 +3,11 @@
 #include <chrono>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
+
+#include "fibra/base/profile.hpp"
 
 namespace fibra {
 
@@ -17,8 +20,6 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-enum class EventKind { Kernel, Copy, Allocation };
-
 struct TraceEvent {
   std::string name;
   EventKind kind = EventKind::Kernel;
@@ -27,15 +28,13 @@ struct TraceEvent {
   double seconds = 0;
   std::uint64_t bytes = 0;  ///< Read and written by a kernel, copied, or allocated.
   std::uint64_t flops = 0;
+  std::uint64_t rereadBytes = 0;  ///< The part of `bytes` that a large enough cache supplies.
 };
 
-/// All events of one name.
-struct KernelTotal {
-  std::string name;
-  std::uint64_t calls = 0;
-  double seconds = 0;
-  std::uint64_t bytes = 0;
-  std::uint64_t flops = 0;
+/// From a thread's first task of a parallel loop to its last. On a cache line of its own.
+struct alignas(64) ThreadPart {
+  double start = -1;  ///< Below 0 if the thread took no part.
+  double end = 0;
 };
 
 /// Collects a job's events. Any thread may add to it and read it.
@@ -43,22 +42,41 @@ class Trace {
  public:
   static constexpr std::size_t kMostEvents = 2'000'000;
 
+  Trace() = default;
+  /// For a part of a larger job, whose trace, if it has one, gets the events too.
+  explicit Trace(Trace* outer) : outer_(outer), outerStart_(outer != nullptr ? outer->now() : 0) {}
+
   /// Seconds since the trace was made.
   double now() const { return clock_.seconds(); }
   void add(TraceEvent event);
-  /// The first `kMostEvents`, which bounds the memory of a very long run.
+  /// What each thread did of `event`, for the timeline alone.
+  void addThreadParts(const TraceEvent& event, std::span<const ThreadPart> parts);
+  /// Notes an allocation, or below zero a release, on a track such as `kGpuMemory`.
+  void changeMemory(const std::string& track, std::int64_t bytes);
+  /// Notes a level that was measured. The outer trace takes its own measurements.
+  void sampleMemory(const std::string& track, std::uint64_t bytes);
+
+  /// Those given to `add`, by start. Keeping `kMostEvents` bounds the memory of a very long run.
   std::vector<TraceEvent> events() const;
-  /// All kernels and copies by name, longest total time first.
+  /// All kernels and copies by name and device, longest total time first.
   std::vector<KernelTotal> totals() const;
+  Timeline timeline() const;
 
  private:
+  void keep(std::vector<Span>& lane, const TraceEvent& event, Span span);
+
   Stopwatch clock_;
+  Trace* outer_ = nullptr;
+  double outerStart_ = 0;
   mutable std::mutex mutex_;
-  std::vector<TraceEvent> events_;
+  Timeline timeline_;
+  std::vector<std::vector<Span>> threadLanes_;
+  std::size_t kept_ = 0;
   std::vector<KernelTotal> totals_;
 };
 
-/// Times its own lifetime on the host as `event`. Does nothing without a trace.
+/// Times its own lifetime on the host as `event`, and each thread's part in the parallel loops that
+/// start within it. Does nothing without a trace.
 class TraceScope {
  public:
   TraceScope(Trace* trace, TraceEvent event);
@@ -66,9 +84,17 @@ class TraceScope {
   TraceScope(const TraceScope&) = delete;
   TraceScope& operator=(const TraceScope&) = delete;
 
+  /// For counts that are known only once the work is done.
+  TraceEvent& event() { return event_; }
+  Trace& trace() const { return *trace_; }
+
+  /// Makes `scope` the innermost of this thread, and returns the one that was.
+  static TraceScope* exchangeInnermost(TraceScope* scope);
+
  private:
   Trace* trace_;
   TraceEvent event_;
+  TraceScope* enclosing_ = nullptr;
 };
 
 }  // namespace fibra

@@ -8,13 +8,15 @@
 #include <vector>
 
 #include "fibra/base/job.hpp"
+#include "fibra/base/profile.hpp"
+#include "fibra/compute/multiplier.hpp"
 #include "fibra/tensor/matrix.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 
 namespace fibra {
 
 enum class DeviceKind { Cpu, Gpu };
-enum class Precision { Float64, Float32 };
+
 
 inline constexpr std::size_t kMinCpOrder = 2;
 inline constexpr std::size_t kMaxCpOrder = 8;
@@ -26,14 +28,6 @@ struct CpSetup {
   double valueScale = 1;
   /// A cap on what the workspace takes of the device's memory. What is free caps it too.
   std::optional<std::uint64_t> memoryLimit{};
-};
-
-/// What a workspace takes of its device.
-struct MemoryPlan {
-  std::uint64_t bytes = 0;
-  std::uint64_t availableBytes = 0;  ///< The lesser of the limit and what is free.
-  bool streamed = false;             ///< Part of the tensor stays on the host.
-  std::string layout;                ///< In a few words: "BLCO, 3 of 8 pieces resident".
 };
 
 struct FactorUpdate {
@@ -65,6 +59,15 @@ class CpWorkspace {
   virtual FactorUpdate updateFactor(std::size_t mode, const Matrix& transform) = 0;
 };
 
+class Backend;
+using BackendPtr = std::shared_ptr<const Backend>;
+
+/// The same device, held to one way of computing a kernel.
+struct BackendVariant {
+  std::string name;  ///< "sorted copies"
+  BackendPtr backend;
+};
+
 /// A device that computes. Its functions may be called from several threads at once.
 class Backend {
  public:
@@ -82,8 +85,15 @@ class Backend {
   /// whenever a call has returned.
   virtual std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
                                                  const Job& job) const = 0;
+
+  /// Lives as long as the back end. Null for one that only decomposes.
+  virtual const Multiplier* multiplier() const { return nullptr; }
+  /// The ways in which it can be made to compute a kernel, for comparing them with its own choice.
+  virtual std::vector<BackendVariant> variants(Kernel /*kernel*/) const { return {}; }
+  /// Takes a few tenths of a second, and is right only while the device is otherwise idle.
+  virtual std::optional<Ceilings> measureCeilings() const { return std::nullopt; }
 };
 
-using BackendPtr = std::shared_ptr<const Backend>;
+
 
 }  // namespace fibra

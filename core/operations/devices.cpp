@@ -1,5 +1,7 @@
 #include "fibra/operations/devices.hpp"
 
+#include <algorithm>
+
 #include "fibra/compute/self_test.hpp"
 
 namespace fibra {
@@ -21,6 +23,15 @@ const GpuStatus& Devices::gpu() const {
     }
   });
   return gpu_;
+}
+
+void Devices::addCeilings(Profile& profile) const {
+  const std::scoped_lock lock(measuring_);
+  if (!cpuCeilings_) cpuCeilings_ = cpu_->measureCeilings();
+  profile.cpu = cpuCeilings_;
+  if (std::ranges::none_of(profile.kernels, &KernelTotal::onGpu)) return;
+  if (!gpuCeilings_ && gpu().backend) gpuCeilings_ = gpu().backend->measureCeilings();
+  profile.gpu = gpuCeilings_;
 }
 
 }  // namespace fibra

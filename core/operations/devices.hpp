@@ -23,12 +23,18 @@ class Devices {
   const BackendPtr& cpu() const { return cpu_; }
   /// The first call opens the GPU and tests it against the CPU, which can take a second.
   const GpuStatus& gpu() const;
+  /// Gives a profile the ceilings of the devices that its kernels ran on. The first call for a
+  /// device measures them, with the threads that the caller may use, in a few tenths of a second.
+  void addCeilings(Profile& profile) const;
 
  private:
   BackendPtr cpu_;
   std::function<BackendPtr()> openGpu_;
   mutable std::once_flag opened_;
   mutable GpuStatus gpu_;
+  mutable std::mutex measuring_;
+  mutable std::optional<Ceilings> cpuCeilings_;
+  mutable std::optional<Ceilings> gpuCeilings_;
 };
 
 }  // namespace fibra

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,8 +9,8 @@
 
 namespace fibra {
 
-/// Throws unless the extension names a format for such an item: .fibra for any, .tns, .sptensor or
-/// .mtx for data, .ktensor for a model. Text formats may be followed by .gz. Also throws if the
+/// Throws unless the extension names a format for such an item: .fibra for any, .tns, .sptensor,
+/// .mtx or .npy for data, .ktensor for a model. Text formats may be followed by .gz. Also throws if the
 /// file cannot be written or the project opened, so that a long run is not made in vain.
 void checkOutput(const std::filesystem::path& path, bool isModel);
 
@@ -18,9 +19,16 @@ void checkOutput(const std::filesystem::path& path, bool isModel);
 std::vector<std::string> exportItem(const Item& item, const std::filesystem::path& path,
                                     const Item* source = nullptr, const Job& job = {});
 
+/// The same for a product. A .fibra file gets its operands too, in the order of its recipe.
+std::vector<std::string> exportProduct(const Item& item, const std::filesystem::path& path,
+                                       std::span<const Item> operands, const Job& job = {});
+
 /// The fibra-cli command that makes a result again from `input`, quoted for a POSIX shell.
 /// `readArguments` are those that `input` must be read with.
 std::string commandFor(const Recipe& recipe, const std::string& input,
                        const Arguments& readArguments = {});
+/// The same for a product, with an input for each operand.
+std::string commandForProduct(const Recipe& recipe, std::span<const std::string> inputs,
+                              const Arguments& readArguments = {});
 
 }  // namespace fibra

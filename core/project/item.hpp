@@ -10,6 +10,7 @@
 #include "fibra/project/recipe.hpp"
 #include "fibra/tensor/cp_model.hpp"
 #include "fibra/tensor/cp_run.hpp"
+#include "fibra/tensor/product_run.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 #include "fibra/tensor/statistics.hpp"
 
@@ -21,7 +22,8 @@ inline constexpr ItemId kNoItem = 0;
 
 struct DataFacts {
   Statistics statistics;
-  ReadReport report;
+  ReadReport report;  ///< Empty for a product.
+  
 };
 
 struct ModelFacts {
@@ -30,6 +32,7 @@ struct ModelFacts {
 };
 
 class ItemContent;
+class TimelineContent;
 
 /// A data set or a result. Copies are cheap and share the bulk data, which is immutable.
 /// All but that data is at hand at once.
@@ -44,6 +47,9 @@ struct Item {
   std::string credit;     ///< Whose data this is, where that is known.
   std::string viewState;  ///< A JSON object that the window owns, or empty.
   std::shared_ptr<const ItemContent> content;
+  std::optional<ProductRun> product{};  ///< Set for the result of a product.
+  std::optional<Profile> profile{};  ///< Of the job that made it.
+  std::shared_ptr<const TimelineContent> timelineContent{};
 
   /// Null for the other kind of item.
   const DataFacts* dataFacts() const { return std::get_if<DataFacts>(&facts); }
@@ -53,6 +59,10 @@ struct Item {
   /// throw; any thread may call. Throws for the other kind of item.
   TensorPtr tensor() const;
   ModelPtr model() const;
+  /// Null if none was recorded. Read when first needed, as the bulk data is.
+  TimelinePtr timeline() const;
+
+  void setProfile(Profile totals, TimelinePtr events);
 };
 
 Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report = {});

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace fibra {
 
@@ -12,11 +13,19 @@ using Value = std::variant<bool, std::int64_t, double, std::string>;
 /// Values by parameter name. A parameter that is left out takes its default.
 using Arguments = std::map<std::string, Value, std::less<>>;
 
+struct OperandName {
+  std::uint64_t id = 0;  ///< Of the item, or 0 for a random operand that was not kept.
+  std::string name;      ///< The item's at that time, or "random:ROWSxCOLUMNS:SEED".
+
+  bool operator==(const OperandName&) const = default;
+};
+
 /// How an item was made: enough to make it again.
 struct Recipe {
-  std::string operation;  ///< "read", "cp"
+  std::string operation;  ///< "read", "cp", "multiply", "sddmm"
   std::string input;      ///< The file that was read; empty when the input is the parent item.
   Arguments arguments;
+  std::vector<OperandName> operands{};  ///< Of a product.
 
   bool operator==(const Recipe&) const = default;
 };

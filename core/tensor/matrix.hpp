@@ -7,6 +7,15 @@
 
 namespace fibra {
 
+/// A dense row-major matrix, in memory that someone else owns.
+struct DenseView {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  const double* values = nullptr;
+
+  const double* row(std::size_t i) const { return values + i * columns; }
+};
+
 /// A dense row-major matrix.
 class Matrix {
  public:
@@ -34,6 +43,8 @@ class Matrix {
   }
   std::span<double> values() { return values_; }
   std::span<const double> values() const { return values_; }
+
+  DenseView view() const { return {rows_, columns_, values_.data()}; }
 
   bool operator==(const Matrix&) const = default;
 

@@ -16,6 +16,14 @@ Modes unlabelledModes(const Shape& shape) {
   return modes;
 }
 
+bool fillsShape(const Shape& shape, std::uint64_t entries) {
+  for (const Index length : shape) {
+    if (length == 0 || entries % length != 0) return false;
+    entries /= length;
+  }
+  return entries == 1;
+}
+
 Shape shapeOf(const Modes& modes) {
   Shape shape;
   for (const Mode& mode : modes) shape.push_back(mode.length);

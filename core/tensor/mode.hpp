@@ -31,5 +31,7 @@ using Modes = std::vector<Mode>;
 
 Modes unlabelledModes(const Shape& shape);
 Shape shapeOf(const Modes& modes);
+/// Whether so many entries are all the cells of the shape, of which there is at least one.
+bool fillsShape(const Shape& shape, std::uint64_t entries);
 
 }  // namespace fibra

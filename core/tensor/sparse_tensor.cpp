@@ -4,6 +4,8 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <mutex>
+#include <numeric>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
@@ -14,22 +16,25 @@ namespace {
 
 constexpr std::size_t kBlock = 1 << 14;
 
-void checkSizes(const Modes& modes, const Coordinates& entries) {
+void checkModes(const Modes& modes) {
   if (modes.empty() || modes.size() > kMaxOrder) {
     throw Error(formatted("A tensor has 1 to {} modes, not {}.", kMaxOrder, modes.size()));
-  }
-  const auto matchesValues = [&](const auto& column) {
-    return column.size() == entries.values.size();
-  };
-  if (entries.indices.size() != modes.size() ||
-      !std::ranges::all_of(entries.indices, matchesValues)) {
-    throw Error("Each value needs one index for each mode.");
   }
   for (std::size_t n = 0; n < modes.size(); ++n) {
     if (modes[n].labels && modes[n].labels->size() != modes[n].length) {
       throw Error(formatted("Mode {} has {} labels for {} indices.", n + 1, modes[n].labels->size(),
                             modes[n].length));
     }
+  }
+}
+
+void checkSizes(const Modes& modes, const Coordinates& entries) {
+  const auto matchesValues = [&](const auto& column) {
+    return column.size() == entries.values.size();
+  };
+  if (entries.indices.size() != modes.size() ||
+      !std::ranges::all_of(entries.indices, matchesValues)) {
+    throw Error("Each value needs one index for each mode.");
   }
 }
 
@@ -95,8 +100,21 @@ void Coordinates::add(std::span<const Index> position, double value) {
   values.push_back(value);
 }
 
+/// Made on one thread: a parallel loop could take up a task that waits for the same flag.
+struct SparseTensor::Derived {
+  std::array<std::once_flag, kMaxOrder> indicesMade;
+  std::array<Buffer<Index>, kMaxOrder> indices;
+  std::once_flag offsetsMade;
+  Buffer<std::uint64_t> offsets;
+};
+
+SparseTensor::SparseTensor(Modes modes, Coordinates entries, std::shared_ptr<Derived> derived)
+    : modes_(std::move(modes)), entries_(std::move(entries)), derived_(std::move(derived)) {
+  checkModes(modes_);
+}
+
 SparseTensor::SparseTensor(Modes modes, Coordinates entries, const Job& job)
-    : modes_(std::move(modes)), entries_(std::move(entries)) {
+    : SparseTensor(std::move(modes), std::move(entries), std::make_shared<Derived>()) {
   checkSizes(modes_, entries_);
   Survey found;
   survey(modes_, entries_, found);
@@ -105,6 +123,68 @@ SparseTensor::SparseTensor(Modes modes, Coordinates entries, const Job& job)
     sortEntries(entries_, job);
   }
   if (found.unsorted || found.repeats) sumRepeats(entries_);
+}
+
+SparseTensor SparseTensor::full(Modes modes, Buffer<double> values) {
+  const Shape shape = shapeOf(modes);
+  const bool noCells = std::ranges::count(shape, 0) > 0;
+  if (noCells ? !values.empty() : !fillsShape(shape, values.size())) {
+    throw Error("A full tensor needs one value for each cell.");
+  }
+  Coordinates entries(modes.size());
+  entries.values = std::move(values);
+  return {std::move(modes), std::move(entries), std::make_shared<Derived>()};
+}
+
+SparseTensor SparseTensor::fromRows(Modes modes, CompressedRows rows) {
+  if (modes.size() != 2 || rows.offsets.size() != std::size_t{modes[0].length} + 1 ||
+      rows.columns != modes[1].length || rows.offsets.back() != rows.values.size() ||
+      rows.indices.size() != rows.values.size()) {
+    throw Error("The rows do not have the sizes of the matrix.");
+  }
+  Coordinates entries(2);
+  entries.indices[1] = std::move(rows.indices);
+  entries.values = std::move(rows.values);
+  auto derived = std::make_shared<Derived>();
+  std::call_once(derived->offsetsMade, [&] { derived->offsets = std::move(rows.offsets); });
+  return {std::move(modes), std::move(entries), std::move(derived)};
+}
+
+std::span<const Index> SparseTensor::impliedIndices(std::size_t mode) const {
+  if (entryCount() == 0) return {};
+  Buffer<Index>& indices = derived_->indices[mode];
+  std::call_once(derived_->indicesMade[mode], [&] {
+    indices.resize(entryCount());
+    if (mode == 0) {
+      const auto offsets = sliceOffsets();
+      for (Index i = 0; i < length(0); ++i) {
+        std::fill(indices.data() + offsets[i], indices.data() + offsets[i + 1], i);
+      }
+      return;
+    }
+    std::size_t run = 1;
+    for (std::size_t n = mode + 1; n < order(); ++n) run *= length(n);
+    Index index = 0;
+    for (std::size_t e = 0; e < indices.size(); e += run) {
+      std::fill_n(&indices[e], run, index);
+      if (++index == length(mode)) index = 0;
+    }
+  });
+  return indices;
+}
+
+std::span<const std::uint64_t> SparseTensor::sliceOffsets() const {
+  Buffer<std::uint64_t>& offsets = derived_->offsets;
+  std::call_once(derived_->offsetsMade, [&] {
+    offsets.assign(std::size_t{length(0)} + 1, 0);
+    if (isFull()) {
+      std::fill(offsets.begin() + 1, offsets.end(), entryCount() / length(0));
+    } else {
+      for (const Index index : entries_.indices[0]) ++offsets[std::size_t{index} + 1];
+    }
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  });
+  return offsets;
 }
 
 }  // namespace fibra

@@ -6,6 +6,7 @@
 
 #include "fibra/base/buffer.hpp"
 #include "fibra/base/job.hpp"
+#include "fibra/tensor/compressed_rows.hpp"
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra {
@@ -26,18 +27,36 @@ class SparseTensor {
   /// Sorts the entries and sums those at the same position. Throws if one lies outside `modes`.
   SparseTensor(Modes modes, Coordinates entries, const Job& job = {});
 
+  /// With every cell stored, and the last mode varying fastest in `values`.
+  static SparseTensor full(Modes modes, Buffer<double> values);
+  /// A matrix. The caller vouches for the order and range of its columns.
+  static SparseTensor fromRows(Modes modes, CompressedRows rows);
+
   std::size_t order() const { return modes_.size(); }
   const Modes& modes() const { return modes_; }
   Shape shape() const { return shapeOf(modes_); }
   Index length(std::size_t mode) const { return modes_[mode].length; }
+  /// Whether every cell is stored, so that `values()` is a dense array.
+  bool isFull() const { return fillsShape(shape(), entryCount()); }
 
   std::size_t entryCount() const { return entries_.values.size(); }
-  std::span<const Index> indices(std::size_t mode) const { return entries_.indices[mode]; }
+  /// Those that `full` and `fromRows` leave implied take memory only once they are asked for.
+  std::span<const Index> indices(std::size_t mode) const {
+    return entries_.indices[mode].empty() ? impliedIndices(mode) : entries_.indices[mode];
+  }
   std::span<const double> values() const { return entries_.values; }
+  /// Where the entries of each index of mode 0 start, and then their count. Made on first use.
+  std::span<const std::uint64_t> sliceOffsets() const;
 
  private:
+  struct Derived;
+
+  SparseTensor(Modes modes, Coordinates entries, std::shared_ptr<Derived> derived);
+  std::span<const Index> impliedIndices(std::size_t mode) const;
+
   Modes modes_;
   Coordinates entries_;
+  std::shared_ptr<Derived> derived_;
 };
 
 using TensorPtr = std::shared_ptr<const SparseTensor>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include "fibra/base/parallel.hpp"
@@ -10,42 +11,48 @@ namespace fibra {
 namespace {
 
 constexpr std::size_t kBlock = 1 << 14;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Statistics blockStatistics(std::span<const double> values) {
-  double sum = 0;
-  double minimum = values[0];
-  double maximum = values[0];
-  bool whole = true;
+  Statistics block{.entries = values.size(), .minimum = kInfinity, .maximum = -kInfinity};
   for (const double value : values) {
-    sum += value;
-    minimum = std::min(minimum, value);
-    maximum = std::max(maximum, value);
+    block.sum += value;
+    if (!std::isfinite(value)) {
+      ++block.nonFinite;
+      continue;
+    }
+    block.minimum = std::min(block.minimum, value);
+    block.maximum = std::max(block.maximum, value);
     // Below 2⁵², adding 2⁵² rounds to a whole number. From there on every number is whole.
     const double magnitude = std::abs(value);
-    whole = whole && (magnitude + 0x1p52 - 0x1p52 == magnitude || magnitude >= 0x1p52);
+    block.wholeNumbers =
+        block.wholeNumbers && (magnitude + 0x1p52 - 0x1p52 == magnitude || magnitude >= 0x1p52);
   }
-  const double scale = unitScale(std::max(-minimum, maximum));
+  const double scale = unitScale(block.largestMagnitude());
   double squares = 0;
   for (const double value : values) squares += (value * scale) * (value * scale);
-  return {values.size(), sum, std::sqrt(squares) / scale, minimum, maximum, whole};
+  block.norm = std::sqrt(squares) / scale;
+  return block;
 }
 
 }  // namespace
 
 Statistics statisticsOf(std::span<const double> values) {
-  if (values.empty()) return {};
   std::vector<Statistics> blocks((values.size() + kBlock - 1) / kBlock);
   parallelBlocks(values.size(), kBlock, [&](std::size_t begin, std::size_t end) {
     blocks[begin / kBlock] = blockStatistics(values.subspan(begin, end - begin));
   });
-  Statistics total{.entries = values.size(), .minimum = values[0], .maximum = values[0]};
+  Statistics total{.entries = values.size(), .minimum = kInfinity, .maximum = -kInfinity};
   for (const Statistics& block : blocks) {
     total.sum += block.sum;
-    total.norm = std::hypot(total.norm, block.norm);
+    total.norm = block.nonFinite + total.nonFinite > 0 ? total.norm + block.norm
+                                                       : std::hypot(total.norm, block.norm);
     total.minimum = std::min(total.minimum, block.minimum);
     total.maximum = std::max(total.maximum, block.maximum);
     total.wholeNumbers = total.wholeNumbers && block.wholeNumbers;
+    total.nonFinite += block.nonFinite;
   }
+  if (total.nonFinite == total.entries) total.minimum = total.maximum = 0;
   return total;
 }
 

@@ -15,6 +15,8 @@ struct Statistics {
   double minimum = 0;
   double maximum = 0;
   bool wholeNumbers = true;
+  /// NaNs and infinities. The sum and the norm take them in; the rest is of the finite values.
+  std::uint64_t nonFinite = 0;
 
   double largestMagnitude() const { return -minimum > maximum ? -minimum : maximum; }
   bool counts() const { return wholeNumbers && minimum >= 0; }

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "fibra/operations/devices.hpp"
+#include "fibra/operations/parameter.hpp"
+#include "fibra/project/project.hpp"
+
+namespace fibra {
+
+enum class ProductKind {
+  Multiply,  ///< A · B. For a tensor A: times the vector or matrix B along a mode.
+  Sddmm,     ///< S ∘ (X · Yᵀ), at the entries of S.
+};
+
+/// As recipes and the command line have it: "multiply", "sddmm".
+std::string_view keyOf(ProductKind kind);
+
+/// Multiply: transpose-a, transpose-b, mode (from 1; B's rows run along it; the last unless set).
+/// Sddmm: none of its own. Both: device, precision, threads, memory-limit.
+Parameters productParameters(ProductKind kind);
+
+/// A dense matrix of values from [0, 1), made only when a product runs.
+struct RandomOperand {
+  Index rows = 1;
+  Index columns = 1;
+  std::uint32_t seed = 1;
+
+  /// "random:ROWSxCOLUMNS:SEED"
+  std::string name() const;
+};
+
+/// A data set counts as dense if all its cells are stored.
+using Operand = std::variant<Item, RandomOperand>;
+
+struct ProductEstimate {
+  Shape shape;  ///< Of the result.
+  bool dense = false;
+  std::uint64_t entries = 0;
+  std::uint64_t resultBytes = 0;
+  std::string kernel;  ///< "SpMM"
+  std::string reason;  ///< Why that kernel, as a phrase: "sparse times dense".
+  BackendPtr backend;
+  std::string device;  ///< The back end's description, with the threads asked for.
+  MemoryPlan memory;
+  std::vector<std::string> warnings;
+};
+
+/// Checks a product of A and B, or of S, X and Y, and throws what `runProduct` would: shapes that
+/// do not match, or a result that cannot fit. A sparse result's entries are counted, which loads
+/// the data and can take seconds. May open the GPU.
+ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> operands,
+                                const Arguments& arguments, const Devices& devices,
+                                const Job& job = {});
+
+/// Returns the result as a data set with a profile, beneath the first operand that is an item.
+Item runProduct(ProductKind kind, std::span<const Operand> operands, const Arguments& arguments,
+                const Devices& devices, const Job& job = {});
+
+/// What a result of a product or a decomposition was made from. Throws if that is gone.
+std::vector<Operand> operandsOf(const Item& result, const Project& project);
+
+}  // namespace fibra
