@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/compute/compare_products.hpp"
 #include "fibra/compute/synthetic.hpp"
 
 namespace fibra {
@@ -67,6 +68,20 @@ class Comparison {
   double tolerance_;
 };
 
+void testProducts(const Multiplier& candidate, const Multiplier& trusted, Precision precision) {
+  const TensorPtr matrix = randomTensor({90, 90}, 700, Spread::Skewed, 3);
+  const SparseView a{90, matrix->sliceOffsets(), matrix->indices(1), matrix->values()};
+  const Matrix tall = randomMatrix(90, 6, 4);
+  const ProductSetup setup{precision};
+  compareSpmm(candidate, trusted, a, tall, setup);
+  compareSddmm(candidate, trusted, a, tall, tall, setup);
+  compareSpgemm(candidate, trusted, a, a, setup);
+  compareDense(candidate, trusted, tall, true, tall, setup);
+  compareDense(candidate, trusted, tall, false, randomMatrix(6, 5, 5), setup);
+  compareDense(candidate, trusted, randomMatrix(9, 90, 6), false, tall, setup);
+  compareDense(candidate, trusted, tall, false, randomMatrix(6, 70, 7), setup);
+}
+
 }  // namespace
 
 double relativeDifference(std::span<const double> actual, std::span<const double> expected) {
@@ -110,6 +125,11 @@ void selfTest(const Backend& candidate, const Backend& trusted) {
   const std::uint64_t whole = candidate.planCp(wide->shape(), wide->entryCount(), setup).bytes;
   setup.memoryLimit = whole - std::min<std::uint64_t>(whole, wide->values().size_bytes());
   compareBackends(candidate, trusted, wide, setup);
+
+  if (candidate.multiplier() == nullptr || trusted.multiplier() == nullptr) return;
+  for (const Precision precision : {Precision::Float64, Precision::Float32}) {
+    testProducts(*candidate.multiplier(), *trusted.multiplier(), precision);
+  }
 }
 
 }  // namespace fibra

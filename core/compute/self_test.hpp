@@ -15,7 +15,8 @@ double relativeDifference(std::span<const double> actual, std::span<const double
 MemoryPlan compareBackends(const Backend& candidate, const Backend& trusted,
                            const TensorPtr& tensor, const CpSetup& setup);
 
-/// A fraction of a second of `compareBackends`, in both precisions, for a device's first use.
+/// A fraction of a second of `compareBackends` and of each product, in both precisions, for a
+/// device's first use.
 void selfTest(const Backend& candidate, const Backend& trusted);
 
 }  // namespace fibra

@@ -1,1 +1,3 @@
-fibra_layer(reference SOURCES reference_backend.hpp reference_backend.cpp PUBLIC fibra::compute)
+fibra_layer(reference
+  SOURCES reference_backend.hpp reference_backend.cpp reference_multiplier.hpp reference_multiplier.cpp
+  PUBLIC fibra::compute)

@@ -1,6 +1,7 @@
 #include "fibra/reference/reference_backend.hpp"
 
 #include "fibra/base/system.hpp"
+#include "fibra/reference/reference_multiplier.hpp"
 
 namespace fibra {
 namespace {
@@ -73,6 +74,7 @@ class ReferenceBackend final : public Backend {
  public:
   DeviceKind kind() const override { return DeviceKind::Cpu; }
   std::string description() const override { return "CPU, reference kernels"; }
+  const Multiplier* multiplier() const override { return &reference::multiplier(); }
 
   MemoryPlan planCp(const Shape& shape, std::uint64_t /*entries*/,
                     const CpSetup& setup) const override {

@@ -3,6 +3,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/compute/self_test.hpp"
 #include "fibra/compute/synthetic.hpp"
+#include "fibra/conformance/product_cases.hpp"
 #include "fibra/reference/reference_backend.hpp"
 
 namespace fibra::conformance {
@@ -113,6 +114,12 @@ std::vector<Case> suite() {
   builder.cases.push_back(
       {"factors beyond the memory limit are refused", refusesFactorsBeyondTheLimit});
   return builder.cases;
+}
+
+std::vector<Case> productSuite() {
+  std::vector<Case> cases = kernelCases();
+  for (Case& more : tensorProductCases()) cases.push_back(std::move(more));
+  return cases;
 }
 
 }  // namespace fibra::conformance

@@ -14,7 +14,9 @@ struct Case {
   std::function<void(const Backend&)> check;
 };
 
-/// What every back end must pass. It needs no Qt, so that fibra-gpu-check can run it too.
+/// What every back end must pass to decompose. It needs no Qt, so that fibra-gpu-check can run it.
 std::vector<Case> suite();
+/// The same for a back end that multiplies.
+std::vector<Case> productSuite();
 
 }  // namespace fibra::conformance

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "fibra/compute/backend.hpp"
+#include "fibra/multiply/outline.hpp"
+#include "fibra/tensor/product_run.hpp"
+
+/// Products of tensors, written once against `Backend`. A full tensor counts as dense. Modes pass
+/// to the result with their names and labels. All throw `DoesNotFit` before they allocate a result
+/// that cannot fit, and an `Error` for shapes that do not match.
+namespace fibra {
+
+struct ProductResult {
+  TensorPtr tensor;
+  ProductRun run;
+};
+
+inline OperandSize sizeOf(const SparseTensor& tensor) {
+  return {tensor.shape(), tensor.entryCount()};
+}
+
+/// A · B, or A times the matrix or vector B along a mode.
+ProductResult multiply(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
+                       const MultiplyOptions& options = {}, const Job& job = {});
+
+/// S ∘ (X · Yᵀ) at the entries of S. Cells that X or Y lacks count as zeros.
+ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseTensor& x,
+                    const SparseTensor& y, const ProductSetup& setup = {}, const Job& job = {});
+
+/// The entries of the product of two sparse operands, by the symbolic pass alone.
+std::uint64_t countProduct(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
+                           const MultiplyOptions& options, const Job& job = {});
+
+/// The fibres along `mode` that hold an entry. Times a dense matrix, each gives a whole fibre.
+std::uint64_t countFibres(const SparseTensor& tensor, std::size_t mode, const Job& job = {});
+
+/// Throws if the back end has none.
+const Multiplier& multiplierOf(const Backend& backend);
+
+}  // namespace fibra

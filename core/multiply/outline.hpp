@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fibra/compute/multiplier.hpp"
+
+/// What the shapes of its operands say about a product.
+namespace fibra {
+
+struct OperandSize {
+  Shape shape;
+  std::uint64_t entries = 0;
+
+  bool dense() const { return fillsShape(shape, entries); }
+};
+
+struct MultiplyOptions {
+  bool transposeA = false;
+  bool transposeB = false;
+  /// The mode of A, from 0, that B's rows run along and B's columns replace. Unset, the last.
+  std::optional<std::size_t> mode{};
+  ProductSetup setup{};
+};
+
+struct ProductOutline {
+  Shape shape;         ///< Of the result.
+  ProductSizes sizes;  ///< Of the matrix product. A tensor's fibres are counted at their most.
+  std::string kernel;  ///< "Tensor times matrix, by SpMM"
+  std::string reason;  ///< "sparse times dense"
+  bool dense = false;  ///< Every cell of the result is stored.
+
+  std::size_t summedOfA = 0;  ///< The modes that are summed over.
+  std::size_t summedOfB = 0;
+  /// The result has A's other modes, and B's columns at this place, unless B is a vector.
+  std::optional<std::size_t> newMode{};
+};
+
+/// These throw an `Error` that explains shapes that do not match.
+ProductOutline outlineMultiply(const OperandSize& a, const OperandSize& b,
+                               const MultiplyOptions& options);
+ProductOutline outlineSddmm(const OperandSize& s, const OperandSize& x, const OperandSize& y);
+
+}  // namespace fibra
