@@ -28,7 +28,7 @@ struct KernelTotal {
 
 /// The most that a device was measured to do in a second.
 struct Ceilings {
-  double bytesPerSecond = 0;  ///< Read and written, by a copy that is far larger than the caches.
+  double bytesPerSecond = 0;  ///< Read and written, over far more memory than the caches hold.
   double doubleFlops = 0;
   double singleFlops = 0;
   double linkBytesPerSecond = 0;  ///< Between a GPU and the host, one way. 0 for a CPU.

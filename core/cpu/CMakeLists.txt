@@ -1,9 +1,14 @@
 fibra_layer(cpu
-  SOURCES cpu_backend.hpp cpu_backend.cpp cpu_workspace.hpp cpu_workspace.cpp
-          kernels.hpp kernels.cpp layout.hpp layout_choice.hpp layout_choice.cpp
-          lean_layout.cpp row_sums.hpp row_sums.cpp sorted_layout.cpp split_layout.cpp
-          tuples.hpp tuples.cpp
+  SOURCES ceilings.hpp ceilings.cpp cpu_backend.hpp cpu_backend.cpp simd_targets.hpp simd_tiles.hpp
+          # CP
+          cpu_workspace.hpp cpu_workspace.cpp kernels.hpp kernels.cpp layout.hpp
+          layout_choice.hpp layout_choice.cpp lean_layout.cpp row_sums.hpp row_sums.cpp
+          sorted_layout.cpp split_layout.cpp tuples.hpp tuples.cpp
+          # Products
+          dense_kernels.hpp dense_kernels.cpp dense_product.cpp eigen_product.cpp
+          products.hpp products.cpp sparse_kernels.hpp sparse_kernels.cpp sparse_operand.cpp
+          spgemm.cpp spgemm_kernels.hpp spgemm_kernels.cpp
   PUBLIC fibra::compute
-  PRIVATE hwy::hwy)
-# Highway compiles kernels.cpp once for each instruction set, by including it by name.
+  PRIVATE Eigen3::Eigen hwy::hwy)
+# Highway compiles each file of kernels once for each instruction set, by including it by name.
 target_include_directories(fibra_cpu PRIVATE .)

@@ -2,15 +2,18 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/cpu/ceilings.hpp"
 #include "fibra/cpu/cpu_workspace.hpp"
 #include "fibra/cpu/kernels.hpp"
+#include "fibra/cpu/products.hpp"
 
 namespace fibra {
 namespace {
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(CpuLayout layout) : layout_(layout) {}
+  explicit CpuBackend(CpuLayout layout, cpu::Method method = cpu::Method::Automatic)
+      : layout_(layout), multiplier_(cpu::makeMultiplier(method)) {}
 
   DeviceKind kind() const override { return DeviceKind::Cpu; }
 
@@ -32,8 +35,35 @@ class CpuBackend final : public Backend {
     return cpu::makeWorkspace(std::move(tensor), setup, choice, job);
   }
 
+ const Multiplier* multiplier() const override { return multiplier_.get(); }
+
+  std::vector<BackendVariant> variants(Kernel kernel) const override {
+    using enum cpu::Method;
+    const auto held = [](const char* name, cpu::Method method) {
+      return BackendVariant{name, std::make_shared<const CpuBackend>(CpuLayout::Automatic, method)};
+    };
+    switch (kernel) {
+      case Kernel::Mttkrp:
+        return {{"split", makeCpuBackend(CpuLayout::Split)},
+                {"sorted copies", makeCpuBackend(CpuLayout::Sorted)},
+                {"no copy", makeCpuBackend(CpuLayout::Lean)}};
+      case Kernel::Spmm:
+      case Kernel::Sddmm:
+        return {held("prefetching", Prefetching), held("no prefetching", NoPrefetching)};
+      case Kernel::Spgemm:
+        return {held("dense rows", Bitmap), held("sorted terms", Sorting)};
+      case Kernel::Dense:
+        return {held("register tiles", Tiles)};
+      default:
+        return {held("Eigen", Eigen)};
+    }
+  }
+
+  std::optional<Ceilings> measureCeilings() const override { return cpu::measureCeilings(); }
+
  private:
   CpuLayout layout_;
+  std::unique_ptr<Multiplier> multiplier_;
 };
 
 }  // namespace

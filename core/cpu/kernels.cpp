@@ -2,31 +2,20 @@
 
 #include <algorithm>
 
-// One target for each vector width. Scalable vectors cannot be kept in arrays.
-#define HWY_DISABLED_TARGETS                                                                       \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | \
-   HWY_RVV)
+#include "fibra/cpu/simd_targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
-#include <hwy/cache_control.h>
-#include <hwy/highway.h>
+#include "fibra/cpu/simd_tiles.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace fibra::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <class T>
-using Tag = hn::ScalableTag<T>;
-template <class T>
-constexpr std::size_t kLanes = hn::MaxLanes(Tag<T>());
-
 /// Vectors of a row that are summed in registers at once.
 constexpr std::size_t kPanelVectors = 8;
-constexpr std::size_t kTileRows = 4;
+
 
 /// The unimportant rows of a converging factor sink towards zero, and subnormal arithmetic is up to
 /// a hundred times slower on x86. Values that small are far below the rounding of any sum.
@@ -61,10 +50,7 @@ void sumPanel(const Products<T>& products, const std::uint64_t* offsets, std::si
       const Index* index = products.indices + e * width;
       if (prefetch) {
         for (std::size_t k = 0; k < width; ++k) {
-          const T* ahead = tables[k] + index[kPrefetchEntries * width + k] * stride;
-          for (std::size_t c = 0; c < Vectors * kLanes<T>; c += 64 / sizeof(T)) {
-            hwy::Prefetch(ahead + c);
-          }
+          prefetchValues(tables[k] + index[kPrefetchEntries * width + k] * stride, Vectors * kLanes<T>);
         }
       }
       const auto value = hn::Set(kTag, values[e]);
@@ -117,56 +103,6 @@ void sumRows(const Products<T>& products, const std::uint64_t* offsets, std::siz
   }
 }
 
-/// The left operand of a small product: element (i, k) is data[i · rowStep + k · depthStep].
-struct Strided {
-  const double* data;
-  std::size_t rowStep;
-  std::size_t depthStep;
-};
-
-/// C[i, :] (+)= Σ_k A(i, k) · B[k, :] for a register tile of `kTileRows` × `Vectors` vectors.
-template <std::size_t Vectors, bool Accumulate>
-HWY_INLINE void multiplyTile(Strided a, const double* b, std::size_t depth, std::size_t stride,
-                             double* c) {
-  constexpr Tag<double> kTag;
-  hn::Vec<Tag<double>> sums[kTileRows][Vectors];
-  for (std::size_t i = 0; i < kTileRows; ++i) {
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      sums[i][v] =
-          Accumulate ? hn::Load(kTag, c + i * stride + v * kLanes<double>) : hn::Zero(kTag);
-    }
-  }
-  for (std::size_t k = 0; k < depth; ++k) {
-    for (std::size_t i = 0; i < kTileRows; ++i) {
-      const auto left = hn::Set(kTag, a.data[i * a.rowStep + k * a.depthStep]);
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[i][v] =
-            hn::MulAdd(left, hn::Load(kTag, b + k * stride + v * kLanes<double>), sums[i][v]);
-      }
-    }
-  }
-  for (std::size_t i = 0; i < kTileRows; ++i) {
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      hn::Store(sums[i][v], kTag, c + i * stride + v * kLanes<double>);
-    }
-  }
-}
-
-/// `kTileRows` rows of a product, from `column` to the end.
-template <bool Accumulate>
-void multiplyBand(Strided a, const double* b, std::size_t depth, std::size_t stride,
-                  std::size_t column, double* c) {
-  constexpr std::size_t kStep = kLanes<double>;
-  // Three vectors keep twelve sums in flight; four left over are better taken as two and two.
-  for (; column + 3 * kStep <= stride && column + 4 * kStep != stride; column += 3 * kStep) {
-    multiplyTile<3, Accumulate>(a, b + column, depth, stride, c + column);
-  }
-  for (; column + 2 * kStep <= stride; column += 2 * kStep) {
-    multiplyTile<2, Accumulate>(a, b + column, depth, stride, c + column);
-  }
-  if (column < stride) multiplyTile<1, Accumulate>(a, b + column, depth, stride, c + column);
-}
-
 template <class T>
 void updateRows(const T* m, std::size_t rows, const UpdateBuffers& buffers, T* out) {
   [[maybe_unused]] const FlushSubnormals flush;
@@ -188,8 +124,7 @@ void updateRows(const T* m, std::size_t rows, const UpdateBuffers& buffers, T* o
   if (buffers.transform != nullptr) {
     double* product = buffers.scratch + kBlockRows * stride;
     for (std::size_t i = 0; i < rows; i += kTileRows) {
-      multiplyBand<false>({source + i * stride, stride, 1}, buffers.transform, stride, stride, 0,
-                          product + i * stride);
+      multiplyBand<double, false>({source + i * stride, stride, 1, buffers.transform, stride, stride, product + i * stride});
     }
     u = product;
     for (std::size_t i = 0; i < rows; ++i) {
@@ -207,8 +142,7 @@ void updateRows(const T* m, std::size_t rows, const UpdateBuffers& buffers, T* o
 
   // The upper triangle of UᵀU.
   for (std::size_t i = 0; i < stride; i += kTileRows) {
-    multiplyBand<true>({u + i, 1, stride}, u, rows, stride, hwy::RoundDownTo(i, kLanes<double>),
-                       buffers.gram + i * stride);
+    multiplyBand<double, true>({u + i, 1, stride, u, rows, stride, buffers.gram + i * stride}, hwy::RoundDownTo(i, kLanes<double>));
   }
 }
 
