@@ -1,20 +1,30 @@
 # The sources are in two groups, because tests/emulator builds the back end a second time:
 # fibra_gpu_host never sees a CUDA header and is compiled once; FIBRA_DEVICE_SOURCES are compiled
 # against CUDA here, and against the emulator there.
-set(device_sources launchers.cu runtime/device.cpp runtime/memory.cpp runtime/stream.cpp)
+set(device_sources launchers.cu products/dense_launchers.cu products/sparse_launchers.cu
+  products/spgemm_launchers.cu runtime/device.cpp runtime/memory.cpp runtime/stream.cpp)
 
 fibra_layer(gpu
-  SOURCES gpu_backend.hpp blco_tensor.hpp device_tensor.hpp launchers.hpp plan.hpp variants.hpp
-          workspace.hpp
+  SOURCES gpu_backend.hpp blco_tensor.hpp budget.hpp ceilings.hpp device_tensor.hpp launchers.hpp
+          plan.hpp variants.hpp workspace.hpp
           blco/encode.hpp blco/layout.hpp blco/piece.hpp
-          kernels/arguments.hpp kernels/decode.cuh kernels/gram.cuh kernels/mttkrp.cuh
-          kernels/pack.cuh kernels/tile_sort.cuh kernels/update.cuh
+          kernels/arguments.hpp kernels/arithmetic.cuh kernels/cross_product.cuh kernels/decode.cuh
+          kernels/gram.cuh kernels/mttkrp.cuh kernels/pack.cuh kernels/product_arguments.hpp
+          kernels/rode.cuh kernels/scan.cuh kernels/spgemm_bitmap.cuh kernels/spgemm_hash.cuh
+          kernels/stage.cuh kernels/tall_product.cuh kernels/tile_sort.cuh kernels/update.cuh
+          products/conveyor.hpp products/launchers.hpp products/link.hpp products/products.hpp
+          products/sparse_plan.hpp products/sparse_tiles.hpp products/spgemm_panels.hpp
+          products/spgemm_pass.hpp products/spgemm_pieces.hpp products/transfers.hpp
           runtime/check.hpp runtime/device.hpp runtime/launch.cuh runtime/memory.hpp
           runtime/stream.hpp
   PUBLIC fibra::compute)
 
 add_library(fibra_gpu_host OBJECT
-  gpu_backend.cpp blco_tensor.cpp plan.cpp workspace.cpp blco/encode.cpp blco/layout.cpp)
+  gpu_backend.cpp blco_tensor.cpp ceilings.cpp plan.cpp workspace.cpp blco/encode.cpp
+  blco/layout.cpp products/conveyor.cpp products/dense_product.cpp products/link.cpp
+  products/multiplier.cpp products/sparse_operand.cpp products/sparse_plan.cpp
+  products/sparse_tiles.cpp products/spgemm.cpp products/spgemm_panels.cpp
+  products/spgemm_pass.cpp products/spgemm_pieces.cpp)
 target_include_directories(fibra_gpu_host PUBLIC "${PROJECT_BINARY_DIR}/include/gpu")
 target_link_libraries(fibra_gpu_host PUBLIC fibra::compute)
 fibra_warnings(fibra_gpu_host)
@@ -34,7 +44,7 @@ add_library(fibra_cuda INTERFACE)
 target_link_libraries(fibra_cuda INTERFACE CUDA::cudart_static)
 target_compile_features(fibra_cuda INTERFACE cuda_std_20)
 target_compile_options(fibra_cuda INTERFACE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--resource-usage;-lineinfo;-Xptxas=--warn-on-spills>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--resource-usage;-lineinfo;-Xptxas=--warn-on-spills>")
 
 target_sources(fibra_gpu PRIVATE ${device_sources})
 target_link_libraries(fibra_gpu PRIVATE fibra_gpu_host fibra_cuda)

@@ -59,6 +59,10 @@ class BlcoTensor final : public DeviceTensor<T> {
 
   void load(const SparseTensor& tensor, double valueScale, const Job& job,
             Stream& stream) override {
+    std::uint64_t rows = 0;
+    for (const Index length : tensor.shape())
+      rows += std::min<std::uint64_t>(length, tensor.entryCount());
+    freshShare_ = freshShare(rows, tensor.order() * tensor.entryCount());
     std::byte* place = memory_.data();
     encodeBlco<T>(tensor, layout_, valueScale, pieceEntries_, job, [&](Piece piece) {
       if (resident_.size() == residentCount_) return streamed_.push_back(std::move(piece));
@@ -74,7 +78,7 @@ class BlcoTensor final : public DeviceTensor<T> {
     const auto launchResidentUpTo = [&](std::size_t end) {
       for (; launched < end; ++launched) {
         arguments.piece = resident_[launched].view;
-        launchMttkrp(stream, arguments, resident_[launched].bytes);
+        launchMttkrp(stream, arguments, resident_[launched].bytes, freshShare_);
       }
     };
     if (streamed_.empty()) return launchResidentUpTo(resident_.size());
@@ -88,7 +92,7 @@ class BlcoTensor final : public DeviceTensor<T> {
       slot.send(piece, trace_);
       if (step < slots_.size()) slot.stream.wait(ready_);
       arguments.piece = piece.format.viewAt<T>(slot.buffer.data());
-      launchMttkrp(slot.stream, arguments, piece.bytes.size());
+      launchMttkrp(slot.stream, arguments, piece.bytes.size(), freshShare_);
       // Resident pieces are spread over the pass: queued all at once, they would hold up the link.
       launchResidentUpTo(resident_.size() * (step + 1) / streamed_.size());
     }
@@ -114,6 +118,7 @@ class BlcoTensor final : public DeviceTensor<T> {
   std::uint64_t pieceEntries_;
   std::uint64_t residentCount_;
   Trace* trace_;
+  double freshShare_ = 1;
   Memory memory_;
   std::vector<Resident> resident_;
   std::vector<Piece> streamed_;

@@ -1,9 +1,9 @@
 #include "fibra/gpu/gpu_backend.hpp"
 
-#include <mutex>
-
 #include "fibra/base/format.hpp"
 #include "fibra/gpu/blco_tensor.hpp"
+#include "fibra/gpu/ceilings.hpp"
+#include "fibra/gpu/products/products.hpp"
 #include "fibra/gpu/workspace.hpp"
 
 namespace fibra::gpu {
@@ -13,7 +13,8 @@ static_assert(kMaxModes == kMaxCpOrder);
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(const GpuOptions& options) : options_(options), device_(openDevice()) {}
+  explicit GpuBackend(const GpuOptions& options)
+      : options_(options), device_(openDevice()), multiplier_(makeMultiplier(device_, options)) {}
 
   DeviceKind kind() const override { return DeviceKind::Gpu; }
   std::string description() const override {
@@ -31,11 +32,43 @@ class GpuBackend final : public Backend {
     return prepare<double>(*tensor, setup, job);
   }
 
+  const Multiplier* multiplier() const override { return multiplier_.get(); }
+
+  std::vector<BackendVariant> variants(Kernel kernel) const override {
+    const auto with = [&]<class Option>(Option GpuOptions::* option, Option value) {
+      GpuOptions options = options_;
+      options.*option = value;
+      return openGpuBackend(options);
+    };
+    switch (kernel) {
+      case Kernel::Mttkrp:
+        return {{"register", with(&GpuOptions::resolution, ConflictResolution::Register)},
+                {"hierarchical", with(&GpuOptions::resolution, ConflictResolution::Hierarchical)}};
+      case Kernel::Spmm:
+      case Kernel::Sddmm:
+        return {{"plain rows", with(&GpuOptions::plainRows, true)}};
+      case Kernel::Tsm2:
+      case Kernel::Tsm2L:
+      case Kernel::Gram:
+        return {{"tiled", with(&GpuOptions::tiledDense, true)}};
+      default:
+        return {};
+    }
+  }
+
+  std::optional<Ceilings> measureCeilings() const override {
+    try {
+      return gpu::measureCeilings(device_);
+    } catch (const DoesNotFit&) {
+      return std::nullopt;
+    }
+  }
+
  private:
   template <class T>
   std::unique_ptr<CpWorkspace> prepare(const SparseTensor& tensor, const CpSetup& setup,
                                        const Job& job) const {
-    std::unique_lock lock(allocating_);
+    std::unique_lock lock(planningMutex);
     const Plan plan =
         makePlan(tensor.shape(), tensor.entryCount(), setup, options_, device_, FreeMemory::now());
     auto workspace = std::make_unique<Workspace<T>>(
@@ -47,7 +80,7 @@ class GpuBackend final : public Backend {
 
   GpuOptions options_;
   Device device_;
-  mutable std::mutex allocating_;  ///< Two jobs must not plan on the same free memory.
+  std::unique_ptr<Multiplier> multiplier_;
 };
 
 }  // namespace

@@ -19,6 +19,10 @@ struct GpuOptions {
   std::uint32_t mostPieceEntries = 1 << 24;  ///< From 1 to 2²⁴.
   std::uint64_t mostResidentPieces = UINT64_MAX;
   unsigned wordBits = 64;  ///< Key bits from here up name a BLCO block.
+
+  bool plainRows = false;   ///< SpMM and SDDMM give each row whole to one group of lanes.
+  bool tiledDense = false;  ///< Every dense product goes through the tiled kernel.
+  std::uint64_t mostProductBytes = UINT64_MAX;  ///< A product finds no more memory free.
 };
 
 /// Throws an `Error` that says why, as a phrase, if there is no GPU to compute on.

@@ -1,3 +1,4 @@
+#include "fibra/gpu/kernels/arithmetic.cuh"
 #include "fibra/gpu/kernels/mttkrp.cuh"
 #include "fibra/gpu/kernels/update.cuh"
 #include "fibra/gpu/launchers.hpp"
@@ -6,7 +7,8 @@
 namespace fibra::gpu {
 
 template <class T>
-void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pieceBytes) {
+void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pieceBytes,
+                  double freshShare) {
   // The fewest rounds of columns, and the narrowest teams that cover the rank in so many.
   const std::uint64_t packs = divideUp(arguments.rank, kPackSize<T>);
   arguments.teamWidth = divideUp(packs, divideUp(packs, kMaxTeamWidth));
@@ -19,7 +21,8 @@ void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pi
   launch(stream,
          {.name = hierarchical ? "MTTKRP (hierarchical)" : "MTTKRP (register)",
           .bytes = pieceBytes + operands * sizeof(T),
-          .flops = operands},
+          .flops = operands,
+          .rereadBytes = static_cast<std::uint64_t>(operands * sizeof(T) * (1 - freshShare))},
          {.blocks = divideUp(arguments.piece.entries, kTileEntries),
           .sharedBytes = tileBytes(arguments.order, sizeof(T)) + cacheBytes,
           .persistent = hierarchical},
@@ -57,7 +60,8 @@ void launchUpdate(Stream& stream, Columns columns, unsigned rows, const T* resul
   launch(stream,
          {.name = "Factor update",
           .bytes = (columns.panels() + 1) * elements * sizeof(T),
-          .flops = elements * (onePanel ? 3 : 2) * (columns.rank + 1)},
+          .flops = elements * (onePanel ? 3 : 2) * (columns.rank + 1),
+          .rereadBytes = (columns.panels() - 1) * elements * sizeof(T)},
          {.blocks = arguments.tiles,
           .blocksInY = columns.panels(),
           .sharedBytes = std::max(stagedBytes, unsigned{kTeamSumBytes}),
@@ -93,8 +97,20 @@ void launchScaleColumns(Stream& stream, Columns columns, unsigned rows, T* facto
          factor, elements, columns.stride(), scales);
 }
 
-template void launchMttkrp(Stream&, MttkrpArguments<float>, std::uint64_t);
-template void launchMttkrp(Stream&, MttkrpArguments<double>, std::uint64_t);
+template <class T>
+double launchArithmetic(Stream& stream, unsigned rounds, T* sink) {
+  constexpr std::uint64_t kBlocksPerMultiprocessor = 8;
+  const std::uint64_t blocks = kBlocksPerMultiprocessor * stream.device().multiprocessors;
+  const std::uint64_t flops = 2 * blocks * kThreads * rounds * kRoundOperations;
+  launch(stream, {.name = "Arithmetic", .flops = flops}, {.blocks = blocks}, arithmeticKernel<T>,
+         rounds, T{0.5}, sink);
+  return static_cast<double>(flops);
+}
+
+template double launchArithmetic(Stream&, unsigned, float*);
+template double launchArithmetic(Stream&, unsigned, double*);
+template void launchMttkrp(Stream&, MttkrpArguments<float>, std::uint64_t, double);
+template void launchMttkrp(Stream&, MttkrpArguments<double>, std::uint64_t, double);
 template void launchAddCopies(Stream&, const MttkrpArguments<float>&);
 template void launchAddCopies(Stream&, const MttkrpArguments<double>&);
 template void launchUpdate(Stream&, Columns, unsigned, const float*, const float*, float*, double*);

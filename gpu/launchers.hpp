@@ -12,6 +12,11 @@ constexpr std::uint64_t divideUp(std::uint64_t count, std::uint64_t size) {
   return (count + size - 1) / size;
 }
 
+/// Of `reads` of an operand's `items`, the share that no cache could supply.
+inline double freshShare(std::uint64_t items, std::uint64_t reads) {
+  return items >= reads ? 1 : static_cast<double>(items) / static_cast<double>(reads);
+}
+
 /// How a rank is laid out in the rows of factors, and cut into panels for the update.
 struct Columns {
   unsigned rank;
@@ -27,8 +32,10 @@ struct Columns {
 };
 
 /// Hierarchical if the arguments have cached rows or private copies. Sets the team width.
+/// `freshShare` is that of the rows that it gathers and adds to.
 template <class T>
-void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pieceBytes);
+void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pieceBytes,
+                  double freshShare);
 
 /// Adds the private copies, if there are several, to the first.
 template <class T>
@@ -46,5 +53,9 @@ void launchGram(Stream& stream, Columns columns, unsigned rows, const T* factor,
 template <class T>
 void launchScaleColumns(Stream& stream, Columns columns, unsigned rows, T* factor,
                         const double* scales);
+
+/// Multiply-adds at the device's peak rate, which take `rounds` times as long. Returns the flops.
+template <class T>
+double launchArithmetic(Stream& stream, unsigned rounds, T* sink);
 
 }  // namespace fibra::gpu

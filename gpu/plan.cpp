@@ -5,6 +5,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/gpu/blco/encode.hpp"
+#include "fibra/gpu/budget.hpp"
 #include "fibra/gpu/runtime/memory.hpp"
 
 namespace fibra::gpu {
@@ -16,13 +17,6 @@ constexpr std::uint64_t kMostStreamedEntries = 1 << 21;
 /// Under this many pieces, too much of the spare memory would be left over.
 constexpr std::uint64_t kPiecesInSpareMemory = 8;
 
-/// The driver rounds large allocations up to pages, and needs room for code.
-std::uint64_t usableShareOf(std::uint64_t freeBytes) {
-  return freeBytes - std::min<std::uint64_t>(freeBytes / 16, 512 << 20);
-}
-
-std::uint64_t largestBufferIn(std::uint64_t bytes) { return bytes - bytes % allocatedBytes(1); }
-
 class Planner {
  public:
   Planner(const Shape& shape, std::uint64_t entries, const CpSetup& setup,
@@ -32,7 +26,7 @@ class Planner {
         setup_(setup),
         options_(options),
         valueBytes_(setup.precision == Precision::Float64 ? sizeof(double) : sizeof(float)),
-        available_(std::min(usableShareOf(freeBytes), setup.memoryLimit.value_or(freeBytes))) {}
+        budget_(freeBytes, setup.memoryLimit) {}
 
   Plan make(const Device& device, std::uint64_t freeOnHost) {
     planFactors();
@@ -52,7 +46,7 @@ class Planner {
     checkHost(freeOnHost);
 
     plan_.summary = {.bytes = taken_,
-                     .availableBytes = available_,
+                     .availableBytes = budget_.bytes,
                      .streamed = !fits,
                      .layout = fits ? "BLCO, resident"
                                     : "BLCO, " + formatCount(plan_.residentPieces) + " of " +
@@ -62,7 +56,7 @@ class Planner {
   }
 
  private:
-  std::uint64_t spare() const { return available_ - taken_; }
+  std::uint64_t spare() const { return budget_.bytes - taken_; }
   std::uint64_t rowBytes() const { return plan_.columns.stride() * valueBytes_; }
   std::uint64_t pieceBytes(std::uint64_t entries) const {
     return PieceFormat(plan_.layout, entries, valueBytes_).mostBytes();
@@ -76,10 +70,8 @@ class Planner {
   }
 
   [[noreturn]] void refuse(const std::string& need) const {
-    const bool limited = setup_.memoryLimit == available_;
     throw DoesNotFit("At rank " + formatCount(setup_.rank) + " " + need + " on the GPU, but " +
-                     (limited ? "the memory limit is " : "it has only ") + formatBytes(available_) +
-                     (limited ? ". Raise the limit, " : " to spare. Compute on the CPU, ") +
+                     budget_.shortfall() + ", " +
                      (setup_.precision == Precision::Float64 ? "use FP32, " : "") +
                      "or lower the rank.");
   }
@@ -97,7 +89,8 @@ class Planner {
     for (const Index length : plan_.shape) taken_ += allocatedBytes(length * rowBytes());
     taken_ += allocatedBytes(plan_.resultBytes) + allocatedBytes(plan_.transformBytes) +
               allocatedBytes(plan_.sumBytes);
-    if (taken_ > available_) refuse("the factors and their work space need " + formatBytes(taken_));
+    if (taken_ > budget_.bytes)
+      refuse("the factors and their work space need " + formatBytes(taken_));
   }
 
   /// A mode is short if its whole result fits in shared memory beside a tile. Then every thread
@@ -157,7 +150,7 @@ class Planner {
   const CpSetup& setup_;
   const GpuOptions& options_;
   std::uint64_t valueBytes_;
-  std::uint64_t available_;
+  Budget budget_;
   std::uint64_t taken_ = 0;
 };
 

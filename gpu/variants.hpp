@@ -19,4 +19,12 @@ inline constexpr std::array<Variant, 4> kVariants{{
     {"hierarchical", {.resolution = ConflictResolution::Hierarchical}},
 }};
 
+/// The same for the products. With 20 KiB nearly every case goes in panels, and gathers rows of B.
+inline constexpr std::array<Variant, 4> kProductVariants{{
+    {"automatic", {}},
+    {"small panels", {.mostProductBytes = 20 << 10}},
+    {"large panels", {.mostProductBytes = 700 << 10}},
+    {"plain rows and tiles", {.plainRows = true, .tiledDense = true}},
+}};
+
 }  // namespace fibra::gpu

@@ -23,11 +23,15 @@ struct Pack {
   T at[N];
 };
 
+inline __device__ Pack<double, 1> unpack(double v) { return {{v}}; }
+inline __device__ Pack<float, 1> unpack(float v) { return {{v}}; }
 inline __device__ Pack<double, 2> unpack(const double2& v) { return {{v.x, v.y}}; }
 inline __device__ Pack<float, 2> unpack(const float2& v) { return {{v.x, v.y}}; }
 inline __device__ Pack<float, 4> unpack(const float4& v) { return {{v.x, v.y, v.z, v.w}}; }
 inline __device__ Pack<unsigned, 4> unpack(const uint4& v) { return {{v.x, v.y, v.z, v.w}}; }
 
+inline __device__ double vectorOf(Pack<double, 1> p) { return p.at[0]; }
+inline __device__ float vectorOf(Pack<float, 1> p) { return p.at[0]; }
 inline __device__ double2 vectorOf(Pack<double, 2> p) { return {p.at[0], p.at[1]}; }
 inline __device__ float2 vectorOf(Pack<float, 2> p) { return {p.at[0], p.at[1]}; }
 inline __device__ float4 vectorOf(Pack<float, 4> p) { return {p.at[0], p.at[1], p.at[2], p.at[3]}; }
@@ -53,6 +57,19 @@ __device__ Pack<T, N> load(const T* address) {
 template <class T, unsigned N>
 __device__ void store(T* address, Pack<T, N> pack) {
   *reinterpret_cast<Vector<T, N>*>(address) = vectorOf(pack);
+}
+
+/// Adds atomically, or else stores past the caches, which the operands need.
+template <class T, unsigned N>
+__device__ void writeResult(T* address, Pack<T, N> pack, bool adds) {
+  if (!adds) return __stcs(reinterpret_cast<Vector<T, N>*>(address), vectorOf(pack));
+#pragma unroll
+  for (unsigned j = 0; j < N; ++j) atomicAdd(address + j, pack.at[j]);
+}
+
+/// The aligned run of `width` lanes, a power of two up to 32, that holds this thread.
+inline __device__ unsigned lanesAround(unsigned width) {
+  return kAllLanes >> (kWarpSize - width) << (threadIdx.x % kWarpSize & ~(width - 1));
 }
 
 }  // namespace fibra::gpu

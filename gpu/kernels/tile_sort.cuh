@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fibra/gpu/kernels/decode.cuh"
+#include "fibra/gpu/kernels/scan.cuh"
 
 /// The scheduling half of MTTKRP: a thread block decodes a tile and groups it by output row.
 namespace fibra::gpu {
@@ -26,24 +27,10 @@ struct Tile {
 /// Replaces each counter by the sum of those before it.
 template <class T>
 __device__ void scanCounters(const Tile<T>& tile) {
-  const unsigned lane = threadIdx.x % kWarpSize;
-  const unsigned warp = threadIdx.x / kWarpSize;
   unsigned* mine = tile.counters + kEntriesPerThread * threadIdx.x;
   const auto counts = load<kEntriesPerThread>(mine);
   const unsigned total = counts.at[0] + counts.at[1] + counts.at[2] + counts.at[3];
-
-  unsigned running = total;
-  for (unsigned distance = 1; distance < kWarpSize; distance *= 2) {
-    const unsigned below = __shfl_up_sync(kAllLanes, running, distance);
-    if (lane >= distance) running += below;
-  }
-  if (lane == kWarpSize - 1) tile.warpTotals[warp] = running;
-  __syncthreads();
-
-  running -= total;
-  for (unsigned other = 0; other < kWarps; ++other) {
-    if (other < warp) running += tile.warpTotals[other];
-  }
+  unsigned running = sumBefore(total, tile.warpTotals);
   Pack<unsigned, kEntriesPerThread> starts;
   for (unsigned k = 0; k < kEntriesPerThread; ++k) {
     starts.at[k] = running;

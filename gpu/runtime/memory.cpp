@@ -4,23 +4,21 @@
 #include "fibra/gpu/runtime/check.hpp"
 
 namespace fibra::gpu {
-namespace {
 
-// A failure to free can only repeat an error that has been reported.
-void freeOnDevice(void* address) {
+void Memory::Release::operator()(void* address) const {
+  // A failure here can only repeat an error that has been reported.
   cudaDeviceSynchronize();
-  cudaFree(address);
+  place == Place::Device ? cudaFree(address) : cudaFreeHost(address);
+  track(-1);
 }
 
-void freePinned(void* address) {
-  cudaDeviceSynchronize();
-  cudaFreeHost(address);
+void Memory::Release::track(std::int64_t sign) const {
+  if (trace == nullptr || place != Place::Device) return;
+  trace->changeMemory(kGpuMemory, sign * static_cast<std::int64_t>(allocatedBytes(bytes)));
 }
-
-}  // namespace
 
 Memory::Memory(Place place, std::uint64_t bytes, const std::string& purpose, Trace* trace)
-    : address_(nullptr, place == Place::Device ? freeOnDevice : freePinned), bytes_(bytes) {
+    : address_(nullptr, {place, bytes, trace}) {
   if (bytes == 0) return;
   const bool onDevice = place == Place::Device;
   const TraceScope scope(trace, {.name = (onDevice ? "Allocate " : "Pin ") + purpose,
@@ -36,6 +34,7 @@ Memory::Memory(Place place, std::uint64_t bytes, const std::string& purpose, Tra
   }
   check(status, "allocating memory");
   address_.reset(address);
+  address_.get_deleter().track(1);
 }
 
 }  // namespace fibra::gpu

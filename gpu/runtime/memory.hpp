@@ -11,6 +11,7 @@ namespace fibra::gpu {
 
 /// What a buffer of this size takes of the device, where allocations start at multiples of 256.
 constexpr std::uint64_t allocatedBytes(std::uint64_t bytes) { return (bytes + 255) / 256 * 256; }
+constexpr std::uint64_t largestBufferIn(std::uint64_t bytes) { return bytes / 256 * 256; }
 
 enum class Place {
   Device,
@@ -20,18 +21,26 @@ enum class Place {
 /// Uninitialised memory. Freeing it waits for the device, so no queued work can outlive it.
 class Memory {
  public:
-  /// Throws `DoesNotFit`. `purpose` names the trace event: "factor".
+  /// Throws `DoesNotFit`. `purpose` names the trace event: "factor". The trace must outlive it.
   Memory(Place place, std::uint64_t bytes, const std::string& purpose, Trace* trace);
 
   template <class T = std::byte>
   T* data() const {
     return static_cast<T*>(address_.get());
   }
-  std::uint64_t bytes() const { return bytes_; }
+  std::uint64_t bytes() const { return address_.get_deleter().bytes; }
 
  private:
-  std::unique_ptr<void, void (*)(void*)> address_;
-  std::uint64_t bytes_;
+  struct Release {
+    Place place;
+    std::uint64_t bytes;
+    Trace* trace;
+
+    void operator()(void* address) const;
+    void track(std::int64_t sign) const;
+  };
+
+  std::unique_ptr<void, Release> address_;
 };
 
 }  // namespace fibra::gpu

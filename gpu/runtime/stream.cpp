@@ -1,5 +1,7 @@
 #include "fibra/gpu/runtime/stream.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -7,6 +9,14 @@
 
 namespace fibra::gpu {
 namespace {
+
+/// Names, for Nsight, the work that is queued while it lives.
+struct NvtxRange {
+  explicit NvtxRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
+  ~NvtxRange() { nvtxRangePop(); }
+  NvtxRange(const NvtxRange&) = delete;
+  NvtxRange& operator=(const NvtxRange&) = delete;
+};
 
 void queueCopy(Stream& stream, void* to, const void* from, std::uint64_t bytes,
                cudaMemcpyKind direction, std::string name) {
@@ -67,6 +77,7 @@ void Stream::zero(void* address, std::uint64_t bytes, std::string name) {
 }
 
 void Stream::run(TraceEvent event, const std::function<void(CUstream_st*)>& enqueue) {
+  const NvtxRange range(event.name);
   if (trace_ == nullptr) return enqueue(handle_.get());
   startClock();
   recordTime(2 * pending_.size() + 1);

@@ -40,7 +40,7 @@ class Stream {
   void download(void* to, const void* from, std::uint64_t bytes, std::string name);
   void copy(void* to, const void* from, std::uint64_t bytes, std::string name);
   void zero(void* address, std::uint64_t bytes, std::string name);
-  /// Times what `enqueue` puts on the stream as `event`.
+  /// Times what `enqueue` puts on the stream as `event`, within an NVTX range of that name.
   void run(TraceEvent event, const std::function<void(CUstream_st*)>& enqueue);
 
   void record(const Event& event);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 // CUDA's device language, for a host compiler. The names are CUDA's.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -35,6 +36,7 @@ void meetBlock(int line);
 
 void checkAlignment(const void* address, std::size_t bytes);
 void checkGlobalLoad(const void* address, std::size_t bytes);
+void checkGlobalStore(const void* address, std::size_t bytes);
 /// Returns what a floating-point addend is multiplied by: 1, unless a fault was asked for.
 double checkAtomic(const void* address, std::size_t bytes);
 
@@ -96,11 +98,30 @@ T __ldcs(const T* address) {
 }
 
 template <class T>
+void __stcs(T* address, T value) {
+  fibra::emulator::checkGlobalStore(address, sizeof(T));
+  *address = value;
+}
+
+template <class T>
 T atomicAdd(T* address, T value) {
   const double weight = fibra::emulator::checkAtomic(address, sizeof(T));
   const T old = *address;
   *address += std::is_floating_point_v<T> ? static_cast<T>(value * weight) : value;
   return old;
+}
+
+inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
+  fibra::emulator::checkAtomic(address, sizeof(unsigned));
+  return std::exchange(*address, *address == expected ? value : *address);
+}
+
+inline unsigned atomicOr(unsigned* address, unsigned bits) {
+  return atomicCAS(address, *address, *address | bits);
+}
+
+inline unsigned atomicMin(unsigned* address, unsigned value) {
+  return atomicCAS(address, *address, min(*address, value));
 }
 
 inline void __syncthreads(int line = __builtin_LINE()) { fibra::emulator::meetBlock(line); }
@@ -120,6 +141,11 @@ inline unsigned __match_any_sync(unsigned mask, unsigned value) {
 template <class T>
 T __shfl_sync(unsigned mask, T value, unsigned source) {
   return fibra::emulator::shuffle(mask, value, source % 32);
+}
+
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, unsigned flipped) {
+  return __shfl_sync(mask, value, fibra::emulator::currentLane() ^ flipped);
 }
 
 template <class T>

@@ -65,6 +65,11 @@ void checkGlobalLoad(const void* address, std::size_t bytes) {
   if (!machine().device.holds(address, bytes)) running->fail("a load outside every buffer");
 }
 
+void checkGlobalStore(const void* address, std::size_t bytes) {
+  checkAlignment(address, bytes);
+  if (!machine().device.holds(address, bytes)) running->fail("a store outside every buffer");
+}
+
 double checkAtomic(const void* address, std::size_t bytes) {
   checkAlignment(address, bytes);
   const std::uintptr_t sharedOffset = reinterpret_cast<std::uintptr_t>(address) -

@@ -11,29 +11,42 @@ class GpuConformanceTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void theBackEndAgreesWithTheReference_data() {
+  void initTestCase() {
     try {
       openGpuBackend();
     } catch (const Error& error) {
       QSKIP(error.what());
     }
+  }
+
+  void theBackEndAgreesWithTheReference_data() { addRows(gpu::kVariants, cases_); }
+  void theBackEndAgreesWithTheReference() { checkRow(gpu::kVariants, cases_); }
+
+  void theProductsAgreeWithTheReference_data() { addRows(gpu::kProductVariants, products_); }
+  void theProductsAgreeWithTheReference() { checkRow(gpu::kProductVariants, products_); }
+
+ private:
+  using Cases = std::vector<conformance::Case>;
+
+  static void addRows(std::span<const gpu::Variant> variants, const Cases& cases) {
     QTest::addColumn<std::size_t>("variant");
     QTest::addColumn<std::size_t>("number");
-    for (std::size_t v = 0; v < gpu::kVariants.size(); ++v) {
-      for (std::size_t n = 0; n < cases_.size(); ++n) {
-        QTest::addRow("%s; %s", gpu::kVariants[v].name, cases_[n].name.c_str()) << v << n;
+    for (std::size_t v = 0; v < variants.size(); ++v) {
+      for (std::size_t n = 0; n < cases.size(); ++n) {
+        QTest::addRow("%s; %s", variants[v].name, cases[n].name.c_str()) << v << n;
       }
     }
   }
-  void theBackEndAgreesWithTheReference() {
+
+  static void checkRow(std::span<const gpu::Variant> variants, const Cases& cases) {
     QFETCH(std::size_t, variant);
     QFETCH(std::size_t, number);
-    const BackendPtr backend = openGpuBackend(gpu::kVariants[variant].options);
-    QCOMPARE(testing::errorOf([&] { cases_[number].check(*backend); }), "(no error)");
+    const BackendPtr backend = openGpuBackend(variants[variant].options);
+    QCOMPARE(testing::errorOf([&] { cases[number].check(*backend); }), "(no error)");
   }
 
- private:
-  std::vector<conformance::Case> cases_ = conformance::suite();
+  Cases cases_ = conformance::suite();
+  Cases products_ = conformance::productSuite();
 };
 
 QTEST_GUILESS_MAIN(GpuConformanceTest)

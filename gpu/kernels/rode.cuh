@@ -1,0 +1,227 @@
+#pragma once
+
+#include "fibra/gpu/kernels/pack.cuh"
+#include "fibra/gpu/kernels/product_arguments.hpp"
+#include "fibra/tensor/row_split.hpp"
+
+/// SpMM and SDDMM by row decomposition. A group of lanes takes a segment or a short row. Its teams
+/// take four entries at a time each, and a lane of a team loads N columns of their dense rows.
+/// No kernel here uses shared memory, and groups never wait for one another.
+namespace fibra::gpu {
+
+static_assert(kRowAlignment == kQuad);
+
+/// A thread's place in its group.
+struct Lanes {
+  unsigned teamWidth;
+  unsigned groupWidth;
+  unsigned member;
+  unsigned team;
+  unsigned teams;
+  std::uint64_t group;
+
+  template <class T>
+  __device__ explicit Lanes(const SparseArguments<T>& args)
+      : teamWidth(1U << args.teamShift),
+        groupWidth(1U << args.groupShift),
+        member(threadIdx.x & (teamWidth - 1)),
+        team((threadIdx.x & (groupWidth - 1)) >> args.teamShift),
+        teams(groupWidth >> args.teamShift),
+        group((std::uint64_t{blockIdx.x} * kThreads + threadIdx.x) >> args.groupShift) {}
+};
+
+struct Run {
+  std::uint64_t begin;
+  unsigned length;
+  unsigned row;
+  bool shared;
+};
+
+/// Four consecutive places. Those that hold another row's entries, or none, are not `present`, and
+/// neither their values nor their dense rows may reach a sum: they could be NaN.
+struct Quad {
+  std::uint64_t place;
+  Pack<unsigned, kQuad> columns;
+  unsigned present;
+
+  __device__ bool has(unsigned k) const { return (present >> k & 1) != 0; }
+};
+
+/// By vector loads from an aligned place, or else one by one. What is not present gives 0.
+template <bool kAligned, class T>
+__device__ Pack<T, kQuad> loadPlaces(const T* address, unsigned present) {
+  constexpr unsigned kSize = kPackSize<T>;
+  Pack<T, kQuad> all;
+#pragma unroll
+  for (unsigned k = 0; k < kQuad; k += kSize) {
+    Pack<T, kSize> pack{};
+    if (kAligned) pack = loadConstant<kSize>(address + k);
+#pragma unroll
+    for (unsigned j = 0; j < kSize; ++j) {
+      const bool has = (present >> (k + j) & 1) != 0;
+      all.at[k + j] = !has ? T{0} : kAligned ? pack.at[j] : __ldg(address + k + j);
+    }
+  }
+  return all;
+}
+
+/// Calls `step(quad)` for the team's share of the run. The next quad's columns are asked for before
+/// this one's dense rows, so that a step waits for memory once.
+template <bool kAligned, class Step>
+__device__ void walkRun(const std::uint32_t* indices, const Run& run, const Lanes& lanes,
+                        Step step) {
+  const unsigned padding = kAligned && run.length > 0 ? run.begin % kQuad : 0;
+  const unsigned end = padding + run.length;
+  const auto quadAt = [&](unsigned at) {
+    Quad quad{run.begin - padding + at, {}, 0};
+    if (at >= end) return quad;
+    quad.present = (0xfU >> (kQuad - min(end - at, kQuad))) & (0xfU << (at == 0 ? padding : 0));
+    // Masking an aligned load here would wait for it.
+    quad.columns = loadPlaces<kAligned>(indices + quad.place, kAligned ? 0xfU : quad.present);
+    return quad;
+  };
+  unsigned at = kQuad * lanes.team;
+  Quad next = quadAt(at);
+#pragma unroll 1
+  while (at < end) {
+    const Quad quad = next;
+    at += kQuad * lanes.teams;
+    next = quadAt(at);
+    step(quad);
+  }
+}
+
+/// N columns, from `columns`, of the dense rows that the quad names.
+template <unsigned N, class T>
+__device__ void gatherRows(const T* columns, unsigned stride, const Quad& quad,
+                           Pack<T, N> (&rows)[kQuad]) {
+#pragma unroll
+  for (unsigned k = 0; k < kQuad; ++k) {
+    rows[k] = quad.has(k) ? loadConstant<N>(columns + std::uint64_t{quad.columns.at[k]} * stride)
+                          : Pack<T, N>{};
+  }
+}
+
+/// The grid's y divides the columns.
+template <class T, unsigned N>
+struct Spmm {
+  using Value = T;
+
+  template <bool kAligned>
+  static __device__ void take(const SparseArguments<T>& args, const Run& run, const Lanes& lanes) {
+    const unsigned column = (blockIdx.y * lanes.teamWidth + lanes.member) * N;
+    Pack<T, N> sum{};
+    if (column < args.stride) {
+      walkRun<kAligned>(args.matrix.indices, run, lanes, [&](const Quad& quad) {
+        Pack<T, N> rows[kQuad];
+        gatherRows(args.right + column, args.stride, quad, rows);
+        const auto values = loadPlaces<kAligned>(args.matrix.values + quad.place, quad.present);
+#pragma unroll
+        for (unsigned n = 0; n < kQuad * N; ++n) {
+          sum.at[n % N] += values.at[n / N] * rows[n / N].at[n % N];
+        }
+      });
+    }
+    for (unsigned distance = lanes.teamWidth; distance < lanes.groupWidth; distance *= 2) {
+      for (T& part : sum.at) part += __shfl_xor_sync(lanesAround(lanes.groupWidth), part, distance);
+    }
+    if (column >= args.stride || lanes.team != 0) return;
+    writeResult(args.result + std::uint64_t{run.row} * args.stride + column, sum,
+                args.adds || run.shared);
+  }
+};
+
+/// Teams have 1, 4 or 8 lanes.
+template <class T, unsigned N>
+struct Sddmm {
+  using Value = T;
+
+  /// Each exchange halves the sums that a lane holds. Lane m is left with the total of sum m % 4.
+  static __device__ T transposeAndAdd(const T (&sums)[kQuad], const Lanes& lanes) {
+    const unsigned mask = lanesAround(lanes.teamWidth);
+    const auto exchange = [&](T low, T high, unsigned distance) {
+      const bool upper = (lanes.member & distance) != 0;
+      return (upper ? high : low) + __shfl_xor_sync(mask, upper ? low : high, distance);
+    };
+    const T even = exchange(sums[0], sums[2], 2);
+    const T odd = exchange(sums[1], sums[3], 2);
+    const T total = exchange(even, odd, 1);
+    return lanes.teamWidth > kQuad ? total + __shfl_xor_sync(mask, total, kQuad) : total;
+  }
+
+  template <bool kAligned>
+  static __device__ void take(const SparseArguments<T>& args, const Run& run, const Lanes& lanes) {
+    const T* left = args.left + std::uint64_t{run.row} * args.stride;
+    walkRun<kAligned>(args.matrix.indices, run, lanes, [&](const Quad& quad) {
+      const auto scaleOf = [&](unsigned k) {
+        return args.scales && quad.has(k) ? __ldg(args.matrix.values + quad.place + k) : T{1};
+      };
+      const T scale = scaleOf(lanes.member);
+      T sums[kQuad] = {};
+#pragma unroll 1
+      for (unsigned column = lanes.member * N; column < args.stride;
+           column += lanes.teamWidth * N) {
+        Pack<T, N> rows[kQuad];
+        gatherRows(args.right + column, args.stride, quad, rows);
+        const auto own = loadConstant<N>(left + column);
+#pragma unroll
+        for (unsigned n = 0; n < kQuad * N; ++n) {
+          sums[n / N] += own.at[n % N] * rows[n / N].at[n % N];
+        }
+      }
+      if (lanes.teamWidth > 1) {
+        const T total = transposeAndAdd(sums, lanes);
+        if (quad.has(lanes.member)) __stcs(args.result + quad.place + lanes.member, scale * total);
+        return;
+      }
+#pragma unroll
+      for (unsigned k = 0; k < kQuad; ++k) {
+        if (quad.has(k)) args.result[quad.place + k] = scaleOf(k) * sums[k];
+      }
+    });
+  }
+};
+
+template <class Product>
+__global__ void __launch_bounds__(kThreads, 4)
+    regularKernel(const __grid_constant__ SparseArguments<typename Product::Value> args) {
+  const Lanes lanes(args);
+  if (lanes.group >= args.items) return;
+  const Segment segment = args.segments[lanes.group];
+  Product::template take<true>(
+      args, {segment.begin, segment.length, segment.row, segment.shared != 0}, lanes);
+}
+
+/// Takes the rows that have no regular part, empty ones too. Very short rows go several to a group,
+/// which finds the later ones in the cache, and unaligned, so that up to four entries take one
+/// step.
+template <class Product, bool kVeryShort>
+__global__ void __launch_bounds__(kThreads, 4)
+    residueKernel(const __grid_constant__ SparseArguments<typename Product::Value> args) {
+  constexpr unsigned kRows = kVeryShort ? kShortRowsPerGroup : 1;
+  const Lanes lanes(args);
+#pragma unroll 1
+  for (unsigned k = 0; k < kRows; ++k) {
+    const std::uint64_t row = lanes.group * kRows + k;
+    if (row >= args.items) return;
+    const std::uint64_t begin = __ldg(args.matrix.offsets + row);
+    const std::uint64_t end = __ldg(args.matrix.offsets + row + 1);
+    if (!args.wholeRows && splitRow(begin, end).regular > 0) continue;
+    if (args.adds && begin == end) continue;
+    Product::template take<!kVeryShort>(
+        args, {begin, static_cast<unsigned>(end - begin), static_cast<unsigned>(row), false},
+        lanes);
+  }
+}
+
+/// Zeroes the rows of the result that several segments add to. A warp takes a row.
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    clearSharedRowsKernel(const __grid_constant__ SparseArguments<T> args) {
+  const std::uint64_t item = std::uint64_t{blockIdx.x} * kWarps + threadIdx.x / kWarpSize;
+  if (item >= args.items) return;
+  T* row = args.result + std::uint64_t{__ldg(args.sharedRows + item)} * args.stride;
+  for (unsigned c = threadIdx.x % kWarpSize; c < args.stride; c += kWarpSize) row[c] = 0;
+}
+
+}  // namespace fibra::gpu
