@@ -4,10 +4,13 @@
 
 #include "fibra/base/system.hpp"
 #include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 
 namespace fibra::cli {
 namespace {
+
+const std::string kInputForms = "A file, PROJECT.fibra:ITEM, or random:ROWSxCOLUMNS[:SEED].";
 
 std::string placeholder(const Parameter& parameter) {
   std::string keys;
@@ -47,16 +50,44 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
-void addInput(CLI::App& command, Parameters own, Request& request) {
-  command
-      .add_option("INPUT", request.input,
-                  "A file, PROJECT.fibra:ITEM, or random:ROWSxCOLUMNS[:SEED].")
-      ->required()
-      ->type_name("");
+void addOptions(CLI::App& command, Parameters own, Request& request) {
   command.add_option("--trace", request.traceFile, "Write the timed events as Chrome trace JSON.")
+      ->type_name("FILE");
+  command.add_option("--profile", request.profileFile, "Write each kernel's time and rates as CSV.")
       ->type_name("FILE");
   addFlags(command, own, request.arguments, "OPTIONS");
   addFlags(command, readParameters(), request.readArguments, "READING");
+}
+
+void addInput(CLI::App& command, Parameters own, Request& request) {
+  command.add_option("INPUT", request.input, kInputForms)->required()->type_name("");
+  addOptions(command, own, request);
+}
+
+void addResult(CLI::App& command, const std::string& outputs, Request& request) {
+  command.add_option("-o,--output", request.output, outputs)->type_name("FILE");
+  command.add_flag("--compare", request.compare,
+                   "Then run on each device, in each precision and with each kernel variant.");
+}
+
+using OperandHelp = std::initializer_list<std::pair<const char*, const char*>>;
+
+void addProduct(CLI::App& app, ProductKind kind, const std::string& help, OperandHelp operands,
+                Request& request) {
+  CLI::App& command = addCommand(app, std::string(keyOf(kind)), help, request);
+  for (const auto& [name, meaning] : operands) {
+    command
+        .add_option_function<std::string>(
+            name, [&request](const std::string& input) { request.operands.push_back(input); },
+            meaning + (" " + kInputForms))
+        ->required()
+        ->type_name("");
+  }
+  addOptions(command, productParameters(kind), request);
+  addResult(command,
+            "A .mtx, .npy, .tns or .sptensor file, or a .fibra project to add the operands and "
+            "the result to.",
+            request);
 }
 
 }  // namespace
@@ -76,15 +107,18 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   convert
       .add_option(
           "OUTPUT", request.output,
-          "A .tns, .sptensor, .mtx or .ktensor file, each also with .gz, or a .fibra project.")
+          "A .tns, .sptensor, .mtx, .npy or .ktensor file, each also with .gz, or a .fibra project.")
       ->required()
       ->type_name("");
 
   CLI::App& cp = addCommand(app, "cp", "Fit a CP model.", request);
   addInput(cp, cpParameters(), request);
-  cp.add_option("-o,--output", request.output,
-                "A .ktensor file, or a .fibra project to add the data and the model to.")
-      ->type_name("FILE");
+  addResult(cp, "A .ktensor file, or a .fibra project to add the data and the model to.", request);
+
+  addProduct(app, ProductKind::Multiply, "Multiply two matrices, or a tensor by a matrix or a vector.",
+             {{"A", "A matrix, a vector or a tensor."}, {"B", "A matrix or a vector."}}, request);
+  addProduct(app, ProductKind::Sddmm, "Multiply each entry (i, j) of S by the dot product of row i of X and row j of Y.",
+             {{"S", "A sparse matrix."}, {"X", "A row for each row of S."}, {"Y", "A row for each column of S."}}, request);
 
   addCommand(app, "doctor", "Show which devices can compute, and test them.", request);
 
@@ -100,7 +134,7 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
                          ? error.what()
                          : "\"" + unknown.front() + "\" is not a command or a flag here.");
   }
-  if (request.command.empty()) throw UsageError("Name a command: info, convert, cp or doctor.");
+  if (request.command.empty()) throw UsageError("Name a command: info, convert, cp, multiply, sddmm or doctor.");
   return request;
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "fibra/operations/parameter.hpp"
 
@@ -16,6 +17,11 @@ struct Request {
   bool json = false;
   Arguments readArguments;
   Arguments arguments;  ///< The command's own.
+  std::vector<std::string> operands;  ///< Of a product, in place of `input`.
+  std::optional<std::string> profileFile;
+  bool compare = false;
+
+  std::vector<std::string> inputs() const { return operands.empty() ? std::vector{input} : operands; }
 };
 
 /// Returns nothing once it has printed the help or the version. Throws `UsageError`.

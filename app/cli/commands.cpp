@@ -1,48 +1,46 @@
 #include "fibra/cli/commands.hpp"
 
+#include <algorithm>
+
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/base/profiler.hpp"
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/cli/chrome_trace.hpp"
-#include "fibra/cli/report.hpp"
+#include "fibra/cli/computing.hpp"
 #include "fibra/cli/terminal.hpp"
+#include "fibra/io/profile_files.hpp"
 #include "fibra/io/write.hpp"
-#include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
-#include "fibra/operations/read_operation.hpp"
+
 #include "fibra/project/project_file.hpp"
 
 namespace fibra::cli {
 namespace {
 
-void checkTraceFile(const Request& request) {
-  const auto resolved = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+/// `other` is the file of the other such flag.
+void checkOwnFile(const Request& request, const char* flag, const std::string& path,
+                  const std::optional<std::string>& other) {
+  const auto resolved = [](const std::string& name) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
   };
-  const std::string& path = *request.traceFile;
-  const auto isTraceFile = [&](const std::optional<std::string>& other) {
-    return other && resolved(*other) == resolved(path);
+  const auto isThisFile = [&](const std::optional<std::string>& name) {
+    return name && resolved(*name) == resolved(path);
   };
-  if (looksLikeProject(path) || isTraceFile(request.input) || isTraceFile(request.output) ||
-      isTraceFile(argument<std::string>(request.arguments, "init"))) {
-    throw UsageError(
-        formatted("--trace would overwrite {}. Give the trace a file of its own.", path));
+  if (looksLikeProject(path) || std::ranges::any_of(request.inputs(), isThisFile) ||
+      isThisFile(request.output) || isThisFile(other) ||
+      isThisFile(argument<std::string>(request.arguments, "init"))) {
+    throw UsageError(formatted("--{0} would overwrite {1}. Give the {0} a file of its own.", flag, path));
   }
   checkReplaceable(path);
-}
-
-Item loadWhole(const Request& request, const Job& job) {
-  Item item = loadInput(request.input, Wanted::Data, request.readArguments, job);
-  if (item.dataFacts() != nullptr) item.tensor();
-  return item;
 }
 
 /// `convert` is `info` with an output.
 Report describeInput(const Request& request, const Job& job) {
   const Stopwatch watch;
-  const Item item = loadWhole(request, job);
+  const Item item = loadWhole(request.input, request.readArguments, job);
   const double readSeconds = watch.seconds();
   Report report;
   report.describe(item);
@@ -53,36 +51,6 @@ Report describeInput(const Request& request, const Job& job) {
   if (request.output) report.warn(exportItem(item, *request.output, nullptr, job));
   report.json["seconds"] = {
       {"read", readSeconds}, {"prepare", 0.0}, {"compute", 0.0}, {"total", watch.seconds()}};
-  return report;
-}
-
-Report decompose(const Request& request, const Devices& devices, const Job& job) {
-  const Stopwatch watch;
-  if (request.output) checkOutput(*request.output, true);
-  const Item data = loadWhole(request, job);
-  const double readSeconds = watch.seconds();
-  const Item result = runCp(data, request.arguments, devices, job);
-
-  Report report;
-  report.warn(data.warnings);
-  report.describe(result);
-  try {
-    // A stop ends the fitting. The model that it kept is still to be written.
-    const Job writing{.onProgress = job.onProgress, .trace = job.trace};
-    if (request.output) report.warn(exportItem(result, *request.output, &data, writing));
-  } catch (const Error&) {
-    report.print(request.json);
-    throw;
-  }
-
-  const CpRun& run = *result.modelFacts()->run;
-  report.json["seconds"] = {{"read", readSeconds},
-                            {"prepare", run.prepareSeconds},
-                            {"compute", run.computeSeconds},
-                            {"total", watch.seconds()}};
-  report.rows.emplace_back(
-      "Time", formatted("{} reading, {} preparing, {} computing", formatDuration(readSeconds),
-                        formatDuration(run.prepareSeconds), formatDuration(run.computeSeconds)));
   return report;
 }
 
@@ -112,21 +80,29 @@ Report examineDevices(const Devices& devices) {
 }  // namespace
 
 void runCommand(const Request& request, const Devices& devices) {
-  if (request.traceFile) checkTraceFile(request);
-  Trace trace;
+  if (request.traceFile) checkOwnFile(request, "trace", *request.traceFile, request.profileFile);
+  if (request.profileFile) checkOwnFile(request, "profile", *request.profileFile, {});
+  std::optional<Profiler> profiler;
+  Profile profile;
   Report report;
   withThreads(threadsOf(request.arguments), [&] {
     Terminal terminal;
-    const Job job = terminal.job(request.traceFile ? &trace : nullptr);
+    Job job = terminal.job(nullptr);
+    if (request.traceFile || request.profileFile) job = profiler.emplace(job).job();
     if (request.command == "doctor") {
       report = examineDevices(devices);
+    } else if (request.command == "info" || request.command == "convert") {
+      report = describeInput(request, job);
     } else {
-      report =
-          request.command == "cp" ? decompose(request, devices, job) : describeInput(request, job);
+      report = compute(request, devices, job, profile);
     }
+    if (!request.profileFile) return;
+    profile.kernels = job.trace->totals();
+    devices.addCeilings(profile);
   });
   report.print(request.json);
-  if (request.traceFile) writeTextFile(*request.traceFile, chromeTrace(trace));
+  if (request.traceFile) writeTextFile(*request.traceFile, chromeTrace(*profiler.value().job().trace));
+  if (request.profileFile) writeTextFile(*request.profileFile, profileCsv(profile));
 }
 
 }  // namespace fibra::cli

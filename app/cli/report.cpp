@@ -24,6 +24,15 @@ void describeModes(Report& report, const Modes& modes) {
     report.rows.emplace_back("Modes", titles);
 }
 
+void describeProduct(Report& report, const ProductRun& run) {
+  report.json.update({{"kernel", run.kernel},
+                      {"streamed", run.streamed},
+                      {"device", run.onGpu ? "gpu" : "cpu"},
+                      {"device_name", run.device},
+                      {"layout", run.layout}});
+  report.rows.insert(report.rows.end(), {{"Kernel", run.kernel}, {"Device", formatted("{}; {}", run.device, run.layout)}});
+}
+
 void describeData(Report& report, const Item& item) {
   const auto& [statistics, reading] = *item.dataFacts();
   const double share = density(item.shape, statistics.entries);
@@ -36,15 +45,16 @@ void describeData(Report& report, const Item& item) {
                       {"density", share},
                       {"format", reading.format},
                       {"duplicates", reading.duplicates},
-                      {"index_base", reading.indexBase}});
+                      {"index_base", reading.indexBase}, {"non_finite", statistics.nonFinite}});
   report.rows.insert(report.rows.end(),
                      {{"Entries", formatCount(statistics.entries)},
                       {"Density", formatNumber(100 * share, 3) + "%"},
                       {"Values", formatted("{} to {}", formatNumber(statistics.minimum),
                                            formatNumber(statistics.maximum))},
                       {"Sum", formatNumber(statistics.sum, 9)},
-                      {"Norm", formatNumber(statistics.norm, 9)},
-                      {"Read as", reading.format}});
+                      {"Norm", formatNumber(statistics.norm, 9)}});
+  if (item.product) return describeProduct(report, *item.product);
+  report.rows.emplace_back("Read as", reading.format);
 }
 
 void describeRun(Report& report, const CpRun& run) {

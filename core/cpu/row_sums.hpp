@@ -51,8 +51,8 @@ class RowSums {
   /// Hands every row to `sink`, while it is still in the cache.
   void compute(Tables tables, const RowSink<T>& sink) const;
 
-  /// With the bytes and flops of one `compute`.
-  TraceEvent event(const char* name, std::uint64_t moreFlops = 0) const;
+  /// With the bytes and flops of one `compute` on these tables.
+  TraceEvent event(const char* name, std::uint64_t moreFlops = 0, Tables tables = {}) const;
 
  private:
   /// Whole rows, or one row so heavy that it is summed in `pieces` parallel parts.

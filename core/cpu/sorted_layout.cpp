@@ -31,8 +31,9 @@ class SortedLayout final : public Layout<T> {
   void mttkrp(const std::vector<Table<T>>& factors,
               const typename Layout<T>::Request& request) override {
     const RowSums<T>& copy = copies_[request.mode];
-    const TraceScope scope(trace_, copy.event(request.name, request.sinkFlops));
-    copy.compute(tablesOf(factors, others_[request.mode]), request.sink);
+    const auto tables = tablesOf(factors, others_[request.mode]);
+    const TraceScope scope(trace_, copy.event(request.name, request.sinkFlops, tables));
+    copy.compute(tables, request.sink);
   }
 
  private:

@@ -37,7 +37,7 @@ class SplitLayout final : public Layout<T> {
     auto tables = tablesOf(factors, side.modes);
     tables[request.mode - first] = &side.table;
     const RowSums<T>& sums = side.byMode[request.mode - first];
-    const TraceScope scope(trace_, sums.event(request.name, request.sinkFlops));
+    const TraceScope scope(trace_, sums.event(request.name, request.sinkFlops, tables));
     sums.compute(tables, request.sink);
   }
 
@@ -92,11 +92,12 @@ class SplitLayout final : public Layout<T> {
 
   void contract(Side& side, Side& other, const std::vector<Table<T>>& factors) {
     {
-      const TraceScope scope(trace_, other.khatriRao.event("Khatri-Rao rows"));
-      other.khatriRao.compute(tablesOf(factors, other.modes), other.table.data());
+      const auto tables = tablesOf(factors, other.modes);
+      const TraceScope scope(trace_, other.khatriRao.event("Khatri-Rao rows", 0, tables));
+      other.khatriRao.compute(tables, other.table.data());
     }
-    const TraceScope scope(trace_, side.matrix.event("Partial MTTKRP"));
     const std::array<const Table<T>*, 1> tables{&other.table};
+    const TraceScope scope(trace_, side.matrix.event("Partial MTTKRP", 0, tables));
     side.matrix.compute(tables, side.table.data());
   }
 

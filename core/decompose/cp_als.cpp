@@ -167,7 +167,7 @@ void checkCpData(const Shape& shape, const Statistics& statistics) {
     throw Error(formatted("CP needs data with {} to {} modes, and this has {}.", kMinCpOrder,
                           kMaxCpOrder, shape.size()));
   }
-  if (statistics.largestMagnitude() == 0)
+  if (statistics.largestMagnitude() == 0 && statistics.nonFinite == 0)
     throw Error("There is nothing to fit: every value is zero.");
   if (!std::isfinite(statistics.norm)) {
     throw Error(

@@ -86,8 +86,9 @@ std::size_t parseAnyLine(std::string_view line, const LineFormat& format, const 
                          double* values, std::size_t entry, Fields& fields) {
   if (!hasContent(line)) return 0;
   splitFields(line, fields, format.values != ValueColumns::Many);
+  const auto parseValue = format.keepNonFinite ? parseAnyReal : parseReal;
   if (format.values == ValueColumns::Many) {
-    std::ranges::transform(fields, values + entry, parseReal);
+    std::ranges::transform(fields, values + entry, parseValue);
     return fields.size();
   }
 
@@ -101,9 +102,9 @@ std::size_t parseAnyLine(std::string_view line, const LineFormat& format, const 
   for (std::size_t n = 0; n < format.order; ++n) {
     columns[n][entry] = static_cast<Index>(parseWhole(fields[n], kLongestMode, "an index"));
   }
-  double value = valueFields == 0 ? 1 : parseReal(fields[format.order]);
+  double value = valueFields == 0 ? 1 : parseValue(fields[format.order]);
   if (valueFields == 2) {
-    const double imaginary = parseReal(fields.back());
+    const double imaginary = parseValue(fields.back());
     if (format.complexPart == ComplexPart::Magnitude) value = std::hypot(value, imaginary);
   }
   values[entry] = value;
@@ -133,6 +134,7 @@ void Chunk::parse(const LineFormat& format) {
   std::uint64_t lineCount = 0;
   Fields fields;
   problem.clear();
+  nonFinite = false;
   try {
     for (const char *line = text.data(), *end = line + size; line < end;) {
       ++lineCount;
@@ -149,6 +151,7 @@ void Chunk::parse(const LineFormat& format) {
     }
   } catch (const BadLine& error) {
     problem = error.what();
+    nonFinite = dynamic_cast<const NonFinite*>(&error) != nullptr;
   }
   text.resize(size);
   entries = count;

@@ -78,7 +78,7 @@ Fields splitFields(std::string_view line) {
   return fields;
 }
 
-double parseReal(std::string_view field) {
+double parseAnyReal(std::string_view field) {
   if (field.empty()) throw BadLine("a field is empty.");
   std::string fortran;
   std::string_view text = field;
@@ -98,15 +98,20 @@ double parseReal(std::string_view field) {
         "{} is not a number.{}", excerpt(field),
         comma ? " Write decimals with a point, and leave out thousands separators." : ""));
   }
+  return value;
+}
+
+double parseReal(std::string_view field) {
+  const double value = parseAnyReal(field);
   if (!std::isfinite(value)) {
-    throw BadLine(formatted("{} is not a finite number. Remove the entry, or give it a value.",
+    throw NonFinite(formatted("{} is not a finite number. Remove the entry, or give it a value.",
                             excerpt(field)));
   }
   return value;
 }
 
 std::uint64_t parseWhole(std::string_view field, std::uint64_t largest, std::string_view what) {
-  const double value = parseReal(field);
+  const double value = parseAnyReal(field);
   if (value < 0 || value != std::floor(value)) {
     throw BadLine(
         formatted("{} must be a whole number and not negative, but is {}.", what, excerpt(field)));
@@ -116,6 +121,16 @@ std::uint64_t parseWhole(std::string_view field, std::uint64_t largest, std::str
         formatted("{} can be at most {}, but is {}.", what, formatCount(largest), excerpt(field)));
   }
   return static_cast<std::uint64_t>(value);
+}
+
+std::string takeComplexPart(const std::string& place, const ReadOptions& options) {
+  if (options.complexPart == ComplexPart::Refuse) {
+    throw NeedsChoice(place + "the values are complex, and Fibra works with real numbers. "
+                              "Choose their real part or their magnitude.",
+                      "complex");
+  }
+  return formatted("The values are complex: their {} were read.",
+                   options.complexPart == ComplexPart::Magnitude ? "magnitudes" : "real parts");
 }
 
 std::string excerpt(std::string_view text) {

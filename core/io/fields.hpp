@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fibra/base/error.hpp"
+#include "fibra/io/read.hpp"
 #include "fibra/io/text_input.hpp"
 #include "fibra/tensor/mode.hpp"
 
@@ -21,6 +22,11 @@ class BadLine : public Error {
   using Error::Error;
 };
 
+class NonFinite : public BadLine {
+ public:
+  using BadLine::BadLine;
+};
+
 using Fields = std::vector<std::string_view>;
 
 /// Whether the line is more than blanks, separators and a comment, which starts with #, % or //.
@@ -33,8 +39,14 @@ Fields splitFields(std::string_view line);
 
 /// A finite number, with an optional plus sign and an E or D exponent.
 double parseReal(std::string_view field);
+/// The same, or NaN or an infinity.
+double parseAnyReal(std::string_view field);
 /// A whole number up to `largest`, also when written as 3.0 or 3e0. `what` names it: "index".
 std::uint64_t parseWhole(std::string_view field, std::uint64_t largest, std::string_view what);
+
+/// Throws `NeedsChoice`, with `place` before its text, unless the options say what to take of
+/// complex values. Returns the warning that says what was taken.
+std::string takeComplexPart(const std::string& place, const ReadOptions& options);
 
 /// In quotes, shortened, and with what cannot be shown escaped.
 std::string excerpt(std::string_view text);

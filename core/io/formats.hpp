@@ -12,6 +12,9 @@ ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const 
 bool isTensorToolbox(TextInput& input);
 ReadResult readTensorToolbox(TextInput& input, const ReadOptions& options, const Job& job);
 
+bool isDlmc(TextInput& input);
+ReadResult readDlmc(TextInput& input, const Job& job);
+
 ReadResult readFrostt(TextInput& input, const ReadOptions& options, const Job& job);
 
 }  // namespace fibra::io

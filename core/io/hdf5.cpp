@@ -194,6 +194,11 @@ void Hdf5File::flush() {
   locked([&] { file_->flush(); });
 }
 
+std::size_t Hdf5File::rows(const std::string& name) const {
+  const Sizes sizes = locked([&] { return file_->getDataSet(name).getDimensions(); });
+  return sizes.empty() ? 0 : sizes[0];
+}
+
 void Hdf5File::checkSizes(const std::string& name, const Sizes& sizes) const {
   locked([&] { open(*file_, name, sizes); });
 }

@@ -56,6 +56,8 @@ class Hdf5File {
   /// Writes out all that is buffered. Closing would do so too, but could not report a failure.
   void flush();
 
+  /// The length of a dataset's first dimension.
+  std::size_t rows(const std::string& name) const;
   /// These throw unless the dataset has the sizes that are expected.
   void checkSizes(const std::string& name, const Sizes& sizes) const;
   void readReals(const std::string& name, std::span<double> values, const Sizes& sizes) const;

@@ -15,19 +15,21 @@ int indexBits(Index length) {
 }
 
 std::string binsparseDescriptor(const SparseTensor& tensor) {
+  const bool array = tensor.isArray();
+  const std::array formats = array ? std::array{"DVEC", "DMATR"} : std::array{"CVEC", "COOR"};
   nlohmann::json descriptor{{"version", "0.1"},
-                            {"format", tensor.order() == 1 ? "CVEC" : "COOR"},
+                            {"format", tensor.order() > 2 ? "custom" : formats[tensor.order() - 1]},
                             {"shape", tensor.shape()},
                             {"number_of_stored_values", tensor.entryCount()},
                             {"data_types", {{"values", "float64"}}}};
-  for (std::size_t n = 0; n < tensor.order(); ++n) {
+  for (std::size_t n = 0; !array && n < tensor.order(); ++n) {
     descriptor["data_types"]["indices_" + std::to_string(n)] =
         "uint" + std::to_string(indexBits(tensor.length(n)));
   }
   if (tensor.order() > 2) {
-    descriptor["format"] = "custom";
-    descriptor["custom"]["level"] = {
-        {"level_desc", "sparse"}, {"rank", tensor.order()}, {"level", {{"level_desc", "element"}}}};
+    descriptor["custom"]["level"] = {{"level_desc", array ? "dense" : "sparse"},
+                                     {"rank", tensor.order()},
+                                     {"level", {{"level_desc", "element"}}}};
   }
   return nlohmann::json{{"binsparse", descriptor}}.dump();
 }
@@ -58,7 +60,7 @@ Modes readModes(const Hdf5File& file, const std::string& group, const Shape& sha
 
 void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTensor& tensor,
                       const Job& job) {
-  for (std::size_t n = 0; n < tensor.order(); ++n) {
+  for (std::size_t n = 0; !tensor.isArray() && n < tensor.order(); ++n) {
     file.writeIndices(member(group, "indices", n), tensor.indices(n), indexBits(tensor.length(n)),
                       job);
   }
@@ -71,12 +73,16 @@ TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const 
                           std::size_t entries) {
   file.checkSizes(group + "/values", {entries});
   Coordinates coordinates(shape.size());
+  coordinates.values.resize(entries);
+  file.readReals(group + "/values", coordinates.values, {entries});
+  if (fillsShape(shape, entries) && !file.has(member(group, "indices", 0))) {
+    return std::make_shared<const SparseTensor>(
+        SparseTensor::full(readModes(file, group, shape), std::move(coordinates.values)));
+  }
   for (std::size_t n = 0; n < shape.size(); ++n) {
     coordinates.indices[n].resize(entries);
     file.readIndices(member(group, "indices", n), coordinates.indices[n]);
   }
-  coordinates.values.resize(entries);
-  file.readReals(group + "/values", coordinates.values, {entries});
   return std::make_shared<const SparseTensor>(readModes(file, group, shape),
                                               std::move(coordinates));
 }

@@ -8,7 +8,7 @@
 /// under a checksum, and check every dataset against them.
 namespace fibra::io {
 
-/// A Binsparse group in coordinate form, with the modes' names and labels beside its arrays.
+/// A Binsparse group in coordinate or dense form, with the modes' names and labels beside it.
 void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTensor& tensor,
                       const Job& job);
 TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const Shape& shape,

@@ -51,15 +51,8 @@ Banner readBanner(TextInput& input) {
           word(3, {"general", "symmetric", "skew-symmetric", "hermitian"}), line.number};
 }
 
-ValueColumns valueColumns(const TextInput& input, const Banner& banner,
-                          const ReadOptions& options) {
-  if (banner.field == "complex") {
-    if (options.complexPart != ComplexPart::Refuse) return ValueColumns::Complex;
-    throw NeedsChoice(input.located(banner.line,
-                                    "the values are complex, and Fibra works with real numbers. "
-                                    "Choose their real part or their magnitude."),
-                      "complex");
-  }
+ValueColumns valueColumns(const TextInput& input, const Banner& banner) {
+  if (banner.field == "complex") return ValueColumns::Complex;
   if (banner.layout == "coordinate")
     return banner.field == "pattern" ? ValueColumns::None : ValueColumns::Real;
   if (banner.field == "pattern")
@@ -124,12 +117,15 @@ bool isMatrixMarket(TextInput& input) {
 
 ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const Job& job) {
   const Banner banner = readBanner(input);
+  ReadResult result;
+  const bool complex = banner.field == "complex";
+  if (complex) result.warnings.push_back(takeComplexPart(input.located(banner.line, ""), options));
   const bool sparse = banner.layout == "coordinate";
   const bool general = banner.symmetry == "general";
   const bool skew = banner.symmetry == "skew-symmetric";
   const std::size_t order = banner.object == "matrix" ? 2 : 1;
   Body body{
-      .format = {sparse ? order : 0, valueColumns(input, banner, options), options.complexPart},
+      .format = {sparse ? order : 0, valueColumns(input, banner), options.complexPart, options.keepNonFinite},
       .indexBase = options.indexBase.value_or(1)};
 
   const auto sizes = readWholes(input, order + (sparse ? 1 : 0), kLargestCount,
@@ -149,7 +145,6 @@ ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const 
   if (!sparse && !general)
     body.count = (skew ? *body.count - shape[0] : *body.count + shape[0]) / 2;
 
-  ReadResult result;
   result.report.format =
       formatted("Matrix Market, {} {} {}", banner.layout, banner.field, banner.symmetry);
   Coordinates entries = readEntries(input, body, job, result).coordinates;
@@ -157,12 +152,7 @@ ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const 
     entries = general ? denseCoordinates(shape, std::move(entries.values), true)
                       : triangleCoordinates(shape[0], !skew, std::move(entries.values));
   }
-  const bool complex = banner.field == "complex";
   const bool magnitudes = complex && options.complexPart == ComplexPart::Magnitude;
-  if (complex) {
-    result.warnings.push_back(formatted("The values are complex: their {} were read.",
-                                        magnitudes ? "magnitudes" : "real parts"));
-  }
   if (!general) mirror(entries, skew && !magnitudes ? -1 : 1, result.warnings);
   finishTensor(input, unlabelledModes(shape), std::move(entries), job, result);
   return result;

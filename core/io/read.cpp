@@ -2,14 +2,19 @@
 
 #include "fibra/base/trace.hpp"
 #include "fibra/io/formats.hpp"
+#include "fibra/io/npy.hpp"
 
 namespace fibra {
 
 ReadResult readFile(const std::filesystem::path& path, const ReadOptions& options, const Job& job) {
-  const TraceScope scope(job.trace, {.name = "Read file"});
+  std::error_code noSize;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, noSize);
+  const TraceScope scope(job.trace, {.name = "Read file", .bytes = noSize ? 0 : bytes});
+  if (io::isNpy(path)) return io::readNpy(path, options, job);
   io::TextInput input(path);
   if (io::isMatrixMarket(input)) return io::readMatrixMarket(input, options, job);
   if (io::isTensorToolbox(input)) return io::readTensorToolbox(input, options, job);
+  if (io::isDlmc(input)) return io::readDlmc(input, job);
   return io::readFrostt(input, options, job);
 }
 

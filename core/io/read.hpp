@@ -22,6 +22,8 @@ struct ReadOptions {
   bool noValues = false;  ///< Every column of a .tns file is an index, and each line counts 1.
   ComplexPart complexPart = ComplexPart::Refuse;
   MatrixOrder matrixOrder = MatrixOrder::Unknown;  ///< For Tensor Toolbox's `matrix`.
+  /// NaN and infinity in a text file of data are values, not errors. In .npy they always are.
+  bool keepNonFinite = false;
 };
 
 /// The file can be read in more than one way, and the user must say which.
@@ -50,8 +52,8 @@ struct ReadResult {
   std::vector<std::string> warnings;  ///< Whatever was assumed or changed.
 };
 
-/// Reads FROSTT, Tensor Toolbox or Matrix Market text, plain or gzipped, told apart by content.
-/// Errors name the file, the line and the cause.
+/// Reads FROSTT, Tensor Toolbox, Matrix Market, DLMC or NumPy files, plain or gzipped, told apart by
+/// content. Errors name the file, the line and the cause.
 ReadResult readFile(const std::filesystem::path& path, const ReadOptions& options = {},
                     const Job& job = {});
 

@@ -25,7 +25,7 @@ Shape readOrderAndShape(TextInput& input) {
 
 Coordinates readSparse(TextInput& input, const std::string& keywordLine, const Shape& shape,
                        const ReadOptions& options, const Job& job, ReadResult& result) {
-  Body body{.format = {.order = shape.size()},
+  Body body{.format = {.order = shape.size(), .keepNonFinite = options.keepNonFinite},
             .shape = shape,
             .count = readWholes(input, 1, kLargestCount, "the number of entries")[0]};
   if (keywordLine.find("indices-start-at-zero") != std::string::npos) body.indexBase = 0;
@@ -145,7 +145,7 @@ ReadResult readTensorToolbox(TextInput& input, const ReadOptions& options, const
     entries = readSparse(input, lowerCase(keywordLine.text), shape, options, job, result);
   } else {
     const bool firstModeFastest = keyword == "tensor" || listedByColumns(input, shape, options);
-    const Body body{.format = {.values = ValueColumns::Many}, .count = cellCount(input, shape)};
+    const Body body{.format = {.values = ValueColumns::Many, .keepNonFinite = options.keepNonFinite}, .count = cellCount(input, shape)};
     entries = denseCoordinates(shape, readEntries(input, body, job, result).coordinates.values,
                                firstModeFastest);
   }

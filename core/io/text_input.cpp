@@ -75,7 +75,7 @@ bool TextInput::readLines(std::string& text) {
       text.resize(end);
       return true;
     }
-    if (text.size() - start > kLongestLine)
+    if (!longLines_ && text.size() - start > kLongestLine)
       fail(0, "a line is longer than 16 MiB, the limit. Is this a text file?");
   }
 }

@@ -26,6 +26,9 @@ class TextInput {
 
   const std::filesystem::path& path() const { return path_; }
 
+  /// For a format that puts a whole array on one line.
+  void allowLongLines() { longLines_ = true; }
+
   std::optional<Line> nextLine();
   /// The next line that is neither blank nor a comment. Fails at the end, naming `what` it wanted.
   Line nextContent(std::string_view what);
@@ -63,6 +66,7 @@ class TextInput {
   std::size_t position_ = 0;
   std::string partialLine_;
   std::uint64_t linesRead_ = 0;
+  bool longLines_ = false;
 };
 
 }  // namespace fibra::io

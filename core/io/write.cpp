@@ -7,6 +7,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/label_files.hpp"
+#include "fibra/io/npy.hpp"
 #include "fibra/io/text_output.hpp"
 
 namespace fibra {
@@ -56,9 +57,9 @@ std::vector<std::string> losses(const SparseTensor& tensor, TensorFormat format)
   std::vector<std::string> warnings;
   for (std::size_t n = 0; n < tensor.order(); ++n) {
     const Mode& mode = tensor.modes()[n];
-    if (format == TensorFormat::MatrixMarket && mode.labels) {
-      warnings.push_back(
-          formatted("Matrix Market holds no labels: those of {} were left out.", mode.title(n)));
+    if ((format == TensorFormat::MatrixMarket || format == TensorFormat::NumPy) && mode.labels) {
+      warnings.push_back(formatted("{} holds no labels: those of {} were left out.",
+                                   format == TensorFormat::NumPy ? "A .npy file" : "Matrix Market", mode.title(n)));
     }
     if (format == TensorFormat::Frostt && !mode.labels) {
       const Index last = std::ranges::max(tensor.indices(n)) + 1;
@@ -75,6 +76,10 @@ std::vector<std::string> losses(const SparseTensor& tensor, TensorFormat format)
 
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
                                      const std::filesystem::path& path, const Job& job) {
+  if (format == TensorFormat::NumPy) {
+    io::writeNpy(tensor, path, job);
+    return losses(tensor, format);
+  }
   const std::string top = header(tensor, format);
   const auto write = [&](io::TextOutput& output) {
     output.write(top);

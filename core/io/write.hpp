@@ -12,9 +12,9 @@
 /// that ends in .gz is gzipped. A failure leaves an existing file as it was.
 namespace fibra {
 
-enum class TensorFormat { Frostt, Sptensor, MatrixMarket };
+enum class TensorFormat { Frostt, Sptensor, MatrixMarket, NumPy };
 
-/// Writes label files beside it, but for Matrix Market. Returns warnings, such as of what the
+/// Writes label files beside it, but for Matrix Market and NumPy. Returns warnings, such as of what the
 /// format could not hold.
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
                                      const std::filesystem::path& path, const Job& job = {});

@@ -11,11 +11,6 @@ namespace {
 
 using Rows = Unfolding::Rows;
 
-/// Whether offsets for all rows or columns would far outweigh the entries.
-bool isHypersparse(const SparseTensor& tensor) {
-  return std::ranges::max(tensor.shape()) > 4 * tensor.entryCount() + (1 << 16);
-}
-
 /// A matrix as it is, or a vector as a matrix of one column.
 class AsMatrix {
  public:
@@ -87,8 +82,8 @@ class Multiplication {
 
   /// The symbolic pass of `sparseBySparse`.
   Buffer<std::uint64_t> count() {
-    const bool skipInner = isHypersparse(b_.get());
-    const bool skipRows = a_.order() > 2 || isHypersparse(a_);
+    const bool skipInner = sizeOf(b_.get()).hypersparse();
+    const bool skipRows = a_.order() > 2 || sizeOf(a_).hypersparse();
     Unfolding& left =
         left_.emplace(a_, outline_.summedOfA, skipRows ? Rows::NonEmpty : Rows::All, job_);
     const Unfolding& right = unfoldRight(skipInner ? Rows::NonEmpty : Rows::All);

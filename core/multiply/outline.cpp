@@ -61,13 +61,11 @@ std::string remedy(const Shape& a, const Shape& b, const ProductOutline& outline
   return otherSideFits ? toggle("B", options.transposeB) : "";
 }
 
-/// The cells of all modes but one, or `most` if that is less.
-std::uint64_t fibresUpTo(const Shape& shape, std::size_t mode, std::uint64_t most) {
-  std::uint64_t fibres = 1;
-  for (std::size_t n = 0; n < shape.size(); ++n) {
-    if (n != mode) fibres = shape[n] != 0 && fibres > most / shape[n] ? most : fibres * shape[n];
-  }
-  return fibres;
+/// The rows of A as a matrix. Of a sparse tensor only those with entries count, and it has at least
+/// so many.
+std::uint64_t leastRows(const OperandSize& a, std::size_t summed) {
+  if (a.shape.size() <= 2) return a.shape.size() == 1 ? 1 : a.shape[1 - summed];
+  return a.entries == 0 ? 0 : (a.entries - 1) / a.shape[summed] + 1;
 }
 
 const char* reasonFor(Kernel kernel) {
@@ -86,8 +84,7 @@ const char* reasonFor(Kernel kernel) {
 void chooseKernel(const OperandSize& a, const OperandSize& b, bool transposeA,
                   ProductOutline& outline) {
   const bool isTensor = a.shape.size() > 2;
-  const std::uint64_t rows =
-      fibresUpTo(a.shape, outline.summedOfA, isTensor ? a.entries : UINT64_MAX);
+  const std::uint64_t rows = leastRows(a, outline.summedOfA);
   const std::uint64_t inner = a.shape[outline.summedOfA];
   const std::uint64_t columns = b.shape.size() == 2 ? b.shape[1 - outline.summedOfB] : 1;
   if (a.dense() && b.dense()) {
@@ -101,7 +98,7 @@ void chooseKernel(const OperandSize& a, const OperandSize& b, bool transposeA,
     outline.sizes = {Kernel::Spmm, columns, inner, rows, b.entries};
     outline.reason = "dense times sparse, as the transpose of sparse times dense";
   } else {
-    outline.sizes = {Kernel::Spgemm, rows, inner, columns, a.entries, b.entries};
+    outline.sizes = {Kernel::Spgemm, a.hypersparse() ? std::min(rows, a.entries) : rows, b.hypersparse() ? std::min(inner, b.entries) : inner, columns, a.entries, b.entries};
     outline.reason = "sparse times sparse";
   }
   outline.dense = a.dense() || (b.dense() && !isTensor);
@@ -113,6 +110,8 @@ void chooseKernel(const OperandSize& a, const OperandSize& b, bool transposeA,
 }
 
 }  // namespace
+
+bool OperandSize::hypersparse() const { return std::ranges::max(shape) > 4 * entries + (1 << 16); }
 
 ProductOutline outlineMultiply(const OperandSize& a, const OperandSize& b,
                                const MultiplyOptions& options) {

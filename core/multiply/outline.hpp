@@ -13,6 +13,8 @@ struct OperandSize {
   std::uint64_t entries = 0;
 
   bool dense() const { return fillsShape(shape, entries); }
+  /// Whether offsets for all its rows or columns would far outweigh its entries.
+  bool hypersparse() const;
 };
 
 struct MultiplyOptions {
@@ -25,7 +27,7 @@ struct MultiplyOptions {
 
 struct ProductOutline {
   Shape shape;         ///< Of the result.
-  ProductSizes sizes;  ///< Of the matrix product. A tensor's fibres are counted at their most.
+  ProductSizes sizes;  ///< Of the matrix product. A tensor's fibres are counted at their least.
   std::string kernel;  ///< "Tensor times matrix, by SpMM"
   std::string reason;  ///< "sparse times dense"
   bool dense = false;  ///< Every cell of the result is stored.

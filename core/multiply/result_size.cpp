@@ -12,10 +12,6 @@ namespace {
 /// A symbolic pass over this many products takes about a second.
 constexpr double kQuickProducts = 2e9;
 
-std::uint64_t saturatedProduct(std::uint64_t a, std::uint64_t b) {
-  return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
-}
-
 void check(const ProductOutline& outline, std::uint64_t entries, Room room, const char* bound) {
   const std::uint64_t bytes = resultBytes(outline, entries);
   if (bytes <= room.bytes) return;
@@ -28,12 +24,6 @@ void check(const ProductOutline& outline, std::uint64_t entries, Room room, cons
 }
 
 }  // namespace
-
-std::uint64_t cellsOf(const Shape& shape) {
-  std::uint64_t cells = 1;
-  for (const Index length : shape) cells = saturatedProduct(cells, length);
-  return cells;
-}
 
 std::uint64_t resultBytes(const ProductOutline& outline, std::uint64_t entries) {
   if (outline.dense) return saturatedProduct(entries, sizeof(double));

@@ -5,9 +5,9 @@
 
 namespace fibra {
 
-/// In main memory. It saturates, as does the number of cells.
+/// In main memory. It saturates.
 std::uint64_t resultBytes(const ProductOutline& outline, std::uint64_t entries);
-std::uint64_t cellsOf(const Shape& shape);
+
 
 /// The main memory that a result may take. On the CPU the limit binds it too.
 struct Room {

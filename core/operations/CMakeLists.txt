@@ -1,6 +1,7 @@
 fibra_layer(operations
   SOURCES command.cpp cp_operation.hpp cp_operation.cpp devices.hpp devices.cpp export.hpp export.cpp
-          parameter.hpp parameter.cpp read_operation.hpp read_operation.cpp
+          compare_operation.hpp compare_operation.cpp operand.hpp operand.cpp placement.hpp placement.cpp
+          product_operation.hpp product_operation.cpp parameter.hpp parameter.cpp read_operation.hpp read_operation.cpp
   PUBLIC fibra::compute fibra::project
-  PRIVATE fibra::decompose)
+  PRIVATE fibra::decompose fibra::multiply)
 fibra_optimize_lightly(fibra_operations)

@@ -2,6 +2,7 @@
 
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
+#include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 
 namespace fibra {
@@ -42,6 +43,16 @@ std::string commandFor(const Recipe& recipe, const std::string& input,
   if (recipe.operation != "cp")
     return "fibra-cli info " + pathWord(input) + flagsFor(readParameters(), recipe.arguments);
   return "fibra-cli cp " + pathWord(input) + flagsFor(cpParameters(), recipe.arguments) +
+         flagsFor(readParameters(), readArguments);
+}
+
+std::string commandForProduct(const Recipe& recipe, std::span<const std::string> inputs,
+                              const Arguments& readArguments) {
+  const ProductKind kind =
+      recipe.operation == keyOf(ProductKind::Sddmm) ? ProductKind::Sddmm : ProductKind::Multiply;
+  std::string command = "fibra-cli " + std::string(keyOf(kind));
+  for (const std::string& input : inputs) command += " " + pathWord(input);
+  return command + flagsFor(productParameters(kind), recipe.arguments) +
          flagsFor(readParameters(), readArguments);
 }
 

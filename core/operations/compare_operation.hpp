@@ -19,7 +19,7 @@ struct ComparedRun {
 
   double prepareSeconds = 0;  ///< Of the median run, if it was quick enough to repeat.
   double computeSeconds = 0;
-  /// From the first run's result, relative to that result's largest value.
+  /// From the first run: of a product, relative to its largest value; of a model, in its fits.
   double difference = 0;
   bool agrees = false;  ///< The difference is within the rounding of this precision.
   Profile profile;

@@ -2,7 +2,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
-#include "fibra/base/trace.hpp"
+
 #include "fibra/decompose/cp_als.hpp"
 #include "fibra/operations/read_operation.hpp"
 
@@ -20,8 +20,7 @@ CpAlsOptions optionsOf(const Arguments& arguments) {
           .tolerance = argument<double>(arguments, "tol").value(),
           .seed = static_cast<std::uint64_t>(whole(arguments, "seed")),
           .starts = static_cast<std::size_t>(whole(arguments, "starts")),
-          .precision = argument<std::string>(arguments, "precision") == "f32" ? Precision::Float32
-                                                                              : Precision::Float64,
+          .precision = precisionOf(arguments),
           .memoryLimit = argument<std::int64_t>(arguments, "memory-limit")};
 }
 
@@ -32,32 +31,11 @@ CpEstimate placeRun(const Item& data, const Arguments& arguments, const Devices&
   const Statistics& statistics = data.dataFacts()->statistics;
   checkCpData(data.shape, statistics);
   const CpAlsOptions options = optionsOf(arguments);
-  CpEstimate estimate;
-  const auto placeOn = [&](const BackendPtr& backend) {
-    estimate.memory = backend->planCp(
+  return place(arguments, devices, [&](const Backend& backend) {
+    return backend.planCp(
         data.shape, statistics.entries,
         {.rank = options.rank, .precision = options.precision, .memoryLimit = options.memoryLimit});
-    estimate.backend = backend;
-    estimate.device = backend->description();
-    return estimate;
-  };
-
-  const std::string device = argument<std::string>(arguments, "device").value();
-  if (device == "cpu") return placeOn(devices.cpu());
-  const GpuStatus& gpu = devices.gpu();
-  if (device == "gpu") {
-    if (!gpu.backend) throw Error(formatted("Cannot compute on a GPU: {}.", gpu.problem));
-    return placeOn(gpu.backend);
-  }
-  if (gpu.failedSelfTest)
-    estimate.warnings.push_back(formatted("Computing on the CPU: {}.", gpu.problem));
-  try {
-    if (gpu.backend) return placeOn(gpu.backend);
-  } catch (const DoesNotFit& error) {
-    estimate.warnings.push_back(
-        formatted("Computing on the CPU, as the run does not fit the GPU. {}", error.what()));
-  }
-  return placeOn(devices.cpu());
+  });
 }
 
 }  // namespace
@@ -65,8 +43,8 @@ CpEstimate placeRun(const Item& data, const Arguments& arguments, const Devices&
 Parameters cpParameters() {
   using enum ParameterType;
   using Whole = std::int64_t;
-  static const std::vector<Parameter> parameters{
-      {.name = "rank",
+  static const std::vector<Parameter> parameters = withDeviceParameters({
+ {.name = "rank",
        .type = Integer,
        .label = "Rank",
        .help = "The number of components.",
@@ -123,47 +101,19 @@ Parameters cpParameters() {
        .label = "Start from",
        .help = "A model to start from: a ktensor file, or PROJECT.fibra:ITEM.",
        .advanced = true},
-      {.name = "device",
-       .type = Choice,
-       .label = "Device",
-       .help = "Automatic takes a GPU if one works and the run fits it.",
-       .defaultValue = "auto",
-       .choices = {{"auto", "Automatic"}, {"cpu", "CPU"}, {"gpu", "GPU"}},
-       .advanced = true},
-      {.name = "precision",
-       .type = Choice,
-       .label = "Precision",
-       .help = "Single precision is faster and halves the factors' memory.",
-       .defaultValue = "f64",
-       .choices = {{"f64", "Double (FP64)"}, {"f32", "Single (FP32)"}},
-       .advanced = true},
-      threadsParameter(),
-      {.name = "memory-limit",
-       .type = Size,
-       .label = "Memory limit",
-       .help = "Of the computing device, such as 512M or 4G. A GPU streams what exceeds it; the "
-               "CPU takes a leaner layout.",
-       .minimum = 1,
-       .maximum = 0x1p63,
-       .advanced = true},
-  };
+      });
   return parameters;
 }
 
 CpEstimate estimateCp(const Item& data, const Arguments& arguments, const Devices& devices) {
-  const Arguments completed = completeArguments(cpParameters(), arguments);
-  CpEstimate estimate;
-  withThreads(threadsOf(completed), [&] { estimate = placeRun(data, completed, devices); });
-  return estimate;
+  return placeRun(data, completeArguments(cpParameters(), arguments), devices);
 }
 
 Item runCp(const Item& data, const Arguments& arguments, const Devices& devices, const Job& job,
            const FitObserver& onIteration) {
   const Arguments completed = completeArguments(cpParameters(), arguments);
   const CpEstimate estimate = estimateCp(data, completed, devices);
-  Trace ownTrace;
-  Job traced = job;
-  if (traced.trace == nullptr) traced.trace = &ownTrace;
+  Profiler profiler(job);
 
   CpAlsOptions options = optionsOf(completed);
   options.onIteration = onIteration;
@@ -172,7 +122,7 @@ Item runCp(const Item& data, const Arguments& arguments, const Devices& devices,
     if (const auto start = argument<std::string>(completed, "init")) {
       options.initial = loadInput(*start, Wanted::Model, {}, job).model();
     }
-    result = cpAls(*estimate.backend, data.tensor(), options, traced);
+    result = cpAls(*estimate.backend, data.tensor(), options, profiler.job());
   });
 
   Item item = makeModelItem(formatted("CP, rank {}", options.rank),
@@ -182,6 +132,7 @@ Item runCp(const Item& data, const Arguments& arguments, const Devices& devices,
   item.recipe = {"cp", "", completed};
   item.warnings = estimate.warnings;
   item.warnings.insert(item.warnings.end(), result.warnings.begin(), result.warnings.end());
+  recordRun(item, profiler, estimate.device);
   return item;
 }
 

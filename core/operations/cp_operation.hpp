@@ -6,6 +6,7 @@
 
 #include "fibra/operations/devices.hpp"
 #include "fibra/operations/parameter.hpp"
+#include "fibra/operations/placement.hpp"
 #include "fibra/project/item.hpp"
 
 namespace fibra {
@@ -13,13 +14,7 @@ namespace fibra {
 /// rank, method, absent, iters, tol, seed, starts, init, device, precision, threads, memory-limit
 Parameters cpParameters();
 
-/// Where a run would compute, and in how much memory.
-struct CpEstimate {
-  BackendPtr backend;
-  std::string device;  ///< The back end's description, with the threads asked for.
-  MemoryPlan memory;
-  std::vector<std::string> warnings;  ///< Such as why `auto` passed over the GPU.
-};
+using CpEstimate = Placement;
 
 /// Checks a run without loading the data. Throws what `runCp` would throw before it starts.
 /// May open the GPU.

@@ -5,6 +5,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/replace_file.hpp"
+#include "fibra/base/trace.hpp"
 #include "fibra/io/write.hpp"
 #include "fibra/operations/parameter.hpp"
 #include "fibra/project/project_file.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool namesProject(const fs::path& path) { return lowerCase(path.extension().string()) == ".fibra"; }
+
 
 std::string textExtension(const fs::path& path) {
   return lowerCase((path.extension() == ".gz" ? path.stem() : path).extension().string());
@@ -25,6 +26,7 @@ std::optional<TensorFormat> tensorFormatOf(const fs::path& path) {
   if (extension == ".tns") return TensorFormat::Frostt;
   if (extension == ".sptensor") return TensorFormat::Sptensor;
   if (extension == ".mtx") return TensorFormat::MatrixMarket;
+  if (extension == ".npy") return TensorFormat::NumPy;
   return std::nullopt;
 }
 
@@ -41,8 +43,8 @@ bool sameData(const Item& first, const Item& second) {
     const Mode& p = x->modes()[n];
     const Mode& q = y->modes()[n];
     const bool sameLabels = p.labels && q.labels ? *p.labels == *q.labels : p.labels == q.labels;
-    if (p.name != q.name || !sameLabels || !std::ranges::equal(x->indices(n), y->indices(n)))
-      return false;
+    if (p.name != q.name || !sameLabels) return false;
+    if (!x->isFull() && !std::ranges::equal(x->indices(n), y->indices(n))) return false;
   }
   return std::ranges::equal(x->values(), y->values());
 }
@@ -53,16 +55,17 @@ ItemId addOnce(Project& project, Item item, ItemId parent) {
     if (sameData(present, item)) return present.id;
   }
   item.parent = parent;
+  // Those numbers belong to another project.
+  for (OperandName& operand : item.recipe.operands) operand.id = kNoItem;
   return project.add(std::move(item));
 }
 
-void addToProject(const Item& item, const fs::path& path, const Item* source, const Job& job) {
+void addToProject(const fs::path& path, const std::function<void(Project&)>& add, const Job& job) {
   // Runs that finish together each find the other's save, and add to that.
   constexpr int kAttempts = 100;
   for (int attempt = 1;; ++attempt) {
     OpenedProject opened = fs::exists(path) ? openProject(path) : OpenedProject{};
-    const ItemId parent = source != nullptr ? addOnce(opened.project, *source, kNoItem) : kNoItem;
-    addOnce(opened.project, item, parent);
+    add(opened.project);
     try {
       saveProject(opened.project, path, opened.stamp, job);
       return;
@@ -74,13 +77,15 @@ void addToProject(const Item& item, const fs::path& path, const Item* source, co
 
 }  // namespace
 
+bool namesProject(const fs::path& path) { return lowerCase(path.extension().string()) == ".fibra"; }
+
 void checkOutput(const fs::path& path, bool isModel) {
   if (!namesProject(path) &&
       !(isModel ? textExtension(path) == ".ktensor" : tensorFormatOf(path).has_value())) {
     throw UsageError(formatted(
         "Cannot write {}: {}.", path.string(),
         isModel ? "a model is written as .ktensor, .ktensor.gz or .fibra"
-                : "data is written as .tns, .sptensor or .mtx, each also with .gz, or as .fibra"));
+                : "data is written as .tns, .sptensor, .mtx or .npy, each also with .gz, or as .fibra"));
   }
   checkReplaceable(path);
   if (namesProject(path) && fs::exists(path)) openProject(path);
@@ -89,10 +94,28 @@ void checkOutput(const fs::path& path, bool isModel) {
 std::vector<std::string> exportItem(const Item& item, const fs::path& path, const Item* source,
                                     const Job& job) {
   checkOutput(path, item.modelFacts() != nullptr);
+  const TraceScope scope(namesProject(path) ? nullptr : job.trace, {.name = "Write file"});
   if (const auto format = tensorFormatOf(path))
     return writeTensor(*item.tensor(), *format, path, job);
   if (!namesProject(path)) return writeModel(*item.model(), path, job);
-  addToProject(item, path, source, job);
+  addToProject(path, [&](Project& project) {
+    addOnce(project, item, source != nullptr ? addOnce(project, *source, kNoItem) : kNoItem);
+  }, job);
+  return {};
+}
+
+std::vector<std::string> exportProduct(const Item& item, const fs::path& path,
+                                       std::span<const Item> operands, const Job& job) {
+  if (!namesProject(path)) return exportItem(item, path, nullptr, job);
+  addToProject(path, [&](Project& project) {
+    Item result = item;
+    result.recipe.operands.clear();
+    for (const Item& operand : operands) {
+      result.recipe.operands.push_back({addOnce(project, operand, kNoItem), operand.name});
+    }
+    result.parent = operands.empty() ? kNoItem : result.recipe.operands.front().id;
+    project.add(std::move(result));
+  }, job);
   return {};
 }
 

@@ -9,6 +9,9 @@
 
 namespace fibra {
 
+/// Whether the extension is that of a project.
+bool namesProject(const std::filesystem::path& path);
+
 /// Throws unless the extension names a format for such an item: .fibra for any, .tns, .sptensor,
 /// .mtx or .npy for data, .ktensor for a model. Text formats may be followed by .gz. Also throws if the
 /// file cannot be written or the project opened, so that a long run is not made in vain.

@@ -2,12 +2,13 @@
 
 #include <span>
 #include <string>
-#include <variant>
+
 #include <vector>
 
 #include "fibra/operations/devices.hpp"
+#include "fibra/operations/operand.hpp"
 #include "fibra/operations/parameter.hpp"
-#include "fibra/project/project.hpp"
+
 
 namespace fibra {
 
@@ -23,19 +24,6 @@ std::string_view keyOf(ProductKind kind);
 /// Sddmm: none of its own. Both: device, precision, threads, memory-limit.
 Parameters productParameters(ProductKind kind);
 
-/// A dense matrix of values from [0, 1), made only when a product runs.
-struct RandomOperand {
-  Index rows = 1;
-  Index columns = 1;
-  std::uint32_t seed = 1;
-
-  /// "random:ROWSxCOLUMNS:SEED"
-  std::string name() const;
-};
-
-/// A data set counts as dense if all its cells are stored.
-using Operand = std::variant<Item, RandomOperand>;
-
 struct ProductEstimate {
   Shape shape;  ///< Of the result.
   bool dense = false;
@@ -47,6 +35,7 @@ struct ProductEstimate {
   std::string device;  ///< The back end's description, with the threads asked for.
   MemoryPlan memory;
   std::vector<std::string> warnings;
+  Kernel method = Kernel::Spmm;
 };
 
 /// Checks a product of A and B, or of S, X and Y, and throws what `runProduct` would: shapes that
@@ -59,8 +48,5 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
 /// Returns the result as a data set with a profile, beneath the first operand that is an item.
 Item runProduct(ProductKind kind, std::span<const Operand> operands, const Arguments& arguments,
                 const Devices& devices, const Job& job = {});
-
-/// What a result of a product or a decomposition was made from. Throws if that is gone.
-std::vector<Operand> operandsOf(const Item& result, const Project& project);
 
 }  // namespace fibra

@@ -4,8 +4,8 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/system.hpp"
-#include "fibra/compute/synthetic.hpp"
+#include "fibra/operations/operand.hpp"
+#include "fibra/operations/placement.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra {
@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kRandomPrefix = "random:";
+
 constexpr std::string_view kItemMarker = ".fibra:";
 
 ReadOptions optionsOf(const Arguments& arguments) {
@@ -27,45 +27,8 @@ ReadOptions optionsOf(const Arguments& arguments) {
   if (const auto order = argument<std::string>(arguments, "matrix-order")) {
     options.matrixOrder = *order == "rows" ? MatrixOrder::ByRows : MatrixOrder::ByColumns;
   }
+  options.keepNonFinite = arguments.contains("non-finite");
   return options;
-}
-
-Item randomItem(const std::string& input) {
-  const std::string_view text = std::string_view(input).substr(kRandomPrefix.size());
-  const std::string_view size = text.substr(0, text.find(':'));
-  const std::size_t times = size.find('x');
-  const auto number = [&](std::string_view digits, double least) {
-    try {
-      const Parameter whole{.name = {},
-                            .type = ParameterType::Integer,
-                            .label = {},
-                            .help = {},
-                            .minimum = least,
-                            .maximum = 4294967295.0};
-      return static_cast<Index>(std::get<std::int64_t>(parseValue(whole, digits)));
-    } catch (const UsageError&) {
-      throw UsageError(
-          formatted("A random operand is written random:ROWSxCOLUMNS[:SEED], not \"{}\".", input));
-    }
-  };
-  const Shape shape{number(size.substr(0, times), 1),
-                    number(times == std::string_view::npos ? "" : size.substr(times + 1), 1)};
-  const Index seed = size.size() < text.size() ? number(text.substr(size.size() + 1), 0) : 1;
-
-  constexpr std::size_t kBytesPerCell = 2 * sizeof(double) + 2 * sizeof(Index);
-  if (std::uint64_t{shape[0]} * shape[1] > availableMemory() / kBytesPerCell) {
-    throw DoesNotFit(formatted("A dense matrix of {} does not fit in memory.", formatShape(shape)));
-  }
-  const Matrix values = randomMatrix(shape[0], shape[1], seed, 0);
-  Coordinates entries(2);
-  for (Index i = 0; i < shape[0]; ++i) {
-    for (Index j = 0; j < shape[1]; ++j) entries.add(std::array{i, j}, values(i, j));
-  }
-  Item item = makeDataItem(
-      input, std::make_shared<const SparseTensor>(unlabelledModes(shape), std::move(entries)),
-      {.format = "random", .entriesRead = values.values().size()});
-  item.recipe = {"read", input, {}};
-  return item;
 }
 
 Item projectItem(const fs::path& path, const std::optional<std::string>& name, Wanted wanted) {
@@ -111,13 +74,19 @@ Parameters readParameters() {
        .label = "Matrix values are listed",
        .help = "For a Tensor Toolbox matrix with one value on each line.",
        .choices = {{"columns", "By columns (MATLAB)"}, {"rows", "By rows (pyttb)"}}},
+      {.name = "non-finite",
+       .type = ParameterType::Choice,
+       .label = "NaN and infinite values",
+       .help = "Read them from a text file as values. Only products do so unless this is set.",
+       .choices = {{"keep", "Keep them"}}},
   };
   return parameters;
 }
 
 Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) {
   const Arguments completed = completeArguments(readParameters(), arguments);
-  ReadResult result = readFile(path, optionsOf(completed), job);
+  Profiler profiler(job);
+  ReadResult result = readFile(path, optionsOf(completed), profiler.job());
   const std::string name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
   const auto* tensor = std::get_if<TensorPtr>(&result.content);
   Item item = tensor != nullptr ? makeDataItem(name, *tensor, result.report)
@@ -128,6 +97,12 @@ Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) 
     item.warnings.emplace_back(
         "The file declares its columns, so \"No value column\" had no effect.");
   }
+  if (tensor != nullptr && item.dataFacts()->statistics.nonFinite > 0) {
+    item.warnings.push_back(formatted(
+        "{} of {} NaN or infinite.", formatCount(item.dataFacts()->statistics.nonFinite, "value", "values"),
+        name + (item.dataFacts()->statistics.nonFinite == 1 ? " is" : " are")));
+  }
+  recordRun(item, profiler, "");
   return item;
 }
 
@@ -135,16 +110,18 @@ Item loadInput(const std::string& input, Wanted wanted, const Arguments& argumen
                const Job& job) {
   std::error_code unreachable;
   const bool isFile = fs::exists(input, unreachable);
-  const bool isRandom = !isFile && input.starts_with(kRandomPrefix);
+  const auto random = isFile ? std::nullopt : parseRandomOperand(input);
   const std::size_t marker = isFile ? std::string::npos : lowerCase(input).find(kItemMarker);
-  if (!isRandom && marker == std::string::npos && !looksLikeProject(input))
+  if (!random && marker == std::string::npos && !looksLikeProject(input))
     return readItem(input, arguments, job);
 
   const std::size_t name = marker + kItemMarker.size();
-  Item item = isRandom ? randomItem(input)
+  Item item = random ? itemOf(*random)
               : isFile ? projectItem(input, std::nullopt, wanted)
                        : projectItem(input.substr(0, name - 1), input.substr(name), wanted);
+  if (random) item.name = item.recipe.input = input;
   for (const auto& [flag, value] : arguments) {
+    if (flag == "non-finite") continue;
     item.warnings.push_back(
         formatted("--{} is for text files, and had no effect on {}.", flag, input));
   }

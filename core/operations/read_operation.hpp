@@ -8,7 +8,7 @@
 
 namespace fibra {
 
-/// index-base, no-values, complex, matrix-order
+/// index-base, no-values, complex, matrix-order, non-finite
 Parameters readParameters();
 
 /// Reads a data or model file as an item named after it. Throws `NeedsChoice` where the file is

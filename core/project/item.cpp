@@ -2,36 +2,77 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/hdf5_items.hpp"
+#include "fibra/io/hdf5_timeline.hpp"
 #include "fibra/project/item_content.hpp"
 
 namespace fibra {
 
-ItemContent::Data ItemContent::load(const Item& item) const {
+namespace {
+
+void read(const io::Hdf5File& file, const std::string& group, const Item& item,
+          ItemContent::Data& data) {
+  if (const DataFacts* facts = item.dataFacts()) {
+    data = io::readTensorGroup(file, group, item.shape, facts->statistics.entries);
+  } else {
+    data = io::readModelGroup(file, group, item.shape, item.modelFacts()->weights.size());
+  }
+}
+
+void read(const io::Hdf5File& file, const std::string& group, const Item& /*item*/,
+          TimelinePtr& timeline) {
+  timeline = io::readTimelineGroup(file, group);
+}
+
+void write(io::Hdf5File& file, const std::string& group, const ItemContent::Data& data,
+           const Job& job) {
+  if (const auto* tensor = std::get_if<TensorPtr>(&data)) {
+    io::writeTensorGroup(file, group, **tensor, job);
+  } else {
+    io::writeModelGroup(file, group, *std::get<ModelPtr>(data), job);
+  }
+}
+
+void write(io::Hdf5File& file, const std::string& group, const TimelinePtr& timeline,
+           const Job& job) {
+  io::writeTimelineGroup(file, group, *timeline, job);
+}
+
+}  // namespace
+
+template <class Held>
+Held Stored<Held>::load(const Item& item) const {
   const std::scoped_lock lock(mutex_);
   if (data_) return *data_;
   try {
-    if (const DataFacts* facts = item.dataFacts()) {
-      data_ = io::readTensorGroup(*file_, group_, item.shape, facts->statistics.entries);
-    } else {
-      data_ = io::readModelGroup(*file_, group_, item.shape, item.modelFacts()->weights.size());
-    }
+    Held data;
+    read(*file_, group_, item, data);
+    return data_.emplace(std::move(data));
   } catch (const std::runtime_error& error) {
-    throw Error(
-        formatted("{} is damaged: \"{}\" cannot be read. The other items may be whole. ({})",
-                  file_->path().string(), item.name, error.what()));
+    throw Error(formatted(
+        "{} is damaged: {}\"{}\" cannot be read. The other items may be whole. ({})",
+        file_->path().string(), std::is_same_v<Held, TimelinePtr> ? "the timeline of " : "",
+        item.name, error.what()));
   }
-  return *data_;
 }
 
-void ItemContent::store(io::Hdf5File& file, const std::string& group, const Job& job) const {
+template <class Held>
+void Stored<Held>::store(io::Hdf5File& file, const std::string& group, const Job& job) const {
   const std::scoped_lock lock(mutex_);
-  if (!data_) {
-    file.copy(*file_, group_, group);
-  } else if (const auto* tensor = std::get_if<TensorPtr>(&*data_)) {
-    io::writeTensorGroup(file, group, **tensor, job);
+  if (data_) {
+    write(file, group, *data_, job);
   } else {
-    io::writeModelGroup(file, group, *std::get<ModelPtr>(*data_), job);
+    file.copy(*file_, group_, group);
   }
+}
+
+template class Stored<ItemContent::Data>;
+template class Stored<TimelinePtr>;
+
+TimelinePtr Item::timeline() const { return timelineContent ? timelineContent->load(*this) : nullptr; }
+
+void Item::setProfile(Profile totals, TimelinePtr events) {
+  profile = std::move(totals);
+  timelineContent = events ? std::make_shared<const TimelineContent>(std::move(events)) : nullptr;
 }
 
 TensorPtr Item::tensor() const {

@@ -22,7 +22,7 @@ inline constexpr ItemId kNoItem = 0;
 
 struct DataFacts {
   Statistics statistics;
-  ReadReport report;  ///< Empty for a product.
+  ReadReport report;  ///< For a product, only that it is one.
   
 };
 

@@ -10,14 +10,15 @@
 
 namespace fibra {
 
-/// An item's bulk data: in memory, or still in the project file that it was opened from. That file
-/// is held open, so it stays readable when a save replaces it.
-class ItemContent {
+/// Bulk data: in memory, or still in the project file that it was opened from. That file is held
+/// open, so it stays readable when a save replaces it.
+template <class Held>
+class Stored {
  public:
-  using Data = std::variant<TensorPtr, ModelPtr>;
+  using Data = Held;
 
-  explicit ItemContent(Data data) : data_(std::move(data)) {}
-  ItemContent(std::shared_ptr<const io::Hdf5File> file, std::string group)
+  explicit Stored(Data data) : data_(std::move(data)) {}
+  Stored(std::shared_ptr<const io::Hdf5File> file, std::string group)
       : file_(std::move(file)), group_(std::move(group)) {}
 
   /// `item` gives the sizes to expect.
@@ -30,6 +31,16 @@ class ItemContent {
   std::string group_;
   mutable std::mutex mutex_;
   mutable std::optional<Data> data_;
+};
+
+class ItemContent : public Stored<std::variant<TensorPtr, ModelPtr>> {
+ public:
+  using Stored::Stored;
+};
+
+class TimelineContent : public Stored<TimelinePtr> {
+ public:
+  using Stored::Stored;
 };
 
 }  // namespace fibra

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fibra/base/system.hpp"
+#include "fibra/project/profile_json.hpp"
 
 namespace fibra {
 namespace {
@@ -25,7 +26,9 @@ Json toJson(const Recipe& recipe) {
   for (const auto& [name, value] : recipe.arguments) {
     arguments[name] = std::visit([](const auto& held) { return Json(held); }, value);
   }
-  return {{"operation", recipe.operation}, {"input", recipe.input}, {"arguments", arguments}};
+  Json operands = Json::array();
+  for (const auto& [id, name] : recipe.operands) operands.push_back({{"id", id}, {"name", name}});
+  return {{"operation", recipe.operation}, {"input", recipe.input}, {"arguments", arguments}, {"operands", operands}};
 }
 
 Value valueOf(const Json& json) {
@@ -39,6 +42,9 @@ Recipe recipeOf(const Json& json) {
   Recipe recipe{json.at("operation"), json.at("input"), {}};
   for (const auto& [name, value] : json.at("arguments").items())
     recipe.arguments[name] = valueOf(value);
+  for (const Json& operand : json.value("operands", Json::array())) {
+    recipe.operands.push_back({operand.at("id"), operand.at("name")});
+  }
   return recipe;
 }
 
@@ -48,27 +54,22 @@ Json toJson(const DataFacts& facts) {
           {"norm", statistics.norm},         {"minimum", statistics.minimum},
           {"maximum", statistics.maximum},   {"whole_numbers", statistics.wholeNumbers},
           {"format", report.format},         {"entries_read", report.entriesRead},
-          {"duplicates", report.duplicates}, {"index_base", report.indexBase}};
+          {"duplicates", report.duplicates}, {"index_base", report.indexBase}, {"non_finite", statistics.nonFinite}, {"sum_sign", std::isnan(statistics.sum) ? 0.0 : std::copysign(1.0, statistics.sum)}, {"holds_nan", std::isnan(statistics.norm)}};
 }
 
 DataFacts dataFactsOf(const Json& json) {
   const double minimum = realOf(json.at("minimum"), -1);
   const double maximum = realOf(json.at("maximum"));
+  // Format 1 has finite values only, and no keys to say otherwise.
+  const double sign = json.value("sum_sign", std::copysign(1.0, minimum + maximum));
   return {
-      {json.at("entries"), realOf(json.at("sum"), minimum + maximum), realOf(json.at("norm")),
-       minimum, maximum, json.at("whole_numbers")},
+      {json.at("entries"), sign == 0 ? NAN : realOf(json.at("sum"), sign),
+       json.value("holds_nan", false) ? NAN : realOf(json.at("norm")), minimum, maximum,
+       json.at("whole_numbers"), json.value("non_finite", std::uint64_t{0})},
       {json.at("format"), json.at("entries_read"), json.at("duplicates"), json.at("index_base")}};
 }
 
 Json toJson(const CpRun& run) {
-  Json profile = Json::array();
-  for (const KernelTotal& kernel : run.profile) {
-    profile.push_back({{"name", kernel.name},
-                       {"calls", kernel.calls},
-                       {"seconds", kernel.seconds},
-                       {"bytes", kernel.bytes},
-                       {"flops", kernel.flops}});
-  }
   return {{"fit", run.fit},
           {"fits", run.fits},
           {"start_fits", run.startFits},
@@ -80,7 +81,7 @@ Json toJson(const CpRun& run) {
           {"prepare_seconds", run.prepareSeconds},
           {"compute_seconds", run.computeSeconds},
           {"iteration_seconds", run.iterationSeconds},
-          {"profile", profile}};
+          {"profile", kernelsJson(run.profile)}};
 }
 
 CpRun runOf(const Json& json) {
@@ -98,10 +99,7 @@ CpRun runOf(const Json& json) {
   json.at("prepare_seconds").get_to(run.prepareSeconds);
   json.at("compute_seconds").get_to(run.computeSeconds);
   json.at("iteration_seconds").get_to(run.iterationSeconds);
-  for (const Json& kernel : json.at("profile")) {
-    run.profile.push_back({kernel.at("name"), kernel.at("calls"), kernel.at("seconds"),
-                           kernel.at("bytes"), kernel.at("flops")});
-  }
+  run.profile = kernelsOf(json.at("profile"));
   return run;
 }
 
@@ -116,6 +114,26 @@ ModelFacts modelFactsOf(const Json& json) {
   return facts;
 }
 
+Json toJson(const ProductRun& run) {
+  return {{"kernel", run.kernel}, {"on_gpu", run.onGpu}, {"device", run.device}, {"layout", run.layout},
+          {"streamed", run.streamed}, {"prepare_seconds", run.prepareSeconds}, {"compute_seconds", run.computeSeconds}};
+}
+
+ProductRun productOf(const Json& json) {
+  return {json.at("kernel"), json.at("on_gpu"), json.at("device"), json.at("layout"),
+          json.at("streamed"), json.at("prepare_seconds"), json.at("compute_seconds")};
+}
+
+/// Format 1 kept a profile only as the totals of a decomposition.
+std::optional<Profile> migratedProfile(const Item& item) {
+  const ModelFacts* model = item.modelFacts();
+  if (model == nullptr || !model->run || model->run->profile.empty()) return std::nullopt;
+  const auto precision = item.recipe.arguments.find("precision");
+  return Profile{model->run->device,
+                 precision != item.recipe.arguments.end() && precision->second == Value("f32"),
+                 model->run->prepareSeconds + model->run->computeSeconds, model->run->profile, {}, {}};
+}
+
 Json toJson(const Item& item) {
   return {{"id", item.id},
           {"parent", item.parent},
@@ -126,7 +144,7 @@ Json toJson(const Item& item) {
           {"recipe", toJson(item.recipe)},
           {"warnings", item.warnings},
           {"credit", item.credit},
-          {"view", viewJson(item.viewState)}};
+          {"view", viewJson(item.viewState)}, {"product", item.product ? toJson(*item.product) : Json()}, {"profile", item.profile ? profileJson(*item.profile) : Json()}, {"timeline", item.timelineContent != nullptr}};
 }
 
 Item itemOf(const Json& json) {
@@ -147,6 +165,12 @@ Item itemOf(const Json& json) {
   json.at("warnings").get_to(item.warnings);
   json.at("credit").get_to(item.credit);
   item.viewState = viewOf(json.at("view"));
+  if (const Json product = json.value("product", Json()); !product.is_null()) item.product = productOf(product);
+  if (!json.contains("profile")) {
+    item.profile = migratedProfile(item);
+  } else if (!json.at("profile").is_null()) {
+    item.profile = profileOf(json.at("profile"));
+  }
   return item;
 }
 
@@ -162,7 +186,7 @@ std::string manifestOf(const Project& project) {
 }
 
 Project projectOf(const std::string& manifest,
-                  const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf) {
+                  const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf, const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf) {
   try {
     const Json json = Json::parse(manifest);
     Project project;
@@ -170,6 +194,7 @@ Project projectOf(const std::string& manifest,
     for (const Json& entry : json.at("items")) {
       Item item = itemOf(entry);
       item.content = contentOf(item.id);
+      if (timelineOf && entry.value("timeline", false)) item.timelineContent = timelineOf(item.id);
       project.restore(std::move(item));
     }
     return project;

@@ -17,6 +17,8 @@ const std::string kManifest = "/manifest";
 
 std::string groupOf(ItemId id) { return formatted("/items/{}", id); }
 
+std::string timelineGroupOf(ItemId id) { return formatted("/timelines/{}", id); }
+
 FileStamp stampOf(const fs::path& path) { return {fs::last_write_time(path), fs::file_size(path)}; }
 
 [[noreturn]] void failDamaged(const fs::path& path, const std::exception& cause) {
@@ -46,6 +48,7 @@ void writeProject(const Project& project, const fs::path& path, const Job& job) 
     job.report({.activity = "Saving " + items[k].name,
                 .fraction = static_cast<double>(k) / static_cast<double>(items.size())});
     items[k].content->store(file, groupOf(items[k].id), job);
+    if (items[k].timelineContent) items[k].timelineContent->store(file, timelineGroupOf(items[k].id), job);
   }
   file.flush();
 }
@@ -68,7 +71,7 @@ OpenedProject openProject(const fs::path& path) {
       return {projectOf(file->readStrings(kManifest, 1).front(),
                         [&](ItemId id) {
                           return std::make_shared<const ItemContent>(file, groupOf(id));
-                        }),
+ }, [&](ItemId id) { return std::make_shared<const TimelineContent>(file, timelineGroupOf(id)); }),
               stamp};
     } catch (const Error& error) {
       failDamaged(path, error);

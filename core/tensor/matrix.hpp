@@ -44,6 +44,7 @@ class Matrix {
   std::span<double> values() { return values_; }
   std::span<const double> values() const { return values_; }
 
+  Buffer<double> release() && { return std::move(values_); }
   DenseView view() const { return {rows_, columns_, values_.data()}; }
 
   bool operator==(const Matrix&) const = default;

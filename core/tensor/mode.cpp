@@ -16,12 +16,14 @@ Modes unlabelledModes(const Shape& shape) {
   return modes;
 }
 
+std::uint64_t cellsOf(const Shape& shape) {
+  std::uint64_t cells = 1;
+  for (const Index length : shape) cells = saturatedProduct(cells, length);
+  return cells;
+}
+
 bool fillsShape(const Shape& shape, std::uint64_t entries) {
-  for (const Index length : shape) {
-    if (length == 0 || entries % length != 0) return false;
-    entries /= length;
-  }
-  return entries == 1;
+  return entries > 0 && entries == cellsOf(shape);
 }
 
 Shape shapeOf(const Modes& modes) {

@@ -31,6 +31,12 @@ using Modes = std::vector<Mode>;
 
 Modes unlabelledModes(const Shape& shape);
 Shape shapeOf(const Modes& modes);
+
+inline std::uint64_t saturatedProduct(std::uint64_t a, std::uint64_t b) {
+  return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+}
+/// It saturates.
+std::uint64_t cellsOf(const Shape& shape);
 /// Whether so many entries are all the cells of the shape, of which there is at least one.
 bool fillsShape(const Shape& shape, std::uint64_t entries);
 

@@ -126,9 +126,7 @@ SparseTensor::SparseTensor(Modes modes, Coordinates entries, const Job& job)
 }
 
 SparseTensor SparseTensor::full(Modes modes, Buffer<double> values) {
-  const Shape shape = shapeOf(modes);
-  const bool noCells = std::ranges::count(shape, 0) > 0;
-  if (noCells ? !values.empty() : !fillsShape(shape, values.size())) {
+  if (values.size() != cellsOf(shapeOf(modes))) {
     throw Error("A full tensor needs one value for each cell.");
   }
   Coordinates entries(modes.size());

@@ -39,6 +39,9 @@ class SparseTensor {
   /// Whether every cell is stored, so that `values()` is a dense array.
   bool isFull() const { return fillsShape(shape(), entryCount()); }
 
+  /// Whether it was made by `full`, and so has no indices of its own.
+  bool isArray() const { return entries_.indices.back().empty() && isFull(); }
+
   std::size_t entryCount() const { return entries_.values.size(); }
   /// Those that `full` and `fromRows` leave implied take memory only once they are asked for.
   std::span<const Index> indices(std::size_t mode) const {

@@ -5,7 +5,7 @@
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/conformance/product_cases.hpp"
 #include "fibra/multiply/multiply.hpp"
-#include "fibra/multiply/result_size.hpp"
+
 #include "fibra/reference/reference_multiplier.hpp"
 
 namespace fibra::conformance {

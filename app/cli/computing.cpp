@@ -1,0 +1,106 @@
+#include "fibra/cli/computing.hpp"
+
+#include <algorithm>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/operations/compare_operation.hpp"
+#include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/export.hpp"
+#include "fibra/operations/read_operation.hpp"
+
+namespace fibra::cli {
+namespace {
+
+/// An input that is named twice is read once, which also lets Aᵀ · A use its symmetry.
+std::vector<Item> loadOperands(const Request& request, const Job& job, Report& report) {
+  Arguments arguments = request.readArguments;
+  if (request.command != "cp") arguments["non-finite"] = "keep";
+  const std::vector<std::string> inputs = request.inputs();
+  std::vector<Item> items;
+  for (const std::string& input : inputs) {
+    const std::size_t first = std::ranges::find(inputs, input) - inputs.begin();
+    if (first < items.size()) {
+      items.push_back(Item(items[first]));
+    } else {
+      report.warn(items.emplace_back(loadWhole(input, arguments, job)).warnings);
+    }
+  }
+  return items;
+}
+
+void reportTimes(Report& report, const Item& result, double read, double total) {
+  const auto [prepare, compute] =
+      result.product ? std::pair(result.product->prepareSeconds, result.product->computeSeconds)
+                     : std::pair(result.modelFacts()->run.value().prepareSeconds,
+                                 result.modelFacts()->run.value().computeSeconds);
+  report.json["seconds"] = {{"read", read}, {"prepare", prepare}, {"compute", compute}, {"total", total}};
+  report.rows.emplace_back("Time", formatted("{} reading, {} preparing, {} computing",
+                                             formatDuration(read), formatDuration(prepare),
+                                             formatDuration(compute)));
+}
+
+void reportComparison(Report& report, const std::vector<ComparedRun>& runs) {
+  for (const ComparedRun& run : runs) {
+    Json entry{{"device", run.device == DeviceKind::Cpu ? "cpu" : "gpu"},
+               {"precision", run.precision == Precision::Float64 ? "f64" : "f32"},
+               {"variant", run.variant}};
+    if (run.problem.empty()) {
+      entry.update({{"prepare", run.prepareSeconds},
+                    {"compute", run.computeSeconds},
+                    {"difference", run.difference},
+                    {"agrees", run.agrees}});
+      report.rows.emplace_back(run.title(), formatted("{} computing; {} ({:.1e})",
+                                                      formatDuration(run.computeSeconds),
+                                                      run.agrees ? "agrees" : "DIFFERS", run.difference));
+      if (!run.agrees) report.warnings.push_back(run.title() + " gives another result.");
+    } else {
+      entry["problem"] = run.problem;
+      report.rows.emplace_back(run.title(), "not run: " + run.problem);
+    }
+    report.json["comparison"].push_back(entry);
+  }
+}
+
+}  // namespace
+
+Item loadWhole(const std::string& input, const Arguments& readArguments, const Job& job) {
+  Item item = loadInput(input, Wanted::Data, readArguments, job);
+  if (item.dataFacts() != nullptr) item.tensor();
+  return item;
+}
+
+Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile) {
+  const Stopwatch watch;
+  const bool decomposing = request.command == "cp";
+  if (request.output) checkOutput(*request.output, decomposing);
+  Report report;
+  const std::vector<Item> items = loadOperands(request, job, report);
+  const std::vector<Operand> operands(items.begin(), items.end());
+  const double readSeconds = watch.seconds();
+
+  const ProductKind kind = request.command == "sddmm" ? ProductKind::Sddmm : ProductKind::Multiply;
+  Item result = decomposing ? runCp(items[0], request.arguments, devices, job)
+                            : runProduct(kind, operands, request.arguments, devices, job);
+  report.describe(result);
+  if (request.output && namesProject(*request.output)) devices.addCeilings(result.profile.value());
+  profile = result.profile.value();
+  try {
+    // A stop ends the fitting. The model that it kept is still to be written.
+    const Job writing{.onProgress = job.onProgress, .trace = job.trace};
+    if (request.output) {
+      report.warn(decomposing ? exportItem(result, *request.output, items.data(), writing)
+                              : exportProduct(result, *request.output, items, job));
+    }
+  } catch (const Error&) {
+    report.print(request.json);
+    throw;
+  }
+  reportTimes(report, result, readSeconds, watch.seconds());
+  if (request.compare) {
+    reportComparison(report, compareRuns(result.recipe, operands, devices, {job.stop, job.onProgress}));
+  }
+  return report;
+}
+
+}  // namespace fibra::cli

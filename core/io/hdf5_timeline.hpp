@@ -1,0 +1,12 @@
+#pragma once
+
+#include "fibra/base/profile.hpp"
+#include "fibra/io/hdf5.hpp"
+
+namespace fibra::io {
+
+void writeTimelineGroup(Hdf5File& file, const std::string& group, const Timeline& timeline,
+                        const Job& job);
+TimelinePtr readTimelineGroup(const Hdf5File& file, const std::string& group);
+
+}  // namespace fibra::io

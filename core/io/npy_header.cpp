@@ -1,0 +1,58 @@
+#include "fibra/io/npy_header.hpp"
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/io/fields.hpp"
+
+namespace fibra::io {
+namespace {
+
+/// What follows the key and its colon.
+std::string_view valueOf(std::string_view text, std::string_view key) {
+  const std::size_t start = text.find_first_not_of(": ", text.find(':', text.find(key)));
+  if (start == std::string_view::npos) {
+    throw BadLine(formatted("its header has no \"{}\". The file is damaged.", key));
+  }
+  return text.substr(start);
+}
+
+std::string_view enclosed(std::string_view value, char closing) {
+  return value.substr(1, value.find(closing, 1) - 1);
+}
+
+}  // namespace
+
+NpyHeader parseNpyHeader(std::string_view text) {
+  const std::string_view type = valueOf(text, "descr");
+  if (type.starts_with('[')) {
+    throw BadLine("it holds records with named fields. Save one plain array of numbers.");
+  }
+  NpyHeader header{std::string(enclosed(type, type[0])),
+                   valueOf(text, "fortran_order").starts_with("True"),
+                   {}};
+  const std::string_view lengths = valueOf(text, "shape");
+  if (!lengths.starts_with('(')) throw BadLine("its header has no shape. The file is damaged.");
+  for (std::string_view field : splitFields(enclosed(lengths, ')'))) {
+    if (field.ends_with('L')) field.remove_suffix(1);  // Python 2 wrote 3L.
+    header.shape.push_back(static_cast<Index>(parseWhole(field, kLongestMode, "a mode's length")));
+  }
+  if (header.shape.size() > kMaxOrder) {
+    throw BadLine(formatted("it has {} modes, and Fibra reads up to {}.", header.shape.size(), kMaxOrder));
+  }
+  return header;
+}
+
+std::string npyPreamble(const Shape& shape) {
+  constexpr std::size_t kAlignment = 64;
+  constexpr std::size_t kBeforeText = kNpyMagic.size() + 4;
+  std::string lengths;
+  for (const Index length : shape) lengths += formatted("{}, ", length);
+  std::string text = formatted("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}), }}", lengths);
+  text.append(kAlignment - 1 - (kBeforeText + text.size()) % kAlignment, ' ');
+  text += '\n';
+  // Version 1.0, and the text's length in two bytes.
+  return std::string(kNpyMagic) +
+         std::string{1, 0, static_cast<char>(text.size() % 256), static_cast<char>(text.size() / 256)} +
+         text;
+}
+
+}  // namespace fibra::io

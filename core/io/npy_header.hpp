@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "fibra/tensor/mode.hpp"
+
+/// The text at the top of a .npy file: a Python dictionary with three keys.
+namespace fibra::io {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+struct NpyHeader {
+  std::string type;  ///< As NumPy spells it: "<f8" is little-endian, floating, of 8 bytes.
+  bool firstModeFastest = false;
+  Shape shape;  ///< Empty for a single number.
+};
+
+/// Throws `BadLine`.
+NpyHeader parseNpyHeader(std::string_view text);
+
+/// All that precedes the values of an FP64 array whose last mode varies fastest.
+std::string npyPreamble(const Shape& shape);
+
+}  // namespace fibra::io

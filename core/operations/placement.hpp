@@ -1,0 +1,30 @@
+#pragma once
+
+#include "fibra/base/profiler.hpp"
+#include "fibra/operations/devices.hpp"
+#include "fibra/operations/parameter.hpp"
+#include "fibra/project/item.hpp"
+
+/// What all operations that compute have in common.
+namespace fibra {
+
+/// `own`, and then device, precision, threads and memory-limit.
+std::vector<Parameter> withDeviceParameters(std::vector<Parameter> own);
+Precision precisionOf(const Arguments& arguments);
+
+/// Where a run would compute, and in how much memory.
+struct Placement {
+  BackendPtr backend;
+  std::string device;  ///< The back end's description, with the threads asked for.
+  MemoryPlan memory;
+  std::vector<std::string> warnings;  ///< Such as why `auto` passed over the GPU.
+};
+
+/// Follows the device argument. `plan` throws `DoesNotFit` for a device that is too small.
+Placement place(const Arguments& arguments, const Devices& devices,
+                const std::function<MemoryPlan(const Backend&)>& plan);
+
+/// Gives a result the profile of its run.
+void recordRun(Item& result, Profiler& profiler, const std::string& device);
+
+}  // namespace fibra

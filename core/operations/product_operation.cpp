@@ -1,0 +1,212 @@
+#include "fibra/operations/product_operation.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/parallel.hpp"
+#include "fibra/multiply/multiply.hpp"
+#include "fibra/multiply/result_size.hpp"
+#include "fibra/operations/placement.hpp"
+
+namespace fibra {
+namespace {
+
+/// A product whose arguments and shapes have been checked.
+struct Request {
+  Arguments arguments;
+  MultiplyOptions options;
+  std::vector<OperandSize> sizes;
+  ProductOutline outline;
+};
+
+OperandSize sizeOfOperand(const Operand& operand) {
+  if (const auto* random = std::get_if<RandomOperand>(&operand)) {
+    return {{random->rows, random->columns}, std::uint64_t{random->rows} * random->columns};
+  }
+  const Item& item = std::get<Item>(operand);
+  if (item.dataFacts() == nullptr) {
+    throw Error(formatted("\"{}\" is a model. Only data sets can be multiplied.", item.name));
+  }
+  return {item.shape, item.dataFacts()->statistics.entries};
+}
+
+Request checked(ProductKind kind, std::span<const Operand> operands, const Arguments& given) {
+  const std::size_t needed = kind == ProductKind::Multiply ? 2 : 3;
+  if (operands.size() != needed) throw UsageError(formatted("This product takes {} operands.", needed));
+  Request request;
+  const Arguments& arguments = request.arguments = completeArguments(productParameters(kind), given);
+  request.options = {
+      .transposeA = argument<bool>(arguments, "transpose-a").value_or(false),
+      .transposeB = argument<bool>(arguments, "transpose-b").value_or(false),
+      .setup = {precisionOf(arguments), argument<std::int64_t>(arguments, "memory-limit")}};
+  if (const auto mode = argument<std::int64_t>(arguments, "mode")) request.options.mode = *mode - 1;
+  auto& sizes = request.sizes;
+  std::ranges::transform(operands, std::back_inserter(sizes), sizeOfOperand);
+  request.outline = kind == ProductKind::Multiply
+                        ? outlineMultiply(sizes[0], sizes[1], request.options)
+                        : outlineSddmm(sizes[0], sizes[1], sizes[2]);
+  if (kind == ProductKind::Sddmm) checkRoomToFill({sizes[1], sizes[2]});
+  return request;
+}
+
+/// Nothing if it takes a pass over the data to count them.
+std::optional<std::uint64_t> knownEntries(const Request& request) {
+  if (request.outline.dense) return cellsOf(request.outline.shape);
+  if (request.outline.sizes.kernel == Kernel::Sddmm) return request.sizes[0].entries;
+  return std::nullopt;
+}
+
+Placement placeProduct(const Request& request, std::uint64_t entries, const Devices& devices) {
+  return place(request.arguments, devices, [&](const Backend& backend) {
+    checkRoom(request.outline, entries, roomFor(backend, request.options.setup));
+    return multiplierOf(backend).plan(request.outline.sizes, request.options.setup);
+  });
+}
+
+void warnOfOperands(const Request& request, std::span<const Operand> operands,
+                    std::vector<std::string>& warnings) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  constexpr double kSmallest = std::numeric_limits<float>::min();
+  for (const Operand& operand : operands) {
+    const auto* item = std::get_if<Item>(&operand);
+    const double largest = item != nullptr ? item->dataFacts()->statistics.largestMagnitude() : 0;
+    if (request.options.setup.precision == Precision::Float64 || largest == 0 ||
+        (largest <= kLargest && largest * largest >= kSmallest)) {
+      continue;
+    }
+    warnings.push_back(formatted(
+        "The values of \"{}\" are too {} for single precision. Compute in double precision.",
+        item->name, largest > 1 ? "large" : "small"));
+    return;
+  }
+}
+
+void warnOfLabels(const Mode& first, const Mode& second, std::vector<std::string>& warnings) {
+  if (!first.labels || !second.labels) return;
+  const auto [left, right] = std::ranges::mismatch(*first.labels, *second.labels);
+  if (left == first.labels->end()) return;
+  warnings.push_back(formatted(
+      "The operands were matched by position, but their labels differ: \"{}\" met \"{}\".", *left,
+      *right));
+}
+
+void warnOfResult(const Item& result, std::span<const Item> operands,
+                  std::vector<std::string>& warnings) {
+  const auto nonFinite = [](const Item& item) { return item.dataFacts()->statistics.nonFinite; };
+  if (nonFinite(result) == 0) return;
+  warnings.push_back(formatted(
+      "{} NaN or infinite, {}.",
+      formatCount(nonFinite(result), "value of the result is", "values of the result are"),
+      std::ranges::any_of(operands, nonFinite) ? "as some of the operands' are"
+                                               : "because a sum or a product overflowed"));
+}
+
+std::string nameOfResult(const Request& request, std::span<const Item> items) {
+  if (items.size() == 3) return items[0].name + ", sampled product";
+  const auto& [transposeA, transposeB, mode, setup] = request.options;
+  return formatted("{}{} times {}{}{}", items[0].name, transposeA ? " transposed" : "",
+                   items[1].name, transposeB ? " transposed" : "",
+                   mode ? formatted(", mode {}", *mode + 1) : "");
+}
+
+}  // namespace
+
+std::string_view keyOf(ProductKind kind) {
+  return kind == ProductKind::Multiply ? "multiply" : "sddmm";
+}
+
+Parameters productParameters(ProductKind kind) {
+  static const std::vector<Parameter> sampling = withDeviceParameters({});
+  static const std::vector<Parameter> multiplying = withDeviceParameters({
+      {.name = "transpose-a",
+       .type = ParameterType::Flag,
+       .label = "Transpose A",
+       .help = "Use the transpose of the matrix A.",
+       .defaultValue = false},
+      {.name = "transpose-b",
+       .type = ParameterType::Flag,
+       .label = "Transpose B",
+       .help = "Use the transpose of the matrix B.",
+       .defaultValue = false},
+      {.name = "mode",
+       .type = ParameterType::Integer,
+       .label = "Along mode",
+       .help = "The mode of A, from 1, that the rows of B run along. Unless set: the last.",
+       .minimum = 1,
+       .maximum = kMaxOrder},
+  });
+  return kind == ProductKind::Multiply ? multiplying : sampling;
+}
+
+ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> operands,
+                                const Arguments& arguments, const Devices& devices,
+                                const Job& job) {
+  Request request = checked(kind, operands, arguments);
+  ProductOutline& outline = request.outline;
+  std::uint64_t entries = knownEntries(request).value_or(0);
+  withThreads(threadsOf(request.arguments), [&] {
+    if (knownEntries(request)) return;
+    const TensorPtr a = std::get<Item>(operands[0]).tensor();
+    if (outline.sizes.kernel == Kernel::Spgemm) {
+      MultiplyOptions unlimited = request.options;
+      unlimited.setup = {};
+      entries = countProduct(*devices.cpu(), *a, *std::get<Item>(operands[1]).tensor(), unlimited, job);
+    } else {
+      outline.sizes.rows = countFibres(*a, outline.summedOfA, job);
+      entries = outline.sizes.rows * outline.sizes.columns;
+    }
+  });
+  Placement placement = placeProduct(request, entries, devices);
+  warnOfOperands(request, operands, placement.warnings);
+  return {outline.shape,    outline.dense,    entries,           resultBytes(outline, entries),
+          outline.kernel,   outline.reason,   placement.backend, placement.device,
+          placement.memory, placement.warnings, outline.sizes.kernel};
+}
+
+Item runProduct(ProductKind kind, std::span<const Operand> operands, const Arguments& arguments,
+                const Devices& devices, const Job& job) {
+  const Request request = checked(kind, operands, arguments);
+  Placement placement = placeProduct(request, knownEntries(request).value_or(0), devices);
+  std::vector<std::string>& warnings = placement.warnings;
+  warnOfOperands(request, operands, warnings);
+
+  Item result;
+  withThreads(threadsOf(request.arguments), [&] {
+    std::vector<Item> items;
+    std::vector<TensorPtr> tensors;
+    for (const Operand& operand : operands) {
+      tensors.push_back(items.emplace_back(itemOf(operand)).tensor());
+    }
+    const auto modeOf = [&](std::size_t operand, std::size_t mode) { return tensors[operand]->modes()[mode]; };
+    Profiler profiler(job);
+    ProductResult product;
+    if (kind == ProductKind::Multiply) {
+      warnOfLabels(modeOf(0, request.outline.summedOfA), modeOf(1, request.outline.summedOfB), warnings);
+      product = multiply(*placement.backend, *tensors[0], *tensors[1], request.options, profiler.job());
+    } else {
+      warnOfLabels(modeOf(0, 0), modeOf(1, 0), warnings);
+      warnOfLabels(modeOf(0, 1), modeOf(2, 0), warnings);
+      product = sddmm(*placement.backend, *tensors[0], *tensors[1], *tensors[2],
+                      request.options.setup, profiler.job());
+    }
+    {
+      const TraceScope scope(profiler.job().trace, {.name = "Sum up result",
+                                                    .bytes = product.tensor->values().size_bytes()});
+      result = makeDataItem(nameOfResult(request, items), product.tensor, {.format = "product"});
+    }
+    result.product = product.run;
+    result.recipe = {std::string(keyOf(kind)), "", request.arguments};
+    for (const Item& item : items) {
+      result.recipe.operands.push_back({item.id, item.name});
+      if (result.parent == kNoItem) result.parent = item.id;
+    }
+    warnOfResult(result, items, warnings);
+    result.warnings = warnings;
+    recordRun(result, profiler, placement.device);
+  });
+  return result;
+}
+
+}  // namespace fibra
