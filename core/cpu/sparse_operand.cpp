@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cstdlib>
+#include <array>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
@@ -10,8 +10,6 @@
 
 namespace fibra::cpu {
 namespace {
-
-long tune(const char* name, long value) { const char* t = std::getenv(name); return t ? std::atol(t) : value; }
 
 /// A task multiplies about this many numbers, in some 50 µs.
 constexpr std::uint64_t kTaskProducts = 1 << 18;
@@ -38,9 +36,8 @@ Panels choosePanels(const ProductSizes& sizes, const ProductSetup& setup) {
   const std::uint64_t columnBytes =
       setup.precision == Precision::Float32 ? denseRows * sizeof(float) : 0;
   const std::uint64_t room = std::max(memoryFor(setup), result) - result;
-  std::uint64_t panelWidth =
+  const std::uint64_t panelWidth =
       std::max<std::uint64_t>(columnBytes * width <= room ? width : room / columnBytes, 1);
-  panelWidth = std::min<std::uint64_t>(panelWidth, tune("PANEL", 1 << 20));
   const std::uint64_t count = (width + panelWidth - 1) / panelWidth;
   Panels panels{denseRows, width, panelWidth,
                 checkedPlan(result, columnBytes * panelWidth, setup,
@@ -87,9 +84,9 @@ class Operand final : public SparseOperand {
   Operand(Kernel kernel, const SparseView& a, Panels panels, Method method, const Job& job)
       : a_(a),
         panels_(std::move(panels)),
-        taskEntries_(tune("TASK", kTaskProducts) / (panels_.panelWidth + kEntryCost) + 1),
+        taskEntries_(kTaskProducts / (panels_.panelWidth + kEntryCost) + 1),
         prefetch_(method == Method::Prefetching ||
-                  (method != Method::NoPrefetching && tune("PREFETCH", 1) &&
+                  (method != Method::NoPrefetching &&
                    a.columns * panels_.panelWidth * sizeof(T) > kPrivateCacheBytes)) {
     if (kernel != Kernel::Spmm) return;
     const TraceScope scope(job.trace, {.name = "Plan rows", .bytes = a.offsets.size_bytes()});
@@ -103,7 +100,7 @@ class Operand final : public SparseOperand {
     forEachPanel([&](std::size_t column, std::size_t width) {
       Buffer<T> copy;
       const SpmmPanel<T> panel{a_, columnsOf(b, column, width, copy, job), width, prefetch_,
-                               tune("STREAM", 1) && suitsStreaming(c, b.columns | column | width)};
+                               suitsStreaming(c, b.columns | column | width)};
       const TraceScope scope(job.trace, event("SpMM", width, a_.rows() * width * sizeof(double)));
       Buffer<double> partSums(parts_.size() * width);
       runTasks(job, "Multiplying", tasks_.size(), [&](std::size_t index) {

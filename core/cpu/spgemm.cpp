@@ -114,6 +114,7 @@ class Product final : public SparseProduct {
     Buffer<std::uint64_t> offsets(operands_.a.rows() + 1);
     offsets[0] = 0;
     forEachTask(job, "Counting the result's entries", [&](Range rows, Accumulator<T>& work) {
+      work.rowOfWord.resize(work.columnBits.size(), 0);
       kernels_.count(operands_, rows, work, offsets.data() + 1);
     });
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
@@ -125,7 +126,10 @@ class Product final : public SparseProduct {
                                       result.values.size()));
     scope.event().flops = 2 * terms_;
     forEachTask(job, "Multiplying", [&](Range rows, Accumulator<T>& work) {
-      if (!operands_.sorting) work.sums.resize(operands_.b.columns, 0);
+      const std::size_t groups = wordsFor(work.columnBits.size());
+      work.sums.resize(work.columnBits.size() * kWordBits, 0);
+      work.wordFlags.resize(groups * kWordBits, 0);
+      work.groupFlags.resize(wordsFor(groups) * kWordBits, 0);
       kernels_.fill(operands_, rows, work, result);
     });
   }
@@ -147,9 +151,7 @@ class Product final : public SparseProduct {
     std::vector<Accumulator<T>> accumulators(availableThreads());
     runTasks(job, activity, cuts_.size() - 1, [&](std::size_t index) {
       Accumulator<T>& work = accumulators[threadIndex()];
-      std::size_t bits = operands_.sorting ? 0 : operands_.b.columns;
-      work.touchedWords.resize(wordsFor(bits) + 1);
-      for (auto& level : work.levels) level.resize(bits = wordsFor(bits), 0);
+      work.columnBits.resize(operands_.sorting ? 0 : wordsFor(operands_.b.columns), 0);
       task({cuts_[index], cuts_[index + 1]}, work);
     });
   }

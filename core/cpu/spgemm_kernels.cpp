@@ -14,60 +14,67 @@ HWY_BEFORE_NAMESPACE();
 namespace fibra::cpu::HWY_NAMESPACE {
 namespace {
 
-constexpr std::uint64_t bitOf(std::size_t position) {
-  return std::uint64_t{1} << position % kWordBits;
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// A row of B is asked for this many entries of A before it is needed, and its offset twice as many.
+constexpr std::size_t kAhead = 6;
+
+/// Calls `visit(first + position)` for each set bit, in rising order.
+template <class Visit>
+HWY_INLINE void forEachBit(std::uint64_t bits, std::size_t first, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits));
 }
 
-/// Calls `visit(position)` for each bit of the word, in rising order, and clears it.
-template <class Visit>
-HWY_INLINE void takeBits(std::uint64_t* words, std::size_t word, Visit visit) {
-  for (std::uint64_t bits = std::exchange(words[word], 0); bits != 0; bits &= bits - 1) {
-    visit(word * kWordBits + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits));
+/// Clears 64 flags, and returns them as bits.
+HWY_INLINE std::uint64_t takeFlags(std::uint8_t* flags) {
+  constexpr hn::ScalableTag<std::uint8_t> kTag;
+  std::uint64_t bits = 0;
+  for (std::size_t k = 0; k < kWordBits; k += hn::Lanes(kTag)) {
+    bits |= hn::BitsFromMask(kTag, hn::Ne(hn::Load(kTag, flags + k), hn::Zero(kTag))) << k;
+    hn::Store(hn::Zero(kTag), kTag, flags + k);
+  }
+  return bits;
+}
+
+/// For each entry of A's row, calls `visit(key, A's value, value)` for all that its row of B holds.
+template <class Value, class Visit>
+HWY_INLINE void gatherRows(const SparseView& a, std::size_t row, const std::uint64_t* offsets,
+                           const Index* keys, const Value* values, Visit visit) {
+  const Index* columns = a.indices.data();
+  const std::uint64_t end = a.offsets[row + 1];
+  const std::size_t ahead = end + 2 * kAhead <= a.entries() ? kAhead : 0;
+  for (std::uint64_t e = a.offsets[row]; e < end; ++e) {
+    hwy::Prefetch(offsets + columns[e + 2 * ahead]);
+    const std::uint64_t soon = offsets[columns[e + ahead]];
+    hwy::Prefetch(keys + soon);
+    hwy::Prefetch(values + soon);
+    const double left = a.values[e];
+    const std::size_t k = columns[e];
+    for (std::uint64_t f = offsets[k], last = offsets[k + 1]; f < last; ++f) {
+      visit(keys[f], left, values[f]);
+    }
   }
 }
 
 /// Calls `visit(column, A's value, B's value)` for each term of a row, in the order of the sum.
 template <class Visit>
 HWY_INLINE void forEachTerm(const SpgemmOperands& operands, std::size_t row, Visit visit) {
-  const SparseView a = operands.a;
-  const SparseView b = operands.b;
-  for (std::uint64_t e = a.offsets[row], end = a.offsets[row + 1]; e < end; ++e) {
-    const double left = a.values[e];
-    const std::size_t k = a.indices[e];
-    for (std::uint64_t f = b.offsets[k], last = b.offsets[k + 1]; f < last; ++f) {
-      visit(b.indices[f], left, b.values[f]);
-    }
-  }
+  const SparseView& b = operands.b;
+  gatherRows(operands.a, row, b.offsets.data(), b.indices.data(), b.values.data(), visit);
 }
 
-/// Sets the bits of a row's columns, and returns the words that hold any.
-template <class T>
-HWY_INLINE std::span<const Index> markColumns(const SpgemmOperands& operands, std::size_t row,
-                                              Accumulator<T>& work) {
-  std::uint64_t* columns = work.levels[0].data();
-  Index* touched = work.touchedWords.data();
-  std::size_t count = 0;
-  // Without a branch, which would be mispredicted half of the time.
-  const auto mark = [&](Index word, std::uint64_t bits) {
-    touched[count] = word;
-    count += columns[word] == 0 ? 1 : 0;
-    columns[word] |= bits;
-  };
-  const WordRows& packed = operands.packedB;
-  if (packed.offsets.empty()) {
-    forEachTerm(operands, row,
-                [&](Index column, double, double) { mark(column / kWordBits, bitOf(column)); });
-    return {touched, count};
+/// Calls `visit(word, bits)` for the columns of a row's terms.
+template <class Visit>
+HWY_INLINE void forEachWord(const SpgemmOperands& operands, std::size_t row, Visit visit) {
+  const WordRows& b = operands.packedB;
+  if (b.offsets.empty()) {
+    forEachTerm(operands, row, [&](Index column, double, double) {
+      visit(column / kWordBits, std::uint64_t{1} << column % kWordBits);
+    });
+  } else {
+    gatherRows(operands.a, row, b.offsets.data(), b.words.data(), b.bits.data(),
+               [&](Index word, double, std::uint64_t bits) { visit(word, bits); });
   }
-  const Index* words = packed.words.data();
-  const std::uint64_t* bits = packed.bits.data();
-  for (std::uint64_t e = operands.a.offsets[row], end = operands.a.offsets[row + 1]; e < end; ++e) {
-    const std::size_t k = operands.a.indices[e];
-    for (std::uint64_t f = packed.offsets[k], last = packed.offsets[k + 1]; f < last; ++f) {
-      mark(words[f], bits[f]);
-    }
-  }
-  return {touched, count};
 }
 
 template <class T>
@@ -82,6 +89,8 @@ void sortTerms(const SpgemmOperands& operands, std::size_t row, Accumulator<T>& 
 template <class T>
 void countRows(const SpgemmOperands& operands, Range rows, Accumulator<T>& work,
                std::uint64_t* lengths) {
+  std::uint64_t* columnBits = work.columnBits.data();
+  Index* rowOfWord = work.rowOfWord.data();
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     std::uint64_t length = 0;
     if (operands.sorting) {
@@ -90,9 +99,14 @@ void countRows(const SpgemmOperands& operands, Range rows, Accumulator<T>& work,
         length += t == 0 || work.terms[t].first != work.terms[t - 1].first ? 1 : 0;
       }
     } else {
-      for (const Index word : markColumns(operands, row, work)) {
-        length += hwy::PopCount(std::exchange(work.levels[0][word], 0));
-      }
+      const auto stamp = static_cast<Index>(row + 1);
+      forEachWord(operands, row, [&](std::size_t word, std::uint64_t bits) {
+        // A mask, where a branch would be mispredicted half of the time.
+        const std::uint64_t known = columnBits[word] & (0 - static_cast<std::uint64_t>(rowOfWord[word] == stamp));
+        length += hwy::PopCount(bits & ~known);
+        columnBits[word] = known | bits;
+        rowOfWord[word] = stamp;
+      });
     }
     lengths[row] = length;
   }
@@ -110,7 +124,7 @@ void fillBySorting(const SpgemmOperands& operands, std::size_t row, Accumulator<
   }
 }
 
-/// The sums are scattered over a dense row. Three levels of bits give their columns in order, at a
+/// The sums are scattered over a dense row. Bits and two levels of flags give their columns in order, at a
 /// cost that follows the entries and not the width.
 template <class T>
 HWY_INLINE void fillByBitmap(const SpgemmOperands& operands, std::size_t row, Accumulator<T>& work,
@@ -119,17 +133,19 @@ HWY_INLINE void fillByBitmap(const SpgemmOperands& operands, std::size_t row, Ac
   forEachTerm(operands, row, [&](Index column, double left, double right) {
     sums[column] += static_cast<T>(left) * static_cast<T>(right);
   });
-  std::uint64_t* columns = work.levels[0].data();
-  std::uint64_t* words = work.levels[1].data();
-  std::uint64_t* groups = work.levels[2].data();
-  for (const Index word : markColumns(operands, row, work)) {
-    words[word / kWordBits] |= bitOf(word);
-    groups[word / kWordBits / kWordBits] |= bitOf(word / kWordBits);
-  }
-  for (std::size_t top = 0, tops = work.levels[2].size(); top < tops; ++top) {
-    takeBits(groups, top, [&](std::size_t group) {
-      takeBits(words, group, [&](std::size_t word) {
-        takeBits(columns, word, [&](std::size_t column) {
+  std::uint64_t* columnBits = work.columnBits.data();
+  std::uint8_t* wordFlags = work.wordFlags.data();
+  std::uint8_t* groupFlags = work.groupFlags.data();
+  // Flags are only stored. A list of the words would make each step wait for the one before.
+  forEachWord(operands, row, [=](std::size_t word, std::uint64_t bits) {
+    columnBits[word] |= bits;
+    wordFlags[word] = 1;
+    groupFlags[word / kWordBits] = 1;
+  });
+  for (std::size_t first = 0, groups = work.groupFlags.size(); first < groups; first += kWordBits) {
+    forEachBit(takeFlags(groupFlags + first), first, [&](std::size_t group) {
+      forEachBit(takeFlags(wordFlags + group * kWordBits), group * kWordBits, [&](std::size_t word) {
+        forEachBit(std::exchange(columnBits[word], 0), word * kWordBits, [&](std::size_t column) {
           *indices++ = static_cast<Index>(column);
           *values++ = std::exchange(sums[column], 0);
         });

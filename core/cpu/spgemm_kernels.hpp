@@ -19,13 +19,17 @@ struct WordRows {
   Buffer<std::uint64_t> bits;
 };
 
-/// One thread's work space, which is all zeros between rows.
+/// One thread's work space. A word is 64 columns, and a group is 64 words.
 template <class T>
 struct Accumulator {
-  Buffer<T> sums;  ///< For each column.
-  /// A bit for each column, a bit for each word of those, and a bit for each word of those.
-  std::array<Buffer<std::uint64_t>, 3> levels;
-  Buffer<Index> touchedWords;
+  Buffer<std::uint64_t> columnBits;  ///< For each word.
+  Buffer<Index> rowOfWord;           ///< In counting, 1 + the row that a word's bits belong to.
+
+  /// For filling, and all zeros between rows, as the bits then are. The flags are whole groups.
+  Buffer<T> sums;
+  Buffer<std::uint8_t> wordFlags;
+  Buffer<std::uint8_t> groupFlags;
+
   std::vector<std::pair<Index, T>> terms;  ///< All that sorting needs.
 };
 
