@@ -17,6 +17,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(conformance)
+add_subdirectory(base)
 add_subdirectory(tensor)
 add_subdirectory(cpu)
 add_subdirectory(decompose)

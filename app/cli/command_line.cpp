@@ -53,7 +53,8 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
 void addOptions(CLI::App& command, Parameters own, Request& request) {
   command.add_option("--trace", request.traceFile, "Write the timed events as Chrome trace JSON.")
       ->type_name("FILE");
-  command.add_option("--profile", request.profileFile, "Write each kernel's time and rates as CSV.")
+  command
+      .add_option("--profile", request.profileFile, "Write each kernel's time and rates as CSV.")
       ->type_name("FILE");
   addFlags(command, own, request.arguments, "OPTIONS");
   addFlags(command, readParameters(), request.readArguments, "READING");
@@ -105,9 +106,9 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
       addCommand(app, "convert", "Write a data set or a model in another format.", request);
   addInput(convert, threads, request);
   convert
-      .add_option(
-          "OUTPUT", request.output,
-          "A .tns, .sptensor, .mtx, .npy or .ktensor file, each also with .gz, or a .fibra project.")
+      .add_option("OUTPUT", request.output,
+                  "A .tns, .sptensor, .mtx, .npy or .ktensor file, each also with .gz, or a .fibra "
+                  "project.")
       ->required()
       ->type_name("");
 
@@ -115,10 +116,15 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   addInput(cp, cpParameters(), request);
   addResult(cp, "A .ktensor file, or a .fibra project to add the data and the model to.", request);
 
-  addProduct(app, ProductKind::Multiply, "Multiply two matrices, or a tensor by a matrix or a vector.",
+  addProduct(app, ProductKind::Multiply,
+             "Multiply two matrices, or a tensor by a matrix or a vector.",
              {{"A", "A matrix, a vector or a tensor."}, {"B", "A matrix or a vector."}}, request);
-  addProduct(app, ProductKind::Sddmm, "Multiply each entry (i, j) of S by the dot product of row i of X and row j of Y.",
-             {{"S", "A sparse matrix."}, {"X", "A row for each row of S."}, {"Y", "A row for each column of S."}}, request);
+  addProduct(app, ProductKind::Sddmm,
+             "Multiply each entry (i, j) of S by the dot product of row i of X and row j of Y.",
+             {{"S", "A sparse matrix."},
+              {"X", "A row for each row of S."},
+              {"Y", "A row for each column of S."}},
+             request);
 
   addCommand(app, "doctor", "Show which devices can compute, and test them.", request);
 
@@ -134,7 +140,8 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
                          ? error.what()
                          : "\"" + unknown.front() + "\" is not a command or a flag here.");
   }
-  if (request.command.empty()) throw UsageError("Name a command: info, convert, cp, multiply, sddmm or doctor.");
+  if (request.command.empty())
+    throw UsageError("Name a command: info, convert, cp, multiply, sddmm or doctor.");
   return request;
 }
 

@@ -16,12 +16,14 @@ struct Request {
   std::optional<std::string> traceFile;
   bool json = false;
   Arguments readArguments;
-  Arguments arguments;  ///< The command's own.
+  Arguments arguments;                ///< The command's own.
   std::vector<std::string> operands;  ///< Of a product, in place of `input`.
   std::optional<std::string> profileFile;
   bool compare = false;
 
-  std::vector<std::string> inputs() const { return operands.empty() ? std::vector{input} : operands; }
+  std::vector<std::string> inputs() const {
+    return operands.empty() ? std::vector{input} : operands;
+  }
 };
 
 /// Returns nothing once it has printed the help or the version. Throws `UsageError`.

@@ -32,7 +32,8 @@ void checkOwnFile(const Request& request, const char* flag, const std::string& p
   if (looksLikeProject(path) || std::ranges::any_of(request.inputs(), isThisFile) ||
       isThisFile(request.output) || isThisFile(other) ||
       isThisFile(argument<std::string>(request.arguments, "init"))) {
-    throw UsageError(formatted("--{0} would overwrite {1}. Give the {0} a file of its own.", flag, path));
+    throw UsageError(
+        formatted("--{0} would overwrite {1}. Give the {0} a file of its own.", flag, path));
   }
   checkReplaceable(path);
 }
@@ -101,7 +102,8 @@ void runCommand(const Request& request, const Devices& devices) {
     devices.addCeilings(profile);
   });
   report.print(request.json);
-  if (request.traceFile) writeTextFile(*request.traceFile, chromeTrace(*profiler.value().job().trace));
+  if (request.traceFile)
+    writeTextFile(*request.traceFile, chromeTrace(*profiler.value().job().trace));
   if (request.profileFile) writeTextFile(*request.profileFile, profileCsv(profile));
 }
 

@@ -34,10 +34,11 @@ void reportTimes(Report& report, const Item& result, double read, double total) 
       result.product ? std::pair(result.product->prepareSeconds, result.product->computeSeconds)
                      : std::pair(result.modelFacts()->run.value().prepareSeconds,
                                  result.modelFacts()->run.value().computeSeconds);
-  report.json["seconds"] = {{"read", read}, {"prepare", prepare}, {"compute", compute}, {"total", total}};
-  report.rows.emplace_back("Time", formatted("{} reading, {} preparing, {} computing",
-                                             formatDuration(read), formatDuration(prepare),
-                                             formatDuration(compute)));
+  report.json["seconds"] = {
+      {"read", read}, {"prepare", prepare}, {"compute", compute}, {"total", total}};
+  report.rows.emplace_back("Time",
+                           formatted("{} reading, {} preparing, {} computing", formatDuration(read),
+                                     formatDuration(prepare), formatDuration(compute)));
 }
 
 void reportComparison(Report& report, const std::vector<ComparedRun>& runs) {
@@ -50,9 +51,9 @@ void reportComparison(Report& report, const std::vector<ComparedRun>& runs) {
                     {"compute", run.computeSeconds},
                     {"difference", run.difference},
                     {"agrees", run.agrees}});
-      report.rows.emplace_back(run.title(), formatted("{} computing; {} ({:.1e})",
-                                                      formatDuration(run.computeSeconds),
-                                                      run.agrees ? "agrees" : "DIFFERS", run.difference));
+      report.rows.emplace_back(
+          run.title(), formatted("{} computing; {} ({:.1e})", formatDuration(run.computeSeconds),
+                                 run.agrees ? "agrees" : "DIFFERS", run.difference));
       if (!run.agrees) report.warnings.push_back(run.title() + " gives another result.");
     } else {
       entry["problem"] = run.problem;
@@ -98,7 +99,8 @@ Report compute(const Request& request, const Devices& devices, const Job& job, P
   }
   reportTimes(report, result, readSeconds, watch.seconds());
   if (request.compare) {
-    reportComparison(report, compareRuns(result.recipe, operands, devices, {job.stop, job.onProgress}));
+    reportComparison(report,
+                     compareRuns(result.recipe, operands, devices, {job.stop, job.onProgress}));
   }
   return report;
 }

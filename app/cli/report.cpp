@@ -30,7 +30,8 @@ void describeProduct(Report& report, const ProductRun& run) {
                       {"device", run.onGpu ? "gpu" : "cpu"},
                       {"device_name", run.device},
                       {"layout", run.layout}});
-  report.rows.insert(report.rows.end(), {{"Kernel", run.kernel}, {"Device", formatted("{}; {}", run.device, run.layout)}});
+  report.rows.insert(report.rows.end(), {{"Kernel", run.kernel},
+                                         {"Device", formatted("{}; {}", run.device, run.layout)}});
 }
 
 void describeData(Report& report, const Item& item) {
@@ -45,7 +46,8 @@ void describeData(Report& report, const Item& item) {
                       {"density", share},
                       {"format", reading.format},
                       {"duplicates", reading.duplicates},
-                      {"index_base", reading.indexBase}, {"non_finite", statistics.nonFinite}});
+                      {"index_base", reading.indexBase},
+                      {"non_finite", statistics.nonFinite}});
   report.rows.insert(report.rows.end(),
                      {{"Entries", formatCount(statistics.entries)},
                       {"Density", formatNumber(100 * share, 3) + "%"},

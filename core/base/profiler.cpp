@@ -15,7 +15,9 @@ constexpr double kPauseShare = 0.005;
 }  // namespace
 
 Profiler::Profiler(const Job& job)
-    : trace_(job.trace), job_{job.stop, job.onProgress, &trace_}, residentAtStart_(residentMemory()) {
+    : trace_(job.trace),
+      job_{job.stop, job.onProgress, &trace_},
+      residentAtStart_(residentMemory()) {
   trace_.sampleMemory(kMainMemory, 0);
   sampler_ = std::jthread([this](const std::stop_token& done) {
     std::mutex mutex;

@@ -17,7 +17,6 @@ namespace fibra {
 
 enum class DeviceKind { Cpu, Gpu };
 
-
 inline constexpr std::size_t kMinCpOrder = 2;
 inline constexpr std::size_t kMaxCpOrder = 8;
 
@@ -93,7 +92,5 @@ class Backend {
   /// Takes a few tenths of a second, and is right only while the device is otherwise idle.
   virtual std::optional<Ceilings> measureCeilings() const { return std::nullopt; }
 };
-
-
 
 }  // namespace fibra

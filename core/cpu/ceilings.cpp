@@ -34,7 +34,8 @@ double bestRate(std::size_t tasks, const std::function<double(std::size_t)>& tas
 template <class T>
 double peakFlops() {
   const auto spin = denseKernels<T>().spin;
-  return bestRate(kSpinsPerThread * availableThreads(), [&](std::size_t) { return spin(kSpinRounds); });
+  return bestRate(kSpinsPerThread * availableThreads(),
+                  [&](std::size_t) { return spin(kSpinRounds); });
 }
 
 double bandwidth() {
@@ -45,13 +46,15 @@ double bandwidth() {
   Buffer<double> values(2 * blocks * kBlockValues);
   const auto block = [&](std::size_t k) { return &values[k * kBlockValues]; };
   // Each value holds its own size, so a sum counts the bytes that were read.
-  parallelFor(2 * blocks, [&](std::size_t k) { std::fill_n(block(k), kBlockValues, sizeof(double)); });
+  parallelFor(2 * blocks,
+              [&](std::size_t k) { std::fill_n(block(k), kBlockValues, sizeof(double)); });
   const double copying = bestRate(blocks, [&](std::size_t k) {
     streamValues(block(k), kBlockValues, block(blocks + k));
     return 2.0 * kBlockBytes;
   });
-  return std::max(copying,
-                  bestRate(2 * blocks, [&](std::size_t k) { return sumValues(block(k), kBlockValues); }));
+  return std::max(copying, bestRate(2 * blocks, [&](std::size_t k) {
+                    return sumValues(block(k), kBlockValues);
+                  }));
 }
 
 }  // namespace

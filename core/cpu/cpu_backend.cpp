@@ -35,7 +35,7 @@ class CpuBackend final : public Backend {
     return cpu::makeWorkspace(std::move(tensor), setup, choice, job);
   }
 
- const Multiplier* multiplier() const override { return multiplier_.get(); }
+  const Multiplier* multiplier() const override { return multiplier_.get(); }
 
   std::vector<BackendVariant> variants(Kernel kernel) const override {
     using enum cpu::Method;

@@ -89,8 +89,13 @@ void timesThin(DenseView a, Range rows, Range inner, Packed<T> b, double* c, boo
           prefetchValues(a.row(r) + k + kInnerBlock, kInnerBlock);
         }
         const Block<T> left = blockOf(a, band, {k, k + depth}, kTileRows, depth, scratch.data());
-        const Band<T> product{left.values, left.stride, 1, b.values + k * b.stride,
-                              depth,       b.stride,    &sums[(i - top) * b.stride]};
+        const Band<T> product{left.values,
+                              left.stride,
+                              1,
+                              b.values + k * b.stride,
+                              depth,
+                              b.stride,
+                              &sums[(i - top) * b.stride]};
         k == inner.begin ? multiplyBand<T, false>(product) : multiplyBand<T, true>(product);
       }
     }

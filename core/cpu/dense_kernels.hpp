@@ -2,7 +2,8 @@
 
 #include "fibra/tensor/matrix.hpp"
 
-/// The arithmetic of tall and skinny products: serial, SIMD, and ignorant of how work is shared out.
+/// The arithmetic of tall and skinny products: serial, SIMD, and ignorant of how work is shared
+/// out.
 namespace fibra::cpu {
 
 struct Range {

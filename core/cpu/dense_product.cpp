@@ -95,10 +95,11 @@ MemoryPlan multiplyDense(DenseView a, bool transposeA, DenseView b, std::span<do
   const bool oneOperand = transposeA && a.values == b.values && a.columns == b.columns;
   const bool halved = oneOperand && !eigen;
   const TraceScope scope(
-      job.trace, {.name = eigen ? "Dense product (Eigen)" : std::string(nameOf(sizes.kernel)),
-                  .bytes = (sizes.inner * (sizes.rows + (oneOperand ? 0 : sizes.columns)) + c.size()) *
-                           sizeof(double),
-                  .flops = sizes.inner * sizes.rows * (halved ? sizes.columns + 1 : 2 * sizes.columns)});
+      job.trace,
+      {.name = eigen ? "Dense product (Eigen)" : std::string(nameOf(sizes.kernel)),
+       .bytes = (sizes.inner * (sizes.rows + (oneOperand ? 0 : sizes.columns)) + c.size()) *
+                sizeof(double),
+       .flops = sizes.inner * sizes.rows * (halved ? sizes.columns + 1 : 2 * sizes.columns)});
   const bool single = setup.precision == Precision::Float32;
   if (c.empty() || sizes.inner == 0) {
     std::ranges::fill(c, 0);

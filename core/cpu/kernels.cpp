@@ -16,7 +16,6 @@ namespace {
 /// Vectors of a row that are summed in registers at once.
 constexpr std::size_t kPanelVectors = 8;
 
-
 /// The unimportant rows of a converging factor sink towards zero, and subnormal arithmetic is up to
 /// a hundred times slower on x86. Values that small are far below the rounding of any sum.
 class FlushSubnormals {
@@ -50,7 +49,8 @@ void sumPanel(const Products<T>& products, const std::uint64_t* offsets, std::si
       const Index* index = products.indices + e * width;
       if (prefetch) {
         for (std::size_t k = 0; k < width; ++k) {
-          prefetchValues(tables[k] + index[kPrefetchEntries * width + k] * stride, Vectors * kLanes<T>);
+          prefetchValues(tables[k] + index[kPrefetchEntries * width + k] * stride,
+                         Vectors * kLanes<T>);
         }
       }
       const auto value = hn::Set(kTag, values[e]);
@@ -124,7 +124,8 @@ void updateRows(const T* m, std::size_t rows, const UpdateBuffers& buffers, T* o
   if (buffers.transform != nullptr) {
     double* product = buffers.scratch + kBlockRows * stride;
     for (std::size_t i = 0; i < rows; i += kTileRows) {
-      multiplyBand<double, false>({source + i * stride, stride, 1, buffers.transform, stride, stride, product + i * stride});
+      multiplyBand<double, false>({source + i * stride, stride, 1, buffers.transform, stride,
+                                   stride, product + i * stride});
     }
     u = product;
     for (std::size_t i = 0; i < rows; ++i) {
@@ -142,7 +143,8 @@ void updateRows(const T* m, std::size_t rows, const UpdateBuffers& buffers, T* o
 
   // The upper triangle of UᵀU.
   for (std::size_t i = 0; i < stride; i += kTileRows) {
-    multiplyBand<double, true>({u + i, 1, stride, u, rows, stride, buffers.gram + i * stride}, hwy::RoundDownTo(i, kLanes<double>));
+    multiplyBand<double, true>({u + i, 1, stride, u, rows, stride, buffers.gram + i * stride},
+                               hwy::RoundDownTo(i, kLanes<double>));
   }
 }
 

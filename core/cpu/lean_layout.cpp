@@ -23,13 +23,15 @@ class LeanLayout final : public Layout<T> {
     const SparseTensor& tensor = *setup_.tensor;
     const std::size_t stride = setup_.stride;
     const std::uint64_t gathered = tensor.entryCount() * tensor.order() * stride;
-    const std::uint64_t entryBytes = tensor.entryCount() * (tensor.order() * sizeof(Index) + sizeof(double));
+    const std::uint64_t entryBytes =
+        tensor.entryCount() * (tensor.order() * sizeof(Index) + sizeof(double));
     std::uint64_t held = 0;
     for (const Table<T>& factor : factors) held += factor.size();
-    const TraceScope scope(setup_.trace, {.name = request.name,
-                                          .bytes = entryBytes + gathered * sizeof(T),
-                                          .flops = gathered + request.sinkFlops,
-                                          .rereadBytes = (gathered - std::min(gathered, held)) * sizeof(T)});
+    const TraceScope scope(setup_.trace,
+                           {.name = request.name,
+                            .bytes = entryBytes + gathered * sizeof(T),
+                            .flops = gathered + request.sinkFlops,
+                            .rereadBytes = (gathered - std::min(gathered, held)) * sizeof(T)});
 
     const std::vector<Index> bounds = ownerBounds(request.mode);
     parallelFor(bounds.size() - 1, [&](std::size_t owner) {

@@ -55,11 +55,10 @@ MemoryPlan checkedPlan(std::uint64_t resultBytes, std::uint64_t workBytes,
                        const ProductSetup& setup, std::string layout) {
   const std::uint64_t available = memoryFor(setup);
   if (resultBytes > available || workBytes > available - resultBytes) {
-    throw DoesNotFit(formatted("The product needs {} of working memory{}, and {} is available.",
-                               formatBytes(workBytes),
-                               resultBytes > 0 ? " beside " + formatBytes(resultBytes) + " for its result"
-                                               : "",
-                               formatBytes(available)));
+    throw DoesNotFit(formatted(
+        "The product needs {} of working memory{}, and {} is available.", formatBytes(workBytes),
+        resultBytes > 0 ? " beside " + formatBytes(resultBytes) + " for its result" : "",
+        formatBytes(available)));
   }
   return {resultBytes + workBytes, available, false, std::move(layout)};
 }

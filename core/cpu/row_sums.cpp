@@ -120,12 +120,13 @@ TraceEvent RowSums<T>::event(const char* name, std::uint64_t moreFlops, Tables t
   const std::uint64_t rows = offsets_.size() - 1;
   const std::uint64_t count = values_.size();
   std::uint64_t reread = 0;
-  for (const Table<T>* table : tables) reread += count * stride_ - std::min(count * stride_, table->size());
+  for (const Table<T>* table : tables)
+    reread += count * stride_ - std::min(count * stride_, table->size());
   return {.name = name,
           .bytes = rowSumsBytes(rows, count, width_, sizeof(T)) +
                    (count * width_ + rows) * stride_ * sizeof(T),
           .flops = count * (width_ + 1) * stride_ + moreFlops,
- .rereadBytes = reread * sizeof(T)};
+          .rereadBytes = reread * sizeof(T)};
 }
 
 template class RowSums<float>;

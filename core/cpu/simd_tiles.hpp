@@ -73,7 +73,8 @@ template <class T, bool Accumulate>
 HWY_INLINE void multiplyBand(const Band<T>& band, std::size_t column = 0) {
   constexpr std::size_t kStep = kLanes<T>;
   // Three vectors keep twelve sums in flight; four left over are better taken as two and two.
-  for (; column + 3 * kStep <= band.width && column + 4 * kStep != band.width; column += 3 * kStep) {
+  for (; column + 3 * kStep <= band.width && column + 4 * kStep != band.width;
+       column += 3 * kStep) {
     multiplyTile<T, 3, Accumulate>(band, column);
   }
   for (; column + 2 * kStep <= band.width; column += 2 * kStep) {

@@ -60,7 +60,8 @@ HWY_INLINE void sumStrip(const SpmmPanel<T>& panel, std::uint64_t begin, std::ui
     for (std::size_t v = 0; v + 1 < Vectors; ++v) {
       sums[v] = hn::MulAdd(value, hn::LoadU(kTag, b + gathered + v * kStep), sums[v]);
     }
-    sums[Vectors - 1] = hn::MulAdd(value, hn::LoadU(kTag, lastVector + gathered), sums[Vectors - 1]);
+    sums[Vectors - 1] =
+        hn::MulAdd(value, hn::LoadU(kTag, lastVector + gathered), sums[Vectors - 1]);
   }
   for (std::size_t v = 0; v + 1 < Vectors; ++v) {
     storeAsDoubles(kTag, sums[v], row + column + v * kStep, panel.stream);
@@ -145,7 +146,8 @@ void sddmm(const SddmmPanel<T>& shared, std::uint64_t begin, std::uint64_t end, 
     const std::uint64_t rowEnd = std::min(end, offsets[row + 1]);
     const std::size_t ahead = rowEnd + distance <= panel.s.entries() ? distance : 0;
     const T* x = panel.x.values + row * panel.x.stride;
-    for (; e + kTogether <= rowEnd; e += kTogether) sampleEntries<kTogether>(panel, x, e, ahead, out);
+    for (; e + kTogether <= rowEnd; e += kTogether)
+      sampleEntries<kTogether>(panel, x, e, ahead, out);
     for (; e < rowEnd; ++e) sampleEntries<1>(panel, x, e, ahead, out);
   }
 }

@@ -39,10 +39,11 @@ Panels choosePanels(const ProductSizes& sizes, const ProductSetup& setup) {
   const std::uint64_t panelWidth =
       std::max<std::uint64_t>(columnBytes * width <= room ? width : room / columnBytes, 1);
   const std::uint64_t count = (width + panelWidth - 1) / panelWidth;
-  Panels panels{denseRows, width, panelWidth,
-                checkedPlan(result, columnBytes * panelWidth, setup,
-                            count > 1 ? formatted("rows cut by entries, {} panels of columns", count)
-                                      : "rows cut by entries")};
+  Panels panels{
+      denseRows, width, panelWidth,
+      checkedPlan(result, columnBytes * panelWidth, setup,
+                  count > 1 ? formatted("rows cut by entries, {} panels of columns", count)
+                            : "rows cut by entries")};
   panels.plan.streamed = count > 1;
   return panels;
 }
@@ -121,7 +122,8 @@ class Operand final : public SparseOperand {
   }
 
   void sample(DenseView x, DenseView y, std::span<double> out, const Job& job) override {
-    if (x.columns == 0) std::ranges::transform(a_.values, out.begin(), [](double s) { return s * 0; });
+    if (x.columns == 0)
+      std::ranges::transform(a_.values, out.begin(), [](double s) { return s * 0; });
     forEachPanel([&](std::size_t column, std::size_t width) {
       Buffer<T> copyOfX;
       Buffer<T> copyOfY;
@@ -132,8 +134,8 @@ class Operand final : public SparseOperand {
                                 prefetch_,
                                 column == 0,
                                 column + width == x.columns};
-      const TraceScope scope(
-          job.trace, event("SDDMM", width, out.size_bytes() + x.rows * width * sizeof(T)));
+      const TraceScope scope(job.trace,
+                             event("SDDMM", width, out.size_bytes() + x.rows * width * sizeof(T)));
       runTasks(job, "Multiplying", (out.size() + taskEntries_ - 1) / taskEntries_,
                [&](std::size_t task) {
                  kernels_.sddmm(panel, task * taskEntries_,
@@ -159,11 +161,12 @@ class Operand final : public SparseOperand {
       const TraceScope scope(job.trace, {.name = "Convert to FP32",
                                          .kind = EventKind::Copy,
                                          .bytes = copy.size() * (sizeof(double) + sizeof(T))});
-      parallelBlocks(matrix.rows, kTaskProducts / 4 / width + 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) {
-          std::copy_n(matrix.row(i) + column, width, &copy[i * width]);
-        }
-      });
+      parallelBlocks(matrix.rows, kTaskProducts / 4 / width + 1,
+                     [&](std::size_t begin, std::size_t end) {
+                       for (std::size_t i = begin; i < end; ++i) {
+                         std::copy_n(matrix.row(i) + column, width, &copy[i * width]);
+                       }
+                     });
       return {copy.data(), width};
     }
   }
@@ -171,10 +174,11 @@ class Operand final : public SparseOperand {
   /// Each entry gathers a row of `width`.
   TraceEvent event(const char* name, std::uint64_t width, std::uint64_t otherBytes) const {
     const std::uint64_t rowBytes = width * sizeof(T);
-    return {.name = name,
-            .bytes = compressedBytes(a_.rows(), a_.entries()) + a_.entries() * rowBytes + otherBytes,
-            .flops = 2 * a_.entries() * width,
-            .rereadBytes = (a_.entries() - std::min(a_.entries(), a_.columns)) * rowBytes};
+    return {
+        .name = name,
+        .bytes = compressedBytes(a_.rows(), a_.entries()) + a_.entries() * rowBytes + otherBytes,
+        .flops = 2 * a_.entries() * width,
+        .rereadBytes = (a_.entries() - std::min(a_.entries(), a_.columns)) * rowBytes};
   }
 
   SparseKernels<T> kernels_ = sparseKernels<T>();
@@ -195,11 +199,10 @@ MemoryPlan planSparseOperand(const ProductSizes& sizes, const ProductSetup& setu
 std::unique_ptr<SparseOperand> makeSparseOperand(Kernel kernel, const SparseView& a,
                                                  std::size_t width, const ProductSetup& setup,
                                                  Method method, const Job& job) {
-  const Panels panels =
-      choosePanels(kernel == Kernel::Spmm
-                       ? ProductSizes{kernel, a.rows(), a.columns, width, a.entries()}
-                       : ProductSizes{kernel, a.rows(), width, a.columns, a.entries()},
-                   setup);
+  const Panels panels = choosePanels(
+      kernel == Kernel::Spmm ? ProductSizes{kernel, a.rows(), a.columns, width, a.entries()}
+                             : ProductSizes{kernel, a.rows(), width, a.columns, a.entries()},
+      setup);
   if (setup.precision == Precision::Float32) {
     return std::make_unique<Operand<float>>(kernel, a, panels, method, job);
   }

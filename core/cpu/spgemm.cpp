@@ -30,7 +30,8 @@ Choice choose(const ProductSizes& sizes, const ProductSetup& setup, Method metho
       (sizes.columns * sizeof(double) + 2 * wordsFor(sizes.columns) * sizeof(std::uint64_t)) *
       availableThreads();
   const std::uint64_t packed = compressedBytes(
-      sizes.inner, static_cast<std::uint64_t>(kPackedShare * static_cast<double>(sizes.rightEntries)));
+      sizes.inner,
+      static_cast<std::uint64_t>(kPackedShare * static_cast<double>(sizes.rightEntries)));
   const std::uint64_t offsets = compressedBytes(sizes.rows, 0);
   // Half of the memory is left for the result.
   const bool fits = offsets + denseRows + packed <= memoryFor(setup) / 2;
@@ -38,7 +39,8 @@ Choice choose(const ProductSizes& sizes, const ProductSetup& setup, Method metho
   if (method == Method::Sorting || !fits || (!modest && method != Method::Bitmap)) {
     return {true, checkedPlan(0, offsets, setup, "each row's terms sorted")};
   }
-  return {false, checkedPlan(0, offsets + denseRows + packed, setup, "a dense row for each thread")};
+  return {false,
+          checkedPlan(0, offsets + denseRows + packed, setup, "a dense row for each thread")};
 }
 
 /// Offsets from the lengths that `lengthOf(row)` gives.
@@ -122,8 +124,8 @@ class Product final : public SparseProduct {
   }
 
   void fill(CompressedRows& result, const Job& job) override {
-    TraceScope scope(job.trace, event("SpGEMM, numeric", sizeof(Index) + sizeof(double),
-                                      result.values.size()));
+    TraceScope scope(
+        job.trace, event("SpGEMM, numeric", sizeof(Index) + sizeof(double), result.values.size()));
     scope.event().flops = 2 * terms_;
     forEachTask(job, "Multiplying", [&](Range rows, Accumulator<T>& work) {
       const std::size_t groups = wordsFor(work.columnBits.size());
@@ -143,7 +145,8 @@ class Product final : public SparseProduct {
     return {.name = name,
             .bytes = (operands_.a.entries() + terms_ + written) * entryBytes +
                      2 * operands_.a.offsets.size_bytes() + operands_.b.offsets.size_bytes(),
-            .rereadBytes = (terms_ - std::min<std::uint64_t>(terms_, operands_.b.entries())) * entryBytes};
+            .rereadBytes =
+                (terms_ - std::min<std::uint64_t>(terms_, operands_.b.entries())) * entryBytes};
   }
 
   void forEachTask(const Job& job, const char* activity,

@@ -16,7 +16,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// A row of B is asked for this many entries of A before it is needed, and its offset twice as many.
+/// A row of B is asked for this many entries of A before it is needed, and its offset twice as
+/// many.
 constexpr std::size_t kAhead = 6;
 
 /// Calls `visit(first + position)` for each set bit, in rising order.
@@ -102,7 +103,8 @@ void countRows(const SpgemmOperands& operands, Range rows, Accumulator<T>& work,
       const auto stamp = static_cast<Index>(row + 1);
       forEachWord(operands, row, [&](std::size_t word, std::uint64_t bits) {
         // A mask, where a branch would be mispredicted half of the time.
-        const std::uint64_t known = columnBits[word] & (0 - static_cast<std::uint64_t>(rowOfWord[word] == stamp));
+        const std::uint64_t known =
+            columnBits[word] & (0 - static_cast<std::uint64_t>(rowOfWord[word] == stamp));
         length += hwy::PopCount(bits & ~known);
         columnBits[word] = known | bits;
         rowOfWord[word] = stamp;
@@ -124,8 +126,8 @@ void fillBySorting(const SpgemmOperands& operands, std::size_t row, Accumulator<
   }
 }
 
-/// The sums are scattered over a dense row. Bits and two levels of flags give their columns in order, at a
-/// cost that follows the entries and not the width.
+/// The sums are scattered over a dense row. Bits and two levels of flags give their columns in
+/// order, at a cost that follows the entries and not the width.
 template <class T>
 HWY_INLINE void fillByBitmap(const SpgemmOperands& operands, std::size_t row, Accumulator<T>& work,
                              Index* indices, double* values) {
@@ -144,12 +146,14 @@ HWY_INLINE void fillByBitmap(const SpgemmOperands& operands, std::size_t row, Ac
   });
   for (std::size_t first = 0, groups = work.groupFlags.size(); first < groups; first += kWordBits) {
     forEachBit(takeFlags(groupFlags + first), first, [&](std::size_t group) {
-      forEachBit(takeFlags(wordFlags + group * kWordBits), group * kWordBits, [&](std::size_t word) {
-        forEachBit(std::exchange(columnBits[word], 0), word * kWordBits, [&](std::size_t column) {
-          *indices++ = static_cast<Index>(column);
-          *values++ = std::exchange(sums[column], 0);
-        });
-      });
+      forEachBit(takeFlags(wordFlags + group * kWordBits), group * kWordBits,
+                 [&](std::size_t word) {
+                   forEachBit(std::exchange(columnBits[word], 0), word * kWordBits,
+                              [&](std::size_t column) {
+                                *indices++ = static_cast<Index>(column);
+                                *values++ = std::exchange(sums[column], 0);
+                              });
+                 });
     });
   }
 }

@@ -21,7 +21,8 @@ class Numbers {
   explicit Numbers(Sizes sizes) : sizes_(sizes) {}
 
   void add(std::string_view field) {
-    if (offsets_.size() <= sizes_.rows) return addOffset(parseWhole(field, sizes_.entries, "an offset"));
+    if (offsets_.size() <= sizes_.rows)
+      return addOffset(parseWhole(field, sizes_.entries, "an offset"));
     if (columns_.size() == sizes_.entries) {
       throw BadLine(formatted("there are more column indices than the {} that line 1 declares.",
                               formatCount(sizes_.entries)));

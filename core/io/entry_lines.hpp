@@ -33,7 +33,7 @@ struct Chunk {
   std::vector<Index> highest;
   std::uint64_t lines = 0;  ///< Up to and including a bad line.
   std::string problem;      ///< What is wrong with the last of those lines, if anything.
-  bool nonFinite = false;  ///< The problem is a NaN or an infinity.
+  bool nonFinite = false;   ///< The problem is a NaN or an infinity.
 
   void parse(const LineFormat& format);
   /// The line of the chunk, from 1, that holds an entry.

@@ -39,7 +39,8 @@ class Collector {
                   formatted("the header declares {}, and this line holds one more.", declared()));
     }
     linesBefore_ += chunk.lines;
-    if (chunk.nonFinite) throw NeedsChoice(input_.located(linesBefore_, chunk.problem), "non-finite");
+    if (chunk.nonFinite)
+      throw NeedsChoice(input_.located(linesBefore_, chunk.problem), "non-finite");
     if (!chunk.problem.empty()) input_.fail(linesBefore_, chunk.problem);
 
     reserve(count + chunk.entries, fractionRead);

@@ -105,7 +105,7 @@ double parseReal(std::string_view field) {
   const double value = parseAnyReal(field);
   if (!std::isfinite(value)) {
     throw NonFinite(formatted("{} is not a finite number. Remove the entry, or give it a value.",
-                            excerpt(field)));
+                              excerpt(field)));
   }
   return value;
 }
@@ -125,8 +125,9 @@ std::uint64_t parseWhole(std::string_view field, std::uint64_t largest, std::str
 
 std::string takeComplexPart(const std::string& place, const ReadOptions& options) {
   if (options.complexPart == ComplexPart::Refuse) {
-    throw NeedsChoice(place + "the values are complex, and Fibra works with real numbers. "
-                              "Choose their real part or their magnitude.",
+    throw NeedsChoice(place +
+                          "the values are complex, and Fibra works with real numbers. "
+                          "Choose their real part or their magnitude.",
                       "complex");
   }
   return formatted("The values are complex: their {} were read.",

@@ -49,7 +49,8 @@ ReadResult readFrostt(TextInput& input, const ReadOptions& options, const Job& j
   ReadResult result;
   result.report.format = "FROSTT";
   Body body{.format = {.order = fields.size() - valueFields,
-                       .values = options.noValues ? ValueColumns::None : ValueColumns::Real, .keepNonFinite = options.keepNonFinite},
+                       .values = options.noValues ? ValueColumns::None : ValueColumns::Real,
+                       .keepNonFinite = options.keepNonFinite},
             .indexBase = options.indexBase};
   if (hasHeader(input, fields, valueFields)) {
     const bool counted = fields.size() == 2;

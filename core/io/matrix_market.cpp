@@ -124,9 +124,9 @@ ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const 
   const bool general = banner.symmetry == "general";
   const bool skew = banner.symmetry == "skew-symmetric";
   const std::size_t order = banner.object == "matrix" ? 2 : 1;
-  Body body{
-      .format = {sparse ? order : 0, valueColumns(input, banner), options.complexPart, options.keepNonFinite},
-      .indexBase = options.indexBase.value_or(1)};
+  Body body{.format = {sparse ? order : 0, valueColumns(input, banner), options.complexPart,
+                       options.keepNonFinite},
+            .indexBase = options.indexBase.value_or(1)};
 
   const auto sizes = readWholes(input, order + (sparse ? 1 : 0), kLargestCount,
                                 sparse ? "the size and the number of entries" : "the size");

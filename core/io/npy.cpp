@@ -62,7 +62,8 @@ struct Half {
   explicit operator double() const {
     const int exponent = bits >> 10 & 31;
     const int fraction = bits & 1023;
-    double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    double magnitude =
+        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
     if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
     return bits >> 15 != 0 ? -magnitude : magnitude;
   }
@@ -92,13 +93,13 @@ constexpr Type typeOf(std::string_view code, const char* name, std::size_t parts
 
 const Type& typeFor(const NpyHeader& header) {
   static constexpr std::array kTypes{
-      typeOf<double>("f8", "float64"),       typeOf<float>("f4", "float32"),
-      typeOf<Half>("f2", "float16"),         typeOf<std::uint8_t>("b1", "bool"),
-      typeOf<std::int8_t>("i1", "int8"),     typeOf<std::uint8_t>("u1", "uint8"),
-      typeOf<std::int16_t>("i2", "int16"),   typeOf<std::uint16_t>("u2", "uint16"),
-      typeOf<std::int32_t>("i4", "int32"),   typeOf<std::uint32_t>("u4", "uint32"),
-      typeOf<std::int64_t>("i8", "int64"),   typeOf<std::uint64_t>("u8", "uint64"),
-      typeOf<float>("c8", "complex64", 2),   typeOf<double>("c16", "complex128", 2)};
+      typeOf<double>("f8", "float64"),     typeOf<float>("f4", "float32"),
+      typeOf<Half>("f2", "float16"),       typeOf<std::uint8_t>("b1", "bool"),
+      typeOf<std::int8_t>("i1", "int8"),   typeOf<std::uint8_t>("u1", "uint8"),
+      typeOf<std::int16_t>("i2", "int16"), typeOf<std::uint16_t>("u2", "uint16"),
+      typeOf<std::int32_t>("i4", "int32"), typeOf<std::uint32_t>("u4", "uint32"),
+      typeOf<std::int64_t>("i8", "int64"), typeOf<std::uint64_t>("u8", "uint64"),
+      typeOf<float>("c8", "complex64", 2), typeOf<double>("c16", "complex128", 2)};
   std::string_view code = header.type;
   code.remove_prefix(std::min(code.find_first_not_of("<>|="), code.size()));
   const auto* type = std::ranges::find(kTypes, code, &Type::code);
@@ -106,9 +107,10 @@ const Type& typeFor(const NpyHeader& header) {
   const char* content = code.starts_with('O')                            ? "Python objects"
                         : code.starts_with('U') || code.starts_with('S') ? "text"
                                                                          : "values";
-  throw BadLine(formatted("it holds {} of the type {}, which Fibra does not read. Save the array as "
-                          "float64, or a sparse matrix as Matrix Market.",
-                          content, excerpt(header.type)));
+  throw BadLine(
+      formatted("it holds {} of the type {}, which Fibra does not read. Save the array as "
+                "float64, or a sparse matrix as Matrix Market.",
+                content, excerpt(header.type)));
 }
 
 NpyHeader readHeader(Bytes& file) {
@@ -165,7 +167,8 @@ Buffer<double> reversedModes(const Shape& shape, const Buffer<double>& values) {
   return result;
 }
 
-ReadResult readArray(const std::filesystem::path& path, const ReadOptions& options, const Job& job) {
+ReadResult readArray(const std::filesystem::path& path, const ReadOptions& options,
+                     const Job& job) {
   Bytes file(path);
   NpyHeader header = readHeader(file);
   const Type& type = typeFor(header);
@@ -212,9 +215,10 @@ void writeNpy(const SparseTensor& tensor, const std::filesystem::path& path, con
   const std::uint64_t cells = cellsOf(shape);
   const bool full = tensor.isFull();
   if (!full && cells > kMostFilledBytes / sizeof(double)) {
-    throw Error(formatted("A .npy file holds every cell, and those of {} would take more than {}. "
-                          "Write .mtx, .tns or .fibra.",
-                          formatShape(shape), formatBytes(kMostFilledBytes)));
+    throw Error(
+        formatted("A .npy file holds every cell, and those of {} would take more than {}. "
+                  "Write .mtx, .tns or .fibra.",
+                  formatShape(shape), formatBytes(kMostFilledBytes)));
   }
   const auto cellOf = [&](std::size_t e) {
     std::uint64_t cell = 0;

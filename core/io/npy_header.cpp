@@ -26,9 +26,8 @@ NpyHeader parseNpyHeader(std::string_view text) {
   if (type.starts_with('[')) {
     throw BadLine("it holds records with named fields. Save one plain array of numbers.");
   }
-  NpyHeader header{std::string(enclosed(type, type[0])),
-                   valueOf(text, "fortran_order").starts_with("True"),
-                   {}};
+  NpyHeader header{
+      std::string(enclosed(type, type[0])), valueOf(text, "fortran_order").starts_with("True"), {}};
   const std::string_view lengths = valueOf(text, "shape");
   if (!lengths.starts_with('(')) throw BadLine("its header has no shape. The file is damaged.");
   for (std::string_view field : splitFields(enclosed(lengths, ')'))) {
@@ -36,7 +35,8 @@ NpyHeader parseNpyHeader(std::string_view text) {
     header.shape.push_back(static_cast<Index>(parseWhole(field, kLongestMode, "a mode's length")));
   }
   if (header.shape.size() > kMaxOrder) {
-    throw BadLine(formatted("it has {} modes, and Fibra reads up to {}.", header.shape.size(), kMaxOrder));
+    throw BadLine(
+        formatted("it has {} modes, and Fibra reads up to {}.", header.shape.size(), kMaxOrder));
   }
   return header;
 }
@@ -46,12 +46,14 @@ std::string npyPreamble(const Shape& shape) {
   constexpr std::size_t kBeforeText = kNpyMagic.size() + 4;
   std::string lengths;
   for (const Index length : shape) lengths += formatted("{}, ", length);
-  std::string text = formatted("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}), }}", lengths);
+  std::string text =
+      formatted("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}), }}", lengths);
   text.append(kAlignment - 1 - (kBeforeText + text.size()) % kAlignment, ' ');
   text += '\n';
   // Version 1.0, and the text's length in two bytes.
   return std::string(kNpyMagic) +
-         std::string{1, 0, static_cast<char>(text.size() % 256), static_cast<char>(text.size() / 256)} +
+         std::string{1, 0, static_cast<char>(text.size() % 256),
+                     static_cast<char>(text.size() / 256)} +
          text;
 }
 

@@ -70,7 +70,9 @@ std::string timelineCsv(const Timeline& timeline) {
 std::string chromeTrace(const Timeline& timeline) {
   const std::vector<std::string> names = each(timeline.names, jsonText);
   std::string text = R"({"traceEvents":[)";
-  const auto add = [&](const std::string& event) { text += (text.back() == '[' ? "\n" : ",\n") + event; };
+  const auto add = [&](const std::string& event) {
+    text += (text.back() == '[' ? "\n" : ",\n") + event;
+  };
   for (std::size_t track = 1; track <= timeline.lanes.size(); ++track) {
     const Lane& lane = timeline.lanes[track - 1];
     add(formatted(R"({{"name":"thread_name","ph":"M","pid":1,"tid":{},"args":{{"name":{}}}}})",

@@ -52,8 +52,8 @@ struct ReadResult {
   std::vector<std::string> warnings;  ///< Whatever was assumed or changed.
 };
 
-/// Reads FROSTT, Tensor Toolbox, Matrix Market, DLMC or NumPy files, plain or gzipped, told apart by
-/// content. Errors name the file, the line and the cause.
+/// Reads FROSTT, Tensor Toolbox, Matrix Market, DLMC or NumPy files, plain or gzipped, told apart
+/// by content. Errors name the file, the line and the cause.
 ReadResult readFile(const std::filesystem::path& path, const ReadOptions& options = {},
                     const Job& job = {});
 

@@ -145,7 +145,9 @@ ReadResult readTensorToolbox(TextInput& input, const ReadOptions& options, const
     entries = readSparse(input, lowerCase(keywordLine.text), shape, options, job, result);
   } else {
     const bool firstModeFastest = keyword == "tensor" || listedByColumns(input, shape, options);
-    const Body body{.format = {.values = ValueColumns::Many, .keepNonFinite = options.keepNonFinite}, .count = cellCount(input, shape)};
+    const Body body{
+        .format = {.values = ValueColumns::Many, .keepNonFinite = options.keepNonFinite},
+        .count = cellCount(input, shape)};
     entries = denseCoordinates(shape, readEntries(input, body, job, result).coordinates.values,
                                firstModeFastest);
   }

@@ -59,7 +59,8 @@ std::vector<std::string> losses(const SparseTensor& tensor, TensorFormat format)
     const Mode& mode = tensor.modes()[n];
     if ((format == TensorFormat::MatrixMarket || format == TensorFormat::NumPy) && mode.labels) {
       warnings.push_back(formatted("{} holds no labels: those of {} were left out.",
-                                   format == TensorFormat::NumPy ? "A .npy file" : "Matrix Market", mode.title(n)));
+                                   format == TensorFormat::NumPy ? "A .npy file" : "Matrix Market",
+                                   mode.title(n)));
     }
     if (format == TensorFormat::Frostt && !mode.labels) {
       const Index last = std::ranges::max(tensor.indices(n)) + 1;

@@ -14,8 +14,8 @@ namespace fibra {
 
 enum class TensorFormat { Frostt, Sptensor, MatrixMarket, NumPy };
 
-/// Writes label files beside it, but for Matrix Market and NumPy. Returns warnings, such as of what the
-/// format could not hold.
+/// Writes label files beside it, but for Matrix Market and NumPy. Returns warnings, such as of what
+/// the format could not hold.
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
                                      const std::filesystem::path& path, const Job& job = {});
 

@@ -241,7 +241,8 @@ ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseT
   const DenseView left = denseViewOf(x, filledX);
   const DenseView right = denseViewOf(y, filledY);
   const SparseView mask{s.length(1), s.sliceOffsets(), s.indices(1), s.values()};
-  const auto prepared = multiplierOf(backend).prepare(Kernel::Sddmm, mask, left.columns, setup, job);
+  const auto prepared =
+      multiplierOf(backend).prepare(Kernel::Sddmm, mask, left.columns, setup, job);
   Buffer<double> values(mask.entries());
   recorder.compute([&] {
     prepared->sample(left, right, values, job);

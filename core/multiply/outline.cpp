@@ -15,9 +15,10 @@ void checkOrders(const Shape& a, const Shape& b, const MultiplyOptions& options)
         b.size(), formatShape(b)));
   }
   if (options.transposeA && a.size() > 2) {
-    throw Error(formatted("A has {} modes, so it has no transpose. Choose the mode to multiply "
-                          "along instead.",
-                          a.size()));
+    throw Error(
+        formatted("A has {} modes, so it has no transpose. Choose the mode to multiply "
+                  "along instead.",
+                  a.size()));
   }
   if (options.transposeA && options.mode) {
     throw Error("Either transpose A or choose a mode to multiply along, but not both.");
@@ -41,9 +42,9 @@ std::string summedSide(std::string name, Shape shape, std::size_t summed, bool t
     std::ranges::reverse(shape);
     summed = 1 - summed;
   }
-  return formatted("{} ({}) has {}", name, formatShape(shape),
-                   summed == 0 ? formatCount(length, "row", "rows")
-                               : formatCount(length, "column", "columns"));
+  return formatted(
+      "{} ({}) has {}", name, formatShape(shape),
+      summed == 0 ? formatCount(length, "row", "rows") : formatCount(length, "column", "columns"));
 }
 
 /// A change of the options that would make the shapes match.
@@ -88,8 +89,8 @@ void chooseKernel(const OperandSize& a, const OperandSize& b, bool transposeA,
   const std::uint64_t inner = a.shape[outline.summedOfA];
   const std::uint64_t columns = b.shape.size() == 2 ? b.shape[1 - outline.summedOfB] : 1;
   if (a.dense() && b.dense()) {
-    outline.sizes =
-        transposeA ? denseSizes(inner, rows, true, columns) : denseSizes(rows, inner, false, columns);
+    outline.sizes = transposeA ? denseSizes(inner, rows, true, columns)
+                               : denseSizes(rows, inner, false, columns);
     outline.reason = reasonFor(outline.sizes.kernel);
   } else if (b.dense()) {
     outline.sizes = {Kernel::Spmm, rows, inner, columns, a.entries};
@@ -98,7 +99,12 @@ void chooseKernel(const OperandSize& a, const OperandSize& b, bool transposeA,
     outline.sizes = {Kernel::Spmm, columns, inner, rows, b.entries};
     outline.reason = "dense times sparse, as the transpose of sparse times dense";
   } else {
-    outline.sizes = {Kernel::Spgemm, a.hypersparse() ? std::min(rows, a.entries) : rows, b.hypersparse() ? std::min(inner, b.entries) : inner, columns, a.entries, b.entries};
+    outline.sizes = {Kernel::Spgemm,
+                     a.hypersparse() ? std::min(rows, a.entries) : rows,
+                     b.hypersparse() ? std::min(inner, b.entries) : inner,
+                     columns,
+                     a.entries,
+                     b.entries};
     outline.reason = "sparse times sparse";
   }
   outline.dense = a.dense() || (b.dense() && !isTensor);
@@ -159,9 +165,10 @@ ProductOutline outlineSddmm(const OperandSize& s, const OperandSize& x, const Op
   };
   const Index width = widthOf("X", x.shape, 0);
   if (widthOf("Y", y.shape, 1) != width) {
-    throw Error(formatted("The shapes do not match: X ({}) and Y ({}) need the same number of "
-                          "columns.",
-                          formatShape(x.shape), formatShape(y.shape)));
+    throw Error(
+        formatted("The shapes do not match: X ({}) and Y ({}) need the same number of "
+                  "columns.",
+                  formatShape(x.shape), formatShape(y.shape)));
   }
   return {.shape = s.shape,
           .sizes = {Kernel::Sddmm, s.shape[0], width, s.shape[1], s.entries},

@@ -64,7 +64,8 @@ void refuseHopeless(const ProductOutline& outline, const SparseView& a, const Sp
     std::uint64_t longest = 0;
     std::uint64_t sum = 0;
     for (std::uint64_t e = a.offsets[i]; e < a.offsets[i + 1]; ++e) {
-      const std::uint64_t length = b.offsets[std::size_t{a.indices[e]} + 1] - b.offsets[a.indices[e]];
+      const std::uint64_t length =
+          b.offsets[std::size_t{a.indices[e]} + 1] - b.offsets[a.indices[e]];
       longest = std::max(longest, length);
       sum += length;
     }

@@ -8,7 +8,6 @@ namespace fibra {
 /// In main memory. It saturates.
 std::uint64_t resultBytes(const ProductOutline& outline, std::uint64_t entries);
 
-
 /// The main memory that a result may take. On the CPU the limit binds it too.
 struct Room {
   std::uint64_t bytes = 0;

@@ -57,7 +57,8 @@ class Comparison {
 
   Kernel kernel(const Devices& devices, const Job& job) const {
     if (!product_) return Kernel::Mttkrp;
-    return estimateProduct(*product_, operands_, argumentsFor(DeviceKind::Cpu), devices, job).method;
+    return estimateProduct(*product_, operands_, argumentsFor(DeviceKind::Cpu), devices, job)
+        .method;
   }
 
   /// Fills in what follows the run's variant.
@@ -87,8 +88,10 @@ class Comparison {
   }
 
   ComparedRun describe(ComparedRun run, const Item& result) const {
-    run.prepareSeconds = result.product ? result.product->prepareSeconds : runOf(result).prepareSeconds;
-    run.computeSeconds = result.product ? result.product->computeSeconds : runOf(result).computeSeconds;
+    run.prepareSeconds =
+        result.product ? result.product->prepareSeconds : runOf(result).prepareSeconds;
+    run.computeSeconds =
+        result.product ? result.product->computeSeconds : runOf(result).computeSeconds;
     const auto [difference, tolerance] = differenceOf(result, first_.value(), run.precision);
     run.difference = difference;
     run.agrees = difference <= tolerance;

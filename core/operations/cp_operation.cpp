@@ -44,7 +44,7 @@ Parameters cpParameters() {
   using enum ParameterType;
   using Whole = std::int64_t;
   static const std::vector<Parameter> parameters = withDeviceParameters({
- {.name = "rank",
+      {.name = "rank",
        .type = Integer,
        .label = "Rank",
        .help = "The number of components.",
@@ -101,7 +101,7 @@ Parameters cpParameters() {
        .label = "Start from",
        .help = "A model to start from: a ktensor file, or PROJECT.fibra:ITEM.",
        .advanced = true},
-      });
+  });
   return parameters;
 }
 

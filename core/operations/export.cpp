@@ -15,8 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-
-
 std::string textExtension(const fs::path& path) {
   return lowerCase((path.extension() == ".gz" ? path.stem() : path).extension().string());
 }
@@ -34,7 +32,8 @@ bool sameData(const Item& first, const Item& second) {
   const DataFacts* a = first.dataFacts();
   const DataFacts* b = second.dataFacts();
   if (a == nullptr || b == nullptr || first.shape != second.shape ||
-      a->statistics.entries != b->statistics.entries || a->statistics.norm != b->statistics.norm) {
+      a->statistics.entries != b->statistics.entries ||
+      a->statistics.maximum != b->statistics.maximum) {
     return false;
   }
   const TensorPtr x = first.tensor();
@@ -46,7 +45,8 @@ bool sameData(const Item& first, const Item& second) {
     if (p.name != q.name || !sameLabels) return false;
     if (!x->isFull() && !std::ranges::equal(x->indices(n), y->indices(n))) return false;
   }
-  return std::ranges::equal(x->values(), y->values());
+  // By their bytes, so that a NaN equals itself.
+  return std::ranges::equal(std::as_bytes(x->values()), std::as_bytes(y->values()));
 }
 
 /// Results from the same data gather under one copy of it.
@@ -82,10 +82,10 @@ bool namesProject(const fs::path& path) { return lowerCase(path.extension().stri
 void checkOutput(const fs::path& path, bool isModel) {
   if (!namesProject(path) &&
       !(isModel ? textExtension(path) == ".ktensor" : tensorFormatOf(path).has_value())) {
-    throw UsageError(formatted(
-        "Cannot write {}: {}.", path.string(),
-        isModel ? "a model is written as .ktensor, .ktensor.gz or .fibra"
-                : "data is written as .tns, .sptensor, .mtx or .npy, each also with .gz, or as .fibra"));
+    throw UsageError(formatted("Cannot write {}: {}.", path.string(),
+                               isModel ? "a model is written as .ktensor, .ktensor.gz or .fibra"
+                                       : "data is written as .tns, .sptensor, .mtx or .npy, each "
+                                         "also with .gz, or as .fibra"));
   }
   checkReplaceable(path);
   if (namesProject(path) && fs::exists(path)) openProject(path);
@@ -98,24 +98,30 @@ std::vector<std::string> exportItem(const Item& item, const fs::path& path, cons
   if (const auto format = tensorFormatOf(path))
     return writeTensor(*item.tensor(), *format, path, job);
   if (!namesProject(path)) return writeModel(*item.model(), path, job);
-  addToProject(path, [&](Project& project) {
-    addOnce(project, item, source != nullptr ? addOnce(project, *source, kNoItem) : kNoItem);
-  }, job);
+  addToProject(
+      path,
+      [&](Project& project) {
+        addOnce(project, item, source != nullptr ? addOnce(project, *source, kNoItem) : kNoItem);
+      },
+      job);
   return {};
 }
 
 std::vector<std::string> exportProduct(const Item& item, const fs::path& path,
                                        std::span<const Item> operands, const Job& job) {
   if (!namesProject(path)) return exportItem(item, path, nullptr, job);
-  addToProject(path, [&](Project& project) {
-    Item result = item;
-    result.recipe.operands.clear();
-    for (const Item& operand : operands) {
-      result.recipe.operands.push_back({addOnce(project, operand, kNoItem), operand.name});
-    }
-    result.parent = operands.empty() ? kNoItem : result.recipe.operands.front().id;
-    project.add(std::move(result));
-  }, job);
+  addToProject(
+      path,
+      [&](Project& project) {
+        Item result = item;
+        result.recipe.operands.clear();
+        for (const Item& operand : operands) {
+          result.recipe.operands.push_back({addOnce(project, operand, kNoItem), operand.name});
+        }
+        result.parent = operands.empty() ? kNoItem : result.recipe.operands.front().id;
+        project.add(std::move(result));
+      },
+      job);
   return {};
 }
 

@@ -13,8 +13,8 @@ namespace fibra {
 bool namesProject(const std::filesystem::path& path);
 
 /// Throws unless the extension names a format for such an item: .fibra for any, .tns, .sptensor,
-/// .mtx or .npy for data, .ktensor for a model. Text formats may be followed by .gz. Also throws if the
-/// file cannot be written or the project opened, so that a long run is not made in vain.
+/// .mtx or .npy for data, .ktensor for a model. Text formats may be followed by .gz. Also throws if
+/// the file cannot be written or the project opened, so that a long run is not made in vain.
 void checkOutput(const std::filesystem::path& path, bool isModel);
 
 /// Writes the item, and returns warnings about what the format could not hold. A .fibra file gets

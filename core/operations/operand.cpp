@@ -70,7 +70,8 @@ std::vector<Operand> operandsOf(const Item& result, const Project& project) {
     } else if (const auto random = parseRandomOperand(name)) {
       operands.emplace_back(*random);
     } else {
-      throw Error(formatted("\"{}\" was made from {}, which is not in the project.", result.name, name));
+      throw Error(
+          formatted("\"{}\" was made from {}, which is not in the project.", result.name, name));
     }
   }
   return operands;

@@ -34,9 +34,11 @@ OperandSize sizeOfOperand(const Operand& operand) {
 
 Request checked(ProductKind kind, std::span<const Operand> operands, const Arguments& given) {
   const std::size_t needed = kind == ProductKind::Multiply ? 2 : 3;
-  if (operands.size() != needed) throw UsageError(formatted("This product takes {} operands.", needed));
+  if (operands.size() != needed)
+    throw UsageError(formatted("This product takes {} operands.", needed));
   Request request;
-  const Arguments& arguments = request.arguments = completeArguments(productParameters(kind), given);
+  const Arguments& arguments = request.arguments =
+      completeArguments(productParameters(kind), given);
   request.options = {
       .transposeA = argument<bool>(arguments, "transpose-a").value_or(false),
       .transposeB = argument<bool>(arguments, "transpose-b").value_or(false),
@@ -152,7 +154,8 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
     if (outline.sizes.kernel == Kernel::Spgemm) {
       MultiplyOptions unlimited = request.options;
       unlimited.setup = {};
-      entries = countProduct(*devices.cpu(), *a, *std::get<Item>(operands[1]).tensor(), unlimited, job);
+      entries =
+          countProduct(*devices.cpu(), *a, *std::get<Item>(operands[1]).tensor(), unlimited, job);
     } else {
       outline.sizes.rows = countFibres(*a, outline.summedOfA, job);
       entries = outline.sizes.rows * outline.sizes.columns;
@@ -160,9 +163,17 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
   });
   Placement placement = placeProduct(request, entries, devices);
   warnOfOperands(request, operands, placement.warnings);
-  return {outline.shape,    outline.dense,    entries,           resultBytes(outline, entries),
-          outline.kernel,   outline.reason,   placement.backend, placement.device,
-          placement.memory, placement.warnings, outline.sizes.kernel};
+  return {outline.shape,
+          outline.dense,
+          entries,
+          resultBytes(outline, entries),
+          outline.kernel,
+          outline.reason,
+          placement.backend,
+          placement.device,
+          placement.memory,
+          placement.warnings,
+          outline.sizes.kernel};
 }
 
 Item runProduct(ProductKind kind, std::span<const Operand> operands, const Arguments& arguments,
@@ -179,12 +190,16 @@ Item runProduct(ProductKind kind, std::span<const Operand> operands, const Argum
     for (const Operand& operand : operands) {
       tensors.push_back(items.emplace_back(itemOf(operand)).tensor());
     }
-    const auto modeOf = [&](std::size_t operand, std::size_t mode) { return tensors[operand]->modes()[mode]; };
+    const auto modeOf = [&](std::size_t operand, std::size_t mode) {
+      return tensors[operand]->modes()[mode];
+    };
     Profiler profiler(job);
     ProductResult product;
     if (kind == ProductKind::Multiply) {
-      warnOfLabels(modeOf(0, request.outline.summedOfA), modeOf(1, request.outline.summedOfB), warnings);
-      product = multiply(*placement.backend, *tensors[0], *tensors[1], request.options, profiler.job());
+      warnOfLabels(modeOf(0, request.outline.summedOfA), modeOf(1, request.outline.summedOfB),
+                   warnings);
+      product =
+          multiply(*placement.backend, *tensors[0], *tensors[1], request.options, profiler.job());
     } else {
       warnOfLabels(modeOf(0, 0), modeOf(1, 0), warnings);
       warnOfLabels(modeOf(0, 1), modeOf(2, 0), warnings);
@@ -192,8 +207,9 @@ Item runProduct(ProductKind kind, std::span<const Operand> operands, const Argum
                       request.options.setup, profiler.job());
     }
     {
-      const TraceScope scope(profiler.job().trace, {.name = "Sum up result",
-                                                    .bytes = product.tensor->values().size_bytes()});
+      const TraceScope scope(
+          profiler.job().trace,
+          {.name = "Sum up result", .bytes = product.tensor->values().size_bytes()});
       result = makeDataItem(nameOfResult(request, items), product.tensor, {.format = "product"});
     }
     result.product = product.run;

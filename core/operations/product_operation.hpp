@@ -9,7 +9,6 @@
 #include "fibra/operations/operand.hpp"
 #include "fibra/operations/parameter.hpp"
 
-
 namespace fibra {
 
 enum class ProductKind {

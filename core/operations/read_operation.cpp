@@ -13,7 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-
 constexpr std::string_view kItemMarker = ".fibra:";
 
 ReadOptions optionsOf(const Arguments& arguments) {
@@ -98,9 +97,10 @@ Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) 
         "The file declares its columns, so \"No value column\" had no effect.");
   }
   if (tensor != nullptr && item.dataFacts()->statistics.nonFinite > 0) {
-    item.warnings.push_back(formatted(
-        "{} of {} NaN or infinite.", formatCount(item.dataFacts()->statistics.nonFinite, "value", "values"),
-        name + (item.dataFacts()->statistics.nonFinite == 1 ? " is" : " are")));
+    item.warnings.push_back(
+        formatted("{} of {} NaN or infinite.",
+                  formatCount(item.dataFacts()->statistics.nonFinite, "value", "values"),
+                  name + (item.dataFacts()->statistics.nonFinite == 1 ? " is" : " are")));
   }
   recordRun(item, profiler, "");
   return item;
@@ -116,7 +116,7 @@ Item loadInput(const std::string& input, Wanted wanted, const Arguments& argumen
     return readItem(input, arguments, job);
 
   const std::size_t name = marker + kItemMarker.size();
-  Item item = random ? itemOf(*random)
+  Item item = random   ? itemOf(*random)
               : isFile ? projectItem(input, std::nullopt, wanted)
                        : projectItem(input.substr(0, name - 1), input.substr(name), wanted);
   if (random) item.name = item.recipe.input = input;

@@ -68,7 +68,9 @@ void Stored<Held>::store(io::Hdf5File& file, const std::string& group, const Job
 template class Stored<ItemContent::Data>;
 template class Stored<TimelinePtr>;
 
-TimelinePtr Item::timeline() const { return timelineContent ? timelineContent->load(*this) : nullptr; }
+TimelinePtr Item::timeline() const {
+  return timelineContent ? timelineContent->load(*this) : nullptr;
+}
 
 void Item::setProfile(Profile totals, TimelinePtr events) {
   profile = std::move(totals);

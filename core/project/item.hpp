@@ -23,7 +23,6 @@ inline constexpr ItemId kNoItem = 0;
 struct DataFacts {
   Statistics statistics;
   ReadReport report;  ///< For a product, only that it is one.
-  
 };
 
 struct ModelFacts {
@@ -48,7 +47,7 @@ struct Item {
   std::string viewState;  ///< A JSON object that the window owns, or empty.
   std::shared_ptr<const ItemContent> content;
   std::optional<ProductRun> product{};  ///< Set for the result of a product.
-  std::optional<Profile> profile{};  ///< Of the job that made it.
+  std::optional<Profile> profile{};     ///< Of the job that made it.
   std::shared_ptr<const TimelineContent> timelineContent{};
 
   /// Null for the other kind of item.

@@ -28,7 +28,10 @@ Json toJson(const Recipe& recipe) {
   }
   Json operands = Json::array();
   for (const auto& [id, name] : recipe.operands) operands.push_back({{"id", id}, {"name", name}});
-  return {{"operation", recipe.operation}, {"input", recipe.input}, {"arguments", arguments}, {"operands", operands}};
+  return {{"operation", recipe.operation},
+          {"input", recipe.input},
+          {"arguments", arguments},
+          {"operands", operands}};
 }
 
 Value valueOf(const Json& json) {
@@ -50,11 +53,19 @@ Recipe recipeOf(const Json& json) {
 
 Json toJson(const DataFacts& facts) {
   const auto& [statistics, report] = facts;
-  return {{"entries", statistics.entries},   {"sum", statistics.sum},
-          {"norm", statistics.norm},         {"minimum", statistics.minimum},
-          {"maximum", statistics.maximum},   {"whole_numbers", statistics.wholeNumbers},
-          {"format", report.format},         {"entries_read", report.entriesRead},
-          {"duplicates", report.duplicates}, {"index_base", report.indexBase}, {"non_finite", statistics.nonFinite}, {"sum_sign", std::isnan(statistics.sum) ? 0.0 : std::copysign(1.0, statistics.sum)}, {"holds_nan", std::isnan(statistics.norm)}};
+  return {{"entries", statistics.entries},
+          {"sum", statistics.sum},
+          {"norm", statistics.norm},
+          {"minimum", statistics.minimum},
+          {"maximum", statistics.maximum},
+          {"whole_numbers", statistics.wholeNumbers},
+          {"format", report.format},
+          {"entries_read", report.entriesRead},
+          {"duplicates", report.duplicates},
+          {"index_base", report.indexBase},
+          {"non_finite", statistics.nonFinite},
+          {"sum_sign", std::isnan(statistics.sum) ? 0.0 : std::copysign(1.0, statistics.sum)},
+          {"holds_nan", std::isnan(statistics.norm)}};
 }
 
 DataFacts dataFactsOf(const Json& json) {
@@ -115,13 +126,19 @@ ModelFacts modelFactsOf(const Json& json) {
 }
 
 Json toJson(const ProductRun& run) {
-  return {{"kernel", run.kernel}, {"on_gpu", run.onGpu}, {"device", run.device}, {"layout", run.layout},
-          {"streamed", run.streamed}, {"prepare_seconds", run.prepareSeconds}, {"compute_seconds", run.computeSeconds}};
+  return {{"kernel", run.kernel},
+          {"on_gpu", run.onGpu},
+          {"device", run.device},
+          {"layout", run.layout},
+          {"streamed", run.streamed},
+          {"prepare_seconds", run.prepareSeconds},
+          {"compute_seconds", run.computeSeconds}};
 }
 
 ProductRun productOf(const Json& json) {
-  return {json.at("kernel"), json.at("on_gpu"), json.at("device"), json.at("layout"),
-          json.at("streamed"), json.at("prepare_seconds"), json.at("compute_seconds")};
+  return {json.at("kernel"),         json.at("on_gpu"),   json.at("device"),
+          json.at("layout"),         json.at("streamed"), json.at("prepare_seconds"),
+          json.at("compute_seconds")};
 }
 
 /// Format 1 kept a profile only as the totals of a decomposition.
@@ -131,7 +148,10 @@ std::optional<Profile> migratedProfile(const Item& item) {
   const auto precision = item.recipe.arguments.find("precision");
   return Profile{model->run->device,
                  precision != item.recipe.arguments.end() && precision->second == Value("f32"),
-                 model->run->prepareSeconds + model->run->computeSeconds, model->run->profile, {}, {}};
+                 model->run->prepareSeconds + model->run->computeSeconds,
+                 model->run->profile,
+                 {},
+                 {}};
 }
 
 Json toJson(const Item& item) {
@@ -144,7 +164,10 @@ Json toJson(const Item& item) {
           {"recipe", toJson(item.recipe)},
           {"warnings", item.warnings},
           {"credit", item.credit},
-          {"view", viewJson(item.viewState)}, {"product", item.product ? toJson(*item.product) : Json()}, {"profile", item.profile ? profileJson(*item.profile) : Json()}, {"timeline", item.timelineContent != nullptr}};
+          {"view", viewJson(item.viewState)},
+          {"product", item.product ? toJson(*item.product) : Json()},
+          {"profile", item.profile ? profileJson(*item.profile) : Json()},
+          {"timeline", item.timelineContent != nullptr}};
 }
 
 Item itemOf(const Json& json) {
@@ -165,7 +188,8 @@ Item itemOf(const Json& json) {
   json.at("warnings").get_to(item.warnings);
   json.at("credit").get_to(item.credit);
   item.viewState = viewOf(json.at("view"));
-  if (const Json product = json.value("product", Json()); !product.is_null()) item.product = productOf(product);
+  if (const Json product = json.value("product", Json()); !product.is_null())
+    item.product = productOf(product);
   if (!json.contains("profile")) {
     item.profile = migratedProfile(item);
   } else if (!json.at("profile").is_null()) {
@@ -186,7 +210,8 @@ std::string manifestOf(const Project& project) {
 }
 
 Project projectOf(const std::string& manifest,
-                  const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf, const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf) {
+                  const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
+                  const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf) {
   try {
     const Json json = Json::parse(manifest);
     Project project;

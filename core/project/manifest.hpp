@@ -11,8 +11,9 @@ namespace fibra {
 std::string manifestOf(const Project& project);
 
 /// `contentOf` gives each item its bulk data, and `timelineOf` its timeline if it has one.
-Project projectOf(const std::string& manifest,
-                  const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
-                  const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf = {});
+Project projectOf(
+    const std::string& manifest,
+    const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
+    const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf = {});
 
 }  // namespace fibra

@@ -48,7 +48,8 @@ void writeProject(const Project& project, const fs::path& path, const Job& job) 
     job.report({.activity = "Saving " + items[k].name,
                 .fraction = static_cast<double>(k) / static_cast<double>(items.size())});
     items[k].content->store(file, groupOf(items[k].id), job);
-    if (items[k].timelineContent) items[k].timelineContent->store(file, timelineGroupOf(items[k].id), job);
+    if (items[k].timelineContent)
+      items[k].timelineContent->store(file, timelineGroupOf(items[k].id), job);
   }
   file.flush();
 }
@@ -68,10 +69,12 @@ OpenedProject openProject(const fs::path& path) {
     const auto file = std::make_shared<const io::Hdf5File>(path, io::Hdf5File::Access::Read);
     checkVersion(*file);
     try {
-      return {projectOf(file->readStrings(kManifest, 1).front(),
-                        [&](ItemId id) {
-                          return std::make_shared<const ItemContent>(file, groupOf(id));
- }, [&](ItemId id) { return std::make_shared<const TimelineContent>(file, timelineGroupOf(id)); }),
+      return {projectOf(
+                  file->readStrings(kManifest, 1).front(),
+                  [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOf(id)); },
+                  [&](ItemId id) {
+                    return std::make_shared<const TimelineContent>(file, timelineGroupOf(id));
+                  }),
               stamp};
     } catch (const Error& error) {
       failDamaged(path, error);

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import programs
 from programs import Run, Task
-from synthetic_inputs import SHAPES
+from synthetic_inputs import SHAPES, generated
 
 HERE = Path(__file__).resolve().parent
 REAL_INPUTS = ("tensors/flights3m/flights3m.tns.gz", "tensors/fb15k-237.tns.gz")
@@ -46,20 +46,13 @@ class Result:
 def standard_inputs(folder: Path) -> list[Path]:
     """The synthetic tensors, after the real ones if FIBRA_TEST_DATA names their folder."""
     folder.mkdir(exist_ok=True)
-    unfinished = folder / "unfinished"
     inputs = []
     for name in REAL_INPUTS if "FIBRA_TEST_DATA" in os.environ else ():
         inputs.append(folder / Path(name).stem)
         source = Path(os.environ["FIBRA_TEST_DATA"]) / name
         with gzip.open(source) as packed, inputs[-1].open("wb") as plain:
             shutil.copyfileobj(packed, plain)
-    for name in SHAPES:
-        inputs.append(folder / f"{name}.tns")
-        if not inputs[-1].exists():
-            print(f"Writing {inputs[-1]}", file=sys.stderr)
-            programs.execute([sys.executable, HERE / "synthetic_inputs.py", name, unfinished], 1)
-            unfinished.rename(inputs[-1])
-    return inputs
+    return inputs + [generated(folder / f"{name}.tns") for name in SHAPES]
 
 
 def measure(task: Task, options: argparse.Namespace) -> Result:
@@ -140,24 +133,8 @@ def print_costs(results: list[Result]) -> None:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument(
-        "inputs", nargs="*", type=Path, help="plain .tns files, in place of the standard set"
-    )
-    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--splatt", type=Path, help="the splatt program")
-    parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
-    parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
-    parser.add_argument("--rank", type=int, default=32)
-    parser.add_argument("--iters", type=int, default=10, help="of each run, at least 2")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
-    options = parser.parse_args()
-    if options.iters < 2 or options.rounds < 1:
-        parser.error("it takes at least 2 iterations and 1 round")
-
-    inputs = options.inputs or standard_inputs(options.build / "bench-data")
+def time_decompositions(tensors: list[Path], options: argparse.Namespace) -> None:
+    inputs = tensors or standard_inputs(options.build / "bench-data")
     results = [
         measure(Task(path, options.rank, options.iters, options.threads), options)
         for path in inputs
@@ -165,7 +142,3 @@ def main() -> None:
     print(f"Rank {options.rank}, FP64, {options.threads} threads, {options.iters} iterations\n")
     print_iterations(results)
     print_costs(results)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,8 +1,9 @@
-"""Writes a synthetic benchmark tensor: synthetic_inputs.py NAME FILE.
+"""Writes a synthetic benchmark input: synthetic_inputs.py NAME FILE.
 
-Each imitates the shape and skew of a FROSTT tensor, at a size that suits a small machine.
+Each tensor imitates the shape and skew of a FROSTT tensor, at a size that suits a small machine.
 """
 
+import subprocess
 import sys
 from pathlib import Path
 
@@ -35,5 +36,39 @@ def write(name: str, path: Path) -> None:
     np.savetxt(path, np.column_stack([cells, counts]), fmt="%d")
 
 
+def write_matrix(name: str, path: Path) -> None:
+    """Counts the edges of a Graph500 power-law graph, or of a 27-point stencil on a torus."""
+    import numpy as np
+
+    if name == "rmat18":
+        size = 1 << 18
+        random = np.random.default_rng(SEED)
+        edges = np.zeros((16 * size, 2), np.int64)
+        for _ in range(18):
+            quadrant = random.choice(4, len(edges), p=[0.57, 0.19, 0.19, 0.05])
+            edges = 2 * edges + np.column_stack(np.divmod(quadrant, 2))
+    else:
+        cube = (56, 56, 56)
+        size = int(np.prod(cube))
+        near = np.indices(cube).reshape(3, -1, 1) + np.indices((3, 3, 3)).reshape(3, 1, -1) - 1
+        columns = np.ravel_multi_index(tuple(near), cube, mode="wrap")
+        edges = np.column_stack([np.arange(size).repeat(27), columns.ravel()])
+    cells, counts = np.unique(edges, axis=0, return_counts=True)
+    header = f"%%MatrixMarket matrix coordinate real general\n{size} {size} {len(counts)}"
+    np.savetxt(path, np.column_stack([cells + 1, counts]), fmt="%d", header=header, comments="")
+
+
+def generated(path: Path) -> Path:
+    """Writes the input that the file is named after, unless it is there."""
+    if not path.exists():
+        print(f"Writing {path}", file=sys.stderr)
+        path.parent.mkdir(exist_ok=True)
+        unfinished = path.with_name("unfinished")
+        # In a process of its own, because a child's peak memory starts from its parent's.
+        subprocess.run([sys.executable, __file__, path.stem, unfinished], check=True)
+        unfinished.rename(path)
+    return path
+
+
 if __name__ == "__main__":
-    write(sys.argv[1], Path(sys.argv[2]))
+    (write if sys.argv[1] in SHAPES else write_matrix)(sys.argv[1], Path(sys.argv[2]))

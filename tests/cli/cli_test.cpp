@@ -53,6 +53,23 @@ class CliTest : public QObject {
     QCOMPARE(contentsOf(scratch_.path("d.tns")), "1 1 1 4\n2 2 2 3\n");
   }
 
+  void productsHaveTheKeysThatScriptsRelyOn() {
+    scratch_.write("s.tns", "1 2 2\n3 1 1\n");
+    scratch_.write("x.tns", "1 1 3\n2 1 4\n");
+    const QJsonObject result = run("multiply s.tns x.tns --json --profile p.csv --compare").json();
+    QCOMPARE(result["shape"].toArray(), (QJsonArray{3, 1}));
+    QCOMPARE(result["entries"].toInt(), 3);
+    QCOMPARE(result["sum"].toDouble(), 11.0);
+    QCOMPARE(result["kernel"].toString() + result["device"].toString(), "SpMMcpu");
+    QCOMPARE(result["seconds"].toObject().size(), 4);
+    QCOMPARE(result["comparison"][5]["agrees"], QJsonValue(true));
+    VERIFY_CONTAINS(contentsOf(scratch_.path("p.csv")), "\n\"SpMM\",kernel,cpu,1,");
+
+    QCOMPARE(run("multiply s.tns x.tns -o y.npy").status, 0);
+    QCOMPARE(run("sddmm s.tns y.npy x.tns -o z.mtx --json").json()["sum"].toDouble(), 73.0);
+    VERIFY_CONTAINS(contentsOf(scratch_.path("z.mtx")), "3 2 2\n1 2 64\n3 1 9\n");
+  }
+
   void cpHasTheKeysThatScriptsRelyOn() {
     const QJsonObject result =
         run("cp a.tns --rank 1 --starts 10 --json -o m.ktensor --trace t.json --threads 1").json();
@@ -114,6 +131,10 @@ class CliTest : public QObject {
     QTest::newRow("cp a.tns --rank 1 --bogus") << 2 << "--bogus";
     QTest::newRow("cp a.tns --rnak 1") << 2 << "--rnak";
     QTest::newRow("info a.tns --trace ./a.tns") << 2 << "would overwrite";
+    QTest::newRow("multiply a.tns") << 2 << "B is required";
+    QTest::newRow("multiply random:2x2 a.tns --profile a.tns") << 2 << "would overwrite";
+    QTest::newRow("multiply random:2x3 random:2x3") << 1 << "The shapes do not match";
+    QTest::newRow("multiply random:2x2 random:2x2 --device gpu") << 1 << "Cannot compute on a GPU";
     QTest::newRow("convert a.tns a.xyz") << 2 << "data is written as";
     QTest::newRow("info absent.tns") << 1 << "absent.tns: cannot be opened";
     QTest::newRow("info complex.mtx") << 1 << "--complex real or --complex magnitude";

@@ -88,8 +88,9 @@ class CpuProductsTest : public QObject {
   void longSumsAreCutIntoParts() {
     const Matrix tall = randomMatrix(50'001, 7, 1);
     VERIFY_CONTAINS(compareDense(tuned_, plain_, tall, true, tall, {}).layout, "cut into parts");
-    VERIFY_CONTAINS(compareDense(tuned_, plain_, randomMatrix(5, 50'001, 2), false, tall, {}).layout,
-                    "cut into parts");
+    VERIFY_CONTAINS(
+        compareDense(tuned_, plain_, randomMatrix(5, 50'001, 2), false, tall, {}).layout,
+        "cut into parts");
     compareDense(tuned_, plain_, randomMatrix(300, 270, 1), false, randomMatrix(270, 280, 2), {});
   }
 
@@ -146,7 +147,8 @@ class CpuProductsTest : public QObject {
 
   void theCeilingsAreMeasured() {
     const Ceilings ceilings = cpu_->measureCeilings().value_or(Ceilings());
-    for (const double rate : {ceilings.bytesPerSecond, ceilings.doubleFlops, ceilings.singleFlops}) {
+    for (const double rate :
+         {ceilings.bytesPerSecond, ceilings.doubleFlops, ceilings.singleFlops}) {
       QVERIFY(rate > 0 && std::isfinite(rate));
     }
   }

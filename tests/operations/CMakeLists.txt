@@ -1,1 +1,3 @@
 fibra_test(operations_test SOURCES operations_test.cpp LIBRARIES fibra::cpu fibra::operations)
+fibra_test(products_test SOURCES products_test.cpp
+  LIBRARIES fibra::cpu fibra::operations fibra::reference)

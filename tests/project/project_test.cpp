@@ -255,6 +255,26 @@ class ProjectTest : public QObject {
     VERIFY_NEAR(result.modelFacts()->run->fit, 1 - 0.5 / std::sqrt(25.25), 1e-6);
     VERIFY_NEAR(result.model()->valueAt(std::array<Index, 3>{1, 1, 1}), 3, 1e-3);
     QCOMPARE(result.model()->modes[0].label(1), "2013-01-02");
+    QCOMPARE(result.profile.value_or(Profile()).kernels.size(),
+             result.modelFacts()->run->profile.size());
+    QVERIFY(result.profile && !result.timeline() && !data.profile);
+  }
+
+  /// Nor is this one.
+  void aVersion2ProjectOpensWhole() {
+    const Project project = openProject(QFINDTESTDATA("version-2.fibra").toStdString()).project;
+    QCOMPARE(project.items().size(), 3U);
+    QCOMPARE(textOf(*project.items()[0].tensor()), "2x2: 1 2 2; 2 1 3");
+    QCOMPARE(project.items()[1].dataFacts()->statistics.nonFinite, 1U);
+
+    const Item& product = project.items()[2];
+    QCOMPARE(textOf(*product.tensor()), "2x2: 1 1 6; 1 2 inf; 2 1 3; 2 2 6");
+    QCOMPARE(product.dataFacts()->statistics.sum, INFINITY);
+    QCOMPARE(product.recipe.operands.at(1).id, project.items()[1].id);
+    QCOMPARE(product.product.value_or(ProductRun()).kernel, "SpMM");
+    QVERIFY(product.profile && product.profile->cpu);
+    QCOMPARE(std::ranges::count(product.timeline()->names, "SpMM"), 1);
+    QCOMPARE(product.timeline()->memory.at(0).name, kMainMemory);
   }
 };
 

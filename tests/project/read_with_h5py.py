@@ -20,10 +20,10 @@ CLI = sys.argv.pop(1)
 
 
 class ProjectLayout(unittest.TestCase):
-    def check_layout(self, path: Path) -> tuple[Any, dict[str, list[str]]]:
+    def check_layout(self, path: Path, version: int) -> tuple[Any, dict[str, list[str]]]:
         """Checks a data set and its model against each other; returns the cells and the labels."""
         with h5py.File(path) as project:
-            self.assertEqual(project.attrs["fibra_format_version"], 1)
+            self.assertEqual(project.attrs["fibra_format_version"], version)
             tensor, result = json.loads(project["manifest"][0])["items"]
             self.assertEqual([tensor["kind"], result["kind"]], ["tensor", "cp"])
             self.assertEqual(result["parent"], tensor["id"])
@@ -55,15 +55,33 @@ class ProjectLayout(unittest.TestCase):
             path = Path(folder) / "flights.fibra"
             options = ["--rank", "3", "--iters", "5", "--device", "cpu"]
             subprocess.run([CLI, "cp", sample, *options, "-o", path], check=True)
-            cells, labels = self.check_layout(path)
+            cells, labels = self.check_layout(path, 2)
         self.assertEqual(cells.shape, (365, 24, 3, 105, 16))
         self.assertEqual(cells.sum(), 336_776)
         self.assertEqual(labels["origin"], ["EWR", "JFK", "LGA"])
 
     def test_the_version_1_fixture_reads_back(self) -> None:
-        cells, labels = self.check_layout(HERE / "version-1.fibra")
+        cells, labels = self.check_layout(HERE / "version-1.fibra", 1)
         self.assertEqual(cells[0, 1, 2], 0.5)
         self.assertEqual(labels["place"], ["007", "NA", "Αθήνα"])
+
+    def test_a_product_and_its_timeline_read_back(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "product.fibra"
+            operands = ["random:5x3", "random:3x2:2"]
+            subprocess.run([CLI, "multiply", *operands, "--device", "cpu", "-o", path], check=True)
+            with h5py.File(path) as project:
+                items = json.loads(project["manifest"][0])["items"]
+                a, b, c = (project[f"items/{x['id']}/values"][:].reshape(x["shape"]) for x in items)
+                np.testing.assert_allclose(c, a @ b)
+                header = json.loads(project["items/3"].attrs["binsparse"])["binsparse"]
+                self.assertEqual(header["format"], "DMATR")
+                self.assertEqual([x["id"] for x in items[2]["recipe"]["operands"]], [1, 2])
+                timeline = project["timelines/3"]
+                self.assertEqual(timeline["lanes"].asstr()[0], "CPU")
+                names = timeline["names"].asstr()[:]
+                flops = {names[int(span[4])]: span[3] for span in timeline["spans_0"]}
+                self.assertEqual(flops["TSM2L"], 2 * 5 * 3 * 2)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 #include "fibra/io/read.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "race.hpp"
+#include "tracing.hpp"
 
 namespace fibra::bench {
 namespace {
@@ -22,6 +23,7 @@ struct Options {
   std::vector<std::string> multiplied;
   std::vector<std::string> squared;
   bool tall = false;
+  bool tracing = false;
   int rounds = 3;
   std::optional<Library> mkl;
   std::optional<Library> graphBlas;
@@ -59,10 +61,10 @@ class Benchmark {
   explicit Benchmark(const Options& options) : options_(options) {
     machine_.cpu = backend_->measureCeilings();
     const Ceilings& ceilings = machine_.cpu.value();
-    std::cout << formatted("{}; {:.1f} GB/s and {:.1f} GFLOP/s. FP64. Milliseconds: the median, and "
-                           "half the range, over the rounds\n\n",
-                           backend_->description(), ceilings.bytesPerSecond / 1e9,
-                           ceilings.doubleFlops / 1e9);
+    std::cout << formatted(
+        "{}; {:.1f} GB/s and {:.1f} GFLOP/s. FP64. Milliseconds: the median, and "
+        "half the range, over the rounds\n\n",
+        backend_->description(), ceilings.bytesPerSecond / 1e9, ceilings.doubleFlops / 1e9);
   }
 
   void sparseByDense() const {
@@ -164,6 +166,7 @@ int run(int argc, char** argv) {
   app.add_option("--spmm", options.multiplied);
   app.add_option("--spgemm", options.squared);
   app.add_flag("--tall", options.tall);
+  app.add_flag("--tracing", options.tracing);
   app.add_option("--rounds", options.rounds)->check(CLI::PositiveNumber);
   app.add_option("--threads", threads);
   addPeer("--mkl", options.mkl);
@@ -177,6 +180,7 @@ int run(int argc, char** argv) {
     benchmark.sparseByDense();
     benchmark.sparseBySparse();
     if (options.tall) benchmark.tallAndSkinny();
+    if (options.tracing) printTracingCost(*makeCpuBackend());
   });
   return 0;
 }

@@ -86,8 +86,9 @@ void Table::add(const std::string& input, double floor, const std::vector<Timing
     row.push_back(formatted("{:.1f} ±{:.0f}%", 1e3 * timing.seconds, 100 * timing.spread));
   }
   if (timings.size() > 1) {
-    ratios_.push_back(std::ranges::min(std::span(timings).subspan(1), {}, &Timing::seconds).seconds /
-                      timings.front().seconds);
+    ratios_.push_back(
+        std::ranges::min(std::span(timings).subspan(1), {}, &Timing::seconds).seconds /
+        timings.front().seconds);
     headings.emplace_back("Against the fastest other");
     row.push_back(formatted("{:.2f}×", ratios_.back()));
   }

@@ -1,0 +1,1 @@
+fibra_test(trace_test SOURCES trace_test.cpp LIBRARIES fibra::io_text)

@@ -1,0 +1,77 @@
+"""Times CP-ALS and the products on the CPU, beside the peers that are named."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import cp_als
+from synthetic_inputs import generated
+
+REAL_MATRICES = ("matrices/dblp-2010.mtx.gz", "matrices/bcsstk16.mtx.gz")
+LIBRARIES = ("mkl", "graphblas", "openblas")
+
+
+def is_matrix(path: Path) -> bool:
+    return bool({".mtx", ".smtx"} & set(path.suffixes))
+
+
+def time_products(matrices: list[Path], options: argparse.Namespace) -> None:
+    command: list[object] = [options.build / "bin/fibra-bench-products"]
+    squared = matrices
+    if not matrices:
+        data = os.environ.get("FIBRA_TEST_DATA")
+        real = [Path(data) / name for name in REAL_MATRICES] if data else []
+        graph, mesh = (
+            generated(options.build / "bench-data" / name)
+            for name in ("rmat18.mtx", "stencil27.mtx")
+        )
+        # The square of the power-law graph would take 15 GB.
+        matrices, squared = [*real, graph, mesh], [*real, mesh]
+        command += ["--tall", "--tracing"]
+    command += ["--spmm", *matrices, "--spgemm", *squared]
+    command += ["--rounds", options.rounds, "--threads", options.threads]
+    for name in LIBRARIES:
+        command += [f"--{name}", path] if (path := getattr(options, name)) else []
+    # MKL and GraphBLAS share one OpenMP, whose threads then do not compete.
+    threads = {"OMP_NUM_THREADS": str(options.threads), "MKL_THREADING_LAYER": "GNU"}
+    sys.stdout.flush()
+    done = subprocess.run(list(map(str, command)), env=os.environ | threads, check=False)
+    sys.exit(done.returncode)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        type=Path,
+        help="plain .tns files or square matrices, in place of the standard set",
+    )
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--only", choices=("cp", "products"))
+    parser.add_argument("--splatt", type=Path, help="the splatt program")
+    parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
+    parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
+    parser.add_argument("--mkl", type=Path, help="the library libmkl_rt")
+    parser.add_argument("--graphblas", type=Path, help="the library libgraphblas")
+    parser.add_argument("--openblas", type=Path, help="the library libopenblas")
+    parser.add_argument("--rank", type=int, default=32)
+    parser.add_argument("--iters", type=int, default=10, help="of each run, at least 2")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    if options.iters < 2 or options.rounds < 1:
+        parser.error("it takes at least 2 iterations and 1 round")
+
+    matrices = [path for path in options.inputs if is_matrix(path)]
+    tensors = [path for path in options.inputs if not is_matrix(path)]
+    if options.only != "products" and (tensors or not matrices):
+        cp_als.time_decompositions(tensors, options)
+    if options.only != "cp" and (matrices or not tensors):
+        time_products(matrices, options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,250 @@
+#include <QTest>
+
+#include "fibra/compute/synthetic.hpp"
+#include "fibra/cpu/cpu_backend.hpp"
+#include "fibra/operations/compare_operation.hpp"
+#include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/export.hpp"
+#include "fibra/operations/read_operation.hpp"
+#include "fibra/project/project_file.hpp"
+#include "fibra/reference/reference_backend.hpp"
+#include "fibra/testing/support.hpp"
+
+using namespace fibra;
+using namespace fibra::testing;
+
+namespace {
+
+using Operands = std::vector<Operand>;
+using Whole = std::int64_t;
+
+constexpr ProductKind kMultiply = ProductKind::Multiply;
+
+Item sparse(const Shape& shape, std::size_t draws = 60) {
+  return makeDataItem("sparse", randomTensor(shape, draws, Spread::Uniform, 1));
+}
+
+Mode named(const std::string& name, const std::vector<std::string>& labels) {
+  return {static_cast<Index>(labels.size()), name,
+          std::make_shared<const std::vector<std::string>>(labels)};
+}
+
+Item full(const Modes& modes, const Buffer<double>& values) {
+  return makeDataItem("full",
+                      std::make_shared<const SparseTensor>(SparseTensor::full(modes, values)));
+}
+
+/// The CPU, with one variant that is right and one that fits twice the data.
+class Unreliable final : public Backend {
+ public:
+  explicit Unreliable(bool wrong) : wrong_(wrong) {}
+  DeviceKind kind() const override { return DeviceKind::Cpu; }
+  std::string description() const override { return {}; }
+  MemoryPlan planCp(const Shape&, std::uint64_t, const CpSetup&) const override { return {}; }
+  std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
+                                         const Job& job) const override {
+    return makeCpuBackend()->prepareCp(
+        tensor, {setup.rank, setup.precision, setup.valueScale * (wrong_ ? 2 : 1)}, job);
+  }
+  std::vector<BackendVariant> variants(Kernel) const override {
+    return {{"right", makeReferenceBackend()}, {"wrong", std::make_shared<const Unreliable>(true)}};
+  }
+
+ private:
+  bool wrong_;
+};
+
+BackendPtr noGpu() { throw Error("no CUDA driver found"); }
+
+}  // namespace
+
+class ProductsTest : public QObject {
+  Q_OBJECT
+
+  Item multiply(const Operands& operands, const Arguments& arguments = {}) const {
+    return runProduct(kMultiply, operands, arguments, devices_);
+  }
+
+  std::string refusal(const Operands& operands, const Arguments& arguments = {}) const {
+    const ProductKind kind = operands.size() == 2 ? kMultiply : ProductKind::Sddmm;
+    const std::string early =
+        errorOf([&] { estimateProduct(kind, operands, arguments, devices_); });
+    const std::string late = errorOf([&] { runProduct(kind, operands, arguments, devices_); });
+    // What is free of main memory changes from one moment to the next.
+    const auto fixedPart = [](const std::string& text) {
+      return text.substr(0, text.rfind(", and"));
+    };
+    return fixedPart(early) == fixedPart(late) ? early : "the estimate and the run differ";
+  }
+
+  Devices devices_{makeCpuBackend(), noGpu};
+  Scratch scratch_;
+
+ private slots:
+  void theSquaresOfPublicMatricesMatchTheirReferences() {
+    SKIP_WITHOUT_TEST_DATA();
+    const auto read = [](const char* name) { return readItem(testData() / "matrices" / name); };
+    const Item enron = read("email-Enron.mtx.gz");
+    const Item paths = multiply({enron, enron});
+    QCOMPARE(paths.dataFacts()->statistics.entries, 30'492'154U);
+    QCOMPARE(paths.dataFacts()->statistics.sum, 51'501'448.0);
+    const SparseTensor& square = *paths.tensor();
+    double closed = 0;
+    for (std::size_t e = 0; e < enron.tensor()->entryCount(); ++e) {
+      const auto offsets = square.sliceOffsets().subspan(enron.tensor()->indices(0)[e]);
+      const auto row = square.indices(1).subspan(offsets[0], offsets[1] - offsets[0]);
+      for (const Index& found : std::ranges::equal_range(row, enron.tensor()->indices(1)[e])) {
+        closed += square.values()[&found - square.indices(1).data()];
+      }
+    }
+    QCOMPARE(closed, 6 * 727'044.0);
+
+    const Item dblp = read("dblp-2010.mtx.gz");
+    const Statistics authors = multiply({dblp, dblp}).dataFacts()->statistics;
+    QCOMPARE(authors.entries, 14'650'843U);
+    QCOMPARE(authors.sum, 27'188'862.0);
+
+    const Item west = read("west0479.mtx");
+    const Statistics plant = multiply({west, west}).dataFacts()->statistics;
+    VERIFY_NEAR(plant.sum, -13'843'252.3242, 1e-4);
+    VERIFY_NEAR(plant.norm, 317'099'515.752, 1e-3);
+  }
+
+  void theEstimateIsWhatTheRunGives() {
+    const std::vector<std::tuple<Operands, Arguments, std::string>> products{
+        {{sparse({20, 30}), RandomOperand{30, 4}}, {}, "SpMM"},
+        {{RandomOperand{4, 20}, sparse({20, 30})}, {}, "SpMM"},
+        {{sparse({20, 30}), sparse({20, 9})}, {{"transpose-a", true}}, "SpGEMM"},
+        {{sparse({4'000'000'000, 30}), sparse({30, 4'000'000'000})}, {}, "SpGEMM"},
+        {{sparse({20, 30}, 0), sparse({30, 0}, 0)}, {}, "SpGEMM"},
+        {{RandomOperand{500, 8}, RandomOperand{8, 8}}, {}, "TSM2L"},
+        {{RandomOperand{500, 300}, RandomOperand{300, 8}}, {}, "TSM2"},
+        {{RandomOperand{500, 8}, RandomOperand{500, 9}}, {{"transpose-a", true}}, "Gram"},
+        {{RandomOperand{90, 80}, RandomOperand{80, 70}}, {}, "Dense product"},
+        {{sparse({5, 6, 7}), RandomOperand{6, 3}},
+         {{"mode", Whole{2}}},
+         "Tensor times matrix, by SpMM"},
+        {{sparse({5, 6, 7}), sparse({7}, 3)}, {}, "Tensor times vector, by SpGEMM"}};
+    for (const auto& [operands, arguments, kernel] : products) {
+      const ProductEstimate estimate = estimateProduct(kMultiply, operands, arguments, devices_);
+      const Item result = multiply(operands, arguments);
+      QCOMPARE(estimate.kernel, kernel);
+      QCOMPARE(result.product.value_or(ProductRun()).kernel, kernel);
+      QCOMPARE(estimate.shape, result.shape);
+      QCOMPARE(estimate.entries, result.tensor()->entryCount());
+    }
+  }
+
+  void mismatchedShapesAreExplainedBeforeAnythingRuns() {
+    VERIFY_CONTAINS(refusal({sparse({20, 30}), RandomOperand{20, 4}}),
+                    "A (20 × 30) has 30 columns, but B (20 × 4) has 20 rows. They would match with "
+                    "A transposed.");
+    VERIFY_CONTAINS(refusal({sparse({20, 30}), RandomOperand{4, 30}}), "with B transposed");
+    VERIFY_CONTAINS(refusal({sparse({5, 6, 7}), sparse({6}, 2)}), "would match along mode 2");
+    VERIFY_CONTAINS(refusal({sparse({5, 6}), sparse({6, 2, 2})}), "B must be a matrix or a vector");
+    VERIFY_CONTAINS(refusal({sparse({5, 6}), sparse({6, 2})}, {{"mode", Whole{3}}}), "no mode 3");
+    VERIFY_CONTAINS(refusal({sparse({5, 6}), RandomOperand{5, 2}, RandomOperand{2, 6}}),
+                    "S (5 × 6) has 6 columns, but Y (2 × 6) has 2 rows");
+    VERIFY_CONTAINS(refusal({sparse({5, 6}), RandomOperand{5, 2}, RandomOperand{6, 3}}),
+                    "the same number of columns");
+  }
+
+  void aResultThatCannotFitIsRefusedWithItsSize() {
+    const Item a = sparse({300, 300}, 9000);
+    const std::string entries = std::to_string(multiply({a, a}).tensor()->entryCount());
+    const std::string message = refusal({a, a}, {{"memory-limit", Whole{100 << 10}}});
+    VERIFY_CONTAINS(message, "300 × 300 with " + entries.substr(0, 2) + "," + entries.substr(2));
+    VERIFY_CONTAINS(message, "the memory limit is 100 KiB");
+    VERIFY_CONTAINS(refusal({RandomOperand{4'000'000'000, 1}, RandomOperand{1, 4'000'000'000}}),
+                    "16,000,000,000,000,000,000 entries");
+  }
+
+  void labelsAreCarriedOverAndAClashIsNoted() {
+    const Mode city = named("city", {"Oslo", "Rome"});
+    const Item visits = full({named("day", {"Mon"}), city, named("age", {"old"})}, {1, 2});
+    const Item result =
+        multiply({visits, full({city, named("zone", {"north", "all"})}, {1, 1, 0, 1})},
+                 {{"mode", Whole{2}}});
+    QCOMPARE(textOf(*result.tensor()), "1x2x1: 1 1 1 1; 1 2 1 3");
+    const Modes& modes = result.tensor()->modes();
+    QCOMPARE(modes[0].label(0) + modes[1].name + modes[1].label(1) + modes[2].name,
+             "Monzoneallage");
+    QVERIFY(result.warnings.empty());
+    const Item swapped = full({named("city", {"Rome", "Oslo"})}, {1, 0});
+    VERIFY_CONTAINS(multiply({visits, swapped}, {{"mode", Whole{2}}}).warnings.at(0),
+                    "\"Oslo\" met \"Rome\"");
+  }
+
+  void overflowIsNoted() {
+    const Item large = full(unlabelledModes({1, 1}), {1e30});
+    QVERIFY(multiply({large, large}).warnings.empty());
+    VERIFY_CONTAINS(multiply({large, large}, {{"precision", "f32"}}).warnings.at(0), "overflowed");
+    const Item tiny = full(unlabelledModes({1, 1}), {1e-60});
+    VERIFY_CONTAINS(multiply({large, tiny}, {{"precision", "f32"}}).warnings.at(0), "too small");
+  }
+
+  void aSavedProductKeepsItsOperandsProfileAndTimeline() {
+    const std::vector operands{sparse({3, 2}, 1),
+                               full(unlabelledModes({2, 2}), {NAN, 1, -INFINITY, 2})};
+    Item result = multiply({operands[0], operands[1]});
+    QVERIFY(result.profile);
+    Profile profile = result.profile.value_or(Profile());
+    devices_.addCeilings(profile);
+    result.profile = profile;
+    const auto path = scratch_.path("product.fibra");
+    exportProduct(result, path, operands);
+    // The second save copies what the first wrote without reading it.
+    exportProduct(result, path, operands);
+
+    const Project project = openProject(path).project;
+    const Item& saved = *project.findByName("sparse times full");
+    QCOMPARE(textOf(*saved.tensor()), textOf(*result.tensor()));
+    QVERIFY(saved.tensor()->isArray());
+    QCOMPARE(saved.parent, project.findByName("sparse")->id);
+    const Statistics facts = std::get<Item>(operandsOf(saved, project)[1]).dataFacts()->statistics;
+    QVERIFY(facts.nonFinite == 2 && std::isnan(facts.sum) && facts.minimum == 1);
+    const Profile kept = saved.profile.value_or(Profile());
+    QCOMPARE(kept.cpu.value_or(Ceilings()).doubleFlops,
+             profile.cpu.value_or(Ceilings{0, -1}).doubleFlops);
+    QCOMPARE(kept.kernels.size(), profile.kernels.size());
+    QVERIFY(*saved.timeline() == *result.timeline());
+    QVERIFY(std::ranges::count(saved.timeline()->names, "SpMM") == 1);
+    QCOMPARE(project.items().size(), 4U);
+  }
+
+  void aProductCanBeMadeAgain() {
+    Project project;
+    const ItemId id = project.add(sparse({20, 30}));
+    const Item result =
+        multiply({*project.find(id), RandomOperand{20, 4, 7}}, {{"transpose-a", true}});
+    QCOMPARE(result.parent, id);
+    QCOMPARE(textOf(*multiply(operandsOf(result, project), result.recipe.arguments).tensor()),
+             textOf(*result.tensor()));
+    QCOMPARE(
+        commandForProduct(result.recipe, std::array<std::string, 2>{"my a.mtx", "random:20x4:7"}),
+        "fibra-cli multiply 'my a.mtx' random:20x4:7 --transpose-a");
+    project.remove(id);
+    VERIFY_CONTAINS(errorOf([&] { operandsOf(result, project); }), "not in the project");
+  }
+
+  void aComparisonRunsEachPrecisionAndVariant() {
+    const Operands operands{sparse({20, 20}), sparse({20, 20})};
+    const auto runs = compareRuns(multiply(operands).recipe, operands, devices_);
+    QCOMPARE(runs.size(), 6U);
+    QCOMPARE(runs.back().title(), "CPU, FP32, sorted terms");
+    QVERIFY(runs.back().difference > 0 && runs.back().profile.singlePrecision);
+    QVERIFY(std::ranges::all_of(runs, &ComparedRun::agrees));
+  }
+
+  void aComparisonSeesAWrongVariant() {
+    const Devices devices(std::make_shared<const Unreliable>(false), noGpu);
+    const Item data = sparse({5, 6, 7});
+    const Recipe recipe = runCp(data, {{"rank", Whole{2}}}, devices).recipe;
+    for (const ComparedRun& run : compareRuns(recipe, Operands{data}, devices)) {
+      QCOMPARE(run.agrees, run.variant != "wrong");
+    }
+  }
+};
+
+QTEST_APPLESS_MAIN(ProductsTest)
+#include "products_test.moc"
