@@ -6,6 +6,8 @@ fibra_layer(view
           mode_kind.hpp mode_kind.cpp
           pattern.hpp pattern.cpp
           points.hpp points.cpp
+          row_lengths.hpp row_lengths.cpp
           scan.hpp scan.cpp
+          timeline_index.hpp timeline_index.cpp
   PUBLIC fibra::tensor
   PRIVATE FastFloat::fast_float)

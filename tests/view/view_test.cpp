@@ -9,6 +9,8 @@
 #include "fibra/view/histogram.hpp"
 #include "fibra/view/mode_kind.hpp"
 #include "fibra/view/points.hpp"
+#include "fibra/view/row_lengths.hpp"
+#include "fibra/view/timeline_index.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;
@@ -158,6 +160,79 @@ class ViewTest : public QObject {
     QCOMPARE(kindOfLabels({"-1", "0.5", "10"}), ModeKind::Numbers);
     QCOMPARE(kindOfLabels({"10", "2"}), ModeKind::Categories);
     QCOMPARE(kindOfLabels({"1", "9E"}), ModeKind::Categories);
+  }
+
+  void rowsAreSplitFromAlignedOffsetsAmongBillionsOfEmptyOnes() {
+    // At offsets 0, 3, 33 and 1,133: padding makes a tile of the second, but not of the last.
+    const std::pair<Index, Index> rows[] = {{0, 3}, {7, 30}, {8, 1100}, {3'999'999'999, 30}};
+    Coordinates entries(2);
+    for (const auto& [row, length] : rows) {
+      for (Index column = 0; column < length; ++column) entries.add(std::array{row, column}, 1);
+    }
+    const RowLengths lengths =
+        rowLengthsOf({unlabelledModes({4'000'000'000, 2000}), std::move(entries)});
+    QCOMPARE(lengths.all, (RowTally{4'000'000'000, 29 + 1087, 3 + 1 + 13 + 30, 1 + 3}));
+    QCOMPARE(lengths.byLength.size(), 12U);
+    QCOMPARE(lengths.byLength[0].rows, 3'999'999'996U);
+    QCOMPARE(lengths.byLength[5], (RowTally{2, 29, 31, 1}));
+    QCOMPARE(lengths.longest, 1100U);
+    QCOMPARE(
+        (std::array{lengths.residueOnlyRows, lengths.oneSegmentRows, lengths.severalSegmentRows}),
+        (std::array<std::uint64_t, 3>{2, 1, 1}));
+  }
+
+  void aMillionEventsAreCoveredOnceWithWorkByThePixel() {
+    constexpr double kPixels = 1000;
+    constexpr double kLooksForASearch = 21;
+    Random random(3);
+    Timeline timeline{{"step"}, {{"CPU", {}}}, {}};
+    auto& spans = timeline.lanes[0].spans;
+    for (double now = 0; spans.size() < 1'000'000; now += spans.back().seconds + random.uniform())
+      spans.push_back({now, spans.size() % 100'000 == 5 ? 1e4 : random.uniform()});
+    const TimelineIndex index = TimelineIndex::of(std::make_shared<const Timeline>(timeline));
+    QCOMPARE(index.lanes.at(0).rows.size(), 1U);
+
+    for (const double length : {index.seconds, 1e4, 100.0}) {
+      const double from = (index.seconds - length) / 3;
+      const Pieces pieces = index.lanes[0].rows[0].between(from, from + length, kPixels);
+      QCOMPARE_LE(pieces.all.size(), 2 * kPixels + 2);
+      QCOMPARE_LE(pieces.looks, 2 * kLooksForASearch * (pieces.all.size() + 1));
+      auto span =
+          std::ranges::find_if(spans, [&](const Span& s) { return s.start + s.seconds >= from; });
+      for (const Piece& piece : pieces.all) {
+        QCOMPARE(piece.start, span->start);
+        QVERIFY(piece.events == 1 || piece.end - piece.start <= length / kPixels);
+        double busy = 0;
+        for (std::size_t k = 0; k < piece.events; ++k) busy += span++->seconds;
+        VERIFY_NEAR(piece.busySeconds, busy, 1e-6);
+      }
+      QVERIFY(span == spans.end() || span->start > from + length);
+    }
+  }
+
+  void anEventWithinAnotherGoesInTheRowBelow() {
+    const Timeline timeline{{"step"}, {{"CPU", {{0, 5}, {1, 1}, {3, 2}, {4.9, 2}, {7, 0}}}}, {}};
+    const TimelineIndex index = TimelineIndex::of(std::make_shared<const Timeline>(timeline));
+    const auto& rows = index.lanes.at(0).rows;
+    QCOMPARE(rows.size(), 2U);
+    QCOMPARE(rows[0].between(0, 7, 700).all.size(), 3U);
+    QCOMPARE(rows[1].between(2.5, 7, 700).all.at(0).start, 3);
+  }
+
+  void theMemoryPeakOfAnyStretchIsThatOfItsSamples() {
+    Random random(4);
+    MemoryTrack track;
+    for (int k = 0; k < 37; ++k) track.samples.push_back({1.0 * k, random.bits() % 1000});
+    const MemoryLevels levels(track);
+    for (int from = 0; from < 37; ++from) {
+      std::uint64_t peak = 0;
+      for (int to = from; to < 37; ++to) {
+        peak = std::max(peak, track.samples[to].bytes);
+        QCOMPARE(levels.peakBetween(from + 0.25, to + 0.5), peak);
+      }
+    }
+    QCOMPARE(levels.peak(), levels.peakBetween(0, 40));
+    QCOMPARE(levels.peakBetween(-2, -1), 0U);
   }
 };
 
