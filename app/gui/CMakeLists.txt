@@ -10,9 +10,17 @@ fibra_layer(views PREFIX gui
           plots/colour_scale.hpp plots/colour_scale.cpp
           plots/drawing.hpp plots/drawing.cpp
           plots/figure.hpp
-          plots/text.hpp
+          plots/legend.hpp plots/legend.cpp
+          plots/text.hpp plots/text.cpp
           plots/theme.hpp
           plots/ticks.hpp plots/ticks.cpp
+          profile/memory_view.cpp
+          profile/profile_views.hpp
+          profile/roofline.cpp
+          profile/run.hpp profile/run.cpp
+          profile/time_bars.cpp
+          profile/time_view.hpp profile/time_view.cpp
+          profile/timeline_view.cpp
           views/cloud_view.cpp
           views/components_view.cpp
           views/factors_view.cpp
@@ -21,32 +29,39 @@ fibra_layer(views PREFIX gui
           views/pattern_figure.hpp views/pattern_figure.cpp
           views/pattern_view.cpp
           views/projected_view.hpp views/projected_view.cpp
+          views/row_split_figure.hpp views/row_split_figure.cpp
           views/task.hpp
           views/view.hpp views/view.cpp
-  PUBLIC fibra::project fibra::view Qt6::Gui)
+  PUBLIC fibra::operations fibra::view Qt6::Gui)
 
 # The only code that sees VTK.
 fibra_layer(canvas PREFIX gui
   SOURCES canvas/canvas.hpp canvas/canvas.cpp
           canvas/drawing_item.hpp canvas/drawing_item.cpp
+          canvas/painted_canvas.cpp
   PUBLIC fibra::views
   PRIVATE Qt6::OpenGLWidgets ${vtk_modules})
 vtk_module_autoinit(TARGETS fibra_canvas MODULES ${vtk_modules})
 
 fibra_layer(gui
   SOURCES dialogs/parameter_dialog.hpp dialogs/parameter_dialog.cpp
+          dialogs/product_inputs.hpp dialogs/product_inputs.cpp
           dialogs/prompts.hpp dialogs/prompts.cpp
           models/document.hpp models/document.cpp
           models/item_facts.hpp models/item_facts.cpp
           models/jobs.hpp models/jobs.cpp
           models/latest_task.hpp models/latest_task.cpp
+          models/profile_model.hpp models/profile_model.cpp
           models/project_model.hpp models/project_model.cpp
+          models/run_catalog.hpp models/run_catalog.cpp
           models/tables.hpp models/tables.cpp
           panels/activity_panel.hpp panels/activity_panel.cpp
           panels/control_panel.hpp panels/control_panel.cpp
           panels/entries_table.hpp panels/entries_table.cpp
+          panels/kernel_table.hpp panels/kernel_table.cpp
           panels/plot_area.hpp panels/plot_area.cpp
           panels/plot_overlay.hpp panels/plot_overlay.cpp
+          panels/profile_panel.hpp panels/profile_panel.cpp
           panels/project_tree.hpp panels/project_tree.cpp
           panels/side_panel.hpp panels/side_panel.cpp
           panels/stage.hpp panels/stage.cpp
@@ -54,9 +69,11 @@ fibra_layer(gui
           panels/widgets.hpp panels/widgets.cpp
           window/actions.hpp window/actions.cpp
           window/application.hpp window/application.cpp
+          window/command_text.hpp window/command_text.cpp
           window/file_commands.hpp window/file_commands.cpp
           window/item_commands.hpp window/item_commands.cpp
           window/main_window.hpp window/main_window.cpp
+          window/profile_commands.hpp window/profile_commands.cpp
           window/sample.hpp window/sample.cpp
           window/status_bar.hpp window/status_bar.cpp
   PUBLIC fibra::operations fibra::views Qt6::Widgets

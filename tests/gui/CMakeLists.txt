@@ -1,16 +1,34 @@
-fibra_test(views_test SOURCES views_test.cpp LIBRARIES fibra::views)
-fibra_test(models_test SOURCES models_test.cpp LIBRARIES fibra::gui)
-set_tests_properties(views_test PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+# gui_test_helper(NAME LIBRARY...): NAME.hpp and NAME.cpp, compiled once for several tests.
+function(gui_test_helper name)
+  add_library(${name} STATIC ${name}.hpp ${name}.cpp)
+  target_link_libraries(${name} PUBLIC fibra::test_support Qt6::Test ${ARGN})
+  fibra_warnings(${name})
+  fibra_optimize_lightly(${name})
+endfunction()
 
 find_package(Qt6 REQUIRED COMPONENTS OpenGLWidgets)
-fibra_test(window_test
-  SOURCES window_driver.hpp window_driver.cpp window_test.cpp
-  LIBRARIES fibra::gui fibra::cpu Qt6::OpenGLWidgets)
+gui_test_helper(figure_reader fibra::views)
+gui_test_helper(window_driver fibra::gui fibra::cpu Qt6::OpenGLWidgets)
+gui_test_helper(window_case fibra::gui)
+fibra_use_qt(window_case)
+
+fibra_test(models_test SOURCES models_test.cpp LIBRARIES fibra::gui)
+foreach(name views_test profile_views_test)
+  fibra_test(${name} SOURCES ${name}.cpp LIBRARIES figure_reader)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+endforeach()
+
+# Two windows on one display would take the pointer and the focus from each other.
+foreach(name window_test multiply_window_test profile_window_test)
+  fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)
+  set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
+endforeach()
 
 add_test(NAME window_test_at_scale_1.5
          COMMAND window_test pointingAtACellReadsItsLabels everyViewOfTheSampleIsDrawn)
+add_test(NAME profile_window_test_at_scale_1.5
+         COMMAND profile_window_test everyPlotOfADecompositionsProfileIsDrawn)
 get_test_property(window_test SKIP_REGULAR_EXPRESSION skipped)
-set_tests_properties(window_test_at_scale_1.5 PROPERTIES
-  ENVIRONMENT QT_SCALE_FACTOR=1.5 TIMEOUT 600 SKIP_REGULAR_EXPRESSION "${skipped}")
-# Two windows on one display would take the pointer and the focus from each other.
-set_tests_properties(window_test window_test_at_scale_1.5 PROPERTIES RESOURCE_LOCK display)
+set_tests_properties(window_test_at_scale_1.5 profile_window_test_at_scale_1.5 PROPERTIES
+  ENVIRONMENT QT_SCALE_FACTOR=1.5 TIMEOUT 600 SKIP_REGULAR_EXPRESSION "${skipped}"
+  RESOURCE_LOCK display)

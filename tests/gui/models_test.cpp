@@ -5,6 +5,7 @@
 
 #include "fibra/gui/models/latest_task.hpp"
 #include "fibra/gui/models/project_model.hpp"
+#include "fibra/gui/models/run_catalog.hpp"
 #include "fibra/gui/models/tables.hpp"
 #include "fibra/testing/support.hpp"
 
@@ -161,6 +162,53 @@ class ModelsTest : public QObject {
     QCOMPARE(model.index(0, 3).data().toString(), "75.0%");
     QCOMPARE(model.index(0, 4).data().toString(), "2.0");
     QCOMPARE(model.index(1, 4).data().toString(), "");
+  }
+
+  void theProfileSortsByNumberAndNamesTheRoofOfEachKernel() {
+    LoadedRun run{"run", {}};
+    run.profile.cpu = Ceilings{10e9, 100e9, 200e9};
+    run.profile.kernels = {{"copy", 9, 0.002, 10'000'000},
+                           {"dense", 10, 1, 1000, 25'000'000'000},
+                           {"plan", 1000, 0.5}};
+    ProfileModel model;
+    const QAbstractItemModelTester tester(&model);
+    model.showRuns({std::make_shared<const LoadedRun>(run)});
+    QCOMPARE(outline(model), "dense plan copy");
+    model.sort(ProfileModel::Calls, Qt::AscendingOrder);
+    QCOMPARE(outline(model), "copy dense plan");
+    model.sort(ProfileModel::Ceiling, Qt::DescendingOrder);
+    QStringList roofs;
+    for (int row = 0; row < 3; ++row) {
+      for (const int column : {ProfileModel::Ceiling, ProfileModel::Limit})
+        roofs << model.index(row, column).data().toString();
+    }
+    QCOMPARE(roofs.join(','), "50.0%,memory,25.0%,arithmetic,,");
+  }
+
+  void theCatalogHasItemsOldModelsAndExportsButNoItemWithoutAProfile() {
+    Document document;
+    Jobs jobs;
+    const RunCatalog catalog(document, jobs);
+    const ItemId data = document.add(itemNamed("a"));
+    document.add(itemNamed("b", data));
+    Item old = itemNamed("old");
+    old.recipe.operation = "cp";
+    old.facts = ModelFacts{{1}, CpRun()};
+    document.add(old);
+    document.markSaved(document.snapshot(), "x.fibra", {});
+    document.setProfile(data, {});
+    QVERIFY(!document.modified());
+    QCOMPARE(document.project().items().at(1).parent, data);
+
+    jobs.start({JobKind::Export, "Export a"}, [](const Job& job) {
+      const TraceScope scope(job.trace, {.name = "export"});
+      return JobOutcome();
+    });
+    QTRY_VERIFY(!jobs.anyActive());
+    QStringList titles;
+    for (const RunCatalog::Entry& entry : catalog.entries()) titles << entry.run.title;
+    QCOMPARE(titles, (QStringList{"Reading a", "old", "Export a"}));
+    QCOMPARE(catalog.entries().back().run.timeline()->names.at(0), "export");
   }
 };
 

@@ -5,14 +5,13 @@
 #include "fibra/gui/plots/colour_scale.hpp"
 #include "fibra/gui/views/fit_view.hpp"
 #include "fibra/testing/support.hpp"
+#include "figure_reader.hpp"
 
 using namespace fibra;
 using namespace fibra::gui;
-using fibra::testing::tensorOf;
+using namespace fibra::testing;
 
 namespace {
-
-const Frame kFrame{{800, 460}, Theme::of(false)};
 
 Mode labelled(const std::string& name, std::vector<std::string> labels) {
   const auto length = static_cast<Index>(labels.size());
@@ -27,10 +26,6 @@ Mode daysOf2013() {
   return labelled("date", labels);
 }
 
-SubjectPtr dataOf(const Shape& shape, const std::vector<std::vector<double>>& rows) {
-  return Subject::load(makeDataItem("data", tensorOf(shape, rows)));
-}
-
 /// In component r, the carrier "B|$6$" has the loading −0.8 and the day r has 1.
 SubjectPtr modelOfRank(std::size_t rank) {
   CpModel model{{daysOf2013(), labelled("carrier", {"AA", "B|$6$", "東京"})},
@@ -43,59 +38,16 @@ SubjectPtr modelOfRank(std::size_t rank) {
   return Subject::load(makeModelItem("model", std::make_shared<const CpModel>(std::move(model))));
 }
 
-Figure figureOf(View& view, const Frame& frame = kFrame) {
-  if (const Task task = view.prepare(frame)) task({})();
-  return view.figure(frame);
-}
-
-template <class Kind>
-std::vector<Kind> marksOf(const Figure& figure) {
-  std::vector<Kind> marks;
-  for (const Mark& mark : figure.drawing.marks) {
-    if (const auto* one = std::get_if<Kind>(&mark)) marks.push_back(*one);
-  }
-  return marks;
-}
-
-QStringList textsOf(const Figure& figure) {
-  QStringList texts;
-  for (const Label& label : marksOf<Label>(figure)) texts << label.text;
-  return texts;
-}
-
 QStringList textsOf(const Ticks& ticks) {
   QStringList texts;
   for (const Tick& tick : ticks) texts << tick.text;
   return texts;
 }
 
-QString readout(const Figure& figure, QPointF point) {
-  QStringList parts;
-  for (const auto& [name, value] : figure.hitAt(point).value_or(Hit()).facts)
-    parts << name + ' ' + value;
-  return parts.join("; ");
-}
-
 /// A place in the first heat map, as shares of its width and height.
 QPointF inMap(const Figure& figure, double across, double down) {
   const QRectF area = marksOf<Raster>(figure).front().clip;
   return area.topLeft() + QPointF(across * area.width(), down * area.height());
-}
-
-/// What is wrong with the figure's layout, if anything.
-QString flawIn(const Figure& figure) {
-  const QRectF room(QPointF(-1, -1), figure.extent.expandedTo(kFrame.size) + QSizeF(2, 2));
-  if (marksOf<Label>(figure).empty()) return "nothing is written";
-  for (const Label& label : marksOf<Label>(figure)) {
-    if (!room.contains(label.bounds().adjusted(0, 0, 0.01, 0))) return label.text + " is cut off";
-    if (label.text.contains("nan") || label.text.contains("inf")) return label.text;
-  }
-  for (const Boxes& boxes : marksOf<Boxes>(figure)) {
-    for (const QRectF& box : boxes.rectangles) {
-      if (!std::isfinite(box.right() + box.bottom())) return "a box is not finite";
-    }
-  }
-  return {};
 }
 
 }  // namespace
@@ -194,6 +146,10 @@ class ViewsTest : public QObject {
         dataOf({5}, {{2, 1}, {4, -3}}),
         dataOf({3, 3, 3}, {}),
         dataOf({1, 1}, {{1, 1, 0}}),
+        dataOf({3, 3}, {}),
+        dataOf({2}, {{1, NAN}, {2, -INFINITY}}),
+        dataOf({3, 2}, {{1, 1, NAN}, {2, 1, INFINITY}, {3, 2, 0.5}}),
+        dataOf({4'000'000'000, 3}, {{9, 1, 1}}),
         dataOf({2, 2}, {{1, 1, 1.7e308}, {1, 2, 1.7e308}, {2, 2, -1.7e308}}),
         dataOf({2, 2}, {{1, 1, 1e-320}, {2, 2, 3e-300}}),
         dataOf({4'000'000'000, 2, 2, 2, 2, 2, 2, 9}, {{7, 1, 1, 1, 1, 1, 1, 1, 1234567}})};
@@ -204,6 +160,33 @@ class ViewsTest : public QObject {
         }
       }
     }
+  }
+
+  void valuesThatAreNotFiniteHaveAColourOfTheirOwnAndLeaveTheScaleAlone() {
+    const auto data = dataOf({1, 4}, {{1, 1, NAN}, {1, 2, -INFINITY}, {1, 3, 0.5}, {1, 4, 2}});
+    const Figure figure = figureOf(*makePatternView(data));
+    const QImage image = marksOf<Raster>(figure).front().image;
+    QCOMPARE(image.pixel(0, 0), ColourScale::kNotFinite);
+    QCOMPARE(image.pixel(1, 0), ColourScale::kNotFinite);
+    QCOMPARE(image.pixelColor(3, 0), QColor(0xfde725));
+    QCOMPARE(readout(figure, inMap(figure, 0.3, 0.5)), "mode 2 2; mode 1 1; Value -Inf; Entries 1");
+    QVERIFY(textsOf(figure).contains("NaN, Inf"));
+    VERIFY_CONTAINS(writingIn(figureOf(*makeModesView(data))), "without 2 NaN or Inf");
+  }
+
+  void modesShowsHowTheRowsOfASparseMatrixAreSplit() {
+    std::vector<std::vector<double>> entries{{4, 1, 1}, {4, 2, 1}};
+    for (int column = 1; column <= 550; ++column) entries.push_back({1, 1.0 * column, 1});
+    const Figure figure = figureOf(*makeModesView(dataOf({4, 600}, entries)));
+    QCOMPARE(flawIn(figure), "");
+    for (const char* text : {"mean 138, longest 550", "in 2 segments", "regular part 544 (98.6%)",
+                             "residue 8 (1.4%)", "several segments 1 (25.0%)", "empty 2 (50.0%)"})
+      VERIFY_CONTAINS(writingIn(figure), text);
+    const QRectF lengths = figure.probes.at(3).area;
+    QCOMPARE(
+        readout(figure, lengths.topRight() + QPointF(-2, 2)),
+        "Row length 512–1,023; Rows 1 (25.0%); Entries 550 (99.6%); In the residue 6; Segments 2");
+    QCOMPARE(figureOf(*makeModesView(dataOf({1, 1}, {{1, 1, 1}}))).probes.size(), 3U);
   }
 
   void componentsShowSignedTopLabelsAndOnlyTheRowsInSight() {

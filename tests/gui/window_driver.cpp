@@ -14,6 +14,7 @@
 #include <algorithm>
 
 #include "fibra/cpu/cpu_backend.hpp"
+#include "fibra/gui/panels/profile_panel.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
 #include "fibra/gui/panels/stage.hpp"
 
@@ -82,12 +83,16 @@ void WindowDriver::choose(const QString& text) const {
 }
 
 void WindowDriver::openTab(const QString& name) const {
-  auto* tabs = find<gui::Stage>().findChild<QTabBar*>();
-  for (int k = 0; k < tabs->count(); ++k) {
-    if (tabs->tabText(k) == name)
-      QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(k).center());
-  }
-  waitFor("the tab " + name, [&] { return tabs->tabText(tabs->currentIndex()) == name; });
+  waitFor("the tab " + name, [&] {
+    for (auto* tabs : window_.findChildren<QTabBar*>()) {
+      for (int k = 0; k < tabs->count() && tabs->isVisible(); ++k) {
+        if (tabs->tabText(k) != name) continue;
+        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(k).center());
+        return tabs->currentIndex() == k;
+      }
+    }
+    return false;
+  });
   settle();
 }
 
@@ -133,6 +138,19 @@ QStringList WindowDriver::labelsIn(const QString& name) const {
   return texts;
 }
 
+QStringList WindowDriver::namesAlongTheTabKey() const {
+  const QWidget* modal = QApplication::activeModalWidget();
+  const QWidget* first = modal != nullptr ? modal : &window_;
+  QStringList names;
+  for (const QWidget* at = first->nextInFocusChain(); at != first; at = at->nextInFocusChain()) {
+    if (!at->isVisible() || (at->focusPolicy() & Qt::TabFocus) == 0 || at->focusProxy() != nullptr)
+      continue;
+    const auto* button = qobject_cast<const QAbstractButton*>(at);
+    names << (button != nullptr ? button->text() : at->accessibleName());
+  }
+  return names;
+}
+
 void WindowDriver::open(const std::filesystem::path& path) {
   window_.open({QString::fromStdU16String(path.u16string())});
   settle();
@@ -147,9 +165,8 @@ void WindowDriver::decompose(int rank) const {
 
 void WindowDriver::settle() const {
   const auto idle = [this] {
-    const auto active = [](const auto& job) { return job.second.active(); };
-    return std::ranges::none_of(window_.jobs().all(), active) &&
-           !window_.findChild<gui::Stage*>()->busy();
+    return !window_.jobs().anyActive() && !window_.findChild<gui::Stage*>()->busy() &&
+           !window_.findChild<gui::ProfilePanel*>()->busy();
   };
   // One piece of work can lead to the next through the event queue.
   do {

@@ -36,6 +36,7 @@ class WindowDriver {
   void click(const QString& text) const;
   /// Picks the menu entry that starts with this text.
   void choose(const QString& text) const;
+  /// Of the item, the bottom panel or the profile.
   void openTab(const QString& name) const;
   void clickItem(const QString& name) const;
   /// Clicks the item, and waits for the window to settle.
@@ -48,6 +49,8 @@ class WindowDriver {
   QString message() const;
   /// The texts of all visible labels within the named widget.
   QStringList labelsIn(const QString& name) const;
+  /// Of all that the Tab key reaches in the open dialog, or else in the window.
+  QStringList namesAlongTheTabKey() const;
 
   void open(const std::filesystem::path& path);
   void decompose(int rank) const;

@@ -7,12 +7,11 @@
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPushButton>
-#include <QSettings>
 #include <QTableView>
 #include <QTest>
 
 #include "fibra/gui/window/application.hpp"
-#include "fibra/testing/support.hpp"
+#include "window_case.hpp"
 #include "window_driver.hpp"
 
 using namespace fibra;
@@ -47,27 +46,12 @@ void startEndlessRun(const WindowDriver& user, int rank = 2) {
 
 }  // namespace
 
-class WindowTest : public QObject {
+class WindowTest : public WindowCase {
   Q_OBJECT
 
-  Scratch scratch_;
-
-  std::filesystem::path smallFile() const { return scratch_.write("small.tns", kSmallTensor); }
+  std::filesystem::path smallFile() const { return scratch().write("small.tns", kSmallTensor); }
 
  private slots:
-  void initTestCase() {
-    QSettings::setDefaultFormat(QSettings::IniFormat);
-    for (const auto format : {QSettings::IniFormat, QSettings::NativeFormat}) {
-      QSettings::setPath(format, QSettings::UserScope, qt(scratch_.path("settings").string()));
-    }
-    QLocale::setDefault(QLocale(QLocale::German));
-  }
-
-  void init() {
-    if (QApplication::platformName() == "offscreen") QSKIP("There is no display");
-    setThemeChoice(ThemeChoice::Light);
-  }
-
   void everyViewOfTheSampleIsDrawn() {
     WindowDriver user;
     user.click("Try the sample");
@@ -108,7 +92,7 @@ class WindowTest : public QObject {
   }
 
   void aSavedProjectReopensWithItsDataModelAndViews() {
-    const auto path = scratch_.path("flights.fibra");
+    const auto path = scratch().path("flights.fibra");
     std::vector<Item> saved;
     QImage pattern;
     {
@@ -149,7 +133,7 @@ class WindowTest : public QObject {
 
   void threeMillionFlightsCanBeLookedAtWhileTheyAreDecomposed() {
     SKIP_WITHOUT_TEST_DATA();
-    const auto path = scratch_.path("flights3m.fibra");
+    const auto path = scratch().path("flights3m.fibra");
     WindowDriver user;
     user.open(testData() / "tensors/flights3m/flights3m.tns.gz");
     startEndlessRun(user, 32);
@@ -173,11 +157,11 @@ class WindowTest : public QObject {
   }
 
   void pointingAtACellReadsItsLabels() {
-    std::filesystem::create_directories(scratch_.path("labelled"));
-    scratch_.write("labelled/mode-1-city.map", "Αθήνα\n<b>Москва</b>\n東京\n");
-    scratch_.write("labelled/mode-2-price.map", "$x$\na|b\nR&D\nz\n");
+    std::filesystem::create_directories(scratch().path("labelled"));
+    scratch().write("labelled/mode-1-city.map", "Αθήνα\n<b>Москва</b>\n東京\n");
+    scratch().write("labelled/mode-2-price.map", "$x$\na|b\nR&D\nz\n");
     WindowDriver user;
-    user.open(scratch_.write("labelled/m.tns", "1 1 1\n2 3 9\n3 4 2\n3 2 4\n"));
+    user.open(scratch().write("labelled/m.tns", "1 1 1\n2 3 9\n3 4 2\n3 2 4\n"));
     user.find<QComboBox>("order").setCurrentIndex(0);
     user.settle();
     QCOMPARE_GT(user.agreementWithDescription(), 0.95);
@@ -254,10 +238,10 @@ class WindowTest : public QObject {
   void badInputIsExplainedAndChangesNothing() {
     WindowDriver user;
     user.open(smallFile());
-    user.open(scratch_.write("bad.tns", "1 1 1 1\n2 <b>2 2 2\n"));
+    user.open(scratch().write("bad.tns", "1 1 1 1\n2 <b>2 2 2\n"));
     VERIFY_CONTAINS(user.message().toStdString(), "line 2");
     user.click("OK");
-    user.open(scratch_.write("bad.fibra", "not a project"));
+    user.open(scratch().write("bad.fibra", "not a project"));
     user.click("Don’t Save");
     VERIFY_CONTAINS(user.message().toStdString(), "Failed");
     QCOMPARE(user.items().size(), 1U);
@@ -268,7 +252,7 @@ class WindowTest : public QObject {
     WindowDriver user;
     QMimeData files;
     files.setUrls({QUrl::fromLocalFile(
-        qt(scratch_
+        qt(scratch()
                .write("c.mtx", "%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 2 3 4\n")
                .string()))});
     QDragEnterEvent enter(QPointF(99, 99), Qt::CopyAction, &files, Qt::LeftButton, {});
@@ -286,9 +270,9 @@ class WindowTest : public QObject {
     user.open(smallFile());
     user.decompose(2);
     user.click("Export…");
-    user.pickFile(scratch_.path("model"));
+    user.pickFile(scratch().path("model"));
     user.settle();
-    user.open(scratch_.path("model.ktensor"));
+    user.open(scratch().path("model.ktensor"));
     QCOMPARE(user.items().at(2).modelFacts()->weights, user.items()[1].modelFacts()->weights);
     QCOMPARE_GT(user.agreementWithDescription(), 0.95);
   }
@@ -314,9 +298,9 @@ class WindowTest : public QObject {
     user.click("Cancel");
     QVERIFY(!user.window().close());
     user.click("Save");
-    user.pickFile(scratch_.path("closing.fibra"));
+    user.pickFile(scratch().path("closing.fibra"));
     QTRY_VERIFY_WITH_TIMEOUT(!user.window().isVisible(), 60'000);
-    QCOMPARE(openProject(scratch_.path("closing.fibra")).project.items().size(), 1U);
+    QCOMPARE(openProject(scratch().path("closing.fibra")).project.items().size(), 1U);
   }
 
   void aNewProjectTakesNothingFromARunOfTheOld() {
@@ -335,7 +319,7 @@ class WindowTest : public QObject {
   }
 
   void aFileChangedElsewhereIsOverwrittenOnlyOnRequest() {
-    const auto path = scratch_.path("shared.fibra");
+    const auto path = scratch().path("shared.fibra");
     saveProject({}, path);
     WindowDriver user;
     user.open(path);
@@ -354,34 +338,14 @@ class WindowTest : public QObject {
   void theTabKeyReachesThePlotAndAllOnItsWayHasAName() {
     WindowDriver user;
     user.open(smallFile());
-    QStringList names;
-    const QWidget* first = &user.plot();
-    for (const QWidget* at = first->nextInFocusChain();
-         names.isEmpty() || at != first->nextInFocusChain(); at = at->nextInFocusChain()) {
-      if (!at->isVisible() || (at->focusPolicy() & Qt::TabFocus) == 0 ||
-          at->focusProxy() != nullptr)
-        continue;
-      const auto* button = qobject_cast<const QAbstractButton*>(at);
-      names << (button != nullptr ? button->text() : at->accessibleName());
-      QVERIFY2(!names.last().isEmpty(), at->metaObject()->className());
-    }
+    const QStringList names = user.namesAlongTheTabKey();
+    QVERIFY(!names.contains(""));
     for (const char* name : {"Project", "Views", "Across", "Slice mode 3", "Pattern plot"}) {
       QVERIFY2(names.contains(name), name);
     }
   }
 };
 
-int main(int argc, char** argv) {
-#ifdef Q_OS_LINUX
-  if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-  }
-#endif
-  prepareApplication();
-  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-  const QApplication application(argc, argv);
-  WindowTest test;
-  return QTest::qExec(&test, argc, argv);
-}
+int main(int argc, char** argv) { return WindowCase::run<WindowTest>(argc, argv); }
 
 #include "window_test.moc"

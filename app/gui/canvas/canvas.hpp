@@ -14,6 +14,8 @@ class Canvas {
   static QString vtkRelease();
   /// The parent owns it.
   static Canvas* create(QWidget* parent);
+  /// One that draws with QPainter instead, and leaves out a figure's cloud.
+  static Canvas* createPainted(QWidget* parent);
 
   virtual ~Canvas() = default;
   virtual QWidget* widget() = 0;

@@ -20,14 +20,8 @@ namespace {
 
 constexpr int kWidth = 430;
 constexpr int kLabelWidth = 170;
-constexpr int kFieldHeight = 28;
-
-QFormLayout* formIn(QWidget* parent) {
-  auto* form = new QFormLayout(parent);
-  form->setContentsMargins({});
-  form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
-  return form;
-}
+constexpr int kPatienceMilliseconds = 200;
+constexpr const char* kChecking = "Working out the memory needed…\n";
 
 /// What a field starts with. A stored argument that the parameter no longer takes is passed over.
 std::optional<Value> startingValue(const Parameter& parameter, const Arguments& arguments) {
@@ -60,8 +54,14 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   column->setContentsMargins(18, 16, 18, 14);
   column->setSizeConstraint(QLayout::SetFixedSize);
   QLabel* introduction = paragraph(setup_.introduction);
-  introduction->setFixedWidth(kWidth);
+  const int width = setup_.inputs != nullptr ? setup_.inputs->width() : kWidth;
+  introduction->setFixedWidth(width);
   column->addWidget(introduction);
+  if (setup_.inputs != nullptr) {
+    column->addWidget(setup_.inputs);
+    connect(setup_.inputs, &DialogInputs::edited, this, &ParameterDialog::check);
+    verdict_->setMinimumHeight(4 * fontMetrics().lineSpacing());
+  }
 
   auto* usual = new QWidget;
   auto* fold = new QToolButton;
@@ -86,17 +86,15 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   setRole(fold, "link");
   fold->setVisible(advancedForm->rowCount() > 0);
   advanced->hide();
+  usual->setVisible(usualForm->rowCount() > 0);
   connect(fold, &QToolButton::toggled, advanced, [this, fold, advanced](bool open) {
     fold->setArrowType(open ? Qt::DownArrow : Qt::RightArrow);
     advanced->setVisible(open);
-    // The dialog grows downwards, which must not push its buttons off the screen.
-    layout()->activate();
-    const int beyond = geometry().bottom() + 24 - screen()->availableGeometry().bottom();
-    if (beyond > 0) move(x(), std::max(y() - beyond, screen()->availableGeometry().top()));
+    keepOnScreen();
   });
 
   verdict_->setObjectName("verdict");
-  verdict_->setFixedWidth(kWidth);
+  verdict_->setFixedWidth(width);
   verdict_->setAlignment(Qt::AlignTop);
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   go_ = buttons->addButton(setup_.verb, QDialogButtonBox::AcceptRole);
@@ -107,11 +105,23 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(&checking_, &LatestTask::failed, this,
           [this](const QString& why) { report(why, false); });
-  if (setup_.check) report("Working out the memory needed…\n", true);
+  slow_.setSingleShot(true);
+  connect(&slow_, &QTimer::timeout, this, [this] { report(kChecking, true); });
+  if (setup_.check || setup_.inputs != nullptr) report(kChecking, true);
   check();
-  if (const QLayoutItem* first = usualForm->itemAt(0, QFormLayout::FieldRole)) {
+  if (setup_.inputs != nullptr) {
+    setup_.inputs->setFocus(Qt::TabFocusReason);
+  } else if (const QLayoutItem* first = usualForm->itemAt(0, QFormLayout::FieldRole)) {
     first->widget()->setFocus(Qt::TabFocusReason);
   }
+}
+
+/// The dialog grows downwards, which must not push its buttons off the screen.
+void ParameterDialog::keepOnScreen() {
+  if (!isVisible()) return;
+  layout()->activate();
+  const int beyond = geometry().bottom() + 24 - screen()->availableGeometry().bottom();
+  if (beyond > 0) move(x(), std::max(y() - beyond, screen()->availableGeometry().top()));
 }
 
 void ParameterDialog::addField(QFormLayout* form, const Parameter& parameter,
@@ -135,8 +145,8 @@ void ParameterDialog::addField(QFormLayout* form, const Parameter& parameter,
   editor->setAccessibleName(qt(parameter.label));
   editor->setAccessibleDescription(qt(parameter.help));
   editor->setToolTip(toolTipOf(qt(parameter.help)));
-  QLabel* label = plainLabel(qt(parameter.label));
-  label->setMinimumSize(kLabelWidth, parameter.type == ParameterType::Flag ? 0 : kFieldHeight);
+  QLabel* label = fieldLabel(qt(parameter.label), kLabelWidth);
+  if (parameter.type == ParameterType::Flag) label->setMinimumHeight(0);
   label->setToolTip(editor->toolTip());
   form->addRow(label, editor);
   if (!parameter.advanced || !setup_.foldAdvanced) {
@@ -163,11 +173,9 @@ QWidget* ParameterDialog::makeChoice(Field& field, const std::optional<Value>& v
 }
 
 QWidget* ParameterDialog::makeNumber(Field& field, const Value& value) {
-  auto* box = new QSpinBox;
-  box->findChild<QLineEdit*>()->setTextMargins(7, 0, 0, 0);  // The style sheet does not reach it.
-  box->setRange(static_cast<int>(field.parameter.minimum),
-                static_cast<int>(field.parameter.maximum));
-  box->setValue(static_cast<int>(std::get<std::int64_t>(value)));
+  QSpinBox* box =
+      spinBox(static_cast<int>(field.parameter.minimum), static_cast<int>(field.parameter.maximum),
+              static_cast<int>(std::get<std::int64_t>(value)));
   field.read = [box] { return std::int64_t{box->value()}; };
   connect(box, &QSpinBox::valueChanged, this, &ParameterDialog::check);
   return box;
@@ -211,12 +219,18 @@ void ParameterDialog::check() {
   checking_.cancel();
   try {
     const Arguments given = arguments();
-    if (!setup_.check) {
+    DialogInputs::Check judge;
+    if (setup_.inputs != nullptr) {
+      judge = setup_.inputs->checkFor(given);
+    } else if (setup_.check) {
+      judge = [given, check = setup_.check](const Job& /*job*/) { return check(given); };
+    } else {
       report({}, true);
       return;
     }
-    checking_.run([this, given, judge = setup_.check](const Job& /*job*/) -> Completion {
-      return [this, verdict = judge(given)] { report(verdict, true); };
+    slow_.start(kPatienceMilliseconds);
+    checking_.run([this, judge](const Job& job) -> Completion {
+      return [this, verdict = judge(job)] { report(verdict, true); };
     });
   } catch (const UsageError& error) {
     report(qt(error.what()), false);
@@ -224,10 +238,12 @@ void ParameterDialog::check() {
 }
 
 void ParameterDialog::report(const QString& text, bool possible) {
+  slow_.stop();
   verdict_->setText(text);
   verdict_->setVisible(!text.isEmpty());
   setRole(verdict_, possible ? "muted" : "warning");
   go_->setEnabled(possible);
+  keepOnScreen();
 }
 
 }  // namespace fibra::gui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QDialog>
+#include <QTimer>
 #include <functional>
 #include <vector>
 
@@ -11,6 +12,20 @@ class QFormLayout;
 class QLabel;
 
 namespace fibra::gui {
+
+/// The part of a dialog that chooses what an operation works on.
+class DialogInputs : public QWidget {
+  Q_OBJECT
+
+ public:
+  using Check = std::function<QString(const Job&)>;
+
+  /// As `ParameterDialog::Setup::check`, for the inputs as they are now.
+  virtual Check checkFor(const Arguments& arguments) const = 0;
+
+ signals:
+  void edited();
+};
 
 /// The dialog of any operation, made from its table of parameters.
 class ParameterDialog : public QDialog {
@@ -25,6 +40,8 @@ class ParameterDialog : public QDialog {
     /// Runs off the GUI thread after each edit. Says what going ahead would take, or throws why
     /// it cannot be done.
     std::function<QString(const Arguments&)> check{};
+    /// Goes above the parameters, and does the checking. The dialog owns it.
+    DialogInputs* inputs = nullptr;
   };
 
   /// Opens the dialog, and returns at once.
@@ -45,12 +62,14 @@ class ParameterDialog : public QDialog {
   /// Throws `UsageError`.
   Arguments arguments() const;
   void check();
+  void keepOnScreen();
   void report(const QString& text, bool possible);
 
   Setup setup_;
   std::vector<Field> fields_;
   QLabel* verdict_;
   QPushButton* go_ = nullptr;
+  QTimer slow_;  ///< Ends when a check has run too long for the last verdict to stay.
   LatestTask checking_;
 };
 

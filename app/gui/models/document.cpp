@@ -80,6 +80,14 @@ void Document::setViewState(ItemId id, const std::string& json) {
   if (project_.find(id) != nullptr) project_.setViewState(id, json);
 }
 
+void Document::setProfile(ItemId id, const Profile& profile) {
+  for (Item& item : project_.remove(id)) {
+    if (item.id == id) item.profile = profile;
+    project_.restore(std::move(item));
+  }
+  emit changed();
+}
+
 ItemId Document::selected() const {
   const auto state = QJsonDocument::fromJson(QByteArray::fromStdString(project_.viewState));
   const auto id = static_cast<ItemId>(state["selected"].toInteger());

@@ -34,7 +34,9 @@ class Document : public QObject {
   void remove(ItemId id);
   /// Throws if the name is blank or taken.
   void rename(ItemId id, const std::string& name);
+  /// These two are not undone, and do not count as changes.
   void setViewState(ItemId id, const std::string& json);
+  void setProfile(ItemId id, const Profile& profile);
 
   /// The item that the window shows, or showed when the project was saved.
   ItemId selected() const;

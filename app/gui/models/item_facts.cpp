@@ -3,6 +3,7 @@
 #include <QFileInfo>
 
 #include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 
 namespace fibra::gui {
@@ -39,6 +40,24 @@ QString valuesText(const Statistics& statistics) {
   return statistics.minimum < 0 ? "signed" : "non-negative";
 }
 
+Facts productFactsOf(const Item& item) {
+  const ProductRun& run = *item.product;
+  const bool sampled = item.recipe.operation == keyOf(ProductKind::Sddmm);
+  const QString letters = sampled ? "SXY" : "AB";
+  Facts facts;
+  for (const OperandName& operand : item.recipe.operands)
+    facts.emplace_back(letters.mid(std::ssize(facts), 1), qt(operand.name));
+  facts.emplace_back("Kernel", qt(run.kernel));
+  facts.emplace_back("Ran on", qt(run.device));
+  if (!run.layout.empty()) facts.emplace_back("Layout", qt(run.layout));
+  if (run.streamed) facts.emplace_back("In panels", "yes");
+  facts.emplace_back("Preparing", timeText(run.prepareSeconds));
+  facts.emplace_back("Computing", timeText(run.computeSeconds));
+  addArguments(facts, productParameters(sampled ? ProductKind::Sddmm : ProductKind::Multiply),
+               item.recipe.arguments, false);
+  return facts;
+}
+
 }  // namespace
 
 QString summaryOf(const Item& item) {
@@ -63,6 +82,8 @@ Facts mainFactsOf(const Item& item) {
                        numberText(100 * density(item.shape, statistics.entries), 3) + '%');
     facts.emplace_back("Sum", numberText(statistics.sum));
     facts.emplace_back("Norm", numberText(statistics.norm));
+    if (statistics.nonFinite > 0) facts.emplace_back("NaN or Inf", countText(statistics.nonFinite));
+    if (statistics.nonFinite == statistics.entries) return facts;
     facts.emplace_back("Values", valuesText(statistics));
     facts.emplace_back(
         "Range", numberText(statistics.minimum, 4) + " to " + numberText(statistics.maximum, 4));
@@ -79,6 +100,7 @@ Facts mainFactsOf(const Item& item) {
 }
 
 Facts originOf(const Item& item) {
+  if (item.product) return productFactsOf(item);
   Facts facts;
   if (!item.recipe.input.empty())
     facts.emplace_back("File", QFileInfo(qt(item.recipe.input)).fileName());
@@ -98,6 +120,11 @@ Facts originOf(const Item& item) {
     addArguments(facts, cpParameters(), item.recipe.arguments, true);
   }
   return facts;
+}
+
+QString planText(const MemoryPlan& memory, const std::string& device) {
+  return QString("Needs %1 of memory; %2 is available.\nRuns on: %3.")
+      .arg(qt(formatBytes(memory.bytes)), qt(formatBytes(memory.availableBytes)), qt(device));
 }
 
 }  // namespace fibra::gui

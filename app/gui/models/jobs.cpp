@@ -4,6 +4,7 @@
 #include <cmath>
 #include <thread>
 
+#include "fibra/base/profiler.hpp"
 #include "fibra/gui/models/latest_task.hpp"
 #include "fibra/gui/plots/text.hpp"
 
@@ -21,6 +22,17 @@ JobOutcome outcomeOf(const Jobs::Work& work, const Job& job) {
   } catch (const std::exception& error) {
     return {messageOf(error), {}, JobState::Failed};
   }
+}
+
+Jobs::Work profiled(Jobs::Work work, const QString& title, std::shared_ptr<const Devices> devices) {
+  return [work = std::move(work), title, devices = std::move(devices)](const Job& job) {
+    Profiler profiler(job);
+    JobOutcome outcome = work(profiler.job());
+    ProfiledRun run{title, profiler.profile(), [events = profiler.timeline()] { return events; }};
+    if (devices) devices->addCeilings(run.profile);
+    outcome.run = std::make_shared<const ProfiledRun>(std::move(run));
+    return outcome;
+  };
 }
 
 QString progressText(const Progress& progress, double elapsed) {
@@ -42,7 +54,7 @@ struct Jobs::Worker {
   std::jthread thread;
 };
 
-Jobs::Jobs() {
+Jobs::Jobs(std::shared_ptr<const Devices> devices) : devices_(std::move(devices)) {
   timer_.setInterval(kPollMilliseconds);
   connect(&timer_, &QTimer::timeout, this, &Jobs::poll);
 }
@@ -55,6 +67,8 @@ Jobs::~Jobs() {
 JobId Jobs::start(JobStatus status, Work work) {
   const JobId id = status.id = ++lastId_;
   status.detail = "Running";
+  if (status.kind == JobKind::Save || status.kind == JobKind::Export)
+    work = profiled(std::move(work), status.title, devices_);
   statuses_[id] = std::move(status);
   Worker* worker = (workers_[id] = std::make_unique<Worker>()).get();
   worker->thread = std::jthread([this, id, worker, work = std::move(work)](std::stop_token stop) {
@@ -82,9 +96,9 @@ void Jobs::abandonAll() {
   emit listChanged();
 }
 
-bool Jobs::anyActive(JobKind kind) const {
+bool Jobs::anyActive(std::optional<JobKind> kind) const {
   return std::ranges::any_of(statuses_, [kind](const auto& entry) {
-    return entry.second.kind == kind && entry.second.active();
+    return (!kind || entry.second.kind == kind) && entry.second.active();
   });
 }
 
@@ -107,6 +121,7 @@ void Jobs::finish(JobId id, const JobOutcome& outcome) {
 
   JobStatus& status = statuses_[id];
   status.state = outcome.state;
+  status.run = outcome.run;
   status.detail = outcome.state == JobState::Failed    ? QString("Failed")
                   : outcome.state == JobState::Stopped ? "Stopped after " + duration
                                                        : "Finished in " + duration;

@@ -7,14 +7,16 @@
 #include <mutex>
 #include <vector>
 
+#include "fibra/gui/profile/run.hpp"
 #include "fibra/gui/views/task.hpp"
+#include "fibra/operations/devices.hpp"
 #include "fibra/project/item.hpp"
 
 namespace fibra::gui {
 
 using JobId = int;
 
-enum class JobKind { Open, Decompose, Save, Export };
+enum class JobKind { Open, Decompose, Save, Export, Multiply, Compare };
 enum class JobState { Running, Stopping, Finished, Stopped, Failed };
 
 /// A value that one thread sets and another reads.
@@ -44,20 +46,24 @@ struct JobOutcome {
   QString summary;
   Completion apply{};  ///< Runs on the GUI thread, unless the job has been abandoned.
   JobState state = JobState::Finished;
+  std::shared_ptr<const ProfiledRun> run{};
 };
 
 struct JobStatus {
   JobKind kind = JobKind::Open;
   QString title;
-  ItemId source = kNoItem;  ///< The data set that a decomposition works on…
-  std::shared_ptr<const Shared<std::vector<double>>> fits{};  ///< …and its fits so far.
+  ItemId source = kNoItem;  ///< The data set that its result will lie beneath.
+  std::shared_ptr<const Shared<std::vector<double>>> fits{};  ///< Of a decomposition, so far.
 
   JobId id = 0;
   JobState state = JobState::Running;
   QString detail{};  ///< What it is doing and the time left, or how it ended.
   std::optional<double> fraction{};
+  /// Of a save or an export that has ended. Other jobs leave theirs with their results.
+  std::shared_ptr<const ProfiledRun> run{};
 
   bool active() const { return state == JobState::Running || state == JobState::Stopping; }
+  bool makesResult() const { return kind == JobKind::Decompose || kind == JobKind::Multiply; }
 };
 
 /// The window's long work, each piece on a thread of its own.
@@ -68,7 +74,8 @@ class Jobs : public QObject {
   /// Runs on the job's thread, and may throw.
   using Work = std::function<JobOutcome(const Job&)>;
 
-  Jobs();
+  /// With `devices`, the jobs' own profiles get ceilings.
+  explicit Jobs(std::shared_ptr<const Devices> devices = {});
   /// Stops all jobs, and waits for them.
   ~Jobs() override;
 
@@ -79,7 +86,8 @@ class Jobs : public QObject {
 
   /// Oldest first.
   const std::map<JobId, JobStatus>& all() const { return statuses_; }
-  bool anyActive(JobKind kind) const;
+  /// Of this kind, or of any.
+  bool anyActive(std::optional<JobKind> kind = {}) const;
 
  signals:
   /// A job has started, or ended, or all are gone.
@@ -93,6 +101,7 @@ class Jobs : public QObject {
   void poll();
   void finish(JobId id, const JobOutcome& outcome);
 
+  std::shared_ptr<const Devices> devices_;
   JobId lastId_ = 0;
   std::map<JobId, JobStatus> statuses_;
   std::map<JobId, std::unique_ptr<Worker>> workers_;

@@ -60,7 +60,7 @@ std::vector<ProjectModel::Row> ProjectModel::rowsBeneath(ItemId parent) const {
   }
   std::ranges::sort(rows, {}, [](const Row& row) { return row.node.item; });
   for (const auto& [id, job] : jobs_.all()) {
-    if (job.fits && job.active() && shownBeneath(job.source) == parent) {
+    if (job.makesResult() && job.active() && shownBeneath(job.source) == parent) {
       rows.push_back({{kNoItem, id}, job.title, "running"});
     }
   }

@@ -7,7 +7,7 @@
 
 namespace fibra::gui {
 
-/// A row of the project tree: an item, or a decomposition that is still running.
+/// A row of the project tree: an item, or a result that is still being computed.
 struct Node {
   ItemId item = kNoItem;
   JobId job = 0;
@@ -15,7 +15,7 @@ struct Node {
   bool operator==(const Node&) const = default;
 };
 
-/// Data sets, with their results and running decompositions beneath them.
+/// Data sets, with their finished and running results beneath them.
 class ProjectModel : public QStandardItemModel {
   Q_OBJECT
 

@@ -2,31 +2,24 @@
 
 #include <QLocale>
 #include <algorithm>
-#include <array>
 
 #include "fibra/gui/plots/text.hpp"
 
 namespace fibra::gui {
 namespace {
 
-constexpr std::array kProfileColumns{"Kernel", "Calls", "Time", "Share", "GB/s", "GFLOP/s"};
-
-QVariant alignment(bool numeric) {
-  return ((numeric ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
-}
-
-QString billionsPerSecond(std::uint64_t amount, double seconds) {
-  if (amount == 0 || seconds <= 0) return {};
-  return QString::number(static_cast<double>(amount) / seconds / 1e9, 'f', 1);
-}
-
 /// Every digit that it takes to tell the value from its neighbours.
 QString exactText(double value) {
-  if (value == std::trunc(value) && std::abs(value) < 1e15) return numberText(value);
+  if (!std::isfinite(value) || (value == std::trunc(value) && std::abs(value) < 1e15))
+    return numberText(value);
   return QString::number(value, 'g', QLocale::FloatingPointShortest);
 }
 
 }  // namespace
+
+QVariant cellAlignment(bool numeric) {
+  return ((numeric ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
+}
 
 void EntriesModel::show(TensorPtr tensor, std::size_t page) {
   beginResetModel();
@@ -50,7 +43,7 @@ bool EntriesModel::isNumeric(std::size_t column) const {
 QVariant EntriesModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const auto column = static_cast<std::size_t>(index.column());
-  if (role == Qt::TextAlignmentRole) return alignment(isNumeric(column));
+  if (role == Qt::TextAlignmentRole) return cellAlignment(isNumeric(column));
   if (role != Qt::DisplayRole) return {};
   const std::size_t entry = first_ + index.row();
   if (column == tensor_->order()) return exactText(tensor_->values()[entry]);
@@ -60,47 +53,11 @@ QVariant EntriesModel::data(const QModelIndex& index, int role) const {
 QVariant EntriesModel::headerData(int section, Qt::Orientation orientation, int role) const {
   if (!tensor_) return {};
   const auto at = static_cast<std::size_t>(section);
-  if (role == Qt::TextAlignmentRole) return alignment(orientation == Qt::Vertical || isNumeric(at));
+  if (role == Qt::TextAlignmentRole)
+    return cellAlignment(orientation == Qt::Vertical || isNumeric(at));
   if (role != Qt::DisplayRole) return {};
   if (orientation == Qt::Vertical) return countText(first_ + at + 1);
   return at < tensor_->order() ? qt(tensor_->modes()[at].title(at)) : "value";
-}
-
-void ProfileModel::show(std::vector<KernelTotal> kernels) {
-  beginResetModel();
-  kernels_ = std::move(kernels);
-  seconds_ = 0;
-  for (const KernelTotal& kernel : kernels_) seconds_ += kernel.seconds;
-  endResetModel();
-}
-
-int ProfileModel::rowCount(const QModelIndex& parent) const {
-  return parent.isValid() ? 0 : static_cast<int>(kernels_.size());
-}
-
-int ProfileModel::columnCount(const QModelIndex& parent) const {
-  return parent.isValid() ? 0 : static_cast<int>(kProfileColumns.size());
-}
-
-QVariant ProfileModel::data(const QModelIndex& index, int role) const {
-  if (!index.isValid()) return {};
-  if (role == Qt::TextAlignmentRole) return alignment(index.column() > 0);
-  if (role != Qt::DisplayRole) return {};
-  const KernelTotal& kernel = kernels_[index.row()];
-  const std::array<QString, kProfileColumns.size()> cells{
-      qt(kernel.name),
-      countText(kernel.calls),
-      qt(formatDuration(kernel.seconds)),
-      percentText(seconds_ > 0 ? kernel.seconds / seconds_ : 0),
-      billionsPerSecond(kernel.bytes, kernel.seconds),
-      billionsPerSecond(kernel.flops, kernel.seconds)};
-  return cells[index.column()];
-}
-
-QVariant ProfileModel::headerData(int section, Qt::Orientation orientation, int role) const {
-  if (orientation == Qt::Vertical || section < 0 || section >= columnCount()) return {};
-  if (role == Qt::TextAlignmentRole) return alignment(section > 0);
-  return role == Qt::DisplayRole ? QVariant(kProfileColumns[section]) : QVariant();
 }
 
 }  // namespace fibra::gui

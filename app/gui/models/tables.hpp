@@ -1,12 +1,14 @@
 #pragma once
 
 #include <QAbstractTableModel>
-#include <vector>
 
-#include "fibra/base/trace.hpp"
+#include "fibra/gui/models/profile_model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 
 namespace fibra::gui {
+
+/// For `Qt::TextAlignmentRole`.
+QVariant cellAlignment(bool numeric);
 
 /// A tensor's entries, read as they come into sight. Qt counts a table's pixels in 32 bits, so
 /// the model shows one page at a time, and pages are as long as that allows.
@@ -31,21 +33,6 @@ class EntriesModel : public QAbstractTableModel {
   std::size_t pageSize_;
   TensorPtr tensor_;
   std::size_t first_ = 0;
-};
-
-/// The time that a run spent in each kernel.
-class ProfileModel : public QAbstractTableModel {
- public:
-  void show(std::vector<KernelTotal> kernels);
-
-  int rowCount(const QModelIndex& parent = {}) const override;
-  int columnCount(const QModelIndex& parent = {}) const override;
-  QVariant data(const QModelIndex& index, int role = Qt::DisplayRole) const override;
-  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
-
- private:
-  std::vector<KernelTotal> kernels_;
-  double seconds_ = 0;
 };
 
 }  // namespace fibra::gui

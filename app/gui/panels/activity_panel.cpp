@@ -1,16 +1,14 @@
 #include "fibra/gui/panels/activity_panel.hpp"
 
+#include <QAction>
 #include <QBoxLayout>
-#include <QHeaderView>
 #include <QPlainTextEdit>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QTabBar>
-#include <QTableView>
 #include <QTime>
 #include <ranges>
 
-#include "fibra/gui/panels/entries_table.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 
 namespace fibra::gui {
@@ -52,12 +50,9 @@ class ActivityPanel::JobRow : public QWidget {
   QPushButton* stop_;
 };
 
-ActivityPanel::ActivityPanel(Jobs& jobs)
+ActivityPanel::ActivityPanel(Jobs& jobs, QWidget* profile, QAction* enlarge)
     : jobs_(jobs),
       noJobs_(plainLabel("Work that takes time shows here, with its progress.", "muted")),
-      profile_(new ProfileModel),
-      profileTable_(makeTable(profile_, "Time by kernel")),
-      noProfile_(plainLabel("Select a fitted model to see where its time went.", "muted")),
       log_(new QPlainTextEdit) {
   setObjectName("activity");
   tabBar()->setAccessibleName("Jobs, profile and log");
@@ -69,14 +64,16 @@ ActivityPanel::ActivityPanel(Jobs& jobs)
   jobList_->addStretch();
   addTab(scrolling(list, "Jobs"), "Jobs");
 
-  auto* profile = new QWidget;
-  QBoxLayout* column = columnIn(profile);
-  column->setContentsMargins(14, 4, 0, 0);
-  profileTable_->verticalHeader()->hide();
-  profileTable_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
-  column->addWidget(noProfile_, 0, Qt::AlignTop);
-  column->addWidget(profileTable_);
   addTab(profile, "Profile");
+  auto* button = new QPushButton("Enlarge");
+  setRole(button, "link");
+  setCornerWidget(button);
+  button->hide();
+  connect(button, &QPushButton::clicked, enlarge, &QAction::trigger);
+  connect(enlarge, &QAction::toggled, button,
+          [button](bool large) { button->setText(large ? "Shrink" : "Enlarge"); });
+  connect(this, &QTabWidget::currentChanged, button,
+          [this, button, profile] { button->setVisible(currentWidget() == profile); });
 
   log_->setAccessibleName("Log");
   log_->setReadOnly(true);
@@ -84,19 +81,10 @@ ActivityPanel::ActivityPanel(Jobs& jobs)
   log_->setMaximumBlockCount(5000);
   addTab(log_, "Log");
 
-  showProfile(nullptr);
   connect(&jobs, &Jobs::listChanged, this, &ActivityPanel::updateJobs);
   connect(&jobs, &Jobs::progressed, this, &ActivityPanel::updateJobs);
   connect(&jobs, &Jobs::ended, this,
           [this](const JobStatus& job) { log(job.title + " — " + job.detail); });
-}
-
-void ActivityPanel::showProfile(const Item* item) {
-  const ModelFacts* model = item != nullptr ? item->modelFacts() : nullptr;
-  const bool fitted = model != nullptr && model->run;
-  profile_->show(fitted ? model->run->profile : std::vector<KernelTotal>());
-  profileTable_->setVisible(fitted);
-  noProfile_->setVisible(!fitted);
 }
 
 void ActivityPanel::log(const QString& message) {

@@ -8,19 +8,15 @@
 class QBoxLayout;
 class QLabel;
 class QPlainTextEdit;
-class QTableView;
 
 namespace fibra::gui {
-
-class ProfileModel;
 
 /// The bottom of the window: Jobs, Profile and Log.
 class ActivityPanel : public QTabWidget {
  public:
-  explicit ActivityPanel(Jobs& jobs);
+  /// `enlarge` is checkable, and gets a button while the profile is in front.
+  ActivityPanel(Jobs& jobs, QWidget* profile, QAction* enlarge);
 
-  /// Shows the profile of a fitted model; for anything else, says how to get one.
-  void showProfile(const Item* item);
   void log(const QString& message);
 
  private:
@@ -32,9 +28,6 @@ class ActivityPanel : public QTabWidget {
   QBoxLayout* jobList_;
   QLabel* noJobs_;
   std::map<JobId, JobRow*> rows_;
-  ProfileModel* profile_;
-  QTableView* profileTable_;
-  QLabel* noProfile_;
   QPlainTextEdit* log_;
 };
 

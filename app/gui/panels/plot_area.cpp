@@ -35,7 +35,10 @@ void setExtent(QScrollBar* bar, double extent, int visible) {
 
 }  // namespace
 
-PlotArea::PlotArea() : canvas_(Canvas::create(viewport())), overlay_(new PlotOverlay(viewport())) {
+PlotArea::PlotArea(Renderer renderer)
+    : canvas_(renderer == Renderer::Vtk ? Canvas::create(viewport())
+                                        : Canvas::createPainted(viewport())),
+      overlay_(new PlotOverlay(viewport())) {
   setFrameShape(QFrame::NoFrame);
   setFocusPolicy(Qt::StrongFocus);
   setMinimumSize(320, 180);
@@ -109,6 +112,7 @@ void PlotArea::updateOverlay() {
   content.pointer = pointer.value_or(viewport()->rect().center());
   if (gesture_ == Gesture::Region) {
     content.region = QRectF(pressedAt_, content.pointer).normalized();
+    if (drag() == Drag::Slide) content.region.adjust(0, -height(), 0, height());
   } else if (pointer && (gesture_ == Gesture::None || gesture_ == Gesture::Press)) {
     content.hit = figure_.hitAt(*pointer);
   }
@@ -162,7 +166,9 @@ void PlotArea::mouseMoveEvent(QMouseEvent* event) {
       (*mouse_ - pressedAt_).manhattanLength() >= kLeastDrag) {
     const bool plain =
         event->buttons() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier);
-    gesture_ = !plain ? Gesture::Pan : drag() == Drag::Orbit ? Gesture::Orbit : Gesture::Region;
+    const bool moves =
+        drag() == Drag::Slide ? !event->modifiers().testFlag(Qt::ShiftModifier) : !plain;
+    gesture_ = moves ? Gesture::Pan : drag() == Drag::Orbit ? Gesture::Orbit : Gesture::Region;
     cursor_.reset();
   }
   if (gesture_ == Gesture::Orbit) {
@@ -170,6 +176,7 @@ void PlotArea::mouseMoveEvent(QMouseEvent* event) {
     afterNavigation();
   } else if (gesture_ == Gesture::Pan) {
     view_->pan(frame(), by);
+    verticalScrollBar()->setValue(verticalScrollBar()->value() - qRound(by.y()));
     afterNavigation();
   } else {
     updateOverlay();
@@ -196,6 +203,7 @@ void PlotArea::wheelEvent(QWheelEvent* event) {
     return;
   }
   cursor_.reset();
+  if (drag() == Drag::Slide) view_->pan(frame(), {event->angleDelta().x() / 2.0, 0});
   view_->zoom(frame(), event->position(), std::pow(kWheelZoom, event->angleDelta().y() / 120.0));
   afterNavigation();
 }
@@ -212,7 +220,8 @@ void PlotArea::keyPressEvent(QKeyEvent* event) {
     resetZoom();
   } else if (event->key() == Qt::Key_End) {
     verticalScrollBar()->triggerAction(QAbstractSlider::SliderToMaximum);
-  } else if (direction.isNull() || (shifted && drag() == Drag::Nothing)) {
+  } else if (direction.isNull() || (shifted && (drag() == Drag::Nothing ||
+                                                (drag() == Drag::Slide && direction.x() == 0)))) {
     QAbstractScrollArea::keyPressEvent(event);
   } else if (!shifted) {
     stepCursor(direction, event->modifiers().testFlag(Qt::ControlModifier) ? 10 : 1);
@@ -230,7 +239,7 @@ void PlotArea::stepCursor(QPointF direction, int steps) {
   QPointF at = cursor_.value_or(viewport()->rect().center());
   for (int step = 0; step < steps && cursor_; ++step) {
     double distance = kCursorStep;
-    if (const auto hit = figure_.hitAt(at); hit && !figure_.cloud) {
+    if (const auto hit = figure_.hitAt(at); hit && !figure_.cloud && hit->mark.contains(at)) {
       const QPointF corner =
           direction.x() + direction.y() > 0 ? hit->mark.bottomRight() : hit->mark.topLeft();
       distance = std::max(QPointF::dotProduct(corner - at, direction), 0.0) + 0.4;

@@ -16,7 +16,9 @@ class PlotArea : public QAbstractScrollArea {
   Q_OBJECT
 
  public:
-  PlotArea();
+  enum class Renderer { Vtk, Painter };
+
+  explicit PlotArea(Renderer renderer = Renderer::Vtk);
 
   void showView(std::unique_ptr<View> view);
   void showMessage(const QString& message);

@@ -118,11 +118,18 @@ void SidePanel::showItem(const Item* item) {
   QStringList warnings;
   for (const std::string& warning : shown.warnings) warnings << qt(warning);
 
-  facts_->fill(model != nullptr ? "MODEL" : "TENSOR",
+  const std::size_t order = shown.shape.size();
+  facts_->fill(model != nullptr ? "MODEL"
+               : order == 1     ? "VECTOR"
+               : order == 2     ? "MATRIX"
+                                : "TENSOR",
                item != nullptr ? mainFactsOf(*item) : Facts());
   warnings_->fill("WARNINGS", {}, warnings, "warning");
   convergence_->setFits(fitted ? model->run->fits : std::vector<double>());
-  origin_->fill(fitted ? "HOW IT WAS FITTED" : "HOW IT WAS READ", originOf(shown));
+  origin_->fill(fitted          ? "HOW IT WAS FITTED"
+                : shown.product ? "HOW IT WAS COMPUTED"
+                                : "HOW IT WAS READ",
+                originOf(shown));
   credit_->fill("CREDIT", {}, shown.credit.empty() ? QStringList() : QStringList(qt(shown.credit)));
 }
 

@@ -126,6 +126,11 @@ void Stage::showRun(FitHistory history) {
   openTab();
 }
 
+void Stage::showProgress(const QString& text) {
+  setTabs({"Running"}, "Running");
+  plot_->showMessage(text);
+}
+
 void Stage::setTabs(const QStringList& names, const QString& current) {
   const QSignalBlocker quiet(tabs_);
   while (tabs_->count() > 0) tabs_->removeTab(0);

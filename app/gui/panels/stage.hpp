@@ -26,6 +26,8 @@ class Stage : public QWidget {
   void showItem(const Item& item);
   /// Shows a running decomposition; call again as it goes on.
   void showRun(FitHistory history);
+  /// The same for a job that has only its progress to show.
+  void showProgress(const QString& text);
   void clear();
 
   /// Does nothing if the item has no such tab.

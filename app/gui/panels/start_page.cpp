@@ -41,8 +41,8 @@ StartPage::StartPage(QAction* open, QAction* trySample) : recent_(new QWidget) {
   buttons->addStretch();
   column->addLayout(buttons);
   column->addWidget(paragraph(
-      "Or drop files here: FROSTT, Tensor Toolbox or Matrix Market text, plain or gzipped, or a "
-      "Fibra project. The sample is a year of flights from New York.",
+      "Or drop files here: FROSTT, Tensor Toolbox, Matrix Market or DLMC text, plain or gzipped, a "
+      "NumPy array, or a Fibra project. The sample is a year of flights from New York.",
       "muted"));
   columnIn(recent_, 2)->setContentsMargins(0, 10, 0, 0);
   column->addWidget(recent_);

@@ -1,8 +1,11 @@
 #include "fibra/gui/panels/widgets.hpp"
 
 #include <QBoxLayout>
+#include <QFormLayout>
+#include <QLineEdit>
 #include <QPainter>
 #include <QScrollArea>
+#include <QSpinBox>
 #include <QStyle>
 
 #include "fibra/gui/plots/text.hpp"
@@ -41,6 +44,20 @@ QLabel* paragraph(const QString& text, const char* role) {
   return label;
 }
 
+QLabel* fieldLabel(const QString& text, int width) {
+  QLabel* label = plainLabel(text);
+  label->setMinimumSize(width, 28);
+  return label;
+}
+
+QSpinBox* spinBox(int minimum, int maximum, int value) {
+  auto* box = new QSpinBox;
+  box->findChild<QLineEdit*>()->setTextMargins(7, 0, 0, 0);  // The style sheet does not reach it.
+  box->setRange(minimum, maximum);
+  box->setValue(value);
+  return box;
+}
+
 ElidedLabel::ElidedLabel(const QString& text, const char* role) {
   setTextFormat(Qt::PlainText);
   setRole(this, role);
@@ -65,6 +82,13 @@ QBoxLayout* columnIn(QWidget* parent, int spacing) {
 }
 QBoxLayout* rowIn(QWidget* parent, int spacing) {
   return boxIn(QBoxLayout::LeftToRight, parent, spacing);
+}
+
+QFormLayout* formIn(QWidget* parent) {
+  auto* form = new QFormLayout(parent);
+  form->setContentsMargins({});
+  form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+  return form;
 }
 
 void clearLayout(QLayout* layout) {

@@ -3,6 +3,8 @@
 #include <QLabel>
 
 class QBoxLayout;
+class QFormLayout;
+class QSpinBox;
 
 /// Small parts that the panels share. None of them reads its text as markup. A `role` picks a
 /// rule of the style sheet: "heading", "muted", "warning", "title", "primary".
@@ -11,6 +13,9 @@ namespace fibra::gui {
 QLabel* plainLabel(const QString& text, const char* role = "");
 /// Wraps its text, and never widens its panel.
 QLabel* paragraph(const QString& text, const char* role = "");
+/// As high as the field that it names.
+QLabel* fieldLabel(const QString& text, int width);
+QSpinBox* spinBox(int minimum, int maximum, int value);
 void setRole(QWidget* widget, const char* role);
 
 /// One line that is shortened to fit, with the whole text as its tool tip.
@@ -27,6 +32,7 @@ class ElidedLabel : public QLabel {
 /// A layout without margins.
 QBoxLayout* columnIn(QWidget* parent, int spacing = 0);
 QBoxLayout* rowIn(QWidget* parent, int spacing = 8);
+QFormLayout* formIn(QWidget* parent);
 /// Removes the layout's widgets. Any of them may be in the middle of sending a signal.
 void clearLayout(QLayout* layout);
 /// A frameless area in which `content` scrolls up and down.

@@ -38,6 +38,7 @@ ColourScale::ColourScale(std::span<const double> values, bool logarithmic, const
   double smallest = std::numeric_limits<double>::max();
   bool negative = false;
   for (const double value : values) {
+    anyNotFinite_ = anyNotFinite_ || !std::isfinite(value);
     if (value == 0 || !std::isfinite(value)) continue;
     largest = std::max(largest, std::abs(value));
     smallest = std::min(smallest, std::abs(value));
@@ -65,7 +66,9 @@ double ColourScale::share(double value) const {
   return result > 0 ? std::min(result, 1.0) : 0;
 }
 
-QRgb ColourScale::colour(double value) const { return table_[qRound(share(value) * 255)]; }
+QRgb ColourScale::colour(double value) const {
+  return std::isfinite(value) ? table_[qRound(share(value) * 255)] : kNotFinite;
+}
 
 Ticks ColourScale::ticks(const QRectF& bar) const {
   if (floor_ == 0) return valueTicks({low_, high_, bar.bottom(), bar.top()}, 34);
@@ -99,9 +102,10 @@ void ColourScale::drawLegend(Drawing& drawing, const QRectF& room, const QString
                              bool hasEmptyCells, const Theme& theme) const {
   const QStringList lines = title.split('\n');
   const double above = 14.0 * static_cast<double>(lines.size()) + 10;
-  const double height = std::clamp(room.height() - above - 32, 20.0, 280.0);
-  const QRectF bar(room.left() + 10, std::round(room.center().y() + (above - 32 - height) / 2), 12,
-                   height);
+  const double below = anyNotFinite_ ? 50 : 32;
+  const double height = std::clamp(room.height() - above - below, 20.0, 280.0);
+  const QRectF bar(room.left() + 10, std::round(room.center().y() + (above - below - height) / 2),
+                   12, height);
   for (qsizetype k = 0; k < lines.size(); ++k) {
     drawing.add(Label{lines[k],
                       {bar.left(), bar.top() - above + 14.0 * k},
@@ -116,10 +120,19 @@ void ColourScale::drawLegend(Drawing& drawing, const QRectF& room, const QString
     drawing.fill({bar.right(), tick.pixel - 0.5, 3, 1}, theme.muted);
     drawing.add(Label{tick.text, {bar.right() + 5, tick.pixel}, kRightOf, theme.muted});
   }
-  if (!hasEmptyCells) return;
-  const QRectF swatch(bar.left() + 1, bar.bottom() + 16, 10, 10);
-  drawing.outline(swatch, theme.muted);
-  drawing.add(Label{"empty", {bar.right() + 5, swatch.center().y()}, kRightOf, theme.muted});
+  QRectF swatch(bar.left() + 1, bar.bottom() + 16, 10, 10);
+  const auto name = [&](const char* text) {
+    drawing.add(Label{text, {bar.right() + 5, swatch.center().y()}, kRightOf, theme.muted});
+    swatch.translate(0, 18);
+  };
+  if (hasEmptyCells) {
+    drawing.outline(swatch, theme.muted);
+    name("empty");
+  }
+  if (anyNotFinite_) {
+    drawing.fill(swatch.adjusted(-1, -1, 1, 1), kNotFinite);
+    name("NaN, Inf");
+  }
 }
 
 }  // namespace fibra::gui

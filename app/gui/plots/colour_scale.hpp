@@ -10,9 +10,12 @@
 namespace fibra::gui {
 
 /// Gives values their colours: viridis, or a map that diverges from zero if any is negative.
-/// No colour is that of the page, which is left for empty cells.
+/// No colour is that of the page, which is left for empty cells. NaN and infinities take no
+/// part in the scale, and have a colour of their own.
 class ColourScale {
  public:
+  static constexpr QRgb kNotFinite = 0xffff3dc8;
+
   ColourScale() = default;
   ColourScale(std::span<const double> values, bool logarithmic, const Theme& theme);
 
@@ -32,6 +35,7 @@ class ColourScale {
   double low_ = 0;
   double high_ = 1;
   double floor_ = 0;  ///< The magnitude at which a logarithmic scale starts; 0 for a linear one.
+  bool anyNotFinite_ = false;
   std::array<QRgb, 256> table_{};
 };
 

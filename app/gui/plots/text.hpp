@@ -18,10 +18,20 @@ inline QString qt(std::string_view text) {
 inline std::filesystem::path pathOf(const QString& path) { return path.toStdU16String(); }
 
 inline QString countText(std::uint64_t count) { return qt(formatCount(count)); }
-inline QString numberText(double value, int digits = 6) { return qt(formatNumber(value, digits)); }
+QString numberText(double value, int digits = 6);
 inline QString percentText(double share, int decimals = 1) {
   return QString::number(100 * share, 'f', decimals) + '%';
 }
+
+struct TimeUnit {
+  double seconds;
+  const char* name;
+};
+
+/// The largest, from nanoseconds to seconds, of which there is at least one.
+TimeUnit timeUnitFor(double seconds);
+/// "850 ns", "12.5 ms"
+QString timeText(double seconds, int digits = 3);
 
 /// Qt guesses whether a tool tip is markup; this one shows `text` as it is.
 inline QString toolTipOf(const QString& text) {

@@ -3,6 +3,7 @@
 
 #include "fibra/gui/plots/chart.hpp"
 #include "fibra/gui/views/projected_view.hpp"
+#include "fibra/gui/views/row_split_figure.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -14,6 +15,7 @@ constexpr QSizeF kLeastTile(330, 140);
 struct Distributions {
   std::vector<std::vector<Tally>> marginals;
   Histogram values;
+  std::optional<RowLengths> rows;  ///< Of a sparse matrix.
 };
 
 /// Draws bars with their left axis, and returns the chart that they stand in.
@@ -82,6 +84,7 @@ class ModesView : public View {
       }
       result->values =
           histogramOf(tensor.values(), data->item.dataFacts()->statistics, kMostValueBins, job);
+      if (tensor.order() == 2 && !tensor.isFull()) result->rows = rowLengthsOf(tensor, job);
       return [this, result] { distributions_ = result; };
     };
   }
@@ -93,12 +96,17 @@ class ModesView : public View {
     const std::size_t order = subject()->axes.size();
     const QSizeF least(std::max(kLeastTile.width(), frame.size.width() / (order > 5 ? 3.01 : 2.01)),
                        kLeastTile.height());
-    const auto tiles = tilesIn({{}, frame.size}, order + 1, least);
+    const auto& rows = distributions_->rows;
+    auto tiles = tilesIn({{}, frame.size}, order + (rows ? 4 : 1), least);
     Figure figure;
     figure.extent = {0, tiles.back().bottom()};
-    for (std::size_t n = 0; n < order; ++n)
-      addMode(figure, tiles[n].translated(-frame.scroll), n, frame.theme);
-    addValues(figure, tiles.back().translated(-frame.scroll), frame.theme);
+    for (QRectF& tile : tiles) tile.translate(-frame.scroll);
+    for (std::size_t n = 0; n < order; ++n) addMode(figure, tiles[n], n, frame.theme);
+    addValues(figure, tiles[order], frame.theme);
+    if (rows) {
+      addRowLengths(figure, tiles[3], frame.theme);
+      addRowSplit(figure, tiles[4] | tiles[5], *rows, frame.theme);
+    }
     return figure;
   }
 
@@ -135,11 +143,37 @@ class ModesView : public View {
         addBars(figure.drawing, tile, bins, {histogram.counts.begin(), histogram.counts.end()},
                 "entries", logarithmic(), theme.series(1), theme);
     const Scale values{histogram.low, histogram.high, chart.x.start, chart.x.end};
-    drawBottomAxis(figure.drawing, chart.area,
-                   valueTicks(values, 50, histogram.wholeNumbers ? 1 : 0), "value", theme);
+    const std::uint64_t leftOut = subject()->item.dataFacts()->statistics.nonFinite;
+    drawBottomAxis(
+        figure.drawing, chart.area, valueTicks(values, 50, histogram.wholeNumbers ? 1 : 0),
+        leftOut > 0 ? "value · without " + countText(leftOut) + " NaN or Inf" : "value", theme);
     figure.probes.push_back(barProbe(chart, bins, [histogram](std::size_t bin) {
       return Facts{{"Value", valueRange(histogram, bin)},
                    {"Entries", countText(histogram.counts[bin])}};
+    }));
+  }
+
+  /// A bar for each doubling of the length, between ticks at the powers of two.
+  void addRowLengths(Figure& figure, const QRectF& tile, const Theme& theme) const {
+    const RowLengths& lengths = *distributions_->rows;
+    const Bins bins{0, static_cast<Index>(lengths.byLength.size())};
+    std::vector<double> heights;
+    heights.reserve(bins.end);
+    for (const RowTally& tally : lengths.byLength)
+      heights.push_back(static_cast<double>(tally.rows));
+    const Chart chart =
+        addBars(figure.drawing, tile, bins, heights, "rows", logarithmic(), theme.series(3), theme);
+    Ticks ticks{{chart.x.pixel(0), "0"}};
+    for (Index k = 1; k <= bins.end; ++k)
+      ticks.push_back({chart.x.pixel(k), countText(std::uint64_t{1} << (k - 1))});
+    const double mean =
+        static_cast<double>(lengths.all.entries()) / static_cast<double>(lengths.all.rows);
+    drawBottomAxis(figure.drawing, chart.area, ticks,
+                   QString("row length · mean %1, longest %2")
+                       .arg(numberText(mean, mean < 999 ? 3 : 10), countText(lengths.longest)),
+                   theme);
+    figure.probes.push_back(barProbe(chart, bins, [all = distributions_](std::size_t bin) {
+      return lengthClassFacts(*all->rows, bin);
     }));
   }
 

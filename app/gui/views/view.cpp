@@ -9,6 +9,8 @@ SubjectPtr Subject::load(const Item& item) {
   subject->item = item;
   if (item.dataFacts() != nullptr) {
     subject->tensor = item.tensor();
+    // Implied indices are written out on first use, which must not fall to the GUI thread.
+    for (std::size_t n = 0; n < item.shape.size(); ++n) subject->tensor->indices(n);
   } else {
     subject->model = item.model();
   }

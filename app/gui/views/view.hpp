@@ -37,7 +37,7 @@ struct Control {
 };
 
 /// What dragging with the left button does.
-enum class Drag { Nothing, ZoomToRegion, Orbit };
+enum class Drag { Nothing, ZoomToRegion, Orbit, Slide };
 
 /// One way of looking at an item. It holds the user's choices and turns them into a `Figure`; it
 /// knows neither widgets nor VTK.

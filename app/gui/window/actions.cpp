@@ -34,6 +34,9 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   save = file->addAction("&Save", QKeySequence::Save);
   saveAs = file->addAction("Save &As…", keys("Ctrl+Shift+S"));
   exportItem = file->addAction("&Export…", keys("Ctrl+E"));
+  exportProfile = file->addMenu("Export Pro&file");
+  for (const char* format : {"&Kernels as CSV…", "&Events as CSV…", "Chrome &Trace for Perfetto…"})
+    exportProfile->addAction(format)->setData(exportProfile->actions().size() - 1);
   file->addSeparator();
   quit = file->addAction("&Quit", keys("Ctrl+Q"));
   quit->setMenuRole(QAction::QuitRole);
@@ -53,7 +56,9 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
 
   QMenu* analyse = window->menuBar()->addMenu("&Analyse");
   decompose = analyse->addAction("&Decompose…", keys("Ctrl+D"));
+  multiply = analyse->addAction("&Multiply…", keys("Ctrl+M"));
   runAgain = analyse->addAction("&Run Again…", keys("Ctrl+R"));
+  compare = analyse->addAction("&Compare", keys("Ctrl+K"));
   stop = analyse->addAction("&Stop All Jobs", keys("Ctrl+."));
 
   QMenu* view = window->menuBar()->addMenu("&View");
@@ -62,6 +67,10 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   for (int k = 0; k < tabNames.size(); ++k) {
     addNumbered(view, tabs, tabNames[k], k)->setShortcut(QString("Ctrl+%1").arg(k + 1));
   }
+  view->addSeparator();
+  profile = view->addAction("&Profile", keys("Ctrl+P"));
+  enlargeProfile = view->addAction("&Enlarge Profile", keys("Ctrl+Shift+P"));
+  enlargeProfile->setCheckable(true);
   view->addSeparator();
   zoomIn = view->addAction("Zoom &In");
   zoomIn->setShortcuts({keys("Ctrl++"), keys("Ctrl+=")});
@@ -88,7 +97,8 @@ QWidget* makeButtonBar(const Actions& actions) {
   bar->setObjectName("buttonBar");
   QBoxLayout* row = rowIn(bar);
   row->setContentsMargins(12, 2, 12, 8);
-  for (QAction* action : {actions.open, actions.save, actions.decompose, actions.exportItem}) {
+  for (QAction* action :
+       {actions.open, actions.save, actions.decompose, actions.multiply, actions.exportItem}) {
     auto* button = new QPushButton(action->text().remove('&'));
     button->setMinimumWidth(action == actions.decompose ? 124 : 88);
     button->setEnabled(action->isEnabled());

@@ -22,6 +22,7 @@ struct Actions {
   QAction* save;
   QAction* saveAs;
   QAction* exportItem;
+  QMenu* exportProfile;  ///< An action's data is a `ProfileFormat`.
   QAction* quit;
 
   QAction* rename;
@@ -29,10 +30,14 @@ struct Actions {
   QAction* copyCommand;
 
   QAction* decompose;
+  QAction* multiply;
   QAction* runAgain;
+  QAction* compare;
   QAction* stop;
 
   QActionGroup* tabs;  ///< An action's data is the tab's number, from 0.
+  QAction* profile;
+  QAction* enlargeProfile;
   QAction* zoomIn;
   QAction* zoomOut;
   QAction* resetZoom;

@@ -12,9 +12,16 @@
 namespace fibra::gui {
 namespace {
 
-constexpr const char* kDataPatterns = "*.tns *.sptensor *.tensor *.ktensor *.ktns *.mtx *.txt *.gz";
+constexpr const char* kDataPatterns =
+    "*.tns *.sptensor *.tensor *.ktensor *.ktns *.mtx *.smtx *.npy *.txt *.gz";
 
 QString nameOf(const QString& path) { return QFileInfo(path).fileName(); }
+
+/// Whether stopping all jobs would lose a result or a file.
+bool hasWorkToLose(const Jobs& jobs) {
+  return jobs.anyActive(JobKind::Decompose) || jobs.anyActive(JobKind::Multiply) ||
+         jobs.anyActive(JobKind::Export);
+}
 
 }  // namespace
 
@@ -195,13 +202,12 @@ void FileCommands::askAboutChangedFile(const QString& path, const Completion& th
 }
 
 bool FileCommands::canLeave() const {
-  return !document_.modified() && !jobs_.anyActive(JobKind::Save) &&
-         !jobs_.anyActive(JobKind::Decompose) && !jobs_.anyActive(JobKind::Export);
+  return !document_.modified() && !jobs_.anyActive(JobKind::Save) && !hasWorkToLose(jobs_);
 }
 
 void FileCommands::confirmLeaving(const Completion& then) {
   const auto askAgain = [this, then] { confirmLeaving(then); };
-  const bool running = jobs_.anyActive(JobKind::Decompose) || jobs_.anyActive(JobKind::Export);
+  const bool running = hasWorkToLose(jobs_);
   const QString jobsLost = "Jobs that are still running will be stopped, and their results lost.";
   if (canLeave()) {
     then();

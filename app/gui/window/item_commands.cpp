@@ -3,10 +3,12 @@
 #include <QClipboard>
 #include <QFileInfo>
 #include <QGuiApplication>
+#include <ranges>
 
-#include "fibra/gui/dialogs/parameter_dialog.hpp"
+#include "fibra/gui/dialogs/product_inputs.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
-#include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/window/command_text.hpp"
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
 
@@ -15,9 +17,7 @@ namespace {
 
 QString estimateText(const CpEstimate& estimate) {
   const MemoryPlan& memory = estimate.memory;
-  QStringList lines{QString("Needs %1 of memory; %2 is available.")
-                        .arg(qt(formatBytes(memory.bytes)), qt(formatBytes(memory.availableBytes))),
-                    QString("Runs on: %1.").arg(qt(estimate.device))};
+  QStringList lines{planText(memory, estimate.device)};
   if (memory.streamed) lines << "The data does not fit there at once, and will be streamed.";
   for (const std::string& warning : estimate.warnings) lines << qt(warning);
   return lines.join('\n');
@@ -30,26 +30,33 @@ Item placedIn(const Project& project, Item result, const Item& data) {
   return result;
 }
 
-/// Reads the data from its own file or, if there is none, from the saved project.
-std::string commandOf(const Document& document, const Item& result) {
-  const Item& data = *document.project().find(result.parent);
-  if (!data.recipe.input.empty() && QFileInfo::exists(qt(data.recipe.input))) {
-    return commandFor(result.recipe, data.recipe.input, data.recipe.arguments);
-  }
-  if (const auto name = document.savedName(data.id)) {
-    return commandFor(result.recipe, document.path().toStdString() + ':' + *name);
-  }
-  throw Error("A command reads its data from a file, and “" + data.name +
-              "” is not in one yet. Save the project first.");
-}
-
 QStringList exportFilters(const Item& item) {
   if (item.modelFacts() != nullptr)
     return {"Tensor Toolbox (*.ktensor)", "Fibra project (*.fibra)"};
   QStringList filters{"FROSTT (*.tns)", "FROSTT, gzipped (*.tns.gz)",
                       "Tensor Toolbox (*.sptensor)"};
-  if (item.shape.size() == 2) filters << "Matrix Market (*.mtx)";
+  // A product is offered first in the format that suits it.
+  const auto offer = [&](const char* filter, bool first) {
+    filters.insert(first ? 0 : filters.size(), filter);
+  };
+  if (item.shape.size() == 2) offer("Matrix Market (*.mtx)", item.product.has_value());
+  offer("NumPy array, dense (*.npy)",
+        item.product && fillsShape(item.shape, item.dataFacts()->statistics.entries));
   return filters << "Fibra project (*.fibra)";
+}
+
+/// A project file also gets what the item was made from, as far as that is still at hand.
+std::vector<std::string> exportFrom(const Project& project, const Item& item, const QString& path,
+                                    const Job& job) {
+  const auto atHand = [&](const OperandName& operand) {
+    return project.find(operand.id) != nullptr || parseRandomOperand(operand.name);
+  };
+  if (!item.product || !namesProject(pathOf(path)) ||
+      !std::ranges::all_of(item.recipe.operands, atHand))
+    return exportItem(item, pathOf(path), project.find(item.parent), job);
+  std::vector<Item> operands;
+  std::ranges::transform(operandsOf(item, project), std::back_inserter(operands), itemOf);
+  return exportProduct(item, pathOf(path), operands, job);
 }
 
 }  // namespace
@@ -77,13 +84,14 @@ void ItemCommands::startRun(const Item& data, const Arguments& arguments) {
   const auto fits = std::make_shared<Shared<std::vector<double>>>();
   const auto id = std::make_shared<JobId>();
   const auto work = [this, data, arguments, fits, id, devices = devices_](const Job& job) {
-    const Item result =
+    Item result =
         runCp(data, arguments, *devices, job, [&](std::size_t, std::span<const double> now) {
           fits->edit([&](std::vector<double>& shown) {
             shown.resize(now.size());  // Shrinks when a new start begins.
             shown.back() = now.back();
           });
         });
+    if (result.profile) devices->addCeilings(*result.profile);
     const CpRun& run = *result.modelFacts()->run;
     const bool stopped = run.stop == StopReason::StoppedByUser;
     return JobOutcome{QString("fit %1; %2")
@@ -101,20 +109,54 @@ void ItemCommands::startRun(const Item& data, const Arguments& arguments) {
   emit runStarted(*id);
 }
 
+void ItemCommands::multiply(const Item& data) { askForProduct(ProductRequest::startingFrom(data)); }
+
+void ItemCommands::multiplyAgain(const Item& result) {
+  const bool sampled = result.recipe.operation == keyOf(ProductKind::Sddmm);
+  try {
+    askForProduct({sampled ? ProductKind::Sddmm : ProductKind::Multiply,
+                   operandsOf(result, document_.project()), result.recipe.arguments});
+  } catch (const Error& error) {
+    showProblem(window_, "This product cannot be run again.", qt(error.what()));
+  }
+}
+
+void ItemCommands::askForProduct(const ProductRequest& start) {
+  ProductInputs::ask(window_, document_.project(), start, devices_,
+                     [this](const ProductRequest& request) { startProduct(request); });
+}
+
+void ItemCommands::startProduct(const ProductRequest& request) {
+  Item source;
+  for (const Operand& operand : request.operands | std::views::reverse) {
+    if (const Item* item = std::get_if<Item>(&operand)) source = *item;
+  }
+  const auto id = std::make_shared<JobId>();
+  const auto work = [this, request, source, id, devices = devices_](const Job& job) {
+    Item result = runProduct(request.kind, request.operands, request.arguments, *devices, job);
+    if (result.profile) devices->addCeilings(*result.profile);
+    return JobOutcome{QString("%1, by %2").arg(summaryOf(result), qt(result.product->kernel)),
+                      [this, id, source, result] {
+                        emit runEnded(*id,
+                                      document_.add(placedIn(document_.project(), result, source)));
+                      }};
+  };
+  *id =
+      jobs_.start({JobKind::Multiply, ("Multiply " + qt(source.name)).trimmed(), source.id}, work);
+  emit runStarted(*id);
+}
+
 void ItemCommands::exportToFile(const Item& item) {
-  const Item* parent = document_.project().find(item.parent);
-  const auto source = parent != nullptr ? std::make_shared<const Item>(*parent) : nullptr;
-  chooseFileToSave(window_, "Export", exportFilters(item), qt(item.name),
-                   [this, item, source](const QString& path) {
-                     jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()},
-                                 [item, source, path](const Job& job) {
-                                   QStringList warnings;
-                                   for (const std::string& warning :
-                                        exportItem(item, pathOf(path), source.get(), job))
-                                     warnings << qt(warning);
-                                   return JobOutcome{warnings.join(' ')};
-                                 });
-                   });
+  chooseFileToSave(
+      window_, "Export", exportFilters(item), qt(item.name), [this, item](const QString& path) {
+        jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()},
+                    [item, project = document_.project(), path](const Job& job) {
+                      QStringList warnings;
+                      for (const std::string& warning : exportFrom(project, item, path, job))
+                        warnings << qt(warning);
+                      return JobOutcome{warnings.join(' ')};
+                    });
+      });
 }
 
 void ItemCommands::copyAsCommand(const Item& result) {

@@ -5,6 +5,8 @@
 
 namespace fibra::gui {
 
+struct ProductRequest;
+
 /// What can be done with one item of the project. All of it returns at once.
 class ItemCommands : public QObject {
   Q_OBJECT
@@ -15,6 +17,10 @@ class ItemCommands : public QObject {
 
   /// Opens the Decompose dialog, starting from `arguments`.
   void decompose(const Item& data, const Arguments& arguments = {});
+  /// Opens the Multiply dialog with the data set as its first operand.
+  void multiply(const Item& data);
+  /// Opens it with the operands and options of a product.
+  void multiplyAgain(const Item& result);
   void exportToFile(const Item& item);
   /// Puts the fibra-cli command that makes a result again on the clipboard.
   void copyAsCommand(const Item& result);
@@ -26,6 +32,8 @@ class ItemCommands : public QObject {
 
  private:
   void startRun(const Item& data, const Arguments& arguments);
+  void askForProduct(const ProductRequest& start);
+  void startProduct(const ProductRequest& request);
 
   QWidget* window_;
   Document& document_;

@@ -16,6 +16,7 @@
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
+#include "fibra/gui/panels/profile_panel.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
 #include "fibra/gui/panels/side_panel.hpp"
 #include "fibra/gui/panels/stage.hpp"
@@ -33,10 +34,10 @@ constexpr QSize kWindowFrame(8, 36);
 constexpr const char* kPlotHelp =
     "Arrow keys: move the read-out; with Ctrl, ten steps at a time\n"
     "Click: keep the read-out at that place\n"
-    "Wheel, + and −: zoom Pattern and 3-D\n"
-    "Drag: zoom Pattern to a region; turn 3-D\n"
-    "Shift+drag: move a zoomed view\n"
-    "Shift+arrow keys: move Pattern; turn 3-D; scroll the others\n"
+    "Wheel, + and −: zoom Pattern, 3-D and the timeline\n"
+    "Drag: zoom Pattern to a region; turn 3-D; move the timeline\n"
+    "Shift+drag: move Pattern and 3-D; zoom the timeline to a stretch\n"
+    "Shift+arrow keys: move Pattern and the timeline; turn 3-D; scroll the others\n"
     "Double click, Home: reset the view";
 
 QStringList localFilesIn(const QMimeData* data) {
@@ -61,20 +62,25 @@ QSplitter* split(Qt::Orientation orientation, const QWidgetList& parts, const QL
 }  // namespace
 
 MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
-    : model_(document_, jobs_),
+    : jobs_(devices),
+      model_(document_, jobs_),
+      catalog_(document_, jobs_),
       files_(this, document_, jobs_),
       items_(this, document_, jobs_, devices),
+      profiles_(this, document_, jobs_, catalog_, devices, [this] { return stage_->busy(); }),
       actions_(this, document_.history()),
       tree_(new ProjectTree(&model_)),
       start_(new StartPage(actions_.open, actions_.sample)),
       stage_(new Stage),
       pages_(new QStackedWidget),
-      activity_(new ActivityPanel(jobs_)),
+      profile_(new ProfilePanel(catalog_, jobs_, actions_.compare, actions_.exportProfile)),
+      activity_(new ActivityPanel(jobs_, profile_, actions_.enlargeProfile)),
       side_(new SidePanel(stage_->sliceControls(), {actions_.runAgain, actions_.copyCommand})),
       status_(new StatusBar(document_, jobs_, devices)) {
   layOut();
   connectActions();
   connectPanels();
+  connectProfile();
   updateTheme();
   updateRecentFiles();
   updateActions();
@@ -97,19 +103,19 @@ void MainWindow::layOut() {
   heading->setIndent(10);
   project->addWidget(heading);
   project->addWidget(tree_);
-  tree_->addActions({actions_.decompose, actions_.runAgain, actions_.copyCommand,
-                     actions_.exportItem, actions_.rename, actions_.remove});
+  tree_->addActions({actions_.decompose, actions_.multiply, actions_.runAgain, actions_.compare,
+                     actions_.copyCommand, actions_.exportItem, actions_.rename, actions_.remove});
 
   pages_->addWidget(start_);
   pages_->addWidget(stage_);
   activity_->setMinimumHeight(84);
-  QSplitter* middle = split(Qt::Vertical, {pages_, activity_}, {500, 112}, 0);
-  middle->setObjectName("middle");
+  middle_ = split(Qt::Vertical, {pages_, activity_}, {500, 112}, 0);
+  middle_->setObjectName("middle");
 
   auto* centre = new QWidget;
   QBoxLayout* column = columnIn(centre);
   column->addWidget(makeButtonBar(actions_));
-  column->addWidget(split(Qt::Horizontal, {left_, middle, side_}, {232, 700, 256}, 1), 1);
+  column->addWidget(split(Qt::Horizontal, {left_, middle_, side_}, {232, 700, 256}, 1), 1);
   setCentralWidget(centre);
   setStatusBar(status_);
 }
@@ -130,21 +136,24 @@ void MainWindow::connectActions() {
   on(actions_.remove, [this] { document_.remove(selectedItem()->id); });
   on(actions_.copyCommand, [this] { items_.copyAsCommand(*selectedItem()); });
   on(actions_.decompose, [this] { items_.decompose(*selectedData()); });
+  on(actions_.multiply, [this] { items_.multiply(*selectedData()); });
   on(actions_.runAgain, [this] { runAgain(); });
   on(actions_.stop, [this] {
     for (const auto& [id, job] : jobs_.all()) jobs_.stop(id);
   });
-  on(actions_.zoomIn, [this] { stage_->plot()->zoomBy(1.5); });
-  on(actions_.zoomOut, [this] { stage_->plot()->zoomBy(1 / 1.5); });
-  on(actions_.resetZoom, [this] { stage_->plot()->resetZoom(); });
+  on(actions_.zoomIn, [this] { activePlot()->zoomBy(1.5); });
+  on(actions_.zoomOut, [this] { activePlot()->zoomBy(1 / 1.5); });
+  on(actions_.resetZoom, [this] { activePlot()->resetZoom(); });
   on(actions_.shortcuts, [this] { inform(this, "Mouse and keys in plots", kPlotHelp); });
   on(actions_.about, [this] {
     inform(this, "Fibra " + QApplication::applicationVersion(),
            QString("Sparse tensor analysis.\nBuilt with Qt %1 and VTK %2.\n%3")
                .arg(qVersion(), Canvas::vtkRelease(), status_->deviceText()));
   });
-  connect(actions_.tabs, &QActionGroup::triggered, this,
-          [this](const QAction* action) { stage_->selectTab(action->data().toInt()); });
+  connect(actions_.tabs, &QActionGroup::triggered, this, [this](const QAction* action) {
+    actions_.enlargeProfile->setChecked(false);
+    stage_->selectTab(action->data().toInt());
+  });
   connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* action) {
     setThemeChoice(static_cast<ThemeChoice>(action->data().toInt()));
     updateTheme();
@@ -181,7 +190,7 @@ void MainWindow::connectPanels() {
     shown_ = {};
     stage_->clear();
     side_->showItem(nullptr);
-    activity_->showProfile(nullptr);
+    profile_->reset();
     showSelection();
   });
   connect(&jobs_, &Jobs::progressed, this, &MainWindow::showRunningFit);
@@ -189,7 +198,10 @@ void MainWindow::connectPanels() {
     if (job.state == JobState::Failed) showProblem(this, job.title, job.detail);
   });
 
-  connect(&files_, &FileCommands::itemOpened, this, [this](ItemId id) { showNewItem(id, true); });
+  connect(&files_, &FileCommands::itemOpened, this, [this](ItemId id) {
+    showNewItem(id, true);
+    profiles_.addCeilingsLater(id);
+  });
   connect(&files_, &FileCommands::fileUsed, this, [this](const QString& path) {
     addRecentFile(path);
     updateRecentFiles();
@@ -204,6 +216,48 @@ void MainWindow::connectPanels() {
     activity_->log(message);
     status_->showMessage(message, 4000);
   });
+}
+
+void MainWindow::connectProfile() {
+  const auto bringForward = [this] { activity_->setCurrentWidget(profile_); };
+  connect(actions_.profile, &QAction::triggered, this, [this] {
+    activity_->setCurrentIndex(profile_->isVisible() ? 0 : activity_->indexOf(profile_));
+    if (profile_->isVisible()) profile_->setFocus(Qt::TabFocusReason);
+  });
+  connect(actions_.enlargeProfile, &QAction::toggled, this, [this, bringForward](bool large) {
+    if (large) bringForward();
+    pages_->setVisible(!large);
+    updateActions();
+  });
+  connect(actions_.compare, &QAction::triggered, this, [this, bringForward] {
+    bringForward();
+    profile_->showComparison();
+    profiles_.compare(*selectedItem());
+  });
+  connect(actions_.exportProfile, &QMenu::triggered, this, [this](const QAction* action) {
+    if (const auto run = profile_->run())
+      profiles_.exportToFile(*run, static_cast<ProfileFormat>(action->data().toInt()));
+  });
+  connect(profile_, &ProfilePanel::runChanged, this,
+          [this] { actions_.exportProfile->setEnabled(profile_->run().has_value()); });
+  actions_.exportProfile->setEnabled(false);
+  connect(activity_, &QTabWidget::currentChanged, this, &MainWindow::shareRoom);
+  connect(profile_, &ProfilePanel::itemChosen, this, [this](ItemId id) { tree_->select({id}); });
+}
+
+void MainWindow::shareRoom() {
+  const bool profiling = activity_->currentWidget() == profile_;
+  if (profiling == heightOfJobs_.has_value()) return;
+  const int height =
+      heightOfJobs_.value_or(std::max(activity_->height(), middle_->height() * 11 / 20));
+  heightOfJobs_ = profiling ? std::optional(activity_->height()) : std::nullopt;
+  if (!profiling) actions_.enlargeProfile->setChecked(false);
+  middle_->setSizes({middle_->height() - middle_->handleWidth() - height, height});
+}
+
+PlotArea* MainWindow::activePlot() const {
+  const bool profiling = pages_->isHidden() || profile_->isAncestorOf(focusWidget());
+  return profiling ? profile_->plot() : stage_->plot();
 }
 
 const Item* MainWindow::selectedItem() const { return document_.project().find(shown_.item); }
@@ -230,15 +284,20 @@ void MainWindow::showSelection() {
     }
     showRunningFit();
     side_->showItem(shown_.job != 0 ? selectedData() : item);
-    activity_->showProfile(item);
+    profile_->follow(shown_.item);
   }
   updateActions();
 }
 
 void MainWindow::showRunningFit() {
   const auto found = jobs_.all().find(shown_.job);
-  if (found != jobs_.all().end())
-    stage_->showRun({found->second.fits->get(), found->second.detail});
+  if (found == jobs_.all().end()) return;
+  const JobStatus& job = found->second;
+  if (job.fits) {
+    stage_->showRun({job.fits->get(), job.detail});
+  } else {
+    stage_->showProgress(job.detail);
+  }
 }
 
 void MainWindow::showNewItem(ItemId id, bool select) {
@@ -250,25 +309,28 @@ void MainWindow::showNewItem(ItemId id, bool select) {
 void MainWindow::updateActions() {
   const Item* item = selectedItem();
   const bool anything = shown_ != Node();
-  const bool fitted =
-      item != nullptr && item->recipe.operation == "cp" && selectedData() != nullptr;
+  const bool computed =
+      item != nullptr &&
+      (item->product || (item->recipe.operation == "cp" && selectedData() != nullptr));
   for (QAction* action : {actions_.rename, actions_.remove, actions_.exportItem})
     action->setEnabled(item != nullptr);
   for (QAction* action : {actions_.save, actions_.saveAs})
     action->setEnabled(anything || document_.modified());
   actions_.decompose->setEnabled(selectedData() != nullptr);
-  actions_.copyCommand->setEnabled(fitted);
-  actions_.runAgain->setEnabled(fitted || (item != nullptr && !item->recipe.input.empty()));
-  actions_.runAgain->setText(fitted || item == nullptr ? "&Run Again…" : "&Read Again…");
-  actions_.stop->setEnabled(
-      std::ranges::any_of(jobs_.all(), [](const auto& job) { return job.second.active(); }));
+  actions_.multiply->setEnabled(selectedData() != nullptr);
+  actions_.copyCommand->setEnabled(computed);
+  // Two comparisons at once would spoil each other's times.
+  actions_.compare->setEnabled(computed && !jobs_.anyActive(JobKind::Compare));
+  actions_.runAgain->setEnabled(computed || (item != nullptr && !item->recipe.input.empty()));
+  actions_.runAgain->setText(computed || item == nullptr ? "&Run Again…" : "&Read Again…");
+  actions_.stop->setEnabled(jobs_.anyActive());
   actions_.tabs->setEnabled(anything);
 
   const bool first = anything && left_->isHidden();
   pages_->setCurrentIndex(anything ? 1 : 0);
   left_->setVisible(anything);
   if (first) tree_->setFocus();
-  side_->setVisible(anything);
+  side_->setVisible(anything && !actions_.enlargeProfile->isChecked());
   const QString name =
       document_.path().isEmpty() ? "Untitled" : QFileInfo(document_.path()).fileName();
   setWindowTitle(name + "[*] — Fibra");
@@ -289,12 +351,15 @@ void MainWindow::updateRecentFiles() {
 void MainWindow::updateTheme() {
   const Theme theme = applyTheme();
   stage_->plot()->setTheme(theme);
+  profile_->plot()->setTheme(theme);
   side_->setTheme(theme);
 }
 
 void MainWindow::runAgain() {
   const Recipe& recipe = selectedItem()->recipe;
-  if (recipe.input.empty()) {
+  if (selectedItem()->product) {
+    items_.multiplyAgain(*selectedItem());
+  } else if (recipe.input.empty()) {
     items_.decompose(*selectedData(), recipe.arguments);
   } else {
     files_.openWithOptions(qt(recipe.input), recipe.arguments);

@@ -6,12 +6,16 @@
 #include "fibra/gui/window/actions.hpp"
 #include "fibra/gui/window/file_commands.hpp"
 #include "fibra/gui/window/item_commands.hpp"
+#include "fibra/gui/window/profile_commands.hpp"
 
+class QSplitter;
 class QStackedWidget;
 
 namespace fibra::gui {
 
 class ActivityPanel;
+class PlotArea;
+class ProfilePanel;
 class ProjectTree;
 class SidePanel;
 class Stage;
@@ -37,6 +41,11 @@ class MainWindow : public QMainWindow {
   void layOut();
   void connectActions();
   void connectPanels();
+  void connectProfile();
+  /// Gives the bottom panel the room that its tab in front needs.
+  void shareRoom();
+  /// The one that the zoom commands act on.
+  PlotArea* activePlot() const;
 
   /// Null while nothing, or a running job, is selected.
   const Item* selectedItem() const;
@@ -53,18 +62,23 @@ class MainWindow : public QMainWindow {
   Document document_;
   Jobs jobs_;
   ProjectModel model_;
+  RunCatalog catalog_;
   FileCommands files_;
   ItemCommands items_;
+  ProfileCommands profiles_;
   Actions actions_;
 
   ProjectTree* tree_;
   StartPage* start_;
   Stage* stage_;
   QStackedWidget* pages_;
+  ProfilePanel* profile_;
   ActivityPanel* activity_;
   SidePanel* side_;
   StatusBar* status_;
   QWidget* left_ = nullptr;
+  QSplitter* middle_ = nullptr;
+  std::optional<int> heightOfJobs_;  ///< To go back to, while the profile is in front.
 
   Node shown_;
   bool mayClose_ = false;

@@ -1,0 +1,280 @@
+#include "fibra/gui/dialogs/product_inputs.hpp"
+
+#include <QAbstractItemView>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QSpinBox>
+#include <limits>
+
+#include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/panels/widgets.hpp"
+
+namespace fibra::gui {
+namespace {
+
+constexpr int kWidth = 520;
+constexpr int kLabelWidth = 110;
+constexpr int kLongest = std::numeric_limits<int>::max();
+constexpr const char* kTransposes[] = {"transpose-a", "transpose-b"};
+constexpr const char* kMode = "mode";
+
+/// The rows of the form.
+enum Row { Kind, First, Size, Along, Second, Third, Width };
+
+bool isOwn(const std::string& parameter) {
+  return parameter == kTransposes[0] || parameter == kTransposes[1] || parameter == kMode;
+}
+
+QComboBox* makeList(const QString& name, const QString& accessibleName) {
+  auto* list = new QComboBox;
+  list->setObjectName(name);
+  list->setAccessibleName(accessibleName);
+  list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  list->setMaxVisibleItems(18);
+  return list;
+}
+
+QString estimateText(const ProductEstimate& estimate) {
+  QStringList lines{QString("Result: %1, %2, with %3 in %4.")
+                        .arg(qt(formatShape(estimate.shape)), estimate.dense ? "dense" : "sparse",
+                             qt(formatCount(estimate.entries, "entry", "entries")),
+                             qt(formatBytes(estimate.resultBytes))),
+                    QString("Kernel: %1 (%2).").arg(qt(estimate.kernel), qt(estimate.reason)),
+                    planText(estimate.memory, estimate.device)};
+  if (estimate.memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
+  for (const std::string& warning : estimate.warnings) lines << qt(warning);
+  return lines.join('\n');
+}
+
+}  // namespace
+
+ProductRequest ProductRequest::startingFrom(const Item& data) {
+  // Each fibre of a tensor grows to the whole width.
+  const Index width = data.shape.size() > 2 ? 4 : 32;
+  return {ProductKind::Multiply, {data, RandomOperand{data.shape.back(), width}}};
+}
+
+void ProductInputs::ask(QWidget* parent, const Project& project, const ProductRequest& start,
+                        std::shared_ptr<const Devices> devices,
+                        const std::function<void(const ProductRequest&)>& then) {
+  auto* inputs = new ProductInputs(project, std::move(devices));
+  inputs->restore(start);
+  ParameterDialog::Setup setup{"Multiply",
+                               "Multiply two matrices, or a tensor by a vector or a matrix along "
+                               "one of its modes. The result joins the project.",
+                               "Multiply",
+                               {},
+                               start.arguments};
+  for (const Parameter& parameter : productParameters(ProductKind::Multiply)) {
+    if (!isOwn(parameter.name)) setup.parameters.emplace_back(parameter).advanced = true;
+  }
+  std::erase_if(setup.arguments, [](const auto& argument) { return isOwn(argument.first); });
+  setup.inputs = inputs;
+  ParameterDialog::ask(parent, std::move(setup),
+                       [inputs, then](const Arguments& chosen) { then(inputs->request(chosen)); });
+}
+
+ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devices> devices)
+    : devices_(std::move(devices)),
+      form_(formIn(this)),
+      kind_(makeList("product", "Product")),
+      rows_(makeLength("rows", "Rows of the random operand", 100'000)),
+      columns_(makeLength("columns", "Columns of the random operand", 16)),
+      mode_(makeList(kMode, "Along mode")),
+      width_(makeLength("width", "Width of the random operand", 32)) {
+  setFixedWidth(kWidth);
+  for (const Item& item : project.items()) {
+    if (item.dataFacts() != nullptr) items_.push_back(item);
+  }
+  const auto addRow = [this](const QString& name, QWidget* field) {
+    form_->addRow(fieldLabel(name, kLabelWidth), field);
+  };
+  kind_->addItems({"A · B", "Sampled (SDDMM): S ∘ (X · Yᵀ), at the entries of S"});
+  addRow("Product", kind_);
+  addSlot(0);
+  auto* size = new QWidget;
+  QBoxLayout* lengths = rowIn(size);
+  lengths->addWidget(rows_, 1);
+  lengths->addWidget(plainLabel("×"));
+  lengths->addWidget(columns_, 1);
+  addRow("Its size", size);
+  addRow("Along mode", mode_);
+  addSlot(1);
+  addSlot(2);
+  addRow("Random width", width_);
+  setFocusProxy(slots_[1].list);
+
+  connect(slots_[0].list, &QComboBox::currentIndexChanged, this, &ProductInputs::listModes);
+  for (const auto* list : findChildren<QComboBox*>())
+    connect(list, &QComboBox::currentIndexChanged, this, &ProductInputs::adapt);
+}
+
+void ProductInputs::addSlot(std::size_t number) {
+  Slot& slot = slots_[number];
+  slot = {fieldLabel({}, kLabelWidth), makeList(QString("operand %1").arg(number + 1), {}), nullptr,
+          number == 1   ? 1U
+          : number == 2 ? 2U
+                        : 3U};
+  slot.list->addItem("Random dense, with values from 0 to 1");
+  for (const Item& item : items_)
+    slot.list->addItem(QString("%1 (%2)").arg(qt(item.name), qt(formatShape(item.shape))));
+  slot.list->view()->setMinimumWidth(kWidth - kLabelWidth);
+  auto* field = new QWidget;
+  QBoxLayout* row = rowIn(field);
+  row->addWidget(slot.list, 1);
+  if (number < std::size(kTransposes)) {
+    slot.transposed = new QCheckBox("Transposed");
+    slot.transposed->setObjectName(kTransposes[number]);
+    slot.transposed->setAccessibleName(number == 0 ? "Transpose A" : "Transpose B");
+    row->addWidget(slot.transposed);
+    connect(slot.transposed, &QCheckBox::toggled, this, &DialogInputs::edited);
+  }
+  form_->addRow(slot.label, field);
+}
+
+QSpinBox* ProductInputs::makeLength(const QString& name, const QString& accessibleName, int value) {
+  QSpinBox* box = spinBox(1, kLongest, value);
+  box->setObjectName(name);
+  box->setAccessibleName(accessibleName);
+  connect(box, &QSpinBox::valueChanged, this, &DialogInputs::edited);
+  return box;
+}
+
+void ProductInputs::restore(const ProductRequest& start) {
+  const auto isSet = [&](const char* flag) {
+    const auto found = start.arguments.find(flag);
+    return found != start.arguments.end() && found->second == Value(true);
+  };
+  const auto setLength = [](QSpinBox* box, Index length) {
+    box->setValue(static_cast<int>(std::min<Index>(length, kLongest)));
+  };
+  kind_->setCurrentIndex(start.kind == ProductKind::Multiply ? 0 : 1);
+  for (std::size_t k = 0; k < std::min(start.operands.size(), slots_.size()); ++k) {
+    Slot& slot = slots_[k];
+    const bool turned = slot.transposed != nullptr && isSet(kTransposes[k]);
+    if (turned) slot.transposed->setChecked(true);
+    if (const auto* item = std::get_if<Item>(&start.operands[k])) {
+      const auto found = std::ranges::find(items_, item->id, &Item::id);
+      if (found != items_.end())
+        slot.list->setCurrentIndex(static_cast<int>(found - items_.begin()) + 1);
+      continue;
+    }
+    const auto& random = std::get<RandomOperand>(start.operands[k]);
+    slot.seed = random.seed;
+    if (k == 0) setLength(rows_, random.rows);
+    setLength(k == 0 ? columns_ : width_, k > 0 && turned ? random.rows : random.columns);
+  }
+  const auto mode = start.arguments.find(kMode);
+  const auto* along =
+      mode != start.arguments.end() ? std::get_if<std::int64_t>(&mode->second) : nullptr;
+  if (along != nullptr && *along >= 1 && *along <= mode_->count())
+    mode_->setCurrentIndex(static_cast<int>(*along) - 1);
+  adapt();
+}
+
+void ProductInputs::listModes() {
+  const QSignalBlocker quiet(mode_);
+  mode_->clear();
+  naming_.cancel();
+  const Item* item = itemIn(0);
+  if (item == nullptr) return;
+  const auto list = [this, shape = item->shape](const Modes& modes) {
+    for (std::size_t n = 0; n < shape.size(); ++n) {
+      const QString text = QString("%1 (%2)").arg(qt(modes[n].title(n)), countText(shape[n]));
+      if (std::cmp_equal(n, mode_->count())) mode_->addItem({});
+      mode_->setItemText(static_cast<int>(n), text);
+    }
+  };
+  list(unlabelledModes(item->shape));
+  mode_->setCurrentIndex(mode_->count() - 1);
+  // The names come with the data, which may still be in the project file.
+  if (item->shape.size() < 2) return;
+  naming_.run([list, data = *item](const Job& /*job*/) -> Completion {
+    return std::bind_front(list, data.tensor()->modes());
+  });
+}
+
+void ProductInputs::adapt() {
+  const bool sampled = kind() == ProductKind::Sddmm;
+  for (std::size_t k = 0; k < slots_.size(); ++k) {
+    const QString name(QChar((sampled ? "SXY" : "ABC")[k]));
+    slots_[k].label->setText(name);
+    slots_[k].list->setAccessibleName("Operand " + name);
+    if (slots_[k].transposed != nullptr) slots_[k].transposed->setVisible(canTranspose(k));
+  }
+  form_->setRowVisible(Size, itemIn(0) == nullptr);
+  form_->setRowVisible(Along, alongMode());
+  form_->setRowVisible(Third, sampled);
+  form_->setRowVisible(Width, itemIn(1) == nullptr && (!sampled || itemIn(2) == nullptr));
+  emit edited();
+}
+
+ProductKind ProductInputs::kind() const {
+  return kind_->currentIndex() == 0 ? ProductKind::Multiply : ProductKind::Sddmm;
+}
+
+const Item* ProductInputs::itemIn(std::size_t slot) const {
+  const int chosen = slots_[slot].list->currentIndex();
+  return chosen > 0 ? &items_[chosen - 1] : nullptr;
+}
+
+/// A matrix has its transpose for that, unless a recipe has named its first mode.
+bool ProductInputs::alongMode() const {
+  const std::size_t order = firstShape().size();
+  return kind() == ProductKind::Multiply &&
+         (order > 2 || (order == 2 && mode_->currentIndex() == 0));
+}
+
+bool ProductInputs::canTranspose(std::size_t slot) const {
+  if (slots_[slot].transposed == nullptr || (slot == 0 && alongMode())) return false;
+  return kind() == ProductKind::Multiply &&
+         (itemIn(slot) == nullptr || itemIn(slot)->shape.size() == 2);
+}
+
+bool ProductInputs::transposed(std::size_t slot) const {
+  return canTranspose(slot) && slots_[slot].transposed->isChecked();
+}
+
+Shape ProductInputs::firstShape() const {
+  if (const Item* item = itemIn(0)) return item->shape;
+  return {static_cast<Index>(rows_->value()), static_cast<Index>(columns_->value())};
+}
+
+ProductRequest ProductInputs::request(Arguments arguments) const {
+  ProductRequest request{kind(), {}, std::move(arguments)};
+  const auto add = [&](std::size_t slot, Index rows, Index columns) {
+    if (const Item* item = itemIn(slot)) {
+      request.operands.emplace_back(*item);
+    } else {
+      request.operands.emplace_back(RandomOperand{rows, columns, slots_[slot].seed});
+    }
+    if (transposed(slot)) request.arguments[kTransposes[slot]] = true;
+  };
+  Shape shape = firstShape();
+  auto width = static_cast<Index>(width_->value());
+  add(0, shape.front(), shape.back());
+  if (request.kind == ProductKind::Sddmm) {
+    for (const Item* given : {itemIn(1), itemIn(2)}) {
+      if (given != nullptr) width = given->shape.size() > 1 ? given->shape.back() : 1;
+    }
+    add(1, shape.front(), width);
+    add(2, shape.back(), width);
+    return request;
+  }
+  if (transposed(0)) std::ranges::reverse(shape);
+  if (alongMode()) request.arguments[kMode] = std::int64_t{mode_->currentIndex() + 1};
+  const Index inner = alongMode() ? shape[mode_->currentIndex()] : shape.back();
+  add(1, transposed(1) ? width : inner, transposed(1) ? inner : width);
+  return request;
+}
+
+DialogInputs::Check ProductInputs::checkFor(const Arguments& arguments) const {
+  return [asked = request(arguments), devices = devices_](const Job& job) {
+    return estimateText(
+        estimateProduct(asked.kind, asked.operands, asked.arguments, *devices, job));
+  };
+}
+
+}  // namespace fibra::gui

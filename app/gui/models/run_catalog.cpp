@@ -1,0 +1,67 @@
+#include "fibra/gui/models/run_catalog.hpp"
+
+namespace fibra::gui {
+namespace {
+
+/// A model from an old project file has only its kernels' totals.
+std::optional<Profile> profileOf(const Item& item) {
+  const ModelFacts* model = item.modelFacts();
+  if (item.profile || model == nullptr || !model->run) return item.profile;
+  const CpRun& run = *model->run;
+  const auto precision = item.recipe.arguments.find("precision");
+  Profile profile;
+  profile.device = run.device;
+  profile.singlePrecision =
+      precision != item.recipe.arguments.end() && precision->second == Value("f32");
+  profile.seconds = run.prepareSeconds + run.computeSeconds;
+  profile.kernels = run.profile;
+  return profile;
+}
+
+}  // namespace
+
+RunCatalog::RunCatalog(const Document& document, const Jobs& jobs)
+    : document_(document), jobs_(jobs) {
+  connect(&document, &Document::changed, this, &RunCatalog::changed);
+  connect(&document, &Document::replaced, this, [this] { comparisons_.clear(); });
+  connect(&jobs, &Jobs::listChanged, this, &RunCatalog::changed);
+}
+
+std::vector<RunCatalog::Entry> RunCatalog::entries() const {
+  std::vector<Entry> entries;
+  for (const Item& item : document_.project().items()) {
+    const QString name = qt(item.name);
+    if (const auto profile = profileOf(item)) {
+      const bool read = !item.product && item.recipe.operation != "cp";
+      entries.push_back(
+          {keyOf(item.id), item.id, {read ? "Reading " + name : name, *profile, [item] {
+                                       return item.timeline();
+                                     }}});
+    }
+    const Comparison comparison = comparisonOf(item.id);
+    if (!comparison.runs) continue;
+    for (const ComparedRun& run : *comparison.runs) {
+      if (!run.problem.empty()) continue;
+      entries.push_back({QString("compared %1 %2").arg(item.id).arg(qt(run.title())),
+                         kNoItem,
+                         {QString("%1 (%2)").arg(qt(run.title()), name), run.profile,
+                          [timeline = run.timeline] { return timeline; }}});
+    }
+  }
+  for (const auto& [id, job] : jobs_.all()) {
+    if (job.run) entries.push_back({QString("job %1").arg(id), kNoItem, *job.run});
+  }
+  return entries;
+}
+
+RunCatalog::Comparison RunCatalog::comparisonOf(ItemId item) const {
+  const auto found = comparisons_.find(item);
+  return found == comparisons_.end() ? Comparison() : found->second;
+}
+
+void RunCatalog::setComparison(ItemId item, Comparison comparison) {
+  comparisons_[item] = std::move(comparison);
+  emit changed();
+}
+
+}  // namespace fibra::gui

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QWidget>
+
+#include "fibra/gui/models/latest_task.hpp"
+#include "fibra/gui/models/run_catalog.hpp"
+
+class QComboBox;
+class QMenu;
+class QPushButton;
+class QStackedWidget;
+class QTabBar;
+
+namespace fibra::gui {
+
+class ElidedLabel;
+class KernelTable;
+class PlotArea;
+
+/// Where a run spent its time and memory, alone or beside another. It loads only while in sight.
+class ProfilePanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// `compare` and `exports` get a button each.
+  ProfilePanel(const RunCatalog& catalog, Jobs& jobs, QAction* compare, QMenu* exports);
+
+  /// Shows the run that made the item.
+  void follow(ItemId item);
+  /// Forgets the runs of a project that has been closed.
+  void reset();
+  void showComparison();
+  /// The one chosen under "Run".
+  std::optional<ProfiledRun> run() const;
+
+  PlotArea* plot() const { return plot_; }
+  bool busy() const { return loading_.busy(); }
+
+ signals:
+  /// The user has chosen the run of this item.
+  void itemChosen(fibra::ItemId item);
+  /// `run` may give something else now.
+  void runChanged();
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  enum Tab { Timeline, Kernels, Roofline, Memory, SideBySide, Comparison };
+
+  void layOut(QMenu* exports);
+  const RunCatalog::Entry* entry(const QString& key) const;
+  /// Brings the lists up to date, and loads the chosen runs unless they are loaded.
+  void sync();
+  void fill(QComboBox* list, const QString& key, const QString& nothing) const;
+  void openTab();
+  void openComparison();
+  /// Null unless the followed item is being compared.
+  const JobStatus* comparing() const;
+
+  const RunCatalog& catalog_;
+  Jobs& jobs_;
+  QAction* compare_;
+
+  QTabBar* tabs_;
+  QPushButton* compareButton_;
+  QComboBox* runList_;
+  QComboBox* besideList_;
+  ElidedLabel* summary_;
+  QPushButton* resetZoom_;
+  PlotArea* plot_;
+  KernelTable* table_;
+  QStackedWidget* pages_;
+
+  std::vector<RunCatalog::Entry> entries_;
+  ItemId item_ = kNoItem;
+  QString runKey_;
+  QString besideKey_;
+  QStringList loaded_;  ///< Tells apart what `runs_` holds, or is about to.
+  Runs runs_;
+  QJsonObject zoom_;
+  LatestTask loading_;
+};
+
+}  // namespace fibra::gui

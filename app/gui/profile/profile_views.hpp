@@ -1,0 +1,24 @@
+#pragma once
+
+#include "fibra/gui/profile/run.hpp"
+#include "fibra/gui/views/view.hpp"
+#include "fibra/operations/compare_operation.hpp"
+
+/// The plots of the Profile panel. Each takes one run or two.
+namespace fibra::gui {
+
+/// These two zoom along time, and understand each other's state.
+std::unique_ptr<View> makeTimelineView(Runs runs, QJsonObject state = {});
+std::unique_ptr<View> makeMemoryView(Runs runs, QJsonObject state = {});
+
+Figure rooflineFigure(const Runs& runs, const Frame& frame);
+Figure sideBySideFigure(const Runs& runs, const Frame& frame);
+
+/// One sentence on whether the results agree.
+QString verdictOf(const std::vector<ComparedRun>& runs);
+Figure comparisonFigure(const std::vector<ComparedRun>& runs, const Frame& frame);
+
+/// A view that offers no choices.
+std::unique_ptr<View> makeStillView(std::function<Figure(const Frame&)> figure);
+
+}  // namespace fibra::gui

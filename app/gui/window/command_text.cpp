@@ -1,0 +1,43 @@
+#include "fibra/gui/window/command_text.hpp"
+
+#include <QFileInfo>
+
+#include "fibra/gui/plots/text.hpp"
+#include "fibra/operations/export.hpp"
+#include "fibra/operations/product_operation.hpp"
+
+namespace fibra::gui {
+namespace {
+
+/// A command reads all its files in one way, which the first of them settles.
+std::string inputOf(const Document& document, const Item& data, std::optional<Arguments>& reading) {
+  const Recipe& recipe = data.recipe;
+  const bool hasFile = !recipe.input.empty() && QFileInfo::exists(qt(recipe.input));
+  if (hasFile && reading.value_or(recipe.arguments) == recipe.arguments) {
+    reading = recipe.arguments;
+    return recipe.input;
+  }
+  if (const auto name = document.savedName(data.id))
+    return document.path().toStdString() + ':' + *name;
+  throw Error(hasFile ? "A command reads all its files with the same options, and “" + data.name +
+                            "” needs others. Save the project first."
+                      : "A command reads its data from a file, and “" + data.name +
+                            "” is not in one yet. Save the project first.");
+}
+
+}  // namespace
+
+std::string commandOf(const Document& document, const Item& result) {
+  std::optional<Arguments> reading;
+  std::vector<std::string> inputs;
+  for (const Operand& operand : operandsOf(result, document.project())) {
+    const Item* data = std::get_if<Item>(&operand);
+    inputs.push_back(data != nullptr ? inputOf(document, *data, reading)
+                                     : std::get<RandomOperand>(operand).name());
+  }
+  const Arguments readArguments = reading.value_or(Arguments());
+  return result.product ? commandForProduct(result.recipe, inputs, readArguments)
+                        : commandFor(result.recipe, inputs.front(), readArguments);
+}
+
+}  // namespace fibra::gui
