@@ -21,9 +21,13 @@ __global__ void __launch_bounds__(kThreads, 2)
 
   const unsigned members = kSymmetric ? gramTiles(rowQuads) : rowQuads * args.quads;
   const auto quadsOf = [&](unsigned member) -> Pack<unsigned, 2> {
-    if (!kSymmetric) return {{member / args.quads, member % args.quads}};
-    const QuadPair pair(member);
-    return {{pair.a, pair.b}};
+    if constexpr (kSymmetric) {
+      const QuadPair pair(member);
+      return {{pair.a, pair.b}};
+    } else {
+      const GridPlace place(member, args.quads, rowQuads % 2 == 0 && args.quads % 2 == 0);
+      return {{place.slot, place.quad}};
+    }
   };
   const auto own = quadsOf(threadIdx.x % members);
   const unsigned teams = kThreads / members;

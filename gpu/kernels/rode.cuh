@@ -37,6 +37,8 @@ struct Run {
   bool shared;
 };
 
+inline constexpr unsigned kWholeQuad = 0xf;
+
 /// Four consecutive places. Those that hold another row's entries, or none, are not `present`, and
 /// neither their values nor their dense rows may reach a sum: they could be NaN.
 struct Quad {
@@ -66,28 +68,37 @@ __device__ Pack<T, kQuad> loadPlaces(const T* address, unsigned present) {
 }
 
 /// Calls `step(quad)` for the team's share of the run. The next quad's columns are asked for before
-/// this one's dense rows, so that a step waits for memory once.
+/// this one's dense rows, so that a step waits for memory once. In an aligned run only the first
+/// step and the last need a mask.
 template <bool kAligned, class Step>
 __device__ void walkRun(const std::uint32_t* indices, const Run& run, const Lanes& lanes,
                         Step step) {
   const unsigned padding = kAligned && run.length > 0 ? run.begin % kQuad : 0;
   const unsigned end = padding + run.length;
-  const auto quadAt = [&](unsigned at) {
-    Quad quad{run.begin - padding + at, {}, 0};
-    if (at >= end) return quad;
-    quad.present = (0xfU >> (kQuad - min(end - at, kQuad))) & (0xfU << (at == 0 ? padding : 0));
-    // Masking an aligned load here would wait for it.
-    quad.columns = loadPlaces<kAligned>(indices + quad.place, kAligned ? 0xfU : quad.present);
-    return quad;
-  };
+  const std::uint64_t first = run.begin - padding;
   unsigned at = kQuad * lanes.team;
-  Quad next = quadAt(at);
-#pragma unroll 1
-  while (at < end) {
-    const Quad quad = next;
+  if (at >= end) return;
+
+  const auto beforeEnd = [&] { return kWholeQuad >> (kQuad - min(end - at, kQuad)); };
+  // Masking an aligned load would wait for it.
+  const auto loadColumns = [&] {
+    return loadPlaces<kAligned>(indices + first + at, kAligned ? kWholeQuad : beforeEnd());
+  };
+  auto columns = loadColumns();
+  const auto advance = [&](unsigned present) {
+    const Quad quad{first + at, columns, present};
     at += kQuad * lanes.teams;
-    next = quadAt(at);
+    if (at < end) columns = loadColumns();
     step(quad);
+  };
+  if constexpr (kAligned) {
+    advance(beforeEnd() & kWholeQuad << (at == 0 ? padding : 0));
+#pragma unroll 1
+    while (at + kQuad <= end) advance(kWholeQuad);
+    if (at < end) step({first + at, columns, beforeEnd()});
+  } else {
+#pragma unroll 1
+    while (at < end) advance(beforeEnd());
   }
 }
 
@@ -95,39 +106,60 @@ __device__ void walkRun(const std::uint32_t* indices, const Run& run, const Lane
 template <unsigned N, class T>
 __device__ void gatherRows(const T* columns, unsigned stride, const Quad& quad,
                            Pack<T, N> (&rows)[kQuad]) {
+  // In bytes, an address is one multiply-add of 32 bits into 64.
+  const auto* bytes = reinterpret_cast<const unsigned char*>(columns);
+  const unsigned pitch = stride * sizeof(T);
 #pragma unroll
   for (unsigned k = 0; k < kQuad; ++k) {
-    rows[k] = quad.has(k) ? loadConstant<N>(columns + std::uint64_t{quad.columns.at[k]} * stride)
-                          : Pack<T, N>{};
+    const auto* row = reinterpret_cast<const T*>(bytes + std::uint64_t{quad.columns.at[k]} * pitch);
+    rows[k] = quad.has(k) ? loadConstant<N>(row) : Pack<T, N>{};
   }
 }
 
-/// The grid's y divides the columns.
-template <class T, unsigned N>
+/// A lane sums `kPacks` packs, a team's width apart. The grid's y divides the columns.
+template <class T, unsigned N, unsigned kPacks>
 struct Spmm {
   using Value = T;
+  static constexpr unsigned kBlocksAtOnce = kPacks == 1 ? 4 : 3;
 
   template <bool kAligned>
   static __device__ void take(const SparseArguments<T>& args, const Run& run, const Lanes& lanes) {
-    const unsigned column = (blockIdx.y * lanes.teamWidth + lanes.member) * N;
-    Pack<T, N> sum{};
-    if (column < args.stride) {
-      walkRun<kAligned>(args.matrix.indices, run, lanes, [&](const Quad& quad) {
-        Pack<T, N> rows[kQuad];
-        gatherRows(args.right + column, args.stride, quad, rows);
-        const auto values = loadPlaces<kAligned>(args.matrix.values + quad.place, quad.present);
+    const auto columnOf = [&](unsigned p) {
+      return ((blockIdx.y * kPacks + p) * lanes.teamWidth + lanes.member) * N;
+    };
+    // A pack beyond the row reads the row's last, and is not written.
+    const T* columns[kPacks];
 #pragma unroll
-        for (unsigned n = 0; n < kQuad * N; ++n) {
-          sum.at[n % N] += values.at[n / N] * rows[n / N].at[n % N];
-        }
-      });
-    }
+    for (unsigned p = 0; p < kPacks; ++p) columns[p] = args.right + min(columnOf(p), args.stride - N);
+
+    Pack<T, N> sums[kPacks] = {};
+    walkRun<kAligned>(args.matrix.indices, run, lanes, [&](const Quad& quad) {
+      Pack<T, N> rows[kPacks][kQuad];
+#pragma unroll
+      for (unsigned p = 0; p < kPacks; ++p) gatherRows(columns[p], args.stride, quad, rows[p]);
+      const auto values = loadPlaces<kAligned>(args.matrix.values + quad.place, quad.present);
+#pragma unroll
+      for (unsigned n = 0; n < kQuad * kPacks * N; ++n) {
+        const unsigned k = n / N / kPacks;
+        const unsigned p = n / N % kPacks;
+        sums[p].at[n % N] += values.at[k] * rows[p][k].at[n % N];
+      }
+    });
+
     for (unsigned distance = lanes.teamWidth; distance < lanes.groupWidth; distance *= 2) {
-      for (T& part : sum.at) part += __shfl_xor_sync(lanesAround(lanes.groupWidth), part, distance);
+#pragma unroll
+      for (unsigned n = 0; n < kPacks * N; ++n) {
+        T& sum = sums[n / N].at[n % N];
+        sum += __shfl_xor_sync(lanesAround(lanes.groupWidth), sum, distance);
+      }
     }
-    if (column >= args.stride || lanes.team != 0) return;
-    writeResult(args.result + std::uint64_t{run.row} * args.stride + column, sum,
-                args.adds || run.shared);
+    T* const row = args.result + std::uint64_t{run.row} * args.stride;
+#pragma unroll
+    for (unsigned p = 0; p < kPacks; ++p) {
+      if (lanes.team == 0 && columnOf(p) < args.stride) {
+        writeResult(row + columnOf(p), sums[p], args.adds || run.shared);
+      }
+    }
   }
 };
 
@@ -135,6 +167,7 @@ struct Spmm {
 template <class T, unsigned N>
 struct Sddmm {
   using Value = T;
+  static constexpr unsigned kBlocksAtOnce = 4;
 
   /// Each exchange halves the sums that a lane holds. Lane m is left with the total of sum m % 4.
   static __device__ T transposeAndAdd(const T (&sums)[kQuad], const Lanes& lanes) {
@@ -183,7 +216,7 @@ struct Sddmm {
 };
 
 template <class Product>
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads, Product::kBlocksAtOnce)
     regularKernel(const __grid_constant__ SparseArguments<typename Product::Value> args) {
   const Lanes lanes(args);
   if (lanes.group >= args.items) return;
@@ -196,7 +229,7 @@ __global__ void __launch_bounds__(kThreads, 4)
 /// which finds the later ones in the cache, and unaligned, so that up to four entries take one
 /// step.
 template <class Product, bool kVeryShort>
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads, Product::kBlocksAtOnce)
     residueKernel(const __grid_constant__ SparseArguments<typename Product::Value> args) {
   constexpr unsigned kRows = kVeryShort ? kShortRowsPerGroup : 1;
   const Lanes lanes(args);

@@ -53,6 +53,23 @@ class Stage {
   Pack<T, kSize> held_[kDepth];
 };
 
+/// Where a thread lies in a grid that is `quads` across. Shared memory serves a vector load twice as
+/// fast if lanes want the same address in pairs, so four lanes make a square where they can.
+struct GridPlace {
+  unsigned slot;
+  unsigned quad;
+
+  __device__ GridPlace(unsigned thread, unsigned quads, bool inSquares)
+      : slot(inSquares ? thread / (2 * quads) * 2 + thread / 2 % 2 : thread / quads),
+        quad(inSquares ? thread % (2 * quads) / 4 * 2 + thread % 2 : thread % quads) {}
+  __device__ explicit GridPlace(unsigned quads) : GridPlace(threadIdx.x, quads, quads % 2 == 0) {}
+
+  /// The slots that a thread block fills whole.
+  static __device__ unsigned slots(unsigned quads) {
+    return quads % 2 == 0 ? kThreads / (2 * quads) * 2 : kThreads / quads;
+  }
+};
+
 /// Column j of a thread's four, in a tile of `quads` × 4. They are one pack, or two that lie half a
 /// row apart, so that neighbouring threads always touch neighbouring packs.
 template <class T>

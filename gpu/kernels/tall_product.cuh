@@ -10,8 +10,8 @@ namespace fibra::gpu {
 template <class T, unsigned kRows>
 class RowSums {
  public:
-  __device__ RowSums(const DenseArguments<T>& args, unsigned slot)
-      : slot_(slot), slots_(args.tileRows / kRows), quad_(threadIdx.x % args.quads) {}
+  __device__ RowSums(const DenseArguments<T>& args, unsigned slot, unsigned quad)
+      : slot_(slot), slots_(args.tileRows / kRows), quad_(quad) {}
 
   /// Both tiles are zero from `inner` up to a whole pack.
   __device__ void add(const T* a, unsigned pitch, const T* b, unsigned quads, unsigned inner) {
@@ -78,17 +78,17 @@ __global__ void __launch_bounds__(kThreads, 2)
         k < args.inner && column < args.bStride ? __ldg(args.b + k * args.bStride + column) : 0;
   }
 
-  const unsigned slotStep = kThreads / args.quads;
-  const unsigned ownSlot = threadIdx.x / args.quads;
+  const unsigned slotStep = GridPlace::slots(args.quads);
+  const GridPlace own(args.quads);
   while (first < args.rows) {
     stage.put(a, pitch, args.tileRows);
     __syncthreads();
     const std::uint64_t next = first + std::uint64_t{gridDim.x} * args.tileRows;
     fetch(next);
-    const unsigned slots = ownSlot < slotStep ? partOf(args.rows, first, args.tileRows / kRows) : 0;
+    const unsigned slots = own.slot < slotStep ? partOf(args.rows, first, args.tileRows / kRows) : 0;
 #pragma unroll 1
-    for (unsigned slot = ownSlot; slot < slots; slot += slotStep) {
-      RowSums<T, kRows> sums(args, slot);
+    for (unsigned slot = own.slot; slot < slots; slot += slotStep) {
+      RowSums<T, kRows> sums(args, slot, own.quad);
       sums.add(a, pitch, b, args.quads, args.chunk);
       sums.write(args, first, 0);
     }
@@ -118,9 +118,9 @@ __global__ void __launch_bounds__(kThreads, 2)
     right.fetch(args.b, k * args.bStride + firstColumn, args.bStride, partOf(args.inner, k, kChunk),
                 partOf(args.bStride, firstColumn, width));
   };
-  const unsigned slot = threadIdx.x / args.quads;
-  const bool computes = slot < partOf(args.rows, firstRow, args.tileRows / kRows);
-  RowSums<T, kRows> sums(args, slot);
+  const GridPlace own(args.quads);
+  const bool computes = own.slot < partOf(args.rows, firstRow, args.tileRows / kRows);
+  RowSums<T, kRows> sums(args, own.slot, own.quad);
 
   std::uint64_t k = std::uint64_t{blockIdx.y} * kChunk;
   fetch(k);

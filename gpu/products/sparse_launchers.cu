@@ -75,8 +75,15 @@ void launchInPacks(ComputeStreams& streams, const SparseWork& work,
     const unsigned teamWidth = packs <= 2 ? 1 : packs <= kQuad ? kQuad : 2 * kQuad;
     return launchParts<Sddmm<T, N>>(streams, work, arguments, teamWidth, 1);
   }
-  const unsigned teamWidth = std::min(std::bit_ceil(packs), kWarpSize);
-  launchParts<Spmm<T, N>>(streams, work, arguments, teamWidth, divideUp(packs, teamWidth));
+  // From two cache lines a row, two packs to a lane halve the instructions for each byte.
+  if constexpr (N > 1) {
+    if (packs >= kWarpSize / 2) {
+      const unsigned teamWidth = std::min(std::bit_ceil(packs) / 2, kWarpSize);
+      return launchParts<Spmm<T, N, 2>>(streams, work, arguments, teamWidth,
+                                        divideUp(packs, 2 * teamWidth));
+    }
+  }
+  launchParts<Spmm<T, N, 1>>(streams, work, arguments, std::bit_ceil(packs), 1);
 }
 
 }  // namespace

@@ -34,6 +34,11 @@ struct SpgemmPlan {
   PassCosts numeric;
 };
 
+void sumLengths(std::span<std::uint64_t> lengths, Trace* trace) {
+  const TraceScope scope(trace, {.name = "SpGEMM: sum lengths", .bytes = 2 * lengths.size_bytes()});
+  std::inclusive_scan(lengths.begin(), lengths.end(), lengths.begin());
+}
+
 template <class T>
 class Spgemm final : public SparseProduct {
  public:
@@ -71,7 +76,7 @@ class Spgemm final : public SparseProduct {
     forEachOversizedRow(job, [&](Index row, const RowPieces::Entries& entries) {
       lengths.offsets[row + std::size_t{1}] = entries.size();
     });
-    std::inclusive_scan(lengths.offsets.begin(), lengths.offsets.end(), lengths.offsets.begin());
+    sumLengths(lengths.offsets, job.trace);
     return std::move(lengths.offsets);
   }
 
@@ -109,7 +114,7 @@ class Spgemm final : public SparseProduct {
       const Job quiet{.stop = job.stop, .trace = job.trace};
       CompressedRows parts;
       pass(factors, nullptr, parts, quiet);
-      std::inclusive_scan(parts.offsets.begin(), parts.offsets.end(), parts.offsets.begin());
+      sumLengths(parts.offsets, job.trace);
       parts.indices.resize(parts.offsets.back());
       parts.values.resize(parts.offsets.back());
       pass(factors, nullptr, parts, quiet);

@@ -50,6 +50,7 @@ class Stream {
   void synchronize();
 
   const Device& device() const { return device_; }
+  CUstream_st* handle() const { return handle_.get(); }
 
  private:
   void startClock();
