@@ -82,7 +82,7 @@ struct SpgemmArguments {
   const std::uint64_t* offsets;
   std::uint32_t* indices;
   T* values;
-  std::uint32_t slots;      ///< Of a row's hash table, or the words of its bitmap.
+  std::uint32_t tableSize;  ///< The slots of a row's hash table, or the words of its bitmap.
   std::uint32_t lanes;      ///< Threads that share a row.
   std::uint32_t teamWidth;  ///< Of those, the fewest that share a row of B.
 };

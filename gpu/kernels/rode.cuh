@@ -130,7 +130,8 @@ struct Spmm {
     // A pack beyond the row reads the row's last, and is not written.
     const T* columns[kPacks];
 #pragma unroll
-    for (unsigned p = 0; p < kPacks; ++p) columns[p] = args.right + min(columnOf(p), args.stride - N);
+    for (unsigned p = 0; p < kPacks; ++p)
+      columns[p] = args.right + min(columnOf(p), args.stride - N);
 
     Pack<T, N> sums[kPacks] = {};
     walkRun<kAligned>(args.matrix.indices, run, lanes, [&](const Quad& quad) {

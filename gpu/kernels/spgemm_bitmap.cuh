@@ -126,7 +126,7 @@ template <class T, bool kNumeric>
 __global__ void __launch_bounds__(kThreads)
     bitmapRowsKernel(const __grid_constant__ SpgemmArguments<T> args) {
   const unsigned row = __ldg(args.rows + blockIdx.x);
-  Window window(args.slots);
+  Window window(args.tableSize);
   std::uint64_t place = kNumeric ? __ldg(args.offsets + row) : 0;
   do {
     window.mark(args, row);

@@ -70,18 +70,18 @@ __global__ void __launch_bounds__(kThreads)
   const std::uint64_t item = std::uint64_t{blockIdx.x} * groups + group;
   if (item >= args.rowCount) return;
   const unsigned row = __ldg(args.rows + item);
-  unsigned* const keys = sharedMemory<unsigned>() + group * args.slots;
-  T* const sums =
-      reinterpret_cast<T*>(sharedMemory<unsigned>() + groups * args.slots) + group * args.slots;
+  unsigned* const keys = sharedMemory<unsigned>() + group * args.tableSize;
+  T* const sums = reinterpret_cast<T*>(sharedMemory<unsigned>() + groups * args.tableSize) +
+                  group * args.tableSize;
 
-  for (unsigned slot = lane; slot < args.slots; slot += args.lanes) {
+  for (unsigned slot = lane; slot < args.tableSize; slot += args.lanes) {
     keys[slot] = kFreeSlot;
     if (kNumeric) sums[slot] = 0;
   }
   syncGroup(args.lanes);
 
   // The top bits of a product with 2³² / the golden ratio scatter any stride of columns.
-  const unsigned shift = 33 - __ffs(args.slots);
+  const unsigned shift = 33 - __ffs(args.tableSize);
   unsigned count = 0;
   forEachRowOfB(args, row, lane,
                 [&](std::uint64_t e, std::uint64_t k, unsigned member, unsigned width) {
@@ -93,7 +93,7 @@ __global__ void __launch_bounds__(kThreads)
                     unsigned slot = column * 0x9e3779b1U >> shift;
                     unsigned found = atomicCAS(keys + slot, kFreeSlot, column);
                     while (found != kFreeSlot && found != column) {
-                      slot = (slot + 1) & (args.slots - 1);
+                      slot = (slot + 1) & (args.tableSize - 1);
                       found = atomicCAS(keys + slot, kFreeSlot, column);
                     }
                     count += found == kFreeSlot ? 1 : 0;
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(kThreads)
                 });
   if constexpr (kNumeric) {
     syncGroup(args.lanes);
-    sortTable(keys, sums, args.slots, lane, args.lanes);
+    sortTable(keys, sums, args.tableSize, lane, args.lanes);
     const std::uint64_t first = __ldg(args.offsets + row);
     const auto length = static_cast<unsigned>(__ldg(args.offsets + row + 1) - first);
     for (unsigned slot = lane; slot < length; slot += args.lanes) {

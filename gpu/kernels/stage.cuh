@@ -53,8 +53,8 @@ class Stage {
   Pack<T, kSize> held_[kDepth];
 };
 
-/// Where a thread lies in a grid that is `quads` across. Shared memory serves a vector load twice as
-/// fast if lanes want the same address in pairs, so four lanes make a square where they can.
+/// Where a thread lies in a grid that is `quads` across. Shared memory serves a vector load twice
+/// as fast if lanes want the same address in pairs, so four lanes make a square where they can.
 struct GridPlace {
   unsigned slot;
   unsigned quad;

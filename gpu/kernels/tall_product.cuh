@@ -85,7 +85,8 @@ __global__ void __launch_bounds__(kThreads, 2)
     __syncthreads();
     const std::uint64_t next = first + std::uint64_t{gridDim.x} * args.tileRows;
     fetch(next);
-    const unsigned slots = own.slot < slotStep ? partOf(args.rows, first, args.tileRows / kRows) : 0;
+    const unsigned slots =
+        own.slot < slotStep ? partOf(args.rows, first, args.tileRows / kRows) : 0;
 #pragma unroll 1
     for (unsigned slot = own.slot; slot < slots; slot += slotStep) {
       RowSums<T, kRows> sums(args, slot, own.quad);

@@ -24,20 +24,20 @@ void launchBin(Stream& stream, const SpgemmWork& work, unsigned number,
   const bool hashed = number < kHashBins;
   Launch shape{.blocks = bin.rows};
   if (hashed) {
-    arguments.slots = kFewestSlots << number;
-    arguments.lanes = std::clamp(arguments.slots / 8, 8U, kWarpSize);
-    if (kThreads / arguments.lanes * arguments.slots * kEntryBytes > kTableBytes) {
-      arguments.lanes = shape.threads = std::min(kThreads, arguments.slots / 4);
+    arguments.tableSize = kFewestSlots << number;
+    arguments.lanes = std::clamp(arguments.tableSize / 8, 8U, kWarpSize);
+    if (kThreads / arguments.lanes * arguments.tableSize * kEntryBytes > kTableBytes) {
+      arguments.lanes = shape.threads = std::min(kThreads, arguments.tableSize / 4);
     }
     const unsigned groups = shape.threads / arguments.lanes;
     shape.blocks = divideUp(bin.rows, groups);
-    shape.sharedBytes = groups * arguments.slots * kEntryBytes;
+    shape.sharedBytes = groups * arguments.tableSize * kEntryBytes;
   } else {
     const unsigned words = std::min(kWindowBytes, stream.device().sharedBytesLimit) / 4;
-    arguments.slots =
+    arguments.tableSize =
         std::min<std::uint64_t>(divideUp(work.columns, 32), (words - kWindowExtraWords) / 2);
     arguments.lanes = kThreads;
-    shape.sharedBytes = 4 * (2 * arguments.slots + kWindowExtraWords);
+    shape.sharedBytes = 4 * (2 * arguments.tableSize + kWindowExtraWords);
   }
   arguments.teamWidth = std::min<std::uint64_t>(std::bit_ceil(bin.products / bin.entries),
                                                 std::min(arguments.lanes, kWarpSize));

@@ -31,5 +31,15 @@ fibra_program(fibra-gpu-check-emulated SOURCES gpu_check_main.cpp
   LIBRARIES fibra::gpu_check fibra::gpu_emulated)
 fibra_emulate(fibra-gpu-check-emulated ../bench/gpu/baseline_kernels.cu)
 
+# One module under the names of both libraries, for fibra-gpu-check-emulated --libraries.
+add_library(fibra_mock_peers MODULE mock_peers.cpp)
+target_include_directories(fibra_mock_peers PRIVATE "${PROJECT_BINARY_DIR}/include/gpu_check")
+fibra_warnings(fibra_mock_peers)
+fibra_optimize_lightly(fibra_mock_peers)
+foreach(name libcusparse.so.12 libcublas.so.13)
+  add_custom_command(TARGET fibra_mock_peers POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:fibra_mock_peers> mock/${name} VERBATIM)
+endforeach()
+
 fibra_test(emulator_test SOURCES emulator_test.cpp LIBRARIES fibra::gpu_emulated)
 fibra_emulate(emulator_test broken_kernels.cu)

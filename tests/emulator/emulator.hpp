@@ -39,6 +39,10 @@ struct Usage {
   std::uint64_t globalAtomics = 0;
   std::uint64_t uploadedBytes = 0;
   std::uint64_t downloadedBytes = 0;
+  std::uint64_t pageableBytes = 0;  ///< Of those two, what was not pinned, and so cannot overlap.
+  /// Copies that were free to run at the same time as a kernel.
+  std::uint64_t overlappedUploads = 0;
+  std::uint64_t overlappedDownloads = 0;
 };
 
 Usage usage();

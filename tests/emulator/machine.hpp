@@ -40,8 +40,10 @@ inline Machine& machine() {
 /// Returns `status`, for which `cudaGetErrorString` then gives `reason`.
 cudaError_t refuse(cudaError_t status, std::string reason);
 
+enum class Engine { Compute, Upload, Download };
+
 /// Appends to the stream's work, which runs when something waits for it.
-void enqueue(cudaStream_t stream, std::function<void()> work);
+void enqueue(cudaStream_t stream, std::function<void()> work, Engine engine = Engine::Compute);
 
 /// Runs every thread of the grid. Returns what went wrong, or nothing.
 std::string runGrid(const cudaLaunchConfig_t& launch, const std::function<void()>& thread);

@@ -68,7 +68,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   }
   if (direction == cudaMemcpyHostToDevice) gpu.usage.uploadedBytes += bytes;
   if (direction == cudaMemcpyDeviceToHost) gpu.usage.downloadedBytes += bytes;
-  enqueue(stream, [=] { std::memcpy(to, from, bytes); });
+  const bool up = direction == cudaMemcpyHostToDevice;
+  const bool crosses = direction != cudaMemcpyDeviceToDevice;
+  if (crosses && !gpu.pinned.holds(up ? from : to, bytes)) gpu.usage.pageableBytes += bytes;
+  enqueue(
+      stream, [=] { std::memcpy(to, from, bytes); },
+      !crosses ? Engine::Compute
+      : up     ? Engine::Upload
+               : Engine::Download);
   return cudaSuccess;
 }
 

@@ -23,11 +23,13 @@ struct Mark {
 };
 using MarkPtr = std::shared_ptr<Mark>;
 
-/// Has one of its members.
+/// Has one of its first three members.
 struct Step {
   std::function<void()> work{};
   MarkPtr reaches{};
   MarkPtr awaits{};
+  Engine engine = Engine::Compute;
+  bool overlapped = false;
 };
 
 }  // namespace
@@ -71,9 +73,36 @@ std::vector<cudaStream_t> streamsToAdvance(std::vector<MarkPtr> marks) {
   return found;
 }
 
+bool holdsUp(const Step& step);
+
+/// Whether any work must still run before the mark is reached.
+bool isPending(const MarkPtr& mark) {
+  if (mark->reached) return false;
+  const std::deque<Step>& steps = mark->stream->steps;
+  return std::any_of(steps.begin(), std::ranges::find(steps, mark, &Step::reaches), holdsUp);
+}
+
+bool holdsUp(const Step& step) { return step.work || (step.awaits && isPending(step.awaits)); }
+
+/// Notes the copies that a GPU could be making now beside a kernel.
+void findOverlaps() {
+  std::vector<Step*> free;
+  for (CUstream_st& stream : streams) {
+    const auto next = std::ranges::find_if(stream.steps, holdsUp);
+    if (next != stream.steps.end() && next->work) free.push_back(&*next);
+  }
+  if (std::ranges::count(free, Engine::Compute, &Step::engine) == 0) return;
+  for (Step* step : free) {
+    if (std::exchange(step->overlapped, true)) continue;
+    if (step->engine == Engine::Upload) ++machine().usage.overlappedUploads;
+    if (step->engine == Engine::Download) ++machine().usage.overlappedDownloads;
+  }
+}
+
 void reach(const std::vector<MarkPtr>& marks) {
   for (auto ready = streamsToAdvance(marks); !ready.empty(); ready = streamsToAdvance(marks)) {
     std::deque<Step>& steps = ready[machine().draw(ready.size())]->steps;
+    if (steps.front().work) findOverlaps();
     const Step step = std::move(steps.front());
     steps.pop_front();
     if (step.work) step.work();
@@ -89,8 +118,8 @@ cudaError_t waitFor(const std::vector<MarkPtr>& marks) {
 
 }  // namespace
 
-void fibra::emulator::enqueue(cudaStream_t stream, std::function<void()> work) {
-  stream->steps.push_back({.work = std::move(work)});
+void fibra::emulator::enqueue(cudaStream_t stream, std::function<void()> work, Engine engine) {
+  stream->steps.push_back({.work = std::move(work), .engine = engine});
 }
 
 cudaError_t cudaDeviceSynchronize() {

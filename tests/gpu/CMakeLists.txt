@@ -1,5 +1,6 @@
 fibra_test(gpu_blco_test SOURCES blco_test.cpp LIBRARIES fibra::gpu_emulated)
 fibra_test(gpu_backend_test SOURCES backend_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
+fibra_test(gpu_products_test SOURCES products_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 
 fibra_test(gpu_conformance_test SOURCES conformance_test.cpp
   LIBRARIES fibra::gpu fibra::conformance)
@@ -8,7 +9,7 @@ fibra_test(gpu_emulated_conformance_test SOURCES conformance_test.cpp
 
 fibra_test(gpu_programs_test SOURCES programs_test.cpp)
 target_compile_definitions(gpu_programs_test PRIVATE FIBRA_BUILD="${PROJECT_BINARY_DIR}")
-add_dependencies(gpu_programs_test fibra-cli-emulated fibra-gpu-check-emulated)
+add_dependencies(gpu_programs_test fibra-cli-emulated fibra-gpu-check-emulated fibra_mock_peers)
 if(TARGET fibra-gpu-check-portable)
   add_dependencies(gpu_programs_test fibra-gpu-check-portable)
   target_compile_definitions(gpu_programs_test PRIVATE FIBRA_PORTABLE_CHECK)

@@ -9,10 +9,12 @@
 #include "fibra/gpu/plan.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"
+#include "totals.hpp"
 
 using namespace fibra;
 using emulator::usage;
 using testing::errorOf;
+using testing::totalsOf;
 
 namespace {
 
@@ -29,12 +31,6 @@ std::unique_ptr<CpWorkspace> ready(const TensorPtr& tensor, const CpSetup& setup
   }
   emulator::configure({});
   return workspace;
-}
-
-std::map<std::string, KernelTotal> totalsOf(const Trace& trace) {
-  std::map<std::string, KernelTotal> totals;
-  for (const KernelTotal& total : trace.totals()) totals[total.name] = total;
-  return totals;
 }
 
 }  // namespace
@@ -210,6 +206,13 @@ class GpuBackendTest : public QObject {
     QCOMPARE(traced.launches, usage().launches);
     QCOMPARE(traced.uploadedBytes, usage().uploadedBytes + usage().downloadedBytes);
     QCOMPARE(laneEnds.size(), 5U);  // The host, the main stream and three slots.
+  }
+
+  void anMttkrpsLeastBytesAreTheTensorAndEachFactorOnce() {
+    Trace trace;
+    ready(tensor_, {.rank = 4}, {}, &trace)->mttkrp(1);
+    VERIFY_NEAR(totalsOf(trace)["MTTKRP (hierarchical)"].leastBytes(),
+                16.0 * tensor_->entryCount() + (5 + 201 + 61) * 32, 256);
   }
 
   void aStopDuringPreparationIsHeeded() {

@@ -35,6 +35,7 @@ class GpuProgramsTest : public QObject {
 
   Scratch scratch_;
   const QString small_ = text(scratch_.write("small.tns", "1 1 1 2\n2 1 2 3\n1 2 2 5\n2 2 1 7\n"));
+  const QString matrix_ = text(scratch_.write("wide.tns", "1 1 2\n1 5 3\n2 2 5\n3 5 7\n"));
 
  private slots:
   void theAminoacidReferenceIsMet_data() {
@@ -96,7 +97,7 @@ class GpuProgramsTest : public QObject {
   }
 
   void theCheckPassesAndPrintsItsTableWithoutEmulatedTimes() {
-    const Outcome outcome = run(kCheck, {"--quick", small_});
+    const Outcome outcome = run(kCheck, {"--quick", "--no-products", small_});
     QVERIFY2(outcome.status == 0, outcome.output.c_str());
     const QString out = QString::fromStdString(outcome.output);
     QCOMPARE(out.count(QRegularExpression(R"(Conformance, .*: (\d\d+) of \1 passed)")), 2);
@@ -107,11 +108,37 @@ class GpuProgramsTest : public QObject {
     VERIFY_CONTAINS(outcome.output, "pieces resident): - ms");
   }
 
+  void theCheckTimesProductsAloneAndLeavesTheAimsOpenWithoutTheLibraries() {
+    const Outcome outcome =
+        run(kCheck, {"--quick", "--no-cp", "--libraries", text(scratch_.path()), small_, matrix_});
+    QVERIFY2(outcome.status == 0, outcome.output.c_str());
+    const QString out = QString::fromStdString(outcome.output);
+    QCOMPARE(out.count(QRegularExpression(R"(of products, .*: (\d\d+) of \1 passed)")), 2);
+    VERIFY_CONTAINS(outcome.output, "libcusparse.so.12: cannot open shared object file");
+    VERIFY_CONTAINS(outcome.output, "cuBLAS was not loaded");
+    VERIFY_CONTAINS(outcome.output, "Aim for SDDMM, 1.2 times cuSPARSE: open");
+    VERIFY_CONTAINS(outcome.output, "Aim for TSM2L, 80% of copy bandwidth: - (at least -%)");
+    QCOMPARE(out.count(QRegularExpression("\nsmall.tns +tensor x matrix +32 FP..( +-){3} +\n")), 1);
+    QCOMPARE(out.count(QRegularExpression("\nwide.tns +S")), 14);
+  }
+
+  void theCheckGetsRightAnswersFromEveryAlgorithmOfMockLibraries() {
+    const Outcome outcome = run(kCheck, {"--quick", "--no-cp", "--no-conformance", "--libraries",
+                                         text(kBuild / "tests/emulator/mock"), matrix_});
+    QVERIFY2(outcome.status == 0, outcome.output.c_str());
+    const QString out = QString::fromStdString(outcome.output);
+    QVERIFY2(!out.contains("left out") && !out.contains("not loaded"), qPrintable(out));
+    // Four matrices with seven products, twelve dense products and a tensor, in two precisions.
+    QCOMPARE(out.count(QRegularExpression("FP(64|32)( +-){7}\n")), 2 * (4 * 7 + 12 + 1));
+    VERIFY_CONTAINS(outcome.output, "Aim for SpMM, 1.2 times cuSPARSE: - (geometric mean - over");
+  }
+
   void theCheckFailsOnWrongAnswersAndDoesNotTimeThem() {
     const Outcome outcome =
         run(kCheck, {"--quick", "--no-conformance"}, {"FIBRA_EMULATOR_FAULT=wrong-sums"});
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.output, "FAILED short4: Fibra: the Gram matrix of mode 1 is off");
+    VERIFY_CONTAINS(outcome.output, "FAILED power-law: SpGEMM in FP64: the result is off by");
     QVERIFY(outcome.output.find("plain atomic") == std::string::npos);
   }
 

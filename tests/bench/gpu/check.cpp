@@ -1,32 +1,42 @@
 #include "fibra/gpu_check/check.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <format>
-#include <iostream>
 
 #include "fibra/base/format.hpp"
-#include "fibra/base/trace.hpp"
 #include "fibra/compute/self_test.hpp"
 #include "fibra/conformance/suite.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
+#include "fibra/gpu/ceilings.hpp"
 #include "fibra/gpu/kernels/arguments.hpp"
 #include "fibra/gpu/variants.hpp"
 #include "fibra/gpu_check/baselines.hpp"
 #include "fibra/gpu_check/inputs.hpp"
 #include "fibra/gpu_check/measure.hpp"
+#include "fibra/gpu_check/product_bench.hpp"
 #include "fibra/tensor/statistics.hpp"
 
 namespace fibra::gpu {
 namespace {
 
-constexpr const char* kUsage = R"(Usage: fibra-gpu-check [--quick] [--no-conformance] [FILE...]
+constexpr const char* kUsage = R"(Usage: fibra-gpu-check [OPTION...] [FILE...]
 
-Tests the CUDA back end on this machine's first GPU, and times it on generated tensors and FILEs.
+Tests the CUDA back end on this machine's first GPU, and times it on generated inputs and FILEs.
 
   --quick           tiny inputs and few repeats, for a run under compute-sanitizer
   --no-conformance  only the benchmarks, each checked against the CPU before it is timed
+  --no-products     leave out the multiplications
+  --no-cp           leave out CP-ALS
+  --libraries DIR   where cuSPARSE and cuBLAS are, if the loader does not find them
 )";
+
+struct Options {
+  bool quick = false;
+  bool conformance = true;
+  bool products = true;
+  bool cp = true;
+  std::optional<std::filesystem::path> libraries;
+  std::vector<Input> files;
+};
 
 constexpr std::size_t kRank = 32;
 /// No input is started after this, so that a run ends within five minutes.
@@ -38,67 +48,67 @@ struct Contender {
   Timing timing{};
 };
 
-void print(const std::string& line) { std::cout << line << '\n' << std::flush; }
-
-class Check {
+class Check : public Report {
  public:
-  Check(bool quick, Times times) : quick_(quick), times_(times), gpu_(openGpuBackend()) {
+  Check(Options options, Times times)
+      : Report(options.quick, times), options_(std::move(options)), gpu_(openGpuBackend()) {
     print(gpu_->description());
   }
 
-  bool passed() const { return failures_ == 0; }
-
-  void runConformance() {
-    const std::vector<conformance::Case> cases = conformance::suite();
-    for (const Variant& variant : std::span(kVariants).first(quick_ ? 2 : kVariants.size())) {
-      const BackendPtr backend = openGpuBackend(variant.options);
-      const std::size_t before = failures_;
-      for (const auto& each : cases) attempt(each.name, [&] { each.check(*backend); });
-      print(std::format("Conformance, {}: {} of {} passed", variant.name,
-                        cases.size() - (failures_ - before), cases.size()));
+  void run() {
+    if (options_.conformance && options_.cp) {
+      runConformance("Conformance", conformance::suite(), kVariants);
     }
-  }
-
-  void runBenchmarks(std::vector<Input> inputs) {
-    attempt("bandwidth", [&] { bandwidth_ = measureBandwidth(quick_ ? 1 << 20 : 256 << 20); });
-    if (!passed()) return print("Nothing is timed after a failure.");
-    print(std::format("\nMeasured bandwidth: {} GB/s on the device, {} GB/s from the host",
-                      figure(bandwidth_.device / 1e9, 0), figure(bandwidth_.link / 1e9, 1)));
-    runOn(streamingInput(quick_), &Check::timeStreaming);
-
-    print(std::format("\nCP-ALS at rank {} in FP64: medians, in ms, for all modes", kRank));
-    printRow({"input", "entries", "kernel", "prepare", "iteration", "MTTKRP", "spread %", "/ Fibra",
-              "bandwidth %"});
-    for (Input& input : generatedInputs(quick_)) inputs.push_back(std::move(input));
-    for (const Input& input : inputs) runOn(input, &Check::timeKernels);
+    if (options_.conformance && options_.products) {
+      runConformance("Conformance of products", conformance::productSuite(), kProductVariants);
+    }
+    attempt("ceilings", [&] { ceilings_ = measureCeilings(openDevice()); });
+    if (failures() > 0) return print("Nothing is timed after a failure.");
+    print(formatted("\nMeasured bandwidth: {} GB/s on the device, {} GB/s from the host",
+                    figure(ceilings_.bytesPerSecond / 1e9, 0),
+                    figure(ceilings_.linkBytesPerSecond / 1e9, 1)));
+    print(formatted("Measured arithmetic: {} GFLOP/s in FP64, {} in FP32",
+                    figure(ceilings_.doubleFlops / 1e9, 0),
+                    figure(ceilings_.singleFlops / 1e9, 0)));
+    if (options_.products) {
+      attempt("products", [&] {
+        benchmarkProducts(*this, options_.files, ceilings_.bytesPerSecond, options_.libraries);
+      });
+    }
+    if (options_.cp) benchmarkCp();
   }
 
  private:
-  void attempt(const std::string& name, const std::function<void()>& action) {
-    try {
-      action();
-    } catch (const std::exception& error) {
-      ++failures_;
-      print(std::format("FAILED {}: {}", name, error.what()));
+  void runConformance(const char* title, const std::vector<conformance::Case>& cases,
+                      std::span<const Variant> variants) {
+    for (const Variant& variant : variants.first(quick() ? 2 : variants.size())) {
+      const BackendPtr backend = openGpuBackend(variant.options);
+      const std::size_t before = failures();
+      for (const auto& each : cases) attempt(each.name, [&] { each.check(*backend); });
+      print(formatted("{}, {}: {} of {} passed", title, variant.name,
+                      cases.size() - (failures() - before), cases.size()));
     }
+  }
+
+  void benchmarkCp() {
+    print("");
+    runOn(streamingInput(quick()), &Check::timeStreaming);
+    print(formatted("\nCP-ALS at rank {} in FP64: medians, in ms, for all modes", kRank));
+    printRow({"input", "entries", "kernel", "prepare", "iteration", "MTTKRP", "spread %", "/ Fibra",
+              "bandwidth %"});
+    for (const Input& input : options_.files) runOn(input, &Check::timeKernels);
+    for (const Input& input : generatedInputs(quick())) runOn(input, &Check::timeKernels);
   }
 
   void runOn(const Input& input, void (Check::*benchmark)(const std::string&, const TensorPtr&)) {
-    if (!quick_ && clock_.seconds() > kLatestStartSeconds) {
-      return print(input.name + " was skipped for lack of time.");
-    }
-    attempt(input.name, [&] { (this->*benchmark)(input.name, input.make()); });
-  }
-
-  std::string figure(double value, int decimals) const {
-    if (!std::isfinite(value) || value < 0) throw Error("a time could not be measured");
-    return times_ == Times::Shown ? std::format("{:.{}f}", value, decimals) : "-";
+    attemptInTime(input.name, kLatestStartSeconds,
+                  [&] { (this->*benchmark)(input.name, input.make()); });
   }
 
   static void printRow(const std::array<std::string, 9>& cells) {
-    print(std::format("{:<20.20} {:>11}  {:<14} {:>8} {:>9} {:>8} {:>8} {:>7} {:>11}", cells[0],
-                      cells[1], cells[2], cells[3], cells[4], cells[5], cells[6], cells[7],
-                      cells[8]));
+    print(formatted("{:<20.20} {:>11}  {:<14} {:>8} {:>9} {:>8} {:>8} {:>7} {:>11}", cells[0],
+                    cells[1], cells[2], cells[3], cells[4], cells[5], cells[6], cells[7],
+                    cells[8]));
   }
 
   /// Checks each against the CPU, then times them in turns.
@@ -108,12 +118,12 @@ class Check {
       try {
         compareBackends(*contender.backend, *makeCpuBackend(), tensor, setup);
       } catch (const Error& error) {
-        throw Error(std::format("{}: {}", contender.name, error.what()));
+        throw Error(formatted("{}: {}", contender.name, error.what()));
       }
     }
-    for (int round = 0; round < (quick_ ? 1 : 2); ++round) {
+    for (int round = 0; round < (quick() ? 1 : 2); ++round) {
       for (Contender& contender : contenders) {
-        timeCpAls(*contender.backend, tensor, setup, quick_ ? 1 : 5, contender.timing);
+        timeCpAls(*contender.backend, tensor, setup, quick() ? 1 : 5, contender.timing);
       }
     }
   }
@@ -131,7 +141,7 @@ class Check {
     }
     race(contenders, tensor, {.rank = kRank});
 
-    const double floor = leastSweepBytes(*tensor, kRank) / bandwidth_.device;
+    const double floor = leastSweepBytes(*tensor, kRank) / ceilings_.bytesPerSecond;
     const double ours = contenders[0].timing.mttkrpSeconds.median();
     for (const auto& [kernel, backend, timing] : contenders) {
       const bool first = backend == gpu_;
@@ -155,49 +165,55 @@ class Check {
     race({&streamed, 1}, tensor, setup);
     const double rate = streamed.timing.streamedRate.median();
     if (rate == 0) throw Error("nothing was streamed");
-    print(std::format("Streamed {} ({} entries; {}): {} ms an iteration, {} GB/s, {}% of the link",
-                      name, formatCount(tensor->entryCount()), plan.layout,
-                      figure(1e3 * streamed.timing.iterationSeconds.median(), 1),
-                      figure(rate / 1e9, 1), figure(100 * rate / bandwidth_.link, 0)));
+    print(formatted("Streamed {} ({} entries; {}): {} ms an iteration, {} GB/s, {}% of the link",
+                    name, formatCount(tensor->entryCount()), plan.layout,
+                    figure(1e3 * streamed.timing.iterationSeconds.median(), 1),
+                    figure(rate / 1e9, 1), figure(100 * rate / ceilings_.linkBytesPerSecond, 0)));
   }
 
-  Stopwatch clock_;
-  bool quick_;
-  Times times_;
+  Options options_;
   BackendPtr gpu_;
-  Bandwidth bandwidth_{};
-  std::size_t failures_ = 0;
+  Ceilings ceilings_;
 };
 
 }  // namespace
 
 int runCheck(int argc, char** argv, Times times) {
-  bool quick = false;
-  bool conformance = true;
-  std::vector<Input> files;
-  for (const std::string argument : std::span(argv, argc).subspan(1)) {
+  Options options;
+  // The real libraries would take the emulator's memory for a GPU's.
+  if (times == Times::Shown) options.libraries.emplace();
+  for (int k = 1; k < argc; ++k) {
+    const std::string argument = argv[k];
     if (argument == "--help" || argument == "-h") {
       std::cout << kUsage;
       return 0;
     }
     if (argument == "--quick") {
-      quick = true;
+      options.quick = true;
     } else if (argument == "--no-conformance") {
-      conformance = false;
+      options.conformance = false;
+    } else if (argument == "--no-products") {
+      options.products = false;
+    } else if (argument == "--no-cp") {
+      options.cp = false;
+    } else if (argument == "--libraries" && k + 1 < argc) {
+      options.libraries = argv[++k];
     } else if (argument.starts_with('-')) {
-      std::cerr << "There is no option " << argument << ".\n\n" << kUsage;
+      std::cerr << (argument == "--libraries" ? "--libraries needs a folder"
+                                              : "There is no option " + argument)
+                << ".\n\n"
+                << kUsage;
       return 2;
     } else {
-      files.push_back(fileInput(argument));
+      options.files.push_back(fileInput(argument));
     }
   }
 
   try {
-    Check check(quick, times);
-    if (conformance) check.runConformance();
-    check.runBenchmarks(std::move(files));
-    print(check.passed() ? "\nAll checks passed." : "\nSome checks FAILED.");
-    return check.passed() ? 0 : 1;
+    Check check(std::move(options), times);
+    check.run();
+    print(check.failures() == 0 ? "\nAll checks passed." : "\nSome checks FAILED.");
+    return check.failures() == 0 ? 0 : 1;
   } catch (const Error& error) {
     std::cerr << "fibra-gpu-check needs an NVIDIA GPU: " << error.what() << ".\n";
     return 2;

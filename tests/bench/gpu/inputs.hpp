@@ -22,4 +22,13 @@ std::vector<Input> generatedInputs(bool quick);
 /// One whose entries far outweigh its factors.
 Input streamingInput(bool quick);
 
+enum class Size {
+  Tiny,
+  ForSquaring,  ///< A · A takes under a hundred million products.
+  Large,
+};
+
+/// A power-law graph, a 27-point stencil, and a matrix like a pruned layer of a neural network.
+std::vector<Input> generatedMatrices(Size size);
+
 }  // namespace fibra::gpu

@@ -1,11 +1,9 @@
 #include "fibra/gpu_check/measure.hpp"
 
 #include <algorithm>
-#include <cstring>
 
+#include "fibra/base/trace.hpp"
 #include "fibra/decompose/cp_als.hpp"
-#include "fibra/gpu/runtime/memory.hpp"
-#include "fibra/gpu/runtime/stream.hpp"
 
 namespace fibra::gpu {
 
@@ -18,27 +16,6 @@ double Samples::median() const {
 double Samples::spread() const {
   const auto [smallest, largest] = std::ranges::minmax(values);
   return (largest - smallest) / median();
-}
-
-Bandwidth measureBandwidth(std::uint64_t bytes) {
-  constexpr int kRepeats = 7;
-  const Memory host(Place::Pinned, bytes, "bandwidth test", nullptr);
-  const Memory from(Place::Device, bytes, "bandwidth test", nullptr);
-  const Memory to(Place::Device, bytes, "bandwidth test", nullptr);
-  std::memset(host.data(), 1, bytes);
-
-  Trace trace;
-  Stream stream(openDevice(), &trace, 1);
-  for (int k = 0; k < kRepeats; ++k) stream.upload(from.data(), host.data(), bytes, "link");
-  for (int k = 0; k < kRepeats; ++k) stream.copy(to.data(), from.data(), bytes, "device");
-  stream.synchronize();
-
-  Samples link;
-  Samples device;
-  for (const TraceEvent& event : trace.events()) {
-    (event.name == "link" ? link : device).values.push_back(bytes / event.seconds);
-  }
-  return {.device = 2 * device.median(), .link = link.median()};
 }
 
 void timeCpAls(const Backend& backend, const TensorPtr& tensor, const CpSetup& setup,

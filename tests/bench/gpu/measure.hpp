@@ -15,14 +15,6 @@ struct Samples {
   double spread() const;
 };
 
-/// In bytes a second.
-struct Bandwidth {
-  double device;  ///< A copy within the device, counting bytes read and written.
-  double link;    ///< From pinned host memory to the device.
-};
-
-Bandwidth measureBandwidth(std::uint64_t bytes);
-
 struct Timing {
   Samples prepareSeconds;
   Samples iterationSeconds;  ///< On the host's clock.
