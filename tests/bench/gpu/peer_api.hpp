@@ -9,7 +9,7 @@
 #ifdef FIBRA_PEER_HEADERS
 #include <cublas_v2.h>
 #include <cusparse.h>
-#define FIBRA_PEER_CONSTANT(type, name, value) static_assert((name) == type{value})
+#define FIBRA_PEER_CONSTANT(type, name, value) static_assert(static_cast<int>(name) == (value))
 #else
 #define FIBRA_PEER_CONSTANT(type, name, value) \
   inline constexpr type name { value }
