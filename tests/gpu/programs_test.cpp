@@ -70,6 +70,20 @@ class GpuProgramsTest : public QObject {
     VERIFY_NEAR(result["weights"][2].toDouble(), 21188.3, 1);
   }
 
+  void theSquareOfWest0479IsMetWholeAndInPanels() {
+    SKIP_WITHOUT_TEST_DATA();
+    const QString matrix = text(testData() / "matrices/west0479.mtx");
+    for (const QString limit : {"1G", "16K"}) {
+      const Outcome outcome = run(
+          kCli, {"multiply", matrix, matrix, "--device", "gpu", "--memory-limit", limit, "--json"});
+      QVERIFY2(outcome.status == 0, outcome.errors.c_str());
+      const QJsonObject result = outcome.json();
+      QCOMPARE(result["streamed"].toBool(), limit == "16K");
+      VERIFY_NEAR(result["sum"].toDouble(), -13'843'252.3242, 1e-3);
+      VERIFY_NEAR(result["norm"].toDouble(), 317'099'515.752, 1e-2);
+    }
+  }
+
   void autoTakesAGpuThatPassesItsSelfTest() {
     QCOMPARE(run(kCli, {"cp", small_, "--rank", "1", "--json"}).json()["device"].toString(), "gpu");
   }
