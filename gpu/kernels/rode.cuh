@@ -98,7 +98,7 @@ __device__ void walkRun(const std::uint32_t* indices, const Run& run, const Lane
     if (at < end) step({first + at, columns, beforeEnd()});
   } else {
 #pragma unroll 1
-    while (at < end) advance(beforeEnd());
+    while (at < end) advance(beforeEnd());  // NOLINT(bugprone-infinite-loop): it moves `at`.
   }
 }
 

@@ -98,7 +98,7 @@ T __ldcs(const T* address) {
 }
 
 template <class T>
-void __stcs(T* address, T value) {
+void __stcs(T* address, const T& value) {
   fibra::emulator::checkGlobalStore(address, sizeof(T));
   *address = value;
 }
