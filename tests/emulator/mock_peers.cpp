@@ -6,7 +6,8 @@
 
 // cuSPARSE and cuBLAS by their documentation, on the host, so that a test can see fibra-gpu-check
 // give them the right shapes, strides and order of calls. The emulator's memory is the host's.
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming,
+// readability-inconsistent-*)
 namespace {
 
 constexpr cusparseStatus_t kDone = CUSPARSE_STATUS_SUCCESS;
@@ -216,7 +217,6 @@ cublasStatus_t cublasCreate_v2(cublasContext**) { return CUBLAS_STATUS_SUCCESS; 
 cublasStatus_t cublasDestroy_v2(cublasContext*) { return CUBLAS_STATUS_SUCCESS; }
 cublasStatus_t cublasSetStream_v2(cublasContext*, CUstream_st*) { return CUBLAS_STATUS_SUCCESS; }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define BLAS_FOR(T, gemmName, syrkName)                                                           \
   cublasStatus_t gemmName(cublasContext*, cublasOperation_t onA, cublasOperation_t onB, int m,    \
                           int n, int k, const T* alpha, const T* a, int lda, const T* b, int ldb, \
@@ -228,7 +228,6 @@ cublasStatus_t cublasSetStream_v2(cublasContext*, CUstream_st*) { return CUBLAS_
     return gemm(on, on == CUBLAS_OP_N ? CUBLAS_OP_T : CUBLAS_OP_N, n, n, k, *alpha, a, lda, a,    \
                 lda, *beta, c, ldc, true);                                                        \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 BLAS_FOR(float, cublasSgemm_v2, cublasSsyrk_v2)
 BLAS_FOR(double, cublasDgemm_v2, cublasDsyrk_v2)
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming, readability-inconsistent-*)

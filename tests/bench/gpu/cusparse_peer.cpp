@@ -73,15 +73,16 @@ class Cusparse::Session : public Library {
 
   /// Gives `step(function, more…)`, which calls a function with the arguments that all steps of a
   /// product share. It owns the descriptors, to which cuSPARSE ties what it has preprocessed.
-  auto stepsOf(bool single, cusparseOperation_t onA, cusparseOperation_t onB, auto a, auto b,
-               auto c, auto algorithm) const {
+  auto stepsOf(bool single, cusparseOperation_t onA, cusparseOperation_t onB, const auto& a,
+               const auto& b, const auto& c, auto algorithm) const {
     return [=, this](auto* function, auto... more) {
       check(function(handle_.get(), onA, onB, scalar(single, 1), a.get(), b.get(),
                      scalar(single, 0), c.get(), typeOf(single), algorithm, more...));
     };
   }
 
-  static Algorithm::Enqueue preprocessed(auto step, auto* size, auto* preprocess, auto* run) {
+  static Algorithm::Enqueue preprocessed(const auto& step, auto* size, auto* preprocess,
+                                         auto* run) {
     std::size_t bytes = 0;
     step(size, &bytes);
     const auto scratch = std::make_shared<Scratch>();
