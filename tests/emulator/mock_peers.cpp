@@ -6,8 +6,7 @@
 
 // cuSPARSE and cuBLAS by their documentation, on the host, so that a test can see fibra-gpu-check
 // give them the right shapes, strides and order of calls. The emulator's memory is the host's.
-// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming,
-// readability-inconsistent-*)
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-i*)
 namespace {
 
 constexpr cusparseStatus_t kDone = CUSPARSE_STATUS_SUCCESS;
@@ -230,4 +229,4 @@ cublasStatus_t cublasSetStream_v2(cublasContext*, CUstream_st*) { return CUBLAS_
   }
 BLAS_FOR(float, cublasSgemm_v2, cublasSsyrk_v2)
 BLAS_FOR(double, cublasDgemm_v2, cublasDsyrk_v2)
-// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming, readability-inconsistent-*)
+// NOLINTEND(bugprone-macro-parentheses, readability-i*)
