@@ -132,7 +132,7 @@ class GpuProgramsTest : public QObject {
     VERIFY_CONTAINS(outcome.output, "cuBLAS was not loaded");
     VERIFY_CONTAINS(outcome.output, "Aim for SDDMM, 1.2 times cuSPARSE: open");
     VERIFY_CONTAINS(outcome.output, "Aim for TSM2L, 80% of copy bandwidth: - (at least -%)");
-    QCOMPARE(out.count(QRegularExpression("\nsmall.tns +tensor x matrix +32 FP..( +-){3} +\n")), 1);
+    QCOMPARE(out.count(QRegularExpression("\nsmall.tns +tensor x matrix +32 FP..( +-){3} +\n")), 2);
     QCOMPARE(out.count(QRegularExpression("\nwide.tns +S")), 14);
   }
 
