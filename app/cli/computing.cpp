@@ -21,7 +21,7 @@ std::vector<Item> loadOperands(const Request& request, const Job& job, Report& r
   for (const std::string& input : inputs) {
     const std::size_t first = std::ranges::find(inputs, input) - inputs.begin();
     if (first < items.size()) {
-      items.push_back(Item(items[first]));
+      items.push_back(items[first]);
     } else {
       report.warn(items.emplace_back(loadWhole(input, arguments, job)).warnings);
     }

@@ -143,6 +143,8 @@ ProductOutline outlineMultiply(const OperandSize& a, const OperandSize& b,
     outline.shape.insert(outline.shape.begin() + static_cast<std::ptrdiff_t>(*outline.newMode),
                          b.shape.size() == 2 ? b.shape[1 - outline.summedOfB] : 1);
   }
+  outline.rearranged = (a.dense() && !b.dense()) || (!a.dense() && a.shape.size() > 2) ||
+                       (outline.newMode && *outline.newMode + 1 < outline.shape.size());
   return outline;
 }
 

@@ -32,6 +32,9 @@ struct ProductOutline {
   std::string reason;  ///< "sparse times dense"
   bool dense = false;  ///< Every cell of the result is stored.
 
+  /// The kernel's result is copied once, into the order of the result's modes.
+  bool rearranged = false;
+
   std::size_t summedOfA = 0;  ///< The modes that are summed over.
   std::size_t summedOfB = 0;
   /// The result has A's other modes, and B's columns at this place, unless B is a vector.

@@ -14,11 +14,11 @@ constexpr double kQuickProducts = 2e9;
 
 void check(const ProductOutline& outline, std::uint64_t entries, Room room, const char* bound) {
   const std::uint64_t bytes = resultBytes(outline, entries);
-  if (bytes <= room.bytes) return;
+  if (bytes <= room.bytes / (outline.rearranged ? 2 : 1)) return;
   throw DoesNotFit(formatted(
-      "The result does not fit in memory. It would be {} with {}{}, which take {}, and {}.",
+      "The result does not fit in memory. It would be {} with {}{}, which take {}{}, and {}.",
       formatShape(outline.shape), bound, formatCount(entries, "entry", "entries"),
-      formatBytes(bytes),
+      formatBytes(bytes), outline.rearranged ? " and up to twice that while they are put in order" : "",
       room.byLimit ? "the memory limit is " + formatBytes(room.bytes)
                    : formatBytes(room.bytes) + " are free"));
 }

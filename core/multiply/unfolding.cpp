@@ -84,6 +84,7 @@ Unfolding::Unfolding(const SparseTensor& tensor, std::size_t mode, Rows rows, co
 void Unfolding::groupFibres(const SparseTensor& tensor, std::size_t mode, const Job& job) {
   const std::size_t others = tensor.order() - 1;
   std::vector<std::span<const Index>> columns;
+  columns.reserve(tensor.order());
   for (std::size_t n = 0; n < others; ++n) columns.push_back(tensor.indices(placeOf(n, mode)));
   columns.push_back(tensor.indices(mode));
   std::span<const double> values = tensor.values();
