@@ -11,14 +11,6 @@ class GpuConformanceTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void initTestCase() {
-    try {
-      openGpuBackend();
-    } catch (const Error& error) {
-      QSKIP(error.what());
-    }
-  }
-
   void theBackEndAgreesWithTheReference_data() { addRows(gpu::kVariants, cases_); }
   void theBackEndAgreesWithTheReference() { checkRow(gpu::kVariants, cases_); }
 
@@ -29,6 +21,11 @@ class GpuConformanceTest : public QObject {
   using Cases = std::vector<conformance::Case>;
 
   static void addRows(std::span<const gpu::Variant> variants, const Cases& cases) {
+    try {
+      openGpuBackend();
+    } catch (const Error& error) {
+      QSKIP(error.what());
+    }
     QTest::addColumn<std::size_t>("variant");
     QTest::addColumn<std::size_t>("number");
     for (std::size_t v = 0; v < variants.size(); ++v) {
