@@ -57,6 +57,7 @@ fibra_layer(gui
           models/tables.hpp models/tables.cpp
           panels/activity_panel.hpp panels/activity_panel.cpp
           panels/control_panel.hpp panels/control_panel.cpp
+          panels/elided_list.hpp
           panels/entries_table.hpp panels/entries_table.cpp
           panels/kernel_table.hpp panels/kernel_table.cpp
           panels/plot_area.hpp panels/plot_area.cpp

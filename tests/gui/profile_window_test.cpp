@@ -1,4 +1,5 @@
 #include <QComboBox>
+#include <QHeaderView>
 #include <QJsonDocument>
 #include <QTableView>
 #include <QTest>
@@ -90,7 +91,7 @@ class ProfileWindowTest : public WindowCase {
     QCOMPARE_LT(dragged, zoomed);
     user.openTab("Memory");
     QCOMPARE(start(), dragged);
-    user.click("Whole run");
+    user.click("Reset");
     QVERIFY(!plot.view()->zoomed());
   }
 
@@ -142,7 +143,10 @@ class ProfileWindowTest : public WindowCase {
     user.openTab("Kernels");
     auto& table = user.find<QTableView>("kernels");
     const QAbstractItemModel& model = *table.model();
-    table.sortByColumn(ProfileModel::Flops, Qt::DescendingOrder);
+    const QHeaderView& header = *table.horizontalHeader();
+    QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
+                      {header.sectionViewportPosition(ProfileModel::Flops) + 20, 8});
+    QCOMPARE(model.headerData(ProfileModel::Flops, Qt::Horizontal).toString(), "GFLOP/s ↓");
     QVERIFY(model.index(0, ProfileModel::Ceiling).data().toString().endsWith('%'));
     const std::string kernel = model.index(0, ProfileModel::Kernel).data().toString().toStdString();
 

@@ -171,6 +171,9 @@ class ViewsTest : public QObject {
     QCOMPARE(image.pixelColor(3, 0), QColor(0xfde725));
     QCOMPARE(readout(figure, inMap(figure, 0.3, 0.5)), "mode 2 2; mode 1 1; Value -Inf; Entries 1");
     QVERIFY(textsOf(figure).contains("NaN, Inf"));
+    const auto boxes = marksOf<Boxes>(figure);
+    const auto totals = std::ranges::find(boxes, QColor(ColourScale::kNotFinite), &Boxes::colour);
+    QCOMPARE(totals->rectangles.size(), 2U);
     VERIFY_CONTAINS(writingIn(figureOf(*makeModesView(data))), "without 2 NaN or Inf");
   }
 

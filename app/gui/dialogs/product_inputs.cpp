@@ -1,14 +1,13 @@
 #include "fibra/gui/dialogs/product_inputs.hpp"
 
-#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QCheckBox>
-#include <QComboBox>
 #include <QFormLayout>
 #include <QSpinBox>
 #include <limits>
 
 #include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 
 namespace fibra::gui {
@@ -27,23 +26,21 @@ bool isOwn(const std::string& parameter) {
   return parameter == kTransposes[0] || parameter == kTransposes[1] || parameter == kMode;
 }
 
-QComboBox* makeList(const QString& name, const QString& accessibleName) {
-  auto* list = new QComboBox;
-  list->setObjectName(name);
-  list->setAccessibleName(accessibleName);
-  list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  list->setMaxVisibleItems(18);
-  return list;
-}
-
 QString estimateText(const ProductEstimate& estimate) {
+  // The CPU keeps the result in the memory that it computes in. An SpGEMM's plan leaves the result
+  // out, and that for a tensor has only its values.
+  MemoryPlan memory = estimate.memory;
+  if (estimate.backend->kind() == DeviceKind::Cpu) {
+    memory.bytes = estimate.method == Kernel::Spgemm ? memory.bytes + estimate.resultBytes
+                                                     : std::max(memory.bytes, estimate.resultBytes);
+  }
   QStringList lines{QString("Result: %1, %2, with %3 in %4.")
                         .arg(qt(formatShape(estimate.shape)), estimate.dense ? "dense" : "sparse",
                              qt(formatCount(estimate.entries, "entry", "entries")),
                              qt(formatBytes(estimate.resultBytes))),
                     QString("Kernel: %1 (%2).").arg(qt(estimate.kernel), qt(estimate.reason)),
-                    planText(estimate.memory, estimate.device)};
-  if (estimate.memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
+                    planText(memory, estimate.device)};
+  if (memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
   for (const std::string& warning : estimate.warnings) lines << qt(warning);
   return lines.join('\n');
 }
@@ -79,10 +76,10 @@ void ProductInputs::ask(QWidget* parent, const Project& project, const ProductRe
 ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devices> devices)
     : devices_(std::move(devices)),
       form_(formIn(this)),
-      kind_(makeList("product", "Product")),
+      kind_(new ElidedList("product", "Product")),
       rows_(makeLength("rows", "Rows of the random operand", 100'000)),
       columns_(makeLength("columns", "Columns of the random operand", 16)),
-      mode_(makeList(kMode, "Along mode")),
+      mode_(new ElidedList(kMode, "Along mode")),
       width_(makeLength("width", "Width of the random operand", 32)) {
   setFixedWidth(kWidth);
   for (const Item& item : project.items()) {
@@ -113,14 +110,14 @@ ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devic
 
 void ProductInputs::addSlot(std::size_t number) {
   Slot& slot = slots_[number];
-  slot = {fieldLabel({}, kLabelWidth), makeList(QString("operand %1").arg(number + 1), {}), nullptr,
+  slot = {fieldLabel({}, kLabelWidth), new ElidedList(QString("operand %1").arg(number + 1), {}),
+          nullptr,
           number == 1   ? 1U
           : number == 2 ? 2U
                         : 3U};
   slot.list->addItem("Random dense, with values from 0 to 1");
   for (const Item& item : items_)
     slot.list->addItem(QString("%1 (%2)").arg(qt(item.name), qt(formatShape(item.shape))));
-  slot.list->view()->setMinimumWidth(kWidth - kLabelWidth);
   auto* field = new QWidget;
   QBoxLayout* row = rowIn(field);
   row->addWidget(slot.list, 1);

@@ -103,7 +103,9 @@ QVariant ProfileModel::headerData(int section, Qt::Orientation orientation, int 
   if (role == Qt::ToolTipRole) return toolTipOf(heading.help);
   if (role == Qt::InitialSortOrderRole)
     return heading.numeric ? Qt::DescendingOrder : Qt::AscendingOrder;
-  return role == Qt::DisplayRole ? QVariant(heading.title) : QVariant();
+  if (role != Qt::DisplayRole) return {};
+  const char* arrow = order_ == Qt::AscendingOrder ? " ↑" : " ↓";
+  return QString(heading.title) + (section == sortedBy_ ? arrow : "");
 }
 
 }  // namespace fibra::gui

@@ -32,10 +32,12 @@ KernelTable::KernelTable()
   QHeaderView* header = table_->horizontalHeader();
   header->setMinimumSectionSize(40);
   header->setSectionResizeMode(QHeaderView::ResizeToContents);
-  header->setStretchLastSection(true);
+  header->setSectionResizeMode(ProfileModel::Run, QHeaderView::Stretch);
   header->setSectionsClickable(true);
   header->setSortIndicator(ProfileModel::Time, Qt::DescendingOrder);
   table_->setSortingEnabled(true);
+  // The style sheet's arrow would cover the end of a heading, so the model writes one.
+  header->setSortIndicatorShown(false);
 
   auto* enter = new QShortcut(table_);
   enter->setKeys({Qt::Key_Return, Qt::Key_Enter});
@@ -68,6 +70,7 @@ void KernelTable::showRuns(const Runs& runs) {
   lines.removeDuplicates();
   ceilings_->setText(lines.isEmpty() ? "No ceilings were measured for this run."
                                      : lines.join('\n'));
+  table_->horizontalHeader()->setStretchLastSection(runs.size() < 2);
   table_->setColumnHidden(ProfileModel::Device, !anyGpu);
   table_->setColumnHidden(ProfileModel::Run, runs.size() < 2);
 }

@@ -59,7 +59,8 @@ void PlotArea::showView(std::unique_ptr<View> view) {
 }
 
 void PlotArea::showMessage(const QString& message) {
-  message_ = message;
+  // With software OpenGL, a needless repaint takes processor time from the jobs.
+  if (std::exchange(message_, message) == message && !view_) return;
   showView(nullptr);
 }
 

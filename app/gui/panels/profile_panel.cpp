@@ -1,13 +1,12 @@
 #include "fibra/gui/panels/profile_panel.hpp"
 
-#include <QAbstractItemView>
 #include <QAction>
 #include <QBoxLayout>
-#include <QComboBox>
 #include <QPushButton>
 #include <QStackedWidget>
 #include <QTabBar>
 
+#include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/kernel_table.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
 #include "fibra/gui/panels/widgets.hpp"
@@ -20,12 +19,7 @@ constexpr const char* kTimeHint =
     "Scroll to zoom, drag to move, Shift+drag to zoom to a stretch. The arrow keys read values.";
 
 QComboBox* addList(QBoxLayout* row, const QString& name) {
-  auto* list = new QComboBox;
-  list->setObjectName(name.toLower());
-  list->setAccessibleName(name);
-  list->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  list->setMinimumContentsLength(6);
-  list->setMaxVisibleItems(18);
+  auto* list = new ElidedList(name.toLower(), name);
   row->addWidget(plainLabel(name, "muted"));
   row->addWidget(list, 1);
   return list;
@@ -40,7 +34,7 @@ ProfilePanel::ProfilePanel(const RunCatalog& catalog, Jobs& jobs, QAction* compa
       tabs_(new QTabBar),
       compareButton_(new QPushButton),
       summary_(new ElidedLabel({}, "muted")),
-      resetZoom_(new QPushButton("Whole run")),
+      resetZoom_(new QPushButton("Reset")),
       plot_(new PlotArea(PlotArea::Renderer::Painter)),
       table_(new KernelTable),
       pages_(new QStackedWidget) {
@@ -110,6 +104,7 @@ void ProfilePanel::layOut(QMenu* exports) {
   summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   row->addWidget(summary_, 1);
   setRole(resetZoom_, "link");
+  resetZoom_->setAccessibleName("Show the whole run");
   row->addWidget(resetZoom_);
 
   pages_->addWidget(plot_);
@@ -156,7 +151,6 @@ void ProfilePanel::fill(QComboBox* list, const QString& key, const QString& noth
   if (list == besideList_ || entry(key) == nullptr) list->addItem(nothing);
   for (const RunCatalog::Entry& each : entries_) list->addItem(each.run.title, each.key);
   list->setCurrentIndex(std::max(list->findData(key), 0));
-  list->view()->setMinimumWidth(std::min(list->view()->sizeHintForColumn(0) + 24, 520));
 }
 
 void ProfilePanel::sync() {
@@ -166,7 +160,7 @@ void ProfilePanel::sync() {
   fill(runList_, runKey_, "none");
   fill(besideList_, besideKey_, "nothing");
   compareButton_->setText(comparing() != nullptr ? "Stop comparing" : "Compare");
-  compareButton_->setEnabled(compare_->isEnabled() || comparing() != nullptr);
+  compareButton_->setEnabled(compare_->isEnabled());
 
   std::vector<ProfiledRun> wanted;
   QStringList marks{runKey_};

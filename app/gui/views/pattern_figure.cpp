@@ -60,7 +60,7 @@ void addMarginal(Figure& figure, const PicturePtr& picture, const Chart& chart, 
   const Pattern& pattern = picture->pattern;
   const Bins bins = ofRows ? pattern.down : pattern.across;
   const auto* totals = ofRows ? &pattern.rowTotals : &pattern.columnTotals;
-  const std::vector<double> values = valuesOf(*totals, picture->colouring);
+  std::vector<double> values = valuesOf(*totals, picture->colouring);
   const auto [low, high] = rangeWithZero(values);
 
   const Scale along = ofRows ? chart.y : chart.x;
@@ -68,10 +68,18 @@ void addMarginal(Figure& figure, const PicturePtr& picture, const Chart& chart, 
   const double tip = ofRows ? base + marginalDepth(chart.area.width()) : kMargin;
   const QRectF band = QRectF(QPointF(along.start, base), QPointF(along.end, tip)).normalized();
   const Chart strip{band, along, {low, high, base, tip}};
+  Boxes notFinite{{}, ColourScale::kNotFinite};
+  for (std::size_t bin = 0; bin < values.size(); ++bin) {
+    if (std::isfinite(values[bin])) continue;
+    values[bin] = 0;
+    const QRectF column = strip.column(bins, bin);
+    if (!column.isEmpty()) notFinite.rectangles.push_back(place(column));
+  }
   Boxes bars = barsOf(strip.x, strip.y, bins, values, theme.quiet);
   if (low < 0) bars.rectangles.emplace_back(along.start, strip.y.pixel(0) - 0.5, along.pixels(), 1);
   for (QRectF& bar : bars.rectangles) bar = place(bar);
   figure.drawing.add(std::move(bars));
+  figure.drawing.add(std::move(notFinite));
   figure.drawing.add(
       Label{"totals",
             ofRows ? QPointF(base + 8, along.end + 5) : QPointF(along.start - 7, band.center().y()),

@@ -319,8 +319,7 @@ void MainWindow::updateActions() {
   actions_.decompose->setEnabled(selectedData() != nullptr);
   actions_.multiply->setEnabled(selectedData() != nullptr);
   actions_.copyCommand->setEnabled(computed);
-  // Two comparisons at once would spoil each other's times.
-  actions_.compare->setEnabled(computed && !jobs_.anyActive(JobKind::Compare));
+  actions_.compare->setEnabled(computed);
   actions_.runAgain->setEnabled(computed || (item != nullptr && !item->recipe.input.empty()));
   actions_.runAgain->setText(computed || item == nullptr ? "&Run Again…" : "&Read Again…");
   actions_.stop->setEnabled(jobs_.anyActive());

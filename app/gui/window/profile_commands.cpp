@@ -41,6 +41,11 @@ ProfileCommands::ProfileCommands(QWidget* window, Document& document, Jobs& jobs
 }
 
 void ProfileCommands::compare(const Item& result) {
+  if (jobs_.anyActive(JobKind::Compare)) {
+    showProblem(window_, "A comparison is running already.",
+                "Two at once would spoil each other’s times. Wait for it, or stop it.");
+    return;
+  }
   std::vector<Operand> operands;
   try {
     operands = operandsOf(result, document_.project());
