@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <memory_resource>
 
 #include "fibra/base/trace.hpp"
 
@@ -24,9 +25,28 @@ class OutsideScope {
   TraceScope* scope_ = TraceScope::exchangeInnermost(nullptr);
 };
 
-void runTasks(std::size_t count, const std::function<void(std::size_t)>& task) {
-  if (count == 1) return task(0);
-  tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner());
+/// Over in about 0.1 ms, of which timing its threads would take several percent.
+bool isBrief(const TraceEvent& step) {
+  constexpr std::uint64_t kBriefWork = 4 << 20;
+  return step.bytes > 0 && step.bytes < kBriefWork && step.flops < kBriefWork;
+}
+
+/// Each line of memory that the threads share costs a tiny loop a tenth of a microsecond, so the
+/// parts are on the stack where they fit, and the tasks carry the rest by value.
+void runTimed(std::size_t count, const std::function<void(std::size_t)>& task, TraceScope& scope) {
+  constexpr std::size_t kStackThreads = 64;
+  alignas(ThreadPart) std::byte stack[kStackThreads * sizeof(ThreadPart)];
+  std::pmr::monotonic_buffer_resource memory(stack, sizeof stack);
+  std::pmr::vector<ThreadPart> parts(availableThreads(), &memory);
+  const auto timed = [&task, all = parts.data(),
+                      clock = scope.trace().clock()](const tbb::blocked_range<std::size_t>& range) {
+    const double start = clock.seconds();
+    task(range.begin());
+    ThreadPart& part = all[threadIndex()];
+    part = {part.start < 0 ? start : part.start, clock.seconds()};
+  };
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count), timed, tbb::simple_partitioner());
+  scope.trace().addThreadParts(scope.event(), parts);
 }
 
 }  // namespace
@@ -42,18 +62,10 @@ void withThreads(int threads, const std::function<void()>& work) {
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
   const OutsideScope outside;
-  TraceScope* scope = outside.scope();
-  if (scope == nullptr) return runTasks(count, task);
-
-  Trace& trace = scope->trace();
-  std::vector<ThreadPart> parts(count == 1 ? 1 : availableThreads());
-  runTasks(count, [&](std::size_t index) {
-    ThreadPart& part = parts[count == 1 ? 0 : threadIndex()];
-    if (part.start < 0) part.start = trace.now();
-    task(index);
-    part.end = trace.now();
-  });
-  trace.addThreadParts(scope->event(), parts);
+  if (count == 1) return task(0);
+  if (outside.scope() != nullptr && !isBrief(outside.scope()->event()))
+    return runTimed(count, task, *outside.scope());
+  tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner());
 }
 
 void parallelBlocks(std::size_t count, std::size_t blockSize,

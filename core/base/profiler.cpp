@@ -1,39 +1,14 @@
 #include "fibra/base/profiler.hpp"
 
-#include <algorithm>
-#include <condition_variable>
-
-#include "fibra/base/system.hpp"
-
 namespace fibra {
-namespace {
 
-/// The pause between samples grows with the job, so an hour takes a few thousand.
-constexpr double kShortestPause = 0.005;
-constexpr double kPauseShare = 0.005;
-
-}  // namespace
-
-Profiler::Profiler(const Job& job)
-    : trace_(job.trace),
-      job_{job.stop, job.onProgress, &trace_},
-      residentAtStart_(residentMemory()) {
-  trace_.sampleMemory(kMainMemory, 0);
-  sampler_ = std::jthread([this](const std::stop_token& done) {
-    std::mutex mutex;
-    std::condition_variable_any never;
-    std::unique_lock lock(mutex);
-    while (!never.wait_for(
-        lock, done,
-        std::chrono::duration<double>(std::max(kShortestPause, kPauseShare * trace_.now())),
-        [&] { return done.stop_requested(); })) {
-      sampleMemory();
-    }
-  });
-}
-
-void Profiler::sampleMemory() {
-  trace_.sampleMemory(kMainMemory, std::max(residentMemory(), residentAtStart_) - residentAtStart_);
+Profiler::Profiler(const Job& job) : trace_(job.trace), job_{job.stop, {}, &trace_} {
+  trace_.sampleMainMemory();
+  // A long step, such as reading, ends no event but reports often.
+  job_.onProgress = [this, report = job.onProgress](const Progress& progress) {
+    trace_.sampleMainMemoryIfDue();
+    if (report) report(progress);
+  };
 }
 
 Profile Profiler::profile() const {
@@ -44,7 +19,7 @@ Profile Profiler::profile() const {
 }
 
 TimelinePtr Profiler::timeline() {
-  sampleMemory();
+  trace_.sampleMainMemory();
   return std::make_shared<const Timeline>(trace_.timeline());
 }
 

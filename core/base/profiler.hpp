@@ -1,7 +1,5 @@
 #pragma once
 
-#include <thread>
-
 #include "fibra/base/job.hpp"
 #include "fibra/base/trace.hpp"
 
@@ -20,12 +18,8 @@ class Profiler {
   TimelinePtr timeline();
 
  private:
-  void sampleMemory();
-
   Trace trace_;
   Job job_;
-  std::uint64_t residentAtStart_;
-  std::jthread sampler_;
 };
 
 }  // namespace fibra

@@ -4,8 +4,14 @@
 #include <tuple>
 #include <utility>
 
+#include "fibra/base/system.hpp"
+
 namespace fibra {
 namespace {
+
+/// The pause between samples of memory grows with the job, so an hour takes a few thousand.
+constexpr double kShortestPause = 0.01;
+constexpr double kPauseShare = 0.005;
 
 template <class Named>
 Named& findOrAdd(std::vector<Named>& all, const std::string& name) {
@@ -18,6 +24,7 @@ bool isGpuLane(const std::string& name) { return name.starts_with("GPU"); }
 }  // namespace
 
 void Trace::keep(std::vector<Span>& lane, const TraceEvent& event, Span span) {
+  if (span.start + span.seconds >= nextSample_) takeSample();
   if (kept_ == kMostEvents) {
     ++timeline_.droppedEvents;
     return;
@@ -77,9 +84,23 @@ void Trace::changeMemory(const std::string& track, std::int64_t bytes) {
   }
 }
 
-void Trace::sampleMemory(const std::string& track, std::uint64_t bytes) {
+void Trace::takeSample() {
+  const std::uint64_t resident = residentMemory();
+  const std::uint64_t base = residentAtStart_.emplace(residentAtStart_.value_or(resident));
+  const double time = now();
+  findOrAdd(timeline_.memory, kMainMemory)
+      .samples.push_back({time, std::max(resident, base) - base});
+  nextSample_ = time + std::max(kShortestPause, kPauseShare * time);
+}
+
+void Trace::sampleMainMemory() {
   const std::scoped_lock lock(mutex_);
-  findOrAdd(timeline_.memory, track).samples.push_back({now(), bytes});
+  takeSample();
+}
+
+void Trace::sampleMainMemoryIfDue() {
+  const std::scoped_lock lock(mutex_);
+  if (now() >= nextSample_) takeSample();
 }
 
 std::vector<TraceEvent> Trace::events() const {

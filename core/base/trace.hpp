@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <limits>
 #include <mutex>
 #include <span>
 #include <string>
@@ -48,13 +49,16 @@ class Trace {
 
   /// Seconds since the trace was made.
   double now() const { return clock_.seconds(); }
+  Stopwatch clock() const { return clock_; }
   void add(TraceEvent event);
   /// What each thread did of `event`, for the timeline alone.
   void addThreadParts(const TraceEvent& event, std::span<const ThreadPart> parts);
   /// Notes an allocation, or below zero a release, on a track such as `kGpuMemory`.
   void changeMemory(const std::string& track, std::int64_t bytes);
-  /// Notes a level that was measured. The outer trace takes its own measurements.
-  void sampleMemory(const std::string& track, std::uint64_t bytes);
+  /// Notes the level of `kMainMemory`. After the first call, events take a sample when one is due:
+  /// a thread that did so would take a core from the work.
+  void sampleMainMemory();
+  void sampleMainMemoryIfDue();
 
   /// Those given to `add`, by start. Keeping `kMostEvents` bounds the memory of a very long run.
   std::vector<TraceEvent> events() const;
@@ -63,7 +67,9 @@ class Trace {
   Timeline timeline() const;
 
  private:
+  /// These two need the lock.
   void keep(std::vector<Span>& lane, const TraceEvent& event, Span span);
+  void takeSample();
 
   Stopwatch clock_;
   Trace* outer_ = nullptr;
@@ -73,10 +79,12 @@ class Trace {
   std::vector<std::vector<Span>> threadLanes_;
   std::size_t kept_ = 0;
   std::vector<KernelTotal> totals_;
+  std::optional<std::uint64_t> residentAtStart_;
+  double nextSample_ = std::numeric_limits<double>::infinity();
 };
 
 /// Times its own lifetime on the host as `event`, and each thread's part in the parallel loops that
-/// start within it. Does nothing without a trace.
+/// start within it, unless its bytes and flops say that it is brief. Does nothing without a trace.
 class TraceScope {
  public:
   TraceScope(Trace* trace, TraceEvent event);

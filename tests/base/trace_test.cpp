@@ -39,7 +39,7 @@ class TraceTest : public QObject {
     if (availableThreads() < 2) QSKIP("This machine has one thread");
     Trace trace;
     withThreads(2, [&] {
-      const TraceScope scope(&trace, {.name = "Step", .bytes = 8});
+      const TraceScope scope(&trace, {.name = "Step"});
       std::latch both(2);
       parallelFor(2, [&](std::size_t) {
         both.arrive_and_wait();

@@ -13,7 +13,7 @@ namespace fibra::bench {
 namespace {
 
 /// The cost is less than the noise of one run, so many pairs are taken, each in the other order.
-constexpr std::size_t kPairs = 201;
+constexpr std::size_t kPairs = 401;
 
 void printCost(const char* name, const std::function<void(const Job&)>& work) {
   std::size_t events = 0;
@@ -41,9 +41,9 @@ void printCost(const char* name, const std::function<void(const Job&)>& work) {
   }
   std::ranges::sort(plain);
   std::ranges::sort(costs);
-  // The median of 201 lies within 14 places of the middle, with 95% confidence.
+  // The median of 401 lies within 20 places of the middle, with 95% confidence.
   constexpr std::size_t kMiddle = kPairs / 2;
-  constexpr std::size_t kPlaces = 14;
+  constexpr std::size_t kPlaces = 20;
   std::cout << formatted("| {} | {:.1f} | {} | {:+.1f}% ({:+.1f} to {:+.1f}) |\n", name,
                          1e3 * plain[kMiddle], events, costs[kMiddle], costs[kMiddle - kPlaces],
                          costs[kMiddle + kPlaces]);
@@ -52,7 +52,7 @@ void printCost(const char* name, const std::function<void(const Job&)>& work) {
 }  // namespace
 
 void printTracingCost(const Backend& backend) {
-  std::cout << "The cost of a profile: the median of 201 pairs, with its 95% interval\n\n"
+  std::cout << "The cost of a profile: the median of 401 pairs, with its 95% interval\n\n"
                "| Job | Untraced | Events | Cost |\n| --- | --- | --- | --- |\n";
   const auto fit = [&](const TensorPtr& tensor, std::size_t rank, std::size_t iterations) {
     return [=, &backend](const Job& job) {
