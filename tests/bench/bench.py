@@ -27,7 +27,7 @@ def time_products(matrices: list[Path], options: argparse.Namespace) -> None:
             generated(options.build / "bench-data" / name)
             for name in ("rmat18.mtx", "stencil27.mtx")
         )
-        # The square of the power-law graph would take 15 GB.
+        # The square of the power-law graph would take many gigabytes.
         matrices, squared = [*real, graph, mesh], [*real, mesh]
         command += ["--tall", "--tracing"]
     command += ["--spmm", *matrices, "--spgemm", *squared]
