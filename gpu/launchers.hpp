@@ -35,7 +35,7 @@ struct Columns {
 /// `freshShare` is that of the rows that it gathers and adds to.
 template <class T>
 void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pieceBytes,
-                  double freshShare);
+                  double freshShare = 1);
 
 /// Adds the private copies, if there are several, to the first.
 template <class T>

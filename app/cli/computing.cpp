@@ -98,9 +98,16 @@ Report compute(const Request& request, const Devices& devices, const Job& job, P
     throw;
   }
   reportTimes(report, result, readSeconds, watch.seconds());
-  if (request.compare) {
+  if (!request.compare) return report;
+  // The result stands, whatever becomes of the comparison.
+  try {
+    job.throwIfStopped();
     reportComparison(report,
                      compareRuns(result.recipe, operands, devices, {job.stop, job.onProgress}));
+  } catch (const Stopped&) {
+    report.warnings.emplace_back("The comparison was stopped.");
+  } catch (const Error& error) {
+    report.warnings.push_back(formatted("The comparison could not run. {}", error.what()));
   }
   return report;
 }

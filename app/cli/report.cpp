@@ -37,24 +37,27 @@ void describeProduct(Report& report, const ProductRun& run) {
 void describeData(Report& report, const Item& item) {
   const auto& [statistics, reading] = *item.dataFacts();
   const double share = density(item.shape, statistics.entries);
+  const bool noneFinite = statistics.nonFinite > 0 && statistics.nonFinite == statistics.entries;
   describeModes(report, item.tensor()->modes());
   report.json.update({{"entries", statistics.entries},
                       {"sum", statistics.sum},
                       {"norm", statistics.norm},
-                      {"minimum", statistics.minimum},
-                      {"maximum", statistics.maximum},
+                      {"minimum", noneFinite ? Json() : Json(statistics.minimum)},
+                      {"maximum", noneFinite ? Json() : Json(statistics.maximum)},
                       {"density", share},
                       {"format", reading.format},
                       {"duplicates", reading.duplicates},
                       {"index_base", reading.indexBase},
                       {"non_finite", statistics.nonFinite}});
-  report.rows.insert(report.rows.end(),
-                     {{"Entries", formatCount(statistics.entries)},
-                      {"Density", formatNumber(100 * share, 3) + "%"},
-                      {"Values", formatted("{} to {}", formatNumber(statistics.minimum),
-                                           formatNumber(statistics.maximum))},
-                      {"Sum", formatNumber(statistics.sum, 9)},
-                      {"Norm", formatNumber(statistics.norm, 9)}});
+  report.rows.insert(
+      report.rows.end(),
+      {{"Entries", formatCount(statistics.entries)},
+       {"Density", formatNumber(100 * share, 3) + "%"},
+       {"Values", noneFinite ? "all NaN or infinite"
+                             : formatted("{} to {}", formatNumber(statistics.minimum),
+                                         formatNumber(statistics.maximum))},
+       {"Sum", formatNumber(statistics.sum, 9)},
+       {"Norm", formatNumber(statistics.norm, 9)}});
   if (item.product) return describeProduct(report, *item.product);
   report.rows.emplace_back("Read as", reading.format);
 }

@@ -34,11 +34,12 @@ CompressedRows computed(SparseProduct& product, std::size_t columns) {
 
 }  // namespace
 
-double productDifference(std::span<const double> actual, std::span<const double> expected) {
+double productDifference(std::span<const double> actual, std::span<const double> expected,
+                         double leastScale) {
   constexpr double kInfinite = std::numeric_limits<double>::infinity();
   if (actual.size() != expected.size()) return kInfinite;
   double difference = 0;
-  double largest = 0;
+  double largest = leastScale;
   for (std::size_t k = 0; k < actual.size(); ++k) {
     if (std::isfinite(actual[k]) && std::isfinite(expected[k])) {
       difference = std::max(difference, std::abs(actual[k] - expected[k]));

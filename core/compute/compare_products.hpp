@@ -7,8 +7,10 @@
 namespace fibra {
 
 /// max |actual − expected| over max |expected|, both taken over the finite values. Infinite if
-/// sizes differ, or unless NaNs and infinities stand in the same places.
-double productDifference(std::span<const double> actual, std::span<const double> expected);
+/// sizes differ, or unless NaNs and infinities stand in the same places. The divisor is at least
+/// `leastScale`.
+double productDifference(std::span<const double> actual, std::span<const double> expected,
+                         double leastScale = 0);
 /// How large that difference may be from rounding alone.
 double productTolerance(Precision precision);
 

@@ -15,12 +15,7 @@ using Rows = Unfolding::Rows;
 class AsMatrix {
  public:
   explicit AsMatrix(const SparseTensor& tensor) : matrix_(&tensor) {
-    if (tensor.order() == 2) return;
-    Coordinates entries(2);
-    entries.indices[0].assign(tensor.indices(0).begin(), tensor.indices(0).end());
-    entries.indices[1].assign(tensor.entryCount(), 0);
-    entries.values.assign(tensor.values().begin(), tensor.values().end());
-    matrix_ = &column_.emplace(Modes{tensor.modes()[0], {1}}, std::move(entries));
+    if (tensor.order() == 1) matrix_ = &column_.emplace(asColumn(tensor));
   }
   AsMatrix(const AsMatrix&) = delete;
   AsMatrix& operator=(const AsMatrix&) = delete;
@@ -209,6 +204,14 @@ DenseView denseViewOf(const SparseTensor& tensor, Matrix& storage) {
 }
 
 }  // namespace
+
+SparseTensor asColumn(const SparseTensor& vector) {
+  Coordinates entries(2);
+  entries.indices[0].assign(vector.indices(0).begin(), vector.indices(0).end());
+  entries.indices[1].assign(vector.entryCount(), 0);
+  entries.values.assign(vector.values().begin(), vector.values().end());
+  return {Modes{vector.modes()[0], {1}}, std::move(entries)};
+}
 
 const Multiplier& multiplierOf(const Backend& backend) {
   if (backend.multiplier() == nullptr) throw Error(backend.description() + " cannot multiply.");

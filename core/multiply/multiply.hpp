@@ -33,6 +33,9 @@ std::uint64_t countProduct(const Backend& backend, const SparseTensor& a, const 
 /// The fibres along `mode` that hold an entry. Times a dense matrix, each gives a whole fibre.
 std::uint64_t countFibres(const SparseTensor& tensor, std::size_t mode, const Job& job = {});
 
+/// A vector as a matrix of one column.
+SparseTensor asColumn(const SparseTensor& vector);
+
 /// Throws if the back end has none.
 const Multiplier& multiplierOf(const Backend& backend);
 

@@ -69,6 +69,37 @@ std::uint64_t leastRows(const OperandSize& a, std::size_t summed) {
   return a.entries == 0 ? 0 : (a.entries - 1) / a.shape[summed] + 1;
 }
 
+/// What `Unfolding` allocates, at most.
+std::uint64_t unfoldingBytes(const OperandSize& operand, std::size_t mode, bool skipsEmptyRows) {
+  const Shape& shape = operand.shape;
+  const bool inOrder = mode + 1 == shape.size();
+  if (operand.dense()) return inOrder ? 0 : saturatedProduct(operand.entries, sizeof(double));
+  const std::uint64_t entryBytes = sizeof(double) + shape.size() * sizeof(Index);
+  const std::uint64_t copies = (inOrder ? 0 : 1) + (skipsEmptyRows ? 1 : 0);
+  const std::uint64_t rows =
+      skipsEmptyRows ? 0 : std::uint64_t{shape[0]} + (inOrder ? 0 : shape[1]);
+  return copies * operand.entries * entryBytes + rows * sizeof(std::uint64_t);
+}
+
+std::uint64_t operandBytes(const OperandSize& a, const OperandSize& b, bool transposeA,
+                           const ProductOutline& outline) {
+  const bool bothSparse = !a.dense() && !b.dense();
+  const bool turned = a.dense() && !b.dense();
+  const std::uint64_t left =
+      transposeA && a.dense() && b.dense()
+          ? 0
+          : unfoldingBytes(a, outline.summedOfA,
+                           a.shape.size() != 2 || (bothSparse && a.hypersparse()));
+  const std::uint64_t right =
+      b.shape.size() == 1 ? b.entries * (sizeof(double) + 2 * sizeof(Index))
+                          : unfoldingBytes(b, turned ? outline.summedOfB : 1 - outline.summedOfB,
+                                           bothSparse && b.hypersparse());
+  // Each is capped, so that their sum cannot wrap.
+  constexpr std::uint64_t kMost = std::uint64_t{1} << 56;
+  return std::min(left, kMost) + std::min(right, kMost) +
+         (turned ? std::min(a.entries, kMost) * sizeof(double) : 0);
+}
+
 const char* reasonFor(Kernel kernel) {
   switch (kernel) {
     case Kernel::Tsm2:
@@ -134,6 +165,7 @@ ProductOutline outlineMultiply(const OperandSize& a, const OperandSize& b,
                           remedy(a.shape, b.shape, outline, options)));
   }
   chooseKernel(a, b, transposeA, outline);
+  outline.operandBytes = operandBytes(a, b, transposeA, outline);
 
   outline.shape = a.shape;
   outline.shape.erase(outline.shape.begin() + static_cast<std::ptrdiff_t>(outline.summedOfA));

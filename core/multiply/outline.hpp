@@ -34,6 +34,8 @@ struct ProductOutline {
 
   /// The kernel's result is copied once, into the order of the result's modes.
   bool rearranged = false;
+  /// Main memory for the operands as the kernel takes them: transposed, unfolded, or with offsets.
+  std::uint64_t operandBytes = 0;
 
   std::size_t summedOfA = 0;  ///< The modes that are summed over.
   std::size_t summedOfB = 0;

@@ -14,11 +14,13 @@ constexpr double kQuickProducts = 2e9;
 
 void check(const ProductOutline& outline, std::uint64_t entries, Room room, const char* bound) {
   const std::uint64_t bytes = resultBytes(outline, entries);
-  if (bytes <= room.bytes / (outline.rearranged ? 2 : 1)) return;
+  const std::uint64_t copies = copyBytes(outline, entries);
+  if (bytes <= room.bytes && copies <= room.bytes - bytes) return;
   throw DoesNotFit(formatted(
       "The result does not fit in memory. It would be {} with {}{}, which take {}{}, and {}.",
       formatShape(outline.shape), bound, formatCount(entries, "entry", "entries"),
-      formatBytes(bytes), outline.rearranged ? " and up to twice that while they are put in order" : "",
+      formatBytes(bytes),
+      bytes <= room.bytes ? " beside " + formatBytes(copies) + " of rearranged copies" : "",
       room.byLimit ? "the memory limit is " + formatBytes(room.bytes)
                    : formatBytes(room.bytes) + " are free"));
 }
@@ -30,6 +32,10 @@ std::uint64_t resultBytes(const ProductOutline& outline, std::uint64_t entries) 
   // A matrix is kept by rows, which leaves one index implied.
   const std::size_t indices = outline.shape.size() == 2 ? 1 : outline.shape.size();
   return saturatedProduct(entries, sizeof(double) + indices * sizeof(Index));
+}
+
+std::uint64_t copyBytes(const ProductOutline& outline, std::uint64_t entries) {
+  return outline.operandBytes + (outline.rearranged ? resultBytes(outline, entries) : 0);
 }
 
 Room roomFor(const Backend& backend, const ProductSetup& setup) {

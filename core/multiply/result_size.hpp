@@ -8,6 +8,9 @@ namespace fibra {
 /// In main memory. It saturates.
 std::uint64_t resultBytes(const ProductOutline& outline, std::uint64_t entries);
 
+/// What the operands and the result take beside that, while they are rearranged.
+std::uint64_t copyBytes(const ProductOutline& outline, std::uint64_t entries);
+
 /// The main memory that a result may take. On the CPU the limit binds it too.
 struct Room {
   std::uint64_t bytes = 0;

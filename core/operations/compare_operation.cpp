@@ -20,7 +20,8 @@ double fitTolerance(Precision precision) { return precision == Precision::Float6
 const CpRun& runOf(const Item& model) { return model.modelFacts()->run.value(); }
 
 /// The difference of two results, and how large rounding may make it.
-std::pair<double, double> differenceOf(const Item& result, const Item& first, Precision precision) {
+std::pair<double, double> differenceOf(const Item& result, const Item& first, Precision precision,
+                                       double leastScale) {
   if (result.modelFacts() != nullptr) {
     const std::vector<double>& fits = runOf(result).fits;
     double difference = fits.size() == runOf(first).fits.size() ? 0 : INFINITY;
@@ -34,8 +35,23 @@ std::pair<double, double> differenceOf(const Item& result, const Item& first, Pr
   const std::size_t last = actual.order() - 1;
   const bool samePlaces =
       actual.isFull() || std::ranges::equal(actual.indices(last), expected.indices(last));
-  return {samePlaces ? productDifference(actual.values(), expected.values()) : INFINITY,
+  return {samePlaces ? productDifference(actual.values(), expected.values(), leastScale) : INFINITY,
           productTolerance(precision)};
+}
+
+Item magnitudesOf(const Item& item) {
+  const SparseTensor& tensor = *item.tensor();
+  Coordinates entries(tensor.order());
+  entries.values.resize(tensor.entryCount());
+  std::ranges::transform(tensor.values(), entries.values.begin(),
+                         [](double value) { return std::abs(value); });
+  for (std::size_t n = 0; !tensor.isFull() && n < tensor.order(); ++n) {
+    entries.indices[n].assign(tensor.indices(n).begin(), tensor.indices(n).end());
+  }
+  return makeDataItem(
+      item.name, std::make_shared<const SparseTensor>(
+                     tensor.isFull() ? SparseTensor::full(tensor.modes(), std::move(entries.values))
+                                     : SparseTensor(tensor.modes(), std::move(entries))));
 }
 
 class Comparison {
@@ -55,10 +71,24 @@ class Comparison {
     }
   }
 
-  Kernel kernel(const Devices& devices, const Job& job) const {
+  /// Returns the kernel whose variants are to be run.
+  Kernel prepare(const Devices& devices, const Job& job) {
     if (!product_) return Kernel::Mttkrp;
-    return estimateProduct(*product_, operands_, argumentsFor(DeviceKind::Cpu), devices, job)
-        .method;
+    Arguments arguments = argumentsFor(DeviceKind::Cpu);
+    arguments["precision"] = "f64";
+    const auto isSigned = [](const Operand& operand) {
+      return std::get<Item>(operand).dataFacts()->statistics.minimum < 0;
+    };
+    const Kernel kernel = estimateProduct(*product_, operands_, arguments, devices, job).method;
+    if (std::ranges::none_of(operands_, isSigned)) return kernel;
+    // Rounding follows the size of the terms, |A| · |B|, even where their sums cancel.
+    std::vector<Operand> magnitudes(operands_.size());
+    std::ranges::transform(operands_, magnitudes.begin(), [](const Operand& operand) {
+      return magnitudesOf(std::get<Item>(operand));
+    });
+    termScale_ =
+        runProduct(*product_, magnitudes, arguments, devices, job).dataFacts()->statistics.maximum;
+    return kernel;
   }
 
   /// Fills in what follows the run's variant.
@@ -92,7 +122,8 @@ class Comparison {
         result.product ? result.product->prepareSeconds : runOf(result).prepareSeconds;
     run.computeSeconds =
         result.product ? result.product->computeSeconds : runOf(result).computeSeconds;
-    const auto [difference, tolerance] = differenceOf(result, first_.value(), run.precision);
+    const auto [difference, tolerance] =
+        differenceOf(result, first_.value(), run.precision, termScale_);
     run.difference = difference;
     run.agrees = difference <= tolerance;
     run.profile = result.profile.value();
@@ -104,6 +135,7 @@ class Comparison {
   std::vector<Operand> operands_;
   std::optional<ProductKind> product_;
   std::optional<Item> first_;
+  double termScale_ = 0;
 };
 
 }  // namespace
@@ -117,7 +149,7 @@ std::vector<ComparedRun> compareRuns(const Recipe& recipe, std::span<const Opera
                                      const Devices& devices, const Job& job) {
   const Job quiet{.stop = job.stop, .trace = job.trace};
   Comparison comparison(recipe, operands);
-  const Kernel kernel = comparison.kernel(devices, quiet);
+  const Kernel kernel = comparison.prepare(devices, quiet);
 
   std::vector<ComparedRun> runs;
   std::vector<BackendPtr> backends;

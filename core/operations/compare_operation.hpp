@@ -19,7 +19,8 @@ struct ComparedRun {
 
   double prepareSeconds = 0;  ///< Of the median run, if it was quick enough to repeat.
   double computeSeconds = 0;
-  /// From the first run: of a product, relative to its largest value; of a model, in its fits.
+  /// From the first run: of a product, relative to the largest of |A| · |B|; of a model, in its
+  /// fits.
   double difference = 0;
   bool agrees = false;  ///< The difference is within the rounding of this precision.
   Profile profile;

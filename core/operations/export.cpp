@@ -7,6 +7,7 @@
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/multiply/multiply.hpp"
 #include "fibra/operations/parameter.hpp"
 #include "fibra/project/project_file.hpp"
 
@@ -95,6 +96,11 @@ std::vector<std::string> exportItem(const Item& item, const fs::path& path, cons
                                     const Job& job) {
   checkOutput(path, item.modelFacts() != nullptr);
   const TraceScope scope(namesProject(path) ? nullptr : job.trace, {.name = "Write file"});
+  // SciPy does not read Matrix Market's vectors.
+  if (item.product && item.shape.size() == 1 &&
+      tensorFormatOf(path) == TensorFormat::MatrixMarket) {
+    return writeTensor(asColumn(*item.tensor()), TensorFormat::MatrixMarket, path, job);
+  }
   if (const auto format = tensorFormatOf(path))
     return writeTensor(*item.tensor(), *format, path, job);
   if (!namesProject(path)) return writeModel(*item.model(), path, job);

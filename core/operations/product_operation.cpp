@@ -63,25 +63,34 @@ std::optional<std::uint64_t> knownEntries(const Request& request) {
 Placement placeProduct(const Request& request, std::uint64_t entries, const Devices& devices) {
   return place(request.arguments, devices, [&](const Backend& backend) {
     checkRoom(request.outline, entries, roomFor(backend, request.options.setup));
-    return multiplierOf(backend).plan(request.outline.sizes, request.options.setup);
+    MemoryPlan plan = multiplierOf(backend).plan(request.outline.sizes, request.options.setup);
+    if (backend.kind() == DeviceKind::Gpu) return plan;
+    // The CPU's memory holds the result too, of which its plan has the dense values at most.
+    const std::uint64_t result = resultBytes(request.outline, entries);
+    plan.bytes = copyBytes(request.outline, entries) +
+                 (request.outline.sizes.kernel == Kernel::Spgemm ? plan.bytes + result
+                                                                 : std::max(plan.bytes, result));
+    return plan;
   });
 }
 
+/// Values that are too large show in the result. Those that are too small would quietly give zeros.
 void warnOfOperands(const Request& request, std::span<const Operand> operands,
                     std::vector<std::string>& warnings) {
-  constexpr double kLargest = std::numeric_limits<float>::max();
   constexpr double kSmallest = std::numeric_limits<float>::min();
+  if (request.options.setup.precision == Precision::Float64) return;
+  double product = 1;
+  bool vanishes = false;
   for (const Operand& operand : operands) {
     const auto* item = std::get_if<Item>(&operand);
-    const double largest = item != nullptr ? item->dataFacts()->statistics.largestMagnitude() : 0;
-    if (request.options.setup.precision == Precision::Float64 || largest == 0 ||
-        (largest <= kLargest && largest * largest >= kSmallest)) {
-      continue;
-    }
-    warnings.push_back(formatted(
-        "The values of \"{}\" are too {} for single precision. Compute in double precision.",
-        item->name, largest > 1 ? "large" : "small"));
-    return;
+    const double largest = item != nullptr ? item->dataFacts()->statistics.largestMagnitude() : 1;
+    if (largest == 0) return;
+    product *= largest;
+    vanishes = vanishes || largest < kSmallest;
+  }
+  if (vanishes || product < kSmallest) {
+    warnings.emplace_back(
+        "The values are too small for single precision. Compute in double precision.");
   }
 }
 
@@ -99,10 +108,11 @@ void warnOfResult(const Item& result, std::span<const Item> operands,
   const auto nonFinite = [](const Item& item) { return item.dataFacts()->statistics.nonFinite; };
   if (nonFinite(result) == 0) return;
   warnings.push_back(formatted(
-      "{} NaN or infinite, {}.",
+      "{} NaN or infinite. {}",
       formatCount(nonFinite(result), "value of the result is", "values of the result are"),
-      std::ranges::any_of(operands, nonFinite) ? "as some of the operands' are"
-                                               : "because a sum or a product overflowed"));
+      std::ranges::any_of(operands, nonFinite)
+          ? "The operands hold such values too."
+          : "A value overflowed the range of this precision."));
 }
 
 std::string nameOfResult(const Request& request, std::span<const Item> items) {

@@ -236,6 +236,28 @@ class ProductsTest : public QObject {
     QVERIFY(std::ranges::all_of(runs, &ComparedRun::agrees));
   }
 
+  void sumsThatCancelStillAgree() {
+    const Operands operands{full(unlabelledModes({1, 3}), {0.1, 0.2, -0.3}),
+                            full(unlabelledModes({3}), {1, 1, 1})};
+    const auto runs = compareRuns(multiply(operands).recipe, operands, devices_);
+    QVERIFY(runs.back().difference > 0 && std::ranges::all_of(runs, &ComparedRun::agrees));
+  }
+
+  void copiesOfTheOperandsCountAgainstTheLimit() {
+    const Arguments limit{{"memory-limit", Whole{100 << 10}}};
+    VERIFY_CONTAINS(refusal({RandomOperand{100, 1000}, sparse({1000, 2})}, limit),
+                    "of rearranged copies");
+    QCOMPARE(refusal({RandomOperand{100, 1000}, RandomOperand{1000, 1}}, limit), "(no error)");
+  }
+
+  void aVectorResultIsWrittenAsAColumn() {
+    const Item result =
+        multiply({full(unlabelledModes({2, 1}), {1, 2}), full(unlabelledModes({1}), {3})});
+    exportItem(result, scratch_.path("y.mtx"));
+    QCOMPARE(contentsOf(scratch_.path("y.mtx")),
+             "%%MatrixMarket matrix coordinate real general\n2 1 2\n1 1 3\n2 1 6\n");
+  }
+
   void aComparisonSeesAWrongVariant() {
     const Devices devices(std::make_shared<const Unreliable>(false), noGpu);
     const Item data = sparse({5, 6, 7});

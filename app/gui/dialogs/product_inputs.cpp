@@ -27,20 +27,13 @@ bool isOwn(const std::string& parameter) {
 }
 
 QString estimateText(const ProductEstimate& estimate) {
-  // The CPU keeps the result in the memory that it computes in. An SpGEMM's plan leaves the result
-  // out, and that for a tensor has only its values.
-  MemoryPlan memory = estimate.memory;
-  if (estimate.backend->kind() == DeviceKind::Cpu) {
-    memory.bytes = estimate.method == Kernel::Spgemm ? memory.bytes + estimate.resultBytes
-                                                     : std::max(memory.bytes, estimate.resultBytes);
-  }
   QStringList lines{QString("Result: %1, %2, with %3 in %4.")
                         .arg(qt(formatShape(estimate.shape)), estimate.dense ? "dense" : "sparse",
                              qt(formatCount(estimate.entries, "entry", "entries")),
                              qt(formatBytes(estimate.resultBytes))),
                     QString("Kernel: %1 (%2).").arg(qt(estimate.kernel), qt(estimate.reason)),
-                    planText(memory, estimate.device)};
-  if (memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
+                    planText(estimate.memory, estimate.device)};
+  if (estimate.memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
   for (const std::string& warning : estimate.warnings) lines << qt(warning);
   return lines.join('\n');
 }
