@@ -144,7 +144,7 @@ ProductRun productOf(const Json& json) {
 /// Format 1 kept a profile only as the totals of a decomposition.
 std::optional<Profile> migratedProfile(const Item& item) {
   const ModelFacts* model = item.modelFacts();
-  if (model == nullptr || !model->run || model->run->profile.empty()) return std::nullopt;
+  if (model == nullptr || !model->run) return std::nullopt;
   const auto precision = item.recipe.arguments.find("precision");
   return Profile{model->run->device,
                  precision != item.recipe.arguments.end() && precision->second == Value("f32"),
@@ -190,11 +190,8 @@ Item itemOf(const Json& json) {
   item.viewState = viewOf(json.at("view"));
   if (const Json product = json.value("product", Json()); !product.is_null())
     item.product = productOf(product);
-  if (!json.contains("profile")) {
-    item.profile = migratedProfile(item);
-  } else if (!json.at("profile").is_null()) {
-    item.profile = profileOf(json.at("profile"));
-  }
+  const Json profile = json.value("profile", Json());
+  item.profile = profile.is_null() ? migratedProfile(item) : profileOf(profile);
   return item;
 }
 

@@ -194,6 +194,7 @@ class ModelsTest : public QObject {
     Item old = itemNamed("old");
     old.recipe.operation = "cp";
     old.facts = ModelFacts{{1}, CpRun()};
+    old.profile = Profile();  // Totals without a timeline, as a version-1 project opens.
     document.add(old);
     document.markSaved(document.snapshot(), "x.fibra", {});
     document.setProfile(data, {});

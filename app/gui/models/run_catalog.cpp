@@ -1,24 +1,6 @@
 #include "fibra/gui/models/run_catalog.hpp"
 
 namespace fibra::gui {
-namespace {
-
-/// A model from an old project file has only its kernels' totals.
-std::optional<Profile> profileOf(const Item& item) {
-  const ModelFacts* model = item.modelFacts();
-  if (item.profile || model == nullptr || !model->run) return item.profile;
-  const CpRun& run = *model->run;
-  const auto precision = item.recipe.arguments.find("precision");
-  Profile profile;
-  profile.device = run.device;
-  profile.singlePrecision =
-      precision != item.recipe.arguments.end() && precision->second == Value("f32");
-  profile.seconds = run.prepareSeconds + run.computeSeconds;
-  profile.kernels = run.profile;
-  return profile;
-}
-
-}  // namespace
 
 RunCatalog::RunCatalog(const Document& document, const Jobs& jobs)
     : document_(document), jobs_(jobs) {
@@ -31,10 +13,10 @@ std::vector<RunCatalog::Entry> RunCatalog::entries() const {
   std::vector<Entry> entries;
   for (const Item& item : document_.project().items()) {
     const QString name = qt(item.name);
-    if (const auto profile = profileOf(item)) {
+    if (item.profile) {
       const bool read = !item.product && item.recipe.operation != "cp";
       entries.push_back(
-          {keyOf(item.id), item.id, {read ? "Reading " + name : name, *profile, [item] {
+          {keyOf(item.id), item.id, {read ? "Reading " + name : name, *item.profile, [item] {
                                        return item.timeline();
                                      }}});
     }
