@@ -25,7 +25,7 @@ void* allocate(std::size_t bytes) {
   return memory;
 }
 
-void* object(const Library& library, const char* name) { return library.symbol<void*>(name); }
+void* object(const Library& library, const char* name) { return *library.find<void*>(name); }
 
 Handle owned(const Library& library, void* matrix) {
   return {matrix, [&library](void* used) { library.call("GrB_Matrix_free", &used); }};
