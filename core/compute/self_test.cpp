@@ -18,7 +18,7 @@ class Comparison {
       : candidate_(candidate),
         trusted_(trusted),
         rank_(setup.rank),
-        tolerance_(setup.precision == Precision::Float64 ? 1e-11 : 2e-4) {}
+        tolerance_(productTolerance(setup.precision)) {}
 
   void setFactor(std::size_t mode, Index length, std::uint64_t seed) {
     const Matrix factor = randomMatrix(length, rank_, seed, -0.5);

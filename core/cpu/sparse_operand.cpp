@@ -19,9 +19,8 @@ constexpr std::uint64_t kEntryCost = 8;
 /// Operands larger than this come from the shared cache or from memory.
 constexpr std::size_t kPrivateCacheBytes = std::size_t{1} << 20;
 
-/// The dense operands, and the columns of them that one pass over the entries takes.
+/// The dense operands' columns, and how many of them one pass over the entries takes.
 struct Panels {
-  std::uint64_t denseRows;
   std::uint64_t width;
   std::uint64_t panelWidth;
   MemoryPlan plan;
@@ -40,7 +39,7 @@ Panels choosePanels(const ProductSizes& sizes, const ProductSetup& setup) {
       std::max<std::uint64_t>(columnBytes * width <= room ? width : room / columnBytes, 1);
   const std::uint64_t count = (width + panelWidth - 1) / panelWidth;
   Panels panels{
-      denseRows, width, panelWidth,
+      width, panelWidth,
       checkedPlan(result, columnBytes * panelWidth, setup,
                   count > 1 ? formatted("rows cut by entries, {} panels of columns", count)
                             : "rows cut by entries")};
