@@ -33,9 +33,17 @@ dependencies:
   - zlib
   - hdf5=1.14
   - highfive
+  - libarrow=25
+  - libparquet=25
+  - libmatio
+  - libzip
   - fast_float
   - nlohmann_json
   - cli11
   # Tests
   - libboost-devel
   - h5py
+  - scipy
+  - sparse
+  - pandas
+  - pyarrow-core

@@ -1,5 +1,5 @@
 fibra_layer(base
-  SOURCES buffer.hpp error.hpp format.hpp format.cpp formatted.hpp job.hpp parallel.hpp parallel.cpp
+  SOURCES buffer.hpp error.hpp format.hpp format.cpp formatted.hpp job.hpp list_text.hpp list_text.cpp parallel.hpp parallel.cpp
           profile.hpp profile.cpp profiler.hpp profiler.cpp random.hpp
           replace_file.hpp replace_file.cpp system.hpp system.cpp trace.hpp trace.cpp
   PRIVATE TBB::tbb)

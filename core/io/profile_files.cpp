@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
 
 namespace fibra {
 namespace {
@@ -14,23 +15,16 @@ const char* keyOf(EventKind kind) {
   return std::array{"kernel", "copy", "allocation"}.at(static_cast<std::size_t>(kind));
 }
 
-/// Names come from project files, so one that looks like a formula is marked as text.
-std::string csvText(const std::string& text) {
-  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-  return field + '"';
-}
-
 std::string csvNumber(std::optional<double> number, double unit = 1) {
   return number ? formatted("{:.6g}", *number / unit) : "";
 }
 
-std::string jsonText(const std::string& text) {
+std::string jsonText(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::vector<std::string> each(const std::vector<std::string>& names,
-                              std::string (*quote)(const std::string&)) {
+                              std::string (*quote)(std::string_view)) {
   std::vector<std::string> quoted(names.size());
   std::ranges::transform(names, quoted.begin(), quote);
   return quoted;

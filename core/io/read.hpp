@@ -22,20 +22,32 @@ struct ReadOptions {
   bool noValues = false;  ///< Every column of a .tns file is an index, and each line counts 1.
   ComplexPart complexPart = ComplexPart::Refuse;
   MatrixOrder matrixOrder = MatrixOrder::Unknown;  ///< For Tensor Toolbox's `matrix`.
-  /// NaN and infinity in a text file of data are values, not errors. In .npy they always are.
+  /// NaN and infinity are values. Otherwise NaN in dense data marks an unknown cell, and a text
+  /// file of entries must have neither.
   bool keepNonFinite = false;
+  std::string array{};  ///< Which one to read, of a file that holds several.
 };
 
 /// The file can be read in more than one way, and the user must say which.
 class NeedsChoice : public Error {
  public:
-  NeedsChoice(const std::string& message, const char* parameter)
-      : Error(message), parameter_(parameter) {}
+  struct Option {
+    std::string key;    ///< "Problem/A"
+    std::string label;  ///< "Problem/A: sparse, 180 × 180"
+  };
+
+  NeedsChoice(const std::string& message, const char* parameter, std::vector<Option> options = {})
+      : Error(message),
+        parameter_(parameter),
+        options_(std::make_shared<const std::vector<Option>>(std::move(options))) {}
   /// The name of the reading parameter that settles it, such as "complex".
   const char* parameter() const { return parameter_; }
+  /// The values to choose from, where the file gives them and not the parameter.
+  const std::vector<Option>& options() const { return *options_; }
 
  private:
   const char* parameter_;
+  std::shared_ptr<const std::vector<Option>> options_;
 };
 
 /// How a file was read.
@@ -44,6 +56,7 @@ struct ReadReport {
   std::uint64_t entriesRead = 0;  ///< As listed in the file.
   std::uint64_t duplicates = 0;   ///< Entries that were added to another at the same position.
   unsigned indexBase = 1;
+  bool absentUnknown = false;  ///< A cell without an entry is unknown, not zero.
 };
 
 struct ReadResult {

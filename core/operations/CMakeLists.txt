@@ -2,6 +2,7 @@ fibra_layer(operations
   SOURCES command.cpp cp_operation.hpp cp_operation.cpp devices.hpp devices.cpp export.hpp export.cpp
           compare_operation.hpp compare_operation.cpp operand.hpp operand.cpp placement.hpp placement.cpp
           product_operation.hpp product_operation.cpp parameter.hpp parameter.cpp read_operation.hpp read_operation.cpp
-  PUBLIC fibra::compute fibra::project
+          import_operation.hpp prepare_operation.hpp
+  PUBLIC fibra::compute fibra::project fibra::table
   PRIVATE fibra::decompose fibra::multiply)
 fibra_optimize_lightly(fibra_operations)

@@ -9,6 +9,14 @@
 
 namespace fibra {
 
+struct OutputFormat {
+  std::string label;      ///< "SciPy or pydata/sparse"
+  std::string extension;  ///< ".npz"
+};
+
+/// Those that can hold the item, the most usual first. The project file is not among them.
+std::vector<OutputFormat> outputFormats(const Item& item);
+
 /// Whether the extension is that of a project.
 bool namesProject(const std::filesystem::path& path);
 
@@ -27,7 +35,7 @@ std::vector<std::string> exportProduct(const Item& item, const std::filesystem::
                                        std::span<const Item> operands, const Job& job = {});
 
 /// The fibra-cli command that makes a result again from `input`, quoted for a POSIX shell.
-/// `readArguments` are those that `input` must be read with.
+/// An import has its files in its recipe, and needs no input. `readArguments` are those that `input` must be read with.
 std::string commandFor(const Recipe& recipe, const std::string& input,
                        const Arguments& readArguments = {});
 /// The same for a product, with an input for each operand.

@@ -63,6 +63,12 @@ std::string expectation(const Parameter& parameter) {
       return "a size such as 512M or 4G";
     case ParameterType::Model:
       return "a file that holds a model";
+    case ParameterType::Text:
+      return "some text";
+    case ParameterType::File:
+      return "a file";
+    case ParameterType::Mode:
+      return "a mode's name or number";
   }
   return {};
 }
@@ -89,6 +95,9 @@ bool isValid(const Parameter& parameter, const Value& value) {
     case ParameterType::Choice:
       return text != nullptr && std::ranges::count(parameter.choices, *text, &Choice::key) > 0;
     case ParameterType::Model:
+    case ParameterType::Text:
+    case ParameterType::File:
+    case ParameterType::Mode:
       return text != nullptr && !text->empty();
   }
   return false;
@@ -117,7 +126,12 @@ Value parseValue(const Parameter& parameter, std::string_view text) {
       value = parseSize(bare);
       break;
     case ParameterType::Model:
+    case ParameterType::File:
       value = std::string(text);
+      break;
+    case ParameterType::Text:
+    case ParameterType::Mode:
+      value = std::string(bare);
       break;
   }
   if (!value || !isValid(parameter, *value)) refuse(parameter, text);

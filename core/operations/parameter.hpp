@@ -25,6 +25,9 @@ enum class ParameterType {
   Choice,   ///< std::string, the key of one of the choices
   Size,     ///< std::int64_t bytes, typed as "512M"
   Model,    ///< std::string: a file, or PROJECT.fibra:ITEM, that holds a model
+  Text,     ///< std::string, not empty
+  File,     ///< std::string: a file to read
+  Mode,     ///< std::string: the name of one of the data's modes, or its number from 1
 };
 
 struct Choice {

@@ -8,13 +8,17 @@
 
 namespace fibra {
 
-/// index-base, no-values, complex, matrix-order, non-finite
+/// index-base, no-values, complex, matrix-order, non-finite, array
 Parameters readParameters();
 
 /// Reads a data or model file as an item named after it. Throws `NeedsChoice` where the file is
 /// ambiguous and one of the parameters settles it.
 Item readItem(const std::filesystem::path& path, const Arguments& arguments = {},
               const Job& job = {});
+
+/// The model as a result of `data`: with its labels and mode names, and the fit to it. Throws
+/// unless their shapes agree.
+Item besideData(const Item& model, const Item& data, const Job& job = {});
 
 enum class Wanted { Data, Model };
 

@@ -13,6 +13,7 @@
 #include "fibra/tensor/product_run.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 #include "fibra/tensor/statistics.hpp"
+#include "fibra/tensor/table_run.hpp"
 
 namespace fibra {
 
@@ -49,6 +50,8 @@ struct Item {
   std::optional<ProductRun> product{};  ///< Set for the result of a product.
   std::optional<Profile> profile{};     ///< Of the job that made it.
   std::shared_ptr<const TimelineContent> timelineContent{};
+  std::optional<TableRun> table{};    ///< Set for an imported table.
+  std::optional<double> fitToData{};  ///< Of a model that was read, to the data beside it.
 
   /// Null for the other kind of item.
   const DataFacts* dataFacts() const { return std::get_if<DataFacts>(&facts); }

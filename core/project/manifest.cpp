@@ -31,7 +31,8 @@ Json toJson(const Recipe& recipe) {
   return {{"operation", recipe.operation},
           {"input", recipe.input},
           {"arguments", arguments},
-          {"operands", operands}};
+          {"operands", operands},
+          {"lists", recipe.lists}};
 }
 
 Value valueOf(const Json& json) {
@@ -48,6 +49,7 @@ Recipe recipeOf(const Json& json) {
   for (const Json& operand : json.value("operands", Json::array())) {
     recipe.operands.push_back({operand.at("id"), operand.at("name")});
   }
+  if (json.contains("lists")) json.at("lists").get_to(recipe.lists);
   return recipe;
 }
 
@@ -63,6 +65,7 @@ Json toJson(const DataFacts& facts) {
           {"entries_read", report.entriesRead},
           {"duplicates", report.duplicates},
           {"index_base", report.indexBase},
+          {"absent_unknown", report.absentUnknown},
           {"non_finite", statistics.nonFinite},
           {"sum_sign", std::isnan(statistics.sum) ? 0.0 : std::copysign(1.0, statistics.sum)},
           {"holds_nan", std::isnan(statistics.norm)}};
@@ -77,7 +80,8 @@ DataFacts dataFactsOf(const Json& json) {
       {json.at("entries"), sign == 0 ? NAN : realOf(json.at("sum"), sign),
        json.value("holds_nan", false) ? NAN : realOf(json.at("norm")), minimum, maximum,
        json.at("whole_numbers"), json.value("non_finite", std::uint64_t{0})},
-      {json.at("format"), json.at("entries_read"), json.at("duplicates"), json.at("index_base")}};
+      {json.at("format"), json.at("entries_read"), json.at("duplicates"), json.at("index_base"),
+       json.value("absent_unknown", false)}};
 }
 
 Json toJson(const CpRun& run) {
@@ -141,6 +145,25 @@ ProductRun productOf(const Json& json) {
           json.at("compute_seconds")};
 }
 
+Json toJson(const TableRun& run) {
+  Json files = Json::array();
+  for (const auto& [path, bytes, modified] : run.files)
+    files.push_back({{"path", path}, {"bytes", bytes}, {"modified", modified}});
+  Json dropped = Json::array();
+  for (const auto& [reason, count, example] : run.dropped)
+    dropped.push_back({{"reason", reason}, {"rows", count}, {"example", example}});
+  return {{"files", files}, {"rows", run.rows}, {"dropped", dropped}, {"timezone", run.timeZone}};
+}
+
+TableRun tableOf(const Json& json) {
+  TableRun run{{}, json.at("rows"), {}, json.at("timezone")};
+  for (const Json& file : json.at("files"))
+    run.files.push_back({file.at("path"), file.at("bytes"), file.at("modified")});
+  for (const Json& rows : json.at("dropped"))
+    run.dropped.push_back({rows.at("reason"), rows.at("rows"), rows.at("example")});
+  return run;
+}
+
 /// Format 1 kept a profile only as the totals of a decomposition.
 std::optional<Profile> migratedProfile(const Item& item) {
   const ModelFacts* model = item.modelFacts();
@@ -167,6 +190,8 @@ Json toJson(const Item& item) {
           {"view", viewJson(item.viewState)},
           {"product", item.product ? toJson(*item.product) : Json()},
           {"profile", item.profile ? profileJson(*item.profile) : Json()},
+          {"table", item.table ? toJson(*item.table) : Json()},
+          {"fit_to_data", item.fitToData ? Json(*item.fitToData) : Json()},
           {"timeline", item.timelineContent != nullptr}};
 }
 
@@ -190,6 +215,9 @@ Item itemOf(const Json& json) {
   item.viewState = viewOf(json.at("view"));
   if (const Json product = json.value("product", Json()); !product.is_null())
     item.product = productOf(product);
+  if (const Json table = json.value("table", Json()); !table.is_null()) item.table = tableOf(table);
+  if (const Json fit = json.value("fit_to_data", Json()); !fit.is_null())
+    item.fitToData = fit.get<double>();
   const Json profile = json.value("profile", Json());
   item.profile = profile.is_null() ? migratedProfile(item) : profileOf(profile);
   return item;

@@ -22,10 +22,12 @@ struct OperandName {
 
 /// How an item was made: enough to make it again.
 struct Recipe {
-  std::string operation;  ///< "read", "cp", "multiply", "sddmm"
+  std::string operation;  ///< "read", "import", "cp", "multiply", "sddmm", or a preparation
   std::string input;      ///< The file that was read; empty when the input is the parent item.
   Arguments arguments;
   std::vector<OperandName> operands{};  ///< Of a product.
+  /// The values of each flag that can be repeated, such as an import's "mode".
+  std::map<std::string, std::vector<std::string>, std::less<>> lists{};
 
   bool operator==(const Recipe&) const = default;
 };

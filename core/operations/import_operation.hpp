@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fibra/operations/parameter.hpp"
+#include "fibra/project/item.hpp"
+#include "fibra/table/preview.hpp"
+
+namespace fibra {
+
+/// value, aggregate, timezone and min-count; and, advanced, delimiter, header, skip, decimal,
+/// date-order, encoding and threads.
+Parameters importParameters();
+
+struct ImportRequest {
+  std::vector<std::filesystem::path> files;
+  std::vector<table::ModeSpec> modes{};
+  std::vector<table::Filter> filters{};
+  Arguments arguments{};
+
+  bool operator==(const ImportRequest&) const = default;
+};
+
+/// These three throw `NeedsChoice` where a file is ambiguous and one of the parameters settles it.
+table::Preview previewImport(const ImportRequest& request, const Job& job = {});
+
+/// A data set named after the first file, with `Item::table` set.
+Item runImport(const ImportRequest& request, const Job& job = {});
+
+/// What an import would make.
+struct ImportOutline {
+  Modes modes;
+  std::uint64_t entries = 0;
+  TableRun run;
+  std::vector<std::string> warnings;
+  bool whole = true;  ///< False if rows were left unread, so that the sizes are lower bounds.
+};
+
+/// With `rowLimit`, it stops after about so many rows.
+ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uint64_t> rowLimit,
+                            const Job& job = {});
+
+/// The request that made an item whose recipe's operation is "import".
+ImportRequest importRequestOf(const Recipe& recipe);
+
+}  // namespace fibra

@@ -1,0 +1,3 @@
+fibra_layer(table
+  SOURCES preview.hpp spec.hpp spec.cpp
+  PUBLIC fibra::tensor)

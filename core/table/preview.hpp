@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fibra/base/job.hpp"
+#include "fibra/table/spec.hpp"
+
+namespace fibra::table {
+
+enum class ColumnKind { Text, Number, Time };
+
+struct ColumnPreview {
+  std::string name;  ///< Unique. "column 3" where there is no heading.
+  ColumnKind kind = ColumnKind::Text;
+  std::size_t distinct = 0;  ///< Among the rows that were sampled.
+  std::vector<Bin> bins;     ///< Those that suit it, `Bin::None` first.
+};
+
+/// The start of the first file, as an import would read it.
+struct Preview {
+  std::string format;  ///< "CSV, parted by semicolons", "Parquet"
+  std::vector<ColumnPreview> columns;
+  std::vector<std::vector<std::string>> rows;  ///< The first 100.
+  std::size_t rowsSampled = 0;
+  std::vector<std::string> notes;  ///< What was assumed, such as that there is no header.
+
+  /// A sensible choice. Rows are counted where no value is proposed.
+  std::vector<ModeSpec> proposedModes;
+  std::string proposedValue;
+};
+
+/// Uses only the files and the dialect of `spec`, and reads about a megabyte.
+Preview preview(const Spec& spec, const Job& job = {});
+
+/// Whether a file is for importing, not for opening: Parquet, a workbook, or named .csv or .tsv.
+bool looksLikeTable(const std::filesystem::path& path);
+
+/// The names that `Spec::timeZone` takes, sorted.
+std::vector<std::string> timeZoneNames();
+
+}  // namespace fibra::table

@@ -1,0 +1,105 @@
+#include "fibra/table/spec.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "fibra/base/error.hpp"
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+
+namespace fibra::table {
+namespace {
+
+constexpr std::string_view kComparisonSigns = "=!<>~";
+
+double widthOf(std::string_view bin) {
+  const std::string_view text = trimmed(bin.substr(std::min(bin.find('='), bin.size() - 1) + 1));
+  double width = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, width).ptr != end || !(width > 0) || std::isinf(width)) {
+    throw Error(formatted("\"{}\" needs a number above 0, as in width=10 or width=0.5.", bin));
+  }
+  return width;
+}
+
+}  // namespace
+
+std::span<const BinName> binNames() {
+  static constexpr std::array<BinName, 10> kNames{{{Bin::None, "none", "Each value"},
+                                                   {Bin::Year, "year", "Year"},
+                                                   {Bin::Month, "month", "Month"},
+                                                   {Bin::Week, "week", "Week"},
+                                                   {Bin::Day, "day", "Day"},
+                                                   {Bin::Hour, "hour", "Hour"},
+                                                   {Bin::HourOfDay, "hour-of-day", "Hour of day"},
+                                                   {Bin::Weekday, "weekday", "Weekday"},
+                                                   {Bin::Log10, "log10", "Powers of ten"},
+                                                   {Bin::Width, "width", "Equal widths"}}};
+  return kNames;
+}
+
+std::span<const ComparisonName> comparisonNames() {
+  static constexpr std::array<ComparisonName, 7> kNames{{{Comparison::Equal, "=", "is"},
+                                                         {Comparison::Unequal, "!=", "is not"},
+                                                         {Comparison::Less, "<", "is below"},
+                                                         {Comparison::AtMost, "<=", "is at most"},
+                                                         {Comparison::Greater, ">", "is above"},
+                                                         {Comparison::AtLeast, ">=", "is at least"},
+                                                         {Comparison::Contains, "~", "contains"}}};
+  return kNames;
+}
+
+ModeSpec parseMode(std::string_view text) {
+  ModeSpec mode{std::string(trimmed(text))};
+  if (const std::size_t colon = text.rfind(':'); colon != std::string_view::npos) {
+    const std::string bin = lowerCase(trimmed(text.substr(colon + 1)));
+    const std::string_view key = trimmed(std::string_view(bin).substr(0, bin.find('=')));
+    const auto name = std::ranges::find(binNames(), key, &BinName::key);
+    // Any other ending is part of the column's name.
+    if (name != binNames().end() && (key == bin || name->bin == Bin::Width)) {
+      mode = {std::string(trimmed(text.substr(0, colon))), name->bin};
+      if (mode.bin == Bin::Width) mode.width = widthOf(bin);
+    }
+  }
+  if (mode.column.empty()) throw Error(formatted("The mode \"{}\" names no column.", text));
+  return mode;
+}
+
+std::string textOf(const ModeSpec& mode) {
+  if (mode.bin == Bin::None && mode.column.find(':') == std::string::npos) return mode.column;
+  const std::string text =
+      formatted("{}:{}", mode.column, binNames()[static_cast<std::size_t>(mode.bin)].key);
+  return mode.bin == Bin::Width ? formatted("{}={}", text, mode.width) : text;
+}
+
+Filter parseFilter(std::string_view text) {
+  text = trimmed(text);
+  const std::size_t sign =
+      text.find_first_of(kComparisonSigns, text.starts_with('"') ? text.find('"', 1) : 0);
+  const std::string_view rest = text.substr(std::min(sign, text.size()));
+  const ComparisonName* found = nullptr;
+  for (const ComparisonName& name : comparisonNames()) {
+    if (rest.starts_with(name.key)) found = &name;
+  }
+  if (found == nullptr || sign == 0) {
+    throw Error(formatted(
+        "The filter \"{}\" must be a column, one of = != < <= > >= ~, and a value: delay>=15.",
+        text));
+  }
+  const std::string_view column = trimmed(text.substr(0, sign));
+  return {column.starts_with('"') ? splitList(column).front() : std::string(column),
+          found->comparison,
+          std::string(trimmed(rest.substr(rest.starts_with("==") ? 2 : found->key.size())))};
+}
+
+std::string textOf(const Filter& filter) {
+  const bool plain = filter.column.find_first_of(kComparisonSigns) == std::string::npos;
+  return formatted("{0}{1}{0}{2}{3}{4}", plain ? "" : "\"", filter.column,
+                   comparisonNames()[static_cast<std::size_t>(filter.comparison)].key,
+                   filter.operand.starts_with('=') ? " " : "", filter.operand);
+}
+
+}  // namespace fibra::table

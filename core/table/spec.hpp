@@ -1,0 +1,85 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// What a user asks of an import.
+namespace fibra::table {
+
+enum class Bin { None, Year, Month, Week, Day, Hour, HourOfDay, Weekday, Log10, Width };
+
+struct BinName {
+  Bin bin;
+  std::string_view key;    ///< "hour-of-day"
+  std::string_view label;  ///< "Hour of day"
+};
+/// In the order of `Bin`.
+std::span<const BinName> binNames();
+inline bool binsTimes(Bin bin) { return bin >= Bin::Year && bin <= Bin::Weekday; }
+
+/// A column is named by its heading, in any letter case, or by its number from 1.
+struct ModeSpec {
+  std::string column;
+  Bin bin = Bin::None;
+  double width = 0;  ///< For `Bin::Width`.
+  int shared = 0;    ///< Modes with the same number, other than 0, get one set of labels.
+
+  bool operator==(const ModeSpec&) const = default;
+};
+
+enum class Comparison { Equal, Unequal, Less, AtMost, Greater, AtLeast, Contains };
+
+struct ComparisonName {
+  Comparison comparison;
+  std::string_view key;    ///< ">="
+  std::string_view label;  ///< "is at least"
+};
+/// In the order of `Comparison`.
+std::span<const ComparisonName> comparisonNames();
+
+/// A row is kept if it passes every filter.
+struct Filter {
+  std::string column;
+  Comparison comparison = Comparison::Equal;
+  /// A text, number or time. For Equal and Unequal, a list of them: "JFK,LGA".
+  std::string operand;
+
+  bool operator==(const Filter&) const = default;
+};
+
+enum class Aggregate { Count, Sum, Mean, Min, Max, Presence };
+enum class DateOrder { DayFirst, MonthFirst, YearFirst };
+
+/// How a text file is written. What is left unset is worked out from the file.
+struct Dialect {
+  std::optional<char> delimiter{};
+  std::optional<bool> header{};
+  std::optional<std::size_t> skip{};  ///< The lines above the table.
+  std::optional<char> decimal{};
+  std::optional<DateOrder> dateOrder{};
+  std::string encoding{};  ///< Empty for UTF-8.
+};
+
+struct Spec {
+  std::vector<std::filesystem::path> files;
+  std::vector<ModeSpec> modes{};
+  std::vector<Filter> filters{};
+  std::string value{};  ///< The column to aggregate, if any.
+  Aggregate aggregate = Aggregate::Count;
+  std::string timeZone = "UTC";
+  std::uint64_t minCount = 1;  ///< Unbinned labels with fewer rows are dropped.
+  Dialect dialect{};
+};
+
+/// "time_hour:day", "distance:width=100". They throw for text that is neither.
+ModeSpec parseMode(std::string_view text);
+std::string textOf(const ModeSpec& mode);
+/// "dep_delay>=15", "origin=JFK,LGA", "name~smith"
+Filter parseFilter(std::string_view text);
+std::string textOf(const Filter& filter);
+
+}  // namespace fibra::table
