@@ -3,7 +3,9 @@ fibra_layer(io_text PREFIX io
           entry_lines.hpp entry_lines.cpp entry_reader.hpp entry_reader.cpp fields.hpp fields.cpp
           formats.hpp frostt.cpp label_files.hpp label_files.cpp matrix_market.cpp read.hpp read.cpp
           tensor_toolbox.cpp text_input.hpp text_input.cpp text_output.hpp text_output.cpp
-          write.hpp write.cpp
+          write.hpp write.cpp array_reader.hpp array_reader.cpp assembly.hpp assembly.cpp
+          binary_tensors.cpp byte_input.hpp byte_input.cpp factor_rows.hpp factor_rows.cpp
+          labelled_csv.cpp number_text.hpp splatt_model.cpp stored_array.hpp unicode.hpp unicode.cpp
   PUBLIC fibra::tensor
   PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB)
 

@@ -81,12 +81,19 @@ std::size_t valueCount(ValueColumns values) {
   return values == ValueColumns::Complex ? 2 : 1;
 }
 
+double parseRealOrNan(std::string_view field) {
+  const double value = parseAnyReal(field);
+  return std::isinf(value) ? parseReal(field) : value;
+}
+
 /// Reads any line, or says what is wrong with it. Returns how many entries it holds.
 std::size_t parseAnyLine(std::string_view line, const LineFormat& format, const Columns& columns,
                          double* values, std::size_t entry, Fields& fields) {
   if (!hasContent(line)) return 0;
   splitFields(line, fields, format.values != ValueColumns::Many);
-  const auto parseValue = format.keepNonFinite ? parseAnyReal : parseReal;
+  const auto parseValue = format.keepNonFinite    ? parseAnyReal
+                          : format.nanIsUnknown() ? parseRealOrNan
+                                                  : parseReal;
   if (format.values == ValueColumns::Many) {
     std::ranges::transform(fields, values + entry, parseValue);
     return fields.size();

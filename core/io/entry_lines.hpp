@@ -21,6 +21,9 @@ struct LineFormat {
   ValueColumns values = ValueColumns::Real;
   ComplexPart complexPart = ComplexPart::Real;
   bool keepNonFinite = false;
+
+  /// Lines without indices list every cell, and NaN marks those that are unknown.
+  bool nanIsUnknown() const { return order == 0 && !keepNonFinite; }
 };
 
 /// Whole lines of a body, and what they hold. Chunks are parsed in parallel and used in order.

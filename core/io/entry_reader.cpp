@@ -190,22 +190,6 @@ Entries readEntries(TextInput& input, const Body& body, const Job& job, ReadResu
   return collector.finish(result);
 }
 
-Coordinates denseCoordinates(const Shape& shape, Buffer<double> values, bool firstModeFastest) {
-  Coordinates coordinates(shape.size());
-  std::size_t step = 1;
-  for (std::size_t k = 0; k < shape.size(); ++k) {
-    const std::size_t n = firstModeFastest ? k : shape.size() - 1 - k;
-    Buffer<Index>& column = coordinates.indices[n];
-    column.resize(values.size());
-    parallelBlocks(values.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t e = begin; e < end; ++e) column[e] = static_cast<Index>(e / step % shape[n]);
-    });
-    step *= shape[n];
-  }
-  coordinates.values = std::move(values);
-  return coordinates;
-}
-
 std::uint64_t cellCount(const TextInput& input, const Shape& shape) {
   double cells = 1;
   for (const Index length : shape) cells *= length;
@@ -219,20 +203,11 @@ std::uint64_t cellCount(const TextInput& input, const Shape& shape) {
 
 void finishTensor(const TextInput& input, Modes modes, Coordinates coordinates, const Job& job,
                   ReadResult& result) {
-  const std::size_t listed = coordinates.values.size();
-  TensorPtr tensor;
   try {
-    tensor = std::make_shared<const SparseTensor>(std::move(modes), std::move(coordinates), job);
+    storeEntries(std::move(modes), std::move(coordinates), job, result);
   } catch (const Error& error) {
     input.fail(0, error.what());
   }
-  result.report.duplicates = listed - tensor->entryCount();
-  if (result.report.duplicates > 0) {
-    result.warnings.push_back(
-        formatted("{} summed: entries at the same position were merged into one.",
-                  formatCount(result.report.duplicates, "duplicate was", "duplicates were")));
-  }
-  result.content = std::move(tensor);
 }
 
 }  // namespace fibra::io

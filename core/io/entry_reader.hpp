@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "fibra/io/assembly.hpp"
 #include "fibra/io/entry_lines.hpp"
 #include "fibra/io/text_input.hpp"
 
@@ -27,12 +28,10 @@ struct Entries {
 /// the base of `result`'s report, and adds to its warnings.
 Entries readEntries(TextInput& input, const Body& body, const Job& job, ReadResult& result);
 
-/// Gives the values of a whole array their positions, with the first mode varying fastest or last.
-Coordinates denseCoordinates(const Shape& shape, Buffer<double> values, bool firstModeFastest);
 /// The number of cells. Fails if no file could list them all.
 std::uint64_t cellCount(const TextInput& input, const Shape& shape);
 
-/// Makes the tensor `result`'s content, and reports the duplicates that were summed.
+/// `storeEntries`, with the file's name in its errors.
 void finishTensor(const TextInput& input, Modes modes, Coordinates coordinates, const Job& job,
                   ReadResult& result);
 

@@ -3,7 +3,7 @@
 #include "fibra/io/read.hpp"
 #include "fibra/io/text_input.hpp"
 
-/// One reader for each text format. Each starts at the top of the file.
+/// One reader for each format that needs no library but zlib. Each starts at the top of the file.
 namespace fibra::io {
 
 bool isMatrixMarket(TextInput& input);
@@ -14,6 +14,15 @@ ReadResult readTensorToolbox(TextInput& input, const ReadOptions& options, const
 
 bool isDlmc(TextInput& input);
 ReadResult readDlmc(TextInput& input, const Job& job);
+
+/// SPLATT's model files have no header, and only their names tell them from other text.
+bool isSplattModel(const std::filesystem::path& path);
+ReadResult readSplattModel(const std::filesystem::path& path, const Job& job);
+
+/// SPLATT's or GenTen's.
+bool isBinaryTensor(const std::filesystem::path& path);
+ReadResult readBinaryTensor(const std::filesystem::path& path, const ReadOptions& options,
+                            const Job& job);
 
 ReadResult readFrostt(TextInput& input, const ReadOptions& options, const Job& job);
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+#include "fibra/io/stored_array.hpp"
 #include "fibra/io/text_input.hpp"
 #include "fibra/io/text_output.hpp"
+#include "fibra/io/unicode.hpp"
 
 namespace fibra::io {
 namespace {
@@ -51,16 +53,7 @@ std::vector<LabelFile> labelFilesOf(const fs::path& file) {
   return {};
 }
 
-bool isUtf8(const std::string& text) {
-  try {
-    return !nlohmann::json(text).dump().empty();
-  } catch (const nlohmann::json::type_error&) {
-    return false;
-  }
-}
-
 std::vector<std::string> readLabels(const LabelFile& file, Index length, bool mayBeLonger) {
-  constexpr std::size_t kLongestLabel = 4096;
   TextInput input(file.path);
   std::vector<std::string> labels;
   while (auto line = input.nextLine()) {
@@ -81,7 +74,18 @@ std::vector<std::string> readLabels(const LabelFile& file, Index length, bool ma
   return labels;
 }
 
+std::string asLine(std::string_view label) {
+  std::string line(trimmed(label));
+  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r' || c == '\0'; }, ' ');
+  return line;
+}
+
 }  // namespace
+
+std::string setAside(const fs::path& file, std::string_view reason) {
+  fs::rename(file, file.string() + ".unused");
+  return formatted("{0} {1}, and is now {0}.unused.", file.string(), reason);
+}
 
 Modes labelledModes(const fs::path& file, const Shape& shape, bool inferred,
                     std::vector<std::string>& warnings) {
@@ -119,31 +123,39 @@ Modes labelledModes(const fs::path& file, const Shape& shape, bool inferred,
   return modes;
 }
 
-std::vector<std::string> writeWithLabels(const TextFile& data, const Modes& modes, const Job& job) {
+std::vector<std::string> writeWithLabels(const TextFile& data, const Modes& modes, const Job& job,
+                                         std::span<const TextFile> companions) {
   const std::string prefix = ownPrefix(data.path);
   std::vector<TextFile> files{data};
+  std::vector<std::string> warnings;
   for (std::size_t n = 0; n < modes.size(); ++n) {
     if (!modes[n].labels) continue;
+    if (std::ranges::any_of(*modes[n].labels,
+                            [](const auto& label) { return asLine(label) != label; })) {
+      warnings.push_back(
+          formatted("Label files hold no line breaks, or spaces around a label: those in {} were "
+                    "left out. .npz, .mat and .h5 keep them.",
+                    modes[n].title(n)));
+    }
     std::string name = modes[n].name;
     std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\\' || c == ':'; }, '_');
     files.push_back({data.path.parent_path() / formatted("{}mode-{}{}{}.map", prefix, n + 1,
                                                          name.empty() ? "" : "-", name),
                      [&labels = *modes[n].labels](TextOutput& output) {
                        output.writeLines(labels.size(), [&](std::size_t index, std::string& text) {
-                         text += labels[index];
+                         text += asLine(labels[index]);
                        });
                      }});
   }
+  const bool labelled = files.size() > 1;
+  files.insert(files.end(), companions.begin(), companions.end());
   writeTexts(files, job);
 
-  std::vector<std::string> warnings;
   for (const LabelFile& old : findLabelFiles(data.path, prefix)) {
     if (std::ranges::find(files, old.path, &TextFile::path) != files.end()) continue;
-    fs::rename(old.path, old.path.string() + ".unused");
-    warnings.push_back(
-        formatted("{0} does not label this data, and is now {0}.unused.", old.path.string()));
+    warnings.push_back(setAside(old.path, "does not label this data"));
   }
-  if (const auto foreign = labelFilesOf(data.path); files.size() == 1 && !foreign.empty()) {
+  if (const auto foreign = labelFilesOf(data.path); !labelled && !foreign.empty()) {
     warnings.push_back(
         formatted("This data has no labels, but {} lies beside it and will be taken for its own. "
                   "Keep them in different folders.",

@@ -20,7 +20,11 @@ Modes labelledModes(const std::filesystem::path& file, const Shape& shape, bool 
                     std::vector<std::string>& warnings);
 
 /// Writes a data file with its own label files, and sets aside those of the data that it held
-/// before. Returns warnings.
-std::vector<std::string> writeWithLabels(const TextFile& data, const Modes& modes, const Job& job);
+/// before. `companions` are written with them. Returns warnings.
+std::vector<std::string> writeWithLabels(const TextFile& data, const Modes& modes, const Job& job,
+                                         std::span<const TextFile> companions = {});
+
+/// Gives a file the suffix .unused. Returns a warning that says so, and why.
+std::string setAside(const std::filesystem::path& file, std::string_view reason);
 
 }  // namespace fibra::io

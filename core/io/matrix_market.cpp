@@ -73,29 +73,6 @@ Coordinates triangleCoordinates(Index size, bool diagonal, Buffer<double> values
   return coordinates;
 }
 
-void mirror(Coordinates& entries, double sign, std::vector<std::string>& warnings) {
-  bool above = false;
-  bool below = false;
-  bool diagonal = false;
-  for (std::size_t e = 0, listed = entries.values.size(); e < listed; ++e) {
-    const Index row = entries.indices[0][e];
-    const Index column = entries.indices[1][e];
-    above |= row < column;
-    below |= row > column;
-    diagonal |= row == column && entries.values[e] != 0;
-    if (row != column) entries.add(std::array{column, row}, sign * entries.values[e]);
-  }
-  if (above && below) {
-    warnings.emplace_back(
-        "The file is declared symmetric but lists entries in both triangles. Each was "
-        "mirrored, so a pair that is listed twice counts twice.");
-  }
-  if (sign < 0 && diagonal) {
-    warnings.emplace_back(
-        "The file is declared skew-symmetric but has values on its diagonal. They were kept.");
-  }
-}
-
 }  // namespace
 
 bool isMatrixMarket(TextInput& input) {
@@ -154,7 +131,11 @@ ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const 
   }
   const bool magnitudes = complex && options.complexPart == ComplexPart::Magnitude;
   if (!general) mirror(entries, skew && !magnitudes ? -1 : 1, result.warnings);
+  const bool unknown = body.format.nanIsUnknown() && removeNans(entries);
+  // The diagonal of a skew-symmetric array is not listed, but it is known.
+  for (Index i = 0; unknown && skew && i < shape[0]; ++i) entries.add(std::array{i, i}, 0);
   finishTensor(input, unlabelledModes(shape), std::move(entries), job, result);
+  if (unknown) markAbsentUnknown(result);
   return result;
 }
 

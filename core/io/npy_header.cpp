@@ -23,31 +23,25 @@ std::string_view enclosed(std::string_view value, char closing) {
 
 NpyHeader parseNpyHeader(std::string_view text) {
   const std::string_view type = valueOf(text, "descr");
-  if (type.starts_with('[')) {
-    throw BadLine("it holds records with named fields. Save one plain array of numbers.");
-  }
-  NpyHeader header{
-      std::string(enclosed(type, type[0])), valueOf(text, "fortran_order").starts_with("True"), {}};
+  NpyHeader header{std::string(type.starts_with('[') ? "[" : enclosed(type, type[0])),
+                   valueOf(text, "fortran_order").starts_with("True"),
+                   {}};
   const std::string_view lengths = valueOf(text, "shape");
   if (!lengths.starts_with('(')) throw BadLine("its header has no shape. The file is damaged.");
   for (std::string_view field : splitFields(enclosed(lengths, ')'))) {
     if (field.ends_with('L')) field.remove_suffix(1);  // Python 2 wrote 3L.
-    header.shape.push_back(static_cast<Index>(parseWhole(field, kLongestMode, "a mode's length")));
-  }
-  if (header.shape.size() > kMaxOrder) {
-    throw BadLine(
-        formatted("it has {} modes, and Fibra reads up to {}.", header.shape.size(), kMaxOrder));
+    header.sizes.push_back(parseWhole(field, std::uint64_t{1} << 53, "a mode's length"));
   }
   return header;
 }
 
-std::string npyPreamble(const Shape& shape) {
+std::string npyPreamble(std::string_view type, const Sizes& sizes) {
   constexpr std::size_t kAlignment = 64;
   constexpr std::size_t kBeforeText = kNpyMagic.size() + 4;
   std::string lengths;
-  for (const Index length : shape) lengths += formatted("{}, ", length);
+  for (const std::uint64_t length : sizes) lengths += formatted("{}, ", length);
   std::string text =
-      formatted("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}), }}", lengths);
+      formatted("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, lengths);
   text.append(kAlignment - 1 - (kBeforeText + text.size()) % kAlignment, ' ');
   text += '\n';
   // Version 1.0, and the text's length in two bytes.

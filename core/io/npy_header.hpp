@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "fibra/tensor/mode.hpp"
+#include "fibra/io/stored_array.hpp"
 
 /// The text at the top of a .npy file: a Python dictionary with three keys.
 namespace fibra::io {
@@ -11,15 +11,16 @@ namespace fibra::io {
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 struct NpyHeader {
-  std::string type;  ///< As NumPy spells it: "<f8" is little-endian, floating, of 8 bytes.
+  std::string
+      type;  ///< As NumPy spells it: "<f8" is little-endian, floating, of 8 bytes. "[" for records.
   bool firstModeFastest = false;
-  Shape shape;  ///< Empty for a single number.
+  Sizes sizes;  ///< Empty for a single number.
 };
 
 /// Throws `BadLine`.
 NpyHeader parseNpyHeader(std::string_view text);
 
-/// All that precedes the values of an FP64 array whose last mode varies fastest.
-std::string npyPreamble(const Shape& shape);
+/// All that precedes the values of an array whose last mode varies fastest.
+std::string npyPreamble(std::string_view type, const Sizes& sizes);
 
 }  // namespace fibra::io

@@ -11,9 +11,11 @@ ReadResult readFile(const std::filesystem::path& path, const ReadOptions& option
   const std::uintmax_t bytes = std::filesystem::file_size(path, noSize);
   const TraceScope scope(job.trace, {.name = "Read file", .bytes = noSize ? 0 : bytes});
   if (io::isNpy(path)) return io::readNpy(path, options, job);
+  if (io::isBinaryTensor(path)) return io::readBinaryTensor(path, options, job);
   io::TextInput input(path);
   if (io::isMatrixMarket(input)) return io::readMatrixMarket(input, options, job);
   if (io::isTensorToolbox(input)) return io::readTensorToolbox(input, options, job);
+  if (io::isSplattModel(path)) return io::readSplattModel(path, job);
   if (io::isDlmc(input)) return io::readDlmc(input, job);
   return io::readFrostt(input, options, job);
 }

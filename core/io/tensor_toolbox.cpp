@@ -2,17 +2,14 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/parallel.hpp"
 #include "fibra/io/entry_reader.hpp"
+#include "fibra/io/factor_rows.hpp"
 #include "fibra/io/fields.hpp"
 #include "fibra/io/formats.hpp"
 #include "fibra/io/label_files.hpp"
 
 namespace fibra::io {
 namespace {
-
-/// Rows of a factor that are parsed in parallel at a time.
-constexpr std::size_t kBatchRows = 1 << 13;
 
 std::string firstWord(const Line& line) { return lowerCase(splitFields(line.text).front()); }
 bool namesMatrix(std::string_view word) { return word == "matrix" || word == "facmatrix"; }
@@ -49,20 +46,6 @@ bool listedByColumns(TextInput& input, const Shape& shape, const ReadOptions& op
       "matrix-order");
 }
 
-void parseRow(const TextInput& input, const Line& line, std::span<double> row, Fields& fields) {
-  splitFields(line.text, fields, row.size() > 1);
-  if (fields.size() != row.size()) {
-    input.fail(line.number,
-               formatted("expected {}, one for each component, but found {}.",
-                         formatCount(row.size(), "value", "values"), excerpt(line.text)));
-  }
-  try {
-    std::ranges::transform(fields, row.begin(), parseReal);
-  } catch (const BadLine& error) {
-    input.fail(line.number, error.what());
-  }
-}
-
 Matrix readFactor(TextInput& input, std::size_t mode, Index length, std::size_t rank,
                   const Job& job) {
   const std::string what = formatted("the factor of mode {}", mode + 1);
@@ -78,30 +61,12 @@ Matrix readFactor(TextInput& input, std::size_t mode, Index length, std::size_t 
                                             formatShape(expected), formatShape(shape)));
   }
 
-  // The values grow with the rows really there, since a header can declare any size.
-  Buffer<double> values;
-  const std::string missingRows = "the last row of " + what;
-  const std::size_t batchRows = kBatchRows / (rank / 64 + 1) + 1;
-  for (std::size_t first = 0; first < length; first += batchRows) {
-    job.throwIfStopped();
-    job.report({.activity = "Reading", .fraction = input.fractionRead()});
-    std::vector<Line> lines(std::min(batchRows, length - first));
-    for (Line& line : lines) line = input.nextContent(missingRows);
-    values.resize((first + lines.size()) * rank);
-    parallelBlocks(lines.size(), 256, [&](std::size_t begin, std::size_t end) {
-      Fields fields;
-      for (std::size_t k = begin; k < end; ++k) {
-        parseRow(input, lines[k], std::span(values).subspan((first + k) * rank, rank), fields);
-      }
-    });
-  }
-  Matrix factor = Matrix::uninitialized(length, rank);
-  std::ranges::copy(values, factor.values().begin());
+  Matrix factor = readRows(input, length, rank, job);
+  if (factor.rows() < length) input.nextContent("the last row of " + what);
   return factor;
 }
 
 ModelPtr readModel(TextInput& input, const Shape& shape, const Job& job, ReadResult& result) {
-  constexpr std::uint64_t kLargestRank = 1 << 20;
   const std::uint64_t rank = readWholes(input, 1, kLargestRank, "the rank")[0];
   if (rank == 0 || std::ranges::min(shape) == 0)
     input.fail(input.linesRead(), "the model is empty: its rank or a mode's length is 0.");
@@ -141,6 +106,7 @@ ReadResult readTensorToolbox(TextInput& input, const ReadOptions& options, const
   }
 
   Coordinates entries;
+  bool unknown = false;
   if (keyword == "sptensor") {
     entries = readSparse(input, lowerCase(keywordLine.text), shape, options, job, result);
   } else {
@@ -150,9 +116,11 @@ ReadResult readTensorToolbox(TextInput& input, const ReadOptions& options, const
         .count = cellCount(input, shape)};
     entries = denseCoordinates(shape, readEntries(input, body, job, result).coordinates.values,
                                firstModeFastest);
+    unknown = body.format.nanIsUnknown() && removeNans(entries);
   }
   finishTensor(input, labelledModes(input.path(), shape, false, result.warnings),
                std::move(entries), job, result);
+  if (unknown) markAbsentUnknown(result);
   return result;
 }
 

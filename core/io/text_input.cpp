@@ -41,7 +41,7 @@ TextInput::TextInput(std::filesystem::path path) : path_(std::move(path)) {
   if (lines_.starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();
   if (lines_.find('\0') != std::string::npos) {
     fail(0,
-         "this is not UTF-8 text. It is a binary file that Fibra does not read, such as .npz, "
+         "this is not UTF-8 text. It is a binary file that Fibra does not read, "
          "or text saved as UTF-16 (\"Unicode\"), which must be saved again as UTF-8.");
   }
 }

@@ -2,34 +2,21 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <cmath>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/io/assembly.hpp"
 #include "fibra/io/label_files.hpp"
 #include "fibra/io/npy.hpp"
+#include "fibra/io/number_text.hpp"
 #include "fibra/io/text_output.hpp"
 
 namespace fibra {
 namespace {
 
-template <class Number>
-void append(std::string& text, Number number) {
-  std::array<char, 32> digits{};
-  text.append(digits.data(),
-              std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-}
-
-/// Single spaces and none at the end, which SPLATT would count as another column.
-template <class Numbers>
-std::string joined(const Numbers& numbers) {
-  std::string text;
-  for (const auto number : numbers) {
-    if (!text.empty()) text += ' ';
-    append(text, number);
-  }
-  return text;
-}
+using io::append;
+using io::joined;
 
 std::string header(const SparseTensor& tensor, TensorFormat format) {
   if (format == TensorFormat::Sptensor) {
@@ -73,12 +60,30 @@ std::vector<std::string> losses(const SparseTensor& tensor, TensorFormat format)
   return warnings;
 }
 
+/// Matrix Market's array form, with NaN in the absent cells.
+void writeArrayForm(const SparseTensor& tensor, const std::filesystem::path& path, const Job& job) {
+  const Buffer<double> values = io::denseValues(tensor, NAN, true);
+  const auto write = [&](io::TextOutput& output) {
+    output.write(formatted("%%MatrixMarket {} array real general\n{}\n",
+                           tensor.order() == 2 ? "matrix" : "vector", joined(tensor.shape())));
+    output.writeLines(values.size(),
+                      [&](std::size_t k, std::string& text) { append(text, values[k]); });
+  };
+  io::writeTexts(std::array{io::TextFile{path, write}}, job);
+}
+
 }  // namespace
 
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
-                                     const std::filesystem::path& path, const Job& job) {
+                                     const std::filesystem::path& path, const Job& job,
+                                     bool absentUnknown) {
   if (format == TensorFormat::NumPy) {
-    io::writeNpy(tensor, path, job);
+    io::writeNpy(tensor, absentUnknown ? NAN : 0, path, job);
+    return losses(tensor, format);
+  }
+  if (format == TensorFormat::MatrixMarket && absentUnknown && tensor.order() <= 2 &&
+      io::suitsDenseForm(tensor)) {
+    writeArrayForm(tensor, path, job);
     return losses(tensor, format);
   }
   const std::string top = header(tensor, format);
@@ -93,6 +98,7 @@ std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat fo
     });
   };
   std::vector<std::string> warnings = losses(tensor, format);
+  if (absentUnknown) warnings.emplace_back(kUnknownCellsLost);
   if (format == TensorFormat::MatrixMarket) {
     io::writeTexts(std::array{io::TextFile{path, write}}, job);
   } else {

@@ -17,11 +17,28 @@ enum class TensorFormat { Frostt, Sptensor, MatrixMarket, NumPy };
 /// Writes label files beside it, but for Matrix Market and NumPy. Returns warnings, such as of what
 /// the format could not hold.
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
-                                     const std::filesystem::path& path, const Job& job = {});
+                                     const std::filesystem::path& path, const Job& job = {},
+                                     bool absentUnknown = false);
+
+/// The warning of a format that cannot tell an unknown cell from a zero.
+inline constexpr std::string_view kUnknownCellsLost =
+    "This file cannot say that cells without an entry are unknown: they will be read as zeros. "
+    ".npy, .npz, .mat and .h5 can.";
 
 /// As Tensor Toolbox's ktensor text, with label files beside it. Returns warnings.
 std::vector<std::string> writeModel(const CpModel& model, const std::filesystem::path& path,
                                     const Job& job = {});
+
+/// As SPLATT's files, beside `weightsFile`: lambda.mat or STEM.lambda.mat. Returns warnings.
+std::vector<std::string> writeSplattModel(const CpModel& model,
+                                          const std::filesystem::path& weightsFile,
+                                          const Job& job = {});
+
+/// A heading of the modes' names and "value", then the labels and the value of each entry.
+void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& path,
+                      const Job& job = {});
+/// A column for each component, with a row of weights and then a row for each index of each mode.
+void writeLabelledCsv(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
 
 /// Replaces the file by `text`.
 void writeTextFile(const std::filesystem::path& path, std::string_view text);

@@ -3,6 +3,7 @@ fibra_layer(operations
           compare_operation.hpp compare_operation.cpp operand.hpp operand.cpp placement.hpp placement.cpp
           product_operation.hpp product_operation.cpp parameter.hpp parameter.cpp read_operation.hpp read_operation.cpp
           import_operation.hpp prepare_operation.hpp
+          beside_data.cpp output_formats.hpp output_formats.cpp
   PUBLIC fibra::compute fibra::project fibra::table
   PRIVATE fibra::decompose fibra::multiply)
 fibra_optimize_lightly(fibra_operations)

@@ -3,12 +3,9 @@
 #include <algorithm>
 
 #include "fibra/base/format.hpp"
-#include "fibra/base/formatted.hpp"
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/io/write.hpp"
-#include "fibra/multiply/multiply.hpp"
-#include "fibra/operations/parameter.hpp"
+#include "fibra/operations/output_formats.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra {
@@ -16,25 +13,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string textExtension(const fs::path& path) {
-  return lowerCase((path.extension() == ".gz" ? path.stem() : path).extension().string());
-}
-
-std::optional<TensorFormat> tensorFormatOf(const fs::path& path) {
-  const std::string extension = textExtension(path);
-  if (extension == ".tns") return TensorFormat::Frostt;
-  if (extension == ".sptensor") return TensorFormat::Sptensor;
-  if (extension == ".mtx") return TensorFormat::MatrixMarket;
-  if (extension == ".npy") return TensorFormat::NumPy;
-  return std::nullopt;
-}
-
 bool sameData(const Item& first, const Item& second) {
   const DataFacts* a = first.dataFacts();
   const DataFacts* b = second.dataFacts();
   if (a == nullptr || b == nullptr || first.shape != second.shape ||
       a->statistics.entries != b->statistics.entries ||
-      a->statistics.maximum != b->statistics.maximum) {
+      a->statistics.maximum != b->statistics.maximum ||
+      a->report.absentUnknown != b->report.absentUnknown) {
     return false;
   }
   const TensorPtr x = first.tensor();
@@ -81,13 +66,7 @@ void addToProject(const fs::path& path, const std::function<void(Project&)>& add
 bool namesProject(const fs::path& path) { return lowerCase(path.extension().string()) == ".fibra"; }
 
 void checkOutput(const fs::path& path, bool isModel) {
-  if (!namesProject(path) &&
-      !(isModel ? textExtension(path) == ".ktensor" : tensorFormatOf(path).has_value())) {
-    throw UsageError(formatted("Cannot write {}: {}.", path.string(),
-                               isModel ? "a model is written as .ktensor, .ktensor.gz or .fibra"
-                                       : "data is written as .tns, .sptensor, .mtx or .npy, each "
-                                         "also with .gz, or as .fibra"));
-  }
+  if (!namesProject(path)) writerFor(path, isModel);
   checkReplaceable(path);
   if (namesProject(path) && fs::exists(path)) openProject(path);
 }
@@ -96,14 +75,7 @@ std::vector<std::string> exportItem(const Item& item, const fs::path& path, cons
                                     const Job& job) {
   checkOutput(path, item.modelFacts() != nullptr);
   const TraceScope scope(namesProject(path) ? nullptr : job.trace, {.name = "Write file"});
-  // SciPy does not read Matrix Market's vectors.
-  if (item.product && item.shape.size() == 1 &&
-      tensorFormatOf(path) == TensorFormat::MatrixMarket) {
-    return writeTensor(asColumn(*item.tensor()), TensorFormat::MatrixMarket, path, job);
-  }
-  if (const auto format = tensorFormatOf(path))
-    return writeTensor(*item.tensor(), *format, path, job);
-  if (!namesProject(path)) return writeModel(*item.model(), path, job);
+  if (!namesProject(path)) return writerFor(path, item.modelFacts() != nullptr)(item, path, job);
   addToProject(
       path,
       [&](Project& project) {

@@ -1,0 +1,114 @@
+#include "fibra/operations/output_formats.hpp"
+
+#include <array>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/io/write.hpp"
+#include "fibra/multiply/multiply.hpp"
+#include "fibra/operations/export.hpp"
+#include "fibra/operations/parameter.hpp"
+
+namespace fibra {
+namespace {
+
+namespace fs = std::filesystem;
+using Warnings = std::vector<std::string>;
+
+bool absentUnknown(const Item& item) { return item.dataFacts()->report.absentUnknown; }
+
+template <TensorFormat format>
+Warnings writeAs(const Item& item, const fs::path& path, const Job& job) {
+  // SciPy does not read Matrix Market's vectors.
+  if (format == TensorFormat::MatrixMarket && item.product && item.shape.size() == 1)
+    return writeTensor(asColumn(*item.tensor()), format, path, job);
+  return writeTensor(*item.tensor(), format, path, job, absentUnknown(item));
+}
+
+Warnings writeDataCsv(const Item& item, const fs::path& path, const Job& job) {
+  writeLabelledCsv(*item.tensor(), path, job);
+  return absentUnknown(item) ? Warnings{std::string(kUnknownCellsLost)} : Warnings{};
+}
+
+Warnings writeModelCsv(const Item& item, const fs::path& path, const Job& job) {
+  writeLabelledCsv(*item.model(), path, job);
+  return {};
+}
+
+template <auto write>
+Warnings writeModelBy(const Item& item, const fs::path& path, const Job& job) {
+  return write(*item.model(), path, job);
+}
+
+struct Format {
+  const char* label;
+  std::string_view extension;
+  ItemWriter write;
+  bool mayBeGzipped = false;
+  std::size_t mostModes = kMaxOrder;
+  std::array<std::string_view, 2> otherExtensions{};
+};
+
+/// The most usual first.
+std::span<const Format> formatsFor(bool isModel) {
+  static const std::array kData{
+      Format{"FROSTT", ".tns", writeAs<TensorFormat::Frostt>, true},
+      Format{"Labelled CSV", ".csv", writeDataCsv, true},
+      Format{"Matrix Market", ".mtx", writeAs<TensorFormat::MatrixMarket>, true, 2},
+      Format{"Tensor Toolbox text", ".sptensor", writeAs<TensorFormat::Sptensor>, true},
+      Format{"NumPy array", ".npy", writeAs<TensorFormat::NumPy>, true}};
+  static const std::array kModel{
+      Format{"Labelled CSV", ".csv", writeModelCsv, true},
+      Format{"Tensor Toolbox text", ".ktensor", writeModelBy<writeModel>, true},
+      Format{"SPLATT", ".lambda.mat", writeModelBy<writeSplattModel>}};
+  if (isModel) return kModel;
+  return kData;
+}
+
+/// How many characters at the end of `name` pick the format: 0 if it is not picked.
+std::size_t matchLength(const Format& format, std::string_view name) {
+  if (format.mayBeGzipped && name.ends_with(".gz")) name.remove_suffix(3);
+  for (const std::string_view other : format.otherExtensions) {
+    if (!other.empty() && name.ends_with(other)) return other.size();
+  }
+  return name.ends_with(format.extension) ? format.extension.size() : 0;
+}
+
+}  // namespace
+
+std::vector<OutputFormat> outputFormats(const Item& item) {
+  std::vector<OutputFormat> formats;
+  for (const Format& format : formatsFor(item.modelFacts() != nullptr)) {
+    if (item.shape.size() <= format.mostModes)
+      formats.push_back({format.label, std::string(format.extension)});
+  }
+  return formats;
+}
+
+ItemWriter writerFor(const fs::path& path, bool isModel) {
+  // SPLATT's names are in lower case, and need no stem.
+  const std::string name = path.filename().string();
+  const std::string ending =
+      name == "lambda.mat" ? "." + name
+      : name.ends_with(".lambda.mat")
+          ? name
+          : lowerCase(path.extension() == ".gz" ? path.stem().extension().string() + ".gz"
+                                                : path.extension().string());
+  ItemWriter writer = nullptr;
+  std::size_t longest = 0;
+  std::string known;
+  std::string gzipped;
+  for (const Format& format : formatsFor(isModel)) {
+    if (const std::size_t length = matchLength(format, ending); length > longest) {
+      longest = length;
+      writer = format.write;
+    }
+    (format.mayBeGzipped ? gzipped : known) += formatted("{}, ", format.extension);
+  }
+  if (writer != nullptr) return writer;
+  throw UsageError(
+      formatted("Cannot write {}: {} is written as {}each also with .gz, or as {}.fibra.",
+                path.string(), isModel ? "a model" : "data", gzipped, known));
+}
+
+}  // namespace fibra

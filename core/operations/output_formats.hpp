@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "fibra/project/item.hpp"
+
+namespace fibra {
+
+/// Writes an item, and returns warnings.
+using ItemWriter = std::vector<std::string> (*)(const Item&, const std::filesystem::path&,
+                                                const Job&);
+
+/// The writer that the file's name picks. Throws `UsageError` if there is none.
+ItemWriter writerFor(const std::filesystem::path& path, bool isModel);
+
+}  // namespace fibra
