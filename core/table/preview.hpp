@@ -30,7 +30,7 @@ struct Preview {
   std::string proposedValue;
 };
 
-/// Uses only the files and the dialect of `spec`, and reads about a megabyte.
+/// Reads about a megabyte. The columns that `spec` names, if any, help to find the header.
 Preview preview(const Spec& spec, const Job& job = {});
 
 /// Whether a file is for importing, not for opening: Parquet, a workbook, or named .csv or .tsv.

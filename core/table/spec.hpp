@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -53,6 +54,8 @@ struct Filter {
 
 enum class Aggregate { Count, Sum, Mean, Min, Max, Presence };
 enum class DateOrder { DayFirst, MonthFirst, YearFirst };
+/// What a time that is written as a number counts. `Digits` is 20200304.
+enum class TimeUnit { Seconds, Milliseconds, Microseconds, Nanoseconds, SpreadsheetDays, Digits };
 
 /// How a text file is written. What is left unset is worked out from the file.
 struct Dialect {
@@ -62,6 +65,8 @@ struct Dialect {
   std::optional<char> decimal{};
   std::optional<DateOrder> dateOrder{};
   std::string encoding{};  ///< Empty for UTF-8.
+  std::optional<TimeUnit> timeUnit{};
+  bool quotes = true;  ///< False takes a quotation mark for a character like any other.
 };
 
 struct Spec {

@@ -1,0 +1,193 @@
+#include "module.hpp"
+
+#include <arrow/array/array_binary.h>
+#include <arrow/compute/cast.h>
+#include <arrow/csv/parser.h>
+#include <arrow/io/file.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/file_reader.h>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace fibra::table {
+namespace {
+
+void check(const arrow::Status& status) {
+  if (!status.ok()) throw std::runtime_error(status.message());
+}
+
+template <class T>
+T checked(arrow::Result<T> result) {
+  check(result.status());
+  return std::move(result).ValueUnsafe();
+}
+
+arrow::csv::ParseOptions optionsOf(CsvSyntax syntax) {
+  arrow::csv::ParseOptions options;
+  options.delimiter = syntax.delimiter;
+  options.quoting = syntax.quotes;
+  options.newlines_in_values = true;
+  options.ignore_empty_lines = false;
+  return options;
+}
+
+/// An Arrow visitor that appends each field to `texts`.
+template <class Texts>
+auto appendingTo(Texts& texts) {
+  return [&texts](const std::uint8_t* bytes, std::uint32_t size, bool /*quoted*/) {
+    texts.emplace_back(reinterpret_cast<const char*>(bytes), size);
+    return arrow::Status::OK();
+  };
+}
+
+class CsvGrid final : public Grid {
+ public:
+  /// With `columns` at −1, the first row gives their number.
+  CsvGrid(std::string_view text, arrow::csv::ParseOptions options, int columns, int mostRows)
+      : parser_(std::move(options), columns, 0, mostRows) {
+    std::uint32_t parsed = 0;
+    check(parser_.ParseFinal(text, &parsed));
+  }
+
+  std::size_t rows() const override { return parser_.num_rows(); }
+
+  void read(std::size_t column, Cells& cells) override {
+    cells.clear();
+    check(parser_.VisitColumn(static_cast<int>(column), appendingTo(cells)));
+  }
+
+  std::vector<std::string> lastRow() const {
+    std::vector<std::string> fields;
+    if (rows() > 0) check(parser_.VisitLastRow(appendingTo(fields)));
+    return fields;
+  }
+
+ private:
+  arrow::csv::BlockParser parser_;
+};
+
+class ParquetGrid final : public Grid {
+ public:
+  ParquetGrid(std::shared_ptr<arrow::RecordBatch> batch, std::span<const std::size_t> wanted)
+      : batch_(std::move(batch)), wanted_(wanted.begin(), wanted.end()), texts_(wanted.size()) {}
+
+  std::size_t rows() const override { return batch_->num_rows(); }
+
+  void read(std::size_t column, Cells& cells) override {
+    const auto position = std::ranges::find(wanted_, column) - wanted_.begin();
+    std::shared_ptr<arrow::Array>& texts = texts_.at(position);
+    if (!texts) texts = asText(batch_->column(static_cast<int>(position)));
+    const auto& strings = static_cast<const arrow::BinaryArray&>(*texts);
+    cells.clear();
+    for (std::int64_t row = 0; row < strings.length(); ++row)
+      cells.push_back(strings.IsNull(row) ? std::string_view() : strings.GetView(row));
+  }
+
+ private:
+  static std::shared_ptr<arrow::Array> asText(std::shared_ptr<arrow::Array> array) {
+    check(array->ValidateFull());
+    if (array->type_id() == arrow::Type::TIMESTAMP) {
+      const auto unit = static_cast<const arrow::TimestampType&>(*array->type()).unit();
+      array = checked(array->View(arrow::timestamp(unit)));
+    }
+    if (array->type_id() == arrow::Type::BINARY) return array;
+    return checked(arrow::compute::Cast(*array, arrow::utf8()));
+  }
+
+  std::shared_ptr<arrow::RecordBatch> batch_;
+  std::vector<std::size_t> wanted_;
+  std::vector<std::shared_ptr<arrow::Array>> texts_;
+};
+
+ColumnType typeOf(const arrow::DataType& type) {
+  if (type.id() == arrow::Type::TIMESTAMP &&
+      !static_cast<const arrow::TimestampType&>(type).timezone().empty()) {
+    return ColumnType::UtcTime;
+  }
+  return arrow::is_primitive(type.id()) || arrow::is_decimal(type.id()) ? ColumnType::Typed
+                                                                        : ColumnType::Text;
+}
+
+class ArrowParquetFile final : public ParquetFile {
+ public:
+  explicit ArrowParquetFile(const std::filesystem::path& path) {
+    // Page by page, so that memory does not follow the size of a row group.
+    parquet::ReaderProperties reading(&pool_);
+    reading.enable_buffered_stream();
+    reading.set_page_checksum_verification(true);
+    parquet::ArrowReaderProperties conversion;
+    conversion.set_pre_buffer(false);
+    conversion.set_batch_size(kBatchRows);
+    parquet::arrow::FileReaderBuilder builder;
+    check(builder.OpenFile(path.string(), false, reading));
+    file_ = checked(builder.memory_pool(&pool_)->properties(conversion)->Build());
+    for (const parquet::arrow::SchemaField& field : file_->manifest().schema_fields) {
+      if (!field.is_leaf()) continue;
+      columns_.push_back({field.field->name(), typeOf(*field.field->type())});
+      leaves_.push_back(field.column_index);
+    }
+  }
+
+  const std::vector<Column>& columns() const override { return columns_; }
+  std::uint64_t rows() const override { return file_->parquet_reader()->metadata()->num_rows(); }
+
+  std::unique_ptr<Grid> next(std::span<const std::size_t> wanted) override {
+    if (!batches_) {
+      std::vector<int> groups(file_->num_row_groups());
+      std::iota(groups.begin(), groups.end(), 0);
+      std::vector<int> leaves;
+      for (const std::size_t column : wanted) leaves.push_back(leaves_[column]);
+      batches_ = checked(file_->GetRecordBatchReader(groups, leaves));
+    }
+    std::shared_ptr<arrow::RecordBatch> batch = checked(batches_->Next());
+    return batch ? std::make_unique<ParquetGrid>(std::move(batch), wanted) : nullptr;
+  }
+
+ private:
+  static constexpr std::int64_t kBatchRows = 1 << 14;
+  /// A damaged page may claim any size. Real ones hold about a megabyte.
+  static constexpr std::int64_t kMostBytes = std::int64_t{1} << 30;
+
+  arrow::ProxyMemoryPool counted_{arrow::default_memory_pool()};
+  arrow::CappedMemoryPool pool_{&counted_, kMostBytes};
+  std::unique_ptr<parquet::arrow::FileReader> file_;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::vector<Column> columns_;
+  std::vector<int> leaves_;
+};
+
+class Module final : public ArrowModule {
+ public:
+  std::unique_ptr<Grid> parseCsv(std::string_view text, CsvSyntax syntax, std::size_t columns,
+                                 std::vector<Misfit>& misfits) const override {
+    arrow::csv::ParseOptions options = optionsOf(syntax);
+    options.invalid_row_handler = [&misfits](const arrow::csv::InvalidRow& row) {
+      misfits.push_back({static_cast<std::size_t>(row.number), std::string(row.text)});
+      return arrow::csv::InvalidRowResult::Skip;
+    };
+    return std::make_unique<CsvGrid>(text, std::move(options), static_cast<int>(columns),
+                                     std::numeric_limits<int>::max());
+  }
+
+  std::vector<std::string> splitRow(std::string_view row, CsvSyntax syntax) const override {
+    return CsvGrid(row, optionsOf(syntax), -1, 1).lastRow();
+  }
+
+  std::unique_ptr<ParquetFile> openParquet(const std::filesystem::path& path) const override {
+    return std::make_unique<ArrowParquetFile>(path);
+  }
+};
+
+}  // namespace
+}  // namespace fibra::table
+
+extern "C" const fibra::table::ArrowModule* fibraArrowModule() {
+  static const fibra::table::Module module;
+  return &module;
+}

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// All that Fibra asks of Arrow. Arrow brings over a hundred libraries and 40 MB into a process,
+/// so it sits in a module that is loaded when a table is first read. Failures are
+/// `std::runtime_error`s with Arrow's own words.
+namespace fibra::table {
+
+using Cells = std::vector<std::string_view>;
+
+/// Rows that can be read by columns.
+class Grid {
+ public:
+  virtual ~Grid() = default;
+  virtual std::size_t rows() const = 0;
+  /// Replaces `cells` by a column's texts, which last as long as the grid.
+  virtual void read(std::size_t column, Cells& cells) = 0;
+};
+
+struct CsvSyntax {
+  char delimiter = ',';
+  bool quotes = true;
+};
+
+/// A row with another number of fields than the table has.
+struct Misfit {
+  std::size_t row = 0;  ///< From 0, among all the rows of the text.
+  std::string text;
+};
+
+enum class ColumnType {
+  Text,
+  Typed,    ///< Numbers or times, which are given as a program writes them.
+  UtcTime,  ///< The same, for moments, which are given in UTC.
+};
+
+struct Column {
+  std::string name;
+  ColumnType type = ColumnType::Text;
+};
+
+class ParquetFile {
+ public:
+  virtual ~ParquetFile() = default;
+  /// Without those that hold lists or structures.
+  virtual const std::vector<Column>& columns() const = 0;
+  virtual std::uint64_t rows() const = 0;
+  /// The next rows, or null at the end. Only the `wanted` columns can be read of them, and these
+  /// must be the same in each call. A null is an empty text.
+  virtual std::unique_ptr<Grid> next(std::span<const std::size_t> wanted) = 0;
+};
+
+class ArrowModule {
+ public:
+  virtual ~ArrowModule() = default;
+  /// Rows that do not have `columns` fields go to `misfits`. An empty line is a row of empty ones.
+  virtual std::unique_ptr<Grid> parseCsv(std::string_view text, CsvSyntax syntax,
+                                         std::size_t columns,
+                                         std::vector<Misfit>& misfits) const = 0;
+  virtual std::vector<std::string> splitRow(std::string_view row, CsvSyntax syntax) const = 0;
+  virtual std::unique_ptr<ParquetFile> openParquet(const std::filesystem::path& path) const = 0;
+};
+
+/// Loads the module on first use.
+const ArrowModule& arrowModule();
+
+}  // namespace fibra::table

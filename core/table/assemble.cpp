@@ -1,0 +1,191 @@
+#include "fibra/table/assemble.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/io/fields.hpp"
+#include "fibra/table/label_order.hpp"
+
+namespace fibra::table {
+namespace {
+
+using Labels = std::vector<std::string>;
+using Counts = std::vector<std::uint64_t>;
+
+/// An axis in its final order. Provisional index k becomes `finalOf[k − first]`.
+struct FinalAxis {
+  Index first = 0;
+  std::vector<Index> finalOf;
+  std::shared_ptr<const Labels> labels;
+};
+
+class Assembler {
+ public:
+  explicit Assembler(Tally& tally)
+      : tally_(tally), plan_(tally.plan), cells_(tally.cells), kept_(cells_.size(), true) {}
+
+  Imported assemble(const Job& job) {
+    const std::vector<ModeSpec>& specs = plan_.spec.modes;
+    if (plan_.spec.minCount > 1) dropRareLabels();
+    std::vector<FinalAxis> axes(specs.size());
+    for (std::size_t n = 0; n < specs.size(); ++n) {
+      job.throwIfStopped();
+      if (tally_.axisOf[n] == n) axes[n] = specs[n].bin == Bin::None ? sortedLabels(n) : allBins(n);
+      const auto& labels = axes[tally_.axisOf[n]].labels;
+      result_.modes.push_back({static_cast<Index>(labels->size()), nameOf(n), labels});
+    }
+    job.throwIfStopped();
+    listEntries(axes);
+    result_.run = tally_.run;
+    return std::move(result_);
+  }
+
+ private:
+  const std::string& heading(std::size_t mode) const {
+    return plan_.heading(plan_.useOfMode(mode));
+  }
+
+  std::string nameOf(std::size_t mode) const {
+    const ModeSpec& spec = plan_.spec.modes[mode];
+    if (spec.bin == Bin::None) return heading(mode);
+    std::string bin(binNames()[static_cast<std::size_t>(spec.bin)].key);
+    std::ranges::replace(bin, '-', ' ');
+    if (spec.bin == Bin::Width) bin += formatted(" {}", spec.width);
+    return formatted("{} ({})", heading(mode), bin);
+  }
+
+  Index firstIndexOf(std::size_t axis) const {
+    const Axis& held = tally_.axes[axis];
+    return held.origin ? static_cast<Index>(held.lowest - *held.origin) : 0;
+  }
+
+  /// The kept rows of each index from the axis's first, in all the modes that share it.
+  Counts rowsByIndex(std::size_t axis) const {
+    const Axis& held = tally_.axes[axis];
+    Counts rows(held.origin ? held.highest - held.lowest + 1 : held.labels.size());
+    const Index first = firstIndexOf(axis);
+    for (std::size_t n = 0; n < tally_.axisOf.size(); ++n) {
+      for (std::size_t cell = 0; tally_.axisOf[n] == axis && cell < cells_.size(); ++cell) {
+        if (kept_[cell]) rows[cells_.position(cell)[n] - first] += cells_.rows(cell);
+      }
+    }
+    return rows;
+  }
+
+  /// Rareness is judged once, before any row is dropped for it.
+  void dropRareLabels() {
+    const std::uint64_t least = plan_.spec.minCount;
+    std::vector<Counts> rows;
+    rows.reserve(tally_.axes.size());
+    for (std::size_t axis = 0; axis < tally_.axes.size(); ++axis) rows.push_back(rowsByIndex(axis));
+    for (std::size_t n = 0; n < rows.size(); ++n) {
+      if (plan_.spec.modes[n].bin != Bin::None) continue;
+      const std::size_t axis = tally_.axisOf[n];
+      DroppedRows rare{
+          formatted("{} has a label with fewer than {} rows", heading(n), formatCount(least))};
+      for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+        const Index index = cells_.position(cell)[n];
+        if (!kept_[cell] || rows[axis][index] >= least) continue;
+        kept_[cell] = false;
+        if (rare.count == 0) rare.example = io::excerpt(tally_.axes[axis].labels[index]);
+        rare.count += cells_.rows(cell);
+      }
+      if (rare.count > 0) tally_.run.dropped.push_back(std::move(rare));
+    }
+  }
+
+  FinalAxis sortedLabels(std::size_t axis) {
+    const Counts rows = rowsByIndex(axis);
+    Axis& held = tally_.axes[axis];
+    held.numbers = {};
+    std::vector<Index> used;
+    std::vector<std::string_view> texts;
+    for (Index k = 0; k < rows.size(); ++k) {
+      if (rows[k] == 0) continue;
+      used.push_back(k);
+      texts.emplace_back(held.labels[k]);
+      if (rows[k] <= plan_.files.size() && isTotal(texts.back())) {
+        result_.warnings.push_back(
+            formatted("{} has the label {}. If that is a row of totals, filter it out.",
+                      heading(axis), io::excerpt(texts.back())));
+      }
+    }
+    const LabelOrder order = orderLabels(texts);
+    if (order.twinCount > 0) {
+      result_.warnings.push_back(formatted(
+          "In {}, {} and {} are kept apart, as typed{}.", heading(axis),
+          io::excerpt(texts[order.twins.first]), io::excerpt(texts[order.twins.second]),
+          order.twinCount == 1 ? ""
+                               : ", as are " + formatCount(order.twinCount - 1) + " more such"));
+    }
+    auto labels = std::make_shared<Labels>();
+    labels->reserve(used.size());
+    std::vector<Index> finalOf(rows.size());
+    for (const Index position : order.sorted) {
+      finalOf[used[position]] = static_cast<Index>(labels->size());
+      labels->push_back(std::move(held.labels[used[position]]));
+    }
+    held.labels = {};
+    return {0, std::move(finalOf), std::move(labels)};
+  }
+
+  static bool isTotal(std::string_view label) {
+    const std::string lower = lowerCase(label.substr(0, 16));
+    return lower == "total" || lower == "totals" || lower == "grand total" || lower == "sum";
+  }
+
+  FinalAxis allBins(std::size_t axis) {
+    const ModeSpec& spec = plan_.spec.modes[axis];
+    const Counts rows = rowsByIndex(axis);
+    const auto filled = [](std::uint64_t count) { return count > 0; };
+    const BinNumber lowest = tally_.axes[axis].lowest;
+    const auto [from, to] = cycleOf(spec.bin).value_or(
+        std::pair(lowest + (std::ranges::find_if(rows, filled) - rows.begin()),
+                  lowest + (rows.rend() - std::find_if(rows.rbegin(), rows.rend(), filled)) - 1));
+    auto labels = std::make_shared<Labels>();
+    for (BinNumber bin = from; bin <= to; ++bin) labels->push_back(labelOf(spec, bin));
+    const auto used = std::ranges::count_if(rows, filled);
+    if (labels->size() > 10'000 && 100 * used < std::ssize(*labels)) {
+      result_.warnings.push_back(formatted(
+          "{} runs from {} to {}, and only {} of its {} bins hold a row. Is a value far out?",
+          nameOf(axis), labels->front(), labels->back(), formatCount(used),
+          formatCount(labels->size())));
+    }
+    std::vector<Index> finalOf(rows.size());
+    for (BinNumber k = 0; k < std::ssize(rows); ++k)
+      finalOf[k] = static_cast<Index>(lowest + k - from);
+    return {firstIndexOf(axis), std::move(finalOf), std::move(labels)};
+  }
+
+  void listEntries(const std::vector<FinalAxis>& axes) {
+    Coordinates& entries = result_.entries = Coordinates(axes.size());
+    for (Buffer<Index>& indices : entries.indices) indices.reserve(cells_.size());
+    entries.values.reserve(cells_.size());
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+      if (!kept_[cell]) continue;
+      for (std::size_t n = 0; n < axes.size(); ++n) {
+        const FinalAxis& axis = axes[tally_.axisOf[n]];
+        entries.indices[n].push_back(axis.finalOf[cells_.position(cell)[n] - axis.first]);
+      }
+      if (std::isinf(entries.values.emplace_back(cells_.value(cell))))
+        throw Error("The values of a cell add up to more than the largest number, 1.8e308.");
+    }
+  }
+
+  Tally& tally_;
+  const Plan& plan_;
+  const CellTable& cells_;
+  std::vector<bool> kept_;
+  Imported result_;
+};
+
+}  // namespace
+
+Imported assemble(Tally& tally, const Job& job) {
+  tally.cells.close();
+  return Assembler(tally).assemble(job);
+}
+
+}  // namespace fibra::table

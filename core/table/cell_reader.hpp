@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "fibra/base/error.hpp"
+#include "fibra/table/readings.hpp"
+#include "fibra/table/time_zone.hpp"
+
+namespace fibra::table {
+
+/// The ways in which a column may be read, in one matter.
+struct Convention {
+  enum class Origin {
+    Open,   ///< Each cell has spoken for itself so far.
+    Found,  ///< The column was searched for cells that decide.
+    Given,  ///< By the user, or by the file's format.
+  };
+  Ways ways = kAllWays;
+  Origin origin = Origin::Open;
+};
+
+struct Conventions {
+  std::array<Convention, 3> byMatter{};
+  bool utc = false;  ///< Times that name no zone are in UTC.
+
+  Convention& operator[](Matter matter) { return byMatter[static_cast<std::size_t>(matter)]; }
+};
+
+/// A cell that ends the import. Whoever knows its place adds that.
+class BadCell : public Error {
+ public:
+  enum class Kind { Invalid, NotUtf8, Ambiguous };
+
+  BadCell(const std::string& message, Kind fault, Matter about = {})
+      : Error(message), kind(fault), matter(about) {}
+
+  Kind kind;
+  Matter matter;  ///< Of an ambiguous cell.
+};
+
+struct LocalTime {
+  double seconds = 0;  ///< From 1970, on the zone's clock.
+  bool hasDate = true;
+};
+
+/// Reads the cells of one column of one file. A cell that cannot be read gives nothing, and one
+/// that the conventions do not settle throws `BadCell`.
+class CellReader {
+ public:
+  CellReader(Conventions conventions, TimeZone zone)
+      : conventions_(conventions), zone_(std::move(zone)) {}
+
+  std::optional<double> number(std::string_view cell);
+  std::optional<LocalTime> time(std::string_view cell);
+  static std::string text(std::string_view cell);
+
+ private:
+  std::optional<int> choose(const Readings& readings, std::string_view cell);
+
+  Conventions conventions_;
+  TimeZone zone_;
+};
+
+}  // namespace fibra::table

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// Cells as text.
+namespace fibra::table {
+
+std::string_view withoutPadding(std::string_view cell);
+
+/// Without the spaces around it, no-break ones too, nor a byte-order mark.
+inline std::string_view cleaned(std::string_view cell) {
+  const auto isVisibleAscii = [](char c) { return c > ' ' && c < '\x7F'; };
+  return !cell.empty() && isVisibleAscii(cell.front()) && isVisibleAscii(cell.back())
+             ? cell
+             : withoutPadding(cell);
+}
+
+inline bool isDigit(char c) { return c >= '0' && c <= '9'; }
+
+/// Empty, or one of the ways to write "no value" where a number or a time belongs.
+bool isMissing(std::string_view cell);
+
+/// With accents joined to their letters (NFC). Nothing if the text is not UTF-8.
+std::optional<std::string> composed(std::string_view text);
+/// Equal for texts that differ only in letter case, or in the width of letters and spaces.
+std::string folded(std::string_view text);
+/// The same without accents, to sort by.
+std::string sortKey(std::string_view text);
+
+/// Below, at or above 0. Runs of digits compare as numbers, so that "a9" comes before "a10".
+int compareNaturally(std::string_view a, std::string_view b);
+
+}  // namespace fibra::table

@@ -1,0 +1,202 @@
+#include "fibra/table/csv_layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/io/text_input.hpp"
+#include "fibra/table/cell_text.hpp"
+#include "fibra/table/csv_text.hpp"
+#include "fibra/table/readings.hpp"
+
+namespace fibra::table {
+namespace {
+
+constexpr std::size_t kRowsExamined = 200;
+
+struct Row {
+  std::size_t start = 0;
+  std::size_t end = 0;
+  std::vector<std::string> cells;
+  std::size_t filled = 0;  ///< The cells that are not blank.
+};
+
+/// The first rows that are not blank, as one delimiter parts them.
+struct Parting {
+  CsvSyntax syntax;
+  std::vector<Row> rows{};
+  std::size_t width = 0;  ///< The commonest number of fields.
+  double share = 0;       ///< Of the rows that have so many, if that is more than one.
+};
+
+Parting part(std::string_view whole, CsvSyntax syntax) {
+  std::string text(whole);
+  std::vector<std::size_t> ends;
+  findRowEnds(text, syntax, &ends);
+  Parting parting{syntax};
+  std::map<std::size_t, std::size_t> rowsByWidth;
+  for (std::size_t k = 0; k < ends.size() && parting.rows.size() < kRowsExamined; ++k) {
+    Row row{k == 0 ? 0 : ends[k - 1], ends[k], {}};
+    const std::string_view line = std::string_view(text).substr(row.start, row.end - row.start);
+    if (std::cmp_greater_equal(std::ranges::count(line, syntax.delimiter), kMostColumns))
+      throw Error(formatted("a table can have at most {} columns.", formatCount(kMostColumns)));
+    row.cells = arrowModule().splitRow(line, syntax);
+    for (std::string& cell : row.cells) {
+      cell = std::string(cleaned(cell));
+      row.filled += cell.empty() ? 0 : 1;
+    }
+    if (row.filled == 0) continue;
+    if (!line.starts_with('#') || row.cells.size() > 1) ++rowsByWidth[row.cells.size()];
+    parting.rows.push_back(std::move(row));
+  }
+  // Titles are narrow, and may outnumber the rows of a short table.
+  std::size_t most = 0;
+  for (const auto& [width, rows] : rowsByWidth) {
+    const bool endsTable = width == parting.rows.back().cells.size() && parting.width == 1;
+    if (rows >= most || (endsTable && rows > 1 && 4 * rows > most)) {
+      most = rows;
+      parting.width = width;
+    }
+  }
+  if (parting.width > 1)
+    parting.share = static_cast<double>(most) / static_cast<double>(parting.rows.size());
+  return parting;
+}
+
+/// Of two that part the rows equally well, the one that is rarer within cells wins.
+Parting bestParting(std::string_view text, std::optional<char> delimiter, bool quotes) {
+  Parting best = part(text, {delimiter.value_or(','), quotes});
+  for (const char other : delimiter ? std::string_view() : "|;\t") {
+    if (text.find(other) == std::string_view::npos) continue;
+    Parting parting = part(text, {other, quotes});
+    if (parting.share > 0 && parting.share >= best.share) best = std::move(parting);
+  }
+  return best;
+}
+
+bool isNumberOrTime(std::string_view cell) {
+  return numberReadings(cell).possible != 0 || timeReadings(cell).possible != 0;
+}
+
+std::string headingOf(std::string_view cell, std::size_t column) {
+  if (column == 0 && cell.starts_with("# ")) cell.remove_prefix(2);
+  return std::string(cell);
+}
+
+/// The row that holds most of the names, if any does.
+std::optional<std::size_t> rowNaming(const Parting& parting, std::span<const std::string> named) {
+  std::set<std::string> wanted;
+  for (const std::string& name : named) {
+    if (!std::ranges::all_of(name, isDigit)) wanted.insert(folded(name));
+  }
+  std::optional<std::size_t> best;
+  std::pair<std::size_t, std::size_t> bestScore{1, 0};
+  for (std::size_t k = 0; k < parting.rows.size() && !wanted.empty(); ++k) {
+    const Row& row = parting.rows[k];
+    if (row.cells.size() + 1 < parting.width) continue;
+    std::set<std::string> missing = wanted;
+    for (std::size_t c = 0; c < row.cells.size(); ++c)
+      missing.erase(folded(headingOf(row.cells[c], c)));
+    // Only a title's row is passed over for a fuller one: the data may hold a name too.
+    const std::pair score(wanted.size() - missing.size(),
+                          2 * row.filled > parting.width ? parting.width : row.filled);
+    if (score > bestScore) {
+      best = k;
+      bestScore = score;
+    }
+  }
+  return best;
+}
+
+/// A header may lack a heading for R's row names, or for the blank after a closing delimiter.
+std::size_t firstFullRow(const Parting& parting) {
+  std::size_t fullest = 0;
+  for (const Row& row : parting.rows) {
+    if (row.cells.size() == parting.width) fullest = std::max(fullest, row.filled);
+  }
+  const auto first = std::ranges::find_if(parting.rows, [&](const Row& row) {
+    const std::size_t unnamedIndex = row.cells[0].empty() ? 1 : 0;
+    return row.cells.size() + 1 >= parting.width && 2 * (row.filled + unnamedIndex) > fullest;
+  });
+  return first == parting.rows.end() ? 0 : first - parting.rows.begin();
+}
+
+/// Nothing if all is text and none of the first row's recurs below it.
+std::optional<bool> isHeader(std::span<const Row> rows) {
+  bool likeData = false;
+  for (std::size_t c = 0; c < rows[0].cells.size(); ++c) {
+    const std::string& first = rows[0].cells[c];
+    if (isMissing(first)) continue;
+    std::size_t figures = 0;
+    std::size_t texts = 0;
+    for (const Row& row : rows.subspan(1)) {
+      if (c >= row.cells.size() || isMissing(row.cells[c]) || row.cells == rows[0].cells) continue;
+      ++(isNumberOrTime(row.cells[c]) ? figures : texts);
+      likeData = likeData || row.cells[c] == first;
+    }
+    if (isNumberOrTime(first)) {
+      likeData = true;
+    } else if (figures > 2 * texts) {
+      return true;
+    }
+  }
+  return likeData ? std::optional(false) : std::nullopt;
+}
+
+std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width) {
+  std::vector<std::string> headings = rows[0].cells;
+  headings[0] = headingOf(headings[0], 0);
+  const auto fillsLast = [&](const Row& row) {
+    return row.cells.size() == width && !row.cells.back().empty();
+  };
+  if (headings.size() + 1 == width && std::ranges::any_of(rows, fillsLast))
+    headings.insert(headings.begin(), "");
+  while (headings.size() > width && headings.back().empty()) headings.pop_back();
+  headings.resize(std::max(width, headings.size()));
+  return headings;
+}
+
+}  // namespace
+
+CsvLayout findLayout(std::string_view text, const Dialect& dialect,
+                     std::span<const std::string> named) {
+  const std::string_view whole = text;
+  for (std::size_t k = 0; k < dialect.skip.value_or(0) && !text.empty(); ++k) io::takeLine(text);
+  // Excel's way to declare the delimiter.
+  std::optional<char> delimiter = dialect.delimiter;
+  if (text.size() > 5 && lowerCase(text.substr(0, 4)) == "sep=" && text[4] != '"' &&
+      text[4] != '\n') {
+    delimiter = delimiter.value_or(text[4]);
+    io::takeLine(text);
+  }
+  const Parting parting = bestParting(text, delimiter, dialect.quotes);
+  if (parting.rows.empty()) throw Error("there is no table in it.");
+
+  const std::optional naming = dialect.header == false ? std::nullopt : rowNaming(parting, named);
+  const std::size_t first = dialect.skip ? 0 : naming.value_or(firstFullRow(parting));
+  const std::span rows = std::span(parting.rows).subspan(first);
+  const std::optional<bool> header = dialect.header    ? dialect.header
+                                     : naming == first ? true
+                                                       : isHeader(rows);
+  const std::size_t width = std::max<std::size_t>(parting.width, 1);
+  CsvLayout layout{parting.syntax,
+                   std::vector<std::string>(width),
+                   whole.size() - text.size() + (header == false ? rows[0].start : rows[0].end),
+                   !header,
+                   {}};
+  if (first > 0) {
+    layout.notes.push_back(
+        formatted("the table starts at line {}. What stands above it was taken for a title.",
+                  countLines(whole.substr(0, whole.size() - text.size() + rows[0].start)) + 1));
+  }
+  if (header != false) {
+    layout.headings = headingsOf(rows, width);
+  } else if (!dialect.header) {
+    layout.notes.emplace_back("the first row looks like data, so there is taken to be no header.");
+  }
+  return layout;
+}
+
+}  // namespace fibra::table

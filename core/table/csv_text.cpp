@@ -1,0 +1,138 @@
+#include "fibra/table/csv_text.hpp"
+
+#include <iconv.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <utility>
+
+#include "fibra/base/formatted.hpp"
+
+namespace fibra::table {
+namespace {
+
+constexpr std::size_t kNone = std::string::npos;
+constexpr std::string_view kLineEnds = "\r\n";
+
+/// The quote that closes the one at `open`. Two in a row stand for one in the text.
+std::size_t closingQuote(std::string_view text, std::size_t open) {
+  std::size_t close = text.find('"', open + 1);
+  while (close != kNone && text.substr(close + 1).starts_with('"'))
+    close = text.find('"', close + 2);
+  return close;
+}
+
+}  // namespace
+
+void DecodedFile::Close::operator()(gzFile_s* file) const { gzclose(file); }
+void DecodedFile::Close::operator()(void* converter) const { iconv_close(converter); }
+
+DecodedFile::DecodedFile(std::filesystem::path path, std::string encoding)
+    : path_(std::move(path)),
+      encoding_(std::move(encoding)),
+      size_(std::filesystem::file_size(path_)) {
+  file_.reset(gzopen(path_.string().c_str(), "rb"));
+  if (!file_) {
+    throw Error(formatted("{}: cannot be opened: {}.", path_.string(),
+                          std::generic_category().message(errno)));
+  }
+  gzbuffer(file_.get(), 1 << 16);
+  if (encoding_.empty()) return;
+  iconv_t converter = iconv_open("UTF-8", encoding_.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw Error(formatted(
+        "There is no encoding \"{}\". Name one such as windows-1252, UTF-16 or Shift_JIS.",
+        encoding_));
+  }
+  converter_.reset(converter);
+}
+
+bool DecodedFile::readBytes(std::string& bytes, std::size_t count) {
+  const std::size_t filled = bytes.size();
+  bytes.resize(filled + count);
+  const int got = gzread(file_.get(), bytes.data() + filled, static_cast<unsigned>(count));
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status != Z_OK) {
+    throw Error(formatted("{}: cannot be read: {}.", path_.string(),
+                          status == Z_ERRNO ? std::generic_category().message(errno)
+                                            : "the compressed data is damaged or cut short"));
+  }
+  bytes.resize(filled + got);
+  return std::cmp_equal(got, count);
+}
+
+bool DecodedFile::read(std::string& text, std::size_t bytes) {
+  if (!converter_) return readBytes(text, bytes);
+  const bool more = readBytes(undecoded_, bytes);
+  char* in = undecoded_.data();
+  std::size_t inLeft = undecoded_.size();
+  std::size_t outLeft = 4 * inLeft;
+  text.resize(text.size() + outLeft);
+  char* out = text.data() + text.size() - outLeft;
+  iconv(converter_.get(), &in, &inLeft, &out, &outLeft);
+  // A character may be cut by the end of the bytes, but not by the end of the file.
+  if (inLeft > 0 && (errno != EINVAL || !more))
+    throw Error(formatted("{} is not text in the encoding {}.", path_.string(), encoding_));
+  text.resize(text.size() - outLeft);
+  undecoded_.erase(0, undecoded_.size() - inLeft);
+  return more;
+}
+
+double DecodedFile::fractionRead() const {
+  return std::min(static_cast<double>(gzoffset(file_.get())) / static_cast<double>(size_), 1.0);
+}
+
+NeedsChoice encodingQuestion(const std::string& place) {
+  return {place + ": this is not UTF-8 text. Name its encoding, or save it as UTF-8.",
+          "encoding",
+          {{"windows-1252", "Western European (windows-1252)"},
+           {"UTF-16", "Unicode text from Windows (UTF-16)"},
+           {"windows-1250", "Central European (windows-1250)"},
+           {"windows-1251", "Cyrillic (windows-1251)"},
+           {"GB18030", "Simplified Chinese (GB18030)"},
+           {"CP932", "Japanese (CP932)"},
+           {"CP949", "Korean (CP949)"}}};
+}
+
+RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t>* each) {
+  const std::string_view view = text;
+  const auto partsFields = [&](char c) { return c == syntax.delimiter || c == '\n' || c == '\r'; };
+  RowEnds ends;
+  for (std::size_t at = 0;;) {
+    const std::size_t quote = syntax.quotes ? view.find('"', at) : kNone;
+    const std::string_view outside = view.substr(at, quote - at);
+    if (const std::size_t end = outside.find_last_of(kLineEnds); end != kNone)
+      ends.last = at + end + 1;
+    for (std::size_t k = at; each != nullptr && k < ends.last; ++k) {
+      if (text[k] == '\n' || (text[k] == '\r' && text[k + 1] != '\n')) each->push_back(k + 1);
+    }
+    if (quote == kNone) return ends;
+
+    std::size_t start = quote;
+    while (start > 0 && text[start - 1] == ' ' && syntax.delimiter != ' ') --start;
+    at = quote + 1;
+    if (start > 0 && !partsFields(text[start - 1])) continue;
+    std::swap(text[start], text[quote]);
+    const std::size_t close = closingQuote(view, quote);
+    const std::size_t after = close == kNone ? kNone : view.find_first_not_of(' ', close + 1);
+    ends.stray = after != kNone && !partsFields(text[after]) && !partsFields(text[close + 1]) &&
+                 view.find_first_of(kLineEnds, quote) < close;
+    if (close == kNone || ends.stray) {
+      ends.openQuote = start;
+      return ends;
+    }
+    at = close + 1;
+  }
+}
+
+std::size_t countLines(std::string_view text) {
+  const char end = text.find('\n') != kNone ? '\n' : '\r';
+  std::size_t count = 0;
+  for (std::size_t at = text.find(end); at != kNone; at = text.find(end, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace fibra::table

@@ -1,0 +1,108 @@
+#include "fibra/table/plan.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/io/read.hpp"
+
+namespace fibra::table {
+namespace {
+
+namespace fs = std::filesystem;
+
+void checkModes(const std::vector<ModeSpec>& modes) {
+  if (modes.empty() || modes.size() > kMaxOrder)
+    throw Error(formatted("Choose 1 to {} columns as modes, not {}.", kMaxOrder, modes.size()));
+  for (const ModeSpec& mode : modes) {
+    if (mode.bin == Bin::Width && !(mode.width > 0 && std::isfinite(mode.width)))
+      throw Error(formatted("The bins of {} need a width above 0.", mode.column));
+    const ModeSpec& first = *std::ranges::find(modes, mode.shared, &ModeSpec::shared);
+    if (mode.shared != 0 &&
+        (first.bin != mode.bin || (mode.bin == Bin::Width && first.width != mode.width))) {
+      throw Error(formatted("{} and {} can share their labels only if they are binned alike.",
+                            textOf(first), textOf(mode)));
+    }
+  }
+}
+
+Conventions conventionsOf(const Dialect& dialect, ColumnType type) {
+  Conventions conventions{.utc = type == ColumnType::UtcTime};
+  const auto give = [&](Matter matter, Ways ways) {
+    conventions[matter] = {ways, Convention::Origin::Given};
+  };
+  if (dialect.decimal)
+    give(Matter::Decimal, only(dialect.decimal == ',' ? DecimalMark::Comma : DecimalMark::Point));
+  if (type != ColumnType::Text) give(Matter::Decimal, only(DecimalMark::Point));
+  if (dialect.dateOrder) give(Matter::DateOrder, only(*dialect.dateOrder));
+  if (dialect.timeUnit) give(Matter::TimeUnit, only(*dialect.timeUnit));
+  return conventions;
+}
+
+Plan::File bind(const fs::path& path, const Spec& spec) {
+  const std::unique_ptr<Source> source = openSource(path, spec);
+  const auto modified = std::chrono::file_clock::to_sys(fs::last_write_time(path));
+  Plan::File file{source->facts(),
+                  {fs::absolute(path).lexically_normal().string(), fs::file_size(path),
+                   std::chrono::nanoseconds(modified.time_since_epoch()).count()}};
+  for (const std::string& name : columnsUsed(spec)) {
+    const std::size_t column = file.columnOf.emplace_back(source->find(name));
+    file.conventions.push_back(conventionsOf(spec.dialect, file.facts.columns[column].type));
+  }
+  if (file.facts.headerIsGuess) {
+    throw NeedsChoice(formatted("{}: its first row, which starts with \"{}\", may be a header or "
+                                "data. Say which.",
+                                path.string(), file.facts.columns[0].name),
+                      "header");
+  }
+  file.wanted = file.columnOf;
+  std::ranges::sort(file.wanted);
+  file.wanted.erase(std::ranges::unique(file.wanted).begin(), file.wanted.end());
+  return file;
+}
+
+}  // namespace
+
+Plan::Plan(Spec asked) : spec(std::move(asked)), zone(spec.timeZone) {
+  if (spec.files.empty()) throw Error("Name a table to import.");
+  checkModes(spec.modes);
+  if (spec.value.empty() && spec.aggregate != Aggregate::Count &&
+      spec.aggregate != Aggregate::Presence) {
+    throw Error("A sum, mean, minimum or maximum needs a value column.");
+  }
+  for (const Filter& filter : spec.filters) filters.emplace_back(filter, spec.dialect, zone);
+  for (const fs::path& path : spec.files) {
+    File file = bind(path, spec);
+    notes.insert(notes.end(), file.facts.notes.begin(), file.facts.notes.end());
+    if (std::ranges::count(files, file.stamp, &File::stamp) > 0)
+      notes.push_back(path.string() + " is named more than once, and its rows count each time.");
+    files.push_back(std::move(file));
+  }
+  for (std::size_t use = 0; use < uses(); ++use) {
+    if (std::ranges::count(files[0].facts.columns, heading(use) + " (2)", &Column::name) > 0) {
+      notes.push_back(
+          formatted("Two columns are named \"{0}\". The first was used; the other is "
+                    "\"{0} (2)\".",
+                    heading(use)));
+    }
+  }
+}
+
+std::string Plan::reasonFor(std::size_t use, Fate fate) const {
+  const std::string& name = heading(use);
+  const ModeSpec* mode = use >= filters.size() && use < useOfMode(spec.modes.size())
+                             ? &spec.modes[use - filters.size()]
+                             : nullptr;
+  if (fate == Fate::Missing)
+    return name + (mode != nullptr && mode->bin == Bin::None ? " is empty" : " is missing");
+  if (fate == Fate::Unreadable) {
+    const bool time = use < filters.size() ? !filters[use].readsNumbers()
+                                           : mode != nullptr && binsTimes(mode->bin);
+    return name + (time ? " is not a date" : " is not a number");
+  }
+  if (mode == nullptr) return formatted("the filter {} is not met", textOf(spec.filters[use]));
+  return name + (mode->bin == Bin::Log10 ? " is not above 0" : " is too large for its bins");
+}
+
+}  // namespace fibra::table

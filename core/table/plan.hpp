@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fibra/table/cell_reader.hpp"
+#include "fibra/table/row_filter.hpp"
+#include "fibra/table/source.hpp"
+#include "fibra/tensor/mode.hpp"
+
+namespace fibra::table {
+
+/// A checked `Spec`, bound to its files. Each filter, each mode and the value is one *use* of a
+/// column, numbered in that order.
+struct Plan {
+  struct File {
+    Source::Facts facts;
+    TableFile stamp;
+    std::vector<std::size_t> columnOf{};     ///< By use.
+    std::vector<std::size_t> wanted{};       ///< The same columns, rising and each once.
+    std::vector<Conventions> conventions{};  ///< By use.
+  };
+
+  /// Looks at the start of every file, so that a missing column is reported before any is read.
+  explicit Plan(Spec asked);
+
+  std::size_t uses() const { return files[0].columnOf.size(); }
+  std::size_t useOfMode(std::size_t mode) const { return filters.size() + mode; }
+  /// As the first file has it.
+  const std::string& heading(std::size_t use) const {
+    return files[0].facts.columns[files[0].columnOf[use]].name;
+  }
+  /// "dep_delay is missing"
+  std::string reasonFor(std::size_t use, Fate fate) const;
+
+  Spec spec;
+  TimeZone zone;
+  std::vector<RowFilter> filters;
+  std::vector<File> files;
+  std::vector<std::string> notes;
+};
+
+}  // namespace fibra::table

@@ -1,0 +1,102 @@
+#include "fibra/table/row_filter.hpp"
+
+#include <algorithm>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+#include "fibra/table/cell_text.hpp"
+
+namespace fibra::table {
+namespace {
+
+bool testsEquality(Comparison comparison) {
+  return comparison == Comparison::Equal || comparison == Comparison::Unequal;
+}
+
+/// 007 is a name, and not equal to 7.
+bool isPadded(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' && isDigit(text[1]);
+}
+
+}  // namespace
+
+RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone)
+    : comparison_(filter.comparison) {
+  const bool equality = testsEquality(comparison_);
+  for (const std::string& text :
+       equality ? splitList(filter.operand) : std::vector{filter.operand}) {
+    Operand& operand = operands_.emplace_back(composed(text).value_or(text));
+    if (comparison_ == Comparison::Contains) operand.text = folded(text);
+    if (comparison_ == Comparison::Contains || (equality && isPadded(text) && plainNumber(text)))
+      continue;
+    operand.number = plainNumber(text);
+    if (!equality && !operand.number && numberReadings(text).possible != 0) {
+      throw Error(formatted("In the filter {}, write the number in digits, with a decimal point.",
+                            textOf(filter)));
+    }
+    const TimeReadings time = timeReadings(text);
+    if (!time.hasDate || (operand.number && time.likely != only(TimeUnit::Digits))) continue;
+    const Ways ways = dialect.dateOrder && time.matter == Matter::DateOrder
+                          ? time.possible & only(*dialect.dateOrder)
+                          : time.likely;
+    if (const auto way = time.agreedWay(ways)) {
+      operand.start =
+          (time.utc & only(*way)) != 0 ? zone.local(time.values[*way]) : time.values[*way];
+      operand.length = time.length;
+    } else if (!equality && time.possible != 0) {
+      throw Error(formatted("In the filter {}, write the date as year-month-day.", textOf(filter)));
+    }
+  }
+}
+
+bool RowFilter::readsNumbers() const {
+  return std::ranges::any_of(operands_,
+                             [](const Operand& each) { return each.number.has_value(); });
+}
+
+bool RowFilter::readsTimes() const {
+  return std::ranges::any_of(operands_, [](const Operand& each) { return each.start.has_value(); });
+}
+
+std::optional<int> RowFilter::compare(std::string_view cell, const Operand& operand,
+                                      CellReader& reader) {
+  if (operand.number) {
+    if (const auto number = reader.number(cell))
+      return static_cast<int>(*number > *operand.number) -
+             static_cast<int>(*number < *operand.number);
+  }
+  if (operand.start) {
+    if (const auto time = reader.time(cell); time && time->hasDate) {
+      return static_cast<int>(time->seconds >= *operand.start + operand.length) -
+             static_cast<int>(time->seconds < *operand.start);
+    }
+  }
+  return std::nullopt;
+}
+
+Fate RowFilter::judge(std::string_view cell, CellReader& reader) const {
+  const auto keptIf = [](bool passes) { return passes ? Fate::Kept : Fate::Excluded; };
+  const std::string text = CellReader::text(withoutFormulaGuard(cell));
+  const Operand& first = operands_.front();
+  if (comparison_ == Comparison::Contains)
+    return keptIf(folded(text).find(first.text) != std::string::npos);
+  if (testsEquality(comparison_)) {
+    const bool listed = std::ranges::any_of(operands_, [&](const Operand& operand) {
+      return text == operand.text ||
+             (!(isPadded(text) && plainNumber(text)) && compare(text, operand, reader) == 0);
+    });
+    return keptIf(listed == (comparison_ == Comparison::Equal));
+  }
+
+  if (text.empty()) return Fate::Missing;
+  const std::optional order = first.number || first.start
+                                  ? compare(text, first, reader)
+                                  : compareNaturally(sortKey(text), sortKey(first.text));
+  if (!order) return isMissing(text) ? Fate::Missing : Fate::Unreadable;
+  if (*order == 0)
+    return keptIf(comparison_ == Comparison::AtMost || comparison_ == Comparison::AtLeast);
+  return keptIf((*order < 0) ==
+                (comparison_ == Comparison::Less || comparison_ == Comparison::AtMost));
+}
+
+}  // namespace fibra::table

@@ -1,0 +1,100 @@
+#include "fibra/table/tally.hpp"
+
+#include <algorithm>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/io/fields.hpp"
+
+namespace fibra::table {
+namespace {
+
+constexpr Index kUnknown = UINT32_MAX;
+constexpr std::size_t kMostLabels = 1'000'000'000;
+
+}  // namespace
+
+Tally::Tally(const Plan& asked) : plan(asked), cells(plan.spec.modes.size(), plan.spec.aggregate) {
+  const std::vector<ModeSpec>& modes = plan.spec.modes;
+  axes.resize(modes.size());
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    const auto first = std::ranges::find(modes, modes[n].shared, &ModeSpec::shared);
+    axisOf.push_back(modes[n].shared == 0 ? n : first - modes.begin());
+    if (binsTimes(modes[n].bin)) run.timeZone = plan.zone.name();
+  }
+  for (const Plan::File& file : plan.files) run.files.push_back(file.stamp);
+}
+
+DroppedRows& Tally::droppedFor(const std::string& reason) {
+  const auto known = std::ranges::find(run.dropped, reason, &DroppedRows::reason);
+  return known != run.dropped.end() ? *known : run.dropped.emplace_back(reason);
+}
+
+void Tally::countDrops(const CodedBatch& coded, const Batch& batch, const Plan::File& file) {
+  const auto count = [&](const std::string& reason, std::uint64_t rows, const auto& example) {
+    if (rows == 0) return;
+    DroppedRows& dropped = droppedFor(reason);
+    if (dropped.count == 0) dropped.example = file.facts.path.filename().string() + example();
+    dropped.count += rows;
+    run.rows += rows;
+  };
+  count("the row has too few or too many fields", batch.misfits(),
+        [&] { return ", " + batch.firstMisfit(); });
+  for (const CodedBatch::Drop& drop : coded.drops) {
+    count(plan.reasonFor(drop.use, drop.fate), drop.count, [&] {
+      return ", " + batch.place(drop.firstRow) +
+             (drop.firstCell.empty() ? "" : ": " + io::excerpt(drop.firstCell));
+    });
+  }
+  count("the row repeats the header", coded.headers, [] { return ""; });
+}
+
+Index Tally::indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& batch,
+                     const Plan::File& file) {
+  const ModeSpec& spec = plan.spec.modes[mode];
+  Axis& axis = axes[axisOf[mode]];
+  if (spec.bin == Bin::None) {
+    const Index index = axis.numbers.numberOf(key.label);
+    if (index == axis.labels.size()) axis.numbers.moveLastTo(axis.labels.emplace_back(key.label));
+    if (index == kMostLabels)
+      throw Error(formatted("{} has over {} labels, the limit.", spec.column, formatCount(index)));
+    return index;
+  }
+  if (!axis.origin) {
+    axis.lowest = axis.highest = key.bin;
+    axis.origin = key.bin - kMostBins;
+  }
+  axis.lowest = std::min(axis.lowest, key.bin);
+  axis.highest = std::max(axis.highest, key.bin);
+  if (axis.highest - axis.lowest >= kMostBins) {
+    throw Error(formatted(
+        "{}, {}: with this row {} runs from {} to {}, which is over {} bins, the limit. Choose "
+        "wider bins, or filter out the far values.",
+        file.facts.path.string(), batch.place(key.firstRow), textOf(spec),
+        labelOf(spec, axis.lowest), labelOf(spec, axis.highest), formatCount(kMostBins)));
+  }
+  return static_cast<Index>(key.bin - *axis.origin);
+}
+
+void Tally::add(const CodedBatch& coded, const Batch& batch, const Plan::File& file) {
+  countDrops(coded, batch, file);
+  run.rows += coded.kept.size();
+  guarded = guarded || coded.guarded;
+
+  const std::size_t order = axisOf.size();
+  Buffer<Index> positions(coded.kept.size() * order);
+  for (std::size_t n = 0; n < order; ++n) {
+    std::vector<Index> indexOfKey(coded.keys[n].size(), kUnknown);
+    for (std::size_t k = 0; k < coded.kept.size(); ++k) {
+      const Index key = coded.keyOf[n][coded.kept[k]];
+      if (indexOfKey[key] == kUnknown)
+        indexOfKey[key] = indexOf(n, coded.keys[n][key], batch, file);
+      positions[k * order + n] = indexOfKey[key];
+    }
+  }
+  Buffer<double> values(coded.values.empty() ? 0 : coded.kept.size());
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = coded.values[coded.kept[k]];
+  cells.add(positions, values);
+}
+
+}  // namespace fibra::table

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "fibra/table/cell_table.hpp"
+#include "fibra/table/coding.hpp"
+#include "fibra/table/dictionary.hpp"
+
+namespace fibra::table {
+
+/// The labels or bins of a mode, or of modes that share them. Until all are known they have
+/// provisional indices: labels as they come, and bins from `origin`.
+struct Axis {
+  Dictionary numbers;
+  std::deque<std::string> labels;
+
+  std::optional<BinNumber> origin;
+  BinNumber lowest = 0;
+  BinNumber highest = 0;
+};
+
+/// All the rows so far. It takes batches in the files' order, so sums do not depend on threads.
+struct Tally {
+  explicit Tally(const Plan& asked);
+
+  void add(const CodedBatch& coded, const Batch& batch, const Plan::File& file);
+  /// The entry for a reason, which is made if it is new.
+  DroppedRows& droppedFor(const std::string& reason);
+
+  const Plan& plan;
+  std::vector<Axis> axes;
+  std::vector<std::size_t> axisOf;  ///< By mode.
+  CellTable cells;
+  TableRun run;
+  bool guarded = false;
+
+ private:
+  Index indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& batch,
+                const Plan::File& file);
+  void countDrops(const CodedBatch& coded, const Batch& batch, const Plan::File& file);
+};
+
+}  // namespace fibra::table

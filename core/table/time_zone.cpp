@@ -1,0 +1,57 @@
+#include "fibra/table/time_zone.hpp"
+
+#include <algorithm>
+
+#include "fibra/base/error.hpp"
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/table/preview.hpp"
+#include "fibra/table/time_words.hpp"
+
+namespace fibra::table {
+
+std::vector<std::string> timeZoneNames() {
+  const std::chrono::tzdb& database = std::chrono::get_tzdb();
+  std::vector<std::string> names;
+  for (const auto& zone : database.zones) names.emplace_back(zone.name());
+  for (const auto& link : database.links) names.emplace_back(link.name());
+  std::ranges::sort(names);
+  return names;
+}
+
+TimeZone::TimeZone(const std::string& name) : name_(name) {
+  std::string wanted = lowerCase(name);
+  if (wanted == "utc") {
+    name_ = "UTC";
+    return;
+  }
+  if (wanted.starts_with("utc")) wanted.erase(0, 3);
+  if (const auto words = timeWordsOf("2000-01-01 00:00" + wanted);
+      wanted.find_first_of("+-") == 0 && words && words->offset) {
+    offset_ = *words->offset;
+    return;
+  }
+  std::ranges::replace(wanted, ' ', '_');
+  std::string hint = "Name one such as UTC, America/New_York or +05:30.";
+  for (const std::string& known : timeZoneNames()) {
+    if (lowerCase(known).ends_with('/' + wanted)) hint = formatted("Do you mean {}?", known);
+    if (lowerCase(known) != wanted) continue;
+    name_ = known;
+    zone_ = std::chrono::locate_zone(known);
+    return;
+  }
+  throw Error(formatted("There is no time zone \"{}\". {}", name, hint));
+}
+
+double TimeZone::local(double utc) {
+  if (zone_ != nullptr && (utc < from_ || utc >= until_)) {
+    const std::chrono::sys_info info = zone_->get_info(
+        std::chrono::sys_seconds(std::chrono::seconds(static_cast<std::int64_t>(utc))));
+    offset_ = static_cast<double>(info.offset.count());
+    from_ = static_cast<double>(info.begin.time_since_epoch().count());
+    until_ = static_cast<double>(info.end.time_since_epoch().count());
+  }
+  return utc + offset_;
+}
+
+}  // namespace fibra::table
