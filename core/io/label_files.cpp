@@ -87,6 +87,10 @@ std::string setAside(const fs::path& file, std::string_view reason) {
   return formatted("{0} {1}, and is now {0}.unused.", file.string(), reason);
 }
 
+std::vector<std::string> readLabelFile(const fs::path& file, std::size_t position, Index length) {
+  return readLabels({file, position + 1, {}}, length, false);
+}
+
 Modes labelledModes(const fs::path& file, const Shape& shape, bool inferred,
                     std::vector<std::string>& warnings) {
   // One list that does not fit suggests that all belong to other data, so none is used.

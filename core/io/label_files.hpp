@@ -19,6 +19,10 @@ namespace fibra::io {
 Modes labelledModes(const std::filesystem::path& file, const Shape& shape, bool inferred,
                     std::vector<std::string>& warnings);
 
+/// A file of any name with a label for each of the `length` indices of the mode at `position`.
+std::vector<std::string> readLabelFile(const std::filesystem::path& file, std::size_t position,
+                                       Index length);
+
 /// Writes a data file with its own label files, and sets aside those of the data that it held
 /// before. `companions` are written with them. Returns warnings.
 std::vector<std::string> writeWithLabels(const TextFile& data, const Modes& modes, const Job& job,

@@ -2,6 +2,8 @@
 
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
+#include "fibra/operations/import_operation.hpp"
+#include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 
@@ -22,24 +24,44 @@ std::string pathWord(const std::string& path) {
   return shellWord(path.starts_with('-') ? "./" + path : path);
 }
 
+std::string flagWith(const std::string& name, const std::string& text) {
+  return " --" + name + (text.starts_with('-') ? "=" : " ") + shellWord(text);
+}
+
 std::string flagsFor(Parameters parameters, const Arguments& arguments) {
   std::string flags;
   for (const Parameter& parameter : parameters) {
     const auto given = arguments.find(parameter.name);
     if (given == arguments.end() || given->second == parameter.defaultValue) continue;
-    flags += " --" + parameter.name;
     const std::string text = valueText(parameter, given->second);
-    if (parameter.type != ParameterType::Flag) {
-      flags += " " + (parameter.type == ParameterType::Model ? pathWord(text) : shellWord(text));
-    }
+    const bool isPath =
+        parameter.type == ParameterType::Model || parameter.type == ParameterType::File;
+    flags += parameter.type == ParameterType::Flag ? " --" + parameter.name
+             : isPath                              ? " --" + parameter.name + " " + pathWord(text)
+                                                   : flagWith(parameter.name, text);
   }
   return flags;
+}
+
+std::string importCommand(const Recipe& recipe) {
+  auto lists = recipe.lists;
+  std::string command = "fibra-cli import";
+  for (const std::string& file : lists["table"]) command += " " + pathWord(file);
+  for (const char* name : {"mode", "share", "filter"}) {
+    for (const std::string& text : lists[name]) command += flagWith(name, text);
+  }
+  return command + flagsFor(importParameters(), recipe.arguments);
 }
 
 }  // namespace
 
 std::string commandFor(const Recipe& recipe, const std::string& input,
                        const Arguments& readArguments) {
+  if (recipe.operation == "import") return importCommand(recipe);
+  if (const Preparation* step = findPreparation(recipe.operation)) {
+    return "fibra-cli prepare " + recipe.operation + " " + pathWord(input) +
+           flagsFor(step->parameters, recipe.arguments) + flagsFor(readParameters(), readArguments);
+  }
   if (recipe.operation != "cp")
     return "fibra-cli info " + pathWord(input) + flagsFor(readParameters(), recipe.arguments);
   return "fibra-cli cp " + pathWord(input) + flagsFor(cpParameters(), recipe.arguments) +

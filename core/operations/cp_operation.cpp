@@ -31,11 +31,13 @@ CpEstimate placeRun(const Item& data, const Arguments& arguments, const Devices&
   const Statistics& statistics = data.dataFacts()->statistics;
   checkCpData(data.shape, statistics);
   const CpAlsOptions options = optionsOf(arguments);
-  return place(arguments, devices, [&](const Backend& backend) {
+  CpEstimate estimate = place(arguments, devices, [&](const Backend& backend) {
     return backend.planCp(
         data.shape, statistics.entries,
         {.rank = options.rank, .precision = options.precision, .memoryLimit = options.memoryLimit});
   });
+  warnOfUnknownCells(data, estimate.warnings);
+  return estimate;
 }
 
 }  // namespace

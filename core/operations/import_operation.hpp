@@ -11,7 +11,7 @@
 namespace fibra {
 
 /// value, aggregate, timezone and min-count; and, advanced, delimiter, header, skip, decimal,
-/// date-order, encoding and threads.
+/// date-order, time-unit, quotes, encoding and threads.
 Parameters importParameters();
 
 struct ImportRequest {
@@ -42,7 +42,9 @@ struct ImportOutline {
 ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uint64_t> rowLimit,
                             const Job& job = {});
 
-/// The request that made an item whose recipe's operation is "import".
+/// Its lists are table, mode, share and filter, as on the command line.
+Recipe recipeOf(const ImportRequest& request);
+/// The reverse. Throws `UsageError`.
 ImportRequest importRequestOf(const Recipe& recipe);
 
 }  // namespace fibra

@@ -73,6 +73,11 @@ Placement place(const Arguments& arguments, const Devices& devices,
   return placement;
 }
 
+void warnOfUnknownCells(const Item& data, std::vector<std::string>& warnings) {
+  if (data.dataFacts()->report.absentUnknown)
+    warnings.push_back("The unknown cells of \"" + data.name + "\" are counted as zeros.");
+}
+
 void recordRun(Item& result, Profiler& profiler, const std::string& device) {
   TimelinePtr timeline = profiler.timeline();
   Profile profile = profiler.profile();

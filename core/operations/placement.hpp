@@ -24,6 +24,9 @@ struct Placement {
 Placement place(const Arguments& arguments, const Devices& devices,
                 const std::function<MemoryPlan(const Backend&)>& plan);
 
+/// For an operation that takes absent cells for zeros.
+void warnOfUnknownCells(const Item& data, std::vector<std::string>& warnings);
+
 /// Gives a result the profile of its run.
 void recordRun(Item& result, Profiler& profiler, const std::string& device);
 

@@ -77,6 +77,9 @@ Placement placeProduct(const Request& request, std::uint64_t entries, const Devi
 /// Values that are too large show in the result. Those that are too small would quietly give zeros.
 void warnOfOperands(const Request& request, std::span<const Operand> operands,
                     std::vector<std::string>& warnings) {
+  for (const Operand& operand : operands) {
+    if (const auto* item = std::get_if<Item>(&operand)) warnOfUnknownCells(*item, warnings);
+  }
   constexpr double kSmallest = std::numeric_limits<float>::min();
   if (request.options.setup.precision == Precision::Float64) return;
   double product = 1;

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "fibra/base/job.hpp"
+#include "fibra/tensor/sparse_tensor.hpp"
+
+/// Each step makes a new tensor, in memory that follows the entries and not the modes' lengths.
+namespace fibra::prepare {
+
+/// The indices from `first` to before `end`.
+struct Run {
+  Index first = 0;
+  Index end = 0;
+};
+/// Rising, and apart.
+using Runs = std::vector<Run>;
+
+/// Adds an index beyond those that are there.
+void append(Runs& runs, Index index);
+
+/// The indices that hold an entry.
+Runs usedIndices(const SparseTensor& tensor, std::size_t mode);
+
+/// Keeps `kept[n]` of each mode n. A mode without labels that loses any but its last indices is
+/// labelled with its former numbers, up to ten million.
+SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept, const Job& job);
+
+/// Has the listed modes, in that order, and sums over any others.
+SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> modes,
+                       const Job& job);
+
+/// The same entries along other modes of the same lengths.
+SparseTensor withModes(const SparseTensor& tensor, Modes modes);
+
+/// Throws for a value of −1 or below.
+SparseTensor logOfOnePlus(const SparseTensor& tensor);
+/// 1 for each value other than 0. A stored zero stays.
+SparseTensor presence(const SparseTensor& tensor);
+
+enum class SliceSize { Norm, Sum, LargestMagnitude };
+
+/// Divides each slice of the mode by its size. Throws if a slice with a value has the size 0.
+SparseTensor scaleSlices(const SparseTensor& tensor, std::size_t mode, SliceSize size);
+
+}  // namespace fibra::prepare
