@@ -4,6 +4,8 @@
 
 #include "fibra/base/system.hpp"
 #include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/import_operation.hpp"
+#include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 
@@ -12,12 +14,18 @@ namespace {
 
 const std::string kInputForms = "A file, PROJECT.fibra:ITEM, or random:ROWSxCOLUMNS[:SEED].";
 
+const std::string kDataOutputs =
+    "A .tns, .sptensor, .mtx, .npy, .npz, .mat, .h5 or .csv file, or a .fibra project to add ";
+
 std::string placeholder(const Parameter& parameter) {
   std::string keys;
   for (const Choice& choice : parameter.choices) keys += (keys.empty() ? "" : "|") + choice.key;
   if (parameter.type == ParameterType::Integer) return "N";
   if (parameter.type == ParameterType::Real) return "X";
   if (parameter.type == ParameterType::Size) return "SIZE";
+  if (parameter.type == ParameterType::Text) return "TEXT";
+  if (parameter.type == ParameterType::File) return "FILE";
+  if (parameter.type == ParameterType::Mode) return "MODE";
   return parameter.type == ParameterType::Model ? "MODEL" : keys;
 }
 
@@ -50,12 +58,16 @@ CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& 
   return command;
 }
 
-void addOptions(CLI::App& command, Parameters own, Request& request) {
+void addRecording(CLI::App& command, Request& request) {
   command.add_option("--trace", request.traceFile, "Write the timed events as Chrome trace JSON.")
       ->type_name("FILE");
   command
       .add_option("--profile", request.profileFile, "Write each kernel's time and rates as CSV.")
       ->type_name("FILE");
+}
+
+void addOptions(CLI::App& command, Parameters own, Request& request) {
+  addRecording(command, request);
   addFlags(command, own, request.arguments, "OPTIONS");
   addFlags(command, readParameters(), request.readArguments, "READING");
 }
@@ -85,10 +97,59 @@ void addProduct(CLI::App& app, ProductKind kind, const std::string& help, Operan
         ->type_name("");
   }
   addOptions(command, productParameters(kind), request);
-  addResult(command,
-            "A .mtx, .npy, .tns or .sptensor file, or a .fibra project to add the operands and "
-            "the result to.",
-            request);
+  addResult(command, kDataOutputs + "the operands and the result to.", request);
+}
+
+void addImport(CLI::App& app, Request& request) {
+  CLI::App& command =
+      addCommand(app, "import", "Make a labelled tensor of a table's rows.", request);
+  const auto addList = [&](const std::string& flag, const char* name, const char* help) {
+    return command.add_option_function<std::vector<std::string>>(
+        flag, [&request, name](const std::vector<std::string>& all) { request.lists[name] = all; },
+        help);
+  };
+  addList("TABLE", "table", "CSV or TSV files, plain or gzipped, or Parquet files.")->type_name("");
+  addList("--mode", "mode",
+          "A column, by heading or number, for each mode. BIN is year, month, week, day, hour, "
+          "hour-of-day, weekday, log10 or width=N.")
+      ->type_name("COLUMN[:BIN]")
+      ->allow_extra_args(false);
+  addList("--share", "share", "Give these modes one set of labels: sender,receiver.")
+      ->type_name("MODES")
+      ->allow_extra_args(false);
+  addList(
+      "--filter", "filter",
+      "Keep only the rows that pass: 'delay>=15', 'origin=JFK,LGA'. The tests are =, !=, <, <=, "
+      ">, >= and ~ (contains).")
+      ->type_name("TEST")
+      ->allow_extra_args(false);
+  command
+      .add_option("--recipe", request.recipe,
+                  "Import as this item was imported. Tables and flags given here replace its own.")
+      ->type_name("PROJECT.fibra[:ITEM]");
+  command.add_option("-o,--output", request.output, kDataOutputs + "the data and its recipe to.")
+      ->type_name("FILE");
+  addRecording(command, request);
+  addFlags(command, importParameters(), request.arguments, "OPTIONS");
+}
+
+void addPreparations(CLI::App& app, Request& request) {
+  CLI::App& prepare = *app.add_subcommand("prepare", "Make a new data set from another.");
+  prepare.require_subcommand(1)->callback([&request] { request.command = "prepare"; });
+  for (const Preparation& step : preparations()) {
+    CLI::App& command = addCommand(prepare, std::string(step.key), std::string(step.help), request);
+    command.callback([&request, key = step.key] { request.preparation = key; });
+    addInput(command, step.parameters, request);
+    command.add_option("-o,--output", request.output, kDataOutputs + "the data and the result to.")
+        ->type_name("FILE");
+  }
+}
+
+void addData(CLI::App& command, Request& request) {
+  command
+      .add_option("--data", request.data,
+                  "Open the model beside this data set: with its labels, and the fit to it.")
+      ->type_name("INPUT");
 }
 
 }  // namespace
@@ -100,21 +161,30 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   app.require_subcommand(0, 1);
   const std::array threads{threadsParameter()};
 
-  addInput(addCommand(app, "info", "Describe a data set or a model.", request), threads, request);
+  CLI::App& info = addCommand(app, "info", "Describe a data set or a model.", request);
+  addInput(info, threads, request);
+  addData(info, request);
 
   CLI::App& convert =
       addCommand(app, "convert", "Write a data set or a model in another format.", request);
   addInput(convert, threads, request);
+  addData(convert, request);
   convert
-      .add_option("OUTPUT", request.output,
-                  "A .tns, .sptensor, .mtx, .npy or .ktensor file, each also with .gz, or a .fibra "
-                  "project.")
+      .add_option(
+          "OUTPUT", request.output,
+          kDataOutputs + "it to. For a model: .ktensor, .csv, .npz, .mat or SPLATT's .lambda.mat.")
       ->required()
       ->type_name("");
 
+  addImport(app, request);
+  addPreparations(app, request);
+
   CLI::App& cp = addCommand(app, "cp", "Fit a CP model.", request);
   addInput(cp, cpParameters(), request);
-  addResult(cp, "A .ktensor file, or a .fibra project to add the data and the model to.", request);
+  addResult(cp,
+            "A .ktensor, .csv, .npz, .mat or .lambda.mat file, or a .fibra project to add the data "
+            "and the model to.",
+            request);
 
   addProduct(app, ProductKind::Multiply,
              "Multiply two matrices, or a tensor by a matrix or a vector.",
@@ -141,7 +211,8 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
                          : "\"" + unknown.front() + "\" is not a command or a flag here.");
   }
   if (request.command.empty())
-    throw UsageError("Name a command: info, convert, cp, multiply, sddmm or doctor.");
+    throw UsageError(
+        "Name a command: info, convert, import, prepare, cp, multiply, sddmm or doctor.");
   return request;
 }
 

@@ -20,8 +20,13 @@ struct Request {
   std::vector<std::string> operands;  ///< Of a product, in place of `input`.
   std::optional<std::string> profileFile;
   bool compare = false;
+  decltype(Recipe::lists) lists;      ///< An import's tables, and its flags that repeat.
+  std::optional<std::string> recipe;  ///< The item whose import is repeated.
+  std::string preparation;
+  std::optional<std::string> data;  ///< That a model is opened beside.
 
   std::vector<std::string> inputs() const {
+    if (const auto tables = lists.find("table"); tables != lists.end()) return tables->second;
     return operands.empty() ? std::vector{input} : operands;
   }
 };

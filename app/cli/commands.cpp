@@ -10,11 +10,12 @@
 #include "fibra/base/system.hpp"
 #include "fibra/cli/chrome_trace.hpp"
 #include "fibra/cli/computing.hpp"
+#include "fibra/cli/importing.hpp"
 #include "fibra/cli/terminal.hpp"
 #include "fibra/io/profile_files.hpp"
 #include "fibra/io/write.hpp"
 #include "fibra/operations/export.hpp"
-
+#include "fibra/operations/read_operation.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra::cli {
@@ -30,7 +31,8 @@ void checkOwnFile(const Request& request, const char* flag, const std::string& p
     return name && resolved(*name) == resolved(path);
   };
   if (looksLikeProject(path) || std::ranges::any_of(request.inputs(), isThisFile) ||
-      isThisFile(request.output) || isThisFile(other) ||
+      isThisFile(request.output) || isThisFile(other) || isThisFile(request.data) ||
+      isThisFile(argument<std::string>(request.arguments, "labels")) ||
       isThisFile(argument<std::string>(request.arguments, "init"))) {
     throw UsageError(
         formatted("--{0} would overwrite {1}. Give the {0} a file of its own.", flag, path));
@@ -41,15 +43,21 @@ void checkOwnFile(const Request& request, const char* flag, const std::string& p
 /// `convert` is `info` with an output.
 Report describeInput(const Request& request, const Job& job) {
   const Stopwatch watch;
-  const Item item = loadWhole(request.input, request.readArguments, job);
+  // The reading flags are then the data's.
+  const std::optional data =
+      request.data ? std::optional(loadWhole(*request.data, request.readArguments, job))
+                   : std::nullopt;
+  const Item item = data ? besideData(loadInput(request.input, Wanted::Model, {}, job), *data, job)
+                         : loadWhole(request.input, request.readArguments, job);
   const double readSeconds = watch.seconds();
   Report report;
+  if (data) report.warn(data->warnings);
   report.describe(item);
   if (request.json && item.modelFacts() != nullptr) {
     const ModelTotals totals = totalsOf(*item.model());
     report.json.update({{"entries", totals.numbers}, {"sum", totals.sum}, {"norm", totals.norm}});
   }
-  if (request.output) report.warn(exportItem(item, *request.output, nullptr, job));
+  if (request.output) report.warn(exportItem(item, *request.output, data ? &*data : nullptr, job));
   report.json["seconds"] = {
       {"read", readSeconds}, {"prepare", 0.0}, {"compute", 0.0}, {"total", watch.seconds()}};
   return report;
@@ -94,6 +102,10 @@ void runCommand(const Request& request, const Devices& devices) {
       report = examineDevices(devices);
     } else if (request.command == "info" || request.command == "convert") {
       report = describeInput(request, job);
+    } else if (request.command == "import") {
+      report = importTables(request, job);
+    } else if (request.command == "prepare") {
+      report = prepareData(request, job);
     } else {
       report = compute(request, devices, job, profile);
     }

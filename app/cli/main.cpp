@@ -3,6 +3,7 @@
 #include "fibra/cli/command_line.hpp"
 #include "fibra/cli/commands.hpp"
 #include "fibra/devices/program_devices.hpp"
+#include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 
 namespace {
@@ -11,13 +12,17 @@ enum ExitStatus { kDone = 0, kFailed = 1, kWrongUsage = 2 };
 
 /// The flags that settle an ambiguous file: "--complex real or --complex magnitude".
 std::string flagsFor(const fibra::NeedsChoice& question) {
+  const std::string flag = std::string("--") + question.parameter();
   std::string flags;
-  for (const fibra::Parameter& parameter : fibra::readParameters()) {
-    if (parameter.name != question.parameter()) continue;
-    for (const fibra::Choice& choice : parameter.choices) {
-      flags += (flags.empty() ? "--" : " or --") + parameter.name + " " + choice.key;
+  for (const fibra::Parameters table : {fibra::readParameters(), fibra::importParameters()}) {
+    for (const fibra::Parameter& parameter : table) {
+      if (parameter.name != question.parameter()) continue;
+      for (const fibra::Choice& choice : parameter.choices)
+        flags += (flags.empty() ? "" : " or ") + flag + " " + choice.key;
     }
   }
+  if (flags.empty() && !question.options().empty())
+    return flag + " NAME, such as " + question.options().front().key;
   return flags;
 }
 

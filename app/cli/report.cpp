@@ -48,6 +48,7 @@ void describeData(Report& report, const Item& item) {
                       {"format", reading.format},
                       {"duplicates", reading.duplicates},
                       {"index_base", reading.indexBase},
+                      {"absent", reading.absentUnknown ? "unknown" : "zero"},
                       {"non_finite", statistics.nonFinite}});
   report.rows.insert(
       report.rows.end(),
@@ -58,6 +59,7 @@ void describeData(Report& report, const Item& item) {
                                          formatNumber(statistics.maximum))},
        {"Sum", formatNumber(statistics.sum, 9)},
        {"Norm", formatNumber(statistics.norm, 9)}});
+  if (reading.absentUnknown) report.rows.emplace_back("Absent cells", "unknown");
   if (item.product) return describeProduct(report, *item.product);
   report.rows.emplace_back("Read as", reading.format);
 }
@@ -99,6 +101,10 @@ void describeModel(Report& report, const Item& item) {
   report.rows.emplace_back("Rank", formatCount(weights.size()));
   report.rows.emplace_back("Weights", shown + (weights.size() > kWeightsShown ? "  …" : ""));
   if (run) describeRun(report, *run);
+  if (item.fitToData) {
+    report.json["fit"] = *item.fitToData;
+    if (!run) report.rows.emplace_back("Fit", formatted("{:.6f}", *item.fitToData));
+  }
 }
 
 }  // namespace
