@@ -1,22 +1,40 @@
 #include <dlfcn.h>
 
+#include <future>
+#include <thread>
+
 #include "fibra/base/error.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/table/arrow/module.hpp"
 
 namespace fibra::table {
+namespace {
+
+const ArrowModule* load() {
+  void* library = dlopen(FIBRA_ARROW_MODULE, RTLD_LAZY | RTLD_LOCAL);
+  void* entry = library != nullptr ? dlsym(library, "fibraArrowModule") : nullptr;
+  if (entry == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
+    throw Error(formatted("Tables cannot be read, as a part of Fibra is missing: {}", dlerror()));
+  }
+  return reinterpret_cast<const ArrowModule* (*)()>(entry)();
+}
+
+}  // namespace
 
 const ArrowModule& arrowModule() {
-  static const ArrowModule* const module = [] {
-    void* library = dlopen(FIBRA_ARROW_MODULE, RTLD_LAZY | RTLD_LOCAL);
-    void* entry = library != nullptr ? dlsym(library, "fibraArrowModule") : nullptr;
-    if (entry == nullptr) {
-      // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
-      throw Error(formatted("Tables cannot be read, as a part of Fibra is missing: {}", dlerror()));
-    }
-    return reinterpret_cast<const ArrowModule* (*)()>(entry)();
+  // Arrow's allocator takes the thread that loads it for the main one, and crashes in new threads
+  // once that has ended. So it is loaded on a thread that never ends.
+  static const std::shared_future<const ArrowModule*> module = [] {
+    std::packaged_task loading(load);
+    auto loaded = loading.get_future();
+    std::thread([loading = std::move(loading)]() mutable {
+      loading();
+      while (true) std::this_thread::sleep_for(std::chrono::hours(24));
+    }).detach();
+    return loaded;
   }();
-  return *module;
+  return *module.get();
 }
 
 }  // namespace fibra::table
