@@ -8,6 +8,7 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/operations/placement.hpp"
 #include "fibra/table/import.hpp"
+#include "fibra/table/time_zone.hpp"
 
 namespace fibra {
 namespace {
@@ -40,13 +41,19 @@ table::Dialect dialectOf(const Arguments& arguments) {
 table::Spec specOf(const ImportRequest& request, const Arguments& completed) {
   const std::string value = argument<std::string>(completed, "value").value_or("");
   const auto usual = value.empty() ? table::Aggregate::Count : table::Aggregate::Sum;
+  const std::string zone = argument<std::string>(completed, "timezone").value();
+  try {
+    const table::TimeZone known(zone);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
   const std::optional aggregate = chosen(completed, "aggregate");
   return {request.files,
           request.modes,
           request.filters,
           value,
           aggregate ? static_cast<table::Aggregate>(*aggregate) : usual,
-          argument<std::string>(completed, "timezone").value(),
+          zone,
           static_cast<std::uint64_t>(argument<std::int64_t>(completed, "min-count").value()),
           dialectOf(completed)};
 }

@@ -28,6 +28,7 @@ class Assembler {
 
   Imported assemble(const Job& job) {
     const std::vector<ModeSpec>& specs = plan_.spec.modes;
+    describeReading();
     if (plan_.spec.minCount > 1) dropRareLabels();
     std::vector<FinalAxis> axes(specs.size());
     for (std::size_t n = 0; n < specs.size(); ++n) {
@@ -38,11 +39,39 @@ class Assembler {
     }
     job.throwIfStopped();
     listEntries(axes);
-    result_.run = tally_.run;
+
     return std::move(result_);
   }
 
  private:
+  void describeReading() {
+    result_.format = plan_.files[0].facts.format;
+    TableRun& run = result_.run;
+    run.rows = tally_.rows;
+    for (const Plan::File& file : plan_.files) run.files.push_back(file.stamp);
+    if (std::ranges::any_of(plan_.spec.modes, binsTimes, &ModeSpec::bin))
+      run.timeZone = plan_.zone.name();
+
+    std::vector<std::string>& warnings = result_.warnings;
+    for (const std::string& note : plan_.notes) {
+      if (std::ranges::count(warnings, note) == 0) warnings.push_back(note);
+    }
+    if (tally_.guarded) {
+      warnings.emplace_back(
+          "An apostrophe before =, +, - or @ was taken for a spreadsheet's mark of text, and "
+          "dropped.");
+    }
+    const auto report = [&](const DroppedRows& dropped, bool asked) {
+      if (dropped.count == 0) return;
+      run.dropped.push_back(dropped);
+      if (!asked) warnings.push_back(textOf(dropped));
+    };
+    report(tally_.misfits, false);
+    report(tally_.headers, false);
+    for (const auto& [cause, dropped] : tally_.droppedByUse)
+      report(dropped, cause.first < plan_.filters.size() && cause.second == Fate::Excluded);
+  }
+
   const std::string& heading(std::size_t mode) const {
     return plan_.heading(plan_.useOfMode(mode));
   }
@@ -92,7 +121,7 @@ class Assembler {
         if (rare.count == 0) rare.example = io::excerpt(tally_.axes[axis].labels[index]);
         rare.count += cells_.rows(cell);
       }
-      if (rare.count > 0) tally_.run.dropped.push_back(std::move(rare));
+      if (rare.count > 0) result_.run.dropped.push_back(std::move(rare));
     }
   }
 
@@ -182,6 +211,11 @@ class Assembler {
 };
 
 }  // namespace
+
+std::string textOf(const DroppedRows& dropped) {
+  return formatted("{} dropped because {}{}.", formatCount(dropped.count, "row was", "rows were"),
+                   dropped.reason, dropped.example.empty() ? "" : " (" + dropped.example + ")");
+}
 
 Imported assemble(Tally& tally, const Job& job) {
   tally.cells.close();

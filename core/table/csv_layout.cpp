@@ -15,6 +15,7 @@ namespace fibra::table {
 namespace {
 
 constexpr std::size_t kRowsExamined = 200;
+constexpr std::size_t kMostDetails = 20;
 
 struct Row {
   std::size_t start = 0;
@@ -110,19 +111,6 @@ std::optional<std::size_t> rowNaming(const Parting& parting, std::span<const std
   return best;
 }
 
-/// A header may lack a heading for R's row names, or for the blank after a closing delimiter.
-std::size_t firstFullRow(const Parting& parting) {
-  std::size_t fullest = 0;
-  for (const Row& row : parting.rows) {
-    if (row.cells.size() == parting.width) fullest = std::max(fullest, row.filled);
-  }
-  const auto first = std::ranges::find_if(parting.rows, [&](const Row& row) {
-    const std::size_t unnamedIndex = row.cells[0].empty() ? 1 : 0;
-    return row.cells.size() + 1 >= parting.width && 2 * (row.filled + unnamedIndex) > fullest;
-  });
-  return first == parting.rows.end() ? 0 : first - parting.rows.begin();
-}
-
 /// Nothing if all is text and none of the first row's recurs below it.
 std::optional<bool> isHeader(std::span<const Row> rows) {
   bool likeData = false;
@@ -143,6 +131,30 @@ std::optional<bool> isHeader(std::span<const Row> rows) {
     }
   }
   return likeData ? std::optional(false) : std::nullopt;
+}
+
+/// A header may lack a heading for R's row names, or for the blank after a closing delimiter.
+std::size_t firstRowOfTable(const Parting& parting) {
+  const std::span<const Row> rows = parting.rows;
+  std::size_t fullest = 0;
+  for (const Row& row : rows) {
+    if (row.cells.size() == parting.width) fullest = std::max(fullest, row.filled);
+  }
+  const auto isFull = [&](const Row& row) {
+    const std::size_t unnamedIndex = row.cells[0].empty() ? 1 : 0;
+    return row.cells.size() + 1 >= parting.width && 2 * (row.filled + unnamedIndex) > fullest;
+  };
+  const std::size_t first = std::ranges::find_if(rows, isFull) - rows.begin();
+  // Details of the export can look like rows. They are narrower, or stand apart from the header.
+  for (std::size_t k = first + 1; k < std::min(rows.size(), first + kMostDetails); ++k) {
+    const bool setOff =
+        rows[k].start != rows[k - 1].end || rows[k].filled > rows[k - 1].cells.size();
+    if (setOff && rows[k].filled == fullest && isHeader(rows.subspan(k)) == true &&
+        std::ranges::none_of(rows[k].cells, isNumberOrTime)) {
+      return k;
+    }
+  }
+  return first % rows.size();
 }
 
 std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width) {
@@ -175,7 +187,7 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
   if (parting.rows.empty()) throw Error("there is no table in it.");
 
   const std::optional naming = dialect.header == false ? std::nullopt : rowNaming(parting, named);
-  const std::size_t first = dialect.skip ? 0 : naming.value_or(firstFullRow(parting));
+  const std::size_t first = dialect.skip ? 0 : naming.value_or(firstRowOfTable(parting));
   const std::span rows = std::span(parting.rows).subspan(first);
   const std::optional<bool> header = dialect.header    ? dialect.header
                                      : naming == first ? true

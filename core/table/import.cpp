@@ -51,7 +51,7 @@ bool tallyFile(const Plan::File& file, Tally& tally, std::uint64_t rowLimit,
   const std::unique_ptr<Source> source = openSource(file.facts.path, tally.plan.spec);
   std::vector<Slot> slots(2 * static_cast<std::size_t>(availableThreads()));
   std::size_t started = 0;
-  std::atomic<bool> enough = tally.run.rows >= rowLimit;
+  std::atomic<bool> enough = tally.rows >= rowLimit;
   bool whole = false;
   const auto read = [&](tbb::flow_control& control) {
     Slot* slot = &slots[started++ % slots.size()];
@@ -68,7 +68,7 @@ bool tallyFile(const Plan::File& file, Tally& tally, std::uint64_t rowLimit,
   const auto add = [&](Slot* slot) {
     if (slot->coded.problem) raise(*slot->coded.problem, *slot->batch, file);
     tally.add(slot->coded, *slot->batch, file);
-    enough = tally.run.rows >= rowLimit;
+    enough = tally.rows >= rowLimit;
     onProgress(slot->fractionRead);
     *slot = {};
   };
@@ -77,11 +77,6 @@ bool tallyFile(const Plan::File& file, Tally& tally, std::uint64_t rowLimit,
                              tbb::make_filter<Slot*, Slot*>(tbb::filter_mode::parallel, code) &
                              tbb::make_filter<Slot*, void>(tbb::filter_mode::serial_in_order, add));
   return whole;
-}
-
-std::string textOf(const DroppedRows& dropped) {
-  return formatted("{} dropped because {}{}.", formatCount(dropped.count, "row was", "rows were"),
-                   dropped.reason, dropped.example.empty() ? "" : " (" + dropped.example + ")");
 }
 
 Imported importAsPlanned(const Plan& plan, std::uint64_t rowLimit, const Job& job) {
@@ -97,8 +92,8 @@ Imported importAsPlanned(const Plan& plan, std::uint64_t rowLimit, const Job& jo
     whole = whole && tallyFile(file, tally, rowLimit, [&](double fraction) {
               job.throwIfStopped();
               const double done = (bytesBefore + fraction * size) / bytes;
-              job.report({formatted("Reading, {}", formatCount(tally.run.rows, "row", "rows")),
-                          done, watch.seconds() * (1 / done - 1)});
+              job.report({formatted("Reading, {}", formatCount(tally.rows, "row", "rows")), done,
+                          watch.seconds() * (1 / done - 1)});
             });
     bytesBefore += size;
   }
@@ -107,23 +102,6 @@ Imported importAsPlanned(const Plan& plan, std::uint64_t rowLimit, const Job& jo
   const TraceScope scope(job.trace, {.name = "Order labels"});
   Imported result = assemble(tally, job);
   result.whole = whole;
-  result.format = plan.files[0].facts.format;
-  std::vector<std::string> warnings = plan.notes;
-  if (tally.guarded)
-    warnings.emplace_back(
-        "An apostrophe before =, +, - or @ was taken for a spreadsheet's mark of text, and "
-        "dropped.");
-  // The rows that a filter or the least count takes were asked to go.
-  for (const DroppedRows& dropped : tally.run.dropped) {
-    if (!dropped.reason.starts_with("the filter ") &&
-        dropped.reason.find(" fewer than ") == std::string::npos)
-      warnings.push_back(textOf(dropped));
-  }
-  warnings.insert(warnings.end(), result.warnings.begin(), result.warnings.end());
-  result.warnings.clear();
-  for (const std::string& warning : warnings) {
-    if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
-  }
   return result;
 }
 

@@ -20,33 +20,26 @@ Tally::Tally(const Plan& asked) : plan(asked), cells(plan.spec.modes.size(), pla
   for (std::size_t n = 0; n < modes.size(); ++n) {
     const auto first = std::ranges::find(modes, modes[n].shared, &ModeSpec::shared);
     axisOf.push_back(modes[n].shared == 0 ? n : first - modes.begin());
-    if (binsTimes(modes[n].bin)) run.timeZone = plan.zone.name();
   }
-  for (const Plan::File& file : plan.files) run.files.push_back(file.stamp);
-}
-
-DroppedRows& Tally::droppedFor(const std::string& reason) {
-  const auto known = std::ranges::find(run.dropped, reason, &DroppedRows::reason);
-  return known != run.dropped.end() ? *known : run.dropped.emplace_back(reason);
 }
 
 void Tally::countDrops(const CodedBatch& coded, const Batch& batch, const Plan::File& file) {
-  const auto count = [&](const std::string& reason, std::uint64_t rows, const auto& example) {
-    if (rows == 0) return;
-    DroppedRows& dropped = droppedFor(reason);
-    if (dropped.count == 0) dropped.example = file.facts.path.filename().string() + example();
-    dropped.count += rows;
-    run.rows += rows;
-  };
-  count("the row has too few or too many fields", batch.misfits(),
-        [&] { return ", " + batch.firstMisfit(); });
+  const std::string name = file.facts.path.filename().string();
+  if (misfits.count == 0 && batch.misfits() > 0)
+    misfits.example = name + ", " + batch.firstMisfit();
+  misfits.count += batch.misfits();
+  headers.count += coded.headers;
+  rows += batch.misfits() + coded.headers;
   for (const CodedBatch::Drop& drop : coded.drops) {
-    count(plan.reasonFor(drop.use, drop.fate), drop.count, [&] {
-      return ", " + batch.place(drop.firstRow) +
-             (drop.firstCell.empty() ? "" : ": " + io::excerpt(drop.firstCell));
-    });
+    DroppedRows& dropped = droppedByUse[{drop.use, drop.fate}];
+    if (dropped.count == 0) {
+      dropped.reason = plan.reasonFor(drop.use, drop.fate);
+      dropped.example = name + ", " + batch.place(drop.firstRow) +
+                        (drop.firstCell.empty() ? "" : ": " + io::excerpt(drop.firstCell));
+    }
+    dropped.count += drop.count;
+    rows += drop.count;
   }
-  count("the row repeats the header", coded.headers, [] { return ""; });
 }
 
 Index Tally::indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& batch,
@@ -78,7 +71,7 @@ Index Tally::indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& 
 
 void Tally::add(const CodedBatch& coded, const Batch& batch, const Plan::File& file) {
   countDrops(coded, batch, file);
-  run.rows += coded.kept.size();
+  rows += coded.kept.size();
   guarded = guarded || coded.guarded;
 
   const std::size_t order = axisOf.size();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,14 +27,15 @@ struct Tally {
   explicit Tally(const Plan& asked);
 
   void add(const CodedBatch& coded, const Batch& batch, const Plan::File& file);
-  /// The entry for a reason, which is made if it is new.
-  DroppedRows& droppedFor(const std::string& reason);
 
   const Plan& plan;
   std::vector<Axis> axes;
   std::vector<std::size_t> axisOf;  ///< By mode.
   CellTable cells;
-  TableRun run;
+  std::uint64_t rows = 0;
+  DroppedRows misfits{"the row has too few or too many fields"};
+  DroppedRows headers{"the row repeats the header"};
+  std::map<std::pair<std::size_t, Fate>, DroppedRows> droppedByUse;
   bool guarded = false;
 
  private:
