@@ -1,4 +1,4 @@
-"""Times CP-ALS and the products on the CPU, beside the peers that are named."""
+"""Times CP-ALS, the import and the products on the CPU, beside their peers."""
 
 import argparse
 import os
@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import cp_als
+import table_import
 from synthetic_inputs import generated
 
 REAL_MATRICES = ("matrices/dblp-2010.mtx.gz", "matrices/bcsstk16.mtx.gz")
@@ -50,7 +51,7 @@ def main() -> None:
         help="plain .tns files or square matrices, in place of the standard set",
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=("cp", "products"))
+    parser.add_argument("--only", choices=("cp", "import", "products"))
     parser.add_argument("--splatt", type=Path, help="the splatt program")
     parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
     parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
@@ -67,9 +68,11 @@ def main() -> None:
 
     matrices = [path for path in options.inputs if is_matrix(path)]
     tensors = [path for path in options.inputs if not is_matrix(path)]
-    if options.only != "products" and (tensors or not matrices):
+    if options.only in (None, "cp") and (tensors or not matrices):
         cp_als.time_decompositions(tensors, options)
-    if options.only != "cp" and (matrices or not tensors):
+    if options.only in (None, "import") and not options.inputs:
+        table_import.time_import(options)
+    if options.only in (None, "products") and (matrices or not tensors):
         time_products(matrices, options)
 
 

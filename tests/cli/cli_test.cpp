@@ -46,6 +46,54 @@ class CliTest : public QObject {
     VERIFY_CONTAINS(run("info a.tns").output, "2 × 2 × 2");
   }
 
+  void importCountsItsRowsAndRunsAgainFromTheProject() {
+    scratch_.write("may.csv", "t,from,to\n03/05/2020,a,b\n04/05/2020,a,c\n04/05/2020,,c\n");
+    const QString line = "import --mode t:day --mode from --mode to may.csv --share from,to --json";
+    const Outcome unsure = run(line);
+    QCOMPARE(unsure.status, 1);
+    VERIFY_CONTAINS(unsure.errors, "--date-order dmy or --date-order mdy");
+
+    const QJsonObject first = run(line + " --date-order dmy -o log.fibra").json();
+    QCOMPARE(first["shape"].toArray(), (QJsonArray{2, 3, 3}));
+    QCOMPARE(first["rows"].toInt(), 3);
+    QCOMPARE(first["rows_used"].toInt(), 2);
+    QCOMPARE(first["dropped"][0]["reason"].toString(), "from is empty");
+    QCOMPARE(first["timezone"].toString(), "UTC");
+
+    scratch_.write("june.csv", "t,from,to\n01/06/2020,x,y\n05/06/2020,x,y\n");
+    QCOMPARE(run("import june.csv --recipe log.fibra --json").json()["shape"].toArray(),
+             (QJsonArray{5, 2, 2}));
+  }
+
+  void importExplainsWrongUsage() {
+    const auto path = scratch_.write("visits.csv", "who,shop,amount\na,x,1\nb,y,2\n");
+    for (const auto& [flags, message] :
+         {std::pair("", "visits.csv --mode who --mode shop --value amount"),
+          {"--mode who --aggregate sum", "needs a --value column"},
+          {"--mode who --share who,shop", "names \"shop\", which is no mode"},
+          {"--mode who --timezone Mars", "no time zone \"Mars\""},
+          {"--mode who -o ./visits.csv", "would overwrite the table"}}) {
+      const Outcome outcome = run(QString("import visits.csv ") + flags);
+      VERIFY_CONTAINS(outcome.errors, message);
+      QCOMPARE(outcome.status, 2);
+    }
+    VERIFY_CONTAINS(contentsOf(path), "who,shop,amount");
+  }
+
+  void prepareAddsItsResultBeneathTheData() {
+    QCOMPARE(run("prepare sum a.tns --mode 3 -o prepared.fibra").status, 0);
+    const QJsonObject summed = run("info \"prepared.fibra:a, summed over mode 3\" --json").json();
+    QCOMPARE(summed["shape"].toArray(), (QJsonArray{2, 2}));
+    QCOMPARE(summed["sum"].toDouble(), 7.0);
+    QCOMPARE(run("prepare a.tns").status, 2);
+  }
+
+  void aModelIsOpenedBesideItsData() {
+    const double fit = run("cp a.tns --rank 1 -o one.lambda.mat --json").json()["fit"].toDouble();
+    QVERIFY(fit > 0.1);
+    VERIFY_NEAR(run("info one.lambda.mat --data a.tns --json").json()["fit"].toDouble(), fit, 1e-7);
+  }
+
   void convertGoesThroughEveryFormatAndBack() {
     for (const char* step : {"a.tns b.sptensor.gz", "b.sptensor.gz c.fibra", "c.fibra:b d.tns"}) {
       QCOMPARE(run(QString("convert --json ") + step).json()["norm"].toDouble(), 5.0);

@@ -276,6 +276,29 @@ class ProjectTest : public QObject {
     QCOMPARE(std::ranges::count(product.timeline()->names, "SpMM"), 1);
     QCOMPARE(product.timeline()->memory.at(0).name, kMainMemory);
   }
+
+  /// Nor this one.
+  void aVersion3ProjectOpensWhole() {
+    const Project project = openProject(QFINDTESTDATA("version-3.fibra").toStdString()).project;
+    QCOMPARE(project.items().size(), 4U);
+    const Item& visits = project.items()[0];
+    QCOMPARE(textOf(*visits.tensor()), "3x2x2: 1 1 2 3; 3 2 1 4");
+    QCOMPARE(visits.recipe.lists.at("mode"), (std::vector<std::string>{"when:day", "from", "to"}));
+    QCOMPARE(visits.recipe.lists.at("share").at(0), "from,to");
+    QCOMPARE(visits.recipe.lists.at("filter").at(0), "amount<100");
+    QCOMPARE(visits.table.value().rows, 4U);
+    QCOMPARE(visits.table.value().dropped.at(1).reason, "to is empty");
+    QCOMPARE(visits.table.value().files.at(0).bytes, 94U);
+    QCOMPARE(visits.table.value().timeZone, "Europe/Oslo");
+
+    const Item& summed = project.items()[1];
+    QCOMPARE(summed.parent, visits.id);
+    QCOMPARE(summed.recipe.operation, "sum");
+    QCOMPARE(textOf(*summed.tensor()), "2x2: 1 2 3; 2 1 4");
+    VERIFY_NEAR(project.items()[2].fitToData.value(), 0.4, 1e-6);
+    QVERIFY(project.items()[3].dataFacts()->report.absentUnknown);
+    QCOMPARE(textOf(*project.items()[3].tensor()), "2x2: 1 1 0; 2 2 1");
+  }
 };
 
 QTEST_APPLESS_MAIN(ProjectTest)

@@ -1,0 +1,1 @@
+fibra_test(prepare_test SOURCES prepare_test.cpp LIBRARIES fibra::operations)
