@@ -11,5 +11,21 @@ fibra_layer(io_text PREFIX io
 
 fibra_layer(io_hdf5 PREFIX io
   SOURCES hdf5.hpp hdf5.cpp hdf5_items.hpp hdf5_items.cpp hdf5_timeline.hpp hdf5_timeline.cpp
+          hdf5_lock.hpp
   PUBLIC fibra::tensor
   PRIVATE HighFive::Include HDF5::HDF5 nlohmann_json::nlohmann_json)
+
+find_package(libzip REQUIRED)
+
+fibra_layer(io_arrays PREFIX io
+  SOURCES arrays/array_files.cpp arrays/array_files.hpp arrays/binsparse.cpp
+          arrays/binsparse_descriptor.cpp arrays/binsparse_descriptor.hpp arrays/catalogue.cpp
+          arrays/catalogue.hpp arrays/containers.hpp arrays/hdf5_contents.cpp
+          arrays/hdf5_layouts.cpp arrays/hdf5_values.cpp arrays/hdf5_values.hpp arrays/layouts.cpp
+          arrays/layouts.hpp
+          arrays/lzf_filter.cpp arrays/mat5_contents.cpp arrays/mat5_input.cpp arrays/mat5_input.hpp
+          arrays/mat_write.cpp arrays/matlab.cpp arrays/npz_read.cpp arrays/npz_write.cpp
+          arrays/stored_labels.cpp arrays/stored_labels.hpp arrays/zip_contents.cpp
+  PUBLIC fibra::io_text
+  PRIVATE fibra::io_hdf5 HDF5::HDF5 libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
+fibra_optimize_lightly(fibra_io_arrays)

@@ -14,9 +14,12 @@
 namespace fibra::io {
 namespace {
 
-/// A file may expand to this size, or by this factor. Deflate shrinks zeros by 1,030.
+/// A file may expand to this size, or by this factor.
 constexpr std::uint64_t kAlwaysPlausible = std::uint64_t{1} << 30;
 constexpr std::uint64_t kLargestExpansion = 500;
+/// Deflate shrinks zeros by a little less.
+constexpr std::uint64_t kBestDeflation = 1100;
+constexpr std::uint64_t kFewNumbers = 1 << 20;
 
 template <class Whole>
 void convertWholes(const StoredArray& array, std::span<const double> run, unsigned base,
@@ -78,6 +81,14 @@ void ArrayReader::claim(std::uint64_t count, std::uint64_t bytesEach, std::strin
   claimed_ += count * bytesEach;
 }
 
+void ArrayReader::claimListed(std::uint64_t count, std::uint64_t bytesEach, std::string_view what) {
+  claim(count, bytesEach, what);
+  if (count > std::max(kFewNumbers, fileBytes_ * kBestDeflation)) {
+    throw BadLine(formatted("{} cannot lie in a file of {}. It is cut short, or was never written.",
+                            what, formatBytes(fileBytes_)));
+  }
+}
+
 std::uint64_t ArrayReader::admit(const StoredArray& array, std::optional<std::uint64_t> count,
                                  std::uint64_t bytesEach) {
   if (array.kind != StoredArray::Kind::Numbers)
@@ -87,9 +98,10 @@ std::uint64_t ArrayReader::admit(const StoredArray& array, std::optional<std::ui
               formatted("has {}, but {} are needed.",
                         formatCount(array.count(), "number", "numbers"), formatCount(*count)));
   }
-  claim(array.count(), bytesEach,
-        formatted("{} of {}", array.name.empty() ? "an array" : "the array " + array.name + ",",
-                  formatSizes(array.sizes) + (array.name.empty() ? "" : ",")));
+  claimListed(
+      array.count(), bytesEach,
+      formatted("{} of {}", array.name.empty() ? "an array" : "the array " + array.name + ",",
+                formatSizes(array.sizes) + (array.name.empty() ? "" : ",")));
   return count.value_or(array.count());
 }
 

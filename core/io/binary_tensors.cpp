@@ -87,7 +87,7 @@ Coordinates readRecords(ArrayReader& reader, ByteInput& file, std::size_t order,
   }
   const std::uint64_t count = file.whole(8, kHeader);
   const std::string listed = formatCount(count, "entry", "entries");
-  reader.claim(count, order * sizeof(Index) + sizeof(double), "a list of " + listed);
+  reader.claimListed(count, order * sizeof(Index) + sizeof(double), "a list of " + listed);
   reader.expect(count);
   Coordinates entries(order);
   for (Buffer<Index>& column : entries.indices) column.resize(count);

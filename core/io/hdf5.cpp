@@ -1,11 +1,15 @@
 #include "fibra/io/hdf5.hpp"
 
+#include <hdf5.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
 #include <mutex>
 #include <system_error>
+
+#include "fibra/io/hdf5_lock.hpp"
 
 namespace fibra::io {
 namespace {
@@ -15,18 +19,30 @@ using Sizes = Hdf5File::Sizes;
 
 constexpr std::size_t kChunkBytes = 1 << 20;
 
-/// Runs `action` under the lock, with HDF5's own printing off.
+class Hdf5Lock {
+ public:
+  Hdf5Lock() : lock_(configuredMutex()) {}
+
+ private:
+  static std::recursive_mutex& configuredMutex() {
+    static std::recursive_mutex mutex;
+    [[maybe_unused]] static const bool configured = [] {
+      // At exit HDF5 would try again to close a file that a full disk kept open, and crash.
+      H5dont_atexit();
+      h5::register_logging_callback([](auto&&...) {});
+      return H5Lunregister(H5L_TYPE_EXTERNAL) >= 0;
+    }();
+    return mutex;
+  }
+
+  std::scoped_lock<std::recursive_mutex> lock_;
+  h5::SilenceHDF5 silence_;
+};
+
+/// Runs `action` under the lock, and turns HighFive's failures into Fibra's.
 template <class Action>
 auto locked(Action action) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  [[maybe_unused]] static const bool configured = [] {
-    // At exit HDF5 would try again to close a file that a full disk kept open, and crash.
-    H5dont_atexit();
-    h5::register_logging_callback([](auto&&...) {});
-    return true;
-  }();
-  const h5::SilenceHDF5 silence;
+  const Hdf5Lock lock;
   errno = 0;
   try {
     return action();
@@ -76,8 +92,14 @@ h5::DataSet create(h5::File& file, const std::string& name, const Sizes& sizes,
   return file.createDataSet(name, h5::DataSpace(sizes, limits), type, creation, access);
 }
 
-h5::DataSet open(const h5::File& file, const std::string& name, const Sizes& sizes) {
+h5::DataSet open(const h5::File& file, const std::string& name) {
   h5::DataSet dataset = file.getDataSet(name);
+  if (!isSelfContained(dataset.getId())) throw h5::Exception(name + " lies in another file");
+  return dataset;
+}
+
+h5::DataSet open(const h5::File& file, const std::string& name, const Sizes& sizes) {
+  h5::DataSet dataset = open(file, name);
   if (dataset.getDimensions() != sizes) throw h5::Exception(name + " has the wrong size");
   return dataset;
 }
@@ -108,6 +130,19 @@ h5::DataType stringType(std::size_t width) {
 }
 
 }  // namespace
+
+void underHdf5Lock(const std::function<void()>& action) {
+  const Hdf5Lock lock;
+  action();
+}
+
+bool isSelfContained(std::int64_t dataset) {
+  const hid_t creation = H5Dget_create_plist(dataset);
+  const bool contained =
+      H5Pget_layout(creation) != H5D_VIRTUAL && H5Pget_external_count(creation) == 0;
+  H5Pclose(creation);
+  return contained;
+}
 
 bool Hdf5File::isHdf5(const std::filesystem::path& path) {
   std::error_code unreadable;
@@ -195,7 +230,7 @@ void Hdf5File::flush() {
 }
 
 std::size_t Hdf5File::rows(const std::string& name) const {
-  const Sizes sizes = locked([&] { return file_->getDataSet(name).getDimensions(); });
+  const Sizes sizes = locked([&] { return open(*file_, name).getDimensions(); });
   return sizes.empty() ? 0 : sizes[0];
 }
 

@@ -24,7 +24,7 @@ class Hdf5Error : public Error {
 };
 
 /// An HDF5 file in the 1.10 format, whose datasets are all chunked and carry Fletcher32 checksums.
-/// Every HDF5 call in the program goes through this class and its one lock. Objects are named by
+/// Its calls are made under the lock of hdf5_lock.hpp. Objects are named by
 /// their path in the file, and groups are made as needed.
 class Hdf5File {
  public:

@@ -1,5 +1,6 @@
 #include "fibra/io/hdf5_items.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace fibra::io {
@@ -14,7 +15,7 @@ int indexBits(Index length) {
   return length <= 1 << 16 ? 16 : 32;
 }
 
-std::string binsparseDescriptor(const SparseTensor& tensor) {
+std::string binsparseDescriptor(const SparseTensor& tensor, bool hasFill) {
   const bool array = tensor.isArray();
   const std::array formats = array ? std::array{"DVEC", "DMATR"} : std::array{"CVEC", "COOR"};
   nlohmann::json descriptor{{"version", "0.1"},
@@ -25,6 +26,10 @@ std::string binsparseDescriptor(const SparseTensor& tensor) {
   for (std::size_t n = 0; !array && n < tensor.order(); ++n) {
     descriptor["data_types"]["indices_" + std::to_string(n)] =
         "uint" + std::to_string(indexBits(tensor.length(n)));
+  }
+  if (hasFill) {
+    descriptor["fill"] = true;
+    descriptor["data_types"]["fill_value"] = "float64";
   }
   if (tensor.order() > 2) {
     descriptor["custom"]["level"] = {{"level_desc", array ? "dense" : "sparse"},
@@ -59,13 +64,14 @@ Modes readModes(const Hdf5File& file, const std::string& group, const Shape& sha
 }  // namespace
 
 void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTensor& tensor,
-                      const Job& job) {
+                      const Job& job, bool absentUnknown) {
   for (std::size_t n = 0; !tensor.isArray() && n < tensor.order(); ++n) {
     file.writeIndices(member(group, "indices", n), tensor.indices(n), indexBits(tensor.length(n)),
                       job);
   }
   file.writeReals(group + "/values", tensor.values(), {tensor.entryCount()}, job);
-  file.writeAttribute(group, "binsparse", binsparseDescriptor(tensor));
+  if (absentUnknown) file.writeReals(group + "/fill_value", std::array<double, 1>{NAN}, {1}, job);
+  file.writeAttribute(group, "binsparse", binsparseDescriptor(tensor, absentUnknown));
   writeModes(file, group, tensor.modes());
 }
 

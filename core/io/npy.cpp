@@ -104,9 +104,10 @@ ReadResult readNpy(const std::filesystem::path& path, const ReadOptions& options
     const StoredArray array = describeNpy(
         [&] { return std::make_unique<FileBytes>(path); },
         [&] { reader.warn("The file goes on after its first array. The rest was not read."); });
+    const Shape shape = shapeOf(array);
     reader.expect(array.count());
     reader.report().format = "NumPy, " + array.type;
-    reader.finishDense(unlabelledModes(shapeOf(array)), reader.values(array),
+    reader.finishDense(unlabelledModes(shape), reader.values(array),
                        array.firstModeFastest);
   });
 }

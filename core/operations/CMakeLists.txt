@@ -5,5 +5,5 @@ fibra_layer(operations
           import_operation.hpp import_operation.cpp prepare_operation.hpp prepare_operation.cpp
           beside_data.cpp output_formats.hpp output_formats.cpp
   PUBLIC fibra::compute fibra::project fibra::table
-  PRIVATE fibra::decompose fibra::multiply fibra::prepare)
+  PRIVATE fibra::decompose fibra::io_arrays fibra::multiply fibra::prepare)
 fibra_optimize_lightly(fibra_operations)

@@ -4,6 +4,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/io/arrays/array_files.hpp"
 #include "fibra/io/write.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "fibra/operations/export.hpp"
@@ -30,8 +31,23 @@ Warnings writeDataCsv(const Item& item, const fs::path& path, const Job& job) {
   return absentUnknown(item) ? Warnings{std::string(kUnknownCellsLost)} : Warnings{};
 }
 
-Warnings writeModelCsv(const Item& item, const fs::path& path, const Job& job) {
-  writeLabelledCsv(*item.model(), path, job);
+template <void (*write)(const SparseTensor&, bool, const fs::path&, const Job&)>
+Warnings writeWholeData(const Item& item, const fs::path& path, const Job& job) {
+  write(*item.tensor(), absentUnknown(item), path, job);
+  return {};
+}
+
+Warnings writeDataNpz(const Item& item, const fs::path& path, const Job& job) {
+  writeWholeData<writeNpz>(item, path, job);
+  if (!absentUnknown(item)) return {};
+  return {
+      "Unknown cells are given by a fill value of NaN. pydata/sparse heeds it, but SciPy reads "
+      "them as zeros."};
+}
+
+template <void (*write)(const CpModel&, const fs::path&, const Job&)>
+Warnings writeWholeModel(const Item& item, const fs::path& path, const Job& job) {
+  write(*item.model(), path, job);
   return {};
 }
 
@@ -54,11 +70,17 @@ std::span<const Format> formatsFor(bool isModel) {
   static const std::array kData{
       Format{"FROSTT", ".tns", writeAs<TensorFormat::Frostt>, true},
       Format{"Labelled CSV", ".csv", writeDataCsv, true},
+      Format{"SciPy or pydata/sparse", ".npz", writeDataNpz},
+      Format{"MATLAB", ".mat", writeWholeData<writeMat>},
+      Format{
+          "Binsparse", ".h5", writeWholeData<writeBinsparse>, false, kMaxOrder, {".hdf5", ".bsp"}},
       Format{"Matrix Market", ".mtx", writeAs<TensorFormat::MatrixMarket>, true, 2},
       Format{"Tensor Toolbox text", ".sptensor", writeAs<TensorFormat::Sptensor>, true},
       Format{"NumPy array", ".npy", writeAs<TensorFormat::NumPy>, true}};
   static const std::array kModel{
-      Format{"Labelled CSV", ".csv", writeModelCsv, true},
+      Format{"Labelled CSV", ".csv", writeWholeModel<writeLabelledCsv>, true},
+      Format{"NumPy archive", ".npz", writeWholeModel<writeNpz>},
+      Format{"MATLAB", ".mat", writeWholeModel<writeMat>},
       Format{"Tensor Toolbox text", ".ktensor", writeModelBy<writeModel>, true},
       Format{"SPLATT", ".lambda.mat", writeModelBy<writeSplattModel>}};
   if (isModel) return kModel;

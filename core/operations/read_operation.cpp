@@ -4,6 +4,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/io/arrays/array_files.hpp"
 #include "fibra/operations/operand.hpp"
 #include "fibra/operations/placement.hpp"
 #include "fibra/project/project_file.hpp"
@@ -27,6 +28,7 @@ ReadOptions optionsOf(const Arguments& arguments) {
     options.matrixOrder = *order == "rows" ? MatrixOrder::ByRows : MatrixOrder::ByColumns;
   }
   options.keepNonFinite = arguments.contains("non-finite");
+  options.array = argument<std::string>(arguments, "array").value_or("");
   return options;
 }
 
@@ -76,8 +78,13 @@ Parameters readParameters() {
       {.name = "non-finite",
        .type = ParameterType::Choice,
        .label = "NaN and infinite values",
-       .help = "Read them from a text file as values. Only products do so unless this is set.",
+       .help = "Read them as values, as products always do. Otherwise NaN in dense data marks an "
+               "unknown cell.",
        .choices = {{"keep", "Keep them"}}},
+      {.name = "array",
+       .type = ParameterType::Text,
+       .label = "Array",
+       .help = "Which one to read, of a .npz, .mat or HDF5 file that holds several."},
   };
   return parameters;
 }
@@ -85,8 +92,9 @@ Parameters readParameters() {
 Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) {
   const Arguments completed = completeArguments(readParameters(), arguments);
   Profiler profiler(job);
-  ReadResult result = readFile(path, optionsOf(completed), profiler.job());
-  const std::string name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
+  ReadResult result = readAnyFile(path, optionsOf(completed), profiler.job());
+  std::string name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
+  if (const auto array = argument<std::string>(completed, "array")) name += " " + *array;
   const auto* tensor = std::get_if<TensorPtr>(&result.content);
   Item item = tensor != nullptr ? makeDataItem(name, *tensor, result.report)
                                 : makeModelItem(name, std::get<ModelPtr>(result.content));

@@ -1,5 +1,6 @@
 #include "fibra/project/project_file.hpp"
 
+#include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
@@ -56,14 +57,25 @@ void writeProject(const Project& project, const fs::path& path, const Job& job) 
 
 }  // namespace
 
-bool looksLikeProject(const fs::path& path) { return io::Hdf5File::isHdf5(path); }
+bool looksLikeProject(const fs::path& path) {
+  if (!io::Hdf5File::isHdf5(path)) return false;
+  try {
+    return io::Hdf5File(path, io::Hdf5File::Access::Read)
+        .numberAttribute("/", kVersionAttribute)
+        .has_value();
+  } catch (const std::runtime_error&) {
+    // Of a damaged file, only the name can tell.
+    const std::string extension = lowerCase(path.extension().string());
+    return !extension.starts_with(".h") && extension != ".mat" && extension != ".bsp";
+  }
+}
 
 OpenedProject openProject(const fs::path& path) {
   try {
     // Stamped first: if the file is replaced in between, the next save asks needlessly, which is
     // safe.
     const FileStamp stamp = stampOf(path);
-    if (!looksLikeProject(path)) {
+    if (!io::Hdf5File::isHdf5(path)) {
       throw Error(formatted("{} is not a Fibra project, or it cannot be read.", path.string()));
     }
     const auto file = std::make_shared<const io::Hdf5File>(path, io::Hdf5File::Access::Read);

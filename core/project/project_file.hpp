@@ -31,7 +31,7 @@ struct OpenedProject {
   FileStamp stamp;
 };
 
-/// Whether the file is HDF5, as a project is.
+/// Whether the file is a project, or a damaged HDF5 file that may have been one.
 bool looksLikeProject(const std::filesystem::path& path);
 
 /// Reads the list of items; their bulk data follows when first asked for.

@@ -1,56 +1,12 @@
 """Passes arrays between NumPy and Fibra, and checks products: exchange_with_numpy.py FIBRA-CLI."""
 
 import gzip
-import subprocess
-import sys
-import tempfile
 import unittest
-from pathlib import Path
-from typing import Any
 
-try:
-    import numpy as np
-except ImportError:
-    print("NumPy is not installed")
-    sys.exit(77)
-
-CLI = Path(sys.argv.pop(1)).resolve()
+from exchange import Exchange, np
 
 
-class Exchange(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.random = np.random.default_rng(1)
-
-    def fibra(self, *words: str) -> subprocess.CompletedProcess[str]:
-        command = [str(CLI), *words]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
-
-    def result(self, *words: str) -> Any:
-        """The command's last word must take the output's name."""
-        done = self.fibra(*words, "out.npy")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return np.load(self.folder / "out.npy")
-
-    def error(self, name: str) -> str:
-        done = self.fibra("info", name)
-        self.assertEqual(done.returncode, 1)
-        return done.stderr
-
-    def save(self, name: str, array: Any) -> str:
-        np.save(self.folder / name, array)
-        return name
-
-    def save_sparse(self, name: str, array: Any) -> str:
-        cells = np.argwhere(array != 0)
-        lines = ["sptensor", str(array.ndim), " ".join(map(str, array.shape)), str(len(cells))]
-        lines += [" ".join([*map(str, cell + 1), repr(float(array[*cell]))]) for cell in cells]
-        (self.folder / name).write_text("\n".join(lines))
-        return name
-
-    def sparse(self, *shape: int) -> Any:
-        return self.random.normal(size=shape) * (self.random.random(shape) < 0.3)
-
+class WithNumpy(Exchange):
     def test_every_type_order_and_version_reads_back(self) -> None:
         base = self.random.normal(size=(3, 4, 5)) * 20
         for kind in ("f8", "f4", "f2", ">f8", ">i2", "i1", "i4", "i8", "u1", "u2", "u4", "u8", "?"):
@@ -84,6 +40,25 @@ class Exchange(unittest.TestCase):
         (self.folder / "huge.npy").write_bytes(huge)
         self.assertIn("does not fit in memory", self.error("huge.npy"))
 
+    def test_plain_archives_offer_their_arrays(self) -> None:
+        x, y = self.random.normal(size=(3, 4, 2)), np.eye(3, dtype="i2")
+        np.savez(self.folder / "one.npz", x=np.asfortranarray(x), seed=7, time=np.arange(3))
+        self.assert_reads("one.npz", x)
+        self.assertIn("time (dense, 3)", self.warnings)
+        np.savez_compressed(self.folder / "two.npz", x=x, y=y, notes=np.array({}))
+        self.assertIn("x (dense, 3 × 4 × 2); y (dense, 3 × 3)", self.error("two.npz"))
+        self.assertIn("--array", self.error("two.npz"))
+        self.assert_reads("two.npz", y, "--array", "y")
+        self.assertIn('no array "z"', self.error("two.npz", "--array", "z"))
+        self.assertIn("Python objects", self.error("two.npz", "--array", "notes"))
+        self.assertIn(bytes.fromhex("ffffffff"), (self.folder / "two.npz").read_bytes()[:30])
+
+    def test_labels_that_do_not_fit_are_passed_over(self) -> None:
+        for labels in (["a"], [b"a", b"\xff"], np.array(["a", "b"], object), ["é" * 3000, "b"]):
+            np.savez(self.folder / "a.npz", x=np.eye(2), labels_0=labels, labels_1=[b"c", b"d"])
+            self.assertEqual(self.texts("a.npz"), {"labels_1": ["c", "d"]})
+            self.assertIn("labels_0 was not used as labels", self.warnings)
+
     def test_products_equal_numpys(self) -> None:
         a, b, t = self.sparse(20, 13), self.sparse(20, 7), self.sparse(4, 20, 5)
         x, y = self.random.normal(size=(20, 6)), self.random.normal(size=(13, 6))
@@ -110,7 +85,9 @@ class Exchange(unittest.TestCase):
         self.save("b.npy", np.array([[np.nan, 1], [3, 4], [5, -6]]))
         expected = [[np.nan, 1], [6, 8], [np.inf, -np.inf], [0, 0]]
         np.testing.assert_array_equal(self.result("multiply", "a", "b.npy", "-o"), expected)
-        self.assertEqual(self.fibra("convert", "out.npy", "c.mtx").returncode, 0)
+        self.assertEqual(
+            self.fibra("convert", "--non-finite", "keep", "out.npy", "c.mtx").returncode, 0
+        )
         self.assertIn("line 3", self.error("c.mtx"))
         again = self.result("convert", "--non-finite", "keep", "c.mtx")
         np.testing.assert_array_equal(again, expected)

@@ -80,6 +80,15 @@ class ReadTest : public QObject {
     addRow("MM array integer symmetric|2 2|1|2|3", "2x2: 1 1 1; 1 2 2; 2 1 2; 2 2 3");
     addRow("%%MatrixMarket vector array real general|2|7|8", "2: 1 7; 2 8");
     addRow("MM coordinate real general|0 0 0", "0x0");
+    addRow("sptensor |3 |2 2 2 |2 |1 1 1 1.0000000000000000e+000|2 2 2 2.0e+000", two);
+    addRow("// GenTen|sptensor indices-start-at-one|3|2 2 2|2|1 1 1 1|2 2 2 2", two);
+    addRow("sptensor|1|2|2|2 1|2 4", "2: 2 5", "1 duplicate was summed");
+    addRow("facmatrix|2|2 2|1 2|3 4", "2x2: 1 1 1; 1 2 2; 2 1 3; 2 2 4");
+    addRow("MM coordinate real general|2 2 2|1 2 1|1 2 2", "2x2: 1 2 3", "1 duplicate was summed");
+    addRow("MM array real general|2 2|1|2|3|0", "2x2: 1 1 1; 1 2 3; 2 1 2; 2 2 0");
+    addRow("tensor|2|2 2|1|NaN|3 0", "2x2: 1 1 1; 1 2 3; 2 2 0", "1 cell is unknown");
+    addRow("MM array real symmetric|2 2|1|nan|3", "2x2: 1 1 1; 2 2 3", "2 cells are unknown");
+    addRow("MM array real skew-symmetric|2 2|nan", "2x2: 1 1 0; 2 2 0", "2 cells are unknown");
   }
 
   void filesAreReadAsTheirWritersMeantThem() {
@@ -96,6 +105,7 @@ class ReadTest : public QObject {
     addColumns();
     addRow("", ": the file holds no entries");
     addRow("1 1 1 1|1 1 1 nan", ", line 2: \"nan\" is not a finite number");
+    addRow("tensor|1|2|nan|inf", ", line 5: \"inf\" is not a finite number");
     addRow("1 1 1e999", ", line 1: \"1e999\" is not a finite");
     addRow("1 1 1|#||2 2 1.5x", ", line 4: \"1.5x\" is not a number");
     addRow("1 1 1|2 2 2020-01", ", line 2: \"2020-01\" is not a number");
@@ -177,6 +187,9 @@ class ReadTest : public QObject {
              "2x2: 1 1 1; 1 2 3; 2 1 2; 2 2 4");
 
     QCOMPARE(contentOf(readText("1 2|2 1|1 2", {.noValues = true})), "2x2: 1 2 2; 2 1 1");
+    const ReadResult kept = readText("tensor|1|2|nan|1", {.keepNonFinite = true});
+    QCOMPARE(contentOf(kept), "2: 1 nan; 2 1");
+    QVERIFY(!kept.report.absentUnknown && readText("tensor|1|2|nan|1").report.absentUnknown);
     QCOMPARE(contentOf(readText("1 1 5", {.indexBase = 0})), "2x2: 2 2 5");
     QVERIFY_THROWS_EXCEPTION(NeedsChoice, readText("0 1 5", {.indexBase = 1}));
   }

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <map>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/io/arrays/containers.hpp"
+#include "fibra/io/arrays/layouts.hpp"
+#include "fibra/io/arrays/stored_labels.hpp"
+
+// The single-cell formats: AnnData, with cells as rows, and 10x, with cells as columns.
+namespace fibra::io {
+namespace {
+
+using Kind = StoredArray::Kind;
+using Rank = Catalogue::Rank;
+
+/// The attribute by its present name, or by that of before AnnData 0.7. Empty if there is none.
+template <class Attributes>
+typename Attributes::mapped_type either(const Attributes& attributes, const char* name,
+                                        const char* older) {
+  auto found = attributes.find(name);
+  if (found == attributes.end()) found = attributes.find(older);
+  return found == attributes.end() ? typename Attributes::mapped_type() : found->second;
+}
+
+/// The labels of a data frame's rows: a dataset, the values of a nullable array, or a record's
+/// field.
+const StoredArray* indexOf(const Catalogue& catalogue, const std::string& frame) {
+  const StoredArray* table = catalogue.find("", frame);
+  if (table == nullptr || table->kind != Kind::Group) return table;
+  const std::string member = either(table->textAttributes, "_index", "");
+  const StoredArray* index = catalogue.find(frame, member.empty() ? "_index" : member);
+  return index != nullptr && index->kind == Kind::Group ? catalogue.find(index->name, "values")
+                                                        : index;
+}
+
+Modes annDataModes(const Catalogue& catalogue, const std::string& name, const Shape& shape) {
+  using Frames = std::array<std::string, 2>;
+  static const std::map<std::string, Frames> kFrames{
+      {"X", {"obs", "var"}},         {"layers", {"obs", "var"}}, {"raw/X", {"obs", "raw/var"}},
+      {"raw.X", {"obs", "raw.var"}}, {"obs", {"obs", ""}},       {"var", {"var", ""}},
+      {"obsm", {"obs", ""}},         {"varm", {"var", ""}},      {"obsp", {"obs", "obs"}},
+      {"varp", {"var", "var"}}};
+  Modes modes = unlabelledModes(shape);
+  const auto frames = kFrames.find(kFrames.contains(name) ? name : groupOf(name));
+  for (std::size_t n = 0; frames != kFrames.end() && n < std::min<std::size_t>(modes.size(), 2);
+       ++n) {
+    const std::string& frame = frames->second[n];
+    if (frame.empty()) continue;
+    modes[n].name = frame.ends_with("obs") ? "obs" : "var";
+    if (n == 1 && frame == frames->second[0]) modes[n].name += " 2";
+    attachLabels(catalogue.reader(), modes[n], indexOf(catalogue, frame));
+  }
+  return modes;
+}
+
+/// Names of genes repeat, so those that do are followed by their identifiers.
+Modes tenXModes(const Catalogue& catalogue, const std::string& group, const Shape& shape) {
+  const bool third = catalogue.find(group, "features") != nullptr;
+  Modes modes{{shape[0], "feature"}, {shape[1], "barcode"}};
+  Mode identifiers = modes[0];
+  attachLabels(catalogue.reader(), identifiers,
+               catalogue.find(group, third ? "features/id" : "genes"));
+  attachLabels(catalogue.reader(), modes[0],
+               catalogue.find(group, third ? "features/name" : "gene_names"));
+  attachLabels(catalogue.reader(), modes[1], catalogue.find(group, "barcodes"));
+  if (!modes[0].labels) {
+    modes[0] = identifiers;
+  } else if (identifiers.labels) {
+    std::map<std::string_view, int> uses;
+    for (const std::string& name : *modes[0].labels) ++uses[name];
+    std::vector<std::string> labels = *modes[0].labels;
+    for (Index i = 0; i < shape[0]; ++i) {
+      if (uses[labels[i]] > 1) labels[i] += " (" + identifiers.label(i) + ")";
+    }
+    modes[0].labels = std::make_shared<const std::vector<std::string>>(std::move(labels));
+  }
+  return modes;
+}
+
+struct SparseGroup {
+  std::string name;
+  std::string format;
+  std::string description;
+  bool byColumns;
+  std::function<Shape()> shape;
+  Catalogue::Labeller modesFor;
+};
+
+void addCompressed(Catalogue& catalogue, const SparseGroup& group) {
+  const auto find = [&](const char* member) { return catalogue.find(group.name, member); };
+  catalogue.add({group.name,
+                 group.description,
+                 group.name == "X" ? Rank::Main : Rank::Tensor,
+                 {find("indptr"), find("indices"), find("data"), find("shape")},
+                 [&catalogue, group] {
+                   const auto need = [&](const char* member) -> const StoredArray& {
+                     return catalogue.need(group.name, member);
+                   };
+                   ArrayReader& reader = catalogue.reader();
+                   const Shape shape = group.shape();
+                   Coordinates entries = readCompressed(
+                       reader, {need("indptr"), need("indices"), need("data"), group.byColumns},
+                       shape);
+                   reader.report().format = group.format;
+                   reader.finishSparse(group.modesFor(group.name, shape), std::move(entries));
+                 }});
+}
+
+}  // namespace
+
+void catalogueHdf5(Catalogue& catalogue) {
+  const bool annData =
+      catalogue.find("", "obs") != nullptr && catalogue.find("", "var") != nullptr &&
+      (catalogue.find("", "X") != nullptr || catalogue.find("", "layers") != nullptr);
+  const auto modesFor = [&catalogue, annData](const std::string& name, const Shape& shape) {
+    return annData ? annDataModes(catalogue, name, shape)
+                   : modesIn(catalogue, groupOf(name), shape);
+  };
+  for (const auto& [name, group] : catalogue.arrays()) {
+    if (group.kind != Kind::Group) continue;
+    const std::string layout =
+        either(group.textAttributes, "encoding-type", "h5sparse_format").substr(0, 3);
+    const StoredArray* shape = catalogue.find(name, "shape");
+    if (layout == "csr" || layout == "csc") {
+      const auto lengths = either(group.numberAttributes, "shape", "h5sparse_shape");
+      std::string description = "sparse";
+      if (lengths.size() == 2)
+        description += formatted(", {} × {}", formatNumber(lengths[0]), formatNumber(lengths[1]));
+      addCompressed(catalogue, {name, "AnnData, " + layout, description, layout == "csc",
+                                [lengths] { return checkedShape(lengths); }, modesFor});
+    } else if (shape != nullptr && catalogue.find(name, "barcodes") != nullptr) {
+      addCompressed(catalogue, {name, "10x HDF5", describeSparse(catalogue.reader(), *shape), true,
+                                [&catalogue, shape] { return catalogue.reader().shapeIn(*shape); },
+                                [&catalogue](const std::string& owner, const Shape& lengths) {
+                                  return tenXModes(catalogue, owner, lengths);
+                                }});
+    }
+  }
+  catalogue.addDenseArrays(annData ? "AnnData" : "HDF5", modesFor, annData ? "X" : "");
+}
+
+}  // namespace fibra::io
