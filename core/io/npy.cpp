@@ -107,8 +107,7 @@ ReadResult readNpy(const std::filesystem::path& path, const ReadOptions& options
     const Shape shape = shapeOf(array);
     reader.expect(array.count());
     reader.report().format = "NumPy, " + array.type;
-    reader.finishDense(unlabelledModes(shape), reader.values(array),
-                       array.firstModeFastest);
+    reader.finishDense(unlabelledModes(shape), reader.values(array), array.firstModeFastest);
   });
 }
 
