@@ -6,6 +6,7 @@ fibra_layer(io_text PREFIX io
           write.hpp write.cpp array_reader.hpp array_reader.cpp assembly.hpp assembly.cpp
           binary_tensors.cpp byte_input.hpp byte_input.cpp factor_rows.hpp factor_rows.cpp
           labelled_csv.cpp number_text.hpp splatt_model.cpp stored_array.hpp unicode.hpp unicode.cpp
+          tenx_labels.hpp tenx_labels.cpp
   PUBLIC fibra::tensor
   PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB)
 

@@ -5,6 +5,7 @@
 #include "fibra/io/entry_reader.hpp"
 #include "fibra/io/fields.hpp"
 #include "fibra/io/formats.hpp"
+#include "fibra/io/tenx_labels.hpp"
 
 namespace fibra::io {
 namespace {
@@ -134,7 +135,8 @@ ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const 
   const bool unknown = body.format.nanIsUnknown() && removeNans(entries);
   // The diagonal of a skew-symmetric array is not listed, but it is known.
   for (Index i = 0; unknown && skew && i < shape[0]; ++i) entries.add(std::array{i, i}, 0);
-  finishTensor(input, unlabelledModes(shape), std::move(entries), job, result);
+  finishTensor(input, tenXTextModes(input.path(), shape, result.warnings), std::move(entries), job,
+               result);
   if (unknown) markAbsentUnknown(result);
   return result;
 }

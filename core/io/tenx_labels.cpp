@@ -37,7 +37,7 @@ Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
   if (features.empty() || barcodes.empty()) return unlabelledModes(shape);
   try {
     // A feature's line has its identifier, then its name and more, parted by tabs.
-    Texts identifiers = readLabelLines(features, 1, shape[0], false);
+    Texts identifiers = readLabelFile(features, 0, shape[0]);
     Texts names;
     for (std::string& line : identifiers) {
       const std::size_t tab = line.find('\t');
@@ -46,8 +46,9 @@ Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
       line = trimmed(line.substr(0, tab));
       if (names.back().empty()) names.back() = line;
     }
-    return {{shape[0], "feature", featureLabels(std::move(names), identifiers)},
-            {shape[1], "barcode", std::make_shared<const Texts>(readLabelLines(barcodes, 2, shape[1], false))}};
+    return {
+        {shape[0], "feature", featureLabels(std::move(names), identifiers)},
+        {shape[1], "barcode", std::make_shared<const Texts>(readLabelFile(barcodes, 1, shape[1]))}};
   } catch (const Error& error) {
     warnings.push_back(formatted("The label files were not used. {}", error.what()));
     return unlabelledModes(shape);

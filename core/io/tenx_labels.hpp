@@ -8,10 +8,13 @@
 namespace fibra::io {
 
 /// Names of genes repeat, so those that do are followed by their identifiers.
-std::shared_ptr<const std::vector<std::string>> featureLabels(std::vector<std::string> names, const std::vector<std::string>& identifiers);
+std::shared_ptr<const std::vector<std::string>> featureLabels(
+    std::vector<std::string> names, const std::vector<std::string>& identifiers);
 
-/// The modes of a Matrix Market file. Those of `PREFIXmatrix.mtx` are labelled by `PREFIXbarcodes.tsv`
-/// and `PREFIXfeatures.tsv` or `PREFIXgenes.tsv`, if these are there, each plain or gzipped.
-Modes tenXTextModes(const std::filesystem::path& file, const Shape& shape, std::vector<std::string>& warnings);
+/// The modes of a Matrix Market file. Those of `PREFIXmatrix.mtx` are labelled by
+/// `PREFIXbarcodes.tsv` and `PREFIXfeatures.tsv` or `PREFIXgenes.tsv`, if these are there, each
+/// plain or gzipped.
+Modes tenXTextModes(const std::filesystem::path& file, const Shape& shape,
+                    std::vector<std::string>& warnings);
 
 }  // namespace fibra::io

@@ -131,7 +131,7 @@ Item loadInput(const std::string& input, Wanted wanted, const Arguments& argumen
   for (const auto& [flag, value] : arguments) {
     if (flag == "non-finite") continue;
     item.warnings.push_back(
-        formatted("--{} is for text files, and had no effect on {}.", flag, input));
+        formatted("--{} is for reading other formats, and had no effect on {}.", flag, input));
   }
   return item;
 }

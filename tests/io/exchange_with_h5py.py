@@ -144,7 +144,10 @@ class SingleCell(WithH5py):
                     group = put_compressed(file.create_group("X"), x)
                     group.attrs.update({"encoding-type": x.format + "_matrix", "shape": x.shape})
                 file.update({"obs/cell/values": LABELS, "obs/cell/mask": np.zeros(5, bool)})
-                file["var/gene"] = genes
+                if x is dense:
+                    file.update({"var/gene/categories": genes[::-1], "var/gene/codes": [2, 1, 0]})
+                else:
+                    file["var/gene"] = genes
                 file["obs"].attrs["_index"], file["var"].attrs["_index"] = "cell", "gene"
             self.assert_reads("a.h5", dense)
             self.assert_reads("a.h5", 2 * dense, "--array", "layers/twice")

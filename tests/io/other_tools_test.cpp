@@ -98,6 +98,19 @@ class OtherToolsTest : public QObject {
     }
   }
 
+  void tenXTextFilesLabelTheirMatrix() {
+    const Scratch scratch;
+    const auto path = scratch.write(
+        "s1_matrix.mtx", "%%MatrixMarket matrix coordinate integer general\n3 2 1\n3 1 7\n");
+    scratch.write("s1_features.tsv", "E1\tx\tGene Expression\nE2\tx\nE3\n");
+    scratch.write("s1_barcodes.tsv", "AA-1\r\nAC-1\r\n");
+    const Modes modes = readItem(path).tensor()->modes();
+    QCOMPARE(*modes[0].labels, (Texts{"x (E1)", "x (E2)", "E3"}));
+    QCOMPARE(*modes[1].labels, (Texts{"AA-1", "AC-1"}));
+    scratch.write("s1_barcodes.tsv", "AA-1\n");
+    VERIFY_CONTAINS(readItem(path).warnings.at(0), "it has 1 label, but mode 2 has 2");
+  }
+
   void csvKeepsLabelsAsText() {
     const Scratch scratch;
     const Item data = labelledData({"=A1", "a,\"b\""}, "value");

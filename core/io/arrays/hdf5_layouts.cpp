@@ -6,6 +6,7 @@
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/layouts.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
+#include "fibra/io/tenx_labels.hpp"
 
 // The single-cell formats: AnnData, with cells as rows, and 10x, with cells as columns.
 namespace fibra::io {
@@ -23,15 +24,37 @@ typename Attributes::mapped_type either(const Attributes& attributes, const char
   return found == attributes.end() ? typename Attributes::mapped_type() : found->second;
 }
 
-/// The labels of a data frame's rows: a dataset, the values of a nullable array, or a record's
-/// field.
-const StoredArray* indexOf(const Catalogue& catalogue, const std::string& frame) {
-  const StoredArray* table = catalogue.find("", frame);
-  if (table == nullptr || table->kind != Kind::Group) return table;
-  const std::string member = either(table->textAttributes, "_index", "");
-  const StoredArray* index = catalogue.find(frame, member.empty() ? "_index" : member);
-  return index != nullptr && index->kind == Kind::Group ? catalogue.find(index->name, "values")
-                                                        : index;
+/// A group of `categories`, and `codes` that pick among them. A code of −1 picks none.
+StoredArray categorical(const Catalogue& catalogue, const StoredArray& codes,
+                        const StoredArray& categories) {
+  return {.kind = categories.kind,
+          .name = codes.name,
+          .sizes = codes.sizes,
+          .problem = categories.problem,
+          .texts = [&](const TextSink& sink) {
+            const std::vector<std::string> texts = catalogue.reader().texts(categories);
+            for (const double code : catalogue.reader().values(codes))
+              sink(code >= 0 && code < static_cast<double>(texts.size())
+                       ? texts[static_cast<std::size_t>(code)]
+                       : "");
+          }};
+}
+
+/// A data frame's index: a dataset, a nullable or categorical array, or a field of its records.
+void attachIndex(const Catalogue& catalogue, const std::string& frame, Mode& mode) {
+  const StoredArray* index = catalogue.find("", frame);
+  if (index != nullptr && index->kind == Kind::Group) {
+    const std::string member = either(index->textAttributes, "_index", "");
+    index = catalogue.find(frame, member.empty() ? "_index" : member);
+  }
+  if (index == nullptr || index->kind != Kind::Group)
+    return attachLabels(catalogue.reader(), mode, index);
+  const StoredArray* codes = catalogue.find(index->name, "codes");
+  if (codes == nullptr)
+    return attachLabels(catalogue.reader(), mode, catalogue.find(index->name, "values"));
+  const StoredArray labels =
+      categorical(catalogue, *codes, catalogue.need(index->name, "categories"));
+  attachLabels(catalogue.reader(), mode, &labels);
 }
 
 Modes annDataModes(const Catalogue& catalogue, const std::string& name, const Shape& shape) {
@@ -49,12 +72,11 @@ Modes annDataModes(const Catalogue& catalogue, const std::string& name, const Sh
     if (frame.empty()) continue;
     modes[n].name = frame.ends_with("obs") ? "obs" : "var";
     if (n == 1 && frame == frames->second[0]) modes[n].name += " 2";
-    attachLabels(catalogue.reader(), modes[n], indexOf(catalogue, frame));
+    attachIndex(catalogue, frame, modes[n]);
   }
   return modes;
 }
 
-/// Names of genes repeat, so those that do are followed by their identifiers.
 Modes tenXModes(const Catalogue& catalogue, const std::string& group, const Shape& shape) {
   const bool third = catalogue.find(group, "features") != nullptr;
   Modes modes{{shape[0], "feature"}, {shape[1], "barcode"}};
@@ -67,13 +89,7 @@ Modes tenXModes(const Catalogue& catalogue, const std::string& group, const Shap
   if (!modes[0].labels) {
     modes[0] = identifiers;
   } else if (identifiers.labels) {
-    std::map<std::string_view, int> uses;
-    for (const std::string& name : *modes[0].labels) ++uses[name];
-    std::vector<std::string> labels = *modes[0].labels;
-    for (Index i = 0; i < shape[0]; ++i) {
-      if (uses[labels[i]] > 1) labels[i] += " (" + identifiers.label(i) + ")";
-    }
-    modes[0].labels = std::make_shared<const std::vector<std::string>>(std::move(labels));
+    modes[0].labels = featureLabels(*modes[0].labels, *identifiers.labels);
   }
   return modes;
 }
