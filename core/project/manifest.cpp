@@ -76,12 +76,11 @@ DataFacts dataFactsOf(const Json& json) {
   const double maximum = realOf(json.at("maximum"));
   // Format 1 has finite values only, and no keys to say otherwise.
   const double sign = json.value("sum_sign", std::copysign(1.0, minimum + maximum));
-  return {
-      {json.at("entries"), sign == 0 ? NAN : realOf(json.at("sum"), sign),
-       json.value("holds_nan", false) ? NAN : realOf(json.at("norm")), minimum, maximum,
-       json.at("whole_numbers"), json.value("non_finite", std::uint64_t{0})},
-      {json.at("format"), json.at("entries_read"), json.at("duplicates"), json.at("index_base"),
-       json.value("absent_unknown", false)}};
+  return {{json.at("entries"), sign == 0 ? NAN : realOf(json.at("sum"), sign),
+           json.value("holds_nan", false) ? NAN : realOf(json.at("norm")), minimum, maximum,
+           json.at("whole_numbers"), json.value("non_finite", std::uint64_t{0})},
+          {json.at("format"), json.at("entries_read"), json.at("duplicates"), json.at("index_base"),
+           json.value("absent_unknown", false)}};
 }
 
 Json toJson(const CpRun& run) {

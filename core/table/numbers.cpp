@@ -53,7 +53,7 @@ std::optional<double> magnitudeOf(std::string_view text, char decimal) {
     text.remove_prefix(group.size());
     plain += group;
     if (!takePrefix(text, separators)) {
-      if (!first && (group.size() != 3 || !(text.empty() || text[0] == decimal))) return {};
+      if (!first && (group.size() != 3 || (!text.empty() && text[0] != decimal))) return {};
       break;
     }
     if (group.size() > 3 || group.size() < (first ? 1U : 2U) || plain[0] == '0') return {};
@@ -78,9 +78,11 @@ std::optional<int> Readings::agreedWay(Ways ways) const {
 
 std::optional<double> plainNumber(std::string_view text) {
   double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [last, status] = fast_float::from_chars(text.data(), end, value);
-  if (status == std::errc::invalid_argument || last != end || !std::isfinite(value)) return {};
+
+  const auto [last, status] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (status == std::errc::invalid_argument || last != text.data() + text.size() ||
+      !std::isfinite(value))
+    return {};
   return value;
 }
 

@@ -16,7 +16,7 @@ void checkModes(const std::vector<ModeSpec>& modes) {
   if (modes.empty() || modes.size() > kMaxOrder)
     throw Error(formatted("Choose 1 to {} columns as modes, not {}.", kMaxOrder, modes.size()));
   for (const ModeSpec& mode : modes) {
-    if (mode.bin == Bin::Width && !(mode.width > 0 && std::isfinite(mode.width)))
+    if (mode.bin == Bin::Width && (mode.width <= 0 || !std::isfinite(mode.width)))
       throw Error(formatted("The bins of {} need a width above 0.", mode.column));
     const ModeSpec& first = *std::ranges::find(modes, mode.shared, &ModeSpec::shared);
     if (mode.shared != 0 &&

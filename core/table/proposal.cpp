@@ -114,9 +114,8 @@ ColumnSample sampleOf(std::string name, Cells cells) {
     }
     const TimeReadings time = timeReadings(cell);
     const bool counted = time.matter == Matter::TimeUnit;
-    if (time.likely == 0 ||
-        (counted && !(countsMayBeTimes && cell.size() >= 8 && std::has_single_bit(time.likely))))
-      continue;
+    const bool plausible = countsMayBeTimes && cell.size() >= 8 && std::has_single_bit(time.likely);
+    if (time.likely == 0 || (counted && !plausible)) continue;
     ++times;
     const double seconds = time.values[std::countr_zero(time.likely)];
     sample.hasDates = sample.hasDates || time.hasDate;

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 
 #include "fibra/base/error.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
+#include "fibra/table/readings.hpp"
 
 namespace fibra::table {
 namespace {
@@ -17,9 +16,8 @@ constexpr std::string_view kComparisonSigns = "=!<>~";
 
 double widthOf(std::string_view bin) {
   const std::string_view text = trimmed(bin.substr(std::min(bin.find('='), bin.size() - 1) + 1));
-  double width = 0;
-  const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, width).ptr != end || !(width > 0) || std::isinf(width)) {
+  const double width = plainNumber(text).value_or(0);
+  if (width <= 0) {
     throw Error(formatted("\"{}\" needs a number above 0, as in width=10 or width=0.5.", bin));
   }
   return width;

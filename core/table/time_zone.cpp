@@ -13,6 +13,7 @@ namespace fibra::table {
 std::vector<std::string> timeZoneNames() {
   const std::chrono::tzdb& database = std::chrono::get_tzdb();
   std::vector<std::string> names;
+  names.reserve(database.zones.size() + database.links.size());
   for (const auto& zone : database.zones) names.emplace_back(zone.name());
   for (const auto& link : database.links) names.emplace_back(link.name());
   std::ranges::sort(names);

@@ -14,7 +14,8 @@ using namespace fibra::testing;
 
 namespace {
 
-using Cases = std::vector<std::pair<std::string, std::string>>;
+using Case = std::pair<std::string, std::string>;
+using Cases = std::vector<Case>;
 
 /// The one reading, "ambiguous" or "none".
 template <class Show>
@@ -83,7 +84,7 @@ class CellsTest : public QObject {
                       {"$", "none"}};
     for (const auto& [cell, expected] : cases) {
       const auto show = [](double value) { return formatted("{}", value); };
-      QCOMPARE(cell + " → " + outcomeOf(numberReadings(cell), show), cell + " → " + expected);
+      QCOMPARE(Case(cell, outcomeOf(numberReadings(cell), show)), Case(cell, expected));
     }
   }
 
@@ -112,8 +113,8 @@ class CellsTest : public QObject {
                                    "1584224130999",
                                    "1584224130999999",
                                    "1584224130999999999"}) {
-      QCOMPARE(cell + " → " + outcomeOf(timeReadings(cell), clockText),
-               cell + " → 2020-03-14 22:15:30");
+      QCOMPARE(Case(cell, outcomeOf(timeReadings(cell), clockText)),
+               Case(cell, "2020-03-14 22:15:30"));
     }
   }
 
@@ -140,7 +141,7 @@ class CellsTest : public QObject {
                       {"N14228", "none"},
                       {"", "none"}};
     for (const auto& [cell, expected] : cases)
-      QCOMPARE(cell + " → " + outcomeOf(timeReadings(cell), clockText), cell + " → " + expected);
+      QCOMPARE(Case(cell, outcomeOf(timeReadings(cell), clockText)), Case(cell, expected));
   }
 
   void timesFallInTheirBinsAlsoBefore1970() {

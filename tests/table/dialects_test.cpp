@@ -16,28 +16,27 @@ class DialectsTest : public QObject {
  private slots:
   void everyDialectGivesTheCleanTensor() {
     const std::string clean = "2020-03-04|Zoë, Z 1234.5; 2020-03-14|NA -2";
-    for (const std::string& text : std::vector<std::string>{
-             "t,who,x\n2020-03-04,\"Zoë, Z\",1234.5\n2020-03-14,NA,-2\n",
-             "\uFEFF\"T\",\"WHO\",\"X\"\r\n\"2020-03-04\",\"Zoë, "
-             "Z\",\"1,234.5\"\r\n\"2020-03-14\",\"NA\",\"-2\"",
-             "t;who;x\r04.03.2020;Zoë, Z;1.234,5\r14.03.2020;NA;-2\r",
-             "x\tt\twho\n1 234,5\t3/4/2020\tZoe\u0308, Z\n-2\t3/14/2020\tNA\n",
-             "t|who|x\n1583280000|Zoë, Z|1234.5\n1584144000|NA|-2\n\x1A",
-             "t , who , x \n\n 4 Mar 2020 , \"Zoë, Z\" , 1234.5\n   \n14 Mar 2020,\u00A0NA, "
-             "-2\n,,\n,\n",
-             "Sales, spring\n\nt,who,x\n20200304,\"Zoë, Z\",1234.5\n20200314,NA,-2\n",
-             "Sales;;\nBy;who;\n;;\nt;who;x\n2020/03/04;Zoë, Z;1234,5\n2020/03/14;NA;-2\n",
-             "Sales\nSpring\nDraft\n\nt,who,x\n2020-03-04,\"Zoë, Z\",1234.5\n2020-03-14,NA,-2\n",
-             "From,A,B\nOn,1 May 2020,noon\n\nt,who,x\n2020-03-04,\"Zoë, "
-             "Z\",1234.5\n2020-03-14,NA,-2\n",
-             "sep=;\nt;who;x\n2020-03-04;Zoë, Z;1234.5\n2020-03-14;NA;-2\n",
-             "# A log\n# t\twho\tx\n2020-03-04\tZoë, Z\t1234.5\n2020-03-14\tNA\t-2\n",
-             "t,who,x\n2020-03-04,\"Zoë, Z\",1234.5,\n2020-03-14,NA,-2,\n",
-             "t,who,x,\n2020-03-04,\"Zoë, Z\",1234.5\n2020-03-14,NA,-2\n",
-             "t,who,x\n2020-03-04,\"Zoë, Z\",1234.5,,\n2020-03-14,NA,-2\n",
-             "t,who,x\n1,2020-03-04,\"Zoë, Z\",1234.5\n2,2020-03-14,NA,-2\n",
-             ",t,who,x,note\n0,2020-03-04,\"Zoë, "
-             "Z\",1234.5,\"two\n\"\"lines\"\"\"\n1,2020-03-14,NA,-2,5\" tall\n"}) {
+    // clang-format off
+    const std::vector<std::string> texts{
+        "t,who,x\n2020-03-04,\"Zoë, Z\",1234.5\n2020-03-14,NA,-2\n",
+        "\uFEFF\"T\",\"WHO\",\"X\"\r\n\"2020-03-04\",\"Zoë, Z\",\"1,234.5\"\r\n\"2020-03-14\",\"NA\",\"-2\"",
+        "t;who;x\r04.03.2020;Zoë, Z;1.234,5\r14.03.2020;NA;-2\r",
+        "x\tt\twho\n1 234,5\t3/4/2020\tZoe\u0308, Z\n-2\t3/14/2020\tNA\n",
+        "t|who|x\n1583280000|Zoë, Z|1234.5\n1584144000|NA|-2\n\x1A",
+        "t , who , x \n\n 4 Mar 2020 , \"Zoë, Z\" , 1234.5\n   \n14 Mar 2020,\u00A0NA, -2\n,,\n,\n",
+        "Sales, spring\n\nt,who,x\n20200304,\"Zoë, Z\",1234.5\n20200314,NA,-2\n",
+        "Sales;;\nBy;who;\n;;\nt;who;x\n2020/03/04;Zoë, Z;1234,5\n2020/03/14;NA;-2\n",
+        "Sales\nSpring\nDraft\n\nt,who,x\n2020-03-04,\"Zoë, Z\",1234.5\n2020-03-14,NA,-2\n",
+        "From,A,B\nOn,1 May 2020,noon\n\nt,who,x\n2020-03-04,\"Zoë, Z\",1234.5\n2020-03-14,NA,-2\n",
+        "sep=;\nt;who;x\n2020-03-04;Zoë, Z;1234.5\n2020-03-14;NA;-2\n",
+        "# A log\n# t\twho\tx\n2020-03-04\tZoë, Z\t1234.5\n2020-03-14\tNA\t-2\n",
+        "t,who,x\n2020-03-04,\"Zoë, Z\",1234.5,\n2020-03-14,NA,-2,\n",
+        "t,who,x,\n2020-03-04,\"Zoë, Z\",1234.5\n2020-03-14,NA,-2\n",
+        "t,who,x\n2020-03-04,\"Zoë, Z\",1234.5,,\n2020-03-14,NA,-2\n",
+        "t,who,x\n1,2020-03-04,\"Zoë, Z\",1234.5\n2,2020-03-14,NA,-2\n",
+        ",t,who,x,note\n0,2020-03-04,\"Zoë, Z\",1234.5,\"two\n\"\"lines\"\"\"\n1,2020-03-14,NA,-2,5\" tall\n"};
+    // clang-format on
+    for (const std::string& text : texts) {
       const ImportRequest request = tables_.request({text}, "t:day,who", summing_);
       QCOMPARE(text + Tables::outcome(request), text + clean);
       QCOMPARE(text + std::to_string(runImport(request).table->rows), text + "2");
