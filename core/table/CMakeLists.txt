@@ -18,7 +18,8 @@ fibra_layer(table
           cell_reader.hpp cell_reader.cpp cell_table.hpp cell_table.cpp cell_text.hpp cell_text.cpp
           coding.hpp coding.cpp csv_layout.hpp csv_layout.cpp csv_source.cpp csv_text.hpp csv_text.cpp
           dictionary.hpp dictionary.cpp import.hpp import.cpp label_order.hpp label_order.cpp
-          numbers.cpp plan.hpp plan.cpp preview.hpp preview.cpp proposal.hpp proposal.cpp readings.hpp
+          numbers.cpp plan.hpp plan.cpp prefetch.hpp preview.hpp preview.cpp 
+          proposal.hpp proposal.cpp readings.hpp
           row_filter.hpp row_filter.cpp settle.hpp settle.cpp source.hpp source.cpp spec.hpp spec.cpp
           tally.hpp tally.cpp time_words.hpp time_words.cpp time_zone.hpp time_zone.cpp times.cpp
   PUBLIC fibra::io_text

@@ -33,7 +33,8 @@ class Assembler {
     std::vector<FinalAxis> axes(specs.size());
     for (std::size_t n = 0; n < specs.size(); ++n) {
       job.throwIfStopped();
-      if (tally_.axisOf[n] == n) axes[n] = specs[n].bin == Bin::None ? sortedLabels(n) : allBins(n);
+      if (tally_.axisOf[n] == n)
+        axes[n] = specs[n].bin == Bin::None ? sortedLabels(n, job) : allBins(n);
       const auto& labels = axes[tally_.axisOf[n]].labels;
       result_.modes.push_back({static_cast<Index>(labels->size()), nameOf(n), labels});
     }
@@ -125,7 +126,7 @@ class Assembler {
     }
   }
 
-  FinalAxis sortedLabels(std::size_t axis) {
+  FinalAxis sortedLabels(std::size_t axis, const Job& job) {
     const Counts rows = rowsByIndex(axis);
     Axis& held = tally_.axes[axis];
     held.numbers = {};
@@ -141,7 +142,7 @@ class Assembler {
                       heading(axis), io::excerpt(texts.back())));
       }
     }
-    const LabelOrder order = orderLabels(texts);
+    const LabelOrder order = orderLabels(texts, job);
     if (order.twinCount > 0) {
       result_.warnings.push_back(formatted(
           "In {}, {} and {} are kept apart, as typed{}.", heading(axis),

@@ -8,13 +8,12 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/system.hpp"
+#include "fibra/table/prefetch.hpp"
 
 namespace fibra::table {
 namespace {
 
 constexpr std::uint64_t kNumberMask = (std::uint64_t{1} << 40) - 1;
-/// The slots of so many rows are fetched from memory together.
-constexpr std::size_t kGroup = 32;
 
 std::uint64_t hashOf(const Index* position, std::size_t order) {
   std::uint64_t hash = 0;
@@ -30,14 +29,12 @@ template <class Visit>
 void forEachHashed(std::span<const Index> positions, std::size_t order,
                    const Buffer<std::uint64_t>& slots, Visit visit) {
   const std::size_t count = positions.size() / order;
-  std::array<std::uint64_t, kGroup> hashes{};
-  for (std::size_t first = 0; first < count; first += kGroup) {
-    const std::size_t size = std::min(kGroup, count - first);
+  std::array<std::uint64_t, kFetchedTogether> hashes{};
+  for (std::size_t first = 0; first < count; first += kFetchedTogether) {
+    const std::size_t size = std::min(kFetchedTogether, count - first);
     for (std::size_t k = 0; k < size; ++k) {
       hashes[k] = hashOf(&positions[(first + k) * order], order);
-#ifdef __GNUC__
-      __builtin_prefetch(&slots[hashes[k] & (slots.size() - 1)]);
-#endif
+      fetchAhead(&slots[hashes[k] & (slots.size() - 1)]);
     }
     for (std::size_t k = 0; k < size; ++k) visit(first + k, hashes[k]);
   }

@@ -68,25 +68,22 @@ std::string folded(std::string_view text) {
 }
 
 std::string sortKey(std::string_view text) {
-  return isAscii(text) ? lowerCase(text)
-                       : mapped(text, kFolding | UTF8PROC_STRIPMARK).value_or(std::string(text));
-}
-
-int compareNaturally(std::string_view a, std::string_view b) {
-  while (!a.empty() && !b.empty()) {
-    if (isDigit(a[0]) && isDigit(b[0])) {
-      const std::string_view x = takeDigits(a);
-      const std::string_view y = takeDigits(b);
-      if (x.size() != y.size()) return x.size() < y.size() ? -1 : 1;
-      if (x != y) return x.compare(y);
-    } else if (a[0] == b[0]) {
-      a.remove_prefix(1);
-      b.remove_prefix(1);
+  const std::string plain =
+      isAscii(text) ? lowerCase(text)
+                    : mapped(text, kFolding | UTF8PROC_STRIPMARK).value_or(std::string(text));
+  std::string key;
+  for (std::string_view rest = plain; !rest.empty();) {
+    if (isDigit(rest[0])) {
+      // A number becomes a digit's place among the characters, its length, and its digits.
+      const std::string_view digits = takeDigits(rest);
+      (key += '0') += static_cast<char>(std::min<std::size_t>(digits.size() + 1, 255));
+      key += digits;
     } else {
-      break;
+      key += rest[0];
+      rest.remove_prefix(1);
     }
   }
-  return a.compare(b);
+  return key;
 }
 
 }  // namespace fibra::table

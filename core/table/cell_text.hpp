@@ -26,10 +26,7 @@ bool isMissing(std::string_view cell);
 std::optional<std::string> composed(std::string_view text);
 /// Equal for texts that differ only in letter case, or in the width of letters and spaces.
 std::string folded(std::string_view text);
-/// The same without accents, to sort by.
+/// Its bytes sort naturally: "a9" before "a10", without regard to letter case and accents.
 std::string sortKey(std::string_view text);
-
-/// Below, at or above 0. Runs of digits compare as numbers, so that "a9" comes before "a10".
-int compareNaturally(std::string_view a, std::string_view b);
 
 }  // namespace fibra::table

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,8 @@ class Dictionary {
   std::size_t size() const { return texts_.size(); }
   /// A new text gets the number `size()`.
   Index numberOf(std::string_view text);
+  /// Starts to fetch what `numberOf` will read for a few texts, all at once.
+  void prefetch(std::span<const std::string_view> texts) const;
   /// Points the newest text at a copy that lasts.
   void moveLastTo(std::string_view copy) { texts_.back() = copy; }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "fibra/base/job.hpp"
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra::table {
@@ -20,6 +21,6 @@ struct LabelOrder {
 
 /// Numbers by value, dates by time, then text naturally: "a9" before "a10", without regard to
 /// letter case and accents.
-LabelOrder orderLabels(std::span<const std::string_view> labels);
+LabelOrder orderLabels(std::span<const std::string_view> labels, const Job& job = {});
 
 }  // namespace fibra::table

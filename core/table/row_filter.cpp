@@ -91,7 +91,7 @@ Fate RowFilter::judge(std::string_view cell, CellReader& reader) const {
   if (text.empty()) return Fate::Missing;
   const std::optional order = first.number || first.start
                                   ? compare(text, first, reader)
-                                  : compareNaturally(sortKey(text), sortKey(first.text));
+                                  : sortKey(text).compare(sortKey(first.text));
   if (!order) return isMissing(text) ? Fate::Missing : Fate::Unreadable;
   if (*order == 0)
     return keptIf(comparison_ == Comparison::AtMost || comparison_ == Comparison::AtLeast);

@@ -5,11 +5,11 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/fields.hpp"
+#include "fibra/table/prefetch.hpp"
 
 namespace fibra::table {
 namespace {
 
-constexpr Index kUnknown = UINT32_MAX;
 constexpr std::size_t kMostLabels = 1'000'000'000;
 
 }  // namespace
@@ -69,6 +69,27 @@ Index Tally::indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& 
   return static_cast<Index>(key.bin - *axis.origin);
 }
 
+std::vector<Index> Tally::indicesOf(std::size_t mode, const CodedBatch& coded, const Batch& batch,
+                                    const Plan::File& file) {
+  const std::vector<CodedBatch::Key>& keys = coded.keys[mode];
+  std::vector<bool> used(keys.size());
+  for (const std::uint32_t row : coded.kept) used[coded.keyOf[mode][row]] = true;
+  std::vector<Index> indices(keys.size());
+  std::vector<std::string_view> labels;
+  for (std::size_t first = 0; first < keys.size(); first += kFetchedTogether) {
+    const std::size_t end = std::min(first + kFetchedTogether, keys.size());
+    if (plan.spec.modes[mode].bin == Bin::None) {
+      labels.clear();
+      for (std::size_t k = first; k < end; ++k) labels.emplace_back(keys[k].label);
+      axes[axisOf[mode]].numbers.prefetch(labels);
+    }
+    for (std::size_t k = first; k < end; ++k) {
+      if (used[k]) indices[k] = indexOf(mode, keys[k], batch, file);
+    }
+  }
+  return indices;
+}
+
 void Tally::add(const CodedBatch& coded, const Batch& batch, const Plan::File& file) {
   countDrops(coded, batch, file);
   rows += coded.kept.size();
@@ -77,13 +98,9 @@ void Tally::add(const CodedBatch& coded, const Batch& batch, const Plan::File& f
   const std::size_t order = axisOf.size();
   Buffer<Index> positions(coded.kept.size() * order);
   for (std::size_t n = 0; n < order; ++n) {
-    std::vector<Index> indexOfKey(coded.keys[n].size(), kUnknown);
-    for (std::size_t k = 0; k < coded.kept.size(); ++k) {
-      const Index key = coded.keyOf[n][coded.kept[k]];
-      if (indexOfKey[key] == kUnknown)
-        indexOfKey[key] = indexOf(n, coded.keys[n][key], batch, file);
-      positions[k * order + n] = indexOfKey[key];
-    }
+    const std::vector<Index> indexOfKey = indicesOf(n, coded, batch, file);
+    for (std::size_t k = 0; k < coded.kept.size(); ++k)
+      positions[k * order + n] = indexOfKey[coded.keyOf[n][coded.kept[k]]];
   }
   Buffer<double> values(coded.values.empty() ? 0 : coded.kept.size());
   for (std::size_t k = 0; k < values.size(); ++k) values[k] = coded.values[coded.kept[k]];

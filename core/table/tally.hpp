@@ -41,6 +41,9 @@ struct Tally {
  private:
   Index indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& batch,
                 const Plan::File& file);
+  /// For each key that a kept row has.
+  std::vector<Index> indicesOf(std::size_t mode, const CodedBatch& coded, const Batch& batch,
+                               const Plan::File& file);
   void countDrops(const CodedBatch& coded, const Batch& batch, const Plan::File& file);
 };
 

@@ -181,6 +181,8 @@ class CellsTest : public QObject {
 
   void labelsSortAsPeopleExpect() {
     QCOMPARE(sorted("b10,Z,É,b9,a,B2,f"), "a,B2,b9,b10,É,f,Z");
+    QCOMPARE(sorted("a long start 10,a long start 9 b,a long start 9,a long"),
+             "a long,a long start 9,a long start 9 b,a long start 10");
     QCOMPARE(sorted("10,NA,-2,1.5,007,1.25,7,-10"), "-10,-2,1.25,1.5,007,7,10,NA");
     QCOMPARE(sorted("01/02/2021,31/01/2020,01/03/2020"), "31/01/2020,01/03/2020,01/02/2021");
   }
