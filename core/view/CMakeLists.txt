@@ -1,8 +1,9 @@
 fibra_layer(view
   SOURCES bins.hpp
+          communities.hpp communities.cpp
           factor_summary.hpp factor_summary.cpp
           histogram.hpp histogram.cpp
-          index_order.hpp index_order.cpp
+          index_order.hpp index_order.cpp similarity_order.cpp
           mode_kind.hpp mode_kind.cpp
           pattern.hpp pattern.cpp
           points.hpp points.cpp

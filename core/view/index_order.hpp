@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace fibra {
 struct IndexOrder {
   std::vector<Index> indexAt;     ///< By position on the axis.
   std::vector<Index> positionOf;  ///< By index.
+  bool bySimilarity = false;
 };
 
 /// Null stands for the natural order.
@@ -22,5 +24,11 @@ inline constexpr Index kMaxOrderedLength = 1U << 25;
 
 /// The indices with the most entries first; equals keep their natural order.
 OrderPtr busiestFirst(const SparseTensor& tensor, std::size_t mode, const Job& job = {});
+
+/// Orders for two modes that put indices with entries in the same places next to each other, so
+/// that blocks show along the diagonal. Empty indices come last. Modes that index the same things,
+/// as those of a graph do, get the same order.
+std::array<OrderPtr, 2> similarTogether(const SparseTensor& tensor, std::size_t first,
+                                        std::size_t second, const Job& job = {});
 
 }  // namespace fibra

@@ -1,1 +1,2 @@
 fibra_test(view_test SOURCES view_test.cpp LIBRARIES fibra::view)
+fibra_test(similarity_test SOURCES similarity_test.cpp LIBRARIES fibra::view)

@@ -103,7 +103,7 @@ QString ModeAxis::rangeLabel(Index begin, Index end) const {
 }
 
 QString ModeAxis::caption() const {
-  if (order) return title + ", busiest first";
+  if (order) return title + (order->bySimilarity ? ", by similarity" : ", busiest first");
   if (kind != ModeKind::Dates || !withinOneYear(mode)) return title;
   return title + dateText(dateAt(mode, 0), " (yyyy)");
 }

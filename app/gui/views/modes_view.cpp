@@ -128,10 +128,11 @@ class ModesView : public View {
         bins.width == 1 ? axis.caption()
                         : QString("%1 · bins of %2").arg(axis.caption(), countText(bins.width));
     drawBottomAxis(figure.drawing, chart.area, axis.ticks(chart.x, true), caption, theme);
+    const bool unknown = subject()->item.dataFacts()->report.absentUnknown;
     figure.probes.push_back(
-        barProbe(chart, bins, [all = distributions_, axis, bins, mode](std::size_t bin) {
+        barProbe(chart, bins, [all = distributions_, axis, bins, mode, unknown](std::size_t bin) {
           Facts facts{{axis.title, axis.rangeLabel(bins.beginOf(bin), bins.endOf(bin))}};
-          addTally(facts, all->marginals[mode][bin]);
+          addTally(facts, all->marginals[mode][bin], unknown);
           return facts;
         }));
   }

@@ -44,7 +44,7 @@ void addCells(Figure& figure, const PicturePtr& picture, const Chart& chart) {
                 chart.area};
     addPlace(hit.facts, picture->axes[0], across, *column);
     addPlace(hit.facts, picture->axes[1], down, *row);
-    addTally(hit.facts, picture->pattern.at(*row, *column));
+    addTally(hit.facts, picture->pattern.at(*row, *column), picture->colouring.absentUnknown);
     return hit;
   };
   figure.probes.push_back({chart.area, read});
@@ -90,7 +90,7 @@ void addMarginal(Figure& figure, const PicturePtr& picture, const Chart& chart, 
     if (!bin) return std::nullopt;
     Hit hit{{}, place(strip.column(bins, *bin))};
     addPlace(hit.facts, picture->axes[ofRows ? 1 : 0], bins, *bin);
-    addTally(hit.facts, (*totals)[*bin]);
+    addTally(hit.facts, (*totals)[*bin], picture->colouring.absentUnknown);
     return hit;
   };
   figure.probes.push_back({place(band), read});

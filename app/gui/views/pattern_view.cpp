@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "fibra/gui/views/pattern_figure.hpp"
 
@@ -27,22 +28,45 @@ Bins binsFor(const Scale& scale, Index length) {
                         to - from <= pixels ? pixels : pixels / 2);
 }
 
-/// Dates and numbers keep their own order.
-bool canOrder(const ModeAxis& axis) {
-  return (axis.kind == ModeKind::Categories || axis.kind == ModeKind::Unlabelled) &&
+/// As the saved state numbers them.
+enum class Order { Natural, Busiest, Similar };
+
+/// Dates keep their own order. So do numbers, unless they are taken for names.
+bool canOrder(const ModeAxis& axis, bool numbersToo) {
+  return (axis.kind == ModeKind::Categories || axis.kind == ModeKind::Unlabelled ||
+          (axis.kind == ModeKind::Numbers && numbersToo)) &&
          axis.mode.length > 1 && axis.mode.length <= kMaxOrderedLength;
+}
+
+bool bothNumbers(const std::array<ModeAxis, 2>& axes) {
+  return axes[0].kind == ModeKind::Numbers && axes[1].kind == ModeKind::Numbers;
+}
+
+/// Those worked out so far: by count under {mode, mode}, by similarity under {mode, other mode}.
+using Orders = std::map<std::pair<std::size_t, std::size_t>, OrderPtr>;
+
+OrderPtr orderOf(const SparseTensor& tensor, std::size_t mode, std::size_t other, Orders& known,
+                 const Job& job) {
+  OrderPtr& order = known[{mode, other}];
+  if (!order && mode == other) order = busiestFirst(tensor, mode, job);
+  if (!order) {
+    const auto both = similarTogether(tensor, mode, other, job);
+    order = both[0];
+    known[{other, mode}] = both[1];
+  }
+  return order;
 }
 
 class PatternView : public ProjectedView {
  public:
   PatternView(SubjectPtr subject, QJsonObject state)
-      : ProjectedView(std::move(subject), std::move(state), {"Across", "Down"}) {
-    orders_.resize(this->subject()->axes.size());
-  }
+      : ProjectedView(std::move(subject), std::move(state), {"Across", "Down"}) {}
 
   std::vector<Control> controls() const override {
     std::vector<Control> controls = ProjectedView::controls();
-    if (std::ranges::any_of(axes(), canOrder)) controls.push_back(orderControl());
+    const auto shown = axes();
+    if (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], bothNumbers(shown)))
+      controls.push_back(orderControl());
     return controls;
   }
 
@@ -57,15 +81,16 @@ class PatternView : public ProjectedView {
     if (!isNew(request)) return {};
 
     return [this, bins, shown, tensor = subject()->tensor, modes = shownModes(), slices = slices(),
-            by = colouring(), busiest = orderControl().current == 1, known = orders_,
+            by = colouring(), order = static_cast<Order>(orderControl().current), known = orders_,
             theme = frame.theme](const Job& job) -> Completion {
       auto orders = known;
       auto labelled = shown;
       std::array<PatternAxis, 2> sides;
       for (std::size_t k = 0; k < modes.size(); ++k) {
-        if (busiest && canOrder(shown[k])) {
-          if (!orders[modes[k]]) orders[modes[k]] = busiestFirst(*tensor, modes[k], job);
-          labelled[k].order = orders[modes[k]];
+        const bool similar = order == Order::Similar;
+        if (order != Order::Natural && canOrder(shown[k], similar || bothNumbers(shown))) {
+          labelled[k].order = orderOf(*tensor, modes[k], modes[similar ? 1 - k : k], orders, job);
+          if (shown[k].kind == ModeKind::Numbers) labelled[k].kind = ModeKind::Categories;
         }
         sides[k] = {modes[k], bins[k], labelled[k].order};
       }
@@ -125,8 +150,13 @@ class PatternView : public ProjectedView {
 
   Control orderControl() const {
     const auto categories = [](const ModeAxis& axis) { return axis.kind == ModeKind::Categories; };
-    return control("order", "Order", {"natural", "busiest"},
-                   std::ranges::any_of(axes(), categories) ? 1 : 0);
+    const auto shown = axes();
+    const auto [shorter, longer] = std::minmax(shown[0].mode.length, shown[1].mode.length);
+    const bool comparable = shorter > 1 && longer <= kMaxOrderedLength &&
+                            (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], false));
+    QStringList options{"natural", "busiest"};
+    if (comparable) options << "similar";
+    return control("order", "Order", options, std::ranges::any_of(shown, categories) ? 1 : 0);
   }
 
   Chart chart(const Frame& frame) const {
@@ -147,7 +177,7 @@ class PatternView : public ProjectedView {
       resetZoom();
   }
 
-  std::vector<OrderPtr> orders_;  ///< By mode, once worked out.
+  Orders orders_;
   std::shared_ptr<const PatternPicture> picture_;
   std::vector<std::size_t> pictureModes_;
 };

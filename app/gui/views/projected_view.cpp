@@ -35,9 +35,10 @@ bool suitsLogarithm(const Statistics& statistics) {
 
 }  // namespace
 
-void addTally(Facts& facts, const Tally& tally) {
+void addTally(Facts& facts, const Tally& tally, bool absentUnknown) {
+  const char* absent = absentUnknown ? "unknown" : "empty";
   facts.emplace_back(tally.entries == 1 ? "Value" : "Sum",
-                     tally.entries == 0 ? "empty" : numberText(tally.sum));
+                     tally.entries == 0 ? absent : numberText(tally.sum));
   facts.emplace_back("Entries", countText(tally.entries));
 }
 
@@ -79,7 +80,7 @@ Control ProjectedView::colourControl() const {
 
 Colouring ProjectedView::colouring() const {
   const qint64 option = colourControl().current;
-  return {option >= 2, option % 2 == 1};
+  return {option >= 2, option % 2 == 1, subject()->item.dataFacts()->report.absentUnknown};
 }
 
 std::vector<Control> ProjectedView::controls() const {

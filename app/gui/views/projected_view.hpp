@@ -9,6 +9,7 @@ namespace fibra::gui {
 struct Colouring {
   bool counts = false;
   bool logarithmic = false;
+  bool absentUnknown = false;  ///< A cell without colour is unknown, not zero.
 
   double valueOf(const Tally& tally) const {
     return counts ? static_cast<double>(tally.entries) : tally.sum;
@@ -19,7 +20,7 @@ struct Colouring {
 };
 
 /// Adds a bin's sum and number of entries to a read-out.
-void addTally(Facts& facts, const Tally& tally);
+void addTally(Facts& facts, const Tally& tally, bool absentUnknown = false);
 
 /// A view of a tensor along a few of its modes, with the others summed or sliced.
 class ProjectedView : public View {
