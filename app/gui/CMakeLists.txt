@@ -45,8 +45,15 @@ vtk_module_autoinit(TARGETS fibra_canvas MODULES ${vtk_modules})
 
 fibra_layer(gui
   SOURCES dialogs/parameter_dialog.hpp dialogs/parameter_dialog.cpp
+          dialogs/parameter_fields.hpp dialogs/parameter_fields.cpp
+          dialogs/preparation_dialog.hpp dialogs/preparation_dialog.cpp
           dialogs/product_inputs.hpp dialogs/product_inputs.cpp
           dialogs/prompts.hpp dialogs/prompts.cpp
+          dialogs/slice_inputs.cpp
+          import/import_dialog.hpp import/import_dialog.cpp
+          import/import_form.hpp import/import_form.cpp
+          import/import_views.hpp import/import_views.cpp
+          import/row_lists.hpp import/row_lists.cpp
           models/document.hpp models/document.cpp
           models/item_facts.hpp models/item_facts.cpp
           models/jobs.hpp models/jobs.cpp
@@ -71,6 +78,7 @@ fibra_layer(gui
           window/actions.hpp window/actions.cpp
           window/application.hpp window/application.cpp
           window/command_text.hpp window/command_text.cpp
+          window/data_commands.hpp window/data_commands.cpp
           window/file_commands.hpp window/file_commands.cpp
           window/item_commands.hpp window/item_commands.cpp
           window/main_window.hpp window/main_window.cpp

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 
 #include "fibra/view/communities.hpp"
 #include "fibra/view/index_order.hpp"
@@ -18,7 +19,7 @@ using Vertices = std::vector<Vertex>;
 
 /// The matrix of the two modes, with the sum of the magnitudes in each cell that has any.
 SparseTensor matrixOf(const SparseTensor& tensor, std::size_t rows, std::size_t columns,
-                     const Job& job) {
+                      const Job& job) {
   // Sums and products of such magnitudes stay finite.
   constexpr double kLargest = 1e100;
   const auto is = tensor.indices(rows);
@@ -33,30 +34,63 @@ SparseTensor matrixOf(const SparseTensor& tensor, std::size_t rows, std::size_t 
   return {unlabelledModes({tensor.length(rows), tensor.length(columns)}), std::move(cells), job};
 }
 
-/// Whether row k and column k stand for one thing. Without labels to tell, they do if most cells
-/// have a mirror image.
-bool indexTheSame(const Mode& rows, const Mode& columns, const SparseTensor& cells) {
-  if (rows.length != columns.length) return false;
-  if (rows.labels || columns.labels)
-    return rows.labels && columns.labels && *rows.labels == *columns.labels;
+/// For each index of `from`, the index of `to` that has its label or its number, or `kNone`.
+Vertices namesakes(const Mode& from, const Mode& to) {
+  Vertices found(from.length, kNone);
+  if (from.labels && to.labels) {
+    std::unordered_map<std::string_view, Index> places;
+    for (Index i = 0; i < to.length; ++i) places.emplace((*to.labels)[i], i);
+    for (Index i = 0; i < from.length; ++i) {
+      if (const auto place = places.extract((*from.labels)[i])) found[i] = place.mapped();
+    }
+  } else if (!from.labels && !to.labels && from.length == to.length) {
+    std::iota(found.begin(), found.end(), Vertex{0});
+  }
+  return found;
+}
+
+/// Judged by a sample of the cells.
+bool mostlyMirrored(const SparseTensor& cells, const Vertices& rowOf) {
+  Vertices columnOf(cells.length(0), kNone);
+  for (Index j = 0; j < rowOf.size(); ++j) {
+    if (rowOf[j] != kNone) columnOf[rowOf[j]] = j;
+  }
   const auto is = cells.indices(0);
   const auto js = cells.indices(1);
   const auto starts = cells.sliceOffsets();
   std::ptrdiff_t lead = 0;
   for (std::size_t e = 0; e < is.size(); e += is.size() / 10'000 + 1) {
-    const auto row = js.subspan(starts[js[e]], starts[js[e] + 1] - starts[js[e]]);
-    lead += std::ranges::binary_search(row, is[e]) ? 1 : -1;
+    const Vertex row = rowOf[js[e]];
+    const bool mirrored =
+        row != kNone &&
+        std::ranges::binary_search(js.subspan(starts[row], starts[row + 1] - starts[row]),
+                                   columnOf[is[e]]);
+    lead += mirrored ? 1 : -1;
   }
   return lead > 0;
 }
 
-/// Row i is named i, and column j is named `firstColumn` + j. Each name that has a cell gets a
-/// vertex, and is added to `names`. Square roots keep a few large values from deciding alone.
-Graph graphOf(const SparseTensor& cells, Index firstColumn, Vertices& names, const Job& job) {
+/// Row i is named i. A column takes the name of its namesake among the rows if the modes have the
+/// same labels or the matrix is near to symmetric, and otherwise a name of its own.
+Vertices nameColumns(const Mode& rows, const Mode& columns, const SparseTensor& cells) {
+  Vertices names(columns.length);
+  std::iota(names.begin(), names.end(), Vertex{0});
+  if (rows.labels && columns.labels && *rows.labels == *columns.labels) return names;
+  const Vertices rowOf = namesakes(columns, rows);
+  const bool mirrored = mostlyMirrored(cells, rowOf);
+  for (Vertex& name : names)
+    name = mirrored && rowOf[name] != kNone ? rowOf[name] : rows.length + name;
+  return names;
+}
+
+/// Each name that has a cell gets a vertex, and is added to `names`. Square roots keep a few large
+/// values from deciding alone.
+Graph graphOf(const SparseTensor& cells, const Vertices& columnNames, Vertices& names,
+              const Job& job) {
   const auto is = cells.indices(0);
   const auto js = cells.indices(1);
-  Vertices vertexOf(firstColumn + cells.length(1), kNone);
-  for (std::size_t e = 0; e < is.size(); ++e) vertexOf[is[e]] = vertexOf[firstColumn + js[e]] = 0;
+  Vertices vertexOf(cells.length(0) + cells.length(1), kNone);
+  for (std::size_t e = 0; e < is.size(); ++e) vertexOf[is[e]] = vertexOf[columnNames[js[e]]] = 0;
   for (Vertex name = 0; name < vertexOf.size(); ++name) {
     if (vertexOf[name] == kNone) continue;
     vertexOf[name] = static_cast<Vertex>(names.size());
@@ -66,7 +100,7 @@ Graph graphOf(const SparseTensor& cells, Index firstColumn, Vertices& names, con
     for (std::size_t e = 0; e < is.size(); ++e) {
       job.throwIfStopped();
       const Vertex row = vertexOf[is[e]];
-      const Vertex column = vertexOf[firstColumn + js[e]];
+      const Vertex column = vertexOf[columnNames[js[e]]];
       if (row != column) visit(row, column, std::sqrt(cells.values()[e]));
     }
   };
@@ -148,20 +182,12 @@ Vertices inBlocks(const Graph& graph, int depth, const Job& job) {
   return order;
 }
 
-/// The names `first` … `first + length − 1` as they come, and then those that do not.
-OrderPtr orderAmong(const Vertices& names, Index first, Index length) {
-  auto order = std::make_shared<IndexOrder>();
-  order->bySimilarity = true;
-  order->positionOf.assign(length, kNone);
-  const auto place = [&](Index index) {
-    if (order->positionOf[index] != kNone) return;
-    order->positionOf[index] = static_cast<Index>(order->indexAt.size());
-    order->indexAt.push_back(index);
-  };
-  for (const Vertex name : names) {
-    if (name >= first && name - first < length) place(name - first);
-  }
-  for (Index index = 0; index < length; ++index) place(index);
+/// By the ranks of the indices' names. Those without a rank come last.
+OrderPtr orderBy(const Vertices& names, const Vertices& ranks) {
+  auto order = std::make_shared<IndexOrder>(IndexOrder{names, names, true});
+  std::iota(order->indexAt.begin(), order->indexAt.end(), Index{0});
+  std::ranges::stable_sort(order->indexAt, {}, [&](Index index) { return ranks[names[index]]; });
+  for (Index at = 0; at < names.size(); ++at) order->positionOf[order->indexAt[at]] = at;
   return order;
 }
 
@@ -174,16 +200,18 @@ std::array<OrderPtr, 2> similarTogether(const SparseTensor& tensor, std::size_t 
     return {orders[1], orders[0]};
   }
   Vertices names;
-  Index firstColumn = tensor.length(first);
+  Vertices columnNames;
   const Graph graph = [&] {
     const SparseTensor cells = matrixOf(tensor, first, second, job);
-    if (indexTheSame(tensor.modes()[first], tensor.modes()[second], cells)) firstColumn = 0;
-    return graphOf(cells, firstColumn, names, job);
+    columnNames = nameColumns(tensor.modes()[first], tensor.modes()[second], cells);
+    return graphOf(cells, columnNames, names, job);
   }();
-  Vertices order = inBlocks(graph, 0, job);
-  for (Vertex& v : order) v = names[v];
-  return {orderAmong(order, 0, tensor.length(first)),
-          orderAmong(order, firstColumn, tensor.length(second))};
+  Vertices ranks(tensor.length(first) + tensor.length(second), kNone);
+  Vertex rank = 0;
+  for (const Vertex v : inBlocks(graph, 0, job)) ranks[names[v]] = rank++;
+  Vertices rowNames(tensor.length(first));
+  std::iota(rowNames.begin(), rowNames.end(), Vertex{0});
+  return {orderBy(rowNames, ranks), orderBy(columnNames, ranks)};
 }
 
 }  // namespace fibra

@@ -58,6 +58,25 @@ class ViewsTest : public QObject {
  private slots:
   void initTestCase() { QLocale::setDefault(QLocale(QLocale::German)); }
 
+  void theOrderBySimilarityIsKeptInTheStateAndOlderStatesKeepTheirMeaning() {
+    const SubjectPtr data = dataOf({4, 3}, {{1, 1, 9}, {3, 1, 8}, {2, 2, 1}, {2, 3, 1}, {4, 2, 1}});
+    const auto view = makePatternView(data);
+    view->choose("order", 2);
+    const Figure similar = figureOf(*makePatternView(data, view->state()));
+    VERIFY_CONTAINS(writingIn(similar), "mode 1, by similarity");
+    QCOMPARE(readout(similar, inMap(similar, 0.1, 0.3)), "mode 2 1; mode 1 3; Value 8; Entries 1");
+    VERIFY_CONTAINS(writingIn(figureOf(*makePatternView(data, {{"order", 1}}))), "busiest first");
+  }
+
+  void anAbsentCellReadsAsUnknownWhereItIs() {
+    const auto view = makePatternView(Subject::load(makeDataItem(
+        "holes", tensorOf({2, 2}, {{1, 1, 5}}), {.format = "", .absentUnknown = true})));
+    const Figure figure = figureOf(*view);
+    VERIFY_CONTAINS(readout(figure, inMap(figure, 0.9, 0.9)).toStdString(), "unknown");
+    QVERIFY(textsOf(figure).contains("unknown") && !textsOf(figure).contains("empty"));
+    QCOMPARE(flawIn(figure), "");
+  }
+
   void datesAreTickedByMonthOrByDayInAnyLocale() {
     const ModeAxis axis = axesOf({daysOf2013()})[0];
     QCOMPARE(textsOf(axis.ticks({0, 365, 0, 170}, true)),

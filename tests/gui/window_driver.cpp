@@ -1,6 +1,8 @@
 #include "window_driver.hpp"
 
+#include <QAbstractItemView>
 #include <QApplication>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -121,6 +123,41 @@ void WindowDriver::type(const QString& field, const QString& text) const {
   auto& widget = find<QWidget>(field);
   QTest::keyClick(&widget, Qt::Key_A, Qt::ControlModifier);
   QTest::keyClicks(&widget, text);
+}
+
+void WindowDriver::pick(const QString& list, const QString& option) const {
+  waitFor(option + " in the list " + list, [&] {
+    auto& box = find<QComboBox>(list);
+    const int place = box.findText(option, Qt::MatchStartsWith | Qt::MatchCaseSensitive);
+    if (place >= 0) box.setCurrentIndex(place);
+    return place >= 0;
+  });
+}
+
+void WindowDriver::waitForText(const QString& name, const QString& text) const {
+  QString seen;
+  const auto shown = [&] {
+    seen = labelsIn(name).join('|');
+    return seen.contains(text);
+  };
+  if (!QTest::qWaitFor(shown, kPatienceMilliseconds / 4))
+    throw Error((text + " is not in " + seen).toStdString());
+}
+
+QStringList WindowDriver::markupReadIn(const QString& marker) const {
+  QStringList texts;
+  for (const auto* widget : window_.findChildren<QWidget*>()) {
+    texts << widget->toolTip();
+    const auto* label = qobject_cast<const QLabel*>(widget);
+    if (label != nullptr && label->textFormat() != Qt::PlainText) texts << label->text();
+    const auto* view = qobject_cast<const QAbstractItemView*>(widget);
+    const QAbstractItemModel* model = view != nullptr ? view->model() : nullptr;
+    for (int column = 0; model != nullptr && model->hasIndex(0, column); ++column) {
+      texts << model->index(0, column).data(Qt::ToolTipRole).toString()
+            << model->headerData(column, Qt::Horizontal, Qt::ToolTipRole).toString();
+    }
+  }
+  return texts.filter(marker);
 }
 
 void WindowDriver::pickFile(const std::filesystem::path& path) const {

@@ -43,6 +43,12 @@ class WindowDriver {
   void selectItem(const QString& name) const;
   /// Replaces the text of a field.
   void type(const QString& field, const QString& text) const;
+  /// Picks the option of a list that starts with this text.
+  void pick(const QString& list, const QString& option) const;
+  /// Waits for a label within the named widget that holds this text.
+  void waitForText(const QString& name, const QString& text) const;
+  /// Of the labels and tool tips that hold `marker`, those that Qt would take for markup.
+  QStringList markupReadIn(const QString& marker) const;
   /// Answers the file dialog.
   void pickFile(const std::filesystem::path& path) const;
   /// The text of the message box, once there is one.

@@ -105,6 +105,23 @@ class SimilarityTest : public QObject {
     QCOMPARE(runsOf({0, 1, 0, 1, 0, kEmpty, 2, 1}, *down), (Blocks{0, 1, 2, kEmpty}));
   }
 
+  void theEndsOfReturnTripsKeepOneOrderThoughTheirLabelsDiffer() {
+    const auto mode = [](const std::vector<std::string>& labels) {
+      return Mode{static_cast<Index>(labels.size()), "",
+                  std::make_shared<const std::vector<std::string>>(labels)};
+    };
+    const Modes modes{mode({"A", "B", "C", "D", "E"}), mode({"B", "C", "D", "E"})};
+    Coordinates trips(2);
+    for (const auto& trip : {std::array<Index, 2>{1, 2}, {3, 0}, {2, 3}, {4, 1}, {0, 0}})
+      trips.add(trip, 1);
+    const auto orders = similarTogether({modes, trips}, 0, 1);
+    std::array<std::string, 2> spelt;
+    for (const int n : {0, 1}) {
+      for (const Index index : orders[n]->indexAt) spelt[n] += modes[n].label(index);
+    }
+    QCOMPARE(spelt, (std::array<std::string, 2>{"BDACE", "BDCE"}));
+  }
+
   void theOrderIsTheSameWhicheverModeGoesAcross() {
     const SparseTensor tensor = planted(plant(200, 5, 1), plant(300, 5, 2), sparseWithNoise);
     QCOMPARE(similarTogether(tensor, 0, 2)[0]->indexAt, similarTogether(tensor, 2, 0)[1]->indexAt);

@@ -1,17 +1,11 @@
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
 
-#include <QCheckBox>
-#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QLineEdit>
 #include <QPushButton>
 #include <QScreen>
-#include <QSpinBox>
 #include <QToolButton>
-#include <limits>
 
-#include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
 
@@ -21,20 +15,6 @@ namespace {
 constexpr int kWidth = 430;
 constexpr int kLabelWidth = 170;
 constexpr int kPatienceMilliseconds = 200;
-constexpr const char* kChecking = "Working out the memory needed…\n";
-
-/// What a field starts with. A stored argument that the parameter no longer takes is passed over.
-std::optional<Value> startingValue(const Parameter& parameter, const Arguments& arguments) {
-  std::optional<Value> usual = parameter.required ? parameter.suggestion : parameter.defaultValue;
-  const auto found = arguments.find(parameter.name);
-  try {
-    return found == arguments.end()
-               ? usual
-               : completeArguments({&parameter, 1}, {*found}).at(parameter.name);
-  } catch (const UsageError&) {
-    return usual;
-  }
-}
 
 }  // namespace
 
@@ -48,8 +28,12 @@ void ParameterDialog::ask(QWidget* parent, Setup setup,
 }
 
 ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
-    : QDialog(parent), setup_(std::move(setup)), verdict_(paragraph({}, "muted")) {
+    : QDialog(parent),
+      setup_(std::move(setup)),
+      fields_(kLabelWidth, [this] { check(); }),
+      verdict_(paragraph({}, "muted")) {
   setWindowTitle(setup_.title);
+  setObjectName("parameters");
   QBoxLayout* column = columnIn(this, 12);
   column->setContentsMargins(18, 16, 18, 14);
   column->setSizeConstraint(QLayout::SetFixedSize);
@@ -60,38 +44,31 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   if (setup_.inputs != nullptr) {
     column->addWidget(setup_.inputs);
     connect(setup_.inputs, &DialogInputs::edited, this, &ParameterDialog::check);
-    verdict_->setMinimumHeight(4 * fontMetrics().lineSpacing());
+    verdict_->setMinimumHeight(setup_.verdictLines * fontMetrics().lineSpacing());
   }
 
   auto* usual = new QWidget;
-  auto* fold = new QToolButton;
   auto* advanced = new QWidget;
+  QToolButton* fold = foldButton(advanced);
 
   QFormLayout* usualForm = formIn(usual);
   QFormLayout* advancedForm = formIn(advanced);
   for (const Parameter& parameter : setup_.parameters) {
     if (parameter.type == ParameterType::Choice && parameter.choices.size() < 2) continue;
-    addField(parameter.advanced && setup_.foldAdvanced ? advancedForm : usualForm, parameter,
-             startingValue(parameter, setup_.arguments));
+    const bool folded = parameter.advanced && setup_.foldAdvanced;
+    fields_.add(folded ? advancedForm : usualForm, parameter, setup_.arguments);
+    if (folded) continue;
+    QLabel* help = paragraph(qt(parameter.help), "muted");
+    help->setFixedWidth(kWidth);
+    usualForm->addRow(help);
   }
 
   // The Tab key follows the order in which the parts join the dialog.
   for (QWidget* part : QWidgetList{usual, fold, advanced, verdict_}) column->addWidget(part);
 
-  fold->setText("Advanced");
-  fold->setCheckable(true);
-  fold->setArrowType(Qt::RightArrow);
-  fold->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  fold->setIconSize({10, 10});
-  setRole(fold, "link");
   fold->setVisible(advancedForm->rowCount() > 0);
-  advanced->hide();
   usual->setVisible(usualForm->rowCount() > 0);
-  connect(fold, &QToolButton::toggled, advanced, [this, fold, advanced](bool open) {
-    fold->setArrowType(open ? Qt::DownArrow : Qt::RightArrow);
-    advanced->setVisible(open);
-    keepOnScreen();
-  });
+  connect(fold, &QToolButton::toggled, this, &ParameterDialog::keepOnScreen);
 
   verdict_->setObjectName("verdict");
   verdict_->setFixedWidth(width);
@@ -106,10 +83,10 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   connect(&checking_, &LatestTask::failed, this,
           [this](const QString& why) { report(why, false); });
   slow_.setSingleShot(true);
-  connect(&slow_, &QTimer::timeout, this, [this] { report(kChecking, true); });
-  if (setup_.check || setup_.inputs != nullptr) report(kChecking, true);
+  connect(&slow_, &QTimer::timeout, this, [this] { report(setup_.waiting, true); });
+  if (setup_.check || setup_.inputs != nullptr) report(setup_.waiting, true);
   check();
-  if (setup_.inputs != nullptr) {
+  if (setup_.inputs != nullptr && setup_.inputs->focusProxy() != nullptr) {
     setup_.inputs->setFocus(Qt::TabFocusReason);
   } else if (const QLayoutItem* first = usualForm->itemAt(0, QFormLayout::FieldRole)) {
     first->widget()->setFocus(Qt::TabFocusReason);
@@ -124,94 +101,9 @@ void ParameterDialog::keepOnScreen() {
   if (beyond > 0) move(x(), std::max(y() - beyond, screen()->availableGeometry().top()));
 }
 
-void ParameterDialog::addField(QFormLayout* form, const Parameter& parameter,
-                               const std::optional<Value>& value) {
-  Field field{parameter, {}};
-  QWidget* editor = nullptr;
-  if (parameter.type == ParameterType::Flag) {
-    auto* box = new QCheckBox;
-    box->setChecked(value == Value(true));
-    field.read = [box] { return box->isChecked(); };
-    editor = box;
-  } else if (parameter.type == ParameterType::Choice) {
-    editor = makeChoice(field, value);
-  } else if (parameter.type == ParameterType::Integer && value &&
-             parameter.maximum <= std::numeric_limits<int>::max()) {
-    editor = makeNumber(field, *value);
-  } else {
-    editor = makeText(field, value);
-  }
-  editor->setObjectName(qt(parameter.name));
-  editor->setAccessibleName(qt(parameter.label));
-  editor->setAccessibleDescription(qt(parameter.help));
-  editor->setToolTip(toolTipOf(qt(parameter.help)));
-  QLabel* label = fieldLabel(qt(parameter.label), kLabelWidth);
-  if (parameter.type == ParameterType::Flag) label->setMinimumHeight(0);
-  label->setToolTip(editor->toolTip());
-  form->addRow(label, editor);
-  if (!parameter.advanced || !setup_.foldAdvanced) {
-    QLabel* help = paragraph(qt(parameter.help), "muted");
-    help->setFixedWidth(kWidth);
-    form->addRow(help);
-  }
-  fields_.push_back(std::move(field));
-}
-
-QWidget* ParameterDialog::makeChoice(Field& field, const std::optional<Value>& value) {
-  auto* list = new QComboBox;
-  if (!field.parameter.defaultValue && !field.parameter.required) list->addItem("Automatic");
-  for (const Choice& choice : field.parameter.choices) {
-    list->addItem(qt(choice.label), qt(choice.key));
-    if (value == Value(choice.key)) list->setCurrentIndex(list->count() - 1);
-  }
-  field.read = [list]() -> std::optional<Value> {
-    if (!list->currentData().isValid()) return std::nullopt;
-    return list->currentData().toString().toStdString();
-  };
-  connect(list, &QComboBox::currentIndexChanged, this, &ParameterDialog::check);
-  return list;
-}
-
-QWidget* ParameterDialog::makeNumber(Field& field, const Value& value) {
-  QSpinBox* box =
-      spinBox(static_cast<int>(field.parameter.minimum), static_cast<int>(field.parameter.maximum),
-              static_cast<int>(std::get<std::int64_t>(value)));
-  field.read = [box] { return std::int64_t{box->value()}; };
-  connect(box, &QSpinBox::valueChanged, this, &ParameterDialog::check);
-  return box;
-}
-
-QWidget* ParameterDialog::makeText(Field& field, const std::optional<Value>& value) {
-  const Parameter parameter = field.parameter;
-  auto* line = new QLineEdit(value ? qt(valueText(parameter, *value)) : QString());
-  if (parameter.defaultValue) {
-    line->setPlaceholderText(qt(valueText(parameter, *parameter.defaultValue)));
-  } else {
-    line->setPlaceholderText(parameter.type == ParameterType::Model ? "none" : "automatic");
-  }
-  if (parameter.type == ParameterType::Model) {
-    QAction* browse = line->addAction(QIcon(":/icons/folder.svg"), QLineEdit::TrailingPosition);
-    browse->setText("Choose a file");
-    connect(browse, &QAction::triggered, this, [this, line] {
-      chooseFilesToOpen(this, "Choose a model",
-                        {"Models (*.ktensor *.ktensor.gz *.fibra)", "All files (*)"}, false,
-                        [line](const QStringList& paths) { line->setText(paths.first()); });
-    });
-  }
-  field.read = [line, parameter]() -> std::optional<Value> {
-    if (line->text().trimmed().isEmpty()) return std::nullopt;
-    return parseValue(parameter, line->text().trimmed().toStdString());
-  };
-  connect(line, &QLineEdit::textChanged, this, &ParameterDialog::check);
-  return line;
-}
-
 Arguments ParameterDialog::arguments() const {
-  Arguments arguments = setup_.arguments;
-  for (const Field& field : fields_) {
-    arguments.erase(field.parameter.name);
-    if (const auto value = field.read()) arguments[field.parameter.name] = *value;
-  }
+  Arguments arguments = fields_.appliedTo(setup_.arguments);
+  if (setup_.inputs != nullptr) arguments.merge(setup_.inputs->arguments());
   return arguments;
 }
 

@@ -5,10 +5,10 @@
 #include <functional>
 #include <vector>
 
+#include "fibra/gui/dialogs/parameter_fields.hpp"
 #include "fibra/gui/models/latest_task.hpp"
 #include "fibra/operations/parameter.hpp"
 
-class QFormLayout;
 class QLabel;
 
 namespace fibra::gui {
@@ -22,6 +22,8 @@ class DialogInputs : public QWidget {
 
   /// As `ParameterDialog::Setup::check`, for the inputs as they are now.
   virtual Check checkFor(const Arguments& arguments) const = 0;
+  /// Those that are set here and not in the dialog's fields. Throws `UsageError`.
+  virtual Arguments arguments() const { return {}; }
 
  signals:
   void edited();
@@ -42,23 +44,15 @@ class ParameterDialog : public QDialog {
     std::function<QString(const Arguments&)> check{};
     /// Goes above the parameters, and does the checking. The dialog owns it.
     DialogInputs* inputs = nullptr;
+    QString waiting = "Working out the memory needed…\n";  ///< Stands in for a slow check.
+    int verdictLines = 4;  ///< Kept free below the inputs, so that the dialog stays still.
   };
 
   /// Opens the dialog, and returns at once.
   static void ask(QWidget* parent, Setup setup, std::function<void(const Arguments&)> then);
 
  private:
-  struct Field {
-    Parameter parameter;
-    /// Empty for a parameter that is left unset. Throws `UsageError`.
-    std::function<std::optional<Value>()> read;
-  };
-
   ParameterDialog(QWidget* parent, Setup setup);
-  void addField(QFormLayout* form, const Parameter& parameter, const std::optional<Value>& value);
-  QWidget* makeChoice(Field& field, const std::optional<Value>& value);
-  QWidget* makeNumber(Field& field, const Value& value);
-  QWidget* makeText(Field& field, const std::optional<Value>& value);
   /// Throws `UsageError`.
   Arguments arguments() const;
   void check();
@@ -66,7 +60,7 @@ class ParameterDialog : public QDialog {
   void report(const QString& text, bool possible);
 
   Setup setup_;
-  std::vector<Field> fields_;
+  ParameterFields fields_;
   QLabel* verdict_;
   QPushButton* go_ = nullptr;
   QTimer slow_;  ///< Ends when a check has run too long for the last verdict to stay.

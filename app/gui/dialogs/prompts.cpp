@@ -1,6 +1,8 @@
 #include "fibra/gui/dialogs/prompts.hpp"
 
+#include <QChildEvent>
 #include <QFileDialog>
+#include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QSettings>
@@ -21,9 +23,22 @@ QMessageBox* makeBox(QWidget* parent, QMessageBox::Icon icon, const QString& hea
   return box;
 }
 
+/// Qt's own messages, such as the question before a file is replaced, quote a file's name.
+class FileDialog : public QFileDialog {
+ public:
+  using QFileDialog::QFileDialog;
+
+ protected:
+  void childEvent(QChildEvent* event) override {
+    if (auto* box = event->polished() ? qobject_cast<QMessageBox*>(event->child()) : nullptr)
+      box->setTextFormat(Qt::PlainText);
+    QFileDialog::childEvent(event);
+  }
+};
+
 QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QStringList& filters,
                             const std::function<void(const QStringList&)>& then) {
-  auto* dialog = new QFileDialog(parent, title, QSettings().value(kFolderSetting).toString());
+  auto* dialog = new FileDialog(parent, title, QSettings().value(kFolderSetting).toString());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setNameFilters(filters);
   QObject::connect(dialog, &QDialog::accepted, parent, [dialog, then] {
@@ -36,6 +51,14 @@ QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QString
 }
 
 QString extensionIn(const QString& filter) { return filter.section("*.", -1).chopped(1); }
+
+/// When the filter changes, Qt changes only the last part of an extension such as ".lambda.mat".
+QString withExtension(QString name, const QString& extension, const QString& previous) {
+  name = name.section('.', 0, name.contains('.') ? -2 : -1);
+  const QString rest = '.' + previous.section('.', 0, -2);
+  if (previous.contains('.') && name.endsWith(rest)) name.chop(rest.size());
+  return name + '.' + extension;
+}
 
 }  // namespace
 
@@ -78,6 +101,9 @@ void chooseFileToSave(QWidget* parent, const QString& title, const QStringList& 
   dialog->setDefaultSuffix(extensionIn(filters.first()));
   dialog->selectFile(QString(name).replace('/', '-') + '.' + dialog->defaultSuffix());
   QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+    auto* typed = dialog->findChild<QLineEdit*>("fileNameEdit");  // A native dialog has none.
+    if (typed != nullptr && !typed->text().isEmpty())
+      typed->setText(withExtension(typed->text(), extensionIn(filter), dialog->defaultSuffix()));
     dialog->setDefaultSuffix(extensionIn(filter));
   });
   dialog->open();

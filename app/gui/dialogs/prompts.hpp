@@ -9,6 +9,8 @@ class QWidget;
 /// Small dialogs. All return at once and answer through a callback, and none reads markup.
 namespace fibra::gui {
 
+inline constexpr const char* kTablePatterns = "*.csv *.tsv *.parquet";
+
 struct Answer {
   QString label;
   std::function<void()> action;

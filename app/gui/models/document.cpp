@@ -61,6 +61,12 @@ ItemId Document::add(Item item) {
   return id;
 }
 
+ItemId Document::addBeneath(const Item& data, Item result) {
+  const Item* parent = project_.find(data.id);
+  result.parent = parent != nullptr && parent->content == data.content ? data.id : kNoItem;
+  return add(std::move(result));
+}
+
 void Document::remove(ItemId id) {
   const auto [take, bringBack] = removalSteps(id);
   take();

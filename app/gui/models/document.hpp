@@ -31,6 +31,8 @@ class Document : public QObject {
   QUndoStack& history() { return history_; }
 
   ItemId add(Item item);
+  /// A result whose data set has left the project stands on its own.
+  ItemId addBeneath(const Item& data, Item result);
   void remove(ItemId id);
   /// Throws if the name is blank or taken.
   void rename(ItemId id, const std::string& name);

@@ -3,11 +3,19 @@
 #include <QFileInfo>
 
 #include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/import_operation.hpp"
+#include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 
 namespace fibra::gui {
 namespace {
+
+/// A list of labels or of files can be of any length.
+QString shortened(const QString& text) {
+  constexpr qsizetype kLongest = 160;
+  return text.size() > kLongest ? text.left(kLongest) + "…" : text;
+}
 
 /// Recipes can come from a later Fibra, so a value is shown whatever its type.
 QString argumentText(const Parameter& parameter, const Value& value) {
@@ -15,7 +23,8 @@ QString argumentText(const Parameter& parameter, const Value& value) {
     for (const Choice& choice : parameter.choices) {
       if (choice.key == *text) return qt(choice.label);
     }
-    return qt(*text);
+    return parameter.type == ParameterType::File ? QFileInfo(qt(*text)).fileName()
+                                                 : shortened(qt(*text));
   }
   if (const auto* whole = std::get_if<std::int64_t>(&value)) {
     return parameter.type == ParameterType::Size ? qt(formatBytes(*whole))
@@ -58,7 +67,64 @@ Facts productFactsOf(const Item& item) {
   return facts;
 }
 
+Facts importFactsOf(const Item& item) {
+  const TableRun& run = *item.table;
+  QStringList files;
+  for (const TableFile& file : run.files) files << QFileInfo(qt(file.path)).fileName();
+  Facts facts{{files.size() == 1 ? "File" : countText(files.size()) + " files",
+               shortened(files.join('\n'))},
+              {"Rows read", countText(run.rows)},
+              {"Rows used", countText(run.rowsUsed())},
+              {"Rows dropped", countText(run.rows - run.rowsUsed())}};
+  if (!run.timeZone.empty()) facts.emplace_back("Time zone", qt(run.timeZone));
+  Arguments others = item.recipe.arguments;
+  others.erase("timezone");
+  addArguments(facts, importParameters(), others, false);
+  return facts;
+}
+
+Facts preparationFactsOf(const Item& item) {
+  const Preparation& step = *findPreparation(item.recipe.operation);
+  Facts facts{{"Step", qt(step.title)}};
+  std::vector<Parameter> parameters(step.parameters.begin(), step.parameters.end());
+  for (Parameter& parameter : parameters) parameter.required = false;
+  addArguments(facts, parameters, item.recipe.arguments, true);
+  return facts;
+}
+
 }  // namespace
+
+bool isImported(const Item& item) { return item.recipe.operation == "import"; }
+bool isPrepared(const Item& item) { return findPreparation(item.recipe.operation) != nullptr; }
+bool isRead(const Item& item) {
+  return !item.recipe.input.empty() && !isImported(item) && !isPrepared(item);
+}
+
+QString densityText(const Shape& shape, std::uint64_t entries) {
+  return numberText(100 * density(shape, entries), 3) + '%';
+}
+
+QStringList droppedRowsOf(const TableRun& run) {
+  QStringList lines;
+  for (const auto& [reason, count, example] : run.dropped) {
+    lines << qt(formatCount(count, "row", "rows") + ": " + reason +
+                (example.empty() ? "" : " (" + example + ')'));
+  }
+  return lines;
+}
+
+std::vector<Choice> choicesFor(const NeedsChoice& question, Parameters parameters) {
+  std::vector<Choice> choices;
+  for (const auto& [key, label] : question.options()) choices.push_back({key, label});
+  for (const Parameter& parameter : parameters) {
+    if (parameter.name != question.parameter() || !choices.empty()) continue;
+    choices = parameter.choices;
+    // Leaving it as it was would only bring the question back.
+    std::erase_if(
+        choices, [&](const Choice& choice) { return parameter.defaultValue == Value(choice.key); });
+  }
+  return choices;
+}
 
 QString summaryOf(const Item& item) {
   if (const DataFacts* data = item.dataFacts()) {
@@ -66,7 +132,10 @@ QString summaryOf(const Item& item) {
                                   qt(formatCount(data->statistics.entries, "entry", "entries")));
   }
   const ModelFacts& model = *item.modelFacts();
-  if (!model.run) return "model of rank " + countText(model.weights.size());
+  if (!model.run) {
+    return "model of rank " + countText(model.weights.size()) +
+           (item.fitToData ? " · fit " + numberText(*item.fitToData, 4) : "");
+  }
   return QString("fit %1 · %2")
       .arg(numberText(model.run->fit, 4),
            qt(formatCount(model.run->iterations(), "iteration", "iterations")));
@@ -77,9 +146,9 @@ Facts mainFactsOf(const Item& item) {
   if (const DataFacts* data = item.dataFacts()) {
     const Statistics& statistics = data->statistics;
     facts.emplace_back("Entries", countText(statistics.entries));
+    if (data->report.absentUnknown) facts.emplace_back("Absent cells are", "unknown");
     if (statistics.entries == 0) return facts;
-    facts.emplace_back("Density",
-                       numberText(100 * density(item.shape, statistics.entries), 3) + '%');
+    facts.emplace_back("Density", densityText(item.shape, statistics.entries));
     facts.emplace_back("Sum", numberText(statistics.sum));
     facts.emplace_back("Norm", numberText(statistics.norm));
     if (statistics.nonFinite > 0) facts.emplace_back("NaN or Inf", countText(statistics.nonFinite));
@@ -91,6 +160,7 @@ Facts mainFactsOf(const Item& item) {
   }
   const ModelFacts& model = *item.modelFacts();
   facts.emplace_back("Rank", countText(model.weights.size()));
+  if (item.fitToData) facts.emplace_back("Fit to the data", numberText(*item.fitToData));
   if (!model.run) return facts;
   facts.emplace_back("Fit", numberText(model.run->fit));
   facts.emplace_back("Variance explained", percentText(model.run->varianceExplained(), 2));
@@ -101,6 +171,8 @@ Facts mainFactsOf(const Item& item) {
 
 Facts originOf(const Item& item) {
   if (item.product) return productFactsOf(item);
+  if (isPrepared(item)) return preparationFactsOf(item);
+  if (item.table) return importFactsOf(item);
   Facts facts;
   if (!item.recipe.input.empty())
     facts.emplace_back("File", QFileInfo(qt(item.recipe.input)).fileName());

@@ -16,7 +16,7 @@ namespace fibra::gui {
 
 using JobId = int;
 
-enum class JobKind { Open, Decompose, Save, Export, Multiply, Compare };
+enum class JobKind { Open, Decompose, Save, Export, Multiply, Compare, Import, Prepare };
 enum class JobState { Running, Stopping, Finished, Stopped, Failed };
 
 /// A value that one thread sets and another reads.
@@ -63,7 +63,10 @@ struct JobStatus {
   std::shared_ptr<const ProfiledRun> run{};
 
   bool active() const { return state == JobState::Running || state == JobState::Stopping; }
-  bool makesResult() const { return kind == JobKind::Decompose || kind == JobKind::Multiply; }
+  bool makesResult() const {
+    return kind == JobKind::Decompose || kind == JobKind::Multiply || kind == JobKind::Import ||
+           kind == JobKind::Prepare;
+  }
 };
 
 /// The window's long work, each piece on a thread of its own.

@@ -2,9 +2,19 @@
 
 #include <QPainter>
 #include <QStyledItemDelegate>
+#include <algorithm>
 
 namespace fibra::gui {
 namespace {
+
+constexpr int kMostIndent = 66;
+
+int depthBelow(const QAbstractItemModel& model, const QModelIndex& branch) {
+  int depth = 0;
+  for (int row = 0; row < model.rowCount(branch); ++row)
+    depth = std::max(depth, 1 + depthBelow(model, model.index(row, 0, branch)));
+  return depth;
+}
 
 /// Makes room for two lines, and edits the first.
 class RowDelegate : public QStyledItemDelegate {
@@ -35,6 +45,12 @@ ProjectTree::ProjectTree(ProjectModel* model) : model_(model) {
   setContextMenuPolicy(Qt::ActionsContextMenu);
   connect(model, &QAbstractItemModel::rowsInserted, this,
           [this](const QModelIndex& branch) { expand(branch); });
+  // A long chain of preparations must leave room for the names.
+  const auto indent = [this, model] {
+    setIndentation(std::clamp(kMostIndent / std::max(depthBelow(*model, {}), 1), 3, 18));
+  };
+  connect(model, &QAbstractItemModel::rowsInserted, this, indent);
+  connect(model, &QAbstractItemModel::rowsRemoved, this, indent);
 }
 
 void ProjectTree::currentChanged(const QModelIndex& current, const QModelIndex& previous) {

@@ -94,13 +94,15 @@ SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions)
   QBoxLayout* buttons = columnIn(nullptr, 6);
   column->addLayout(buttons);
   for (QAction* action : actions) {
-    auto* button = new QPushButton(action->text().remove('&'));
+    auto* button = new QPushButton;
     buttons->addWidget(button);
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    connect(action, &QAction::changed, button, [action, button] {
+    const auto follow = [action, button] {
       button->setText(action->text().remove('&'));
       button->setVisible(action->isEnabled());
-    });
+    };
+    follow();
+    connect(action, &QAction::changed, button, follow);
   }
   column->addWidget(origin_);
   column->addWidget(credit_);
@@ -126,10 +128,13 @@ void SidePanel::showItem(const Item* item) {
                item != nullptr ? mainFactsOf(*item) : Facts());
   warnings_->fill("WARNINGS", {}, warnings, "warning");
   convergence_->setFits(fitted ? model->run->fits : std::vector<double>());
-  origin_->fill(fitted          ? "HOW IT WAS FITTED"
-                : shown.product ? "HOW IT WAS COMPUTED"
-                                : "HOW IT WAS READ",
-                originOf(shown));
+  origin_->fill(fitted              ? "HOW IT WAS FITTED"
+                : shown.product     ? "HOW IT WAS COMPUTED"
+                : isPrepared(shown) ? "HOW IT WAS PREPARED"
+                : shown.table       ? "HOW IT WAS IMPORTED"
+                                    : "HOW IT WAS READ",
+                originOf(shown), shown.table ? droppedRowsOf(*shown.table) : QStringList(),
+                "warning");
   credit_->fill("CREDIT", {}, shown.credit.empty() ? QStringList() : QStringList(qt(shown.credit)));
 }
 

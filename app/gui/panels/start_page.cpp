@@ -11,12 +11,13 @@
 namespace fibra::gui {
 namespace {
 
-constexpr int kWidth = 470;
+constexpr int kWidth = 480;
 constexpr int kMostRecent = 6;
 
 }  // namespace
 
-StartPage::StartPage(QAction* open, QAction* trySample) : recent_(new QWidget) {
+StartPage::StartPage(QAction* open, QAction* trySample, QAction* importTable)
+    : recent_(new QWidget) {
   auto* card = new QWidget;
   card->setFixedWidth(kWidth);
   QBoxLayout* column = columnIn(card, 14);
@@ -30,8 +31,11 @@ StartPage::StartPage(QAction* open, QAction* trySample) : recent_(new QWidget) {
   column->addWidget(paragraph("See a sparse tensor, and find the patterns that it is made of."));
 
   QBoxLayout* buttons = rowIn(nullptr, 10);
-  for (QAction* action : {trySample, open}) {
-    auto* button = new QPushButton(action == open ? "Open…" : "Try the sample");
+  for (QAction* action : {trySample, open, importTable}) {
+    if (action == nullptr) continue;
+    auto* button = new QPushButton(action == open          ? "Open…"
+                                   : action == importTable ? "Import Table…"
+                                                           : "Try the sample");
     button->setMinimumSize(150, 36);
     button->setAutoDefault(true);
     if (action == trySample) setRole(button, "primary");
@@ -40,10 +44,11 @@ StartPage::StartPage(QAction* open, QAction* trySample) : recent_(new QWidget) {
   }
   buttons->addStretch();
   column->addLayout(buttons);
-  column->addWidget(paragraph(
-      "Or drop files here: FROSTT, Tensor Toolbox, Matrix Market or DLMC text, plain or gzipped, a "
-      "NumPy array, or a Fibra project. The sample is a year of flights from New York.",
-      "muted"));
+  column->addWidget(
+      paragraph("Or drop files here: a table (CSV, TSV, Parquet), a tensor or matrix (FROSTT, "
+                "Tensor Toolbox, Matrix Market, NumPy, SciPy, MATLAB, HDF5, AnnData), or a Fibra "
+                "project. The sample is a year of flights from New York.",
+                "muted"));
   columnIn(recent_, 2)->setContentsMargins(0, 10, 0, 0);
   column->addWidget(recent_);
   columnIn(this)->addWidget(card, 0, Qt::AlignCenter);

@@ -11,7 +11,7 @@ class StartPage : public QWidget {
   Q_OBJECT
 
  public:
-  StartPage(QAction* open, QAction* trySample);
+  StartPage(QAction* open, QAction* trySample, QAction* importTable = nullptr);
   void setRecentFiles(const QStringList& paths);
 
  signals:

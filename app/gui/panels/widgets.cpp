@@ -7,6 +7,7 @@
 #include <QScrollArea>
 #include <QSpinBox>
 #include <QStyle>
+#include <QToolButton>
 
 #include "fibra/gui/plots/text.hpp"
 
@@ -56,6 +57,22 @@ QSpinBox* spinBox(int minimum, int maximum, int value) {
   box->setRange(minimum, maximum);
   box->setValue(value);
   return box;
+}
+
+QToolButton* foldButton(QWidget* folded) {
+  auto* fold = new QToolButton;
+  fold->setText("Advanced");
+  fold->setCheckable(true);
+  fold->setArrowType(Qt::RightArrow);
+  fold->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  fold->setIconSize({10, 10});
+  setRole(fold, "link");
+  folded->hide();
+  QObject::connect(fold, &QToolButton::toggled, folded, [fold, folded](bool open) {
+    fold->setArrowType(open ? Qt::DownArrow : Qt::RightArrow);
+    folded->setVisible(open);
+  });
+  return fold;
 }
 
 ElidedLabel::ElidedLabel(const QString& text, const char* role) {

@@ -5,6 +5,7 @@
 class QBoxLayout;
 class QFormLayout;
 class QSpinBox;
+class QToolButton;
 
 /// Small parts that the panels share. None of them reads its text as markup. A `role` picks a
 /// rule of the style sheet: "heading", "muted", "warning", "title", "primary".
@@ -16,6 +17,8 @@ QLabel* paragraph(const QString& text, const char* role = "");
 /// As high as the field that it names.
 QLabel* fieldLabel(const QString& text, int width);
 QSpinBox* spinBox(int minimum, int maximum, int value);
+/// "Advanced": shows and hides `folded`, which starts hidden.
+QToolButton* foldButton(QWidget* folded);
 void setRole(QWidget* widget, const char* role);
 
 /// One line that is shortened to fit, with the whole text as its tool tip.

@@ -99,7 +99,7 @@ Ticks ColourScale::ticks(const QRectF& bar) const {
 }
 
 void ColourScale::drawLegend(Drawing& drawing, const QRectF& room, const QString& title,
-                             bool hasEmptyCells, const Theme& theme) const {
+                             bool hasEmptyCells, const Theme& theme, const char* emptyName) const {
   const QStringList lines = title.split('\n');
   const double above = 14.0 * static_cast<double>(lines.size()) + 10;
   const double below = anyNotFinite_ ? 50 : 32;
@@ -127,7 +127,7 @@ void ColourScale::drawLegend(Drawing& drawing, const QRectF& room, const QString
   };
   if (hasEmptyCells) {
     drawing.outline(swatch, theme.muted);
-    name("empty");
+    name(emptyName);
   }
   if (anyNotFinite_) {
     drawing.fill(swatch.adjusted(-1, -1, 1, 1), kNotFinite);

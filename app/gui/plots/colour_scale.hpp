@@ -27,7 +27,7 @@ class ColourScale {
   static constexpr double kLegendWidth = 86;
   /// Draws the legend down the middle of `room`, with a swatch for empty cells if they occur.
   void drawLegend(Drawing& drawing, const QRectF& room, const QString& title, bool hasEmptyCells,
-                  const Theme& theme) const;
+                  const Theme& theme, const char* emptyName = "empty") const;
 
  private:
   Ticks ticks(const QRectF& bar) const;

@@ -143,7 +143,8 @@ Figure patternFigure(const PicturePtr& picture, const Chart& chart, const Theme&
   }
   const QRectF legend(area.right() + kGap + marginalDepth(area.width()), area.top(),
                       ColourScale::kLegendWidth, area.height());
-  picture->scale.drawLegend(figure.drawing, legend, picture->colouring.title(), true, theme);
+  picture->scale.drawLegend(figure.drawing, legend, picture->colouring.title(), true, theme,
+                            picture->colouring.absentUnknown ? "unknown" : "empty");
   if (std::ranges::all_of(pattern.rowTotals, [](const Tally& row) { return row.entries == 0; })) {
     figure.drawing.add(
         Label{"No entries here", area.center(), Qt::AlignCenter, theme.muted, TextStyle::Normal});

@@ -8,7 +8,9 @@
 #include <QUndoStack>
 
 #include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/window/application.hpp"
+#include "fibra/operations/prepare_operation.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -28,8 +30,12 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   newProject = file->addAction("&New Project", QKeySequence::New);
   open = file->addAction("&Open…", QKeySequence::Open);
   openWithOptions = file->addAction("Open with O&ptions…", keys("Ctrl+Shift+O"));
+  openModel = file->addAction("Open a Model &beside This Data…");
   recent = file->addMenu("Open &Recent");
   sample = file->addAction("Open the Sa&mple");
+  file->addSeparator();
+  importTable = file->addAction("&Import Table…", keys("Ctrl+I"));
+  importAgain = file->addAction("Import A&gain with Other Files…", keys("Ctrl+Shift+I"));
   file->addSeparator();
   save = file->addAction("&Save", QKeySequence::Save);
   saveAs = file->addAction("Save &As…", keys("Ctrl+Shift+S"));
@@ -53,6 +59,14 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   remove->setShortcutContext(Qt::WidgetShortcut);  // Only in the tree.
   edit->addSeparator();
   copyCommand = edit->addAction("&Copy as Command", keys("Ctrl+Shift+C"));
+
+  prepare = window->menuBar()->addMenu("&Prepare");
+  prepare->setToolTipsVisible(true);
+  for (const Preparation& step : preparations()) {
+    QAction* action = prepare->addAction(qt(step.title) + (step.parameters.empty() ? "" : "…"));
+    action->setData(prepare->actions().size() - 1);
+    action->setToolTip(toolTipOf(qt(step.help)));
+  }
 
   QMenu* analyse = window->menuBar()->addMenu("&Analyse");
   decompose = analyse->addAction("&Decompose…", keys("Ctrl+D"));
@@ -97,8 +111,8 @@ QWidget* makeButtonBar(const Actions& actions) {
   bar->setObjectName("buttonBar");
   QBoxLayout* row = rowIn(bar);
   row->setContentsMargins(12, 2, 12, 8);
-  for (QAction* action :
-       {actions.open, actions.save, actions.decompose, actions.multiply, actions.exportItem}) {
+  for (QAction* action : {actions.open, actions.importTable, actions.save, actions.decompose,
+                          actions.multiply, actions.exportItem}) {
     auto* button = new QPushButton(action->text().remove('&'));
     button->setMinimumWidth(action == actions.decompose ? 124 : 88);
     button->setEnabled(action->isEnabled());

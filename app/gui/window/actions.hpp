@@ -17,6 +17,9 @@ struct Actions {
   QAction* newProject;
   QAction* open;
   QAction* openWithOptions;
+  QAction* openModel;
+  QAction* importTable;
+  QAction* importAgain;
   QMenu* recent;
   QAction* sample;
   QAction* save;
@@ -28,6 +31,8 @@ struct Actions {
   QAction* rename;
   QAction* remove;
   QAction* copyCommand;
+
+  QMenu* prepare;  ///< An action's data is its place among `preparations()`.
 
   QAction* decompose;
   QAction* multiply;

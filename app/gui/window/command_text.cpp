@@ -2,7 +2,7 @@
 
 #include <QFileInfo>
 
-#include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/models/item_facts.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/product_operation.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 /// A command reads all its files in one way, which the first of them settles.
 std::string inputOf(const Document& document, const Item& data, std::optional<Arguments>& reading) {
   const Recipe& recipe = data.recipe;
-  const bool hasFile = !recipe.input.empty() && QFileInfo::exists(qt(recipe.input));
+  const bool hasFile = isRead(data) && QFileInfo::exists(qt(recipe.input));
   if (hasFile && reading.value_or(recipe.arguments) == recipe.arguments) {
     reading = recipe.arguments;
     return recipe.input;
@@ -28,6 +28,7 @@ std::string inputOf(const Document& document, const Item& data, std::optional<Ar
 }  // namespace
 
 std::string commandOf(const Document& document, const Item& result) {
+  if (isImported(result)) return commandFor(result.recipe, "");
   std::optional<Arguments> reading;
   std::vector<std::string> inputs;
   for (const Operand& operand : operandsOf(result, document.project())) {

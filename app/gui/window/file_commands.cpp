@@ -8,26 +8,46 @@
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/window/sample.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/table/preview.hpp"
 
 namespace fibra::gui {
 namespace {
 
 constexpr const char* kDataPatterns =
-    "*.tns *.sptensor *.tensor *.ktensor *.ktns *.mtx *.smtx *.npy *.txt *.gz";
+    "*.tns *.sptensor *.tensor *.ktensor *.ktns *.mtx *.smtx *.npy *.npz *.mat *.h5 *.hdf5 *.h5ad "
+    "*.bsp *.bin *.txt *.gz";
 
 QString nameOf(const QString& path) { return QFileInfo(path).fileName(); }
 
 /// Whether stopping all jobs would lose a result or a file.
 bool hasWorkToLose(const Jobs& jobs) {
-  return jobs.anyActive(JobKind::Decompose) || jobs.anyActive(JobKind::Multiply) ||
-         jobs.anyActive(JobKind::Export);
+  return std::ranges::any_of(jobs.all(), [](const auto& entry) {
+    const JobStatus& job = entry.second;
+    return job.active() && (job.makesResult() || job.kind == JobKind::Export);
+  });
+}
+
+/// The selected data set if it has the model's shape, or else the only one that has.
+const Item* dataFor(const Item& model, const Document& document) {
+  const Item* selected = document.project().find(document.selected());
+  if (selected != nullptr && selected->modelFacts() != nullptr)
+    selected = document.project().find(selected->parent);
+  std::vector<const Item*> alike;
+  for (const Item& item : document.project().items()) {
+    if (item.dataFacts() == nullptr || item.shape != model.shape) continue;
+    if (&item == selected) return selected;
+    alike.push_back(&item);
+  }
+  return alike.size() == 1 ? alike.front() : nullptr;
 }
 
 }  // namespace
 
 FileCommands::FileCommands(QWidget* window, Document& document, Jobs& jobs)
     : window_(window), document_(document), jobs_(jobs) {
+  connect(&document, &Document::replaced, this, [this] { unplaced_.clear(); });
   connect(&jobs, &Jobs::ended, this, [this](const JobStatus& job) {
+    if (!jobs_.anyActive(JobKind::Open)) placeModels();
     if (job.kind != JobKind::Save) return;
     const Completion waiting = std::exchange(afterSave_, {});
     if (waiting && job.state == JobState::Finished) waiting();
@@ -42,10 +62,11 @@ void FileCommands::newProject() {
 }
 
 void FileCommands::chooseAndOpen() {
-  chooseFilesToOpen(
-      window_, "Open",
-      {QString("Projects, data and models (*.fibra %1)").arg(kDataPatterns), "All files (*)"}, true,
-      [this](const QStringList& paths) { open(paths); });
+  chooseFilesToOpen(window_, "Open",
+                    {QString("Projects, data, models and tables (*.fibra %1 %2)")
+                         .arg(kDataPatterns, kTablePatterns),
+                     "All files (*)"},
+                    true, [this](const QStringList& paths) { open(paths); });
 }
 
 void FileCommands::chooseAndOpenWithOptions() {
@@ -54,15 +75,26 @@ void FileCommands::chooseAndOpenWithOptions() {
                     [this](const QStringList& paths) { openWithOptions(paths.first()); });
 }
 
+void FileCommands::chooseModelFor(const Item& data) {
+  chooseFilesToOpen(window_, "Open a model beside " + qt(data.name),
+                    {"Models (*.ktensor *.ktns *.npz *.mat *.tns *.txt *.gz)", "All files (*)"},
+                    false,
+                    [this, data](const QStringList& paths) { read({paths.first(), {}, data}); });
+}
+
 void FileCommands::open(const QStringList& paths) {
   QStringList projects;
+  QStringList tables;
   QStringList others;
   for (const QString& path : paths) {
-    (path.endsWith(".fibra", Qt::CaseInsensitive) ? projects : others)
+    (path.endsWith(".fibra", Qt::CaseInsensitive) ? projects
+     : table::looksLikeTable(pathOf(path))        ? tables
+                                                  : others)
         << QFileInfo(path).absoluteFilePath();
   }
-  const auto readOthers = [this, others] {
-    for (const QString& path : others) read(path, {});
+  const auto readOthers = [this, others, tables] {
+    for (const QString& path : others) read({path});
+    if (!tables.isEmpty()) emit tablesChosen(tables);
   };
   if (projects.size() > 1) {
     showProblem(window_, "Nothing was opened.",
@@ -75,6 +107,10 @@ void FileCommands::open(const QStringList& paths) {
 }
 
 void FileCommands::openWithOptions(const QString& path, const Arguments& arguments) {
+  if (table::looksLikeTable(pathOf(path))) {
+    emit tablesChosen({path});
+    return;
+  }
   const Parameters all = readParameters();
   ParameterDialog::ask(window_,
                        {"Open with options",
@@ -83,46 +119,68 @@ void FileCommands::openWithOptions(const QString& path, const Arguments& argumen
                         {all.begin(), all.end()},
                         arguments,
                         false},
-                       [this, path](const Arguments& chosen) { read(path, chosen); });
+                       [this, path](const Arguments& chosen) { read({path, chosen}); });
 }
 
-void FileCommands::askHowToRead(const QString& path, const Arguments& arguments,
-                                const QString& question, const std::string& parameter) {
+void FileCommands::askHowToRead(const Reading& reading, const NeedsChoice& question) {
+  const std::string parameter = question.parameter();
   Parameter asked = *std::ranges::find(readParameters(), parameter, &Parameter::name);
-  // Leaving it as it was would only bring the question back.
-  std::erase_if(asked.choices,
-                [&](const Choice& choice) { return asked.defaultValue == Value(choice.key); });
+  asked.choices = choicesFor(question, readParameters());
+  if (!asked.choices.empty()) asked.type = ParameterType::Choice;
   asked.required = true;
   if (asked.type == ParameterType::Flag) asked.suggestion = true;
-  Arguments others = arguments;
+  Arguments others = reading.arguments;
   others.erase(parameter);
-  ParameterDialog::ask(window_, {"Open " + nameOf(path), question, "Open", {asked}, others, false},
-                       [this, path](const Arguments& chosen) { read(path, chosen); });
+  ParameterDialog::ask(
+      window_,
+      {"Open " + nameOf(reading.path), qt(question.what()), "Open", {asked}, others, false},
+      [this, reading](const Arguments& chosen) { read({reading.path, chosen, reading.data}); });
 }
 
-JobOutcome FileCommands::adding(const Item& item, const QString& path) {
-  return {summaryOf(item), [this, item, path] {
-            emit itemOpened(document_.add(item));
+JobOutcome FileCommands::adding(const Item& item, const QString& path, const Item& data) {
+  return {summaryOf(item), [this, item, path, data] {
+            emit itemOpened(document_.addBeneath(data, item));
             if (!path.isEmpty()) emit fileUsed(path);
           }};
 }
 
-void FileCommands::read(const QString& path, const Arguments& arguments) {
-  jobs_.start({JobKind::Open, "Open " + nameOf(path)},
-              [this, path, arguments](const Job& job) -> JobOutcome {
-                if (looksLikeProject(pathOf(path)))
-                  return {"it is a project", [this, path] { openProjectFile(path, [] {}); }};
-                try {
-                  return adding(readItem(pathOf(path), arguments, job), path);
-                } catch (const NeedsChoice& choice) {
-                  return {"it can be read in more than one way",
-                          [this, path, arguments, question = qt(choice.what()),
-                           parameter = std::string(choice.parameter())] {
-                            askHowToRead(path, arguments, question, parameter);
-                          },
-                          JobState::Stopped};
-                }
-              });
+void FileCommands::read(const Reading& reading) {
+  const auto work = [this, reading](const Job& job) -> JobOutcome {
+    const QString& path = reading.path;
+    if (!reading.data && looksLikeProject(pathOf(path)))
+      return {"it is a project", [this, path] { openProjectFile(path, [] {}); }};
+    try {
+      const Item item = readItem(pathOf(path), reading.arguments, job);
+      if (reading.data) return adding(besideData(item, *reading.data, job), path, *reading.data);
+      if (item.modelFacts() == nullptr) return adding(item, path);
+      return {summaryOf(item), [this, item, path] { unplaced_.emplace_back(item, path); }};
+    } catch (const NeedsChoice& question) {
+      return {"it can be read in more than one way",
+              [this, reading, question] { askHowToRead(reading, question); }, JobState::Stopped};
+    }
+  };
+  jobs_.start({JobKind::Open, "Open " + nameOf(reading.path)}, work);
+}
+
+void FileCommands::placeModels() {
+  for (const auto& [model, path] : std::exchange(unplaced_, {})) {
+    const Item* data = dataFor(model, document_);
+    if (data == nullptr) {
+      adding(model, path).apply();
+      continue;
+    }
+    jobs_.start({JobKind::Open, "Compare " + nameOf(path) + " with " + qt(data->name)},
+                [this, model = Item(model), path = QString(path), data = *data](const Job& job) {
+                  try {
+                    return adding(besideData(model, data, job), path, data);
+                  } catch (const Error& error) {
+                    job.throwIfStopped();
+                    Item alone = model;
+                    alone.warnings.emplace_back(error.what());
+                    return adding(alone, path);
+                  }
+                });
+  }
 }
 
 void FileCommands::openSample() {

@@ -17,6 +17,7 @@ class FileCommands : public QObject {
   void newProject();
   void chooseAndOpen();
   void chooseAndOpenWithOptions();
+  void chooseModelFor(const Item& data);
   /// Data and models join the project. A project among the files first replaces the open one.
   void open(const QStringList& paths);
   /// Asks for the reading options, starting from `arguments`.
@@ -34,15 +35,24 @@ class FileCommands : public QObject {
 
  signals:
   void itemOpened(fibra::ItemId id);
+  /// These files are for importing, not for opening.
+  void tablesChosen(const QStringList& paths);
   /// The file has been opened or saved.
   void fileUsed(const QString& path);
 
  private:
-  void read(const QString& path, const Arguments& arguments);
-  void askHowToRead(const QString& path, const Arguments& arguments, const QString& question,
-                    const std::string& parameter);
+  struct Reading {
+    QString path;
+    Arguments arguments{};
+    std::optional<Item> data{};  ///< Set if the file is to hold a model of this.
+  };
+
+  void read(const Reading& reading);
+  void askHowToRead(const Reading& reading, const NeedsChoice& question);
+  /// Adds the models that have been read, each beneath its data set if it has one.
+  void placeModels();
   void openProjectFile(const QString& path, const Completion& then);
-  JobOutcome adding(const Item& item, const QString& path);
+  JobOutcome adding(const Item& item, const QString& path, const Item& data = {});
   void saveTo(const QString& path, const std::optional<FileStamp>& expected,
               const Completion& then);
   void askAboutChangedFile(const QString& path, const Completion& then);
@@ -50,6 +60,8 @@ class FileCommands : public QObject {
   QWidget* window_;
   Document& document_;
   Jobs& jobs_;
+  /// Models and their files. They wait for data that is being opened with them.
+  std::vector<std::pair<Item, QString>> unplaced_;
   Completion afterSave_;  ///< Waits for the save that is running.
 };
 

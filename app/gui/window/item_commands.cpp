@@ -23,25 +23,10 @@ QString estimateText(const CpEstimate& estimate) {
   return lines.join('\n');
 }
 
-/// A result whose data set has left the project stands on its own.
-Item placedIn(const Project& project, Item result, const Item& data) {
-  const Item* parent = project.find(data.id);
-  if (parent == nullptr || parent->content != data.content) result.parent = kNoItem;
-  return result;
-}
-
 QStringList exportFilters(const Item& item) {
-  if (item.modelFacts() != nullptr)
-    return {"Tensor Toolbox (*.ktensor)", "Fibra project (*.fibra)"};
-  QStringList filters{"FROSTT (*.tns)", "FROSTT, gzipped (*.tns.gz)",
-                      "Tensor Toolbox (*.sptensor)"};
-  // A product is offered first in the format that suits it.
-  const auto offer = [&](const char* filter, bool first) {
-    filters.insert(first ? 0 : filters.size(), filter);
-  };
-  if (item.shape.size() == 2) offer("Matrix Market (*.mtx)", item.product.has_value());
-  offer("NumPy array, dense (*.npy)",
-        item.product && fillsShape(item.shape, item.dataFacts()->statistics.entries));
+  QStringList filters;
+  for (const OutputFormat& format : outputFormats(item))
+    filters << qt(format.label + " (*" + format.extension + ')');
   return filters << "Fibra project (*.fibra)";
 }
 
@@ -94,14 +79,12 @@ void ItemCommands::startRun(const Item& data, const Arguments& arguments) {
     if (result.profile) devices->addCeilings(*result.profile);
     const CpRun& run = *result.modelFacts()->run;
     const bool stopped = run.stop == StopReason::StoppedByUser;
-    return JobOutcome{QString("fit %1; %2")
-                          .arg(numberText(run.fit, 4),
-                               stopped ? "the model so far is kept" : qt(describe(run.stop))),
-                      [this, id, data, result] {
-                        emit runEnded(*id,
-                                      document_.add(placedIn(document_.project(), result, data)));
-                      },
-                      stopped ? JobState::Stopped : JobState::Finished};
+    return JobOutcome{
+        QString("fit %1; %2")
+            .arg(numberText(run.fit, 4),
+                 stopped ? "the model so far is kept" : qt(describe(run.stop))),
+        [this, id, data, result] { emit runEnded(*id, document_.addBeneath(data, result)); },
+        stopped ? JobState::Stopped : JobState::Finished};
   };
   const QString title =
       QString("CP, rank %1").arg(argument<std::int64_t>(arguments, "rank").value_or(0));
@@ -135,11 +118,9 @@ void ItemCommands::startProduct(const ProductRequest& request) {
   const auto work = [this, request, source, id, devices = devices_](const Job& job) {
     Item result = runProduct(request.kind, request.operands, request.arguments, *devices, job);
     if (result.profile) devices->addCeilings(*result.profile);
-    return JobOutcome{QString("%1, by %2").arg(summaryOf(result), qt(result.product->kernel)),
-                      [this, id, source, result] {
-                        emit runEnded(*id,
-                                      document_.add(placedIn(document_.project(), result, source)));
-                      }};
+    return JobOutcome{
+        QString("%1, by %2").arg(summaryOf(result), qt(result.product->kernel)),
+        [this, id, source, result] { emit runEnded(*id, document_.addBeneath(source, result)); }};
   };
   *id =
       jobs_.start({JobKind::Multiply, ("Multiply " + qt(source.name)).trimmed(), source.id}, work);

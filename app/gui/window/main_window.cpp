@@ -14,6 +14,7 @@
 
 #include "fibra/gui/canvas/canvas.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
+#include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
@@ -66,20 +67,23 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       model_(document_, jobs_),
       catalog_(document_, jobs_),
       files_(this, document_, jobs_),
+      data_(this, document_, jobs_),
       items_(this, document_, jobs_, devices),
       profiles_(this, document_, jobs_, catalog_, devices, [this] { return stage_->busy(); }),
       actions_(this, document_.history()),
       tree_(new ProjectTree(&model_)),
-      start_(new StartPage(actions_.open, actions_.sample)),
+      start_(new StartPage(actions_.open, actions_.sample, actions_.importTable)),
       stage_(new Stage),
       pages_(new QStackedWidget),
       profile_(new ProfilePanel(catalog_, jobs_, actions_.compare, actions_.exportProfile)),
       activity_(new ActivityPanel(jobs_, profile_, actions_.enlargeProfile)),
-      side_(new SidePanel(stage_->sliceControls(), {actions_.runAgain, actions_.copyCommand})),
+      side_(new SidePanel(stage_->sliceControls(),
+                          {actions_.runAgain, actions_.importAgain, actions_.copyCommand})),
       status_(new StatusBar(document_, jobs_, devices)) {
   layOut();
   connectActions();
   connectPanels();
+  connectCommands();
   connectProfile();
   updateTheme();
   updateRecentFiles();
@@ -103,7 +107,8 @@ void MainWindow::layOut() {
   heading->setIndent(10);
   project->addWidget(heading);
   project->addWidget(tree_);
-  tree_->addActions({actions_.decompose, actions_.multiply, actions_.runAgain, actions_.compare,
+  tree_->addActions({actions_.prepare->menuAction(), actions_.decompose, actions_.multiply,
+                     actions_.openModel, actions_.runAgain, actions_.importAgain, actions_.compare,
                      actions_.copyCommand, actions_.exportItem, actions_.rename, actions_.remove});
 
   pages_->addWidget(start_);
@@ -127,6 +132,13 @@ void MainWindow::connectActions() {
   on(actions_.newProject, [this] { files_.newProject(); });
   on(actions_.open, [this] { files_.chooseAndOpen(); });
   on(actions_.openWithOptions, [this] { files_.chooseAndOpenWithOptions(); });
+  on(actions_.openModel, [this] { files_.chooseModelFor(*selectedData()); });
+  on(actions_.importTable, [this] { data_.chooseAndImport(); });
+  on(actions_.importAgain, [this] { data_.importAgain(*selectedItem(), true); });
+  for (QAction* action : actions_.prepare->actions()) {
+    on(action,
+       [this, action] { data_.prepare(preparations()[action->data().toInt()], *selectedData()); });
+  }
   on(actions_.sample, [this] { files_.openSample(); });
   on(actions_.save, [this] { files_.save(); });
   on(actions_.saveAs, [this] { files_.saveAs(); });
@@ -195,9 +207,14 @@ void MainWindow::connectPanels() {
   });
   connect(&jobs_, &Jobs::progressed, this, &MainWindow::showRunningFit);
   connect(&jobs_, &Jobs::ended, this, [this](const JobStatus& job) {
-    if (job.state == JobState::Failed) showProblem(this, job.title, job.detail);
+    // An import gives its reason in its own dialog.
+    if (job.state == JobState::Failed && job.kind != JobKind::Import)
+      showProblem(this, job.title, job.detail);
   });
+}
 
+void MainWindow::connectCommands() {
+  connect(&files_, &FileCommands::tablesChosen, &data_, &DataCommands::importTables);
   connect(&files_, &FileCommands::itemOpened, this, [this](ItemId id) {
     showNewItem(id, true);
     profiles_.addCeilingsLater(id);
@@ -206,12 +223,17 @@ void MainWindow::connectPanels() {
     addRecentFile(path);
     updateRecentFiles();
   });
-  connect(&items_, &ItemCommands::runStarted, this, [this](JobId job) {
+  const auto started = [this](JobId job) {
     tree_->select({kNoItem, job});
     activity_->setCurrentIndex(0);
-  });
-  connect(&items_, &ItemCommands::runEnded, this,
-          [this](JobId job, ItemId result) { showNewItem(result, shown_.job == job); });
+  };
+  const auto ended = [this](JobId job, ItemId result) { showNewItem(result, shown_.job == job); };
+  connect(&items_, &ItemCommands::runStarted, this, started);
+  connect(&items_, &ItemCommands::runEnded, this, ended);
+  connect(&data_, &DataCommands::runStarted, this, started);
+  connect(&data_, &DataCommands::runEnded, this, ended);
+  connect(&data_, &DataCommands::runEnded, this,
+          [this](JobId /*job*/, ItemId result) { profiles_.addCeilingsLater(result); });
   connect(&items_, &ItemCommands::noted, this, [this](const QString& message) {
     activity_->log(message);
     status_->showMessage(message, 4000);
@@ -316,12 +338,16 @@ void MainWindow::updateActions() {
     action->setEnabled(item != nullptr);
   for (QAction* action : {actions_.save, actions_.saveAs})
     action->setEnabled(anything || document_.modified());
-  actions_.decompose->setEnabled(selectedData() != nullptr);
-  actions_.multiply->setEnabled(selectedData() != nullptr);
-  actions_.copyCommand->setEnabled(computed);
+  for (QAction* action : actions_.prepare->actions()) action->setEnabled(selectedData() != nullptr);
+  for (QAction* action : {actions_.decompose, actions_.multiply, actions_.openModel})
+    action->setEnabled(selectedData() != nullptr);
+  const bool imported = item != nullptr && isImported(*item);
+  const bool read = item != nullptr && isRead(*item);
+  actions_.importAgain->setEnabled(imported);
+  actions_.copyCommand->setEnabled(computed || imported || (item != nullptr && isPrepared(*item)));
   actions_.compare->setEnabled(computed);
-  actions_.runAgain->setEnabled(computed || (item != nullptr && !item->recipe.input.empty()));
-  actions_.runAgain->setText(computed || item == nullptr ? "&Run Again…" : "&Read Again…");
+  actions_.runAgain->setEnabled(computed || imported || read);
+  actions_.runAgain->setText(read ? "&Read Again…" : "&Run Again…");
   actions_.stop->setEnabled(jobs_.anyActive());
   actions_.tabs->setEnabled(anything);
 
@@ -330,9 +356,8 @@ void MainWindow::updateActions() {
   left_->setVisible(anything);
   if (first) tree_->setFocus();
   side_->setVisible(anything && !actions_.enlargeProfile->isChecked());
-  const QString name =
-      document_.path().isEmpty() ? "Untitled" : QFileInfo(document_.path()).fileName();
-  setWindowTitle(name + "[*] — Fibra");
+  QString name = document_.path().isEmpty() ? "Untitled" : QFileInfo(document_.path()).fileName();
+  setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — Fibra");
   setWindowModified(document_.modified());
 }
 
@@ -358,6 +383,8 @@ void MainWindow::runAgain() {
   const Recipe& recipe = selectedItem()->recipe;
   if (selectedItem()->product) {
     items_.multiplyAgain(*selectedItem());
+  } else if (isImported(*selectedItem())) {
+    data_.importAgain(*selectedItem(), false);
   } else if (recipe.input.empty()) {
     items_.decompose(*selectedData(), recipe.arguments);
   } else {

@@ -4,6 +4,7 @@
 
 #include "fibra/gui/models/project_model.hpp"
 #include "fibra/gui/window/actions.hpp"
+#include "fibra/gui/window/data_commands.hpp"
 #include "fibra/gui/window/file_commands.hpp"
 #include "fibra/gui/window/item_commands.hpp"
 #include "fibra/gui/window/profile_commands.hpp"
@@ -41,6 +42,7 @@ class MainWindow : public QMainWindow {
   void layOut();
   void connectActions();
   void connectPanels();
+  void connectCommands();
   void connectProfile();
   /// Gives the bottom panel the room that its tab in front needs.
   void shareRoom();
@@ -64,6 +66,7 @@ class MainWindow : public QMainWindow {
   ProjectModel model_;
   RunCatalog catalog_;
   FileCommands files_;
+  DataCommands data_;
   ItemCommands items_;
   ProfileCommands profiles_;
   Actions actions_;

@@ -1,0 +1,131 @@
+#include "fibra/gui/dialogs/parameter_fields.hpp"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QSpinBox>
+#include <limits>
+
+#include "fibra/gui/dialogs/prompts.hpp"
+#include "fibra/gui/panels/elided_list.hpp"
+#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/plots/text.hpp"
+
+namespace fibra::gui {
+namespace {
+
+/// What a field starts with. A stored argument that the parameter no longer takes is passed over.
+std::optional<Value> startingValue(const Parameter& parameter, const Arguments& arguments) {
+  std::optional<Value> usual = parameter.required ? parameter.suggestion : parameter.defaultValue;
+  const auto found = arguments.find(parameter.name);
+  try {
+    return found == arguments.end()
+               ? usual
+               : completeArguments({&parameter, 1}, {*found}).at(parameter.name);
+  } catch (const UsageError&) {
+    return usual;
+  }
+}
+
+}  // namespace
+
+void ParameterFields::add(QFormLayout* form, const Parameter& parameter,
+                          const Arguments& arguments) {
+  const std::optional<Value> value = startingValue(parameter, arguments);
+  Field field{parameter};
+  QWidget* editor = nullptr;
+  if (parameter.type == ParameterType::Flag) {
+    auto* box = new QCheckBox;
+    box->setChecked(value == Value(true));
+    field.read = [box] { return box->isChecked(); };
+    QObject::connect(box, &QCheckBox::toggled, box, edited_);
+    editor = box;
+  } else if (parameter.type == ParameterType::Choice || parameter.type == ParameterType::Mode) {
+    editor = makeChoice(field, value);
+  } else if (parameter.type == ParameterType::Integer && value &&
+             parameter.maximum <= std::numeric_limits<int>::max()) {
+    editor = makeNumber(field, *value);
+  } else {
+    editor = makeText(field, value);
+  }
+  editor->setObjectName(qt(parameter.name));
+  editor->setAccessibleName(qt(parameter.label));
+  editor->setAccessibleDescription(qt(parameter.help));
+  editor->setToolTip(toolTipOf(qt(parameter.help)));
+  QLabel* label = fieldLabel(qt(parameter.label), labelWidth_);
+  if (parameter.type == ParameterType::Flag) label->setMinimumHeight(0);
+  label->setToolTip(editor->toolTip());
+  form->addRow(label, editor);
+  field.editor = editor;
+  fields_.push_back(std::move(field));
+}
+
+QWidget* ParameterFields::makeChoice(Field& field, const std::optional<Value>& value) {
+  auto* list = new ElidedList({}, {});
+  if (!field.parameter.defaultValue && !field.parameter.required)
+    list->addItem(field.parameter.type == ParameterType::Mode ? "All modes" : "Automatic");
+  for (const Choice& choice : field.parameter.choices) {
+    list->addItem(qt(choice.label), qt(choice.key));
+    if (value == Value(choice.key)) list->setCurrentIndex(list->count() - 1);
+  }
+  field.read = [list]() -> std::optional<Value> {
+    if (!list->currentData().isValid()) return std::nullopt;
+    return list->currentData().toString().toStdString();
+  };
+  QObject::connect(list, &QComboBox::currentIndexChanged, list, edited_);
+  return list;
+}
+
+QWidget* ParameterFields::makeNumber(Field& field, const Value& value) {
+  QSpinBox* box =
+      spinBox(static_cast<int>(field.parameter.minimum), static_cast<int>(field.parameter.maximum),
+              static_cast<int>(std::get<std::int64_t>(value)));
+  field.read = [box] { return std::int64_t{box->value()}; };
+  QObject::connect(box, &QSpinBox::valueChanged, box, edited_);
+  return box;
+}
+
+QWidget* ParameterFields::makeText(Field& field, const std::optional<Value>& value) {
+  const Parameter parameter = field.parameter;
+  auto* line = new QLineEdit(value ? qt(valueText(parameter, *value)) : QString());
+  if (parameter.defaultValue) {
+    line->setPlaceholderText(qt(valueText(parameter, *parameter.defaultValue)));
+  } else {
+    line->setPlaceholderText(parameter.type == ParameterType::Model ? "none" : "automatic");
+  }
+  if (parameter.type == ParameterType::Model) {
+    QAction* browse = line->addAction(QIcon(":/icons/folder.svg"), QLineEdit::TrailingPosition);
+    browse->setText("Choose a file");
+    QObject::connect(browse, &QAction::triggered, line, [line] {
+      chooseFilesToOpen(line->window(), "Choose a model",
+                        {"Models (*.ktensor *.ktensor.gz *.npz *.mat *.fibra)", "All files (*)"},
+                        false, [line](const QStringList& paths) { line->setText(paths.first()); });
+    });
+  }
+  field.read = [line, parameter]() -> std::optional<Value> {
+    if (line->text().trimmed().isEmpty()) return std::nullopt;
+    return parseValue(parameter, line->text().trimmed().toStdString());
+  };
+  QObject::connect(line, &QLineEdit::textChanged, line, edited_);
+  return line;
+}
+
+void ParameterFields::set(const std::string& name, const QString& text) {
+  for (const Field& field : fields_) {
+    if (field.parameter.name != name) continue;
+    if (auto* list = qobject_cast<QComboBox*>(field.editor))
+      list->setCurrentIndex(list->findData(text));
+    if (auto* line = qobject_cast<QLineEdit*>(field.editor)) line->setText(text);
+  }
+}
+
+Arguments ParameterFields::appliedTo(Arguments arguments) const {
+  for (const Field& field : fields_) {
+    arguments.erase(field.parameter.name);
+    if (const auto value = field.read()) arguments[field.parameter.name] = *value;
+  }
+  return arguments;
+}
+
+}  // namespace fibra::gui

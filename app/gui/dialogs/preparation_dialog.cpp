@@ -1,0 +1,201 @@
+#include "fibra/gui/dialogs/preparation_dialog.hpp"
+
+#include <QBoxLayout>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+#include <algorithm>
+
+#include "fibra/base/list_text.hpp"
+#include "fibra/gui/dialogs/prompts.hpp"
+#include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/panels/elided_list.hpp"
+#include "fibra/gui/panels/widgets.hpp"
+
+namespace fibra::gui {
+namespace {
+
+/// Up to this size, the dialog tries the step to show its result.
+constexpr std::uint64_t kMostEntriesTried = 20'000'000;
+
+/// A mode goes by its name, which reads better in a command, unless that could mean another.
+std::vector<Choice> choicesOf(const Modes& modes) {
+  std::vector<Choice> choices;
+  for (const Mode& mode : modes) {
+    const auto alike = [&](const Mode& other) {
+      return lowerCase(other.name) == lowerCase(mode.name);
+    };
+    const bool named = !mode.name.empty() && trimmed(mode.name) == mode.name &&
+                       std::ranges::count_if(modes, alike) == 1;
+    choices.push_back({named ? mode.name : std::to_string(choices.size() + 1),
+                       mode.title(choices.size()) + " (" + formatCount(mode.length) + ")"});
+  }
+  return choices;
+}
+
+QPushButton* plainButton(const QString& text) {
+  auto* button = new QPushButton(text);
+  button->setAutoDefault(false);
+  return button;
+}
+
+class ReorderInputs : public PreparationInputs {
+ public:
+  explicit ReorderInputs(const Modes& modes) : list_(new QListWidget) {
+    list_->setObjectName("order");
+    list_->setAccessibleName("The modes in their new order");
+    list_->setDragDropMode(QAbstractItemView::InternalMove);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    for (const Choice& mode : choicesOf(modes))
+      (new QListWidgetItem(qt(mode.label), list_))->setData(Qt::UserRole, qt(mode.key));
+    list_->setCurrentRow(0);
+    QBoxLayout* row = rowIn(this);
+    QBoxLayout* buttons = columnIn(nullptr, 6);
+    row->addWidget(list_, 1);
+    row->addLayout(buttons);
+    for (const int step : {-1, 1}) {
+      QPushButton* button = plainButton(step < 0 ? "Move &up" : "Move &down");
+      buttons->addWidget(button);
+      connect(button, &QPushButton::clicked, this, [this, step] { moveBy(step); });
+    }
+    buttons->addStretch();
+    connect(list_->model(), &QAbstractItemModel::rowsMoved, this, &DialogInputs::edited);
+    setFocusProxy(list_);
+  }
+
+  Arguments arguments() const override {
+    std::vector<std::string> order(list_->count());
+    for (int k = 0; k < list_->count(); ++k)
+      order[k] = list_->item(k)->data(Qt::UserRole).toString().toStdString();
+    return {{"order", joinList(order)}};
+  }
+
+ private:
+  void moveBy(int step) {
+    const int to = list_->currentRow() + step;
+    if (to < 0 || to >= list_->count()) return;
+    list_->insertItem(to, list_->takeItem(to - step));
+    list_->setCurrentRow(to);
+    emit edited();
+  }
+
+  QListWidget* list_;
+};
+
+class LabelInputs : public PreparationInputs {
+ public:
+  explicit LabelInputs(const Modes& modes)
+      : modes_(modes), mode_(modeList(modes)), file_(new QLineEdit) {
+    auto* names = new QWidget;
+    QFormLayout* form = formIn(names);
+    for (const Mode& mode : modes) {
+      const QString label = QString("Name of mode %1").arg(names_.size() + 1);
+      auto* name = new QLineEdit(qt(mode.name));
+      name->setObjectName(label);
+      name->setAccessibleName(label);
+      name->setPlaceholderText(qt(formatCount(mode.length, "index", "indices")));
+      connect(name, &QLineEdit::textChanged, this, &DialogInputs::edited);
+      form->addRow(fieldLabel(label, kLabelWidth), name);
+      names_.push_back(name);
+    }
+    QWidget* area = scrolling(names, "Names");
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setFixedHeight(std::min(names->sizeHint().height(), 270));
+
+    QFormLayout* rest = formIn(this);
+    rest->addRow(area);
+    rest->addRow(fieldLabel("Attach labels to", kLabelWidth), mode_);
+    file_->setObjectName("labels");
+    file_->setAccessibleName("File of labels");
+    file_->setPlaceholderText("none; a label on each line");
+    QPushButton* choose = plainButton("Choose…");
+    QBoxLayout* row = rowIn(nullptr, 6);
+    rest->addRow(fieldLabel("From the file", kLabelWidth), row);
+    row->addWidget(file_, 1);
+    row->addWidget(choose);
+    connect(choose, &QPushButton::clicked, this, [this] {
+      chooseFilesToOpen(this, "Choose a file of labels", {"All files (*)"}, false,
+                        [this](const QStringList& paths) { file_->setText(paths.first()); });
+    });
+    connect(file_, &QLineEdit::textChanged, this, &DialogInputs::edited);
+    connect(mode_, &QComboBox::currentIndexChanged, this, &DialogInputs::edited);
+    if (!names_.empty()) setFocusProxy(names_.front());
+  }
+
+  Arguments arguments() const override {
+    Arguments arguments;
+    std::vector<std::string> names(names_.size());
+    for (std::size_t n = 0; n < names.size(); ++n) {
+      const std::string name = names_[n]->text().trimmed().toStdString();
+      if (name != modes_[n].name) names[n] = name;
+    }
+    if (names != std::vector<std::string>(names.size())) arguments["names"] = joinList(names);
+    if (!file_->text().isEmpty()) {
+      // By its number, as its name may be about to change.
+      arguments["mode"] = std::to_string(mode_->currentIndex() + 1);
+      arguments["labels"] = file_->text().toStdString();
+    }
+    if (arguments.empty()) throw UsageError("Change a name, or choose a file of labels.");
+    return arguments;
+  }
+
+ private:
+  Modes modes_;
+  std::vector<QLineEdit*> names_;
+  QComboBox* mode_;
+  QLineEdit* file_;
+};
+
+/// A step with only plain fields still shows its result.
+class NoInputs : public PreparationInputs {
+ public:
+  NoInputs() { hide(); }
+};
+
+}  // namespace
+
+DialogInputs::Check PreparationInputs::checkFor(const Arguments& arguments) const {
+  return [arguments, check = trial](const Job& job) { return check(arguments, job); };
+}
+
+QComboBox* PreparationInputs::modeList(const Modes& modes) {
+  auto* list = new ElidedList("mode", "Mode");
+  for (const Choice& mode : choicesOf(modes)) list->addItem(qt(mode.label), qt(mode.key));
+  return list;
+}
+
+void askForPreparation(QWidget* parent, const Preparation& step, const Item& data,
+                       const Modes& modes, std::function<void(const Arguments&)> then) {
+  PreparationInputs* inputs = nullptr;
+  std::vector<Parameter> parameters;
+  if (step.key == "slice") {
+    inputs = makeSliceInputs(modes);
+  } else if (step.key == "reorder") {
+    inputs = new ReorderInputs(modes);
+  } else if (step.key == "label") {
+    inputs = new LabelInputs(modes);
+  } else {
+    inputs = new NoInputs;
+    parameters.assign(step.parameters.begin(), step.parameters.end());
+  }
+  for (Parameter& parameter : parameters) {
+    if (parameter.type == ParameterType::Mode) parameter.choices = choicesOf(modes);
+  }
+  inputs->trial = [key = step.key, data](const Arguments& arguments, const Job& job) -> QString {
+    if (data.dataFacts()->statistics.entries > kMostEntriesTried) return {};
+    return "Result: " + summaryOf(runPreparation(key, data, arguments, job));
+  };
+  ParameterDialog::ask(parent,
+                       {.title = qt(step.title),
+                        .introduction = QString("%1 The result is a new data set beneath “%2”.")
+                                            .arg(qt(step.help), qt(data.name)),
+                        .verb = "Apply",
+                        .parameters = parameters,
+                        .inputs = inputs,
+                        .waiting = "Working out the result…",
+                        .verdictLines = 2},
+                       std::move(then));
+}
+
+}  // namespace fibra::gui
