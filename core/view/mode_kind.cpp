@@ -2,6 +2,8 @@
 
 #include <fast_float/fast_float.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <limits>
 #include <optional>
@@ -28,6 +30,21 @@ std::optional<double> dayIn(std::string_view text) {
   return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
 }
 
+std::optional<double> monthIn(std::string_view text) {
+  return text.size() == 7 ? dayIn(std::string(text) + "-01") : std::nullopt;
+}
+
+std::optional<double> weekdayIn(std::string_view text) {
+  constexpr std::array kNames{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
+  const auto found = std::ranges::find(kNames, text);
+  if (found == kNames.end()) return std::nullopt;
+  return found - kNames.begin();
+}
+
+bool isDayAndClock(std::string_view text) {
+  return text.size() >= 16 && text[13] == ':' && dayIn(text.substr(0, 10));
+}
+
 bool rises(const std::vector<std::string>& labels,
            std::optional<double> (*read)(std::string_view)) {
   double last = -std::numeric_limits<double>::infinity();
@@ -44,6 +61,9 @@ bool rises(const std::vector<std::string>& labels,
 ModeKind kindOf(const Mode& mode) {
   if (!mode.labels || mode.labels->empty()) return ModeKind::Unlabelled;
   if (rises(*mode.labels, dayIn)) return ModeKind::Dates;
+  if (rises(*mode.labels, monthIn) || rises(*mode.labels, weekdayIn) ||
+      (std::ranges::all_of(*mode.labels, isDayAndClock) && std::ranges::is_sorted(*mode.labels)))
+    return ModeKind::Periods;
   return rises(*mode.labels, numberIn<double>) ? ModeKind::Numbers : ModeKind::Categories;
 }
 

@@ -10,6 +10,7 @@ enum class ModeKind {
   Dates,    ///< Rising, as 2013-01-31.
   Numbers,  ///< Rising.
   Categories,
+  Periods,  ///< Rising months (2013-01), times (2013-01-31 05:00) or weekdays (Mon).
 };
 
 ModeKind kindOf(const Mode& mode);

@@ -157,6 +157,10 @@ class ViewTest : public QObject {
     QCOMPARE(kindOf(Mode{3}), ModeKind::Unlabelled);
     QCOMPARE(kindOfLabels({"2012-12-31", "2013-01-01"}), ModeKind::Dates);
     QCOMPARE(kindOfLabels({"2013-02-28", "2013-02-30"}), ModeKind::Categories);
+    QCOMPARE(kindOfLabels({"2012-12", "2013-01"}), ModeKind::Periods);
+    QCOMPARE(kindOfLabels({"2013-01-01 09:00", "2013-01-01 10:00"}), ModeKind::Periods);
+    QCOMPARE(kindOfLabels({"Mon", "Fri", "Sun"}), ModeKind::Periods);
+    QCOMPARE(kindOfLabels({"Moon", "Sun"}), ModeKind::Categories);
     QCOMPARE(kindOfLabels({"-1", "0.5", "10"}), ModeKind::Numbers);
     QCOMPARE(kindOfLabels({"10", "2"}), ModeKind::Categories);
     QCOMPARE(kindOfLabels({"1", "9E"}), ModeKind::Categories);

@@ -31,7 +31,7 @@ Bins binsFor(const Scale& scale, Index length) {
 /// As the saved state numbers them.
 enum class Order { Natural, Busiest, Similar };
 
-/// Dates keep their own order. So do numbers, unless they are taken for names.
+/// Times keep their own order. So do numbers, unless they are taken for names.
 bool canOrder(const ModeAxis& axis, bool numbersToo) {
   return (axis.kind == ModeKind::Categories || axis.kind == ModeKind::Unlabelled ||
           (axis.kind == ModeKind::Numbers && numbersToo)) &&
