@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>
+#include <QGridLayout>
 #include <QHeaderView>
 #include <QPushButton>
 #include <QScreen>
@@ -43,22 +44,23 @@ ImportDialog::ImportDialog(QWidget* parent, const ImportRequest& start, QString 
       table_(makeTable(model_, "The first rows")),
       format_(new ElidedLabel({}, "muted")),
       outline_(new OutlinePanel),
-      notice_(paragraph({}, "warning")) {
+      banner_(new QFrame),
+      notice_(paragraph({}, "warning")),
+      answers_(new QGridLayout) {
   setWindowTitle("Import table");
   setObjectName("import");
   setSizeGripEnabled(true);
   settings_->setFixedWidth(kSettingsWidth);
   settings_->setFocusPolicy(Qt::NoFocus);
-  QBoxLayout* column = columnIn(this, 10);
-  column->setContentsMargins(18, 14, 18, 12);
-  QBoxLayout* halves = rowIn(nullptr, 12);
-  column->addLayout(halves, 1);
+  QBoxLayout* halves = rowIn(this, 12);
+  halves->setContentsMargins(18, 14, 18, 12);
   halves->addWidget(settings_);
   QBoxLayout* right = columnIn(nullptr, 10);
   halves->addLayout(right, 1);
   right->addWidget(makePreview(), 1);
   right->addWidget(outline_, 1);
-  column->addWidget(makeFooter());
+  right->addWidget(makeBanner());
+  right->addWidget(makeButtons());
   setMinimumSize(880, 460);
   resize(QSize(1200, 680).boundedTo(screen()->availableSize() - QSize(40, 60)));
 
@@ -102,22 +104,24 @@ QWidget* ImportDialog::makePreview() {
   return preview;
 }
 
-QWidget* ImportDialog::makeFooter() {
+QWidget* ImportDialog::makeBanner() {
   notice_->setObjectName("notice");
-  auto* answers = new QWidget;
-  answers_ = rowIn(answers, 6);
-  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+  banner_->setObjectName("banner");
+  QBoxLayout* column = columnIn(banner_, 8);
+  column->setContentsMargins(12, 8, 12, 8);
+  column->addWidget(notice_);
+  column->addLayout(answers_);
+  return banner_;
+}
+
+QWidget* ImportDialog::makeButtons() {
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel, this);
   go_ = buttons->addButton("Import", QDialogButtonBox::AcceptRole);
+  go_->setDefault(true);
   setRole(go_, "primary");
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-  auto* footer = new QWidget(this);
-  QBoxLayout* row = rowIn(footer, 14);
-  row->addWidget(notice_, 1);
-  row->addWidget(answers);
-  row->addWidget(buttons);
-  go_->setDefault(true);
-  return footer;
+  return buttons;
 }
 
 void ImportDialog::edited() {
@@ -215,12 +219,13 @@ void ImportDialog::showQuestion(const NeedsChoice& choice) {
   outline_->showMessage("The result depends on your answer below.");
   const std::string parameter = choice.parameter();
   const std::vector<Choice> choices = choicesFor(choice, importParameters());
-  QWidget* previous = go_->parentWidget()->previousInFocusChain();
+  QWidget* previous = outline_->findChild<QScrollArea*>();
+  int place = 0;
   for (const Choice& each : choices) {
     auto* button = new QPushButton(withoutMnemonics(qt(each.label)));
     button->setAutoDefault(false);
-    setRole(button, "answer");
-    answers_->addWidget(button);
+    answers_->addWidget(button, place / 2, place % 2);
+    ++place;
     button->show();
     setTabOrder(std::exchange(previous, button), button);
     connect(button, &QPushButton::clicked, this, [this, parameter, key = qt(each.key)] {
@@ -241,6 +246,7 @@ void ImportDialog::showProblem(const QString& text) {
 void ImportDialog::setNotice(const QString& text, bool canImport) {
   clearLayout(answers_);
   notice_->setText(text);
+  banner_->setVisible(!text.isEmpty());
   go_->setEnabled(canImport);
 }
 

@@ -6,7 +6,7 @@
 #include "fibra/gui/models/latest_task.hpp"
 #include "fibra/operations/import_operation.hpp"
 
-class QBoxLayout;
+class QGridLayout;
 class QLabel;
 class QScrollArea;
 class QTableView;
@@ -28,7 +28,8 @@ class ImportDialog : public QDialog {
  private:
   ImportDialog(QWidget* parent, const ImportRequest& start, QString failure);
   QWidget* makePreview();
-  QWidget* makeFooter();
+  QWidget* makeBanner();
+  QWidget* makeButtons();
 
   void edited();
   /// Reads the preview again if the source has changed, and then the outline.
@@ -49,8 +50,9 @@ class ImportDialog : public QDialog {
   QTableView* table_;
   ElidedLabel* format_;
   OutlinePanel* outline_;
+  QWidget* banner_;
   QLabel* notice_;
-  QBoxLayout* answers_ = nullptr;
+  QGridLayout* answers_;
   QPushButton* go_ = nullptr;
   std::optional<ImportRequest> previewed_;
   QTimer pause_;
