@@ -92,7 +92,7 @@ class DataWindowTest : public WindowCase {
         return "2x4: 1 1 3; 1 3 1; 2 1 1; 2 4 7";
       }
       if (key == "scale") {
-        user.pick("by", qt(findPreparation(key)->parameters[1].choices.at(1).label));
+        user.pick("by", "its sum");
         return "4x2: 1 1 0.75; 1 2 0.25; 3 1 1; 4 2 1";
       }
       if (key == "label") user.type("Name of mode 2", "crop");

@@ -24,7 +24,7 @@ constexpr const char* kMessages =
 /// Replaces the proposal. A mode is a column, or "column:Bins".
 void chooseModes(WindowDriver& user, const QStringList& modes) {
   user.waitForText("outline", "From all rows");
-  user.pick("aggregate", "Count");
+  user.pick("aggregate", "the number of rows");
   while (user.window().findChild<QWidget*>("Mode 1 remove") != nullptr) user.click("Mode 1 remove");
   for (int n = 1; n <= modes.size(); ++n) {
     const QStringList parts = modes[n - 1].split(':');
@@ -85,7 +85,7 @@ class ImportWindowTest : public WindowCase {
     chooseModes(user, {"receiver", "sender"});
     user.click("Mode 2 move up");
     user.pick("Mode 2 labels", "Same as 1");
-    user.pick("aggregate", "Sum");
+    user.pick("aggregate", "the sum");
     user.click("Add a filter");
     user.pick("Filter 1 column", "sender");
     user.pick("Filter 1 comparison", "is not");
