@@ -79,7 +79,8 @@ class DataWindowTest : public WindowCase {
     const auto edit = [&](std::string_view key) -> std::string {
       if (key == "slice") {
         user.type("from", "Rome");
-        user.find<QTableView>("labels").selectRow(2);
+        auto& list = user.find<QTableView>("labels");
+        list.setCurrentIndex(list.model()->index(2, 0));
         user.click("Use as last");
         return "2x2: 2 1 1";
       }

@@ -22,14 +22,14 @@ constexpr std::uint64_t kMostEntriesTried = 20'000'000;
 /// A mode goes by its name, which reads better in a command, unless that could mean another.
 std::vector<Choice> choicesOf(const Modes& modes) {
   std::vector<Choice> choices;
+  QStringList titles;
+  for (const Mode& mode : modes) titles << qt(mode.title(titles.size()));
   for (const Mode& mode : modes) {
-    const auto alike = [&](const Mode& other) {
-      return lowerCase(other.name) == lowerCase(mode.name);
-    };
-    const bool named = !mode.name.empty() && trimmed(mode.name) == mode.name &&
-                       std::ranges::count_if(modes, alike) == 1;
+    const QString& title = titles[std::ssize(choices)];
+    const bool named = !mode.name.empty() && title.trimmed() == title && title.toInt() == 0 &&
+                       titles.count(title) == 1;
     choices.push_back({named ? mode.name : std::to_string(choices.size() + 1),
-                       mode.title(choices.size()) + " (" + formatCount(mode.length) + ")"});
+                       title.toStdString() + " (" + formatCount(mode.length) + ")"});
   }
   return choices;
 }

@@ -7,6 +7,7 @@
 #include <QPushButton>
 #include <QScreen>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QTableView>
 #include <algorithm>
 
@@ -21,7 +22,7 @@ namespace {
 
 constexpr int kPauseMilliseconds = 250;
 constexpr std::uint64_t kFirstRows = 200'000;
-constexpr int kSettingsWidth = 500;
+constexpr int kSettingsWidth = 510;
 constexpr int kWidestColumn = 220;
 
 }  // namespace
@@ -81,8 +82,8 @@ QWidget* ImportDialog::makePreview() {
   table_->setAlternatingRowColors(false);
   table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
   table_->verticalHeader()->hide();
-  QHeaderView* header = table_->horizontalHeader();
-  header->setSectionResizeMode(QHeaderView::Interactive);
+  auto* header = new PreviewHeader;
+  table_->setHorizontalHeader(header);
   header->setMinimumSectionSize(64);
   header->setMaximumSectionSize(kWidestColumn);
   header->setResizeContentsPrecision(20);
@@ -153,6 +154,9 @@ void ImportDialog::refresh() {
         previewed_ = source;
         showPreview(preview);
         refresh();
+        table_->doItemsLayout();
+        table_->horizontalScrollBar()->setValue(
+            table_->horizontalHeader()->sectionPosition(model_->firstUsedColumn()));
       };
     });
     return;

@@ -5,6 +5,7 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QToolButton>
+#include <QValidator>
 #include <algorithm>
 
 #include "fibra/gui/panels/elided_list.hpp"
@@ -14,7 +15,7 @@
 namespace fibra::gui {
 namespace {
 
-constexpr int kLabelWidth = 170;
+constexpr int kLabelWidth = 190;
 
 const Parameter& parameterNamed(std::string_view name) {
   return *std::ranges::find(importParameters(), name, &Parameter::name);
@@ -35,6 +36,15 @@ void setText(Arguments& arguments, const std::string& name, const std::string& t
 bool needsColumn(const QString& aggregate) {
   return aggregate != "count" && aggregate != "presence";
 }
+
+class SpacesAsUnderscores : public QValidator {
+ public:
+  using QValidator::QValidator;
+  State validate(QString& text, int& /*cursor*/) const override {
+    text.replace(' ', '_');
+    return Acceptable;
+  }
+};
 
 QWidget* labelledRow(const QString& label, const QWidgetList& editors) {
   auto* row = new QWidget;
@@ -80,7 +90,7 @@ ImportForm::ImportForm(ImportRequest start, std::function<void()> edited)
   const auto section = [column](const char* heading, const QWidgetList& parts) {
     column->addWidget(plainLabel(heading, "heading"));
     for (QWidget* part : parts) column->addWidget(part);
-    column->addSpacing(6);
+    column->addSpacing(12);
   };
   section("FILES", {files});
   section("MODES", {modes_, timeZone_});
@@ -145,13 +155,15 @@ QWidget* ImportForm::makeTimeZone() {
   for (const std::string& name : table::timeZoneNames()) zones->addItem(qt(name));
   zones->completer()->setFilterMode(Qt::MatchContains);
   zones->completer()->setCompletionMode(QCompleter::PopupCompletion);
+  // The names have no spaces: "new y" is on its way to New_York.
+  zones->setValidator(new SpacesAsUnderscores(zones));
   zones->lineEdit()->setPlaceholderText("UTC; type a city to search");
   const std::string given = textIn(request_.arguments, "timezone");
   const QString zone = given.empty() ? "UTC" : qt(given);
   zones->setCurrentIndex(zones->findText(zone));
   zones->setEditText(zone);
   connect(zones, &QComboBox::editTextChanged, this, [this](const QString& text) {
-    setText(request_.arguments, "timezone", text.trimmed().replace(' ', '_').toStdString());
+    setText(request_.arguments, "timezone", text.toStdString());
     edited_();
   });
   return labelledRow(qt(parameter.label), {zones});

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QBoxLayout>
+#include <QPainter>
 
 #include "fibra/gui/import/row_lists.hpp"
 #include "fibra/gui/models/item_facts.hpp"
@@ -53,6 +54,11 @@ void PreviewModel::markUses(const ImportRequest& request) {
   if (rowCount() > 0) emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
 }
 
+int PreviewModel::firstUsedColumn() const {
+  const auto used = std::ranges::find_if_not(uses_, &QStringList::isEmpty);
+  return used == uses_.end() ? -1 : static_cast<int>(used - uses_.begin());
+}
+
 int PreviewModel::rowCount(const QModelIndex& parent) const {
   return parent.isValid() ? 0 : static_cast<int>(preview_.rows.size());
 }
@@ -84,6 +90,33 @@ QVariant PreviewModel::headerData(int section, Qt::Orientation orientation, int 
   return toolTipOf(QString("%1: %2 in the first %3. Click to add it as a mode, or to remove it.")
                        .arg(qt(column.name), qt(formatCount(column.distinct, "value", "values")),
                             qt(formatCount(preview_.rowsSampled, "row", "rows"))));
+}
+
+void PreviewHeader::paintSection(QPainter* painter, const QRect& rect, int section) const {
+  const QPalette colours = QApplication::palette();
+  const QStringList lines = model()->headerData(section, orientation()).toString().split('\n');
+  const int alignment = model()->headerData(section, orientation(), Qt::TextAlignmentRole).toInt();
+  painter->fillRect(rect, lines.last().isEmpty() ? colours.base() : colours.highlight());
+  painter->fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), colours.placeholderText());
+  QRect line(rect.left() + 9, rect.top() + 4, rect.width() - 18, fontMetrics().height());
+  const std::array inks{colours.text(), colours.placeholderText(), colours.accent()};
+  for (int k = 0; k < lines.size(); ++k) {
+    QFont type = font();
+    type.setBold(k == 0);
+    painter->setFont(type);
+    painter->setPen(inks.at(k).color());
+    painter->drawText(
+        line, alignment,
+        painter->fontMetrics().elidedText(lines[k], Qt::ElideRight, line.width() + 1));
+    line.translate(0, line.height());
+  }
+}
+
+QSize PreviewHeader::sectionSizeFromContents(int section) const {
+  QFont bold = font();
+  bold.setBold(true);
+  const QString text = model()->headerData(section, orientation()).toString();
+  return {QFontMetrics(bold).size(0, text).width() + 20, 3 * fontMetrics().height() + 9};
 }
 
 OutlinePanel::OutlinePanel() : state_(plainLabel({}, "muted")), content_(new QWidget) {
@@ -127,7 +160,11 @@ void OutlinePanel::showOutline(const ImportOutline& outline) {
   if (outline.entries > 0) sizes << "density " + densityText(shape, outline.entries);
   if (!run.timeZone.empty()) sizes << "times in " + qt(run.timeZone);
   add(paragraph(sizes.join(" · ")));
-  for (std::size_t n = 0; n < outline.modes.size(); ++n) add(modeRow(outline.modes[n], n));
+  auto* modes = new QWidget;
+  columnIn(modes, 3)->setContentsMargins(0, 8, 0, 8);
+  for (std::size_t n = 0; n < outline.modes.size(); ++n)
+    modes->layout()->addWidget(modeRow(outline.modes[n], n));
+  add(modes);
   add(paragraph(QString("%1 read, %2 used, %3 dropped")
                     .arg(qt(formatCount(run.rows, "row", "rows")), countText(run.rowsUsed()),
                          countText(run.rows - run.rowsUsed()))));

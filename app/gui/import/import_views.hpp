@@ -2,10 +2,10 @@
 
 #include <QAbstractTableModel>
 #include <QFrame>
+#include <QHeaderView>
 
 #include "fibra/operations/import_operation.hpp"
 
-class QBoxLayout;
 class QLabel;
 
 /// The parts of the import dialog that show what is there and what will come of it.
@@ -17,6 +17,8 @@ class PreviewModel : public QAbstractTableModel {
   const table::Preview& preview() const { return preview_; }
   void setPreview(table::Preview preview);
   void markUses(const ImportRequest& request);
+  /// −1 if none is used.
+  int firstUsedColumn() const;
 
   int rowCount(const QModelIndex& parent = {}) const override;
   int columnCount(const QModelIndex& parent = {}) const override;
@@ -26,6 +28,16 @@ class PreviewModel : public QAbstractTableModel {
  private:
   table::Preview preview_;
   std::vector<QStringList> uses_;  ///< By column: "mode 2", "value", "filter".
+};
+
+/// Sets the three lines of a heading apart.
+class PreviewHeader : public QHeaderView {
+ public:
+  PreviewHeader() : QHeaderView(Qt::Horizontal) {}
+
+ protected:
+  void paintSection(QPainter* painter, const QRect& rect, int section) const override;
+  QSize sectionSizeFromContents(int section) const override;
 };
 
 /// The shape that an import will have, and what becomes of the rows.
