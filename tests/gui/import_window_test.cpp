@@ -9,6 +9,7 @@
 #include <QTableView>
 #include <QTest>
 
+#include "fibra/gui/import/import_views.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"
 
@@ -64,6 +65,16 @@ class ImportWindowTest : public WindowCase {
     VERIFY_NEAR(item.dataFacts()->statistics.norm, 590.533657, 1e-6);
     user.waitForText("side", "Rows used|336,776|Rows dropped|0|Time zone|America/New_York");
     QCOMPARE_GT(user.agreementWithDescription(), 0.95);
+  }
+
+  void anOutlineOfTheFirstRowsSaysThatItIsPartial() {
+    OutlinePanel panel;
+    panel.showOutline({unlabelledModes({4, 5}), 10, {{}, 200'000, {}, ""}, {}, false});
+    QStringList texts;
+    for (const auto* label : panel.findChildren<QLabel*>()) texts << label->text();
+    for (const char* text :
+         {"Partial: the first 200,000 rows", "at least 4 × 5", "10 entries · density 50%"})
+      VERIFY_CONTAINS(texts.join('|').toStdString(), text);
   }
 
   void anAmbiguousDateIsAskedAboutInTheDialog() {

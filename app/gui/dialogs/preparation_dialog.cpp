@@ -29,7 +29,7 @@ std::vector<Choice> choicesOf(const Modes& modes) {
     const bool named = !mode.name.empty() && title.trimmed() == title && title.toInt() == 0 &&
                        titles.count(title) == 1;
     choices.push_back({named ? mode.name : std::to_string(choices.size() + 1),
-                       title.toStdString() + " (" + formatCount(mode.length) + ")"});
+                       title.toStdString() + " · length " + formatCount(mode.length)});
   }
   return choices;
 }
@@ -47,8 +47,11 @@ class ReorderInputs : public PreparationInputs {
     list_->setAccessibleName("The modes in their new order");
     list_->setDragDropMode(QAbstractItemView::InternalMove);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    for (const Choice& mode : choicesOf(modes))
-      (new QListWidgetItem(qt(mode.label), list_))->setData(Qt::UserRole, qt(mode.key));
+    for (const Choice& mode : choicesOf(modes)) {
+      auto* item = new QListWidgetItem(qt(mode.label), list_);
+      item->setData(Qt::UserRole, qt(mode.key));
+      item->setSizeHint({0, fontMetrics().height() + 12});
+    }
     list_->setCurrentRow(0);
     QBoxLayout* row = rowIn(this);
     QBoxLayout* buttons = columnIn(nullptr, 6);

@@ -149,6 +149,7 @@ void ImportDialog::refresh() {
   }
   outline_->markStale();
   if (previewed_ != source) {
+    previewed_.reset();
     attempt([this, source](const Job& job) -> Completion {
       return [this, source, preview = previewImport(source, job)] {
         previewed_ = source;
@@ -219,7 +220,7 @@ void ImportDialog::attempt(Task task) {
 }
 
 void ImportDialog::showQuestion(const NeedsChoice& choice) {
-  setNotice(qt(choice.what()), false);
+  showProblem(qt(choice.what()));
   outline_->showMessage("The result depends on your answer below.");
   const std::string parameter = choice.parameter();
   const std::vector<Choice> choices = choicesFor(choice, importParameters());
@@ -243,6 +244,10 @@ void ImportDialog::showQuestion(const NeedsChoice& choice) {
 }
 
 void ImportDialog::showProblem(const QString& text) {
+  if (!previewed_) {
+    model_->setPreview({});
+    format_->setWholeText({});
+  }
   setNotice(text, false);
   outline_->showMessage("There is no result with these settings. The reason is below.");
 }

@@ -2,11 +2,11 @@
 
 #include <QApplication>
 #include <QBoxLayout>
-#include <QComboBox>
 #include <QLineEdit>
 #include <QToolTip>
 #include <algorithm>
 
+#include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 
 namespace fibra::gui {
@@ -15,6 +15,8 @@ namespace {
 /// A longer mode is sliced by typing.
 constexpr Index kLongestList = 2000;
 constexpr int kSliceWidth = 124;
+/// A longer name gets a line of its own.
+constexpr int kSliceNameWidth = 84;
 
 /// The option for a label or, in a mode without labels, for an index counted from 1.
 std::optional<qint64> optionFor(const Mode& mode, const QString& text) {
@@ -57,9 +59,10 @@ void ControlPanel::setControls(const std::vector<Control>& controls, QWidget* pr
         layout()->addWidget(plainLabel("SLICE THE OTHER MODES", "heading"));
       editor->setFixedWidth(kSliceWidth);
       row = new QWidget;
-      QBoxLayout* parts = rowIn(row);
+      const bool longName = fontMetrics().horizontalAdvance(control.label) > kSliceNameWidth;
+      QBoxLayout* parts = longName ? columnIn(row, 2) : rowIn(row);
       parts->addWidget(new ElidedLabel(control.label, "muted"), 1);
-      parts->addWidget(editor);
+      parts->addWidget(editor, 0, Qt::AlignRight);
     }
     layout()->addWidget(row);
     row->show();
@@ -79,11 +82,15 @@ QWidget* ControlPanel::makeList(const Control& control) {
   for (const QString& option : control.options) {
     options << control.label + ": " + fitted(option, 160, TextStyle::Normal);
   }
-  auto* list = new QComboBox;
+  auto* list = new ElidedList({}, {});
+  list->setSizeAdjustPolicy(QComboBox::AdjustToContentsOnFirstShow);
   list->addItems(options);
   list->setCurrentIndex(static_cast<int>(control.current));
-  list->setMinimumWidth(90);
-  list->setMaxVisibleItems(18);
+  if (control.namesModes) {
+    list->setMinimumWidth(90);
+  } else {
+    list->setMinimumContentsLength(0);
+  }
   connect(list, &QComboBox::currentIndexChanged, this,
           [this, key = control.key](int option) { emit chosen(key, option); });
   return list;

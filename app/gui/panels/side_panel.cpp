@@ -78,6 +78,7 @@ SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions)
       warnings_(new Section),
       readout_(new Section),
       convergence_(new Convergence),
+      import_(new Section),
       origin_(new Section),
       credit_(new Section) {
   setObjectName("side");
@@ -91,6 +92,7 @@ SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions)
   for (QWidget* part : QWidgetList{facts_, warnings_, convergence_, sliceControls, readout_})
     column->addWidget(part);
 
+  column->addWidget(import_);
   QBoxLayout* buttons = columnIn(nullptr, 6);
   column->addLayout(buttons);
   for (QAction* action : actions) {
@@ -128,13 +130,14 @@ void SidePanel::showItem(const Item* item) {
                item != nullptr ? mainFactsOf(*item) : Facts());
   warnings_->fill("WARNINGS", {}, warnings, "warning");
   convergence_->setFits(fitted ? model->run->fits : std::vector<double>());
+  // What became of a table's rows comes before the buttons, to be in sight on a small screen.
+  import_->fill("HOW IT WAS IMPORTED", shown.table ? originOf(shown) : Facts(),
+                shown.table ? droppedRowsOf(*shown.table) : QStringList(), "warning");
   origin_->fill(fitted              ? "HOW IT WAS FITTED"
                 : shown.product     ? "HOW IT WAS COMPUTED"
                 : isPrepared(shown) ? "HOW IT WAS PREPARED"
-                : shown.table       ? "HOW IT WAS IMPORTED"
                                     : "HOW IT WAS READ",
-                originOf(shown), shown.table ? droppedRowsOf(*shown.table) : QStringList(),
-                "warning");
+                shown.table ? Facts() : originOf(shown));
   credit_->fill("CREDIT", {}, shown.credit.empty() ? QStringList() : QStringList(qt(shown.credit)));
 }
 

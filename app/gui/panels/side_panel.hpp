@@ -30,6 +30,7 @@ class SidePanel : public QFrame {
   Section* warnings_;
   Section* readout_;
   Convergence* convergence_;
+  Section* import_;
   Section* origin_;
   Section* credit_;
   QString hint_;

@@ -91,8 +91,8 @@ std::vector<Control> ProjectedView::controls() const {
   const auto shown = shownModes();
   std::vector<Control> controls;
   for (qsizetype k = 0; k < std::ssize(shown) && axes.size() > 1; ++k) {
-    controls.push_back(
-        {directions_[k].toLower(), directions_[k], titles, static_cast<qint64>(shown[k])});
+    controls.push_back({directions_[k].toLower(), directions_[k], titles,
+                        static_cast<qint64>(shown[k]), nullptr, true});
   }
   controls.push_back(colourControl());
   for (std::size_t mode = 0; mode < axes.size(); ++mode) {

@@ -34,6 +34,7 @@ struct Control {
   qint64 current = 0;
   /// Set if the control slices this mode. Then option 0 is all of it, and option k is index k − 1.
   const ModeAxis* sliced = nullptr;
+  bool namesModes = false;  ///< Its options can be long, and are the first to be shortened.
 };
 
 /// What dragging with the left button does.
