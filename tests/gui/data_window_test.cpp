@@ -198,10 +198,11 @@ class DataWindowTest : public WindowCase {
         user.type("fileNameEdit", qt(scratch().path(model ? "fit.x" : "out.x").string()));
         pickFilter(user, ".fibra)");
         pickFilter(user, qt("*" + format.extension + ')'));
-        user.pickFile(pathOf(user.find<QLineEdit>("fileNameEdit").text()));
+        const auto path = scratch().path((model ? "fit" : "out") + format.extension);
+        QCOMPARE(pathOf(user.find<QLineEdit>("fileNameEdit").text()).filename(), path.filename());
+        user.pickFile(path);
         user.settle();
         QCOMPARE(user.window().jobs().all().rbegin()->second.state, JobState::Finished);
-        const auto path = scratch().path((model ? "fit" : "out") + format.extension);
         QVERIFY2(std::filesystem::exists(path), path.string().c_str());
       }
     }

@@ -53,10 +53,13 @@ QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QString
 QString extensionIn(const QString& filter) { return filter.section("*.", -1).chopped(1); }
 
 /// When the filter changes, Qt changes only the last part of an extension such as ".lambda.mat".
-QString withExtension(QString name, const QString& extension, const QString& previous) {
-  name = name.section('.', 0, name.contains('.') ? -2 : -1);
-  const QString rest = '.' + previous.section('.', 0, -2);
-  if (previous.contains('.') && name.endsWith(rest)) name.chop(rest.size());
+QString withExtension(QString name, const QString& extension, const QStringList& filters) {
+  if (const QString suffix = QFileInfo(name).suffix(); !suffix.isEmpty())
+    name.chop(suffix.size() + 1);
+  for (const QString& filter : filters) {
+    const QString rest = '.' + extensionIn(filter).section('.', 0, 0);
+    if (extensionIn(filter).contains('.') && name.endsWith(rest)) name.chop(rest.size());
+  }
   return name + '.' + extension;
 }
 
@@ -102,8 +105,11 @@ void chooseFileToSave(QWidget* parent, const QString& title, const QStringList& 
   dialog->selectFile(QString(name).replace('/', '-') + '.' + dialog->defaultSuffix());
   QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
     auto* typed = dialog->findChild<QLineEdit*>("fileNameEdit");  // A native dialog has none.
-    if (typed != nullptr && !typed->text().isEmpty())
-      typed->setText(withExtension(typed->text(), extensionIn(filter), dialog->defaultSuffix()));
+    if (typed != nullptr && !typed->text().isEmpty()) {
+      // Unseen by the dialog, which would select a file of that name and come back to it later.
+      const QSignalBlocker quiet(typed);
+      typed->setText(withExtension(typed->text(), extensionIn(filter), dialog->nameFilters()));
+    }
     dialog->setDefaultSuffix(extensionIn(filter));
   });
   dialog->open();

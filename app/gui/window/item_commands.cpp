@@ -23,10 +23,20 @@ QString estimateText(const CpEstimate& estimate) {
   return lines.join('\n');
 }
 
+/// The extension that suits the item best and opens again in Fibra.
+std::string_view usualExtension(const Item& item) {
+  if (item.modelFacts() != nullptr) return ".ktensor";
+  if (item.product && fillsShape(item.shape, item.dataFacts()->statistics.entries)) return ".npy";
+  return item.product && item.shape.size() == 2 ? ".mtx" : ".tns";
+}
+
 QStringList exportFilters(const Item& item) {
   QStringList filters;
-  for (const OutputFormat& format : outputFormats(item))
-    filters << qt(format.label + " (*" + format.extension + ')');
+  for (const auto& [label, extension] : outputFormats(item)) {
+    filters.insert(extension == usualExtension(item) ? 0 : filters.size(),
+                   QString("%1 (*%2)").arg(qt(label), qt(extension)));
+    if (extension == ".tns") filters << qt(label) + ", gzipped (*.tns.gz)";
+  }
   return filters << "Fibra project (*.fibra)";
 }
 

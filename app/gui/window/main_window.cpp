@@ -225,6 +225,7 @@ void MainWindow::connectCommands() {
   });
   const auto started = [this](JobId job) {
     tree_->select({kNoItem, job});
+    showSelection();  // At once, as a short job may end before a queued call is made.
     activity_->setCurrentIndex(0);
   };
   const auto ended = [this](JobId job, ItemId result) { showNewItem(result, shown_.job == job); };
