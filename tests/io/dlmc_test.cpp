@@ -55,6 +55,10 @@ class DlmcTest : public QObject {
     QCOMPARE(std::get<TensorPtr>(result.content)->shape(), (Shape{256, 2304}));
     QCOMPARE(std::get<TensorPtr>(result.content)->entryCount(), 58'982U);
     VERIFY_CONTAINS(result.warnings.at(0), "holds no values");
+    const auto layer = std::get<TensorPtr>(
+        readFile(testData() / "matrices/transformer-mag0.7-ffn.smtx.gz").content);
+    QCOMPARE(layer->shape(), (Shape{2048, 512}));
+    QCOMPARE(layer->entryCount(), 314'572U);
   }
 };
 

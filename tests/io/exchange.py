@@ -8,6 +8,8 @@ import unittest
 from pathlib import Path
 from typing import Any
 
+__all__ = ["CLI", "LABELS", "Exchange", "np", "require"]
+
 CLI = Path(sys.argv.pop(1)).resolve()
 LABELS = ["007", "NA", "", " Αθήνα 東京 😀", '=1+"2",\n']
 

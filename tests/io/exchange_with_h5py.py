@@ -60,7 +60,7 @@ class Binsparse(WithH5py):
         for name, levels in PREDEFINED.items():
             dense = self.sparse(9) if "VEC" in name else self.sparse(6, 5) * [1, 1, 0, 1, 1]
             arrays = level_arrays(dense.T if name[-1] == "C" else dense, levels)
-            keys = {"format": name, "number_of_stored_values": len(arrays["values"])}
+            keys: Any = {"format": name, "number_of_stored_values": len(arrays["values"])}
             self.assert_reads(self.write(arrays, dense.shape, **keys), dense)
             self.assertEqual(self.warnings, "")
             self.assert_reads(
@@ -212,11 +212,12 @@ class AnyDataset(WithH5py):
         np.ones(4).tofile(raw)
         layout = h5py.VirtualLayout(4, "f8")
         layout[:] = h5py.VirtualSource(other, "x", 4)
-        for make in (
+        makers: Any = (
             lambda group: group.update(values=h5py.ExternalLink(other, "x")),
             lambda group: group.create_dataset("values", 4, "f8", external=[(raw, 0, 32)]),
             lambda group: group.create_virtual_dataset("values", layout),
-        ):
+        )
+        for make in makers:
             with self.create() as file:
                 make(file)
             self.assertIn("values lies in another file", self.error("a.h5"))

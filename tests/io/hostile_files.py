@@ -72,7 +72,7 @@ class Hostile(Exchange):
         self.assert_refused(TOO_LARGE, bomb)
         small = self.zipped({"x.npy": npy_header(2) + bytes(16)})
         size_field = small.index(b"PK\1\2") + 24
-        self.assert_refused("damaged", small[:size_field] + b"\xf0" * 4 + small[size_field + 4 :])
+        self.assert_refused(TOO_LARGE, small[:size_field] + b"\xf0" * 4 + small[size_field + 4 :])
         np.savez(
             self.folder / "f.npz", coords=[[0], [0]], data=[1], shape=[10**5] * 2, fill_value=1
         )

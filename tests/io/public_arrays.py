@@ -1,4 +1,4 @@
-"""Compares what Fibra and Python read of the files in FIBRA_TEST_DATA: public_arrays.py FIBRA-CLI."""
+"""Reads the files in FIBRA_TEST_DATA in Fibra and Python: public_arrays.py FIBRA-CLI."""
 
 import os
 import sys

@@ -55,7 +55,7 @@ void setCustomLevels(BinsparseDescriptor& descriptor, const Json& custom) {
 
 /// The value of an optional key, which is not copied whole as `Json::value` would.
 template <class T>
-T optional(const Json& json, const char* key, T otherwise) {
+T optional(const Json& json, const char* key, const T& otherwise) {
   return json.contains(key) ? json.at(key).get<T>() : otherwise;
 }
 

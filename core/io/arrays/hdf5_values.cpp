@@ -134,12 +134,10 @@ class Boxes {
 
 }  // namespace
 
-Handle::Handle(hid_t id) {
+Handle::Handle(hid_t id) : id_(id) {
   checkHdf5(id);
-  id_.reset(new hid_t(id), [](const hid_t* owned) {
-    underHdf5Lock([&] { H5Idec_ref(*owned); });
-    delete owned;
-  });
+  closer_ =
+      std::shared_ptr<void>(nullptr, [id](void*) { underHdf5Lock([id] { H5Idec_ref(id); }); });
 }
 
 void checkHdf5(std::int64_t status) {

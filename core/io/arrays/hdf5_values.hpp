@@ -14,10 +14,11 @@ class Handle {
  public:
   /// Throws `BadLine` for the identifier of a failed call.
   explicit Handle(hid_t id);
-  operator hid_t() const { return *id_; }
+  operator hid_t() const { return id_; }
 
  private:
-  std::shared_ptr<const hid_t> id_;
+  hid_t id_;
+  std::shared_ptr<void> closer_;
 };
 
 /// Throws `BadLine` for the result of a failed call.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
@@ -63,7 +64,8 @@ class Scanner {
   Sizes wholesOf(const MatElement& element, std::size_t least) {
     Sizes wholes;
     for (const double number : numbersOf(element)) {
-      if (!(number >= 0 && number <= UINT32_MAX)) failDamagedMat("an array's size is negative");
+      if (number < 0 || number > UINT32_MAX || std::isnan(number))
+        failDamagedMat("an array's size is negative");
       wholes.push_back(static_cast<std::uint64_t>(number));
     }
     if (wholes.size() < least) failDamagedMat("an array's header is too short");

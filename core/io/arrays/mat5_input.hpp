@@ -51,7 +51,7 @@ struct MatVariable {
 };
 
 struct MatElement {
-  MatType type{};
+  MatType type = MatType::Double;
   std::uint64_t start = 0;  ///< Of its data.
   std::uint64_t bytes = 0;
   std::uint64_t next = 0;  ///< Where the next element starts.

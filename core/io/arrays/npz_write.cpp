@@ -135,7 +135,7 @@ class Archive {
     add(name, formatted("<U{}", width), {texts->size()}, 4 * width,
         [texts](std::uint64_t k, char* bytes) {
           const std::u32string points = io::codePointsOf((*texts)[k]);
-          std::memcpy(bytes, points.data(), 4 * points.size());
+          std::copy_n(reinterpret_cast<const char*>(points.data()), 4 * points.size(), bytes);
         });
   }
 
@@ -181,8 +181,8 @@ void writeNpz(const SparseTensor& tensor, bool absentUnknown, const fs::path& pa
     archive.addWholes("indices", {count}, wide,
                       [columns = tensor.indices(1)](std::uint64_t e) { return columns[e]; });
   } else {
-    std::vector<std::span<const Index>> columns;
-    for (std::size_t n = 0; n < shape.size(); ++n) columns.push_back(tensor.indices(n));
+    std::vector<std::span<const Index>> columns(shape.size());
+    for (std::size_t n = 0; n < shape.size(); ++n) columns[n] = tensor.indices(n);
     archive.addWholes("coords", {shape.size(), count}, wide,
                       [columns, count](std::uint64_t k) { return columns[k / count][k % count]; });
   }

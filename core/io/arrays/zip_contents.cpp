@@ -1,5 +1,6 @@
 #include <zip.h>
 
+#include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/fields.hpp"
@@ -52,6 +53,7 @@ StoredArrays zipContents(ArrayReader& reader) {
       throw BadLine(std::string(kWorkbookAdvice));
     // macOS adds a twin of each file that it packs.
     if (!name.ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
+    reader.claimListed(member.size, 0, formatted("{}, of {},", name, formatBytes(member.size)));
     name.resize(name.size() - 4);
     StoredArray array = describeNpy(
         [archive, k] { return std::make_unique<MemberBytes>(archive, k); },
