@@ -38,8 +38,7 @@ class Assembler {
       const auto& labels = axes[tally_.axisOf[n]].labels;
       result_.modes.push_back({static_cast<Index>(labels->size()), nameOf(n), labels});
     }
-    job.throwIfStopped();
-    listEntries(axes);
+    listEntries(axes, job);
 
     return std::move(result_);
   }
@@ -183,17 +182,22 @@ class Assembler {
           nameOf(axis), labels->front(), labels->back(), formatCount(used),
           formatCount(labels->size())));
     }
+    if (spec.bin == Bin::HourOfDay && tally_.axes[axis].highest == 0 && used == 1 &&
+        tally_.rows > 1)
+      result_.warnings.push_back("Every row is in hour 0. Does " + heading(axis) +
+                                 " hold dates alone?");
     std::vector<Index> finalOf(rows.size());
     for (BinNumber k = 0; k < std::ssize(rows); ++k)
       finalOf[k] = static_cast<Index>(lowest + k - from);
     return {firstIndexOf(axis), std::move(finalOf), std::move(labels)};
   }
 
-  void listEntries(const std::vector<FinalAxis>& axes) {
+  void listEntries(const std::vector<FinalAxis>& axes, const Job& job) {
     Coordinates& entries = result_.entries = Coordinates(axes.size());
     for (Buffer<Index>& indices : entries.indices) indices.reserve(cells_.size());
     entries.values.reserve(cells_.size());
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+      if (cell % (1 << 16) == 0) job.throwIfStopped();
       if (!kept_[cell]) continue;
       for (std::size_t n = 0; n < axes.size(); ++n) {
         const FinalAxis& axis = axes[tally_.axisOf[n]];

@@ -22,6 +22,7 @@ struct Row {
   std::size_t end = 0;
   std::vector<std::string> cells;
   std::size_t filled = 0;  ///< The cells that are not blank.
+  bool quoted = false;     ///< Its first cell.
 };
 
 /// The first rows that are not blank, as one delimiter parts them.
@@ -43,6 +44,7 @@ Parting part(std::string_view whole, CsvSyntax syntax) {
     const std::string_view line = std::string_view(text).substr(row.start, row.end - row.start);
     if (std::cmp_greater_equal(std::ranges::count(line, syntax.delimiter), kMostColumns))
       throw Error(formatted("a table can have at most {} columns.", formatCount(kMostColumns)));
+    row.quoted = line.starts_with('"');
     row.cells = arrowModule().splitRow(line, syntax);
     for (std::string& cell : row.cells) {
       cell = std::string(cleaned(cell));
@@ -157,16 +159,33 @@ std::size_t firstRowOfTable(const Parting& parting) {
   return first % rows.size();
 }
 
-std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width) {
+/// R gives each row a name, without a heading. Its rows are numbered, or its header is quoted.
+bool hasRowNames(std::span<const Row> rows) {
+  std::set<std::string_view> names;
+  bool numbered = true;
+  for (const Row& row : rows.subspan(1)) {
+    names.insert(row.cells[0]);
+    numbered = numbered && row.cells[0] == std::to_string(names.size());
+  }
+  return names.size() + 1 == rows.size() && (numbered || rows[0].quoted);
+}
+
+std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width,
+                                    std::vector<std::string>& notes) {
   std::vector<std::string> headings = rows[0].cells;
   headings[0] = headingOf(headings[0], 0);
+  while (headings.size() > width && headings.back().empty()) headings.pop_back();
+  if (headings.size() + 1 != width) return headings;
   const auto fillsLast = [&](const Row& row) {
     return row.cells.size() == width && !row.cells.back().empty();
   };
-  if (headings.size() + 1 == width && std::ranges::any_of(rows, fillsLast))
-    headings.insert(headings.begin(), "");
-  while (headings.size() > width && headings.back().empty()) headings.pop_back();
-  headings.resize(std::max(width, headings.size()));
+  if (std::ranges::none_of(rows, fillsLast)) {
+    headings.emplace_back();
+  } else if (hasRowNames(rows)) {
+    headings.emplace(headings.begin());
+    notes.emplace_back(
+        "the header is one field short, so the first column is taken for row names.");
+  }
   return headings;
 }
 
@@ -192,6 +211,13 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
   const std::optional<bool> header = dialect.header    ? dialect.header
                                      : naming == first ? true
                                                        : isHeader(rows);
+  // Under a lone heading, commas are part of the cells.
+  if (!delimiter && parting.syntax.delimiter == ',' && parting.width > 1 && header != false &&
+      rows[0].cells.size() == 1) {
+    Dialect unparted = dialect;
+    unparted.delimiter = '\t';
+    return findLayout(whole, unparted, named);
+  }
   const std::size_t width = std::max<std::size_t>(parting.width, 1);
   CsvLayout layout{parting.syntax,
                    std::vector<std::string>(width),
@@ -204,7 +230,7 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
                   countLines(whole.substr(0, whole.size() - text.size() + rows[0].start)) + 1));
   }
   if (header != false) {
-    layout.headings = headingsOf(rows, width);
+    layout.headings = headingsOf(rows, width, layout.notes);
   } else if (!dialect.header) {
     layout.notes.emplace_back("the first row looks like data, so there is taken to be no header.");
   }

@@ -106,7 +106,7 @@ class CsvSource final : public Source {
     if (text_.starts_with("\uFEFF")) text_.erase(0, 3);
     CsvLayout layout = layoutOf(spec);
     syntax_ = layout.syntax;
-    facts_.format = formatOf(syntax_.delimiter);
+    facts_.format = formatOf(layout.headings.size() == 1 ? ',' : syntax_.delimiter);
     facts_.delimiter = syntax_.delimiter;
     facts_.headerIsGuess = layout.headerIsGuess;
     for (const std::string& note : layout.notes)

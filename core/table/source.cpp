@@ -106,9 +106,13 @@ std::size_t Source::find(const std::string& column) const {
     if (wanted == std::to_string(k + 1) || wanted == unnamed(k)) return k;
     if (k < kNamesShown) names += formatted("{}\"{:.60}\"", k == 0 ? "" : ", ", columns[k].name);
   }
-  throw Error(formatted("{} has {} \"{}\". Its columns are {}{}.", facts_.path.string(),
-                        matches.empty() ? "no column" : "several columns like", column, names,
-                        columns.size() > kNamesShown ? " and more" : ""));
+  std::string message = formatted("{} has {} \"{}\". Its columns are {}{}.", facts_.path.string(),
+                                  matches.empty() ? "no column" : "several columns like", column,
+                                  names, columns.size() > kNamesShown ? " and more" : "");
+  if (column.find(':') != std::string::npos)
+    message += " A bin is year, month, week, day, hour, hour-of-day, weekday, log10 or width=N.";
+  for (const std::string& note : facts_.notes) message += "\n" + note;
+  throw Error(message);
 }
 
 std::unique_ptr<Source> openSource(const fs::path& path, const Spec& spec) {

@@ -56,6 +56,13 @@ class DialectsTest : public QObject {
         "c 1");
   }
 
+  void aShortHeaderDoesNotShiftTheColumns() {
+    QCOMPARE(tables_.outcome("name\nLee, B\nKim, C\n", "name"), "Kim, C 1; Lee, B 1");
+    QCOMPARE(tables_.outcome("x\n1,5\n2,5\n", "x:width=1"), "1 1; 2 1");
+    VERIFY_CONTAINS(tables_.outcome("a,x\nq,1,5\nr,2,5\n", "a", summing_), "has 3 fields, not 2");
+    QCOMPARE(tables_.outcome("\"a\",\"x\"\n\"Fiat\",q,5\n\"Volvo\",q,2\n", "a", summing_), "q 7");
+  }
+
   void anAmbiguousFileIsAskedAbout() {
     VERIFY_CONTAINS(tables_.outcome("t\n03/03/2020\n03/04/2020\n", "t:day"), "asks date-order");
     VERIFY_CONTAINS(tables_.outcome("t\n03/03/2020\n03/04/2020\n", "t:day"),
