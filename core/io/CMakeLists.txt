@@ -24,7 +24,7 @@ fibra_layer(io_arrays PREFIX io
           arrays/catalogue.hpp arrays/containers.hpp arrays/hdf5_contents.cpp
           arrays/hdf5_layouts.cpp arrays/hdf5_values.cpp arrays/hdf5_values.hpp arrays/layouts.cpp
           arrays/layouts.hpp
-          arrays/lzf_filter.cpp arrays/mat5_contents.cpp arrays/mat5_input.cpp arrays/mat5_input.hpp
+          arrays/hdf5_strings.cpp arrays/lzf_filter.cpp arrays/mat5_contents.cpp arrays/mat5_input.cpp arrays/mat5_input.hpp
           arrays/mat_write.cpp arrays/matlab.cpp arrays/npz_read.cpp arrays/npz_write.cpp
           arrays/stored_labels.cpp arrays/stored_labels.hpp arrays/zip_contents.cpp
   PUBLIC fibra::io_text

@@ -8,9 +8,18 @@
 #include "fibra/io/label_files.hpp"
 
 namespace fibra::io {
+namespace {
 
 namespace fs = std::filesystem;
 using Texts = std::vector<std::string>;
+
+/// R writes its texts in quotes.
+std::string unquoted(std::string_view field) {
+  field = trimmed(field);
+  return field.starts_with('"') ? splitList(field).front() : std::string(field);
+}
+
+}  // namespace
 
 std::shared_ptr<const Texts> featureLabels(Texts names, const Texts& identifiers) {
   std::map<std::string, int> uses;
@@ -42,13 +51,14 @@ Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
     for (std::string& line : identifiers) {
       const std::size_t tab = line.find('\t');
       const std::string_view rest = std::string_view(line).substr(tab + 1);
-      names.emplace_back(trimmed(rest.substr(0, rest.find('\t'))));
-      line = trimmed(line.substr(0, tab));
+      names.push_back(unquoted(rest.substr(0, rest.find('\t'))));
+      line = unquoted(line.substr(0, tab));
       if (names.back().empty()) names.back() = line;
     }
-    return {
-        {shape[0], "feature", featureLabels(std::move(names), identifiers)},
-        {shape[1], "barcode", std::make_shared<const Texts>(readLabelFile(barcodes, 1, shape[1]))}};
+    Texts cells = readLabelFile(barcodes, 1, shape[1]);
+    std::ranges::transform(cells, cells.begin(), unquoted);
+    return {{shape[0], "feature", featureLabels(std::move(names), identifiers)},
+            {shape[1], "barcode", std::make_shared<const Texts>(std::move(cells))}};
   } catch (const Error& error) {
     warnings.push_back(formatted("The label files were not used. {}", error.what()));
     return unlabelledModes(shape);

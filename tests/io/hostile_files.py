@@ -24,6 +24,7 @@ import scipy.sparse as sp  # noqa: E402
 MEASURE = """
 import os, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(os.waitstatus_to_exitcode(status), usage.ru_maxrss >> 10)
 """
@@ -109,6 +110,15 @@ class Hostile(Exchange):
                 file.update(values=[1], indices_0=[0], indices_1=[0])
                 file.attrs["binsparse"] = json.dumps({"binsparse": iso | keys})
             self.assert_refused(fault)
+
+    def test_damaged_hdf5_strings_are_refused_at_once(self) -> None:
+        with h5py.File(self.folder / "a", "w", userblock_size=512) as file:
+            file.update(x=np.ones(2), labels_0=["a", "b"])
+            length = file["labels_0"].id.get_offset()
+        self.assertEqual(self.texts("a"), {"labels_0": ["a", "b"]})
+        whole = (self.folder / "a").read_bytes()
+        for at, patch in ((length, b"\xf0" * 4), (whole.index(b"GCOL") + 16, bytes(16))):
+            self.assert_refused("damaged", whole[:at] + patch + whole[at + len(patch) :])
 
     def test_absurd_binary_tensors_are_refused_at_once(self) -> None:
         for count in (10**8, 10**9, 2**63):

@@ -102,7 +102,7 @@ class OtherToolsTest : public QObject {
     const Scratch scratch;
     const auto path = scratch.write(
         "s1_matrix.mtx", "%%MatrixMarket matrix coordinate integer general\n3 2 1\n3 1 7\n");
-    scratch.write("s1_features.tsv", "E1\tx\tGene Expression\nE2\tx\nE3\n");
+    scratch.write("s1_features.tsv", "E1\tx\tGene Expression\n\"E2\"\t\"x\"\nE3\n");
     scratch.write("s1_barcodes.tsv", "AA-1\r\nAC-1\r\n");
     const Modes modes = readItem(path).tensor()->modes();
     QCOMPARE(*modes[0].labels, (Texts{"x (E1)", "x (E2)", "E3"}));

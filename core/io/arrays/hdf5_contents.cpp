@@ -64,7 +64,7 @@ StoredArray describeDataset(ArrayReader& reader, const Handle& file, hid_t datas
   // Even asking a virtual dataset for its size opens other files.
   if (!isSelfContained(dataset)) return array;
   array.sizes = sizesOfSpace(Handle(H5Dget_space(dataset)));
-  readAttributes(dataset, array);
+  readAttributes(reader.path(), dataset, array);
   const Handle type(H5Dget_type(dataset));
   const DatasetPlace place{file, infoOf(dataset).token, name, array.sizes};
   std::array<const char*, 2> parts{"", ""};
@@ -169,7 +169,7 @@ class Walker {
              entered_.emplace(reinterpret_cast<const char*>(&info.token), sizeof info.token).second;
     };
     if (info.type == H5O_TYPE_GROUP) {
-      readAttributes(object, array);
+      readAttributes(reader_.path(), object, array);
       if (mayEnter()) visitMembers(object, name, depth);
     } else if (info.type == H5O_TYPE_DATASET) {
       array = describeDataset(reader_, file_, object, name);

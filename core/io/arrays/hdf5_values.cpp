@@ -25,33 +25,6 @@ Handle typeInMemory(hid_t type, const std::string& field) {
   return record;
 }
 
-/// `read` fills a buffer with `count` strings of `type`.
-std::vector<std::string> readStrings(hid_t type, std::size_t count,
-                                     const std::function<herr_t(void*)>& read) {
-  std::vector<std::string> texts;
-  if (H5Tis_variable_str(type) > 0) {
-    std::vector<char*> pointers(count);
-    const herr_t status = read(static_cast<void*>(pointers.data()));
-    checkHdf5(status);
-    for (char* text : pointers) {
-      texts.emplace_back(text == nullptr ? "" : text);
-      H5free_memory(text);
-    }
-    return texts;
-  }
-  const std::size_t width = H5Tget_size(type);
-  const H5T_str_t padding = H5Tget_strpad(type);
-  std::string bytes(count * width, '\0');
-  checkHdf5(read(bytes.data()));
-  for (std::size_t k = 0; k < count; ++k) {
-    std::string_view text(&bytes[k * width], width);
-    if (padding == H5T_STR_NULLTERM) text = text.substr(0, text.find('\0'));
-    texts.emplace_back(
-        text.substr(0, text.find_last_not_of(padding == H5T_STR_SPACEPAD ? ' ' : '\0') + 1));
-  }
-  return texts;
-}
-
 /// Reads a dataset in boxes of whole chunks, so that each chunk is decompressed once.
 class Boxes {
  public:
@@ -153,7 +126,7 @@ Sizes sizesOfSpace(hid_t space) {
   return {sizes.begin(), sizes.end()};
 }
 
-void readAttributes(hid_t object, StoredArray& array) {
+void readAttributes(const std::filesystem::path& path, hid_t object, StoredArray& array) {
   for (const char* name :
        {"binsparse", "encoding-type", "shape", "_index", "h5sparse_format", "h5sparse_shape",
         "MATLAB_class", "MATLAB_sparse", "MATLAB_empty", "MATLAB_object_decode"}) {
@@ -167,7 +140,9 @@ void readAttributes(hid_t object, StoredArray& array) {
     const H5T_class_t kind = H5Tget_class(type);
     if (kind == H5T_STRING && count == 1 && H5Tget_size(type) <= kBoxBytes) {
       array.textAttributes[name] =
-          readStrings(type, 1, [&](void* into) { return H5Aread(attribute, type, into); }).front();
+          readStrings(path, object, type, 1, [&](hid_t wanted, void* into) {
+            return H5Aread(attribute, wanted, into);
+          }).front();
     } else if ((kind == H5T_INTEGER || kind == H5T_FLOAT) && count > 0 && count <= 2 * kMaxOrder) {
       std::vector<double>& numbers = array.numberAttributes[name] = std::vector<double>(count);
       checkHdf5(H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers.data()));
@@ -201,9 +176,9 @@ void streamDataset(ArrayReader& reader, const DatasetPlace& place, const std::st
   do {
     std::vector<std::string> texts;
     underHdf5Lock([&] {
-      texts = readStrings(*type, volumeOf(boxes->extents()), [&](void* into) {
-        return boxes->read(typeInMemory(*type, field), into);
-      });
+      texts = readStrings(
+          reader.path(), place.file, *type, volumeOf(boxes->extents()),
+          [&](hid_t wanted, void* into) { return boxes->read(typeInMemory(wanted, field), into); });
     });
     for (std::string& text : texts) sink(std::move(text));
   } while (boxes->advance());

@@ -29,8 +29,15 @@ void registerLzfFilter();
 
 Sizes sizesOfSpace(hid_t space);
 
+/// Fills a buffer with elements of the given type.
+using ElementReader = std::function<herr_t(hid_t type, void* elements)>;
+
+/// `count` strings of `type`, which belong to `object` in the file at `path`.
+std::vector<std::string> readStrings(const std::filesystem::path& path, hid_t object, hid_t type,
+                                     std::size_t count, const ElementReader& read);
+
 /// Reads the attributes that mean something to Fibra.
-void readAttributes(hid_t object, StoredArray& array);
+void readAttributes(const std::filesystem::path& path, hid_t object, StoredArray& array);
 
 /// A dataset, by where it lies. It is open only while it is read, as a file can have very many.
 struct DatasetPlace {
