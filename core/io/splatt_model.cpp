@@ -78,6 +78,7 @@ ReadResult io::readSplattModel(const fs::path& path, const Job& job) {
 std::vector<std::string> writeSplattModel(const CpModel& model, const fs::path& weightsFile,
                                           const Job& job) {
   std::vector<io::TextFile> factors;
+  factors.reserve(model.order());
   for (std::size_t n = 0; n < model.order(); ++n) {
     factors.push_back(
         {factorFile(weightsFile, n), [&factor = model.factors[n]](io::TextOutput& output) {

@@ -1,7 +1,6 @@
 #include "fibra/io/unicode.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -12,7 +11,7 @@ namespace {
 template <class Unit>
 std::string converted(std::string_view bytes) {
   std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
-  std::memcpy(units.data(), bytes.data(), units.size() * sizeof(Unit));
+  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * sizeof(Unit));
   try {
     const std::u8string text = std::filesystem::path(units).u8string();
     return {text.begin(), text.end()};

@@ -50,7 +50,7 @@ class Maker {
   TensorPtr tensor(const Modes& modes, std::size_t leastEntries) {
     Buffer<double> values(cellsOf(shapeOf(modes)));
     std::ranges::generate(values, [&] { return value(); });
-    const auto full = std::make_shared<const SparseTensor>(SparseTensor::full(modes, values));
+    TensorPtr full = std::make_shared<const SparseTensor>(SparseTensor::full(modes, values));
     const std::size_t share = below(6);
     if (share == 5) return full;
     Coordinates entries(modes.size());
