@@ -53,7 +53,7 @@ fibra_layer(gui
           import/import_dialog.hpp import/import_dialog.cpp
           import/import_form.hpp import/import_form.cpp
           import/import_views.hpp import/import_views.cpp
-          import/row_lists.hpp import/row_lists.cpp
+          import/row_lists.hpp import/row_lists.cpp import/mode_list.cpp
           models/document.hpp models/document.cpp
           models/item_facts.hpp models/item_facts.cpp
           models/jobs.hpp models/jobs.cpp

@@ -98,7 +98,8 @@ class ImportWindowTest : public WindowCase {
     user.pick("Mode 2 labels", "Same as 1");
     user.pick("aggregate", "the sum");
     user.click("Add a filter");
-    user.pick("Filter 1 column", "sender");
+    user.pick("Filter 1 column", "receiver");
+    QTest::keyClicks(&user.find<QComboBox>("Filter 1 column"), "sen");
     user.pick("Filter 1 comparison", "is not");
     user.type("Filter 1 value", "dee");
     user.waitForText("outline", "6 rows read, 3 used, 3 dropped");

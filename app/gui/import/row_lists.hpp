@@ -18,6 +18,7 @@ using Columns = std::vector<table::ColumnPreview>;
 int placeOf(const Columns& columns, const std::string& name);
 /// Offers the columns with their names as data. One that the table lacks stays, marked as missing.
 void listColumns(QComboBox* list, const Columns& columns, const std::string& chosen);
+QComboBox* columnList(const Columns& columns, const std::string& chosen);
 
 /// Rows of editors, above a button that adds one.
 class RowList : public QWidget {
@@ -81,7 +82,7 @@ class ModeList : public RowList {
   void fillRow(int row) override;
   void append() override;
   bool canAppend() const override;
-  void addBins(int row);
+  void addColumnAndBins(int row);
   void addSharing(int row);
 
   std::vector<table::ModeSpec>& modes_;
