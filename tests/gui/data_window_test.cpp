@@ -184,6 +184,14 @@ class DataWindowTest : public WindowCase {
     user.settle();
     QCOMPARE(user.items().at(0).dataFacts()->statistics.sum, 8);
     user.waitForText("side", "Absent cells are|unknown");
+
+    user.click("Read Again…");
+    user.type("array", "?");
+    user.click("Open");
+    user.pick("array", "A");
+    user.click("Open");
+    user.settle();
+    QCOMPARE(user.items().at(1).dataFacts()->statistics.sum, 5);
   }
 
   void everyFormatOnOfferIsWrittenUnderItsOwnExtension() {

@@ -183,7 +183,9 @@ void askForPreparation(QWidget* parent, const Preparation& step, const Item& dat
     parameters.assign(step.parameters.begin(), step.parameters.end());
   }
   for (Parameter& parameter : parameters) {
-    if (parameter.type == ParameterType::Mode) parameter.choices = choicesOf(modes);
+    if (parameter.type != ParameterType::Mode) continue;
+    parameter.choices = choicesOf(modes);
+    parameter.help = qt(parameter.help).remove(", by name or number").toStdString();
   }
   inputs->trial = [key = step.key, data](const Arguments& arguments, const Job& job) -> QString {
     if (data.dataFacts()->statistics.entries > kMostEntriesTried) return {};

@@ -7,7 +7,8 @@
 namespace fibra::gui {
 namespace {
 
-constexpr int kMostIndent = 66;
+constexpr int kIndent = 18;
+constexpr int kMostIndent = 72;
 
 int depthBelow(const QAbstractItemModel& model, const QModelIndex& branch) {
   int depth = 0;
@@ -38,7 +39,7 @@ ProjectTree::ProjectTree(ProjectModel* model) : model_(model) {
   setItemDelegate(new RowDelegate(this));
   setHeaderHidden(true);
   setFrameShape(QFrame::NoFrame);
-  setIndentation(18);
+  setIndentation(kIndent);
   setUniformRowHeights(true);
   setExpandsOnDoubleClick(false);
   setEditTriggers(QAbstractItemView::DoubleClicked);
@@ -47,7 +48,7 @@ ProjectTree::ProjectTree(ProjectModel* model) : model_(model) {
           [this](const QModelIndex& branch) { expand(branch); });
   // A long chain of preparations must leave room for the names.
   const auto indent = [this, model] {
-    setIndentation(std::clamp(kMostIndent / std::max(depthBelow(*model, {}), 1), 3, 18));
+    setIndentation(std::clamp(kMostIndent / std::max(depthBelow(*model, {}), 1), 3, kIndent));
   };
   connect(model, &QAbstractItemModel::rowsInserted, this, indent);
   connect(model, &QAbstractItemModel::rowsRemoved, this, indent);
@@ -70,7 +71,7 @@ void ProjectTree::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
   }
 
   const int line = fontMetrics().height();
-  QRect text(visualRect(index).left(), option.rect.top() + 7, 0, line);
+  QRect text(visualRect(index).left() + kIndent - indentation(), option.rect.top() + 7, 0, line);
   text.setRight(option.rect.right() - 10);
   if (model()->hasChildren(index)) {
     const QPolygonF open{{-4, -2}, {4, -2}, {0, 3}};
@@ -80,18 +81,21 @@ void ProjectTree::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
     painter->drawPolygon(
         (isExpanded(index) ? open : closed).translated(text.left() - 8, text.center().y() + 1));
   }
-  const auto write = [&](int role, const QColor& colour) {
+  const auto write = [&](const QString& words, const QColor& colour) {
     painter->setPen(colour);
     painter->drawText(text, Qt::AlignVCenter | Qt::TextSingleLine,
-                      painter->fontMetrics().elidedText(index.data(role).toString(), Qt::ElideRight,
-                                                        text.width()));
+                      painter->fontMetrics().elidedText(words, Qt::ElideRight, text.width()));
     text.translate(0, line + 2);
   };
-  write(Qt::DisplayRole, colours.text().color());
+  // A prepared item is named after the one above it, and only the end tells them apart.
+  const QString name = index.data().toString();
+  const QString above = index.parent().data().toString() + ", ";
+  write(index.parent().isValid() && name.startsWith(above) ? "… " + name.mid(above.size()) : name,
+        colours.text().color());
   QFont small = font();
   small.setPixelSize(10);
   painter->setFont(small);
-  write(ProjectModel::kDetailRole, colours.placeholderText().color());
+  write(index.data(ProjectModel::kDetailRole).toString(), colours.placeholderText().color());
   painter->restore();
 }
 

@@ -111,14 +111,12 @@ void FileCommands::openWithOptions(const QString& path, const Arguments& argumen
     emit tablesChosen({path});
     return;
   }
-  const Parameters all = readParameters();
+  std::vector<Parameter> all(readParameters().begin(), readParameters().end());
+  // A name that the file lacks brings up the list of those that it has.
+  std::ranges::find(all, "array", &Parameter::name)->help += " Type ? to pick from a list.";
   ParameterDialog::ask(window_,
-                       {"Open with options",
-                        "How should " + nameOf(path) + " be read?",
-                        "Open",
-                        {all.begin(), all.end()},
-                        arguments,
-                        false},
+                       {"Open with options", "How should " + nameOf(path) + " be read?", "Open",
+                        all, arguments, false},
                        [this, path](const Arguments& chosen) { read({path, chosen}); });
 }
 
@@ -131,9 +129,12 @@ void FileCommands::askHowToRead(const Reading& reading, const NeedsChoice& quest
   if (asked.type == ParameterType::Flag) asked.suggestion = true;
   Arguments others = reading.arguments;
   others.erase(parameter);
+  // The reader's own words list the arrays once more.
+  const QString text = parameter == "array"
+                           ? "Which of the arrays in " + nameOf(reading.path) + " should be read?"
+                           : qt(question.what());
   ParameterDialog::ask(
-      window_,
-      {"Open " + nameOf(reading.path), qt(question.what()), "Open", {asked}, others, false},
+      window_, {"Open " + nameOf(reading.path), text, "Open", {asked}, others, false},
       [this, reading](const Arguments& chosen) { read({reading.path, chosen, reading.data}); });
 }
 
