@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QPainter>
+#include <algorithm>
 
 #include "fibra/gui/import/row_lists.hpp"
 #include "fibra/gui/models/item_facts.hpp"
@@ -169,7 +170,12 @@ void OutlinePanel::showOutline(const ImportOutline& outline) {
                     .arg(qt(formatCount(run.rows, "row", "rows")), countText(run.rowsUsed()),
                          countText(run.rows - run.rowsUsed()))));
   for (const QString& line : droppedRowsOf(run)) add(paragraph(line, "warning"));
-  for (const std::string& warning : outline.warnings) add(paragraph(qt(warning), "muted"));
+  for (const std::string& warning : outline.warnings) {
+    const auto repeated = [&](const DroppedRows& rows) {
+      return qt(warning).contains(qt(rows.reason));
+    };
+    if (std::ranges::none_of(run.dropped, repeated)) add(paragraph(qt(warning), "muted"));
+  }
 }
 
 }  // namespace fibra::gui
