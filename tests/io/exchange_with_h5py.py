@@ -147,7 +147,7 @@ class SingleCell(WithH5py):
                 if x is dense:
                     file.update({"var/gene/categories": genes[::-1], "var/gene/codes": [2, 1, 0]})
                 else:
-                    file["var/gene"] = genes
+                    file.create_dataset("var/gene", data=genes, compression="lzf")
                 file["obs"].attrs["_index"], file["var"].attrs["_index"] = "cell", "gene"
             self.assert_reads("a.h5", dense)
             self.assert_reads("a.h5", 2 * dense, "--array", "layers/twice")

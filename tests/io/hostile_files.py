@@ -120,6 +120,12 @@ class Hostile(Exchange):
         for at, patch in ((length, b"\xf0" * 4), (whole.index(b"GCOL") + 16, bytes(16))):
             self.assert_refused("damaged", whole[:at] + patch + whole[at + len(patch) :])
 
+    def test_a_short_lzf_chunk_is_refused(self) -> None:
+        with h5py.File(self.folder / "a", "w") as file:
+            dataset = file.create_dataset("x", 99, "f8", compression="lzf")
+            dataset.id.write_direct_chunk((0,), b"\7" + bytes(8))
+        self.assert_refused("damaged")
+
     def test_absurd_binary_tensors_are_refused_at_once(self) -> None:
         for count in (10**8, 10**9, 2**63):
             self.assert_refused(TOO_LARGE, struct.pack("<i6Q", 0, 8, 8, 2, 5, 5, count))

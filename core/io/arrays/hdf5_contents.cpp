@@ -104,6 +104,7 @@ class Cell {
   Cell(ArrayReader& reader, Handle file, hid_t dataset, const StoredArray& array)
       : reader_(reader), file_(std::move(file)), name_(array.name) {
     reader.claim(array.count(), sizeof(hobj_ref_t), "the cell " + name_);
+    expectLzfChunks(0);
     references_.resize(array.count());
     checkHdf5(H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references_.data()));
   }

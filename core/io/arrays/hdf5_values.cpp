@@ -42,8 +42,14 @@ class Boxes {
     if (H5Pget_layout(creation) == H5D_CHUNKED) {
       Extents chunk = box_;
       checkHdf5(H5Pget_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
-      reader.check(volumeOf(chunk), H5Tget_size(Handle(H5Dget_type(dataset_))),
-                   "one chunk of " + place.name);
+      const Handle type(H5Dget_type(dataset_));
+      const std::size_t storedBytes = H5Tis_variable_str(type) > 0 ? 16 : H5Tget_size(type);
+      reader.check(volumeOf(chunk), storedBytes, "one chunk of " + place.name);
+      const H5Z_filter_t first =
+          H5Pget_filter2(creation, 0, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+      // These two filters shrink a chunk before it is compressed.
+      if (first != H5Z_FILTER_SCALEOFFSET && first != H5Z_FILTER_NBIT)
+        chunkBytes_ = volumeOf(chunk) * storedBytes;
       if (!inOrder || chunk.size() == 1) box_ = chunk;
     }
     for (std::size_t n = 0; n < box_.size(); ++n)
@@ -63,6 +69,7 @@ class Boxes {
   }
 
   herr_t read(hid_t type, void* elements) const {
+    expectLzfChunks(chunkBytes_);
     if (sizes_.empty()) return H5Dread(dataset_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, elements);
     const Extents size = extents();
     const Handle stored(H5Dget_space(dataset_));
@@ -103,6 +110,7 @@ class Boxes {
   Extents sizes_;
   Extents box_;
   Extents start_;
+  std::uint64_t chunkBytes_ = 0;
 };
 
 }  // namespace

@@ -26,6 +26,8 @@ void checkHdf5(std::int64_t status);
 
 /// h5py's own compression, which AnnData files often have and HDF5 lacks.
 void registerLzfFilter();
+/// Chunks that expand to less are refused from now on: HDF5 would read past their end.
+void expectLzfChunks(std::uint64_t bytes);
 
 Sizes sizesOfSpace(hid_t space);
 

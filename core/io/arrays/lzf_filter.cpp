@@ -5,6 +5,9 @@
 namespace fibra::io {
 namespace {
 
+/// Guarded by the HDF5 lock.
+std::uint64_t leastBytes = 0;
+
 /// A control byte below 32 is followed by that many literal bytes and one more. Any other repeats
 /// earlier output: its top 3 bits give the length, and the rest starts the distance.
 /// With `output` null, this only measures. Returns 0 for damaged input.
@@ -36,7 +39,7 @@ std::size_t decode(unsigned /*flags*/, std::size_t /*parameterCount*/,
                    void** buffer) {
   const std::span input(static_cast<const unsigned char*>(*buffer), bytes);
   const std::size_t size = expand(input, nullptr);
-  void* output = size == 0 ? nullptr : H5allocate_memory(size, false);
+  void* output = size == 0 || size < leastBytes ? nullptr : H5allocate_memory(size, false);
   if (output == nullptr) return 0;
   expand(input, static_cast<unsigned char*>(output));
   H5free_memory(*buffer);
@@ -46,6 +49,8 @@ std::size_t decode(unsigned /*flags*/, std::size_t /*parameterCount*/,
 }
 
 }  // namespace
+
+void expectLzfChunks(std::uint64_t bytes) { leastBytes = bytes; }
 
 void registerLzfFilter() {
   static constexpr H5Z_class2_t kFilter{.version = H5Z_CLASS_T_VERS,
