@@ -50,6 +50,10 @@ class Boxes {
       // These two filters shrink a chunk before it is compressed.
       if (first != H5Z_FILTER_SCALEOFFSET && first != H5Z_FILTER_NBIT)
         chunkBytes_ = volumeOf(chunk) * storedBytes;
+      // Without filters, chunks are stored whole. HDF5 would read past the end of a shorter one.
+      if (first < 0 && H5Tget_class(type) != H5T_COMPOUND && chunkBytes_ > 0 &&
+          H5Dget_storage_size(dataset_) % chunkBytes_ != 0)
+        checkHdf5(-1);
       if (!inOrder || chunk.size() == 1) box_ = chunk;
     }
     for (std::size_t n = 0; n < box_.size(); ++n)
