@@ -25,7 +25,7 @@ std::string placeholder(const Parameter& parameter) {
   if (parameter.type == ParameterType::Size) return "SIZE";
   if (parameter.type == ParameterType::Text) return "TEXT";
   if (parameter.type == ParameterType::File) return "FILE";
-  if (parameter.type == ParameterType::Mode) return "MODE";
+  if (parameter.type == ParameterType::Mode) return "NAME|N";
   return parameter.type == ParameterType::Model ? "MODEL" : keys;
 }
 

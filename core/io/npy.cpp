@@ -111,8 +111,8 @@ ReadResult readNpy(const std::filesystem::path& path, const ReadOptions& options
   });
 }
 
-void writeNpy(const SparseTensor& tensor, double fill, const std::filesystem::path& path,
-              const Job& job) {
+void writeNpy(const SparseTensor& tensor, const std::filesystem::path& path, const Job& job,
+              double fill) {
   const Shape shape = tensor.shape();
   const std::uint64_t cells = cellsOf(shape);
   const bool full = tensor.isFull();
@@ -128,7 +128,7 @@ void writeNpy(const SparseTensor& tensor, double fill, const std::filesystem::pa
     return cell;
   };
   const auto write = [&](TextOutput& output) {
-    output.write(npyPreamble("<f8", {shape.begin(), shape.end()}));
+    output.write(npyPreamble(shape));
     Buffer<double> chunk;
     for (std::size_t first = 0, e = 0; first < cells; first += kChunkValues) {
       job.throwIfStopped();

@@ -16,7 +16,7 @@ using ByteOpener = std::function<std::unique_ptr<ByteInput>()>;
 StoredArray describeNpy(const ByteOpener& open, const std::function<void()>& onSurplus);
 
 /// In FP64, with `fill` in the absent cells.
-void writeNpy(const SparseTensor& tensor, double fill, const std::filesystem::path& path,
-              const Job& job);
+void writeNpy(const SparseTensor& tensor, const std::filesystem::path& path, const Job& job,
+              double fill = 0);
 
 }  // namespace fibra::io

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "fibra/io/stored_array.hpp"
+#include "fibra/tensor/mode.hpp"
 
 /// The text at the top of a .npy file: a Python dictionary with three keys.
 namespace fibra::io {
@@ -11,10 +12,11 @@ namespace fibra::io {
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 struct NpyHeader {
-  std::string
-      type;  ///< As NumPy spells it: "<f8" is little-endian, floating, of 8 bytes. "[" for records.
+  /// As NumPy spells it: "<f8" is little-endian, floating, of 8 bytes. "[" for records.
+  std::string type;
   bool firstModeFastest = false;
-  Sizes sizes;  ///< Empty for a single number.
+  Shape shape;    ///< Empty for a single number.
+  Sizes sizes{};  ///< The same, but whole where a length passes that of any mode.
 };
 
 /// Throws `BadLine`.
@@ -22,5 +24,7 @@ NpyHeader parseNpyHeader(std::string_view text);
 
 /// All that precedes the values of an array whose last mode varies fastest.
 std::string npyPreamble(std::string_view type, const Sizes& sizes);
+/// The same for FP64.
+std::string npyPreamble(const Shape& shape);
 
 }  // namespace fibra::io

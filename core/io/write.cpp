@@ -78,7 +78,7 @@ std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat fo
                                      const std::filesystem::path& path, const Job& job,
                                      bool absentUnknown) {
   if (format == TensorFormat::NumPy) {
-    io::writeNpy(tensor, absentUnknown ? NAN : 0, path, job);
+    io::writeNpy(tensor, path, job, absentUnknown ? NAN : 0);
     return losses(tensor, format);
   }
   if (format == TensorFormat::MatrixMarket && absentUnknown && tensor.order() <= 2 &&

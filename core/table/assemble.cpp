@@ -7,6 +7,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/fields.hpp"
 #include "fibra/table/label_order.hpp"
+#include "fibra/table/preview.hpp"
 
 namespace fibra::table {
 namespace {
@@ -64,7 +65,7 @@ class Assembler {
     const auto report = [&](const DroppedRows& dropped, bool asked) {
       if (dropped.count == 0) return;
       run.dropped.push_back(dropped);
-      if (!asked) warnings.push_back(textOf(dropped));
+      if (!asked) warnings.push_back(sentenceFor(dropped));
     };
     report(tally_.misfits, false);
     report(tally_.headers, false);
@@ -217,7 +218,7 @@ class Assembler {
 
 }  // namespace
 
-std::string textOf(const DroppedRows& dropped) {
+std::string sentenceFor(const DroppedRows& dropped) {
   return formatted("{} dropped because {}{}.", formatCount(dropped.count, "row was", "rows were"),
                    dropped.reason, dropped.example.empty() ? "" : " (" + dropped.example + ")");
 }

@@ -8,7 +8,4 @@ namespace fibra::table {
 /// Drops the rare labels, gives the others and the bins their final indices, and lists the entries.
 Imported assemble(Tally& tally, const Job& job);
 
-/// "3 rows were dropped because …"
-std::string textOf(const DroppedRows& dropped);
-
 }  // namespace fibra::table

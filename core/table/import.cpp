@@ -11,6 +11,7 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/table/assemble.hpp"
 #include "fibra/table/csv_text.hpp"
+#include "fibra/table/preview.hpp"
 #include "fibra/table/settle.hpp"
 
 namespace fibra::table {
@@ -115,7 +116,7 @@ Imported importTables(const Spec& spec, std::optional<std::uint64_t> rowLimit, c
       if (!result.whole || result.run.rowsUsed() > 0) return result;
       std::string message = result.run.rows == 0 ? spec.files[0].string() + " has no rows of data."
                                                  : "No row is left.";
-      for (const DroppedRows& dropped : result.run.dropped) message += " " + textOf(dropped);
+      for (const DroppedRows& dropped : result.run.dropped) message += " " + sentenceFor(dropped);
       throw Error(message);
     } catch (const Unsettled& open) {
       settle(plan, open.use, open.matter, job);

@@ -5,6 +5,7 @@
 
 #include "fibra/base/job.hpp"
 #include "fibra/table/spec.hpp"
+#include "fibra/tensor/table_run.hpp"
 
 namespace fibra::table {
 
@@ -35,6 +36,9 @@ Preview preview(const Spec& spec, const Job& job = {});
 
 /// Whether a file is for importing, not for opening: Parquet, a workbook, or named .csv or .tsv.
 bool looksLikeTable(const std::filesystem::path& path);
+
+/// The warning "3 rows were dropped because …".
+std::string sentenceFor(const DroppedRows& dropped);
 
 /// The names that `Spec::timeZone` takes, sorted.
 std::vector<std::string> timeZoneNames();

@@ -185,7 +185,6 @@ void askForPreparation(QWidget* parent, const Preparation& step, const Item& dat
   for (Parameter& parameter : parameters) {
     if (parameter.type != ParameterType::Mode) continue;
     parameter.choices = choicesOf(modes);
-    parameter.help = qt(parameter.help).remove(", by name or number").toStdString();
   }
   inputs->trial = [key = step.key, data](const Arguments& arguments, const Job& job) -> QString {
     if (data.dataFacts()->statistics.entries > kMostEntriesTried) return {};

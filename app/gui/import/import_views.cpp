@@ -170,12 +170,8 @@ void OutlinePanel::showOutline(const ImportOutline& outline) {
                     .arg(qt(formatCount(run.rows, "row", "rows")), countText(run.rowsUsed()),
                          countText(run.rows - run.rowsUsed()))));
   for (const QString& line : droppedRowsOf(run)) add(paragraph(line, "warning"));
-  for (const std::string& warning : outline.warnings) {
-    const auto repeated = [&](const DroppedRows& rows) {
-      return qt(warning).contains(qt(rows.reason));
-    };
-    if (std::ranges::none_of(run.dropped, repeated)) add(paragraph(qt(warning), "muted"));
-  }
+  for (const QString& warning : otherWarningsOf(outline.warnings, run))
+    add(paragraph(warning, "muted"));
 }
 
 }  // namespace fibra::gui

@@ -113,6 +113,17 @@ QStringList droppedRowsOf(const TableRun& run) {
   return lines;
 }
 
+QStringList otherWarningsOf(const std::vector<std::string>& warnings, const TableRun& run) {
+  QStringList others;
+  for (const std::string& warning : warnings) {
+    if (std::ranges::none_of(run.dropped, [&](const DroppedRows& rows) {
+          return table::sentenceFor(rows) == warning;
+        }))
+      others << qt(warning);
+  }
+  return others;
+}
+
 std::vector<Choice> choicesFor(const NeedsChoice& question, Parameters parameters) {
   std::vector<Choice> choices;
   for (const auto& [key, label] : question.options()) choices.push_back({key, label});

@@ -18,6 +18,8 @@ Facts originOf(const Item& item);
 QString densityText(const Shape& shape, std::uint64_t entries);
 /// A line for each reason.
 QStringList droppedRowsOf(const TableRun& run);
+/// Without those that say the same as these lines.
+QStringList otherWarningsOf(const std::vector<std::string>& warnings, const TableRun& run);
 
 bool isImported(const Item& item);
 bool isPrepared(const Item& item);

@@ -119,8 +119,7 @@ void SidePanel::showItem(const Item* item) {
   const Item& shown = item != nullptr ? *item : none;
   const ModelFacts* model = shown.modelFacts();
   const bool fitted = model != nullptr && model->run;
-  QStringList warnings;
-  for (const std::string& warning : shown.warnings) warnings << qt(warning);
+  const QStringList warnings = otherWarningsOf(shown.warnings, shown.table.value_or(TableRun()));
 
   const std::size_t order = shown.shape.size();
   facts_->fill(model != nullptr ? "MODEL"

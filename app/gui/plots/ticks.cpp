@@ -105,7 +105,8 @@ QString ModeAxis::rangeLabel(Index begin, Index end) const {
 QString ModeAxis::caption() const {
   if (order) return title + (order->bySimilarity ? ", by similarity" : ", busiest first");
   if (kind != ModeKind::Dates || !withinOneYear(mode)) return title;
-  return title + dateText(dateAt(mode, 0), " (yyyy)");
+  return (title.endsWith(')') ? title.chopped(1) + ", " : title + " (") +
+         dateText(dateAt(mode, 0), "yyyy)");
 }
 
 double ModeAxis::labelWidth() const {
