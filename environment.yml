@@ -35,7 +35,7 @@ dependencies:
   - highfive
   - libarrow=25
   - libparquet=25
-  - libmatio
+  - libutf8proc
   - libzip
   - fast_float
   - nlohmann_json
