@@ -6,6 +6,7 @@
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/operations/output_formats.hpp"
+#include "fibra/operations/prepare_operation.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra {
@@ -35,10 +36,13 @@ bool sameData(const Item& first, const Item& second) {
   return std::ranges::equal(std::as_bytes(x->values()), std::as_bytes(y->values()));
 }
 
-/// Results from the same data gather under one copy of it.
+/// Results from the same data gather under one copy of it. An import or a preparation is kept for
+/// its recipe too.
 ItemId addOnce(Project& project, Item item, ItemId parent) {
+  const bool hasOwnRecipe = item.table || findPreparation(item.recipe.operation) != nullptr;
   for (const Item& present : project.items()) {
-    if (sameData(present, item)) return present.id;
+    if ((!hasOwnRecipe || present.recipe == item.recipe) && sameData(present, item))
+      return present.id;
   }
   item.parent = parent;
   // Those numbers belong to another project.

@@ -16,6 +16,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kMostCategories = 3;
+constexpr std::size_t kMostColumnsPaired = 1000;
 /// Fewer rows than this say little of which values recur.
 constexpr std::size_t kEnoughRows = 50;
 constexpr std::array kTimeWords{"time"sv,    "date"sv, "stamp"sv,  "epoch"sv,
@@ -26,7 +27,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kTwoEnds{
     {{"from", "to"},
      {"src", "dst"},
      {"source", "target"},
-     {"source", "dest"},
+     {"source", "destination"},
      {"sender", "receiver"},
      {"sender", "recipient"}}};
 
@@ -39,14 +40,17 @@ bool namesTime(const std::string& heading) {
          });
 }
 
-bool areTwoEnds(const ColumnSample& a, const ColumnSample& b) {
+bool areNamedAsEnds(const ColumnSample& a, const ColumnSample& b) {
   const std::string first = folded(a.name);
   const std::string second = folded(b.name);
-  if (std::ranges::any_of(kTwoEnds, [&](const auto& ends) {
-        return first.starts_with(ends.first) && second.starts_with(ends.second);
-      })) {
-    return true;
-  }
+  return std::ranges::any_of(kTwoEnds, [&](const auto& ends) {
+    return first.starts_with(ends.first) && second.starts_with(ends.second) &&
+           first.substr(ends.first.size()) == second.substr(ends.second.size());
+  });
+}
+
+bool areTwoEnds(const ColumnSample& a, const ColumnSample& b) {
+  if (areNamedAsEnds(a, b)) return true;
   const auto common = std::ranges::count_if(a.distinct, [&](std::string_view label) {
     return std::ranges::binary_search(b.distinct, label);
   });
@@ -64,7 +68,8 @@ const ColumnSample* valueOf(std::span<const ColumnSample> columns) {
   return last.kind == ColumnKind::Number && !last.areWhole && columns.size() <= 6 ? &last : nullptr;
 }
 
-/// Text before whole numbers, those that recur before those that do not, and then the fewest.
+/// A sender and a receiver. Else text before whole numbers, those that recur before those that do
+/// not, and then the fewest.
 std::vector<const ColumnSample*> categoriesOf(std::span<const ColumnSample> columns,
                                               const ColumnSample* value, std::size_t needed) {
   const auto rank = [](const ColumnSample* column) {
@@ -78,6 +83,12 @@ std::vector<const ColumnSample*> categoriesOf(std::span<const ColumnSample> colu
     if (&column != value && !column.distinct.empty() && column.kind != ColumnKind::Time &&
         (column.kind == ColumnKind::Text || column.areWhole)) {
       found.push_back(&column);
+    }
+  }
+  for (auto first = found.begin(); first != found.end() && found.size() <= kMostColumnsPaired;
+       ++first) {
+    for (const ColumnSample* second : std::span(first + 1, found.end())) {
+      if (areNamedAsEnds(**first, *second)) return {*first, second};
     }
   }
   std::ranges::stable_sort(found, {}, rank);

@@ -85,6 +85,8 @@ class CliTest : public QObject {
     const QJsonObject summed = run("info \"prepared.fibra:a, summed over mode 3\" --json").json();
     QCOMPARE(summed["shape"].toArray(), (QJsonArray{2, 2}));
     QCOMPARE(summed["sum"].toDouble(), 7.0);
+    QCOMPARE(run("prepare drop-empty a.tns -o prepared.fibra").status, 0);
+    QCOMPARE(run("info \"prepared.fibra:a, without empty slices\"").status, 0);
     QCOMPARE(run("prepare a.tns").status, 2);
   }
 

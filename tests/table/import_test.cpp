@@ -160,6 +160,7 @@ class ImportTest : public QObject {
     };
     QCOMPARE(proposal("user,item,rating,timestamp\n1,5,4.5,1584144000\n2,6,3,1584150000\n"),
              "timestamp:day timestamp:hour-of-day user item = rating");
+    QCOMPARE(proposal("proto,src_ip,dst_ip,top\ntcp,a,b,x\nudp,c,d,y\n"), "src_ip* dst_ip* = ");
     QCOMPARE(proposal("1,2,3,0.5\n2,1,1,1.5\n"), "column 1 column 2 column 3 = column 4");
     QCOMPARE(proposal("day,shop,phone\n2001-01-01,a,2125550100\n2020-01-01,b,2125550101\n"),
              "day:month shop = ");
