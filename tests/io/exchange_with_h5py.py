@@ -205,6 +205,13 @@ class AnyDataset(WithH5py):
         self.assert_reads("a.h5", np.full((2, 2), 5), "--array", "/z", "--complex", "magnitude")
         self.assertIn("filter 400", self.error("a.h5", "--array", "packed"))
 
+    def test_netcdf_attributes_mark_gaps_and_scale(self) -> None:
+        with self.create() as file:
+            packed = file.create_dataset("x", data=np.array([[4, -9999], [0, 2]], "i2"))
+            packed.attrs.update(_FillValue=np.int16(-9999), scale_factor=0.5, add_offset=10.0)
+        self.assert_reads("a.h5", [[12, np.nan], [10, 11]])
+        self.assertIn("scale_factor = 0.5 was applied", self.warnings)
+
     def test_other_files_are_never_read(self) -> None:
         other, raw = str(self.folder / "other.h5"), str(self.folder / "raw")
         with h5py.File(other, "w") as file:

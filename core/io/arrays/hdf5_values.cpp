@@ -141,7 +141,8 @@ Sizes sizesOfSpace(hid_t space) {
 void readAttributes(const std::filesystem::path& path, hid_t object, StoredArray& array) {
   for (const char* name :
        {"binsparse", "encoding-type", "shape", "_index", "h5sparse_format", "h5sparse_shape",
-        "MATLAB_class", "MATLAB_sparse", "MATLAB_empty", "MATLAB_object_decode"}) {
+        "MATLAB_class", "MATLAB_sparse", "MATLAB_empty", "MATLAB_object_decode", "_FillValue",
+        "missing_value", "scale_factor", "add_offset"}) {
     const htri_t exists = H5Aexists(object, name);
     checkHdf5(exists);
     if (exists == 0) continue;
