@@ -71,11 +71,12 @@ Prepared reorder(const Input& input) {
 }
 
 Prepared dropEmpty(const Input& input) {
-  if (input.tensor.entryCount() == 0)
-    throw Error("The data has no entries, so nothing would be left.");
   std::vector<prepare::Runs> kept = input.everyIndex();
-  for (const std::size_t n : input.text("mode") ? std::vector{input.mode()} : input.everyMode())
-    kept[n] = prepare::usedIndices(input.tensor, n);
+  for (const std::size_t n : input.text("mode") ? std::vector{input.mode()} : input.everyMode()) {
+    kept[n] =
+        (input.tensor.isArray() ? prepare::nonZeroIndices : prepare::usedIndices)(input.tensor, n);
+    if (kept[n].empty()) throw Error("Every slice is empty, so nothing would be left.");
+  }
   return {prepare::keepIndices(input.tensor, kept, input.job), "without empty slices"};
 }
 
@@ -163,9 +164,9 @@ const std::vector<Step>& steps() {
        {textParameter("order", "Order", "All the modes, by name or number: 3,1,2.", true)}},
       {"drop-empty",
        "Drop empty slices",
-       "Leave out the indices that hold no entry.",
+       "Leave out the indices that hold no entry, or in a dense array only zeros.",
        dropEmpty,
-       {modeParameter("Only in this mode. Unless set: in all.", false)}},
+       {modeParameter("The one mode to look in, if not all.", false)}},
       {"log1p", "log(1 + x)", "Take log(1 + x) of each value, which damps large counts.",
        logarithm},
       {"presence", "Presence", "Make each value other than 0 a 1.", presence},

@@ -47,6 +47,14 @@ Mode keptOf(const Mode& mode, const Runs& runs) {
   return {length, mode.name, std::move(labels)};
 }
 
+Runs runsOf(const std::vector<bool>& used) {
+  Runs runs;
+  for (Index index = 0; index < used.size(); ++index) {
+    if (used[index]) append(runs, index);
+  }
+  return runs;
+}
+
 template <class T>
 Buffer<T> copyOf(std::span<const T> items) {
   Buffer<T> copy(items.size());
@@ -81,8 +89,8 @@ void append(Runs& runs, Index index) {
 
 Runs usedIndices(const SparseTensor& tensor, std::size_t mode) {
   if (tensor.isFull()) return {{0, tensor.length(mode)}};
-  Runs runs;
   if (tensor.length(mode) / 32 > tensor.entryCount()) {
+    Runs runs;
     Buffer<Index> sorted = copyOf(tensor.indices(mode));
     std::ranges::sort(sorted);
     sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
@@ -91,10 +99,15 @@ Runs usedIndices(const SparseTensor& tensor, std::size_t mode) {
   }
   std::vector<bool> used(tensor.length(mode));
   for (const Index index : tensor.indices(mode)) used[index] = true;
-  for (Index index = 0; index < used.size(); ++index) {
-    if (used[index]) append(runs, index);
+  return runsOf(used);
+}
+
+Runs nonZeroIndices(const SparseTensor& tensor, std::size_t mode) {
+  std::vector<bool> used(tensor.length(mode));
+  for (std::size_t e = 0; e < tensor.entryCount(); ++e) {
+    if (tensor.values()[e] != 0) used[tensor.indices(mode)[e]] = true;
   }
-  return runs;
+  return runsOf(used);
 }
 
 SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept, const Job& job) {

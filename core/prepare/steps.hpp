@@ -23,6 +23,9 @@ void append(Runs& runs, Index index);
 /// The indices that hold an entry.
 Runs usedIndices(const SparseTensor& tensor, std::size_t mode);
 
+/// Of a tensor with every cell stored: those that hold a value other than 0.
+Runs nonZeroIndices(const SparseTensor& tensor, std::size_t mode);
+
 /// Keeps `kept[n]` of each mode n. A mode without labels that loses any but its last indices is
 /// labelled with its former numbers, up to ten million.
 SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept, const Job& job);

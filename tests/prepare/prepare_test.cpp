@@ -96,6 +96,9 @@ class PrepareTest : public QObject {
     const TensorPtr turned = runPreparation("reorder", dense, {{"order", "2,1"}}).tensor();
     QVERIFY(turned->isArray());
     QCOMPARE(textOf(*turned), "2x2: 1 1 1; 1 2 3; 2 1 2; 2 2 4");
+    const auto gappy = SparseTensor::full(unlabelledModes({2, 2}), {0, 0, 3, 0});
+    QCOMPARE(outcome(makeDataItem("g", std::make_shared<const SparseTensor>(gappy)), "drop-empty"),
+             "1 × 1: 2|1 3");
     QCOMPARE(outcome(dense, "slice", {{"mode", "2"}, {"keep", "2"}}), "2 × 1: 1|2 2; 2|2 4");
   }
 
