@@ -54,8 +54,10 @@ class Assembler {
       run.timeZone = plan_.zone.name();
 
     std::vector<std::string>& warnings = result_.warnings;
-    for (const std::string& note : plan_.notes) {
-      if (std::ranges::count(warnings, note) == 0) warnings.push_back(note);
+    for (const auto& notes : {tally_.notes, plan_.notes}) {
+      for (const std::string& note : notes) {
+        if (std::ranges::count(warnings, note) == 0) warnings.push_back(note);
+      }
     }
     if (tally_.guarded) {
       warnings.emplace_back(

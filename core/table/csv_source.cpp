@@ -110,14 +110,14 @@ class CsvSource final : public Source {
     facts_.delimiter = syntax_.delimiter;
     facts_.headerIsGuess = layout.headerIsGuess;
     for (const std::string& note : layout.notes)
-      facts_.notes.push_back(path.string() + ": " + note);
+      facts_.notes.push_back(path.filename().string() + ": " + note);
     for (const std::string& heading : layout.headings) {
       const std::optional name = composed(withoutFormulaGuard(heading));
       if (!name) throw encodingQuestion(path.string() + ", in its header");
       facts_.columns.push_back({*name});
     }
     facts_.columns = uniquelyNamed(std::move(facts_.columns));
-    line_ += countLines(std::string_view(text_).substr(0, layout.dataStart));
+    line_ = lineAt(layout.dataStart);
     text_.erase(0, layout.dataStart);
   }
 
@@ -141,6 +141,10 @@ class CsvSource final : public Source {
   double fractionRead() const override { return file_.fractionRead(); }
 
  private:
+  std::uint64_t lineAt(std::size_t offset) const {
+    return line_ + countLines(std::string_view(text_).substr(0, offset));
+  }
+
   void readMore() {
     if (text_.size() > kLongestRow) {
       throw Error(formatted("{}, line {}: a row is longer than 16 MiB, the limit. Is this a table?",
@@ -152,7 +156,10 @@ class CsvSource final : public Source {
 
   void checkIsText() const {
     if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF"))
-      throw encodingQuestion(facts_.path.string());
+      throw NeedsChoice(
+          facts_.path.string() +
+              " is not UTF-8, but starts as UTF-16 does. Name that encoding, or save it as UTF-8.",
+          "encoding", {{"UTF-16", "Read it as UTF-16"}});
     if (text_.find('\0') < text_.find_first_of("\r\n")) {
       throw Error(
           formatted("{} is not a table. Fibra imports CSV and TSV, plain or gzipped, and Parquet.",
@@ -171,15 +178,20 @@ class CsvSource final : public Source {
   /// Reads on until the text holds a whole row.
   std::size_t endOfRows() {
     while (true) {
-      const RowEnds ends = findRowEnds(text_, syntax_);
+      const RowEnds ends = findRowEnds(text_, syntax_, nullptr, facts_.columns.size() - 1);
+      if (ends.likeRows != std::string::npos && !std::exchange(warnedOfQuotes_, true)) {
+        facts_.notes.push_back(
+            formatted("{}, line {}: the lines in quotes here were read as one field, but look like "
+                      "rows. If they are, say that quotation marks are plain text.",
+                      facts_.path.filename().string(), lineAt(ends.likeRows)));
+      }
       const bool unclosed =
           ends.openQuote != std::string::npos && (!more_ || text_.size() > kLongestRow);
       if (ends.stray || unclosed) {
         throw NeedsChoice(
             formatted("{}, line {}: a quotation mark opens a field and does not close it. Mend the "
                       "line, or say that such marks are plain text.",
-                      facts_.path.string(),
-                      line_ + countLines(std::string_view(text_).substr(0, ends.openQuote))),
+                      facts_.path.string(), lineAt(ends.openQuote)),
             "quotes", {{"text", "Quotation marks are plain text"}});
       }
       if (ends.last > 0) return ends.last;
@@ -191,6 +203,7 @@ class CsvSource final : public Source {
   CsvSyntax syntax_;
   std::string text_;  ///< From the start of a row.
   bool more_ = true;
+  bool warnedOfQuotes_ = false;
   std::uint64_t line_ = 1;
 };
 

@@ -89,7 +89,7 @@ NeedsChoice encodingQuestion(const std::string& place) {
   return {place + ": this is not UTF-8 text. Name its encoding, or save it as UTF-8.",
           "encoding",
           {{"windows-1252", "Western European (windows-1252)"},
-           {"UTF-16", "Unicode text from Windows (UTF-16)"},
+
            {"windows-1250", "Central European (windows-1250)"},
            {"windows-1251", "Cyrillic (windows-1251)"},
            {"GB18030", "Simplified Chinese (GB18030)"},
@@ -97,7 +97,8 @@ NeedsChoice encodingQuestion(const std::string& place) {
            {"CP949", "Korean (CP949)"}}};
 }
 
-RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t>* each) {
+RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t>* each,
+                    std::size_t delimitersInRow) {
   const std::string_view view = text;
   const auto partsFields = [&](char c) { return c == syntax.delimiter || c == '\n' || c == '\r'; };
   RowEnds ends;
@@ -123,6 +124,12 @@ RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t
     if (close == kNone || ends.stray) {
       ends.openQuote = start;
       return ends;
+    }
+    const std::string_view inside = view.substr(quote, close - quote);
+    if (delimitersInRow > 0 && ends.likeRows == kNone && inside.find('\n') != kNone &&
+        std::cmp_equal(std::ranges::count(inside, syntax.delimiter),
+                       delimitersInRow * countLines(inside))) {
+      ends.likeRows = start;
     }
     at = close + 1;
   }

@@ -48,11 +48,14 @@ struct RowEnds {
   /// Of a quote that opens a field and is not closed, or only lines later in mid-field.
   std::size_t openQuote = std::string::npos;
   bool stray = false;  ///< It is the latter.
+  /// Of the first quoted field whose lines have `delimitersInRow` each, as rows would.
+  std::size_t likeRows = std::string::npos;
 };
 
 /// Finds the line ends that are outside quotes, and lists them in `each` if that is given. It also
 /// moves an opening quote in front of any spaces before it, where Arrow takes it for one.
-RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t>* each = nullptr);
+RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t>* each = nullptr,
+                    std::size_t delimitersInRow = 0);
 
 std::size_t countLines(std::string_view text);
 

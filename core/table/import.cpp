@@ -77,6 +77,7 @@ bool tallyFile(const Plan::File& file, Tally& tally, std::uint64_t rowLimit,
                          tbb::make_filter<void, Slot*>(tbb::filter_mode::serial_in_order, read) &
                              tbb::make_filter<Slot*, Slot*>(tbb::filter_mode::parallel, code) &
                              tbb::make_filter<Slot*, void>(tbb::filter_mode::serial_in_order, add));
+  tally.notes.insert(tally.notes.end(), source->facts().notes.begin(), source->facts().notes.end());
   return whole;
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "fibra/base/format.hpp"
 #include "fibra/table/cell_text.hpp"
 #include "fibra/table/readings.hpp"
 
@@ -86,11 +87,17 @@ std::optional<double> plainNumber(std::string_view text) {
   return value;
 }
 
+std::optional<double> truthValue(std::string_view text) {
+  const std::string word = lowerCase(text.substr(0, 6));
+  if (word != "true" && word != "false") return std::nullopt;
+  return word == "true" ? 1 : 0;
+}
+
 Readings numberReadings(std::string_view cell) {
   constexpr Ways kPoint = only(DecimalMark::Point);
   Readings readings;
   // Only a point before the last three digits can part thousands.
-  if (const auto plain = plainNumber(cell);
+  if (const auto plain = cell < "A" ? plainNumber(cell) : truthValue(cell);
       plain && (cell.size() < 5 || cell[cell.size() - 4] != '.')) {
     const bool hasPoint = cell.find('.') != std::string_view::npos;
     readings.possible = readings.likely = hasPoint ? kPoint : kPoint | only(DecimalMark::Comma);

@@ -6,6 +6,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/read.hpp"
+#include "fibra/table/cell_text.hpp"
 
 namespace fibra::table {
 namespace {
@@ -28,7 +29,7 @@ void checkModes(const std::vector<ModeSpec>& modes) {
 }
 
 Conventions conventionsOf(const Dialect& dialect, ColumnType type) {
-  Conventions conventions{.utc = type == ColumnType::UtcTime};
+  Conventions conventions{.utc = type == ColumnType::UtcTime || type == ColumnType::SparkTime};
   const auto give = [&](Matter matter, Ways ways) {
     conventions[matter] = {ways, Convention::Origin::Given};
   };
@@ -71,21 +72,45 @@ Plan::Plan(Spec asked) : spec(std::move(asked)), zone(spec.timeZone) {
       spec.aggregate != Aggregate::Presence) {
     throw Error("A sum, mean, minimum or maximum needs a value column.");
   }
-  for (const Filter& filter : spec.filters) filters.emplace_back(filter, spec.dialect, zone);
+
   for (const fs::path& path : spec.files) {
     File file = bind(path, spec);
-    notes.insert(notes.end(), file.facts.notes.begin(), file.facts.notes.end());
+
     if (std::ranges::count(files, file.stamp, &File::stamp) > 0)
       notes.push_back(path.string() + " is named more than once, and its rows count each time.");
     files.push_back(std::move(file));
   }
   for (std::size_t use = 0; use < uses(); ++use) {
-    if (std::ranges::count(files[0].facts.columns, heading(use) + " (2)", &Column::name) > 0) {
-      notes.push_back(
-          formatted("Two columns are named \"{0}\". The first was used; the other is "
-                    "\"{0} (2)\".",
-                    heading(use)));
+    if (use < spec.filters.size())
+      filters.emplace_back(spec.filters[use], spec.dialect, zone, isBinnedAsTime(use));
+    noteDoubtsOf(use);
+  }
+}
+
+bool Plan::isBinnedAsTime(std::size_t use) const {
+  const std::vector<std::size_t>& columnOf = files[0].columnOf;
+  for (std::size_t n = 0; n < spec.modes.size(); ++n) {
+    if (binsTimes(spec.modes[n].bin) && columnOf[useOfMode(n)] == columnOf[use]) return true;
+  }
+  return false;
+}
+
+void Plan::noteDoubtsOf(std::size_t use) {
+  const std::string& name = heading(use);
+  if (std::ranges::count(files[0].facts.columns, name + " (2)", &Column::name) > 0) {
+    notes.push_back(formatted(
+        R"text(Two columns are named "{0}". The first was used; the other is "{0} (2)".)text",
+        name));
+  }
+  for (const File& file : files) {
+    const Column& column = file.facts.columns[file.columnOf[use]];
+    if (folded(column.name) != folded(name)) {
+      notes.push_back(formatted(R"(By its number, the column "{}" of {} was taken for "{}".)",
+                                column.name, file.facts.path.filename().string(), name));
     }
+    if (column.type == ColumnType::SparkTime && zone.name() != "UTC")
+      notes.push_back(
+          name + " has the old INT96 times. They were taken to be in UTC, as Spark writes them.");
   }
 }
 

@@ -26,7 +26,7 @@ struct Plan {
   explicit Plan(Spec asked);
 
   std::size_t uses() const { return files[0].columnOf.size(); }
-  std::size_t useOfMode(std::size_t mode) const { return filters.size() + mode; }
+  std::size_t useOfMode(std::size_t mode) const { return spec.filters.size() + mode; }
   /// As the first file has it.
   const std::string& heading(std::size_t use) const {
     return files[0].facts.columns[files[0].columnOf[use]].name;
@@ -39,6 +39,10 @@ struct Plan {
   std::vector<RowFilter> filters;
   std::vector<File> files;
   std::vector<std::string> notes;
+
+ private:
+  bool isBinnedAsTime(std::size_t use) const;
+  void noteDoubtsOf(std::size_t use);
 };
 
 }  // namespace fibra::table

@@ -125,7 +125,7 @@ ColumnSample sampleOf(std::string name, Cells cells) {
     }
     const TimeReadings time = timeReadings(cell);
     const bool counted = time.matter == Matter::TimeUnit;
-    const bool plausible = countsMayBeTimes && cell.size() >= 8 && std::has_single_bit(time.likely);
+    const bool plausible = countsMayBeTimes && cell.size() >= 8 && std::popcount(time.likely) <= 2;
     if (time.likely == 0 || (counted && !plausible)) continue;
     ++times;
     const double seconds = time.values[std::countr_zero(time.likely)];

@@ -43,7 +43,11 @@ struct TimeReadings : Readings {
 /// Digits, with a point and an exponent, as a program writes a finite number.
 std::optional<double> plainNumber(std::string_view text);
 
-/// Also with a decimal comma, thousands separators, a currency sign, or an accountant's minus.
+/// 1 for true and 0 for false, in any letter case.
+std::optional<double> truthValue(std::string_view text);
+
+/// Those, and also numbers with a decimal comma, thousands separators, a currency sign, or an
+/// accountant's minus.
 Readings numberReadings(std::string_view cell);
 
 /// Dates and times in figures or with English month names, and counts from 1970 or 1900.

@@ -1,6 +1,7 @@
 #include "fibra/table/row_filter.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
@@ -18,9 +19,16 @@ bool isPadded(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && isDigit(text[1]);
 }
 
+bool isWhole(std::string_view text) { return !text.empty() && std::ranges::all_of(text, isDigit); }
+
+bool looksLikeTime(std::string_view text) {
+  return !text.empty() && isDigit(text[0]) &&
+         text.find_first_not_of("0123456789-/: T") == std::string_view::npos;
+}
+
 }  // namespace
 
-RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone)
+RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone, bool ofTimes)
     : comparison_(filter.comparison) {
   const bool equality = testsEquality(comparison_);
   for (const std::string& text :
@@ -29,13 +37,13 @@ RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone
     if (comparison_ == Comparison::Contains) operand.text = folded(text);
     if (comparison_ == Comparison::Contains || (equality && isPadded(text) && plainNumber(text)))
       continue;
-    operand.number = plainNumber(text);
+    operand.number = plainNumber(text) ? plainNumber(text) : truthValue(text);
     if (!equality && !operand.number && numberReadings(text).possible != 0) {
       throw Error(formatted("In the filter {}, write the number in digits, with a decimal point.",
                             textOf(filter)));
     }
     const TimeReadings time = timeReadings(text);
-    if (!time.hasDate || (operand.number && time.likely != only(TimeUnit::Digits))) continue;
+    if (operand.number && time.likely != only(TimeUnit::Digits)) continue;
     const Ways ways = dialect.dateOrder && time.matter == Matter::DateOrder
                           ? time.possible & only(*dialect.dateOrder)
                           : time.likely;
@@ -43,8 +51,11 @@ RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone
       operand.start =
           (time.utc & only(*way)) != 0 ? zone.local(time.values[*way]) : time.values[*way];
       operand.length = time.length;
-    } else if (!equality && time.possible != 0) {
-      throw Error(formatted("In the filter {}, write the date as year-month-day.", textOf(filter)));
+      operand.hasDate = time.hasDate;
+      if (ofTimes) operand.number.reset();
+    } else if (!equality && (time.possible != 0 || looksLikeTime(text))) {
+      throw Error(formatted("In the filter {}, write a date that exists, as year-month-day.",
+                            textOf(filter)));
     }
   }
 }
@@ -61,14 +72,19 @@ bool RowFilter::readsTimes() const {
 std::optional<int> RowFilter::compare(std::string_view cell, const Operand& operand,
                                       CellReader& reader) {
   if (operand.number) {
+    // Identifiers can have more digits than a double.
+    if (isWhole(cell) && isWhole(operand.text)) return sortKey(cell).compare(sortKey(operand.text));
     if (const auto number = reader.number(cell))
       return static_cast<int>(*number > *operand.number) -
              static_cast<int>(*number < *operand.number);
   }
   if (operand.start) {
-    if (const auto time = reader.time(cell); time && time->hasDate) {
-      return static_cast<int>(time->seconds >= *operand.start + operand.length) -
-             static_cast<int>(time->seconds < *operand.start);
+    if (const auto time = reader.time(cell); time && (time->hasDate || !operand.hasDate)) {
+      const double seconds = operand.hasDate
+                                 ? time->seconds
+                                 : time->seconds - 86400 * std::floor(time->seconds / 86400);
+      return static_cast<int>(seconds >= *operand.start + operand.length) -
+             static_cast<int>(seconds < *operand.start);
     }
   }
   return std::nullopt;

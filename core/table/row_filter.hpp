@@ -16,8 +16,9 @@ enum class Fate : std::uint8_t { Kept, Missing, Unreadable, Excluded };
 /// A date stands for its whole day, and a month for the whole month.
 class RowFilter {
  public:
-  /// Throws if an operand that must be ordered is an ambiguous date.
-  RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone);
+  /// With `ofTimes`, an operand such as 2024 is a year and not a number. Throws if one that must
+  /// be ordered is an ambiguous or impossible date.
+  RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone, bool ofTimes = false);
 
   Fate judge(std::string_view cell, CellReader& reader) const;
 
@@ -30,6 +31,7 @@ class RowFilter {
     std::optional<double> number{};
     std::optional<double> start{};  ///< On the zone's clock.
     double length = 0;
+    bool hasDate = true;  ///< Else it is compared with the time of day.
   };
 
   /// Below, at or above 0, unless the cell is not of the operand's kind.

@@ -13,6 +13,7 @@ struct Evidence {
   Ways ways = kAllWays;
   Ways usual = kAllWays;    ///< For all the ambiguous cells.
   std::string ambiguous{};  ///< The first.
+  std::string decisive{};   ///< The cell that left one way, and its place.
 
   void weigh(const Readings& readings, std::string_view cell) {
     if ((ways & readings.likely) != 0) ways &= readings.likely;
@@ -33,14 +34,17 @@ Evidence evidenceIn(const Plan& plan, const Plan::File& file, std::size_t use, M
     job.report({"Looking at " + plan.heading(use), source->fractionRead()});
     batch->parse();
     batch->read(column, cells);
-    for (const std::string_view raw : cells) {
-      const std::string_view cell = cleaned(raw);
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const std::string_view cell = cleaned(cells[row]);
       if (matter == Matter::Decimal) {
         evidence.weigh(numberReadings(cell), cell);
       } else if (const TimeReadings readings = timeReadings(cell); readings.matter == matter) {
         evidence.weigh(readings, cell);
       }
-      if (std::has_single_bit(evidence.ways)) return evidence;
+      if (!std::has_single_bit(evidence.ways)) continue;
+      evidence.decisive = formatted("{}, {}: {}", file.facts.path.filename().string(),
+                                    batch->place(row), io::excerpt(cell));
+      return evidence;
     }
   }
   // Semicolons are the custom where the point parts thousands.
@@ -60,7 +64,13 @@ void settle(Plan& plan, std::size_t use, Matter matter, const Job& job) {
   }
   for (std::size_t f = 0; f < found.size(); ++f) {
     Plan::File& file = plan.files[f];
-    auto& [ways, usual, ambiguous] = found[f];
+    auto& [ways, usual, ambiguous, decisive] = found[f];
+    if (matter == Matter::Decimal && ways == only(DecimalMark::Comma) &&
+        file.facts.delimiter != ';') {
+      plan.notes.push_back(
+          formatted("{} shows that {} has decimal commas, so a point there parts thousands.",
+                    decisive, plan.heading(use)));
+    }
     if (common != 0) ways = common;
     if (!std::has_single_bit(ways) && !ambiguous.empty() && (ways & usual) != 0) {
       ways = usual;

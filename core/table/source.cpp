@@ -109,6 +109,7 @@ std::size_t Source::find(const std::string& column) const {
   std::string message = formatted("{} has {} \"{}\". Its columns are {}{}.", facts_.path.string(),
                                   matches.empty() ? "no column" : "several columns like", column,
                                   names, columns.size() > kNamesShown ? " and more" : "");
+  if (facts_.delimiter == 0) message += " Lists, structures and pandas' periods are left out.";
   if (column.find(':') != std::string::npos)
     message += " A bin is year, month, week, day, hour, hour-of-day, weekday, log10 or width=N.";
   for (const std::string& note : facts_.notes) message += "\n" + note;

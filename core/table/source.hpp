@@ -31,7 +31,7 @@ class Source {
     std::filesystem::path path;
     std::string format{};
     std::vector<Column> columns{};     ///< Their names are unique.
-    std::vector<std::string> notes{};  ///< What was assumed.
+    std::vector<std::string> notes{};  ///< What was assumed. Reading may add to them.
     char delimiter = 0;                ///< 0 unless the file is text.
     bool headerIsGuess = false;        ///< Nothing tells the first row from the others.
   };

@@ -88,16 +88,18 @@ Filter parseFilter(std::string_view text) {
         text));
   }
   const std::string_view column = trimmed(text.substr(0, sign));
+  const bool sqlUnequal = rest.starts_with("<>");
   return {column.starts_with('"') ? splitList(column).front() : std::string(column),
-          found->comparison,
-          std::string(trimmed(rest.substr(rest.starts_with("==") ? 2 : found->key.size())))};
+          sqlUnequal ? Comparison::Unequal : found->comparison,
+          std::string(
+              trimmed(rest.substr(sqlUnequal || rest.starts_with("==") ? 2 : found->key.size())))};
 }
 
 std::string textOf(const Filter& filter) {
   const bool plain = filter.column.find_first_of(kComparisonSigns) == std::string::npos;
   return formatted("{0}{1}{0}{2}{3}{4}", plain ? "" : "\"", filter.column,
                    comparisonNames()[static_cast<std::size_t>(filter.comparison)].key,
-                   filter.operand.starts_with('=') ? " " : "", filter.operand);
+                   filter.operand.find_first_of("=>") == 0 ? " " : "", filter.operand);
 }
 
 }  // namespace fibra::table

@@ -37,6 +37,7 @@ struct Tally {
   DroppedRows headers{"the row repeats the header"};
   std::map<std::pair<std::size_t, Fate>, DroppedRows> droppedByUse;
   bool guarded = false;
+  std::vector<std::string> notes;  ///< Of the files, once they are read.
 
  private:
   Index indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& batch,

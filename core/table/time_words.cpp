@@ -142,10 +142,12 @@ class Scanner {
       if (take("+")) return offset(1);
       if (take("-")) return offset(-1);
     }
+    // Mail and JavaScript name the zone once more, in brackets.
+    if (words_.offset && text_.starts_with('(') && text_.ends_with(')')) return take(text_);
     if (text_[0] == '.' && words_.figureCount == 1) words_.dotted = true;
-    static constexpr std::array kMarks{"-"sv,      " "sv,      "/"sv,      "."sv,     ","sv,
-                                       ":"sv,      "_"sv,      "("sv,      ")"sv,     "\u00A0"sv,
-                                       "\u202F"sv, "\u5E74"sv, "\u6708"sv, "\u65E5"sv};
+    static constexpr std::array kMarks{
+        "-"sv, " "sv, "/"sv, "."sv,      ","sv,      ":"sv,      "_"sv,      "("sv,
+        "["sv, "]"sv, ")"sv, "\u00A0"sv, "\u202F"sv, "\u5E74"sv, "\u6708"sv, "\u65E5"sv};
     return std::ranges::any_of(kMarks, [&](std::string_view sign) { return take(sign); });
   }
 

@@ -84,7 +84,7 @@ TimeReadings writtenReadings(std::string_view text) {
   return readings;
 }
 
-/// 2020, 202003, 20200304, 202003041015 or 20200304101500.
+/// 2020, 202003, 20200304, 2020030410, 202003041015 or 20200304101500.
 TimeReadings digitReadings(std::string_view text) {
   constexpr std::size_t kDateDigits = 8;
   if (!std::ranges::all_of(text, isDigit)) return {};
@@ -95,7 +95,7 @@ TimeReadings digitReadings(std::string_view text) {
     return year;
   }
   if (text.size() == 6) return writtenReadings(spelt.insert(4, "-"));
-  if (text.size() == 12 || text.size() == 14) spelt.insert(kDateDigits, "T");
+  if (text.size() == 10 || text.size() == 12 || text.size() == 14) spelt.insert(kDateDigits, "T");
   return text.size() == kDateDigits || spelt != text ? writtenReadings(spelt) : TimeReadings{};
 }
 
@@ -118,7 +118,11 @@ TimeReadings countReadings(std::string_view text, double count) {
         std::round((count - kSpreadsheetDayOf1970) * kDay));
   if (const TimeReadings digits = digitReadings(text); digits.possible != 0) {
     offer(readings, only(TimeUnit::Digits), digits.values[0]);
-    if (text.starts_with("18") || text.starts_with("19") || text.starts_with("20")) {
+    const bool recent = text.starts_with("19") || text.starts_with("20");
+    if (text.size() == 10) {
+      // It is as well a count of seconds, in the 2030s.
+      if (recent) likely |= only(TimeUnit::Digits);
+    } else if (recent || text.starts_with("18")) {
       likely = only(TimeUnit::Digits);
       readings.length = digits.length;
       readings.hasClock = digits.hasClock;

@@ -85,6 +85,18 @@ class DialectsTest : public QObject {
     VERIFY_CONTAINS(item.warnings[1], "with a decimal point");
   }
 
+  void doubtfulReadingsAreReported() {
+    const auto warningOf = [&](const std::vector<std::string>& texts, const std::string& modes) {
+      return joinList(
+          runImport(tables_.request(texts, modes, {{"value", "2"}, {"header", "yes"}})).warnings);
+    };
+    VERIFY_CONTAINS(warningOf({"a,x\nq,1.234\nq,\"1,5\"\n"}, "a"),
+                    "line 3: \"\"1,5\"\" shows that x has decimal commas");
+    VERIFY_CONTAINS(warningOf({"a\tx\tn\nq\t1\t\"so\nr\t2\tb\ns\t3\t12\"\n"}, "a"),
+                    "line 2: the lines in quotes");
+    VERIFY_CONTAINS(warningOf({"a,x\nq,1\n", "b,x\nr,2\n"}, "1"), "of t2.csv was taken for");
+  }
+
   void aFarRowOrAnotherFileSettlesAColumn() {
     const std::string doubtful = "t;x\n" + repeated("03/04/2020;1.000\n", 150'000);
     QCOMPARE(tables_.outcome(doubtful + "13/04/2020;0,5\n", "t:month", summing_),

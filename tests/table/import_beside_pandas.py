@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -103,6 +104,17 @@ class Import(unittest.TestCase):
         dropped = json.loads(self.fibra(f"{line} --json").stdout)["dropped"]
         self.assertEqual(
             dropped, [{"reason": "kind is empty", "rows": 1, "example": "t.parquet, row 3"}]
+        )
+
+    def test_spark_times_and_identifiers(self) -> None:
+        identifier = uuid.UUID(int=2**127 + 5)
+        times = np.array(["2024-01-01T03:00", "9999-06-01"], "datetime64[us]")
+        columns = {"t": times, "id": pa.array([identifier.bytes] * 2, pa.uuid()), "on": [True] * 2}
+        path = self.folder / "t.parquet"
+        pq.write_table(pa.table(columns), path, use_deprecated_int96_timestamps=True)
+        self.assertEqual(
+            self.cells("t.parquet --mode t:year --mode id --value on --timezone America/Denver"),
+            {("2023", str(identifier)): 1, ("9999", str(identifier)): 1},
         )
 
     def test_a_damaged_parquet_file_is_refused(self) -> None:

@@ -123,12 +123,24 @@ class ImportTest : public QObject {
           {"NAME == \"Lee, B\"", "7 1"},
           {"name>=j", "7 1; 8 1"},
           {"t>03/04/2020", "year-month-day"},
+          {"t<=2020-02-30", "a date that exists"},
+          {"x<>9", "7 1; 8 1"},
+          {"t>=22:30", "007 1"},
           {"x>1,5", "with a decimal point"},
           {"x>99", "No row is left. 1 row was dropped because x is missing"}}) {
       request.filters = {table::parseFilter(filter)};
       const std::string outcome = Tables::outcome(request);
       QCOMPARE(outcome.ends_with('.') ? partOrAll(outcome, expected) : outcome, expected);
     }
+  }
+
+  void filtersKeepLongNumbersAndYearsApart() {
+    ImportRequest request = tables_.request(
+        {"id,t\n9007199254740993,1700000000\n9007199254740992,1710000000\n"}, "id,t:year");
+    request.filters = {table::parseFilter("id=9007199254740993")};
+    QCOMPARE(Tables::outcome(request), "9007199254740993|2023 1");
+    request.filters = {table::parseFilter("t>=2024")};
+    QCOMPARE(Tables::outcome(request), "9007199254740992|2024 1");
   }
 
   void everyDroppedRowIsCountedOnceByItsReason() {

@@ -1,12 +1,15 @@
 #include "module.hpp"
 
 #include <arrow/array/array_binary.h>
+#include <arrow/array/builder_binary.h>
 #include <arrow/compute/cast.h>
 #include <arrow/csv/parser.h>
+#include <arrow/extension_type.h>
 #include <arrow/io/file.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
@@ -72,6 +75,48 @@ class CsvGrid final : public Grid {
   arrow::csv::BlockParser parser_;
 };
 
+const arrow::DataType& storageOf(const arrow::DataType& type) {
+  return type.id() == arrow::Type::EXTENSION
+             ? *static_cast<const arrow::ExtensionType&>(type).storage_type()
+             : type;
+}
+
+/// In hexadecimal, and with a UUID's hyphens if it has 16 bytes.
+std::shared_ptr<arrow::Array> inHexadecimal(const arrow::FixedSizeBinaryArray& array) {
+  arrow::StringBuilder texts;
+  for (std::int64_t row = 0; row < array.length(); ++row) {
+    std::string text;
+    for (const unsigned char byte : array.IsNull(row) ? std::string_view() : array.GetView(row))
+      (text += "0123456789abcdef"[byte >> 4]) += "0123456789abcdef"[byte & 15];
+    if (text.size() == 32) text.insert(20, "-").insert(16, "-").insert(12, "-").insert(8, "-");
+    check(texts.Append(text));
+  }
+  return checked(texts.Finish());
+}
+
+std::shared_ptr<arrow::Array> asText(std::shared_ptr<arrow::Array> array) {
+  check(array->ValidateFull());
+  if (array->type_id() == arrow::Type::EXTENSION)
+    array = static_cast<const arrow::ExtensionArray&>(*array).storage();
+  if (array->type_id() == arrow::Type::FIXED_SIZE_BINARY)
+    return inHexadecimal(static_cast<const arrow::FixedSizeBinaryArray&>(*array));
+  if (array->type_id() == arrow::Type::TIMESTAMP) {
+    const auto unit = static_cast<const arrow::TimestampType&>(*array->type()).unit();
+    array = checked(array->View(arrow::timestamp(unit)));
+  }
+  // Bytes that are not UTF-8 matter only in a column that is used, where they are reported.
+  arrow::compute::CastOptions options;
+  options.allow_invalid_utf8 = true;
+  return checked(arrow::compute::Cast(*array, arrow::utf8(), options));
+}
+
+/// pandas stores a period as a count, which would pass for a number.
+bool canBeText(const arrow::Field& field) {
+  const bool period = field.metadata() &&
+                      field.metadata()->Get("ARROW:extension:name").ValueOr("") == "pandas.period";
+  return !period && arrow::compute::CanCast(storageOf(*field.type()), *arrow::utf8());
+}
+
 class ParquetGrid final : public Grid {
  public:
   ParquetGrid(std::shared_ptr<arrow::RecordBatch> batch, std::span<const std::size_t> wanted)
@@ -90,16 +135,6 @@ class ParquetGrid final : public Grid {
   }
 
  private:
-  static std::shared_ptr<arrow::Array> asText(std::shared_ptr<arrow::Array> array) {
-    check(array->ValidateFull());
-    if (array->type_id() == arrow::Type::TIMESTAMP) {
-      const auto unit = static_cast<const arrow::TimestampType&>(*array->type()).unit();
-      array = checked(array->View(arrow::timestamp(unit)));
-    }
-    if (array->type_id() == arrow::Type::BINARY) return array;
-    return checked(arrow::compute::Cast(*array, arrow::utf8()));
-  }
-
   std::shared_ptr<arrow::RecordBatch> batch_;
   std::vector<std::size_t> wanted_;
   std::vector<std::shared_ptr<arrow::Array>> texts_;
@@ -123,13 +158,17 @@ class ArrowParquetFile final : public ParquetFile {
     reading.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties conversion;
     conversion.set_pre_buffer(false);
+    conversion.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);  // Nanoseconds end in 2262.
     conversion.set_batch_size(kBatchRows);
     parquet::arrow::FileReaderBuilder builder;
     check(builder.OpenFile(path.string(), false, reading));
     file_ = checked(builder.memory_pool(&pool_)->properties(conversion)->Build());
     for (const parquet::arrow::SchemaField& field : file_->manifest().schema_fields) {
-      if (!field.is_leaf()) continue;
-      columns_.push_back({field.field->name(), typeOf(*field.field->type())});
+      if (!field.is_leaf() || !canBeText(*field.field)) continue;
+      const bool old = file_->manifest().descr->Column(field.column_index)->physical_type() ==
+                       parquet::Type::INT96;
+      columns_.push_back(
+          {field.field->name(), old ? ColumnType::SparkTime : typeOf(*field.field->type())});
       leaves_.push_back(field.column_index);
     }
   }

@@ -37,8 +37,9 @@ struct Misfit {
 
 enum class ColumnType {
   Text,
-  Typed,    ///< Numbers or times, which are given as a program writes them.
-  UtcTime,  ///< The same, for moments, which are given in UTC.
+  Typed,      ///< Numbers or times, which are given as a program writes them.
+  UtcTime,    ///< The same, for moments, which are given in UTC.
+  SparkTime,  ///< The same, in the old type that does not say so.
 };
 
 struct Column {
@@ -49,7 +50,7 @@ struct Column {
 class ParquetFile {
  public:
   virtual ~ParquetFile() = default;
-  /// Without those that hold lists or structures.
+  /// Without those that cannot be given as text, such as lists.
   virtual const std::vector<Column>& columns() const = 0;
   virtual std::uint64_t rows() const = 0;
   /// The next rows, or null at the end. Only the `wanted` columns can be read of them, and these
