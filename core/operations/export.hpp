@@ -35,7 +35,8 @@ std::vector<std::string> exportProduct(const Item& item, const std::filesystem::
                                        std::span<const Item> operands, const Job& job = {});
 
 /// The fibra-cli command that makes a result again from `input`, quoted for a POSIX shell.
-/// An import has its files in its recipe, and needs no input. `readArguments` are those that `input` must be read with.
+/// An import has its files in its recipe, and needs no input. `readArguments` are those that
+/// `input` must be read with.
 std::string commandFor(const Recipe& recipe, const std::string& input,
                        const Arguments& readArguments = {});
 /// The same for a product, with an input for each operand.

@@ -14,6 +14,7 @@ namespace {
 
 /// A longer mode is sliced by typing.
 constexpr Index kLongestList = 2000;
+constexpr int kListMargins = 48;
 constexpr int kSliceWidth = 124;
 /// A longer name gets a line of its own.
 constexpr int kSliceNameWidth = 84;
@@ -87,7 +88,10 @@ QWidget* ControlPanel::makeList(const Control& control) {
   list->addItems(options);
   list->setCurrentIndex(static_cast<int>(control.current));
   if (control.namesModes) {
+    // A short name leaves its room to the others.
     list->setMinimumWidth(90);
+    list->setMaximumWidth(
+        std::max(90, fontMetrics().horizontalAdvance(list->currentText()) + kListMargins));
   } else {
     list->setMinimumContentsLength(0);
   }

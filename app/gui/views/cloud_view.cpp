@@ -71,7 +71,7 @@ void drawAxis(Drawing& drawing, const Cloud& cloud, int direction, const ModeAxi
     drawing.add(label);
   };
   const double reach = 26 + std::abs(out.x()) * axis.labelWidth();
-  Label title{fitted(axis.caption(), 140, TextStyle::Normal), edge.center() + out * reach,
+  Label title{fitted(axis.caption(), 170, TextStyle::Normal), edge.center() + out * reach,
               alignment, theme.text, TextStyle::Normal};
   // A title that long labels push out of sight is brought back.
   const QRectF wanted = title.bounds().adjusted(-2, -2, 2, 2);
