@@ -1,4 +1,5 @@
 fibra_layer(compute
-  SOURCES backend.hpp compare_products.hpp compare_products.cpp memory_plan.hpp multiplier.hpp multiplier.cpp
+  SOURCES backend.hpp backend.cpp entry_workspace.hpp tucker_workspace.hpp
+          compare_methods.hpp compare_methods.cpp compare_products.hpp compare_products.cpp memory_plan.hpp multiplier.hpp multiplier.cpp
           self_test.hpp self_test.cpp synthetic.hpp synthetic.cpp
   PUBLIC fibra::tensor)

@@ -35,6 +35,16 @@ struct FactorUpdate {
   std::vector<double> innerProducts;
 };
 
+/// Coordinate descent towards the non-negative least-squares solution (HALS), on each row u of a
+/// factor with its row m of the MTTKRP. First u[r] is multiplied by `startScales[r]`. Then `sweeps`
+/// times, for r rising: u[r] = max(0, m[r] · mttkrpScales[r] − Σ_q u[q] · coupling(r, q)).
+struct NonNegativeStep {
+  std::vector<double> startScales;
+  std::vector<double> mttkrpScales;
+  Matrix coupling;  ///< Rank × rank, with a diagonal of zeros.
+  std::size_t sweeps = 1;
+};
+
 /// A tensor and one factor for each mode, held in a device's memory and in the setup's precision.
 /// Set every factor before computing. Sums over rows (Grams, inner products) are kept in FP64.
 /// One thread at a time may use a workspace.
@@ -56,7 +66,19 @@ class CpWorkspace {
   /// The step of ALS, fused: replaces the mode's factor by mttkrp(mode) · `transform`, a
   /// rank × rank matrix that need not be symmetric.
   virtual FactorUpdate updateFactor(std::size_t mode, const Matrix& transform) = 0;
+  /// The same with a `NonNegativeStep` in place of the transform.
+  virtual FactorUpdate updateNonNegative(std::size_t mode, const NonNegativeStep& step);
+
+  /// Keeps the prepared tensor for a rank up to the setup's. Every factor must be set again.
+  virtual void setRank(std::size_t rank);
 };
+
+class EntryWorkspace;
+class TuckerWorkspace;
+struct TuckerSetup;
+
+/// What an `EntryWorkspace` will be asked for.
+enum class EntryUse { Poisson, RowSolves };
 
 class Backend;
 using BackendPtr = std::shared_ptr<const Backend>;
@@ -84,6 +106,18 @@ class Backend {
   /// whenever a call has returned.
   virtual std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
                                                  const Job& job) const = 0;
+
+  /// As `planCp` and `prepareCp`. A back end that lacks these kernels throws an `Error`.
+  virtual MemoryPlan planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,
+                                 const CpSetup& setup) const;
+  virtual std::unique_ptr<EntryWorkspace> prepareEntries(const TensorPtr& tensor, EntryUse use,
+                                                         const CpSetup& setup,
+                                                         const Job& job) const;
+  virtual MemoryPlan planTucker(const Shape& shape, std::uint64_t entries,
+                                const TuckerSetup& setup) const;
+  virtual std::unique_ptr<TuckerWorkspace> prepareTucker(const TensorPtr& tensor,
+                                                         const TuckerSetup& setup,
+                                                         const Job& job) const;
 
   /// Lives as long as the back end. Null for one that only decomposes.
   virtual const Multiplier* multiplier() const { return nullptr; }

@@ -55,11 +55,7 @@ class Comparison {
  private:
   void expect(const char* what, std::size_t mode, std::span<const double> actual,
               std::span<const double> expected) const {
-    const double difference = relativeDifference(actual, expected);
-    if (difference > tolerance_) {
-      throw Error(formatted("the {} of mode {} is off by {:.2g}, relative to its largest value",
-                            what, mode + 1, difference));
-    }
+    expectClose(what, mode, actual, expected, tolerance_);
   }
 
   CpWorkspace& candidate_;
@@ -95,6 +91,15 @@ double relativeDifference(std::span<const double> actual, std::span<const double
     largest = std::max(largest, std::abs(expected[k]));
   }
   return difference == 0 ? 0 : difference / largest;
+}
+
+void expectClose(const char* what, std::size_t mode, std::span<const double> actual,
+                 std::span<const double> expected, double tolerance) {
+  const double difference = relativeDifference(actual, expected);
+  if (difference > tolerance) {
+    throw Error(formatted("the {} of mode {} is off by {:.2g}, relative to its largest value", what,
+                          mode + 1, difference));
+  }
 }
 
 MemoryPlan compareBackends(const Backend& candidate, const Backend& trusted,

@@ -9,6 +9,10 @@ namespace fibra {
 /// max |actual − expected| over max |expected|. Infinite if sizes differ or a value is not finite.
 double relativeDifference(std::span<const double> actual, std::span<const double> expected);
 
+/// Throws an `Error` that names the mode's result if that difference exceeds the tolerance.
+void expectClose(const char* what, std::size_t mode, std::span<const double> actual,
+                 std::span<const double> expected, double tolerance);
+
 /// Runs every workspace call on both back ends, for every mode and from the same random factors.
 /// Throws an `Error` that names the first result on which they disagree beyond rounding.
 /// `setup.memoryLimit` binds the candidate only. Returns the candidate's plan.

@@ -61,6 +61,40 @@ Modes readModes(const Hdf5File& file, const std::string& group, const Shape& sha
   return modes;
 }
 
+void writeFactors(Hdf5File& file, const std::string& group, const std::vector<Matrix>& factors,
+                  const Job& job) {
+  for (std::size_t n = 0; n < factors.size(); ++n) {
+    file.writeReals(member(group, "factor", n), factors[n].values(),
+                    {factors[n].rows(), factors[n].columns()}, job);
+  }
+}
+
+std::vector<Matrix> readFactors(const Hdf5File& file, const std::string& group, const Shape& shape,
+                                const Shape& ranks) {
+  std::vector<Matrix> factors;
+  for (std::size_t n = 0; n < shape.size(); ++n) {
+    const std::string name = member(group, "factor", n);
+    file.checkSizes(name, {shape[n], ranks[n]});
+    factors.push_back(Matrix::uninitialized(shape[n], ranks[n]));
+    file.readReals(name, factors[n].values(), {shape[n], ranks[n]});
+  }
+  return factors;
+}
+
+void writeComponents(Hdf5File& file, const std::string& group, const CpModel& model,
+                     const Job& job) {
+  file.writeReals(group + "/weights", model.weights, {model.rank()}, job);
+  writeFactors(file, group, model.factors, job);
+}
+
+ModelPtr readComponents(const Hdf5File& file, const std::string& group, const Modes& modes,
+                        std::size_t rank) {
+  CpModel model{modes, std::vector<double>(rank),
+                readFactors(file, group, shapeOf(modes), Shape(modes.size(), rank))};
+  file.readReals(group + "/weights", model.weights, {rank});
+  return std::make_shared<const CpModel>(std::move(model));
+}
+
 }  // namespace
 
 void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTensor& tensor,
@@ -95,26 +129,46 @@ TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const 
 
 void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& model,
                      const Job& job) {
-  file.writeReals(group + "/weights", model.weights, {model.rank()}, job);
-  for (std::size_t n = 0; n < model.order(); ++n) {
-    const Matrix& factor = model.factors[n];
-    file.writeReals(member(group, "factor", n), factor.values(), {factor.rows(), factor.columns()},
-                    job);
-  }
+  writeComponents(file, group, model, job);
   writeModes(file, group, model.modes);
 }
 
 ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
                         std::size_t rank) {
-  CpModel model{readModes(file, group, shape), std::vector<double>(rank), {}};
-  file.readReals(group + "/weights", model.weights, {rank});
-  for (std::size_t n = 0; n < shape.size(); ++n) {
-    const std::string name = member(group, "factor", n);
-    file.checkSizes(name, {shape[n], rank});
-    model.factors.push_back(Matrix::uninitialized(shape[n], rank));
-    file.readReals(name, model.factors[n].values(), {shape[n], rank});
-  }
-  return std::make_shared<const CpModel>(std::move(model));
+  return readComponents(file, group, readModes(file, group, shape), rank);
+}
+
+void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const ModelPtr> models,
+                      const Job& job) {
+  for (const ModelPtr& model : models)
+    writeComponents(file, member(group, "rank", model->rank()), *model, job);
+  writeModes(file, group, models.front()->modes);
+}
+
+std::vector<ModelPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
+                                      const Shape& shape, std::span<const std::size_t> ranks) {
+  const Modes modes = readModes(file, group, shape);
+  std::vector<ModelPtr> models;
+  for (const std::size_t rank : ranks)
+    models.push_back(readComponents(file, member(group, "rank", rank), modes, rank));
+  return models;
+}
+
+void writeTuckerGroup(Hdf5File& file, const std::string& group, const TuckerModel& model,
+                      const Job& job) {
+  file.writeReals(group + "/core", model.core, {model.core.size()}, job);
+  writeFactors(file, group, model.factors, job);
+  writeModes(file, group, model.modes);
+}
+
+TuckerPtr readTuckerGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
+                          const Shape& ranks) {
+  const std::size_t cells = cellsOf(ranks);
+  file.checkSizes(group + "/core", {cells});
+  TuckerModel model{readModes(file, group, shape), Buffer<double>(cells),
+                    readFactors(file, group, shape, ranks)};
+  file.readReals(group + "/core", model.core, {cells});
+  return std::make_shared<const TuckerModel>(std::move(model));
 }
 
 }  // namespace fibra::io

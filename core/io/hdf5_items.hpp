@@ -3,6 +3,7 @@
 #include "fibra/io/hdf5.hpp"
 #include "fibra/tensor/cp_model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
+#include "fibra/tensor/tucker_model.hpp"
 
 /// Tensors and models as HDF5 groups. The readers take the sizes from the caller, who has them
 /// under a checksum, and check every dataset against them.
@@ -19,5 +20,16 @@ void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& mo
                      const Job& job);
 ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
                         std::size_t rank);
+
+/// Models of the same modes, which are stored once.
+void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const ModelPtr> models,
+                      const Job& job);
+std::vector<ModelPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
+                                      const Shape& shape, std::span<const std::size_t> ranks);
+
+void writeTuckerGroup(Hdf5File& file, const std::string& group, const TuckerModel& model,
+                      const Job& job);
+TuckerPtr readTuckerGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
+                          const Shape& ranks);
 
 }  // namespace fibra::io

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "fibra/operations/devices.hpp"
 #include "fibra/operations/parameter.hpp"
@@ -11,8 +12,20 @@
 
 namespace fibra {
 
-/// rank, method, absent, iters, tol, seed, starts, init, device, precision, threads, memory-limit
+/// rank, method, absent, iters, tol, seed, starts, init, nonneg-modes, inner-iters, ridge, holdout,
+/// fixed, split-half, device, precision, threads, memory-limit
 Parameters cpParameters();
+/// The same with the defaults of the method that `arguments` name.
+std::vector<Parameter> cpParametersFor(const Arguments& arguments);
+/// Whether the parameter has an effect with the method and the absent cells of `arguments`.
+bool appliesToCp(std::string_view parameter, const Arguments& arguments);
+
+/// The method that suits a data set, from its facts alone.
+struct CpProposal {
+  Arguments arguments;  ///< method and absent, and for unknown cells a ridge and a holdout.
+  std::string reason;   ///< "The values are counts, so …"
+};
+CpProposal proposeCp(const Item& data);
 
 using CpEstimate = Placement;
 
@@ -27,5 +40,17 @@ using FitObserver = std::function<void(std::size_t start, std::span<const double
 /// returns its model so far, or throws `Stopped` if it had none. The result always has a profile.
 Item runCp(const Item& data, const Arguments& arguments, const Devices& devices,
            const Job& job = {}, const FitObserver& onIteration = {});
+/// The same with a model that is at hand in place of `init`. The recipe names it as its operand.
+Item runCpFrom(const Item& start, const Item& data, const Arguments& arguments,
+               const Devices& devices, const Job& job = {}, const FitObserver& onIteration = {});
+
+/// ranks (LOW-HIGH), and those of `cpParametersFor` but rank, init and fixed.
+std::vector<Parameter> sweepParametersFor(const Arguments& arguments);
+CpEstimate estimateSweep(const Item& data, const Arguments& arguments, const Devices& devices);
+/// Fits each rank on one prepared tensor. A stopped sweep returns the ranks that it finished.
+Item runSweep(const Item& data, const Arguments& arguments, const Devices& devices,
+              const Job& job = {}, const FitObserver& onIteration = {});
+/// One of a sweep's models as an item of its own, with the `cp` recipe that gives it.
+Item modelOfSweep(const Item& sweep, std::size_t rank);
 
 }  // namespace fibra

@@ -25,6 +25,9 @@ bool namesProject(const std::filesystem::path& path);
 /// the file cannot be written or the project opened, so that a long run is not made in vain.
 void checkOutput(const std::filesystem::path& path, bool isModel);
 
+/// The same for a Tucker model, which goes to .csv, .npz, .mat or .fibra.
+void checkTuckerOutput(const std::filesystem::path& path);
+
 /// Writes the item, and returns warnings about what the format could not hold. A .fibra file gets
 /// `source`, if given, as the item's parent, and keeps the items that it has.
 std::vector<std::string> exportItem(const Item& item, const std::filesystem::path& path,

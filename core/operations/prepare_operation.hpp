@@ -22,6 +22,7 @@ struct Preparation {
 /// | sum | mode |
 /// | reorder | order (a list of all modes) |
 /// | drop-empty | mode (unset: all) |
+/// | drop-entry | cell (as `cellText` writes it) |
 /// | log1p, presence | |
 /// | scale | mode; by (norm, sum or max) |
 /// | label | names (a list, blank where unchanged); mode and labels (a file) |

@@ -1,6 +1,7 @@
 fibra_layer(project
   SOURCES item.hpp item.cpp item_content.hpp manifest.hpp manifest.cpp profile_json.hpp
-          profile_json.cpp project.hpp project.cpp
+          profile_json.cpp
+          run_json.hpp run_json.cpp project.hpp project.cpp
           project_file.hpp project_file.cpp recipe.hpp
   PUBLIC fibra::io_text
   PRIVATE fibra::io_hdf5 nlohmann_json::nlohmann_json)

@@ -1,5 +1,7 @@
 #include "fibra/project/item.hpp"
 
+#include <algorithm>
+
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/hdf5_items.hpp"
 #include "fibra/io/hdf5_timeline.hpp"
@@ -13,9 +15,18 @@ void read(const io::Hdf5File& file, const std::string& group, const Item& item,
           ItemContent::Data& data) {
   if (const DataFacts* facts = item.dataFacts()) {
     data = io::readTensorGroup(file, group, item.shape, facts->statistics.entries);
+  } else if (item.isTucker()) {
+    data = io::readTuckerGroup(file, group, item.shape, item.tuckerRanks);
   } else {
     data = io::readModelGroup(file, group, item.shape, item.modelFacts()->weights.size());
   }
+}
+
+void read(const io::Hdf5File& file, const std::string& group, const Item& item,
+          std::vector<ModelPtr>& models) {
+  std::vector<std::size_t> ranks(item.sweep->ranks.size());
+  std::ranges::transform(item.sweep->ranks, ranks.begin(), &SweptRank::rank);
+  models = io::readModelsGroup(file, group, item.shape, ranks);
 }
 
 void read(const io::Hdf5File& file, const std::string& group, const Item& /*item*/,
@@ -27,9 +38,16 @@ void write(io::Hdf5File& file, const std::string& group, const ItemContent::Data
            const Job& job) {
   if (const auto* tensor = std::get_if<TensorPtr>(&data)) {
     io::writeTensorGroup(file, group, **tensor, job);
+  } else if (const auto* tucker = std::get_if<TuckerPtr>(&data)) {
+    io::writeTuckerGroup(file, group, **tucker, job);
   } else {
     io::writeModelGroup(file, group, *std::get<ModelPtr>(data), job);
   }
+}
+
+void write(io::Hdf5File& file, const std::string& group, const std::vector<ModelPtr>& models,
+           const Job& job) {
+  io::writeModelsGroup(file, group, models, job);
 }
 
 void write(io::Hdf5File& file, const std::string& group, const TimelinePtr& timeline,
@@ -66,7 +84,14 @@ void Stored<Held>::store(io::Hdf5File& file, const std::string& group, const Job
 }
 
 template class Stored<ItemContent::Data>;
+template class Stored<std::vector<ModelPtr>>;
 template class Stored<TimelinePtr>;
+
+std::string Item::componentTitle(std::size_t component) const {
+  return component < componentNames.size() && !componentNames[component].empty()
+             ? componentNames[component]
+             : formatted("Component {}", component + 1);
+}
 
 TimelinePtr Item::timeline() const {
   return timelineContent ? timelineContent->load(*this) : nullptr;
@@ -86,7 +111,24 @@ TensorPtr Item::tensor() const {
 ModelPtr Item::model() const {
   if (modelFacts() == nullptr)
     throw Error(formatted("\"{}\" is a data set, and a model is needed.", name));
+  if (isTucker())
+    throw Error(formatted("\"{}\" is a Tucker model, and a CP model is needed.", name));
   return std::get<ModelPtr>(content->load(*this));
+}
+
+TuckerPtr Item::tuckerModel() const {
+  if (!isTucker()) throw Error(formatted("\"{}\" is not a Tucker model, and one is needed.", name));
+  return std::get<TuckerPtr>(content->load(*this));
+}
+
+std::vector<ModelPtr> Item::sweptModels() const {
+  if (!sweepContent) throw Error(formatted("\"{}\" is not a sweep of ranks.", name));
+  return sweepContent->load(*this);
+}
+
+const char* kindOf(const Item& item) {
+  if (item.dataFacts() != nullptr) return "tensor";
+  return item.isTucker() ? "tucker" : "cp";
 }
 
 Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report) {
@@ -104,6 +146,25 @@ Item makeModelItem(std::string name, ModelPtr model, std::optional<CpRun> run) {
   item.shape = shapeOf(model->modes);
   item.facts = ModelFacts{model->weights, std::move(run)};
   item.content = std::make_shared<const ItemContent>(std::move(model));
+  return item;
+}
+
+Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<CpRun> run) {
+  Item item;
+  item.name = std::move(name);
+  item.shape = shapeOf(model->modes);
+  item.facts = ModelFacts{{}, std::move(run)};
+  item.tuckerRanks = model->ranks();
+  item.content = std::make_shared<const ItemContent>(std::move(model));
+  return item;
+}
+
+Item makeSweepItem(std::string name, SweepRun sweep, std::vector<ModelPtr> models) {
+  const auto suggested = std::ranges::find(sweep.ranks, sweep.suggestedRank, &SweptRank::rank);
+  const ModelPtr& model = models.at(suggested - sweep.ranks.begin());
+  Item item = makeModelItem(std::move(name), model, suggested->run);
+  item.sweep = std::make_shared<const SweepRun>(std::move(sweep));
+  item.sweepContent = std::make_shared<const SweepContent>(std::move(models));
   return item;
 }
 

@@ -14,6 +14,7 @@
 #include "fibra/tensor/sparse_tensor.hpp"
 #include "fibra/tensor/statistics.hpp"
 #include "fibra/tensor/table_run.hpp"
+#include "fibra/tensor/tucker_model.hpp"
 
 namespace fibra {
 
@@ -27,11 +28,12 @@ struct DataFacts {
 };
 
 struct ModelFacts {
-  std::vector<double> weights;  ///< As many as the rank.
+  std::vector<double> weights;  ///< As many as the rank. A Tucker model has none.
   std::optional<CpRun> run;     ///< Absent for a model that was read from a file.
 };
 
 class ItemContent;
+class SweepContent;
 class TimelineContent;
 
 /// A data set or a result. Copies are cheap and share the bulk data, which is immutable.
@@ -52,6 +54,17 @@ struct Item {
   std::shared_ptr<const TimelineContent> timelineContent{};
   std::optional<TableRun> table{};    ///< Set for an imported table.
   std::optional<double> fitToData{};  ///< Of a model that was read, to the data beside it.
+  Shape tuckerRanks{};                ///< Empty but for a Tucker model.
+  /// Set for a sweep, which is also the CP model of the rank that it suggests.
+  std::shared_ptr<const SweepRun> sweep{};
+  std::shared_ptr<const SweepContent> sweepContent{};
+  /// What the user calls a CP model's first components. Empty where one has no name.
+  std::vector<std::string> componentNames{};
+
+  bool isTucker() const { return !tuckerRanks.empty(); }
+  bool isCpModel() const { return modelFacts() != nullptr && !isTucker(); }
+  /// Its name, or "Component 3" for the unnamed one at position 2.
+  std::string componentTitle(std::size_t component) const;
 
   /// Null for the other kind of item.
   const DataFacts* dataFacts() const { return std::get_if<DataFacts>(&facts); }
@@ -61,13 +74,22 @@ struct Item {
   /// throw; any thread may call. Throws for the other kind of item.
   TensorPtr tensor() const;
   ModelPtr model() const;
+  TuckerPtr tuckerModel() const;
+  /// Of a sweep: a model for each of its ranks.
+  std::vector<ModelPtr> sweptModels() const;
   /// Null if none was recorded. Read when first needed, as the bulk data is.
   TimelinePtr timeline() const;
 
   void setProfile(Profile totals, TimelinePtr events);
 };
 
+/// As scripts and project files have it: "tensor", "cp" or "tucker".
+const char* kindOf(const Item& item);
+
 Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report = {});
 Item makeModelItem(std::string name, ModelPtr model, std::optional<CpRun> run = {});
+Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<CpRun> run = {});
+/// `models` stand beside the ranks of `sweep`.
+Item makeSweepItem(std::string name, SweepRun sweep, std::vector<ModelPtr> models);
 
 }  // namespace fibra

@@ -33,7 +33,12 @@ class Stored {
   mutable std::optional<Data> data_;
 };
 
-class ItemContent : public Stored<std::variant<TensorPtr, ModelPtr>> {
+class ItemContent : public Stored<std::variant<TensorPtr, ModelPtr, TuckerPtr>> {
+ public:
+  using Stored::Stored;
+};
+
+class SweepContent : public Stored<std::vector<ModelPtr>> {
  public:
   using Stored::Stored;
 };

@@ -6,6 +6,7 @@
 
 #include "fibra/base/system.hpp"
 #include "fibra/project/profile_json.hpp"
+#include "fibra/project/run_json.hpp"
 
 namespace fibra {
 namespace {
@@ -83,42 +84,8 @@ DataFacts dataFactsOf(const Json& json) {
            json.value("absent_unknown", false)}};
 }
 
-Json toJson(const CpRun& run) {
-  return {{"fit", run.fit},
-          {"fits", run.fits},
-          {"start_fits", run.startFits},
-          {"stop", keyOf(run.stop)},
-          {"on_gpu", run.onGpu},
-          {"device", run.device},
-          {"layout", run.layout},
-          {"streamed", run.streamed},
-          {"prepare_seconds", run.prepareSeconds},
-          {"compute_seconds", run.computeSeconds},
-          {"iteration_seconds", run.iterationSeconds},
-          {"profile", kernelsJson(run.profile)}};
-}
-
-CpRun runOf(const Json& json) {
-  CpRun run;
-  json.at("fit").get_to(run.fit);
-  json.at("fits").get_to(run.fits);
-  json.at("start_fits").get_to(run.startFits);
-  for (const StopReason reason : {StopReason::IterationLimit, StopReason::StoppedByUser}) {
-    if (json.at("stop").get<std::string>() == keyOf(reason)) run.stop = reason;
-  }
-  json.at("on_gpu").get_to(run.onGpu);
-  json.at("device").get_to(run.device);
-  json.at("layout").get_to(run.layout);
-  json.at("streamed").get_to(run.streamed);
-  json.at("prepare_seconds").get_to(run.prepareSeconds);
-  json.at("compute_seconds").get_to(run.computeSeconds);
-  json.at("iteration_seconds").get_to(run.iterationSeconds);
-  run.profile = kernelsOf(json.at("profile"));
-  return run;
-}
-
 Json toJson(const ModelFacts& facts) {
-  return {{"weights", facts.weights}, {"run", facts.run ? toJson(*facts.run) : Json()}};
+  return {{"weights", facts.weights}, {"run", facts.run ? runJson(*facts.run) : Json()}};
 }
 
 ModelFacts modelFactsOf(const Json& json) {
@@ -180,7 +147,7 @@ Json toJson(const Item& item) {
   return {{"id", item.id},
           {"parent", item.parent},
           {"name", item.name},
-          {"kind", item.dataFacts() != nullptr ? "tensor" : "cp"},
+          {"kind", kindOf(item)},
           {"shape", item.shape},
           {"facts", std::visit([](const auto& facts) { return toJson(facts); }, item.facts)},
           {"recipe", toJson(item.recipe)},
@@ -191,6 +158,9 @@ Json toJson(const Item& item) {
           {"profile", item.profile ? profileJson(*item.profile) : Json()},
           {"table", item.table ? toJson(*item.table) : Json()},
           {"fit_to_data", item.fitToData ? Json(*item.fitToData) : Json()},
+          {"ranks", item.tuckerRanks},
+          {"sweep", item.sweep ? sweepJson(*item.sweep) : Json()},
+          {"component_names", item.componentNames},
           {"timeline", item.timelineContent != nullptr}};
 }
 
@@ -205,6 +175,11 @@ Item itemOf(const Json& json) {
     item.facts = dataFactsOf(json.at("facts"));
   } else if (kind == "cp") {
     item.facts = modelFactsOf(json.at("facts"));
+  } else if (kind == "tucker") {
+    item.facts = modelFactsOf(json.at("facts"));
+    json.at("ranks").get_to(item.tuckerRanks);
+    if (item.tuckerRanks.size() != item.shape.size() || item.shape.empty())
+      throw Error("a Tucker model lacks a rank for each mode");
   } else {
     throw Error("an item is of the unknown kind \"" + kind + "\"");
   }
@@ -217,6 +192,9 @@ Item itemOf(const Json& json) {
   if (const Json table = json.value("table", Json()); !table.is_null()) item.table = tableOf(table);
   if (const Json fit = json.value("fit_to_data", Json()); !fit.is_null())
     item.fitToData = fit.get<double>();
+  if (const Json sweep = json.value("sweep", Json()); !sweep.is_null())
+    item.sweep = std::make_shared<const SweepRun>(sweepRunOf(sweep));
+  item.componentNames = json.value("component_names", item.componentNames);
   const Json profile = json.value("profile", Json());
   item.profile = profile.is_null() ? migratedProfile(item) : profileOf(profile);
   return item;
@@ -235,7 +213,8 @@ std::string manifestOf(const Project& project) {
 
 Project projectOf(const std::string& manifest,
                   const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
-                  const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf) {
+                  const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf,
+ const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf) {
   try {
     const Json json = Json::parse(manifest);
     Project project;
@@ -244,6 +223,7 @@ Project projectOf(const std::string& manifest,
       Item item = itemOf(entry);
       item.content = contentOf(item.id);
       if (timelineOf && entry.value("timeline", false)) item.timelineContent = timelineOf(item.id);
+      if (sweepOf && item.sweep) item.sweepContent = sweepOf(item.id);
       project.restore(std::move(item));
     }
     return project;

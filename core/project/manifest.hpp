@@ -10,10 +10,11 @@ namespace fibra {
 
 std::string manifestOf(const Project& project);
 
-/// `contentOf` gives each item its bulk data, and `timelineOf` its timeline if it has one.
+/// `contentOf` gives each item its bulk data, and the others its timeline and a sweep's models.
 Project projectOf(
     const std::string& manifest,
     const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
-    const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf = {});
+    const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf = {},
+    const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf = {});
 
 }  // namespace fibra

@@ -26,6 +26,8 @@ class Project {
   std::vector<Item> remove(ItemId id);
   /// Throws if the name is blank or another item has it.
   void rename(ItemId id, const std::string& name);
+  /// An empty name takes the component's name away.
+  void nameComponent(ItemId id, std::size_t component, const std::string& name);
   void setViewState(ItemId id, std::string json);
 
   /// A JSON object that the window owns, or empty.

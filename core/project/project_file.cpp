@@ -20,6 +20,8 @@ std::string groupOf(ItemId id) { return formatted("/items/{}", id); }
 
 std::string timelineGroupOf(ItemId id) { return formatted("/timelines/{}", id); }
 
+std::string sweepGroupOf(ItemId id) { return formatted("/sweeps/{}", id); }
+
 FileStamp stampOf(const fs::path& path) { return {fs::last_write_time(path), fs::file_size(path)}; }
 
 [[noreturn]] void failDamaged(const fs::path& path, const std::exception& cause) {
@@ -49,6 +51,7 @@ void writeProject(const Project& project, const fs::path& path, const Job& job) 
     job.report({.activity = "Saving " + items[k].name,
                 .fraction = static_cast<double>(k) / static_cast<double>(items.size())});
     items[k].content->store(file, groupOf(items[k].id), job);
+    if (items[k].sweepContent) items[k].sweepContent->store(file, sweepGroupOf(items[k].id), job);
     if (items[k].timelineContent)
       items[k].timelineContent->store(file, timelineGroupOf(items[k].id), job);
   }
@@ -86,6 +89,9 @@ OpenedProject openProject(const fs::path& path) {
                   [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOf(id)); },
                   [&](ItemId id) {
                     return std::make_shared<const TimelineContent>(file, timelineGroupOf(id));
+                  },
+                  [&](ItemId id) {
+                    return std::make_shared<const SweepContent>(file, sweepGroupOf(id));
                   }),
               stamp};
     } catch (const Error& error) {

@@ -22,10 +22,10 @@ struct OperandName {
 
 /// How an item was made: enough to make it again.
 struct Recipe {
-  std::string operation;  ///< "read", "import", "cp", "multiply", "sddmm", or a preparation
+  std::string operation;  ///< A command, such as "import" or "cp"; "read"; or a preparation.
   std::string input;      ///< The file that was read; empty when the input is the parent item.
   Arguments arguments;
-  std::vector<OperandName> operands{};  ///< Of a product.
+  std::vector<OperandName> operands{};  ///< Of a product, or the item that a fit started from.
   /// The values of each flag that can be repeated, such as an import's "mode".
   std::map<std::string, std::vector<std::string>, std::less<>> lists{};
 

@@ -1,73 +1,58 @@
 #include "fibra/reference/reference_backend.hpp"
 
+#include <algorithm>
+
 #include "fibra/base/system.hpp"
+#include "fibra/reference/factors.hpp"
 #include "fibra/reference/reference_multiplier.hpp"
 
 namespace fibra {
 namespace {
 
-class ReferenceWorkspace final : public CpWorkspace {
+class ReferenceWorkspace final : public reference::Factors<CpWorkspace> {
  public:
-  ReferenceWorkspace(TensorPtr tensor, const CpSetup& setup, MemoryPlan plan)
-      : tensor_(std::move(tensor)),
-        setup_(setup),
-        plan_(std::move(plan)),
-        factors_(tensor_->order()) {}
-
-  MemoryPlan plan() const override { return plan_; }
-  void setFactor(std::size_t mode, const Matrix& factor) override { factors_[mode] = factor; }
-  Matrix factor(std::size_t mode) override { return factors_[mode]; }
-
-  Matrix gram(std::size_t mode) override {
-    const Matrix& u = factors_[mode];
-    Matrix result(setup_.rank, setup_.rank);
-    for (std::size_t i = 0; i < u.rows(); ++i) {
-      for (std::size_t r = 0; r < setup_.rank; ++r) {
-        for (std::size_t s = 0; s < setup_.rank; ++s) result(r, s) += u(i, r) * u(i, s);
-      }
-    }
-    return result;
-  }
-
-  void scaleColumns(std::size_t mode, std::span<const double> scales) override {
-    for (std::size_t i = 0; i < factors_[mode].rows(); ++i) {
-      for (std::size_t r = 0; r < setup_.rank; ++r) factors_[mode](i, r) *= scales[r];
-    }
-  }
+  using Factors::Factors;
 
   Matrix mttkrp(std::size_t mode) override {
-    Matrix result(tensor_->length(mode), setup_.rank);
-    for (std::size_t e = 0; e < tensor_->entryCount(); ++e) {
-      for (std::size_t r = 0; r < setup_.rank; ++r) {
-        double product = tensor_->values()[e] * setup_.valueScale;
-        for (std::size_t n = 0; n < tensor_->order(); ++n) {
-          if (n != mode) product *= factors_[n](tensor_->indices(n)[e], r);
-        }
-        result(tensor_->indices(mode)[e], r) += product;
-      }
+    Matrix result(tensor().length(mode), rank());
+    for (std::size_t e = 0; e < tensor().entryCount(); ++e) {
+      const std::vector<double> others = rowProduct(e, mode);
+      for (std::size_t r = 0; r < rank(); ++r)
+        result(tensor().indices(mode)[e], r) += value(e) * others[r];
     }
     return result;
   }
 
   FactorUpdate updateFactor(std::size_t mode, const Matrix& transform) override {
     const Matrix m = mttkrp(mode);
-    Matrix u(m.rows(), setup_.rank);
-    std::vector<double> innerProducts(setup_.rank);
-    for (std::size_t i = 0; i < m.rows(); ++i) {
-      for (std::size_t r = 0; r < setup_.rank; ++r) {
-        for (std::size_t s = 0; s < setup_.rank; ++s) u(i, r) += m(i, s) * transform(s, r);
-        innerProducts[r] += u(i, r) * m(i, r);
+    setFactor(mode, reference::product(m, transform));
+    return sumsWith(m, mode);
+  }
+
+  FactorUpdate updateNonNegative(std::size_t mode, const NonNegativeStep& step) override {
+    const Matrix m = mttkrp(mode);
+    scaleColumns(mode, step.startScales);
+    Matrix& u = stored(mode);
+    for (std::size_t i = 0; i < u.rows(); ++i) {
+      for (std::size_t sweep = 0; sweep < step.sweeps; ++sweep) {
+        for (std::size_t r = 0; r < rank(); ++r) {
+          double best = m(i, r) * step.mttkrpScales[r];
+          for (std::size_t q = 0; q < rank(); ++q) best -= u(i, q) * step.coupling(r, q);
+          u(i, r) = std::max(0.0, best);
+        }
       }
     }
-    factors_[mode] = std::move(u);
-    return {gram(mode), innerProducts};
+    return sumsWith(m, mode);
   }
 
  private:
-  TensorPtr tensor_;
-  CpSetup setup_;
-  MemoryPlan plan_;
-  std::vector<Matrix> factors_;
+  FactorUpdate sumsWith(const Matrix& m, std::size_t mode) {
+    std::vector<double> innerProducts(rank());
+    for (std::size_t i = 0; i < m.rows(); ++i) {
+      for (std::size_t r = 0; r < rank(); ++r) innerProducts[r] += stored(mode)(i, r) * m(i, r);
+    }
+    return {gram(mode), innerProducts};
+  }
 };
 
 class ReferenceBackend final : public Backend {
@@ -88,9 +73,38 @@ class ReferenceBackend final : public Backend {
     MemoryPlan plan = planCp(tensor->shape(), tensor->entryCount(), setup);
     return std::make_unique<ReferenceWorkspace>(std::move(tensor), setup, std::move(plan));
   }
+
+  MemoryPlan planEntries(const Shape& shape, std::uint64_t entries, EntryUse /*use*/,
+                         const CpSetup& setup) const override {
+    return planCp(shape, entries, setup);
+  }
+
+  std::unique_ptr<EntryWorkspace> prepareEntries(const TensorPtr& tensor, EntryUse use,
+                                                 const CpSetup& setup,
+                                                 const Job& /*job*/) const override {
+    return reference::makeEntryWorkspace(tensor, use, setup,
+                                         planCp(tensor->shape(), tensor->entryCount(), setup));
+  }
+
+  MemoryPlan planTucker(const Shape& shape, std::uint64_t entries,
+                        const TuckerSetup& setup) const override {
+    return planCp(shape, entries, {.rank = cellsOf(setup.ranks)});
+  }
+
+  std::unique_ptr<TuckerWorkspace> prepareTucker(const TensorPtr& tensor, const TuckerSetup& setup,
+                                                 const Job& /*job*/) const override {
+    return reference::makeTuckerWorkspace(tensor, setup,
+                                          planTucker(tensor->shape(), tensor->entryCount(), setup));
+  }
 };
 
 }  // namespace
+
+Matrix reference::product(const Matrix& a, const Matrix& b, bool transposeA) {
+  Matrix c(transposeA ? a.columns() : a.rows(), b.columns());
+  multiplier().multiply(a.view(), transposeA, b.view(), c.values(), {}, {});
+  return c;
+}
 
 BackendPtr makeReferenceBackend() { return std::make_shared<const ReferenceBackend>(); }
 

@@ -1,6 +1,8 @@
 #include "fibra/conformance/suite.hpp"
 
+#include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/self_test.hpp"
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/conformance/product_cases.hpp"
@@ -32,6 +34,8 @@ MakeTensor edited(const MakeTensor& make,
   };
 }
 
+const char* nameOf(Precision precision) { return precision == Precision::Float64 ? "FP64" : "FP32"; }
+
 class Builder {
  public:
   /// Adds the case in both precisions.
@@ -39,12 +43,32 @@ class Builder {
            double valueScale = 1) {
     for (const Precision precision : {Precision::Float64, Precision::Float32}) {
       const CpSetup setup{.rank = rank, .precision = precision, .valueScale = valueScale};
-      cases.push_back({formatted("{}, rank {}, {}", name, rank,
-                                 precision == Precision::Float64 ? "FP64" : "FP32"),
+      cases.push_back({formatted("{}, rank {}, {}", name, rank, nameOf(precision)),
                        [=](const Backend& backend) {
                          compareBackends(backend, *makeReferenceBackend(), make(), setup);
                        }});
     }
+  }
+
+  /// Adds a case for each of the other CP methods, in one precision.
+  void addMethods(const std::string& name, const MakeTensor& make, const CpSetup& setup) {
+    for (const auto& [method, compare] : {std::pair{"non-negative", &compareNonNegative},
+                                          std::pair{"Poisson", &comparePoisson},
+                                          std::pair{"row solves", &compareRowSolves}}) {
+      cases.push_back({formatted("{}, {}, rank {}, {}", method, name, setup.rank,
+                                 nameOf(setup.precision)),
+                       [=](const Backend& backend) {
+                         compare(backend, *makeReferenceBackend(), make(), setup);
+                       }});
+    }
+  }
+
+  void addTucker(const std::string& name, const MakeTensor& make, const TuckerSetup& setup) {
+    cases.push_back({formatted("Tucker, {}, ranks {}, {}", name, formatShape(setup.ranks),
+                               nameOf(setup.precision)),
+                     [=](const Backend& backend) {
+                       compareTucker(backend, *makeReferenceBackend(), make(), setup);
+                     }});
   }
 
   std::vector<Case> cases;
@@ -95,6 +119,36 @@ void addSkewedData(Builder& builder) {
   }
 }
 
+void addMethodCases(Builder& builder, Precision precision) {
+  const auto add = [&](const std::string& name, const MakeTensor& make, std::size_t rank,
+                       const Shape& ranks, double valueScale = 1) {
+    builder.addMethods(name, make, {rank, precision, valueScale});
+    builder.addTucker(name, make, {ranks, precision, valueScale});
+  };
+  add("order 2", drawn({37, 130}, 600), 6, {5, 5});
+  add("order 4", drawn({37, 5, 60, 11}, 500), 7, {3, 2, 5, 4});
+  add("order 5", drawn({37, 5, 30, 11, 3}, 400), 3, {2, 3, 1, 5, 2});
+  add("order 8", drawn({7, 5, 13, 11, 3, 7, 2, 9}, 200), 2, {2, 1, 3, 2, 1, 2, 2, 2});
+  const MakeTensor third = drawn({19, 70, 43}, 300);
+  add("order 3", third, 1, {1, 1, 1});
+  add("order 3", third, 13, {7, 9, 3});
+  add("order 3", third, 32, {16, 16, 16});
+  add("order 3", third, 37, {2, 37, 20});
+  add("order 3", drawn({5, 30, 9}, 150), 70, {4, 70, 3});
+  add("no entries", drawn({21, 30, 40}, 0), 4, {2, 3, 2});
+  add("modes of length 1", drawn({1, 40, 1, 7}, 100), 2, {1, 3, 1, 3});
+  add("mostly empty slices", drawn({3000, 900, 50}, 200), 4, {4, 3, 2});
+  add("one row holds most entries",
+      edited(drawn({50, 200, 150}, 20'000, Spread::Uniform),
+             [](std::size_t e, std::span<Index> position, double&) {
+               if (e % 16 != 0) position[0] = 27;
+             }),
+      2, {2, 3, 2});
+  add("huge values",
+      edited(third, [](std::size_t, std::span<Index>, double& value) { value *= 0x1p60; }), 5,
+      {2, 2, 3}, 0x1p-60);
+}
+
 void refusesFactorsBeyondTheLimit(const Backend& backend) {
   const CpSetup setup{.rank = 32, .memoryLimit = 1 << 20};
   try {
@@ -113,6 +167,13 @@ std::vector<Case> suite() {
   addSkewedData(builder);
   builder.cases.push_back(
       {"factors beyond the memory limit are refused", refusesFactorsBeyondTheLimit});
+  return builder.cases;
+}
+
+std::vector<Case> methodSuite() {
+  Builder builder;
+  for (const Precision precision : {Precision::Float64, Precision::Float32})
+    addMethodCases(builder, precision);
   return builder.cases;
 }
 

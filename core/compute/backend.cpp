@@ -1,0 +1,43 @@
+#include "fibra/compute/backend.hpp"
+
+#include "fibra/compute/entry_workspace.hpp"
+#include "fibra/compute/tucker_workspace.hpp"
+
+namespace fibra {
+namespace {
+
+[[noreturn]] void lacks(const std::string& method) {
+  throw Error("This device has no kernels for " + method + ".");
+}
+
+}  // namespace
+
+FactorUpdate CpWorkspace::updateNonNegative(std::size_t /*mode*/, const NonNegativeStep& /*step*/) {
+  lacks("non-negative CP");
+}
+
+void CpWorkspace::setRank(std::size_t /*rank*/) { lacks("a sweep of ranks"); }
+
+MemoryPlan Backend::planEntries(const Shape& /*shape*/, std::uint64_t /*entries*/, EntryUse use,
+                                const CpSetup& /*setup*/) const {
+  lacks(use == EntryUse::Poisson ? "Poisson CP" : "CP with unknown cells");
+}
+
+std::unique_ptr<EntryWorkspace> Backend::prepareEntries(const TensorPtr& /*tensor*/, EntryUse use,
+                                                        const CpSetup& /*setup*/,
+                                                        const Job& /*job*/) const {
+  lacks(use == EntryUse::Poisson ? "Poisson CP" : "CP with unknown cells");
+}
+
+MemoryPlan Backend::planTucker(const Shape& /*shape*/, std::uint64_t /*entries*/,
+                               const TuckerSetup& /*setup*/) const {
+  lacks("Tucker");
+}
+
+std::unique_ptr<TuckerWorkspace> Backend::prepareTucker(const TensorPtr& /*tensor*/,
+                                                        const TuckerSetup& /*setup*/,
+                                                        const Job& /*job*/) const {
+  lacks("Tucker");
+}
+
+}  // namespace fibra
