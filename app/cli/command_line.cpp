@@ -3,11 +3,11 @@
 #include <CLI/CLI.hpp>
 
 #include "fibra/base/system.hpp"
-#include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/tucker_operation.hpp"
 
 namespace fibra::cli {
 namespace {
@@ -77,8 +77,12 @@ void addInput(CLI::App& command, Parameters own, Request& request) {
   addOptions(command, own, request);
 }
 
-void addResult(CLI::App& command, const std::string& outputs, Request& request) {
+void addOutput(CLI::App& command, const std::string& outputs, Request& request) {
   command.add_option("-o,--output", request.output, outputs)->type_name("FILE");
+}
+
+void addResult(CLI::App& command, const std::string& outputs, Request& request) {
+  addOutput(command, outputs, request);
   command.add_flag("--compare", request.compare,
                    "Then run on each device, in each precision and with each kernel variant.");
 }
@@ -145,6 +149,42 @@ void addPreparations(CLI::App& app, Request& request) {
   }
 }
 
+void addFits(CLI::App& app, Request& request) {
+  const std::string outputs =
+      ".csv, .npz or .mat file, or a .fibra project to add the data and the model to.";
+  CLI::App& cp = addCommand(app, "cp", "Fit a CP model.", request);
+  addInput(cp, cpParameters(), request);
+  addResult(cp, "A .ktensor, .lambda.mat, " + outputs, request);
+
+  CLI::App& sweep = addCommand(app, "sweep", "Fit CP at several ranks, and suggest one.", request);
+  addInput(sweep, sweepParametersFor({}), request);
+  addOutput(sweep, "A .fibra project for every rank, or a file as for cp for the suggested one.",
+            request);
+
+  CLI::App& tucker = addCommand(app, "tucker", "Fit a Tucker model.", request);
+  addInput(tucker, tuckerParameters(), request);
+  addOutput(tucker, "A " + outputs, request);
+}
+
+void addModelQueries(CLI::App& app, Request& request) {
+  const std::string forms = "A file, or PROJECT.fibra:ITEM.";
+  CLI::App& predict = addCommand(app, "predict", "Give a model's values at chosen cells.", request);
+  predict.add_option("MODEL", request.input, forms)->required()->type_name("");
+  CLI::Option* cells = predict.add_option(
+      "--cell", request.cells,
+      "A label or an index for each mode, parted by commas. It can be repeated.");
+  cells->type_name("LABELS")->allow_extra_args(false);
+  predict.add_option("--at", request.data, "The cells where this data set has an entry.")
+      ->type_name("INPUT")
+      ->excludes(cells);
+  addOutput(predict, kDataOutputs + "the values to.", request);
+  addOptions(predict, std::array{threadsParameter()}, request);
+
+  CLI::App& match =
+      addCommand(app, "match", "Pair the components of two CP models, and score them.", request);
+  match.add_option("MODELS", request.operands, forms)->required()->expected(2)->type_name("");
+}
+
 void addData(CLI::App& command, Request& request) {
   command
       .add_option("--data", request.data,
@@ -179,12 +219,8 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   addImport(app, request);
   addPreparations(app, request);
 
-  CLI::App& cp = addCommand(app, "cp", "Fit a CP model.", request);
-  addInput(cp, cpParameters(), request);
-  addResult(cp,
-            "A .ktensor, .csv, .npz, .mat or .lambda.mat file, or a .fibra project to add the data "
-            "and the model to.",
-            request);
+  addFits(app, request);
+  addModelQueries(app, request);
 
   addProduct(app, ProductKind::Multiply,
              "Multiply two matrices, or a tensor by a matrix or a vector.",
@@ -212,7 +248,8 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   }
   if (request.command.empty())
     throw UsageError(
-        "Name a command: info, convert, import, prepare, cp, multiply, sddmm or doctor.");
+        "Name a command: info, convert, import, prepare, cp, sweep, tucker, predict, match, "
+        "multiply, sddmm or doctor.");
   return request;
 }
 

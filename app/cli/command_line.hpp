@@ -23,7 +23,8 @@ struct Request {
   decltype(Recipe::lists) lists;      ///< An import's tables, and its flags that repeat.
   std::optional<std::string> recipe;  ///< The item whose import is repeated.
   std::string preparation;
-  std::optional<std::string> data;  ///< That a model is opened beside.
+  std::optional<std::string> data;  ///< That a model is opened beside, or predicts at.
+  std::vector<std::string> cells;
 
   std::vector<std::string> inputs() const {
     if (const auto tables = lists.find("table"); tables != lists.end()) return tables->second;

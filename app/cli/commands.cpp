@@ -11,6 +11,7 @@
 #include "fibra/cli/chrome_trace.hpp"
 #include "fibra/cli/computing.hpp"
 #include "fibra/cli/importing.hpp"
+#include "fibra/cli/model_queries.hpp"
 #include "fibra/cli/terminal.hpp"
 #include "fibra/io/profile_files.hpp"
 #include "fibra/io/write.hpp"
@@ -53,7 +54,7 @@ Report describeInput(const Request& request, const Job& job) {
   Report report;
   if (data) report.warn(data->warnings);
   report.describe(item);
-  if (request.json && item.modelFacts() != nullptr) {
+  if (request.json && item.isCpModel()) {
     const ModelTotals totals = totalsOf(*item.model());
     report.json.update({{"entries", totals.numbers}, {"sum", totals.sum}, {"norm", totals.norm}});
   }
@@ -106,6 +107,10 @@ void runCommand(const Request& request, const Devices& devices) {
       report = importTables(request, job);
     } else if (request.command == "prepare") {
       report = prepareData(request, job);
+    } else if (request.command == "predict") {
+      report = predictCells(request, job);
+    } else if (request.command == "match") {
+      report = matchComponents(request, job);
     } else {
       report = compute(request, devices, job, profile);
     }

@@ -5,17 +5,33 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/operations/compare_operation.hpp"
-#include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/tucker_operation.hpp"
 
 namespace fibra::cli {
 namespace {
 
+bool isProduct(const Request& request) { return !request.operands.empty(); }
+
+Item decompose(const Request& request, const Item& data, const Devices& devices, const Job& job) {
+  const auto run = request.command == "cp"      ? runCp
+                   : request.command == "sweep" ? runSweep
+                                                : runTucker;
+  return run(data, request.arguments, devices, job, {});
+}
+
+std::pair<double, double> prepareAndComputeSeconds(const Item& result) {
+  if (result.product) return {result.product->prepareSeconds, result.product->computeSeconds};
+  const CpRun& run = result.modelFacts()->run.value();
+  return {run.prepareSeconds,
+          result.sweep ? result.profile.value().seconds - run.prepareSeconds : run.computeSeconds};
+}
+
 /// An input that is named twice is read once, which also lets Aᵀ · A use its symmetry.
 std::vector<Item> loadOperands(const Request& request, const Job& job, Report& report) {
   Arguments arguments = request.readArguments;
-  if (request.command != "cp") arguments["non-finite"] = "keep";
+  if (isProduct(request)) arguments["non-finite"] = "keep";
   const std::vector<std::string> inputs = request.inputs();
   std::vector<Item> items;
   for (const std::string& input : inputs) {
@@ -30,10 +46,7 @@ std::vector<Item> loadOperands(const Request& request, const Job& job, Report& r
 }
 
 void reportTimes(Report& report, const Item& result, double read, double total) {
-  const auto [prepare, compute] =
-      result.product ? std::pair(result.product->prepareSeconds, result.product->computeSeconds)
-                     : std::pair(result.modelFacts()->run.value().prepareSeconds,
-                                 result.modelFacts()->run.value().computeSeconds);
+  const auto [prepare, compute] = prepareAndComputeSeconds(result);
   report.json["seconds"] = {
       {"read", read}, {"prepare", prepare}, {"compute", compute}, {"total", total}};
   report.rows.emplace_back("Time",
@@ -73,15 +86,19 @@ Item loadWhole(const std::string& input, const Arguments& readArguments, const J
 
 Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile) {
   const Stopwatch watch;
-  const bool decomposing = request.command == "cp";
-  if (request.output) checkOutput(*request.output, decomposing);
+  const bool decomposing = !isProduct(request);
+  if (request.output && request.command == "tucker") {
+    checkTuckerOutput(*request.output);
+  } else if (request.output) {
+    checkOutput(*request.output, decomposing);
+  }
   Report report;
   const std::vector<Item> items = loadOperands(request, job, report);
   const std::vector<Operand> operands(items.begin(), items.end());
   const double readSeconds = watch.seconds();
 
   const ProductKind kind = request.command == "sddmm" ? ProductKind::Sddmm : ProductKind::Multiply;
-  Item result = decomposing ? runCp(items[0], request.arguments, devices, job)
+  Item result = decomposing ? decompose(request, items[0], devices, job)
                             : runProduct(kind, operands, request.arguments, devices, job);
   report.describe(result);
   if (request.output && namesProject(*request.output)) devices.addCeilings(result.profile.value());

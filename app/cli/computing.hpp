@@ -9,7 +9,7 @@ namespace fibra::cli {
 /// Loads an input with its bulk data, so that the time of reading can be told.
 Item loadWhole(const std::string& input, const Arguments& readArguments, const Job& job);
 
-/// `cp`, `multiply` or `sddmm`: reads, computes, writes and compares. Sets `profile` to the
+/// A decomposition or a product: reads, computes, writes and compares. Sets `profile` to the
 /// result's.
 Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile);
 

@@ -24,4 +24,8 @@ struct Report {
   void print(bool asJson) const;
 };
 
+/// The parts of `describe`.
+void describeModes(Report& report, const Modes& modes);
+void describeModel(Report& report, const Item& item);
+
 }  // namespace fibra::cli

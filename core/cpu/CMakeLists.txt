@@ -4,6 +4,10 @@ fibra_layer(cpu
           cpu_workspace.hpp cpu_workspace.cpp kernels.hpp kernels.cpp layout.hpp
           layout_choice.hpp layout_choice.cpp lean_layout.cpp row_sums.hpp row_sums.cpp
           sorted_layout.cpp split_layout.cpp tuples.hpp tuples.cpp
+          factor_tables.hpp factor_tables.cpp
+          # Poisson CP, unknown cells and Tucker
+          entry_kernels.hpp entry_kernels.cpp entry_workspace.cpp
+          tucker_kernels.hpp tucker_kernels.cpp tucker_workspace.cpp
           # Products
           dense_kernels.hpp dense_kernels.cpp dense_product.cpp eigen_product.cpp
           products.hpp products.cpp sparse_kernels.hpp sparse_kernels.cpp sparse_operand.cpp

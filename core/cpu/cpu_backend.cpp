@@ -35,6 +35,27 @@ class CpuBackend final : public Backend {
     return cpu::makeWorkspace(std::move(tensor), setup, choice, job);
   }
 
+  MemoryPlan planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,
+                         const CpSetup& setup) const override {
+    return cpu::planEntries(shape, entries, use, setup).plan;
+  }
+
+  std::unique_ptr<EntryWorkspace> prepareEntries(const TensorPtr& tensor, EntryUse use,
+                                                 const CpSetup& setup,
+                                                 const Job& job) const override {
+    return cpu::makeEntryWorkspace(tensor, use, setup, job);
+  }
+
+  MemoryPlan planTucker(const Shape& shape, std::uint64_t entries,
+                        const TuckerSetup& setup) const override {
+    return cpu::planTucker(shape, entries, setup).plan;
+  }
+
+  std::unique_ptr<TuckerWorkspace> prepareTucker(const TensorPtr& tensor, const TuckerSetup& setup,
+                                                 const Job& job) const override {
+    return cpu::makeTuckerWorkspace(tensor, setup, job);
+  }
+
   const Multiplier* multiplier() const override { return multiplier_.get(); }
 
   std::vector<BackendVariant> variants(Kernel kernel) const override {

@@ -16,20 +16,6 @@ namespace {
 /// Vectors of a row that are summed in registers at once.
 constexpr std::size_t kPanelVectors = 8;
 
-/// The unimportant rows of a converging factor sink towards zero, and subnormal arithmetic is up to
-/// a hundred times slower on x86. Values that small are far below the rounding of any sum.
-class FlushSubnormals {
-#if HWY_ARCH_X86
- public:
-  FlushSubnormals() { _mm_setcsr(saved_ | kFlushInputsAndResults); }
-  ~FlushSubnormals() { _mm_setcsr(saved_); }
-
- private:
-  static constexpr unsigned kFlushInputsAndResults = 0x8040;
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
-
 /// `sumRows` for the `Vectors` vectors from `column` on. `Width` 0 stands for any width.
 template <class T, std::size_t Vectors, std::size_t Width>
 void sumPanel(const Products<T>& products, const std::uint64_t* offsets, std::size_t rows,
@@ -148,9 +134,61 @@ void updateRows(const T* m, std::size_t rows, const UpdateBuffers& buffers, T* o
   }
 }
 
+/// One sweep over transposed rows, so that each lane has a row of its own.
+template <std::size_t Vectors>
+HWY_INLINE void descend(const Matrix& coupling, const double* HWY_RESTRICT m,
+                        double* HWY_RESTRICT u) {
+  constexpr Tag<double> kTag;
+  constexpr std::size_t kStep = kLanes<double>;
+  const std::size_t rank = coupling.rows();
+  for (std::size_t r = 0; r < rank; ++r) {
+    const double* row = coupling.row(r).data();
+    hn::Vec<Tag<double>> best[Vectors];
+    for (std::size_t v = 0; v < Vectors; ++v)
+      best[v] = hn::Load(kTag, m + r * kBlockRows + v * kStep);
+    for (std::size_t q = 0; q < rank; ++q) {
+      const auto weight = hn::Set(kTag, row[q]);
+      for (std::size_t v = 0; v < Vectors; ++v)
+        best[v] = hn::NegMulAdd(weight, hn::Load(kTag, u + q * kBlockRows + v * kStep), best[v]);
+    }
+    for (std::size_t v = 0; v < Vectors; ++v)
+      hn::Store(hn::Max(best[v], hn::Zero(kTag)), kTag, u + r * kBlockRows + v * kStep);
+  }
+}
+
+template <class T>
+void descendRows(const T* m, std::size_t rows, const DescentBuffers& buffers, T* u) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  constexpr std::size_t kVectors = std::min(kPanelVectors, kBlockRows / kLanes<double>);
+  const NonNegativeStep& step = *buffers.step;
+  const std::size_t stride = buffers.stride;
+  const std::size_t rank = step.coupling.rows();
+  double* targets = buffers.scratch;
+  double* columns = buffers.scratch + kBlockRows * stride;
+  if (rows < kBlockRows) std::fill_n(buffers.scratch, 2 * kBlockRows * stride, 0.0);
+  for (std::size_t r = 0; r < rank; ++r) {
+    const double targetScale = step.mttkrpScales[r];
+    const double startScale = step.startScales[r];
+    for (std::size_t i = 0; i < rows; ++i) {
+      targets[r * kBlockRows + i] = m[i * stride + r] * targetScale;
+      columns[r * kBlockRows + i] = u[i * stride + r] * startScale;
+    }
+  }
+  for (std::size_t first = 0; first < rows; first += kVectors * kLanes<double>) {
+    for (std::size_t sweep = 0; sweep < step.sweeps; ++sweep)
+      descend<kVectors>(step.coupling, targets + first, columns + first);
+  }
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::size_t r = 0; r < rank; ++r) {
+      u[i * stride + r] = static_cast<T>(columns[r * kBlockRows + i]);
+      buffers.innerProducts[r] += columns[r * kBlockRows + i] * m[i * stride + r];
+    }
+  }
+}
+
 template <class T>
 Kernels<T> kernelTable() {
-  return {std::max(kLanes<T>, kTileRows), &sumRows<T>, &updateRows<T>};
+  return {std::max(kLanes<T>, kTileRows), &sumRows<T>, &updateRows<T>, &descendRows<T>};
 }
 
 Kernels<double> doubleKernels() { return kernelTable<double>(); }

@@ -27,6 +27,11 @@ struct Products {
   bool prefetch = false;  ///< The tables are too large for the core's own caches.
 };
 
+struct EntryRange {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
 /// Buffers of `updateRows`, in FP64 whatever the factors' precision.
 struct UpdateBuffers {
   std::size_t stride = 0;
@@ -34,6 +39,14 @@ struct UpdateBuffers {
   double* scratch = nullptr;          ///< 2 × kBlockRows × stride
   double* gram = nullptr;             ///< stride × stride. Only the upper triangle is whole.
   double* innerProducts = nullptr;    ///< stride
+};
+
+/// A `NonNegativeStep`, and the buffers of `descendRows`.
+struct DescentBuffers {
+  const NonNegativeStep* step = nullptr;
+  std::size_t stride = 0;
+  double* scratch = nullptr;        ///< 2 × kBlockRows × stride
+  double* innerProducts = nullptr;  ///< stride
 };
 
 template <class T>
@@ -46,6 +59,8 @@ struct Kernels {
   /// For up to `kBlockRows` rows M: writes U = M · transform to `out`, which may be M or null, and
   /// adds UᵀU and the columns' ⟨U, M⟩ to the buffers.
   void (*updateRows)(const T* m, std::size_t rows, const UpdateBuffers& buffers, T* out);
+  /// For up to `kBlockRows` rows M: takes the step on the rows `u`, and adds the columns' ⟨U, M⟩.
+  void (*descendRows)(const T* m, std::size_t rows, const DescentBuffers& buffers, T* u);
 
   std::size_t strideFor(std::size_t rank) const { return (rank + lanes - 1) / lanes * lanes; }
 };

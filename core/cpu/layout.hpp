@@ -49,6 +49,9 @@ class Layout {
   /// Hands every row of the mode's MTTKRP to the sink.
   virtual void mttkrp(const std::vector<Table<T>>& factors, const Request& request) = 0;
 
+  /// For factors of another stride, up to the first.
+  virtual void setStride(std::size_t stride) = 0;
+
   /// Drops whatever was computed from the mode's old factor.
   virtual void factorChanged(std::size_t /*mode*/) {}
 };

@@ -71,32 +71,69 @@ Candidate split(const Sizes& sizes, const Split& at) {
   return candidate;
 }
 
+std::size_t tasksFor(const Shape& shape, std::uint64_t entries, std::uint64_t taskBytes) {
+  const std::uint64_t rows = std::accumulate(shape.begin(), shape.end(), std::uint64_t{0});
+  return std::clamp<std::uint64_t>(
+      std::min(kTaskGramBytes / taskBytes, (entries + rows) * shape.size() >> 11), 8, 1024);
+}
+
+/// The factors, and their FP64 copy in the finished model.
+std::uint64_t factorBytes(const Shape& shape, const Shape& ranks, Precision precision) {
+  std::uint64_t bytes = 0;
+  for (std::size_t n = 0; n < shape.size(); ++n)
+    bytes +=
+        shape[n] * (strideOf(ranks[n], precision) * bytesOf(precision) + ranks[n] * sizeof(double));
+  return bytes;
+}
+
+/// Returns what is available.
+std::uint64_t checkFits(std::uint64_t bytes, const std::string& need, const CpSetup& setup) {
+  const std::uint64_t available = std::min(
+      availableMemory(), setup.memoryLimit.value_or(std::numeric_limits<std::uint64_t>::max()));
+  if (bytes <= available) return available;
+  throw DoesNotFit(
+      formatted("{}, but {} {}. Lower the rank, or allow more memory.", need,
+                setup.memoryLimit == available ? "the memory limit is" : "free memory is only",
+                formatBytes(available)));
+}
+
 }  // namespace
+
+std::size_t bytesOf(Precision precision) {
+  return precision == Precision::Float64 ? sizeof(double) : sizeof(float);
+}
+
+std::size_t strideOf(std::size_t rank, Precision precision) {
+  return precision == Precision::Float64 ? kernels<double>().strideFor(rank)
+                                         : kernels<float>().strideFor(rank);
+}
+
+LayoutChoice planSorted(const Shape& shape, std::uint64_t entries, const Shape& ranks,
+                        const CpSetup& setup, std::uint64_t taskBytes, std::uint64_t moreBytes) {
+  const Candidate copies = sorted({shape, entries, bytesOf(setup.precision), 0});
+  const std::size_t maxTasks = tasksFor(shape, entries, taskBytes);
+  const std::uint64_t bytes = factorBytes(shape, ranks, setup.precision) + copies.bytes +
+                              (maxTasks + shape.size()) * taskBytes + moreBytes;
+  const std::uint64_t available = checkFits(bytes, "The run needs " + formatBytes(bytes), setup);
+  return {CpuLayout::Sorted, {}, maxTasks, {bytes, available, false, copies.description}};
+}
 
 LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<const Split> splits,
                           const CpSetup& setup, CpuLayout wanted) {
-  const bool doubles = setup.precision == Precision::Float64;
-  const std::size_t valueBytes = doubles ? sizeof(double) : sizeof(float);
-  const std::size_t stride =
-      doubles ? kernels<double>().strideFor(setup.rank) : kernels<float>().strideFor(setup.rank);
+  const std::size_t valueBytes = bytesOf(setup.precision);
+  const std::size_t stride = strideOf(setup.rank, setup.precision);
   const Sizes sizes{shape, entries, valueBytes, stride * valueBytes};
-  const std::uint64_t rows = std::accumulate(shape.begin(), shape.end(), std::uint64_t{0});
 
+  // The tasks and the modes each have a Gram.
   const std::uint64_t taskBytes = (stride + 1) * stride * sizeof(double);
-  const std::size_t maxTasks = std::clamp<std::uint64_t>(
-      std::min(kTaskGramBytes / taskBytes, (entries + rows) * shape.size() >> 11), 8, 1024);
-  // The factors, their FP64 copy in the finished model, and the tasks' and the modes' Grams.
+  const std::size_t maxTasks = tasksFor(shape, entries, taskBytes);
   const std::uint64_t fixedBytes =
-      rows * (sizes.rowBytes + setup.rank * sizeof(double)) + (maxTasks + shape.size()) * taskBytes;
-  const std::uint64_t available = std::min(
-      availableMemory(), setup.memoryLimit.value_or(std::numeric_limits<std::uint64_t>::max()));
-  if (fixedBytes > available) {
-    throw DoesNotFit(formatted(
-        "The factors alone need {} at rank {}, but {} {}. Lower the rank, or allow more memory.",
-        formatBytes(fixedBytes), setup.rank,
-        setup.memoryLimit == available ? "the memory limit is" : "free memory is only",
-        formatBytes(available)));
-  }
+      factorBytes(shape, Shape(shape.size(), setup.rank), setup.precision) +
+      (maxTasks + shape.size()) * taskBytes;
+  const std::uint64_t available = checkFits(
+      fixedBytes,
+      formatted("The factors alone need {} at rank {}", formatBytes(fixedBytes), setup.rank),
+      setup);
 
   std::vector<Candidate> candidates{{.layout = CpuLayout::Lean,
                                      .cost = std::numeric_limits<double>::infinity(),

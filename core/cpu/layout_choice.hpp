@@ -19,4 +19,12 @@ struct LayoutChoice {
 LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<const Split> splits,
                           const CpSetup& setup, CpuLayout wanted);
 
+/// A sorted copy for each mode, with factors of these ranks, `taskBytes` for each task and
+/// `moreBytes` besides. Throws `DoesNotFit`.
+LayoutChoice planSorted(const Shape& shape, std::uint64_t entries, const Shape& ranks,
+                        const CpSetup& setup, std::uint64_t taskBytes, std::uint64_t moreBytes);
+
+std::size_t bytesOf(Precision precision);
+std::size_t strideOf(std::size_t rank, Precision precision);
+
 }  // namespace fibra::cpu

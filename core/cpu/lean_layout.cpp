@@ -43,6 +43,8 @@ class LeanLayout final : public Layout<T> {
                  });
   }
 
+  void setStride(std::size_t stride) override { setup_.stride = stride; }
+
  private:
   /// Quantiles of a sample of the mode's indices.
   std::vector<Index> ownerBounds(std::size_t mode) const {

@@ -64,21 +64,31 @@ Products<T> RowSums<T>::products(Tables tables) const {
 }
 
 template <class T>
-void RowSums<T>::sumHeavyRow(const Products<T>& products, const Task& task, T* out) const {
+Buffer<double> RowSums<T>::sumPieces(const Task& task, std::size_t size,
+                                     const std::function<void(EntryRange, double*)>& add) const {
   const std::uint64_t first = offsets_[task.firstRow];
   const std::uint64_t count = offsets_[task.endRow] - first;
-  Buffer<T> parts(task.pieces * stride_);
+  Buffer<double> parts(task.pieces * size, 0);
   parallelFor(task.pieces, [&](std::size_t piece) {
-    const std::array bounds{first + count * piece / task.pieces,
-                            first + count * (piece + 1) / task.pieces};
-    kernels_.sumRows(products, bounds.data(), 1, &parts[piece * stride_]);
+    add({first + count * piece / task.pieces, first + count * (piece + 1) / task.pieces},
+        &parts[piece * size]);
   });
-  for (std::size_t column = 0; column < stride_; ++column) {
-    double sum = 0;
-    for (std::size_t piece = 0; piece < task.pieces; ++piece)
-      sum += parts[piece * stride_ + column];
-    out[column] = static_cast<T>(sum);
+  for (std::size_t piece = 1; piece < task.pieces; ++piece) {
+    for (std::size_t k = 0; k < size; ++k) parts[k] += parts[piece * size + k];
   }
+  parts.resize(size);
+  return parts;
+}
+
+template <class T>
+void RowSums<T>::sumHeavyRow(const Products<T>& products, const Task& task, T* out) const {
+  const Buffer<double> sums = sumPieces(task, stride_, [&](EntryRange entries, double* part) {
+    Buffer<T> row(stride_);
+    kernels_.sumRows(products, std::array{entries.begin, entries.end}.data(), 1, row.data());
+    std::ranges::copy(row, part);
+  });
+  for (std::size_t column = 0; column < stride_; ++column)
+    out[column] = static_cast<T>(sums[column]);
 }
 
 template <class T>

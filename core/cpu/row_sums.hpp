@@ -15,6 +15,13 @@ inline std::uint64_t rowSumsBytes(std::uint64_t rows, std::uint64_t count, std::
   return rows * sizeof(std::uint64_t) + count * (width * sizeof(Index) + valueBytes);
 }
 
+/// Whole rows, or one row so heavy that it is summed in `pieces` parallel parts.
+struct Task {
+  std::size_t firstRow;
+  std::size_t endRow;
+  std::size_t pieces;
+};
+
 /// Entries grouped by output row, each a value and `width` indices into tables. Row r's result is
 /// the sum over its entries of the value times the element-wise product of the indexed rows.
 /// An MTTKRP, a sparse × dense product and a Khatri-Rao product are all of this form.
@@ -54,16 +61,20 @@ class RowSums {
   /// With the bytes and flops of one `compute` on these tables.
   TraceEvent event(const char* name, std::uint64_t moreFlops = 0, Tables tables = {}) const;
 
- private:
-  /// Whole rows, or one row so heavy that it is summed in `pieces` parallel parts.
-  struct Task {
-    std::size_t firstRow;
-    std::size_t endRow;
-    std::size_t pieces;
-  };
+  void setStride(std::size_t stride) { stride_ = stride; }
 
-  void divide(std::size_t maxTasks);
+  /// For other kernels on the same entries.
+  std::size_t rows() const { return offsets_.size() - 1; }
+  const std::uint64_t* offsets() const { return offsets_.data(); }
+  std::span<const Task> tasks() const { return tasks_; }
   Products<T> products(Tables tables) const;
+  /// The sum of `size` zeroed numbers for each piece of a heavy row, to which `add` adds the
+  /// piece's entries. The pieces run in parallel.
+  Buffer<double> sumPieces(const Task& task, std::size_t size,
+                           const std::function<void(EntryRange, double*)>& add) const;
+
+ private:
+  void divide(std::size_t maxTasks);
   void sumHeavyRow(const Products<T>& products, const Task& task, T* out) const;
   void sumBlock(const Products<T>& products, const Task& task, std::size_t first, std::size_t rows,
                 T* out) const;
@@ -76,6 +87,10 @@ class RowSums {
   Buffer<T> values_;
   std::vector<Task> tasks_;
 };
+
+/// For each mode, the entries grouped by its index, with the other modes' indices in their order.
+template <class T>
+std::vector<RowSums<T>> sortedCopies(const LayoutSetup<T>& setup, const Job& job);
 
 /// The factors of `modes`.
 template <class T>

@@ -22,6 +22,20 @@ constexpr std::size_t kLanes = hn::MaxLanes(Tag<T>());
 inline constexpr std::size_t kCacheLine = 64;
 inline constexpr std::size_t kTileRows = 4;
 
+/// The unimportant rows of a converging factor sink towards zero, and subnormal arithmetic is up to
+/// a hundred times slower on x86. Values that small are far below the rounding of any sum.
+class FlushSubnormals {
+#if HWY_ARCH_X86
+ public:
+  FlushSubnormals() { _mm_setcsr(saved_ | kFlushInputsAndResults); }
+  ~FlushSubnormals() { _mm_setcsr(saved_); }
+
+ private:
+  static constexpr unsigned kFlushInputsAndResults = 0x8040;
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
 template <class T>
 HWY_INLINE void prefetchValues(const T* values, std::size_t count) {
   for (std::size_t k = 0; k < count; k += kCacheLine / sizeof(T)) hwy::Prefetch(values + k);

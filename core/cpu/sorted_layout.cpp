@@ -9,46 +9,57 @@ namespace {
 template <class T>
 class SortedLayout final : public Layout<T> {
  public:
-  SortedLayout(const LayoutSetup<T>& setup, const Job& job) : trace_(setup.trace) {
-    const SparseTensor& tensor = *setup.tensor;
-    const std::size_t width = tensor.order() - 1;
-    for (std::size_t mode = 0; mode < tensor.order(); ++mode) {
-      job.throwIfStopped();
-      others_.push_back(modeRange(0, tensor.order(), mode));
-      std::array<const Index*, kMaxCpOrder> columns{};
-      for (std::size_t k = 0; k < width; ++k) columns[k] = tensor.indices(others_[mode][k]).data();
-      copies_.emplace_back(
-          setup, tensor.length(mode), tensor.entryCount(), width,
-          [rows = tensor.indices(mode).data()](std::size_t e) { return rows[e]; },
-          [columns, width, values = tensor.values().data(), scale = setup.valueScale](
-              std::size_t e, Index* indices) {
-            for (std::size_t k = 0; k < width; ++k) indices[k] = columns[k][e];
-            return values[e] * scale;
-          });
-    }
-  }
+  SortedLayout(const LayoutSetup<T>& setup, const Job& job)
+      : trace_(setup.trace), copies_(sortedCopies(setup, job)) {}
 
   void mttkrp(const std::vector<Table<T>>& factors,
               const typename Layout<T>::Request& request) override {
     const RowSums<T>& copy = copies_[request.mode];
-    const auto tables = tablesOf(factors, others_[request.mode]);
+    const auto tables = tablesOf(factors, modeRange(0, factors.size(), request.mode));
     const TraceScope scope(trace_, copy.event(request.name, request.sinkFlops, tables));
     copy.compute(tables, request.sink);
   }
 
+  void setStride(std::size_t stride) override {
+    for (RowSums<T>& copy : copies_) copy.setStride(stride);
+  }
+
  private:
   Trace* trace_;
-  std::vector<std::vector<std::size_t>> others_;
   std::vector<RowSums<T>> copies_;
 };
 
 }  // namespace
 
 template <class T>
+std::vector<RowSums<T>> sortedCopies(const LayoutSetup<T>& setup, const Job& job) {
+  const SparseTensor& tensor = *setup.tensor;
+  const std::size_t width = tensor.order() - 1;
+  std::vector<RowSums<T>> copies;
+  for (std::size_t mode = 0; mode < tensor.order(); ++mode) {
+    job.throwIfStopped();
+    std::array<const Index*, kMaxCpOrder> columns{};
+    for (std::size_t k = 0; k < width; ++k)
+      columns[k] = tensor.indices(k < mode ? k : k + 1).data();
+    copies.emplace_back(
+        setup, tensor.length(mode), tensor.entryCount(), width,
+        [rows = tensor.indices(mode).data()](std::size_t e) { return rows[e]; },
+        [columns, width, values = tensor.values().data(), scale = setup.valueScale](
+            std::size_t e, Index* indices) {
+          for (std::size_t k = 0; k < width; ++k) indices[k] = columns[k][e];
+          return values[e] * scale;
+        });
+  }
+  return copies;
+}
+
+template <class T>
 std::unique_ptr<Layout<T>> makeSortedLayout(const LayoutSetup<T>& setup, const Job& job) {
   return std::make_unique<SortedLayout<T>>(setup, job);
 }
 
+template std::vector<RowSums<float>> sortedCopies(const LayoutSetup<float>&, const Job&);
+template std::vector<RowSums<double>> sortedCopies(const LayoutSetup<double>&, const Job&);
 template std::unique_ptr<Layout<float>> makeSortedLayout(const LayoutSetup<float>&, const Job&);
 template std::unique_ptr<Layout<double>> makeSortedLayout(const LayoutSetup<double>&, const Job&);
 

@@ -41,6 +41,16 @@ class SplitLayout final : public Layout<T> {
     sums.compute(tables, request.sink);
   }
 
+  void setStride(std::size_t stride) override {
+    contracted_.reset();
+    for (Side& side : sides_) {
+      side.table.resize(side.matrix.rows() * stride);
+      side.khatriRao.setStride(stride);
+      side.matrix.setStride(stride);
+      for (RowSums<T>& sums : side.byMode) sums.setStride(stride);
+    }
+  }
+
   void factorChanged(std::size_t mode) override {
     if (contracted_ != sideOf(mode)) contracted_.reset();
   }

@@ -1,5 +1,13 @@
 fibra_layer(decompose
-  SOURCES als_state.hpp als_state.cpp cp_als.hpp cp_als.cpp pseudo_inverse.hpp pseudo_inverse.cpp
-          match.hpp
+  SOURCES algebra.hpp algebra.cpp pseudo_inverse.hpp pseudo_inverse.cpp iteration.hpp iteration.cpp
+          # CP
+          cp_als.hpp cp_als.cpp cp_checks.hpp cp_checks.cpp cp_solver.hpp cp_solver.cpp
+          cp_start.hpp cp_start.cpp cp_methods.hpp als_state.hpp als_state.cpp
+          least_squares.cpp poisson.cpp completion.cpp
+          # Tucker
+          tucker.hpp tucker.cpp
+          # Diagnostics
+          core_consistency.hpp core_consistency.cpp match.hpp match.cpp
+          rank_choice.hpp rank_choice.cpp
   PUBLIC fibra::compute
   PRIVATE Eigen3::Eigen)

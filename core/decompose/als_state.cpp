@@ -2,24 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "fibra/base/trace.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/decompose/cp_start.hpp"
+#include "fibra/decompose/iteration.hpp"
 #include "fibra/decompose/pseudo_inverse.hpp"
 #include "fibra/tensor/statistics.hpp"
 
 namespace fibra {
 namespace {
 
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 /// Stored columns keep their norms within this factor of 1, so that a product of seven fits FP32.
 constexpr double kNormDrift = 16;
 /// A column this much smaller than predicted is a component that has died.
 constexpr double kDeadNorm = 1e-30;
-
-double quotientOrZero(double numerator, double denominator) {
-  return denominator > 0 ? numerator / denominator : 0;
-}
 
 }  // namespace
 
@@ -62,6 +59,15 @@ Matrix AlsState::cosineProduct(std::size_t skipped) const {
   return product;
 }
 
+std::vector<double> AlsState::normProduct(std::size_t skipped) const {
+  std::vector<double> norms(weights_.size(), 1);
+  for (std::size_t n = 0; n < factors_.size(); ++n) {
+    if (n == skipped) continue;
+    for (std::size_t r = 0; r < norms.size(); ++r) norms[r] *= factors_[n].norms[r];
+  }
+  return norms;
+}
+
 /// A new column's norm is its weight, so dividing by the last weight leaves it near 1. Before there
 /// is a weight, the transform is made to leave the MTTKRP's magnitude as it is.
 std::vector<double> AlsState::columnScales(const Matrix& transform) const {
@@ -97,11 +103,7 @@ bool AlsState::update(std::size_t mode) {
   const std::size_t rank = weights_.size();
   // With H the cosine product and P the others' norms, the solution is MTTKRP · P⁻¹ · H⁺.
   const Matrix others = cosineProduct(mode);
-  std::vector<double> otherNorms(rank, 1);
-  for (std::size_t n = 0; n < factors_.size(); ++n) {
-    if (n == mode) continue;
-    for (std::size_t r = 0; r < rank; ++r) otherNorms[r] *= factors_[n].norms[r];
-  }
+  const std::vector<double> otherNorms = normProduct(mode);
   auto [transform, singular] = [&] {
     const TraceScope scope(trace_, {.name = "Invert Gram product", .flops = rank * rank * rank});
     return pseudoInverse(others, cutoff_);
@@ -114,7 +116,64 @@ bool AlsState::update(std::size_t mode) {
     for (std::size_t r = 0; r < rank; ++r) transform(s, r) *= scales[r];
   }
 
-  const FactorUpdate updated = workspace_.updateFactor(mode, transform);
+  accept(mode, workspace_.updateFactor(mode, transform), scales);
+  return singular;
+}
+
+void AlsState::weigh(std::size_t mode, std::vector<double> weights) {
+  // A step of no sweeps changes nothing, and gives each component's inner product with X.
+  const std::size_t rank = weights.size();
+  const std::vector<double> ones(rank, 1);
+  const FactorUpdate same = workspace_.updateNonNegative(mode, {ones, ones, Matrix(rank, rank), 0});
+  const std::vector<double> norms = normProduct(factors_.size());
+  const Matrix cosines = cosineProduct(factors_.size());
+  double inner = 0;
+  double square = 0;
+  for (std::size_t r = 0; r < rank; ++r) {
+    inner += weights[r] * quotientOrZero(same.innerProducts[r], norms[r]);
+    for (std::size_t s = 0; s < rank; ++s) square += weights[r] * weights[s] * cosines(r, s);
+  }
+  for (double& weight : weights) weight *= quotientOrZero(std::abs(inner), square);
+  weights_ = std::move(weights);
+}
+
+void AlsState::updateNonNegative(std::size_t mode, std::size_t sweeps) {
+  // Row by row, it minimises ½ a H aᵀ − a · m P⁻¹ over a ≥ 0, where the stored row is a ∘ scales.
+  const std::size_t rank = weights_.size();
+  const double heaviest = std::ranges::max(weights_);
+  std::vector<double> scales(rank);
+  for (std::size_t r = 0; r < rank; ++r)
+    scales[r] = unitScale(std::max(weights_[r], 1e-6 * heaviest));
+  NonNegativeStep step{scales, normProduct(mode), cosineProduct(mode), sweeps};
+  for (std::size_t r = 0; r < rank; ++r) {
+    step.startScales[r] = quotientOrZero(weights_[r] * scales[r], factors_[mode].norms[r]);
+    step.mttkrpScales[r] = quotientOrZero(scales[r], step.mttkrpScales[r]);
+    for (std::size_t q = 0; q < rank; ++q)
+      step.coupling(r, q) *= q == r ? 0 : scales[r] / scales[q];
+  }
+  accept(mode, workspace_.updateNonNegative(mode, step), scales);
+  reviveColumns(mode);
+}
+
+/// A column of zeros would stay so. With a weight of 0, a random one leaves the model as it is.
+void AlsState::reviveColumns(std::size_t mode) {
+  const std::vector<double>& norms = factors_[mode].norms;
+  if (std::ranges::count(norms, 0.0) == 0) return;
+  Matrix factor = workspace_.factor(mode);
+  for (std::size_t r = 0; r < norms.size(); ++r) {
+    if (norms[r] > 0) continue;
+    randomizeColumn(factor, r, ++revivals_, 0);
+  }
+  normalizeColumns(factor, ColumnSize::Norm);
+  workspace_.setFactor(mode, factor);
+  factors_[mode] = describe(workspace_.gram(mode));
+}
+
+void AlsState::accept(std::size_t mode, const FactorUpdate& updated,
+                      std::span<const double> scales) {
+  const std::size_t rank = weights_.size();
+  const Matrix others = cosineProduct(mode);
+  const std::vector<double> otherNorms = normProduct(mode);
   const Factor& factor = factors_[mode] = describe(updated.gram);
 
   // ‖X − M‖² = ‖X‖² − 2⟨X, M⟩ + ‖M‖²
@@ -129,32 +188,24 @@ bool AlsState::update(std::size_t mode) {
       modelSquare += weights_[r] * weights_[s] * others(r, s) * factor.cosines(r, s);
     }
   }
-  // The sum cancels near a perfect fit, where what is left is rounding.
-  const double residualShare = 1 + (modelSquare - 2 * inner) / (tensorNorm_ * tensorNorm_);
-  fit_ = residualShare < 16 * kEpsilon ? 1 : 1 - std::sqrt(residualShare);
-
+  fit_ = fitOfShare(1 + (modelSquare - 2 * inner) / (tensorNorm_ * tensorNorm_));
   keepNormsNearOne(mode);
-  return singular;
 }
 
 double AlsState::lowestCongruence() const {
   return std::ranges::min(cosineProduct(factors_.size()).values());
 }
 
+std::vector<double> AlsState::storedWeights() const {
+  std::vector<double> weights = normProduct(factors_.size());
+  std::ranges::transform(weights_, weights, weights.begin(), quotientOrZero);
+  return weights;
+}
+
 CpModel AlsState::model(const Modes& modes, double valueScale) const {
-  CpModel model{.modes = modes, .weights = weights_, .factors = {}};
-  for (std::size_t n = 0; n < factors_.size(); ++n) {
-    model.factors.push_back(workspace_.factor(n));
-    for (std::size_t r = 0; r < model.rank(); ++r) {
-      model.weights[r] = quotientOrZero(model.weights[r], factors_[n].norms[r]);
-    }
-  }
-  normalize(model);
-  for (double& weight : model.weights) weight /= valueScale;
-  if (std::isinf(model.weights[0])) {
-    throw Error("The model's weights exceed the largest number, 1.8e308. Scale the data down.");
-  }
-  return model;
+  CpModel model{.modes = modes, .weights = storedWeights(), .factors = {}};
+  for (std::size_t n = 0; n < factors_.size(); ++n) model.factors.push_back(workspace_.factor(n));
+  return finishedModel(std::move(model), {}, valueScale);
 }
 
 }  // namespace fibra

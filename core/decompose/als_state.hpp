@@ -22,6 +22,14 @@ class AlsState {
   /// Returns whether the normal equations were singular.
   bool update(std::size_t mode);
 
+  /// Improves one factor from its present values by `sweeps` of HALS. If there are no weights yet,
+  /// call `weigh` first.
+  void updateNonNegative(std::size_t mode, std::size_t sweeps);
+  /// Gives the components the multiple of these weights that fits best. It takes the mode's MTTKRP.
+  void weigh(std::size_t mode, std::vector<double> weights);
+
+  /// The weights of the stored factors.
+  std::vector<double> storedWeights() const;
   double fit() const { return fit_; }
   /// The lowest product over the modes of the cosines between two components; 1 at rank 1.
   double lowestCongruence() const;
@@ -38,6 +46,11 @@ class AlsState {
   /// The element-wise product of the cosines of every mode but `skipped`.
   Matrix cosineProduct(std::size_t skipped) const;
   std::vector<double> columnScales(const Matrix& transform) const;
+  /// The product of the column norms of every mode but `skipped`.
+  std::vector<double> normProduct(std::size_t skipped) const;
+  /// Takes in a new factor, whose column r is `scales[r]` times the component's weighted one.
+  void accept(std::size_t mode, const FactorUpdate& updated, std::span<const double> scales);
+  void reviveColumns(std::size_t mode);
   void keepNormsNearOne(std::size_t mode);
 
   CpWorkspace& workspace_;
@@ -47,6 +60,7 @@ class AlsState {
   std::vector<Factor> factors_;
   std::vector<double> weights_;
   double fit_ = 0;
+  std::uint64_t revivals_ = 0;
 };
 
 }  // namespace fibra

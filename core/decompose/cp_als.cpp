@@ -1,227 +1,164 @@
 #include "fibra/decompose/cp_als.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numeric>
-
-#include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/random.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/compute/synthetic.hpp"
-#include "fibra/decompose/als_state.hpp"
+#include "fibra/decompose/core_consistency.hpp"
+#include "fibra/decompose/cp_checks.hpp"
+#include "fibra/decompose/cp_solver.hpp"
+#include "fibra/decompose/match.hpp"
+#include "fibra/tensor/subset.hpp"
 
 namespace fibra {
 namespace {
 
-constexpr double kDegenerateCongruence = -0.85;
+/// The most multiply-adds for a sweep's core consistency, at each rank.
+constexpr double kSweepCoreWork = 1e11;
 
-void setStart(CpWorkspace& workspace, const Shape& shape, const CpAlsOptions& options,
-              std::size_t start) {
-  if (start == 0 && options.initial) {
-    CpModel initial = *options.initial;
-    normalize(initial);
-    for (std::size_t n = 0; n < shape.size(); ++n) workspace.setFactor(n, initial.factors[n]);
-    return;
+/// Shows the fits of a job, whose work is in proportion to their ranks, as one.
+class Stages {
+ public:
+  Stages(const Job& job, std::size_t lowest, const CpOptions& options)
+      : job_(job), several_(lowest < options.rank || options.splitHalfMode) {
+    for (std::size_t rank = lowest; rank <= options.rank; ++rank) total_ += workOf(rank);
+    if (options.splitHalfMode) total_ *= 2;
   }
-  const Random seeds(options.seed + start);
-  for (std::size_t n = 0; n < shape.size(); ++n) {
-    workspace.setFactor(n, randomMatrix(shape[n], options.rank, seeds.bitsAt(n), 0));
+
+  /// `part` is empty for the whole tensor.
+  Job next(std::size_t rank, const std::string& part) {
+    if (!several_) return job_;
+    const double share = workOf(rank) / total_ / (part.empty() ? 1 : 2);
+    const double before = std::exchange(done_, done_ + share);
+    const auto report = [=, this](const Progress& progress) {
+      const double fraction = before + share * progress.fraction.value_or(0);
+      job_.report({formatted("Rank {}{}. {}", rank, part, progress.activity), fraction,
+                   watch_.seconds() * (1 - fraction) / std::max(fraction, 1e-9)});
+    };
+    return {job_.stop, report, job_.trace};
   }
-}
 
-/// Iterations still to come, if the change of fit falls as the power of the iteration number that
-/// it has followed over the last half. ALS slows down as it goes, so a geometric law promises too
-/// much.
-double iterationsLeft(std::span<const double> fits, const CpAlsOptions& options) {
-  const auto allowed = static_cast<double>(options.maxIterations - fits.size());
-  if (fits.size() < 4 || options.tolerance == 0) return allowed;
-  const auto change = [&](std::size_t k) { return std::abs(fits[k] - fits[k - 1]); };
-  const double latest = change(fits.size() - 1);
-  const double power = std::log2(change((fits.size() - 1) / 2) / latest);
-  const double needed =
-      static_cast<double>(fits.size()) * (std::pow(latest / options.tolerance, 1 / power) - 1);
-  return power > 0 && std::isfinite(needed) ? std::clamp(needed, 0.0, allowed) : allowed;
-}
+ private:
+  static double workOf(std::size_t rank) { return static_cast<double>(rank) + 4; }
 
-Progress progressOf(const CpRun& run, std::size_t start, const CpAlsOptions& options) {
-  const auto done = static_cast<double>(run.iterations());
-  const double left = iterationsLeft(run.fits, options);
-  const std::span recent =
-      std::span(run.iterationSeconds).last(std::min<std::size_t>(run.iterations(), 50));
-  const double pace =
-      std::accumulate(recent.begin(), recent.end(), 0.0) / static_cast<double>(recent.size());
-  const auto laterStarts = static_cast<double>(options.starts - start - 1);
-  const std::string prefix = options.starts > 1
-                                 ? formatted("Start {} of {}, iteration", start + 1, options.starts)
-                                 : "Iteration";
-  return {.activity = formatted("{} {}, fit {:.6f}", prefix, run.iterations(), run.fit),
-          .fraction = (static_cast<double>(start) + done / (done + left)) /
-                      static_cast<double>(options.starts),
-          .secondsLeft = (left + laterStarts * (done + left)) * pace};
-}
-
-struct StartOutcome {
-  CpRun run;
-  bool singular = false;  ///< In the last iteration.
+  const Job& job_;
+  bool several_;
+  double total_ = 0;
+  double done_ = 0;
+  Stopwatch watch_;
 };
 
-StartOutcome iterate(AlsState& state, std::size_t order, std::size_t start,
-                     const CpAlsOptions& options, const Job& job) {
-  StartOutcome outcome;
-  CpRun& run = outcome.run;
-  run.stop = StopReason::IterationLimit;
-  while (run.iterations() < options.maxIterations) {
-    const Stopwatch watch;
-    outcome.singular = false;
-    for (std::size_t n = 0; n < order; ++n) {
-      // Before the first update there are no weights, and so no model to keep.
-      if (job.stop.stop_requested() && (n > 0 || run.iterations() > 0)) {
-        run.stop = StopReason::StoppedByUser;
-        return outcome;
+/// Every other index of the mode, so that both halves span it.
+TensorPtr halfOf(const SparseTensor& tensor, std::size_t mode, Index parity) {
+  Coordinates entries =
+      entriesWhere(tensor, [&](std::size_t e) { return tensor.indices(mode)[e] % 2 == parity; });
+  for (Index& index : entries.indices[mode]) index /= 2;
+  Shape shape = tensor.shape();
+  shape[mode] = (shape[mode] + 1 - parity) / 2;
+  return std::make_shared<const SparseTensor>(unlabelledModes(shape), std::move(entries));
+}
+
+void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_t mode,
+                  CpOptions options, std::vector<CpResult>& results, Stages& stages,
+                  const Job& job) {
+  options.initial = nullptr;
+  options.holdout = 0;
+  std::vector<CpModel> firsts;
+  for (const Index parity : {0, 1}) {
+    CpSolver solver(backend, halfOf(tensor, mode, parity), options, job);
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      const std::size_t rank = results[k].model.rank();
+      CpResult half =
+          solver.fit(rank, stages.next(rank, parity == 0 ? ", first half" : ", second half"));
+      job.throwIfStopped();
+      if (parity == 0) {
+        firsts.push_back(std::move(half.model));
+      } else {
+        results[k].run.splitHalf = matchModels(firsts[k], half.model, mode).score;
       }
-      outcome.singular |= state.update(n);
-      run.fit = state.fit();
     }
-    const bool settled =
-        !run.fits.empty() && std::abs(run.fit - run.fits.back()) < options.tolerance;
-    run.fits.push_back(run.fit);
-    run.iterationSeconds.push_back(watch.seconds());
-    if (options.onIteration) options.onIteration(start, run.fits);
-    job.report(progressOf(run, start, options));
-    if (settled) {
-      run.stop = StopReason::Converged;
-      break;
-    }
-  }
-  return outcome;
-}
-
-/// The one thing that most needs saying about a model, if any.
-std::vector<std::string> warningsFor(const StartOutcome& outcome, const AlsState& state,
-                                     const CpAlsOptions& options) {
-  const std::size_t rank = options.rank;
-  if (outcome.run.fit == 0 && outcome.singular) {
-    return {
-        "The model is empty, because the starting model is zero wherever the data has an entry. "
-        "Use another start."};
-  }
-  if (outcome.singular) {
-    return {
-        formatted("Rank {} is too high for this data: some components repeat others or are "
-                  "empty. Try a lower rank.",
-                  rank)};
-  }
-  if (const double congruence = state.lowestCongruence(); congruence < kDegenerateCongruence) {
-    return {
-        formatted("The model is degenerate: two components largely cancel each other "
-                  "(congruence {:.2f}), so neither can be read alone. Try a lower rank or "
-                  "another seed.",
-                  congruence)};
-  }
-  // The squared residual is known to a rounding of ‖X‖², and its root magnifies that near a fit
-  // of 1.
-  constexpr double kRounding = std::numeric_limits<float>::epsilon();
-  const double noise = kRounding / std::max(1 - outcome.run.fit, std::sqrt(kRounding));
-  if (options.precision == Precision::Float32 && outcome.run.stop == StopReason::Converged &&
-      noise > options.tolerance) {
-    return {formatted(
-        "In single precision a fit this high is known only to about {:.0e}, which is coarser than "
-        "the tolerance, so the run may have stopped early. Use double precision to go on.",
-        noise)};
-  }
-  return {};
-}
-
-void checkOptions(const Shape& shape, const CpAlsOptions& options) {
-  if (options.rank == 0 || options.maxIterations == 0 || options.starts == 0) {
-    throw Error("CP needs a rank, a number of iterations and a number of starts of at least 1.");
-  }
-  if (!options.initial) return;
-  if (const Shape start = shapeOf(options.initial->modes); start != shape) {
-    throw Error(formatted("The starting model is {}, but the data is {}.", formatShape(start),
-                          formatShape(shape)));
-  }
-  if (options.initial->rank() != options.rank) {
-    throw Error(formatted("The starting model has rank {}, but rank {} was asked for.",
-                          options.initial->rank(), options.rank));
+    options.seed += options.starts;  // The halves must not agree only because their starts do.
   }
 }
 
-void compareLabels(const Modes& data, const Modes& start, std::vector<std::string>& warnings) {
-  for (std::size_t n = 0; n < data.size(); ++n) {
-    if (data[n].labels && start[n].labels && *data[n].labels != *start[n].labels) {
-      warnings.push_back(
-          formatted("The starting model labels {} differently from the data. Its rows were "
-                    "matched by position.",
-                    data[n].title(n)));
+/// Outside a sweep, core consistency is given only where it adds little to the time.
+double coreWorkFor(const CpResult& result, const SparseTensor& tensor) {
+  return 3e8 + 0.1 * static_cast<double>(result.run.iterations() * result.run.startFits.size()) *
+                   static_cast<double>(tensor.entryCount() * tensor.order() * result.model.rank());
+}
+
+std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::size_t lowest,
+                               CpOptions options, bool sweeping, const Job& job) {
+  const Statistics statistics = statisticsOf(tensor->values());
+  checkCpData(tensor->shape(), statistics);
+  checkMethod(tensor->shape(), statistics, options);
+  checkStart(tensor->modes(), options);
+  std::vector<std::string> warnings;
+  alignFixedModes(tensor, options, warnings);
+  if (options.initial && options.fixedModes.empty())
+    warnOfLabels(tensor->modes(), options.initial->modes, warnings);
+
+  Stages stages(job, lowest, options);
+  std::vector<CpResult> results;
+  try {
+    for (CpSolver solver(backend, tensor, options, job); lowest + results.size() <= options.rank;) {
+      const std::size_t rank = lowest + results.size();
+      CpResult result = solver.fit(rank, stages.next(rank, ""));
+      if (result.run.stop == StopReason::StoppedByUser && !results.empty()) break;
+      result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
+      CpResult& kept = results.emplace_back(std::move(result));
+      job.throwIfStopped();
+      kept.run.coreConsistency =
+          coreConsistency(*tensor, kept.model, options.absentUnknown,
+                          sweeping ? kSweepCoreWork : coreWorkFor(kept, *tensor), job);
     }
+    if (const auto mode = options.splitHalfMode) {
+      try {
+        addSplitHalf(backend, *tensor, *mode, options, results, stages, job);
+      } catch (const Error& error) {
+        for (CpResult& result : results)
+          result.warnings.push_back(
+              formatted("Split-half failed on one of the halves. {}", error.what()));
+      }
+    }
+  } catch (const Stopped&) {
+    if (results.empty()) throw;
   }
+  return results;
 }
 
 }  // namespace
 
 void checkCpData(const Shape& shape, const Statistics& statistics) {
-  if (shape.size() < kMinCpOrder || shape.size() > kMaxCpOrder) {
-    throw Error(formatted("CP needs data with {} to {} modes, and this has {}.", kMinCpOrder,
-                          kMaxCpOrder, shape.size()));
-  }
-  if (statistics.largestMagnitude() == 0 && statistics.nonFinite == 0)
-    throw Error("There is nothing to fit: every value is zero.");
-  if (!std::isfinite(statistics.norm)) {
-    throw Error(
-        "The data's norm is not a finite number: a value is NaN or infinite, or the values "
-        "are too near the largest number, 1.8e308.");
-  }
+  checkData("CP", shape, statistics);
+}
+
+MemoryPlan planCp(const Backend& backend, const Shape& shape, const Statistics& statistics,
+                  const CpOptions& options) {
+  checkCpData(shape, statistics);
+  checkMethod(shape, statistics, options);
+  const CpSetup setup{
+      .rank = options.rank, .precision = options.precision, .memoryLimit = options.memoryLimit};
+  if (options.method == CpMethod::Poisson)
+    return backend.planEntries(shape, statistics.entries, EntryUse::Poisson, setup);
+  return options.absentUnknown
+             ? backend.planEntries(shape, statistics.entries, EntryUse::RowSolves, setup)
+             : backend.planCp(shape, statistics.entries, setup);
+}
+
+CpResult fitCp(const Backend& backend, const TensorPtr& tensor, const CpOptions& options,
+               const Job& job) {
+  return std::move(fitRanks(backend, tensor, options.rank, options, false, job).front());
 }
 
 CpAlsResult cpAls(const Backend& backend, const TensorPtr& tensor, const CpAlsOptions& options,
                   const Job& job) {
-  const Stopwatch watch;
-  const Shape shape = tensor->shape();
-  const Statistics statistics = statisticsOf(tensor->values());
-  checkCpData(shape, statistics);
-  checkOptions(shape, options);
+  return fitCp(backend, tensor, options, job);
+}
 
-  job.report({.activity = "Preparing"});
-  const CpSetup setup{options.rank, options.precision, unitScale(statistics.largestMagnitude()),
-                      options.memoryLimit};
-  const auto workspace = backend.prepareCp(tensor, setup, job);
-  job.throwIfStopped();
-  const double prepareSeconds = watch.seconds();
-
-  CpAlsResult best;
-  std::vector<double> startFits;
-  bool stopped = false;
-  for (std::size_t start = 0; start < options.starts && !stopped; ++start) {
-    setStart(*workspace, shape, options, start);
-    AlsState state(*workspace, shape.size(), options.precision, statistics.norm * setup.valueScale,
-                   job.trace);
-    const StartOutcome outcome = iterate(state, shape.size(), start, options, job);
-    startFits.push_back(outcome.run.fit);
-    if (start == 0 || outcome.run.fit > best.run.fit) {
-      best.model = {};  // Two models of a long tensor may not fit side by side.
-      best = {state.model(tensor->modes(), setup.valueScale), outcome.run,
-              warningsFor(outcome, state, options)};
-    }
-    stopped = outcome.run.stop == StopReason::StoppedByUser ||
-              (job.stop.stop_requested() && start + 1 < options.starts);
-  }
-
-  if (options.initial) compareLabels(tensor->modes(), options.initial->modes, best.warnings);
-  CpRun& run = best.run;
-  const MemoryPlan plan = workspace->plan();
-  if (stopped) run.stop = StopReason::StoppedByUser;
-  run.startFits = std::move(startFits);
-  run.onGpu = backend.kind() == DeviceKind::Gpu;
-  run.device = backend.description();
-  run.layout = plan.layout;
-  run.streamed = plan.streamed;
-  run.prepareSeconds = prepareSeconds;
-  run.computeSeconds = watch.seconds() - prepareSeconds;
-  if (job.trace != nullptr) run.profile = job.trace->totals();
-  return best;
+std::vector<CpResult> sweepRanks(const Backend& backend, const TensorPtr& tensor,
+                                 std::size_t lowest, const CpOptions& options, const Job& job) {
+  if (lowest == 0 || lowest > options.rank || options.initial)
+    throw Error("A sweep needs rising ranks from 1 up, and random starts.");
+  return fitRanks(backend, tensor, lowest, options, true, job);
 }
 
 }  // namespace fibra

@@ -17,6 +17,7 @@ struct CpAlsOptions {
   std::size_t rank = 1;
   std::size_t maxIterations = 500;
   /// Stop when an iteration changes the fit by less. With 0, run exactly `maxIterations`.
+  /// For Poisson CP it bounds the KKT violation.
   double tolerance = 1e-6;
   std::uint64_t seed = 1;
   std::size_t starts = 1;  ///< Start k, from 0, uses `seed + k`. The best is kept.
@@ -25,6 +26,20 @@ struct CpAlsOptions {
   std::optional<std::uint64_t> memoryLimit{};
   /// Called after each iteration with the start, from 0, and that start's fits so far.
   std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
+
+  CpMethod method = CpMethod::LeastSquares;
+  std::vector<std::size_t> nonNegativeModes{};   ///< For that method. None stands for all.
+  std::optional<std::size_t> innerIterations{};  ///< Of Poisson or non-negative CP, for each mode.
+  /// Their factors are those of `initial`, bit for bit, with rows matched by label. The other modes
+  /// of `initial` may then have any length. Components keep their order.
+  std::vector<std::size_t> fixedModes{};
+  std::optional<std::size_t> splitHalfMode{};
+
+  bool absentUnknown = false;
+  /// With unknown cells: adds this times the factors' squares to the squared error, for values
+  /// scaled to a root mean square of 1.
+  double ridge = 0;
+  double holdout = 0;  ///< With unknown cells: the share of the entries that is kept out.
 };
 
 struct CpAlsResult {
@@ -33,12 +48,27 @@ struct CpAlsResult {
   std::vector<std::string> warnings;
 };
 
+using CpOptions = CpAlsOptions;
+using CpResult = CpAlsResult;
+
 /// Throws an `Error` unless CP can be fitted to such data.
 void checkCpData(const Shape& shape, const Statistics& statistics);
 
-/// Fits CP by alternating least squares, taking absent cells as zero and updating the modes in
-/// order. A stop request returns the model so far, or throws `Stopped` if there is none yet.
+/// Checks the data and the method, from their facts alone, and says what a run would take.
+MemoryPlan planCp(const Backend& backend, const Shape& shape, const Statistics& statistics,
+                  const CpOptions& options);
+
+/// Fits CP by the options' method, updating the modes in order. A stop request returns the model so
+/// far, or throws `Stopped` if there is none yet.
+CpResult fitCp(const Backend& backend, const TensorPtr& tensor, const CpOptions& options,
+               const Job& job = {});
+/// The same. The default method is alternating least squares, with absent cells as zero.
 CpAlsResult cpAls(const Backend& backend, const TensorPtr& tensor, const CpAlsOptions& options,
                   const Job& job = {});
+
+/// Fits each rank from `lowest` to that of the options, on one prepared tensor. A stop request
+/// returns the ranks that are finished.
+std::vector<CpResult> sweepRanks(const Backend& backend, const TensorPtr& tensor,
+                                 std::size_t lowest, const CpOptions& options, const Job& job = {});
 
 }  // namespace fibra

@@ -32,4 +32,17 @@ PseudoInverse pseudoInverse(const Matrix& symmetric, double cutoff) {
   return result;
 }
 
+Eigensystem eigensystemOf(const Matrix& symmetric) {
+  const auto size = static_cast<Eigen::Index>(symmetric.rows());
+  const Eigen::MatrixXd input = Eigen::MatrixXd::Map(symmetric.values().data(), size, size);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> eigen(input);
+  Eigensystem result{{}, Matrix(symmetric.rows(), symmetric.rows())};
+  for (Eigen::Index k = 0; k < size; ++k) {
+    result.values.push_back(eigen.eigenvalues()(size - 1 - k));
+    for (Eigen::Index i = 0; i < size; ++i)
+      result.vectors(i, k) = eigen.eigenvectors()(i, size - 1 - k);
+  }
+  return result;
+}
+
 }  // namespace fibra

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "fibra/tensor/matrix.hpp"
 
 namespace fibra {
@@ -12,5 +14,12 @@ struct PseudoInverse {
 /// Of a symmetric positive semi-definite matrix. Eigenvalues below `cutoff` times the largest count
 /// as zero, which makes a least-squares solution the one of least norm.
 PseudoInverse pseudoInverse(const Matrix& symmetric, double cutoff);
+
+struct Eigensystem {
+  std::vector<double> values;  ///< Falling.
+  Matrix vectors;              ///< A column for each.
+};
+
+Eigensystem eigensystemOf(const Matrix& symmetric);
 
 }  // namespace fibra

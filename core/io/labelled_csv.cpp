@@ -11,14 +11,14 @@ namespace {
 
 /// Excel reads UTF-8 only after a byte-order mark, which some other programs take for text. So
 /// only a file that needs the mark gets it.
-std::string_view markFor(const Modes& modes) {
+std::string_view markFor(const Modes& modes, std::span<const std::string> moreTexts = {}) {
   const auto isAscii = [](const std::string& text) {
     return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
   };
   const bool plain = std::ranges::all_of(modes, [&](const Mode& mode) {
     return isAscii(mode.name) && (!mode.labels || std::ranges::all_of(*mode.labels, isAscii));
   });
-  return plain ? "" : "\xEF\xBB\xBF";
+  return plain && std::ranges::all_of(moreTexts, isAscii) ? "" : "\xEF\xBB\xBF";
 }
 
 void appendLabel(std::string& text, const Mode& mode, Index index) {
@@ -43,6 +43,31 @@ std::string heading(const Modes& modes) {
   return text + csvText(taken.front()) + '\n';
 }
 
+std::string factorHeading(std::size_t columns, std::span<const std::string> names) {
+  std::string text = R"("mode","label")";
+  for (std::size_t r = 0; r < columns; ++r)
+    text += ',' + csvText(r < names.size() && !names[r].empty() ? names[r]
+                                                                : formatted("component {}", r + 1));
+  return text + '\n';
+}
+
+void appendRow(std::string& text, std::span<const double> row, std::size_t columns) {
+  text += io::joined(row, ',');
+  text.append(columns - row.size(), ',');
+}
+
+void writeFactors(io::TextOutput& output, const Modes& modes, const std::vector<Matrix>& factors,
+                  std::size_t columns) {
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    const std::string name = csvText(modes[n].title(n)) + ',';
+    output.writeLines(modes[n].length, [&](std::size_t i, std::string& text) {
+      text += name;
+      appendLabel(text, modes[n], static_cast<Index>(i));
+      appendRow(text, factors[n].row(i), columns);
+    });
+  }
+}
+
 }  // namespace
 
 void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& path,
@@ -60,20 +85,34 @@ void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& p
 }
 
 void writeLabelledCsv(const CpModel& model, const std::filesystem::path& path, const Job& job) {
+  writeLabelledCsv(model, {}, path, job);
+}
+
+void writeLabelledCsv(const CpModel& model, std::span<const std::string> componentNames,
+                      const std::filesystem::path& path, const Job& job) {
+  const auto write = [&](io::TextOutput& output) {
+    output.write(markFor(model.modes, componentNames));
+    output.write(factorHeading(model.rank(), componentNames));
+    output.write(formatted("\"weight\",,{}\n", io::joined(model.weights, ',')));
+    writeFactors(output, model.modes, model.factors, model.rank());
+  };
+  io::writeTexts(std::array{io::TextFile{path, write}}, job);
+}
+
+void writeLabelledCsv(const TuckerModel& model, const std::filesystem::path& path, const Job& job) {
+  const Shape ranks = model.ranks();
+  const std::size_t columns = std::ranges::max(ranks);
   const auto write = [&](io::TextOutput& output) {
     output.write(markFor(model.modes));
-    output.write(R"("mode","label")");
-    for (std::size_t r = 0; r < model.rank(); ++r)
-      output.write(formatted(R"(,"component {}")", r + 1));
-    output.write(formatted("\n\"weight\",,{}\n", io::joined(model.weights, ',')));
-    for (std::size_t n = 0; n < model.order(); ++n) {
-      const std::string name = csvText(model.modes[n].title(n)) + ',';
-      output.writeLines(model.modes[n].length, [&](std::size_t i, std::string& text) {
-        text += name;
-        appendLabel(text, model.modes[n], static_cast<Index>(i));
-        text += io::joined(model.factors[n].row(i), ',');
-      });
-    }
+    output.write(factorHeading(columns, {}));
+    writeFactors(output, model.modes, model.factors, columns);
+    output.writeLines(model.core.size() / ranks.back(), [&](std::size_t fibre, std::string& text) {
+      std::string place = ":";
+      for (std::size_t n = ranks.size() - 1, rest = fibre; n-- > 0; rest /= ranks[n])
+        place.insert(0, formatted("{},", rest % ranks[n] + 1));
+      text += formatted("\"core\",\"({})\",", place);
+      appendRow(text, std::span(model.core).subspan(fibre * ranks.back(), ranks.back()), columns);
+    });
   };
   io::writeTexts(std::array{io::TextFile{path, write}}, job);
 }

@@ -7,6 +7,7 @@
 #include "fibra/base/job.hpp"
 #include "fibra/tensor/cp_model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
+#include "fibra/tensor/tucker_model.hpp"
 
 /// Numbers are written with the fewest digits that read back exactly, and indices from 1. A name
 /// that ends in .gz is gzipped. A failure leaves an existing file as it was.
@@ -39,6 +40,11 @@ void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& p
                       const Job& job = {});
 /// A column for each component, with a row of weights and then a row for each index of each mode.
 void writeLabelledCsv(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
+void writeLabelledCsv(const CpModel& model, std::span<const std::string> componentNames,
+                      const std::filesystem::path& path, const Job& job = {});
+/// The factors likewise, and then a row for each fibre of the core along its last mode.
+void writeLabelledCsv(const TuckerModel& model, const std::filesystem::path& path,
+                      const Job& job = {});
 
 /// Replaces the file by `text`.
 void writeTextFile(const std::filesystem::path& path, std::string_view text);

@@ -3,7 +3,8 @@ fibra_layer(operations
           compare_operation.hpp compare_operation.cpp operand.hpp operand.cpp placement.hpp placement.cpp
           product_operation.hpp product_operation.cpp parameter.hpp parameter.cpp read_operation.hpp read_operation.cpp
           import_operation.hpp import_operation.cpp prepare_operation.hpp prepare_operation.cpp
-          beside_data.cpp cells.hpp tucker_operation.hpp output_formats.hpp output_formats.cpp
-  PUBLIC fibra::compute fibra::project fibra::table
-  PRIVATE fibra::decompose fibra::io_arrays fibra::multiply fibra::prepare)
+          beside_data.cpp cells.hpp cells.cpp cp_parameters.cpp fitting.hpp fitting.cpp
+          tucker_operation.hpp tucker_operation.cpp output_formats.hpp output_formats.cpp
+  PUBLIC fibra::decompose fibra::project fibra::table
+  PRIVATE fibra::io_arrays fibra::multiply fibra::prepare)
 fibra_optimize_lightly(fibra_operations)

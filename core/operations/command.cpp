@@ -6,6 +6,7 @@
 #include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/tucker_operation.hpp"
 
 namespace fibra {
 namespace {
@@ -43,14 +44,20 @@ std::string flagsFor(Parameters parameters, const Arguments& arguments) {
   return flags;
 }
 
+std::string listedFlags(const Recipe& recipe) {
+  auto lists = recipe.lists;
+  std::string flags;
+  for (const char* name : {"mode", "share", "filter", "absent"}) {
+    for (const std::string& text : lists[name]) flags += flagWith(name, text);
+  }
+  return flags;
+}
+
 std::string importCommand(const Recipe& recipe) {
   auto lists = recipe.lists;
   std::string command = "fibra-cli import";
   for (const std::string& file : lists["table"]) command += " " + pathWord(file);
-  for (const char* name : {"mode", "share", "filter"}) {
-    for (const std::string& text : lists[name]) command += flagWith(name, text);
-  }
-  return command + flagsFor(importParameters(), recipe.arguments);
+  return command + listedFlags(recipe) + flagsFor(importParameters(), recipe.arguments);
 }
 
 }  // namespace
@@ -62,9 +69,17 @@ std::string commandFor(const Recipe& recipe, const std::string& input,
     return "fibra-cli prepare " + recipe.operation + " " + pathWord(input) +
            flagsFor(step->parameters, recipe.arguments) + flagsFor(readParameters(), readArguments);
   }
-  if (recipe.operation != "cp")
+  std::string flags;
+  if (recipe.operation == "cp") {
+    flags = flagsFor(cpParametersFor(recipe.arguments), recipe.arguments);
+  } else if (recipe.operation == "sweep") {
+    flags = flagsFor(sweepParametersFor(recipe.arguments), recipe.arguments);
+  } else if (recipe.operation == "tucker") {
+    flags = flagsFor(tuckerParameters(), recipe.arguments);
+  } else {
     return "fibra-cli info " + pathWord(input) + flagsFor(readParameters(), recipe.arguments);
-  return "fibra-cli cp " + pathWord(input) + flagsFor(cpParameters(), recipe.arguments) +
+  }
+  return "fibra-cli " + recipe.operation + " " + pathWord(input) + flags + listedFlags(recipe) +
          flagsFor(readParameters(), readArguments);
 }
 

@@ -63,11 +63,12 @@ class Comparison {
     if (recipe.operation == "cp" && operands.size() == 1) {
       recipe_.arguments["iters"] = kComparedIterations;
       recipe_.arguments["tol"] = 0.0;
+      recipe_.arguments.erase("split-half");
       recipe_.arguments["starts"] = std::int64_t{1};
     } else if (recipe.operation == "multiply" || recipe.operation == "sddmm") {
       product_ = recipe.operation == "sddmm" ? ProductKind::Sddmm : ProductKind::Multiply;
     } else {
-      throw Error("Only a decomposition or a product can be compared.");
+      throw Error("Only a CP model or a product can be compared.");
     }
   }
 

@@ -65,21 +65,27 @@ void addToProject(const fs::path& path, const std::function<void(Project&)>& add
   }
 }
 
+void checkOutputFor(const fs::path& path, Content content) {
+  if (!namesProject(path)) writerFor(path, content);
+  checkReplaceable(path);
+  if (namesProject(path) && fs::exists(path)) openProject(path);
+}
+
 }  // namespace
 
 bool namesProject(const fs::path& path) { return lowerCase(path.extension().string()) == ".fibra"; }
 
 void checkOutput(const fs::path& path, bool isModel) {
-  if (!namesProject(path)) writerFor(path, isModel);
-  checkReplaceable(path);
-  if (namesProject(path) && fs::exists(path)) openProject(path);
+  checkOutputFor(path, isModel ? Content::Cp : Content::Data);
 }
+
+void checkTuckerOutput(const fs::path& path) { checkOutputFor(path, Content::Tucker); }
 
 std::vector<std::string> exportItem(const Item& item, const fs::path& path, const Item* source,
                                     const Job& job) {
-  checkOutput(path, item.modelFacts() != nullptr);
+  checkOutputFor(path, contentOf(item));
   const TraceScope scope(namesProject(path) ? nullptr : job.trace, {.name = "Write file"});
-  if (!namesProject(path)) return writerFor(path, item.modelFacts() != nullptr)(item, path, job);
+  if (!namesProject(path)) return writerFor(path, contentOf(item))(item, path, job);
   addToProject(
       path,
       [&](Project& project) {

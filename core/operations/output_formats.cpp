@@ -51,6 +51,17 @@ Warnings writeWholeModel(const Item& item, const fs::path& path, const Job& job)
   return {};
 }
 
+Warnings writeModelCsv(const Item& item, const fs::path& path, const Job& job) {
+  writeLabelledCsv(*item.model(), item.componentNames, path, job);
+  return {};
+}
+
+template <void (*write)(const TuckerModel&, const fs::path&, const Job&)>
+Warnings writeTucker(const Item& item, const fs::path& path, const Job& job) {
+  write(*item.tuckerModel(), path, job);
+  return {};
+}
+
 template <auto write>
 Warnings writeModelBy(const Item& item, const fs::path& path, const Job& job) {
   return write(*item.model(), path, job);
@@ -66,7 +77,7 @@ struct Format {
 };
 
 /// The most usual first.
-std::span<const Format> formatsFor(bool isModel) {
+std::span<const Format> formatsFor(Content content) {
   static const std::array kData{
       Format{"FROSTT", ".tns", writeAs<TensorFormat::Frostt>, true},
       Format{"Labelled CSV", ".csv", writeDataCsv, true},
@@ -78,12 +89,17 @@ std::span<const Format> formatsFor(bool isModel) {
       Format{"Tensor Toolbox text", ".sptensor", writeAs<TensorFormat::Sptensor>, true},
       Format{"NumPy array", ".npy", writeAs<TensorFormat::NumPy>, true}};
   static const std::array kModel{
-      Format{"Labelled CSV", ".csv", writeWholeModel<writeLabelledCsv>, true},
+      Format{"Labelled CSV", ".csv", writeModelCsv, true},
       Format{"NumPy archive", ".npz", writeWholeModel<writeNpz>},
       Format{"MATLAB", ".mat", writeWholeModel<writeMat>},
       Format{"Tensor Toolbox text", ".ktensor", writeModelBy<writeModel>, true},
       Format{"SPLATT", ".lambda.mat", writeModelBy<writeSplattModel>}};
-  if (isModel) return kModel;
+  static const std::array kTucker{
+      Format{"Labelled CSV", ".csv", writeTucker<writeLabelledCsv>, true},
+      Format{"NumPy archive", ".npz", writeTucker<writeNpz>},
+      Format{"MATLAB", ".mat", writeTucker<writeMat>}};
+  if (content == Content::Tucker) return kTucker;
+  if (content == Content::Cp) return kModel;
   return kData;
 }
 
@@ -100,14 +116,19 @@ std::size_t matchLength(const Format& format, std::string_view name) {
 
 std::vector<OutputFormat> outputFormats(const Item& item) {
   std::vector<OutputFormat> formats;
-  for (const Format& format : formatsFor(item.modelFacts() != nullptr)) {
+  for (const Format& format : formatsFor(contentOf(item))) {
     if (item.shape.size() <= format.mostModes)
       formats.push_back({format.label, std::string(format.extension)});
   }
   return formats;
 }
 
-ItemWriter writerFor(const fs::path& path, bool isModel) {
+Content contentOf(const Item& item) {
+  if (item.dataFacts() != nullptr) return Content::Data;
+  return item.isTucker() ? Content::Tucker : Content::Cp;
+}
+
+ItemWriter writerFor(const fs::path& path, Content content) {
   // SPLATT's names are in lower case, and need no stem.
   const std::string name = path.filename().string();
   const std::string ending =
@@ -120,7 +141,7 @@ ItemWriter writerFor(const fs::path& path, bool isModel) {
   std::size_t longest = 0;
   std::string known;
   std::string gzipped;
-  for (const Format& format : formatsFor(isModel)) {
+  for (const Format& format : formatsFor(content)) {
     if (const std::size_t length = matchLength(format, ending); length > longest) {
       longest = length;
       writer = format.write;
@@ -128,9 +149,12 @@ ItemWriter writerFor(const fs::path& path, bool isModel) {
     (format.mayBeGzipped ? gzipped : known) += formatted("{}, ", format.extension);
   }
   if (writer != nullptr) return writer;
-  throw UsageError(
-      formatted("Cannot write {}: {} is written as {}each also with .gz, or as {}.fibra.",
-                path.string(), isModel ? "a model" : "data", gzipped, known));
+  throw UsageError(formatted(
+      "Cannot write {}: {} is written as {}each also with .gz, or as {}.fibra.", path.string(),
+      content == Content::Data ? "data"
+      : content == Content::Cp ? "a model"
+                               : "a Tucker model",
+      gzipped, known));
 }
 
 }  // namespace fibra

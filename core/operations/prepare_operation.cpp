@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
 #include "fibra/io/label_files.hpp"
+#include "fibra/operations/cells.hpp"
 #include "fibra/operations/placement.hpp"
 #include "fibra/prepare/selection.hpp"
+#include "fibra/tensor/subset.hpp"
 
 namespace fibra {
 namespace {
@@ -78,6 +81,19 @@ Prepared dropEmpty(const Input& input) {
     if (kept[n].empty()) throw Error("Every slice is empty, so nothing would be left.");
   }
   return {prepare::keepIndices(input.tensor, kept, input.job), "without empty slices"};
+}
+
+Prepared dropEntry(const Input& input) {
+  const SparseTensor& tensor = input.tensor;
+  const std::vector<std::string> text{input.text("cell").value()};
+  const Cell cell = parseCells(tensor.modes(), text).front();
+  Coordinates kept = entriesWhere(tensor, [&](std::size_t e) {
+    return std::ranges::any_of(std::views::iota(std::size_t{0}, cell.size()),
+                               [&](std::size_t n) { return tensor.indices(n)[e] != cell[n]; });
+  });
+  if (kept.values.size() == tensor.entryCount())
+    throw Error(formatted("There is no entry at {}.", text[0]));
+  return {{tensor.modes(), std::move(kept), input.job}, "without an entry"};
 }
 
 Prepared logarithm(const Input& input) {
@@ -167,6 +183,11 @@ const std::vector<Step>& steps() {
        "Leave out the indices that hold no entry, or in a dense array only zeros.",
        dropEmpty,
        {modeParameter("The one mode to look in, if not all.", false)}},
+      {"drop-entry",
+       "Leave out an entry",
+       "Remove one entry. If every cell is stored, that cell becomes unknown.",
+       dropEntry,
+       {textParameter("cell", "Cell", "Its label or index in each mode, parted by commas.", true)}},
       {"log1p", "log(1 + x)", "Take log(1 + x) of each value, which damps large counts.",
        logarithm},
       {"presence", "Presence", "Make each value other than 0 a 1.", presence},
@@ -229,7 +250,8 @@ Item runPreparation(std::string_view key, const Item& data, const Arguments& arg
   }();
   job.throwIfStopped();
 
-  const bool absentUnknown = data.dataFacts()->report.absentUnknown;
+  const bool absentUnknown =
+      data.dataFacts()->report.absentUnknown || (key == "drop-entry" && tensor->isFull());
   Item item = makeDataItem(formatted("{}, {}", data.name, prepared.how),
                            std::make_shared<const SparseTensor>(std::move(prepared.tensor)),
                            {.format = "Prepared", .absentUnknown = absentUnknown});

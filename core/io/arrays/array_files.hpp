@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fibra/io/read.hpp"
+#include "fibra/tensor/tucker_model.hpp"
 
 /// Files of named arrays: .npz, MATLAB's .mat and HDF5. They keep labels and mode names. A failed
 /// write leaves an existing file as it was.
@@ -14,12 +15,15 @@ ReadResult readAnyFile(const std::filesystem::path& path, const ReadOptions& opt
 void writeNpz(const SparseTensor& tensor, bool absentUnknown, const std::filesystem::path& path,
               const Job& job = {});
 void writeNpz(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
+void writeNpz(const TuckerModel& model, const std::filesystem::path& path, const Job& job = {});
 
 /// As the variable X: a sparse matrix, an array, or a struct with Tensor Toolbox's fields.
 void writeMat(const SparseTensor& tensor, bool absentUnknown, const std::filesystem::path& path,
               const Job& job = {});
 /// As the struct M, with the fields of a ktensor.
 void writeMat(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
+/// As the struct T, with the fields of a ttensor.
+void writeMat(const TuckerModel& model, const std::filesystem::path& path, const Job& job = {});
 
 void writeBinsparse(const SparseTensor& tensor, bool absentUnknown,
                     const std::filesystem::path& path, const Job& job = {});

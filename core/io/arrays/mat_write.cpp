@@ -182,6 +182,14 @@ Array arrayFor(const SparseTensor& tensor, bool absentUnknown) {
   return std::move(fields).finish();
 }
 
+Array factorCell(const std::vector<Matrix>& factors) {
+  return cell({factors.size(), 1}, [&](std::size_t n) {
+    const auto rows = static_cast<Index>(factors[n].rows());
+    const auto columns = static_cast<Index>(factors[n].columns());
+    return reals({rows, columns}, io::reversedModes({columns, rows}, factors[n].values()));
+  });
+}
+
 void writeVariables(Pieces variables, const Modes& modes, const fs::path& path, const Job& job) {
   if (io::hasNames(modes))
     variables.add(cell({1, modes.size()}, [&](std::size_t n) {
@@ -224,15 +232,17 @@ void writeMat(const SparseTensor& tensor, bool absentUnknown, const fs::path& pa
 }
 
 void writeMat(const CpModel& model, const fs::path& path, const Job& job) {
-  const auto factorOf = [&](std::size_t n) {
-    const Index rows = model.modes[n].length;
-    return reals({rows, model.rank()}, io::reversedModes({static_cast<Index>(model.rank()), rows},
-                                                         model.factors[n].values()));
-  };
   Struct fields;
   fields.add("lambda", reals({model.rank(), 1}, model.weights));
-  fields.add("u", cell({model.order(), 1}, factorOf));
+  fields.add("u", factorCell(model.factors));
   writeVariables(std::move(fields).finish().named("M"), model.modes, path, job);
+}
+
+void writeMat(const TuckerModel& model, const fs::path& path, const Job& job) {
+  Struct fields;
+  fields.add("core", arrayFor(model.coreTensor(), false));
+  fields.add("u", factorCell(model.factors));
+  writeVariables(std::move(fields).finish().named("T"), model.modes, path, job);
 }
 
 }  // namespace fibra

@@ -158,6 +158,15 @@ class Archive {
   std::deque<Member> members_;
 };
 
+void writeWithFactors(Archive& archive, const Modes& modes, const std::vector<Matrix>& factors,
+                      const fs::path& path, const Job& job) {
+  for (std::size_t n = 0; n < factors.size(); ++n)
+    archive.addReals(formatted("factor_{}", n), factors[n].values(),
+                     {factors[n].rows(), factors[n].columns()});
+  archive.addModes(modes);
+  archive.write(path, job);
+}
+
 }  // namespace
 
 // SciPy goes by `format`, and pydata/sparse by the members that it finds: to it, CSR is GCXS.
@@ -193,11 +202,14 @@ void writeNpz(const SparseTensor& tensor, bool absentUnknown, const fs::path& pa
 void writeNpz(const CpModel& model, const fs::path& path, const Job& job) {
   Archive archive;
   archive.addReals("weights", model.weights, {model.rank()});
-  for (std::size_t n = 0; n < model.order(); ++n)
-    archive.addReals(formatted("factor_{}", n), model.factors[n].values(),
-                     {model.factors[n].rows(), model.rank()});
-  archive.addModes(model.modes);
-  archive.write(path, job);
+  writeWithFactors(archive, model.modes, model.factors, path, job);
+}
+
+void writeNpz(const TuckerModel& model, const fs::path& path, const Job& job) {
+  Archive archive;
+  const Shape ranks = model.ranks();
+  archive.addReals("core", model.core, {ranks.begin(), ranks.end()});
+  writeWithFactors(archive, model.modes, model.factors, path, job);
 }
 
 }  // namespace fibra

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "fibra/tensor/matrix.hpp"
+#include "fibra/tensor/mode.hpp"
+
+/// Dense algebra on the host, for factors and small cores. The bits do not depend on the threads.
+namespace fibra {
+
+/// A · B
+Matrix product(const Matrix& a, const Matrix& b);
+/// Aᵀ · B
+Matrix crossProduct(const Matrix& a, const Matrix& b);
+
+inline double quotientOrZero(double numerator, double denominator) {
+  return denominator > 0 ? numerator / denominator : 0;
+}
+
+enum class ColumnSize { Norm, Sum };
+
+/// Divides each column by its size, and returns the sizes. A column of zeros stays.
+std::vector<double> normalizeColumns(Matrix& matrix, ColumnSize size);
+void scaleColumns(Matrix& matrix, std::span<const double> scales);
+/// Fills the chosen column with numbers from [`low`, 1).
+void randomizeColumn(Matrix& matrix, std::size_t column, std::uint64_t seed, double low);
+
+/// Gram-Schmidt, for columns that are far from dependent.
+Matrix orthonormalized(Matrix matrix);
+
+/// A dense array whose last mode varies fastest, with a column for each index of `mode`.
+Matrix unfolded(std::span<const double> array, const Shape& shape, std::size_t mode);
+void foldInto(std::span<double> array, const Shape& shape, std::size_t mode,
+              const Matrix& unfolding);
+
+}  // namespace fibra

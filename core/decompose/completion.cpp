@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <cmath>
+
+#include "fibra/compute/entry_workspace.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/decompose/cp_methods.hpp"
+
+namespace fibra {
+namespace {
+
+constexpr std::size_t kDampedIterations = 20;
+
+/// The factors carry the weights, because the ridge is on their squares.
+class Completion final : public CpFittingOn<EntryWorkspace> {
+ public:
+  Completion(const CpProblem& problem, const Job& job) : CpFittingOn(problem) {
+    valueScale_ = std::sqrt(entries()) / problem.statistics.norm;
+    workspace_ = problem.backend.prepareEntries(problem.tensor, EntryUse::RowSolves,
+                                                problem.setup(valueScale_), job);
+  }
+
+  void begin(std::size_t start) override {
+    const std::size_t rank = options().rank;
+    const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
+    // A random start has about the data's root mean square, which is 1.
+    double randomWeight = 1.0 / static_cast<double>(rank);
+    for (const Mode& mode : problem_.tensor->modes()) randomWeight *= std::sqrt(mode.length);
+    std::vector<double> weights =
+        fromModel ? options().initial->weights : std::vector(rank, randomWeight);
+    for (std::size_t n = 0; n < order(); ++n) {
+      Matrix factor = startOf(start, n);
+      const std::vector<double> norms = normalizeColumns(factor, ColumnSize::Norm);
+      for (std::size_t r = 0; fromModel && r < rank; ++r) weights[r] *= norms[r];
+      workspace_->setFactor(n, factor);
+    }
+    for (double& weight : weights)
+      weight = std::pow(std::abs(weight) * (fromModel ? valueScale_ : 1), 1.0 / order());
+    for (std::size_t n = 0; n < order(); ++n) workspace_->scaleColumns(n, weights);
+    iteration_ = 0;
+    dampedIterations_ = fromModel || options().fixedModes.size() + 1 == order()
+                            ? 0
+                            : std::min(kDampedIterations, options().maxIterations / 2);
+  }
+
+  void update(std::size_t mode) override {
+    RowSolve solve{options().ridge};
+    if (isNonNegative(options(), mode))
+      solve.nonNegativeSweeps = options().innerIterations.value_or(10);
+    // From a random start, exact solutions for rows with few entries run off to huge values. So
+    // the first iterations are damped relative to each row's system. The ridge grows meanwhile, as
+    // in full it could pull a start that explains nothing yet to zero.
+    if (iteration_ < dampedIterations_) {
+      const double done = static_cast<double>(iteration_) / static_cast<double>(dampedIterations_);
+      solve.jitter = std::pow(1e-3, done) / static_cast<double>(options().rank);
+      solve.ridge *= done * done;
+    }
+    workspace_->solveRows(mode, solve);
+  }
+
+  Standing standing() override {
+    balance();
+    const EntrySums sums = workspace_->entrySums(std::vector(options().rank, 1.0), 0);
+    if (!std::isfinite(sums.squaredResidual))
+      throw Error("The factors grew past the range of the numbers. Try a ridge, or a lower rank.");
+    const bool damped = iteration_++ < dampedIterations_;
+    return {.fit = 1 - std::sqrt(sums.squaredResidual / entries()),
+            .settled = damped ? std::optional(false) : std::nullopt};
+  }
+
+  CpModel model() override { return finished(std::vector(options().rank, 1.0)); }
+
+ private:
+  double entries() const { return static_cast<double>(problem_.statistics.entries); }
+
+  /// Gives a component's free columns one norm, which keeps the model and lowers the ridge's term.
+  void balance() {
+    const std::size_t rank = options().rank;
+    const std::size_t free = order() - options().fixedModes.size();
+    Matrix norms(order(), rank);
+    std::vector<double> means(rank, 1);
+    for (std::size_t n = 0; n < order(); ++n) {
+      if (isFixed(options(), n)) continue;
+      const Matrix squares = gram(n);
+      for (std::size_t r = 0; r < rank; ++r) {
+        norms(n, r) = std::sqrt(squares(r, r));
+        means[r] *= std::pow(norms(n, r), 1.0 / free);
+      }
+    }
+    for (std::size_t n = 0; n < order(); ++n) {
+      if (isFixed(options(), n)) continue;
+      for (std::size_t r = 0; r < rank; ++r)
+        norms(n, r) = means[r] > 0 ? means[r] / norms(n, r) : 1;
+      workspace_->scaleColumns(n, norms.row(n));
+    }
+  }
+
+  std::size_t iteration_ = 0;
+  std::size_t dampedIterations_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<CpFitting> prepareCompletion(const CpProblem& problem, const Job& job) {
+  return std::make_unique<Completion>(problem, job);
+}
+
+}  // namespace fibra

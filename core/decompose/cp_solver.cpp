@@ -1,0 +1,164 @@
+#include "fibra/decompose/cp_solver.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/random.hpp"
+#include "fibra/base/trace.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/decompose/cp_checks.hpp"
+#include "fibra/decompose/match.hpp"
+#include "fibra/decompose/pseudo_inverse.hpp"
+#include "fibra/tensor/subset.hpp"
+
+namespace fibra {
+namespace {
+
+constexpr std::size_t kComparedStarts = 20;
+constexpr Index kSketchRows = 4096;
+
+/// The rows of a long mode are added up in a few buckets, with random signs (a CountSketch). That
+/// keeps cosines to about 0.02, and far better near 1, so the starts' models need not be kept.
+CpModel sketchOf(const CpModel& model) {
+  CpModel sketch{{}, model.weights, {}};
+  for (const Matrix& factor : model.factors) {
+    sketch.modes.push_back({static_cast<Index>(std::min<std::size_t>(factor.rows(), kSketchRows))});
+    Matrix& buckets = sketch.factors.emplace_back(sketch.modes.back().length, model.rank());
+    const Random random(0);
+    for (std::size_t i = 0; i < factor.rows(); ++i) {
+      const std::uint64_t bits = factor.rows() > kSketchRows ? random.bitsAt(i) : 2 * i;
+      for (std::size_t r = 0; r < model.rank(); ++r)
+        buckets(bits / 2 % kSketchRows, r) += bits % 2 == 0 ? factor(i, r) : -factor(i, r);
+    }
+  }
+  return sketch;
+}
+
+HeldOut errorAt(const SparseTensor& heldOut, const CpModel& model, double mean) {
+  std::vector<double> errors(heldOut.entryCount());
+  std::array<Index, kMaxCpOrder> position{};
+  for (std::size_t e = 0; e < errors.size(); ++e) {
+    for (std::size_t n = 0; n < heldOut.order(); ++n) position[n] = heldOut.indices(n)[e];
+    errors[e] = heldOut.values()[e] - model.valueAt(position);
+  }
+  const double root = std::sqrt(errors.size());
+  const double error = statisticsOf(errors).norm / root;
+  std::ranges::transform(heldOut.values(), errors.begin(), [=](double x) { return x - mean; });
+  return {errors.size(), error, statisticsOf(errors).norm / root};
+}
+
+Matrix cosinesOf(const Matrix& gram) {
+  Matrix cosines(gram.rows(), gram.rows());
+  for (std::size_t r = 0; r < gram.rows(); ++r) {
+    for (std::size_t s = 0; s < gram.rows(); ++s)
+      cosines(r, s) = quotientOrZero(gram(r, s), std::sqrt(gram(r, r)) * std::sqrt(gram(s, s)));
+  }
+  return cosines;
+}
+
+}  // namespace
+
+CpSolver::CpSolver(const Backend& backend, TensorPtr tensor, CpOptions options, const Job& job)
+    : backend_(backend), tensor_(std::move(tensor)), options_(std::move(options)) {
+  const Stopwatch watch;
+  job.report({.activity = "Preparing"});
+  if (options_.absentUnknown && options_.holdout > 0) holdOut();
+  statistics_ = statisticsOf(tensor_->values());
+  checkCpData(tensor_->shape(), statistics_);
+  const auto prepare = options_.method == CpMethod::Poisson ? preparePoisson
+                       : options_.absentUnknown             ? prepareCompletion
+                                                            : prepareLeastSquares;
+  fitting_ = prepare({backend_, tensor_, statistics_, options_}, job);
+  prepareSeconds_ = watch.seconds();
+}
+
+void CpSolver::holdOut() {
+  const Random random(options_.seed, 1);
+  const auto isHeld = [&](std::size_t e) { return random.uniformAt(e) < options_.holdout; };
+  heldOut_ = keepEntries(*tensor_, isHeld);
+  if (heldOut_->entryCount() == 0 || heldOut_->entryCount() == tensor_->entryCount()) {
+    throw Error(formatted("{} too few to hold out a share of {}. Hold out none (--holdout 0).",
+                          formatCount(tensor_->entryCount(), "entry is", "entries are"),
+                          formatNumber(options_.holdout)));
+  }
+  tensor_ = keepEntries(*tensor_, std::not_fn(isHeld));
+}
+
+void CpSolver::examine(CpResult& result) {
+  const std::size_t order = tensor_->order();
+  std::vector<Matrix> cosines(order);
+  for (std::size_t n = 0; n < order; ++n) cosines[n] = cosinesOf(fitting_->gram(n));
+  const auto productWithout = [&](std::size_t skipped) {
+    Matrix product(options_.rank, options_.rank, 1);
+    for (std::size_t n = 0; n < order; ++n) {
+      if (n == skipped) continue;
+      std::ranges::transform(product.values(), cosines[n].values(), product.values().begin(),
+                             std::multiplies());
+    }
+    return product;
+  };
+  const auto dependent = [&] {
+    const auto [lightest, heaviest] = std::ranges::minmax(result.model.weights);
+    bool found = options_.fixedModes.empty() && lightest <= 1e-9 * heaviest;
+    for (std::size_t n = 0; n < order && !found; ++n)
+      found = !isFixed(options_, n) && pseudoInverse(productWithout(n), 1e-7).singular;
+    return found;
+  };
+  result.run.congruence = std::ranges::min(productWithout(order).values());
+  const std::optional<bool> singular = fitting_->singular();
+  result.warnings = modelWarnings(result.run, singular ? *singular : dependent(), options_);
+}
+
+CpResult CpSolver::fit(std::size_t rank, const Job& job) {
+  if (std::exchange(options_.rank, rank) != rank) fitting_->rankChanged();
+  Schedule schedule{
+      {}, options_.maxIterations, options_.tolerance, options_.starts, options_.onIteration};
+  for (std::size_t n = 0; n < tensor_->order(); ++n) {
+    if (!isFixed(options_, n)) schedule.modes.push_back(n);
+  }
+
+  CpResult best;
+  std::vector<CpModel> others;
+  CpRun run = runStarts(*fitting_, schedule, job, [&](const CpRun& ended, bool better) {
+    const bool compared = others.size() + 1 < kComparedStarts;
+    if (!better) {
+      if (compared && ended.stop != StopReason::StoppedByUser)
+        others.push_back(sketchOf(fitting_->model()));
+      return;
+    }
+    if (compared && best.model.rank() > 0) others.push_back(sketchOf(best.model));
+    best.model = {};  // Two models of a long tensor may not fit side by side.
+    best = {fitting_->model(), ended, {}};
+    examine(best);
+  });
+
+  run.congruence = best.run.congruence;
+  run.method = options_.method;
+  run.absentUnknown = options_.absentUnknown;
+  run.prepareSeconds = prepareSeconds_;
+  recordDevice(run, backend_, fitting_->plan(), job);
+  if (!others.empty()) {
+    const CpModel kept = sketchOf(best.model);
+    double sum = 0;
+    for (const CpModel& other : others) sum += matchModels(kept, other).score;
+    run.stability = sum / static_cast<double>(others.size());
+  }
+  warnOfData(*tensor_, statistics_, options_, best.warnings);
+  if (heldOut_) {
+    const HeldOut held =
+        errorAt(*heldOut_, best.model, statistics_.sum / static_cast<double>(statistics_.entries));
+    run.heldOut = held;
+    if (held.error > held.errorOfMean) {
+      best.warnings.emplace_back(
+          "The model predicts the held-out entries worse than the data's mean "
+          "does. Use a larger ridge or a lower rank.");
+    }
+  }
+  best.run = std::move(run);
+  return best;
+}
+
+}  // namespace fibra

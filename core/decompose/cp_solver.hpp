@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fibra/decompose/cp_methods.hpp"
+
+namespace fibra {
+
+/// A tensor that is prepared once for a method, and then fitted at any rank up to the options'.
+class CpSolver {
+ public:
+  CpSolver(const Backend& backend, TensorPtr tensor, CpOptions options, const Job& job);
+  CpSolver(const CpSolver&) = delete;
+  CpSolver& operator=(const CpSolver&) = delete;
+
+  /// The best of the starts, with their stability and the held-out error.
+  CpResult fit(std::size_t rank, const Job& job);
+
+ private:
+  void holdOut();
+  /// Of the model that the fitting holds: its congruence and its warnings.
+  void examine(CpResult& result);
+
+  const Backend& backend_;
+  TensorPtr tensor_;
+  TensorPtr heldOut_;
+  CpOptions options_;
+  Statistics statistics_;
+  std::unique_ptr<CpFitting> fitting_;
+  double prepareSeconds_ = 0;
+};
+
+}  // namespace fibra

@@ -1,0 +1,137 @@
+#include "fibra/decompose/cp_start.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/random.hpp"
+#include "fibra/compute/synthetic.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/tensor/subset.hpp"
+
+namespace fibra {
+namespace {
+
+bool takesFromModel(const Modes& modes, const CpOptions& options, std::size_t start,
+                    std::size_t mode) {
+  if (!options.initial) return false;
+  if (isFixed(options, mode)) return true;
+  const Mode& given = options.initial->modes[mode];
+  return start == 0 && given.length == modes[mode].length &&
+         (options.fixedModes.empty() || !labelsDiffer(given, modes[mode]));
+}
+
+void sortByWeight(CpModel& model) {
+  std::vector<std::size_t> source(model.rank());
+  std::iota(source.begin(), source.end(), 0);
+  std::ranges::sort(source, {}, [&](std::size_t r) { return std::pair(-model.weights[r], r); });
+  std::vector<double> old;
+  const auto reorder = [&](std::span<double> row) {
+    old.assign(row.begin(), row.end());
+    for (std::size_t r = 0; r < row.size(); ++r) row[r] = old[source[r]];
+  };
+  reorder(model.weights);
+  for (Matrix& factor : model.factors) {
+    for (std::size_t i = 0; i < factor.rows(); ++i) reorder(factor.row(i));
+  }
+}
+
+}  // namespace
+
+bool isFixed(const CpOptions& options, std::size_t mode) {
+  return std::ranges::count(options.fixedModes, mode) > 0;
+}
+
+bool isNonNegative(const CpOptions& options, std::size_t mode) {
+  return options.method == CpMethod::NonNegative &&
+         (options.nonNegativeModes.empty() ||
+          std::ranges::count(options.nonNegativeModes, mode) > 0);
+}
+
+bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t start) {
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    if (!takesFromModel(modes, options, start, n)) return false;
+  }
+  return true;
+}
+
+Matrix startingFactor(const Modes& modes, const CpOptions& options, std::size_t start,
+                      std::size_t mode) {
+  if (!takesFromModel(modes, options, start, mode))
+    return randomMatrix(modes[mode].length, options.rank, Random(options.seed + start).bitsAt(mode),
+                        0);
+  Matrix factor = options.initial->factors[mode];
+  if (isNonNegative(options, mode) && !isFixed(options, mode)) {
+    for (double& value : factor.values()) value = std::abs(value);
+  }
+  return factor;
+}
+
+void alignFixedModes(TensorPtr& tensor, CpOptions& options, std::vector<std::string>& warnings) {
+  for (const std::size_t n : options.fixedModes) {
+    const Mode mode = tensor->modes()[n];
+    if (!labelsDiffer(mode, options.initial->modes[n])) continue;
+    const std::vector<Index> rows = matchIndices(mode, options.initial->modes[n]);
+    const auto missing = static_cast<std::size_t>(std::ranges::count(rows, kNoIndex));
+    if (missing == rows.size()) {
+      throw Error(
+          formatted("The model knows none of the data's labels of {}, such as \"{}\", so that "
+                    "mode cannot be held fixed.",
+                    mode.title(n), mode.label(0)));
+    }
+    CpModel aligned = *options.initial;
+    aligned.modes[n] = mode;
+    aligned.factors[n] = Matrix(rows.size(), aligned.rank());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i] != kNoIndex)
+        std::ranges::copy(options.initial->factors[n].row(rows[i]),
+                          aligned.factors[n].row(i).begin());
+    }
+    options.initial = std::make_shared<const CpModel>(std::move(aligned));
+    if (missing == 0) continue;
+
+    const std::size_t before = tensor->entryCount();
+    tensor = keepEntries(*tensor,
+                         [&](std::size_t e) { return rows[tensor->indices(n)[e]] != kNoIndex; });
+    warnings.push_back(
+        formatted("The model lacks {} of {}, such as \"{}\". That left {} out of the fit.",
+                  formatCount(missing, "label", "labels"), mode.title(n),
+                  mode.label(std::ranges::find(rows, kNoIndex) - rows.begin()),
+                  formatCount(before - tensor->entryCount(), "entry", "entries")));
+  }
+}
+
+CpModel finishedModel(CpModel model, const CpOptions& options, double valueScale) {
+  if (options.method == CpMethod::LeastSquares && options.fixedModes.empty()) {
+    normalize(model);
+  } else {
+    // No sign may change. A fixed factor was stored as a positive multiple of the one given.
+    const ColumnSize size =
+        options.method == CpMethod::Poisson ? ColumnSize::Sum : ColumnSize::Norm;
+    for (std::size_t n = 0; n < model.order(); ++n) {
+      std::vector<double> sizes = normalizeColumns(model.factors[n], size);
+      if (isFixed(options, n)) {
+        model.factors[n] = options.initial->factors[n];
+        const std::vector<double> given = normalizeColumns(model.factors[n], size);
+        std::ranges::transform(sizes, given, sizes.begin(), quotientOrZero);
+        model.factors[n] = options.initial->factors[n];
+      }
+      for (std::size_t r = 0; r < model.rank(); ++r) {
+        model.weights[r] *= sizes[r];
+        // Any unit column serves a component of weight 0.
+        if (sizes[r] == 0 && !isFixed(options, n)) model.factors[n](0, r) = 1;
+      }
+    }
+    if (options.fixedModes.empty()) sortByWeight(model);
+  }
+  for (double& weight : model.weights) {
+    weight /= valueScale;
+    if (std::isinf(weight))
+      throw Error("The model's weights exceed the largest number, 1.8e308. Scale the data down.");
+  }
+  return model;
+}
+
+}  // namespace fibra

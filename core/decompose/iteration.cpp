@@ -1,0 +1,133 @@
+#include "fibra/decompose/iteration.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/trace.hpp"
+
+namespace fibra {
+namespace {
+
+/// Iterations still to come, if the change of fit falls as the power of the iteration number that
+/// it has followed over the last half. ALS slows down as it goes, so a geometric law promises too
+/// much.
+double iterationsLeft(std::span<const double> fits, const Schedule& schedule) {
+  const auto allowed = static_cast<double>(schedule.maxIterations - fits.size());
+  if (fits.size() < 4 || schedule.tolerance == 0) return allowed;
+  const auto change = [&](std::size_t k) { return std::abs(fits[k] - fits[k - 1]); };
+  const double latest = change(fits.size() - 1);
+  const double power = std::log2(change((fits.size() - 1) / 2) / latest);
+  const double needed =
+      static_cast<double>(fits.size()) * (std::pow(latest / schedule.tolerance, 1 / power) - 1);
+  return power > 0 && std::isfinite(needed) ? std::clamp(needed, 0.0, allowed) : allowed;
+}
+
+Progress progressOf(const CpRun& run, std::size_t start, const Schedule& schedule) {
+  const auto done = static_cast<double>(run.iterations());
+  // The fit says little of when Poisson CP will meet its own test.
+  const double left = run.logLikelihood ? static_cast<double>(schedule.maxIterations) - done
+                                        : iterationsLeft(run.fits, schedule);
+  const std::span recent =
+      std::span(run.iterationSeconds).last(std::min<std::size_t>(run.iterations(), 50));
+  const double pace =
+      std::accumulate(recent.begin(), recent.end(), 0.0) / static_cast<double>(recent.size());
+  const auto laterStarts = static_cast<double>(schedule.starts - start - 1);
+  const std::string prefix =
+      schedule.starts > 1 ? formatted("Start {} of {}, iteration", start + 1, schedule.starts)
+                          : "Iteration";
+  const std::string measure = run.logLikelihood
+                                  ? "log-likelihood " + formatNumber(*run.logLikelihood, 8)
+                                  : formatted("fit {:.6f}", run.fit);
+  return {.activity = formatted("{} {}, {}", prefix, run.iterations(), measure),
+          .fraction = (static_cast<double>(start) + done / (done + left)) /
+                      static_cast<double>(schedule.starts),
+          .secondsLeft = (left + laterStarts * (done + left)) * pace};
+}
+
+/// Returns whether the run has settled.
+bool measure(Fitting& fitting, CpRun& run, double tolerance) {
+  const Standing standing = fitting.standing();
+  run.fit = standing.fit;
+  run.logLikelihood = standing.logLikelihood;
+  run.innerIterations = standing.innerIterations;
+  return standing.settled.value_or(!run.fits.empty() &&
+                                   std::abs(run.fit - run.fits.back()) < tolerance);
+}
+
+CpRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, const Job& job) {
+  CpRun run;
+  run.stop = StopReason::IterationLimit;
+  while (run.iterations() < schedule.maxIterations) {
+    const Stopwatch watch;
+    for (const std::size_t mode : schedule.modes) {
+      // Before the first update there is no model to keep.
+      const bool midway = mode != schedule.modes.front();
+      if (job.stop.stop_requested() && (midway || run.iterations() > 0)) {
+        if (midway) measure(fitting, run, 0);
+        run.stop = StopReason::StoppedByUser;
+        return run;
+      }
+      fitting.update(mode);
+    }
+    const bool settled = measure(fitting, run, schedule.tolerance);
+    run.fits.push_back(run.fit);
+    if (run.logLikelihood) run.logLikelihoods.push_back(*run.logLikelihood);
+    run.iterationSeconds.push_back(watch.seconds());
+    if (schedule.onIteration) schedule.onIteration(start, run.fits);
+    job.report(progressOf(run, start, schedule));
+    if (settled) {
+      run.stop = StopReason::Converged;
+      break;
+    }
+  }
+  return run;
+}
+
+double meritOf(const CpRun& run) { return run.logLikelihood.value_or(run.fit); }
+
+}  // namespace
+
+CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
+                const std::function<void(const CpRun&, bool)>& ended) {
+  job.throwIfStopped();
+  const Stopwatch watch;
+  CpRun best;
+  std::vector<double> fits;
+  std::vector<double> logLikelihoods;
+  bool stopped = false;
+  for (std::size_t start = 0; start < schedule.starts && !stopped; ++start) {
+    fitting.begin(start);
+    const CpRun run = iterate(fitting, start, schedule, job);
+    fits.push_back(run.fit);
+    if (run.logLikelihood) logLikelihoods.push_back(*run.logLikelihood);
+    const bool better = start == 0 || meritOf(run) > meritOf(best);
+    if (better) best = run;
+    ended(run, better);
+    stopped = run.stop == StopReason::StoppedByUser ||
+              (job.stop.stop_requested() && start + 1 < schedule.starts);
+  }
+  if (stopped) best.stop = StopReason::StoppedByUser;
+  best.startFits = std::move(fits);
+  best.startLogLikelihoods = std::move(logLikelihoods);
+  best.computeSeconds = watch.seconds();
+  return best;
+}
+
+void recordDevice(CpRun& run, const Backend& backend, const MemoryPlan& plan, const Job& job) {
+  run.onGpu = backend.kind() == DeviceKind::Gpu;
+  run.device = backend.description();
+  run.layout = plan.layout;
+  run.streamed = plan.streamed;
+  if (job.trace != nullptr) run.profile = job.trace->totals();
+}
+
+double fitOfShare(double residualShare) {
+  return residualShare < 16 * std::numeric_limits<double>::epsilon() ? 1
+                                                                     : 1 - std::sqrt(residualShare);
+}
+
+}  // namespace fibra

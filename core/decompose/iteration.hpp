@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "fibra/compute/backend.hpp"
+#include "fibra/tensor/cp_run.hpp"
+
+/// What all decompositions share: the loop over starts, iterations and modes.
+namespace fibra {
+
+struct Standing {
+  double fit = 0;
+  std::optional<double> logLikelihood{};
+  /// Set where the method, and not the change of fit, says whether the run is done.
+  std::optional<bool> settled{};
+  std::uint64_t innerIterations = 0;
+};
+
+/// A method on its prepared tensor.
+class Fitting {
+ public:
+  virtual ~Fitting() = default;
+
+  virtual MemoryPlan plan() const = 0;
+  /// Sets the factors for a start, counted from 0.
+  virtual void begin(std::size_t start) = 0;
+  /// Improves one mode's factor. After it the model is whole.
+  virtual void update(std::size_t mode) = 0;
+  /// Ends an iteration.
+  virtual Standing standing() = 0;
+};
+
+struct Schedule {
+  std::vector<std::size_t> modes;  ///< Those that an iteration updates.
+  std::size_t maxIterations = 1;
+  double tolerance = 0;
+  std::size_t starts = 1;
+  std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
+};
+
+/// Returns the best start's run, with the results of all starts and the time. `ended` is called
+/// after each, while the fitting holds its model. Throws `Stopped` only before the first update.
+CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
+                const std::function<void(const CpRun& run, bool best)>& ended);
+
+void recordDevice(CpRun& run, const Backend& backend, const MemoryPlan& plan, const Job& job);
+
+/// 1 − ‖X − M‖ / ‖X‖, from the ratio of their squares, in which rounding is all that is left near
+/// 0.
+double fitOfShare(double residualShare);
+
+}  // namespace fibra

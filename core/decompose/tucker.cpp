@@ -1,0 +1,227 @@
+#include "fibra/decompose/tucker.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/random.hpp"
+#include "fibra/base/trace.hpp"
+#include "fibra/compute/synthetic.hpp"
+#include "fibra/compute/tucker_workspace.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/decompose/cp_checks.hpp"
+#include "fibra/decompose/iteration.hpp"
+#include "fibra/decompose/pseudo_inverse.hpp"
+
+namespace fibra {
+namespace {
+
+constexpr std::size_t kMostPasses = 8;
+
+double squareOf(std::span<const double> values) {
+  return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+}
+
+/// A mode's new factor holds the leading left singular vectors of its Y (see `TuckerWorkspace`).
+/// They are found by subspace iteration from the core, whose unfolding is YᵀU. So neither Y nor its
+/// square is needed whole.
+class Hooi final : public Fitting {
+ public:
+  Hooi(const Backend& backend, TensorPtr tensor, const Statistics& statistics,
+       const TuckerOptions& options, const Job& job)
+      : tensor_(std::move(tensor)),
+        options_(options),
+        valueScale_(unitScale(statistics.largestMagnitude())),
+        norm_(statistics.norm * valueScale_),
+        smallest_(options.precision == Precision::Float64 ? 1e-5 : 1e-2),
+        workspace_(backend.prepareTucker(
+            tensor_, {options.ranks, options.precision, valueScale_, options.memoryLimit}, job)) {}
+
+  MemoryPlan plan() const override { return workspace_->plan(); }
+
+  void begin(std::size_t start) override {
+    seeds_ = Random(options_.seed + start);
+    const TuckerPtr initial = start == 0 ? options_.initial : nullptr;
+    for (std::size_t n = 0; n < tensor_->order(); ++n) {
+      workspace_->setFactor(
+          n, orthonormalized(
+                 initial ? initial->factors[n]
+                         : randomMatrix(tensor_->length(n), options_.ranks[n], seeds_.bits(), 0)));
+    }
+    core_ = initial ? initial->core : Buffer<double>(cellsOf(options_.ranks), 0);
+    for (double& value : core_) value *= valueScale_;
+  }
+
+  void update(std::size_t mode) override {
+    Matrix cross = unfolded(core_, options_.ranks, mode);
+    // Further passes are cheap only where a back end can keep Y.
+    const bool small = tensor_->length(mode) * cross.rows() <=
+                       std::max<std::size_t>(2 * tensor_->entryCount(), 1 << 22);
+    Matrix whitening;
+    std::size_t live = 0;
+    for (std::size_t pass = 0; pass < (small ? kMostPasses : 1); ++pass) {
+      const double before = squareOf(cross.values());
+      const Projection projection = workspace_->project(mode, directionsOf(cross));
+      std::tie(whitening, live) = whiteningOf(projection.gram);
+      cross = product(projection.cross, whitening);
+      if (pass > 0 && squareOf(cross.values()) - before < 1e-7 * before) break;
+    }
+    workspace_->transformFactor(mode, whitening);
+    foldInto(core_, options_.ranks, mode, cross);
+    if (live == cross.columns()) return;
+
+    // Y has too few directions. Any others complete the basis, and have no part in the core.
+    Matrix factor = workspace_->factor(mode);
+    for (std::size_t r = live; r < factor.columns(); ++r)
+      randomizeColumn(factor, r, seeds_.bits(), -1);
+    workspace_->setFactor(mode, orthonormalized(std::move(factor)));
+  }
+
+  Standing standing() override { return {fitOfShare(1 - squareOf(core_) / (norm_ * norm_))}; }
+
+  /// Turned so that the core's slices are orthogonal and fall, with columns that lean positive.
+  TuckerModel model() const {
+    TuckerModel model{tensor_->modes(), core_, {}};
+    for (std::size_t n = 0; n < model.order(); ++n) {
+      const Matrix cross = unfolded(model.core, options_.ranks, n);
+      Matrix rotation = eigensystemOf(crossProduct(cross, cross)).vectors;
+      Matrix& factor = model.factors.emplace_back(product(workspace_->factor(n), rotation));
+      std::vector<double> signs(factor.columns());
+      for (std::size_t i = 0; i < factor.rows(); ++i) {
+        for (std::size_t r = 0; r < signs.size(); ++r)
+          signs[r] += factor(i, r) * std::abs(factor(i, r));
+      }
+      for (double& sign : signs) sign = sign < 0 ? -1 : 1;
+      scaleColumns(factor, signs);
+      scaleColumns(rotation, signs);
+      foldInto(model.core, options_.ranks, n, product(cross, rotation));
+    }
+    for (double& value : model.core) value /= valueScale_;
+    return model;
+  }
+
+ private:
+  /// V Σ⁻¹ of the core's unfolding, which makes Y V Σ⁻¹ nearly orthonormal already. Random
+  /// directions stand in for those that it lacks.
+  Matrix directionsOf(const Matrix& cross) {
+    const auto [squares, rotation] = eigensystemOf(crossProduct(cross, cross));
+    Matrix directions = product(cross, rotation);
+    const double largest = squares[0] > 0 ? std::sqrt(squares[0]) : norm_ / smallest_;
+    std::vector<double> scales(squares.size());
+    for (std::size_t r = 0; r < scales.size(); ++r) {
+      const double singular = std::sqrt(std::max(squares[r], 0.0));
+      if (singular < 1e-7 * largest) randomizeColumn(directions, r, seeds_.bits(), -1);
+      scales[r] = 1 / std::max(singular, smallest_ * largest);
+    }
+    directions = orthonormalized(std::move(directions));
+    scaleColumns(directions, scales);
+    return directions;
+  }
+
+  /// T with U T orthonormal in its first columns and zero in the rest, and the number of the first.
+  std::pair<Matrix, std::size_t> whiteningOf(const Matrix& gram) const {
+    auto [scales, rotation] = eigensystemOf(gram);
+    if (!std::isfinite(scales[0]))
+      throw Error("The factors grew past the range of the numbers. Try FP64.");
+    const double least = scales[0] * (options_.precision == Precision::Float64 ? 1e-10 : 1e-6);
+    const auto live = std::ranges::count_if(scales, [=](double square) { return square > least; });
+    for (double& scale : scales) scale = scale > least ? 1 / std::sqrt(scale) : 0;
+    scaleColumns(rotation, scales);
+    return {std::move(rotation), live};
+  }
+
+  TensorPtr tensor_;
+  const TuckerOptions& options_;
+  double valueScale_;
+  double norm_;
+  double smallest_;  ///< No direction is magnified by more than its inverse.
+  std::unique_ptr<TuckerWorkspace> workspace_;
+  Random seeds_{0};
+  Buffer<double> core_;
+};
+
+void checkRanks(const Modes& modes, const Statistics& statistics, const TuckerOptions& options) {
+  checkData("Tucker", shapeOf(modes), statistics);
+  const Shape& ranks = options.ranks;
+  if (ranks.size() != modes.size()) {
+    throw Error(formatted("Tucker needs a rank for each of the {} modes, but {} given.",
+                          modes.size(), formatCount(ranks.size(), "was", "were")));
+  }
+  const std::uint64_t cells = cellsOf(ranks);
+  if (cells == 0 || options.maxIterations == 0 || options.starts == 0)
+    throw Error("Tucker needs ranks, a number of iterations and a number of starts of at least 1.");
+  for (std::size_t n = 0; n < ranks.size(); ++n) {
+    if (ranks[n] <= modes[n].length) continue;
+    throw Error(formatted("Rank {} is too high for {}: the mode has only {}.", ranks[n],
+                          modes[n].title(n), formatCount(modes[n].length, "row", "rows")));
+  }
+  if (cells > kMaxCoreCells) {
+    throw Error(
+        formatted("A core of {} has more than the {} cells that are allowed. Lower the ranks.",
+                  formatShape(ranks), formatCount(kMaxCoreCells)));
+  }
+  for (std::size_t n = 0; n < ranks.size(); ++n) {
+    if (ranks[n] <= cells / ranks[n]) continue;
+    throw Error(formatted(
+        "Rank {} is too high for {}: it cannot exceed the product of the other ranks, {}.",
+        ranks[n], modes[n].title(n), cells / ranks[n]));
+  }
+  const TuckerPtr& start = options.initial;
+  if (start && (shapeOf(start->modes) != shapeOf(modes) || start->ranks() != ranks)) {
+    throw Error(
+        formatted("The starting model is {} with a core of {}, but {} with a core of {} is needed.",
+                  formatShape(shapeOf(start->modes)), formatShape(start->ranks()),
+                  formatShape(shapeOf(modes)), formatShape(ranks)));
+  }
+}
+
+std::vector<std::string> warningsFor(const TuckerModel& model) {
+  for (std::size_t n = 0; n < model.order(); ++n) {
+    const std::vector<double> norms = model.sliceNorms(n);
+    const auto used =
+        std::ranges::count_if(norms, [&](double norm) { return norm > 1e-6 * norms[0]; });
+    if (std::cmp_equal(used, norms.size())) continue;
+    return {formatted("Rank {} is too high for {}: the model uses only {}. Try lower ranks.",
+                      norms.size(), model.modes[n].title(n),
+                      formatCount(used, "component", "components"))};
+  }
+  return {};
+}
+
+}  // namespace
+
+MemoryPlan planTucker(const Backend& backend, const Shape& shape, const Statistics& statistics,
+                      const TuckerOptions& options) {
+  checkRanks(unlabelledModes(shape), statistics, options);
+  return backend.planTucker(shape, statistics.entries,
+                            {options.ranks, options.precision, 1, options.memoryLimit});
+}
+
+TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor,
+                       const TuckerOptions& options, const Job& job) {
+  const Stopwatch watch;
+  const Statistics statistics = statisticsOf(tensor->values());
+  checkRanks(tensor->modes(), statistics, options);
+  job.report({.activity = "Preparing"});
+  Hooi hooi(backend, tensor, statistics, options, job);
+  const double prepareSeconds = watch.seconds();
+
+  Schedule schedule{std::vector<std::size_t>(tensor->order()), options.maxIterations,
+                    options.tolerance, options.starts, options.onIteration};
+  std::iota(schedule.modes.begin(), schedule.modes.end(), 0);
+  TuckerResult result;
+  result.run = runStarts(hooi, schedule, job, [&](const CpRun& /*run*/, bool best) {
+    if (!best) return;
+    result.model = {};
+    result.model = hooi.model();
+  });
+  result.run.prepareSeconds = prepareSeconds;
+  recordDevice(result.run, backend, hooi.plan(), job);
+  result.warnings = warningsFor(result.model);
+  if (options.initial) warnOfLabels(tensor->modes(), options.initial->modes, result.warnings);
+  return result;
+}
+
+}  // namespace fibra

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "fibra/compute/backend.hpp"
+#include "fibra/tensor/cp_run.hpp"
+#include "fibra/tensor/statistics.hpp"
+#include "fibra/tensor/tucker_model.hpp"
+
+namespace fibra {
+
+/// As `CpOptions`, with a rank for each mode.
+struct TuckerOptions {
+  Shape ranks;
+  std::size_t maxIterations = 500;
+  double tolerance = 1e-6;
+  std::uint64_t seed = 1;
+  std::size_t starts = 1;
+  TuckerPtr initial{};
+  Precision precision = Precision::Float64;
+  std::optional<std::uint64_t> memoryLimit{};
+  std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
+};
+
+struct TuckerResult {
+  TuckerModel model;
+  CpRun run;
+  std::vector<std::string> warnings;
+};
+
+/// Checks the data and the ranks, from their facts alone, and says what a run would take.
+MemoryPlan planTucker(const Backend& backend, const Shape& shape, const Statistics& statistics,
+                      const TuckerOptions& options);
+
+/// Higher-order orthogonal iteration, with absent cells as zero. It stops as `fitCp` does.
+TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor,
+                       const TuckerOptions& options, const Job& job = {});
+
+}  // namespace fibra

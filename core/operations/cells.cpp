@@ -1,0 +1,102 @@
+#include "fibra/operations/cells.hpp"
+
+#include <algorithm>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+#include "fibra/base/parallel.hpp"
+#include "fibra/prepare/selection.hpp"
+#include "fibra/tensor/subset.hpp"
+
+namespace fibra {
+namespace {
+
+/// The model's values at `count` cells, of which `indexOf(cell, mode)` gives the indices.
+Buffer<double> valuesAt(const Item& model, std::size_t count,
+                        const std::function<Index(std::size_t, std::size_t)>& indexOf,
+                        const Job& job) {
+  const TuckerPtr tucker = model.isTucker() ? model.tuckerModel() : nullptr;
+  const ModelPtr cp = tucker ? nullptr : model.model();
+  Buffer<double> values(count);
+  parallelBlocks(count, 256, [&](std::size_t begin, std::size_t end) {
+    job.throwIfStopped();
+    Cell cell(model.shape.size());
+    for (std::size_t k = begin; k < end; ++k) {
+      for (std::size_t n = 0; n < cell.size(); ++n) cell[n] = indexOf(k, n);
+      values[k] = tucker ? tucker->valueAt(cell) : cp->valueAt(cell);
+    }
+  });
+  return values;
+}
+
+}  // namespace
+
+std::vector<Cell> parseCells(const Modes& modes, std::span<const std::string> texts) {
+  std::vector<Cell> cells;
+  for (const std::string& text : texts) {
+    const std::vector<std::string> labels = splitList(text);
+    if (labels.size() != modes.size()) {
+      throw Error(
+          formatted("A cell needs a label or an index for each of the {} modes, such as {}, but "
+                    "\"{}\" has {}.",
+                    modes.size(), cellText(modes, Cell(modes.size())), text, labels.size()));
+    }
+    Cell& cell = cells.emplace_back();
+    for (std::size_t n = 0; n < modes.size(); ++n)
+      cell.push_back(prepare::select(modes, n, {.keep = {labels[n]}}).front().first);
+  }
+  return cells;
+}
+
+std::string cellText(const Modes& modes, std::span<const Index> cell) {
+  std::vector<std::string> labels(modes.size());
+  for (std::size_t n = 0; n < modes.size(); ++n)
+    labels[n] =
+        modes[n].labels ? modes[n].label(cell[n]) : std::to_string(std::uint64_t{cell[n]} + 1);
+  return joinList(labels);
+}
+
+Modes modesOf(const Item& item) {
+  if (item.dataFacts() != nullptr) return item.tensor()->modes();
+  return item.isTucker() ? item.tuckerModel()->modes : item.model()->modes;
+}
+
+std::vector<double> predict(const Item& model, std::span<const Cell> cells, const Job& job) {
+  for (const Cell& cell : cells) {
+    if (!std::ranges::equal(cell, model.shape, std::less()))
+      throw Error(
+          formatted("A cell lies outside the model, which is {}.", formatShape(model.shape)));
+  }
+  const Buffer<double> values =
+      valuesAt(model, cells.size(), [&](std::size_t k, std::size_t n) { return cells[k][n]; }, job);
+  return {values.begin(), values.end()};
+}
+
+Item predictAt(const Item& model, const Item& where, const Job& job) {
+  const TensorPtr tensor = where.tensor();
+  const Modes modes = modesOf(model);
+  if (tensor->order() != modes.size())
+    throw Error(formatted("The model has {} modes, but \"{}\" has {}.", modes.size(), where.name,
+                          tensor->order()));
+  Coordinates entries(modes.size());
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    const Mode& given = tensor->modes()[n];
+    const std::vector<Index> rows =
+        labelsDiffer(given, modes[n]) ? matchIndices(given, modes[n]) : std::vector<Index>();
+    for (const Index index : tensor->indices(n)) {
+      if (entries.indices[n].emplace_back(rows.empty() ? index : rows[index]) < modes[n].length)
+        continue;
+      throw Error(formatted("The model has no \"{}\" in {}, so it cannot predict there.",
+                            given.label(index), modes[n].title(n)));
+    }
+  }
+  entries.values = valuesAt(
+      model, tensor->entryCount(),
+      [&](std::size_t e, std::size_t n) { return entries.indices[n][e]; }, job);
+  return makeDataItem(model.name + " at " + where.name,
+                      std::make_shared<const SparseTensor>(modes, std::move(entries), job),
+                      {.format = "Predicted", .absentUnknown = true});
+}
+
+}  // namespace fibra

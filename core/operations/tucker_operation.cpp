@@ -1,0 +1,68 @@
+#include "fibra/operations/tucker_operation.hpp"
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/parallel.hpp"
+#include "fibra/decompose/tucker.hpp"
+#include "fibra/operations/fitting.hpp"
+
+namespace fibra {
+namespace {
+
+TuckerOptions optionsOf(const Arguments& arguments) {
+  const std::string text = argument<std::string>(arguments, "ranks").value();
+  const std::optional<Shape> ranks = parseRanks(text, ',');
+  if (!ranks) {
+    throw UsageError(
+        formatted("Ranks (--ranks) must be a whole number from 1 for each mode, such as "
+                  "3,3,3, but is \"{}\".",
+                  text));
+  }
+  TuckerOptions options{*ranks};
+  setFitOptions(options, arguments);
+  return options;
+}
+
+Item fit(const Item* given, const Item& data, const Arguments& arguments, const Devices& devices,
+         const Job& job, const FitObserver& onIteration) {
+  const Arguments completed = completeArguments(tuckerParameters(), arguments);
+  const Placement placement = estimateTucker(data, completed, devices);
+  Profiler profiler(job);
+  TuckerOptions options = optionsOf(completed);
+  options.onIteration = onIteration;
+  TuckerResult result;
+  withThreads(threadsOf(completed), [&] {
+    if (const auto start = startOf(given, completed, job)) options.initial = start->tuckerModel();
+    result = fitTucker(*placement.backend, data.tensor(), options, profiler.job());
+  });
+
+  Item item = makeTuckerItem("Tucker, " + formatShape(options.ranks),
+                             std::make_shared<const TuckerModel>(std::move(result.model)),
+                             std::move(result.run));
+  recordFit(item, data, given, {"tucker", "", completed}, placement, result.warnings, profiler);
+  return item;
+}
+
+}  // namespace
+
+Placement estimateTucker(const Item& data, const Arguments& arguments, const Devices& devices) {
+  const Arguments completed = completeArguments(tuckerParameters(), arguments);
+  const TuckerOptions options = optionsOf(completed);
+  Placement placement = place(completed, devices, [&](const Backend& backend) {
+    return planTucker(backend, data.shape, factsToFit(data).statistics, options);
+  });
+  warnOfUnknownCells(data, placement.warnings);
+  return placement;
+}
+
+Item runTucker(const Item& data, const Arguments& arguments, const Devices& devices, const Job& job,
+               const FitObserver& onIteration) {
+  return fit(nullptr, data, arguments, devices, job, onIteration);
+}
+
+Item runTuckerFrom(const Item& start, const Item& data, const Arguments& arguments,
+                   const Devices& devices, const Job& job, const FitObserver& onIteration) {
+  return fit(&start, data, arguments, devices, job, onIteration);
+}
+
+}  // namespace fibra
