@@ -11,6 +11,8 @@ fibra_layer(views PREFIX gui
           plots/drawing.hpp plots/drawing.cpp
           plots/figure.hpp
           plots/legend.hpp plots/legend.cpp
+          plots/numbers.hpp
+          plots/scatter_figure.hpp plots/scatter_figure.cpp
           plots/text.hpp plots/text.cpp
           plots/theme.hpp
           plots/ticks.hpp plots/ticks.cpp
@@ -22,14 +24,19 @@ fibra_layer(views PREFIX gui
           profile/time_view.hpp profile/time_view.cpp
           profile/timeline_view.cpp
           views/cloud_view.cpp
+          views/component_rows.hpp views/component_rows.cpp
+          views/component_tint.hpp views/component_tint.cpp
           views/components_view.cpp
           views/factors_view.cpp
           views/fit_view.hpp views/fit_view.cpp
+          views/loading_plot.hpp views/loading_plot.cpp
           views/modes_view.cpp
           views/pattern_figure.hpp views/pattern_figure.cpp
           views/pattern_view.cpp
           views/projected_view.hpp views/projected_view.cpp
           views/row_split_figure.hpp views/row_split_figure.cpp
+          views/subject.hpp views/subject.cpp
+          views/tabs.hpp views/tabs.cpp
           views/task.hpp
           views/view.hpp views/view.cpp
   PUBLIC fibra::operations fibra::view Qt6::Gui)
@@ -81,7 +88,7 @@ fibra_layer(gui
           window/data_commands.hpp window/data_commands.cpp
           window/file_commands.hpp window/file_commands.cpp
           window/item_commands.hpp window/item_commands.cpp
-          window/main_window.hpp window/main_window.cpp
+          window/main_window.hpp window/main_window.cpp window/main_window_wiring.cpp
           window/profile_commands.hpp window/profile_commands.cpp
           window/sample.hpp window/sample.cpp
           window/status_bar.hpp window/status_bar.cpp

@@ -67,4 +67,9 @@ ModeKind kindOf(const Mode& mode) {
   return rises(*mode.labels, numberIn<double>) ? ModeKind::Numbers : ModeKind::Categories;
 }
 
+double coordinateOf(const Mode& mode, ModeKind kind, Index index) {
+  if (kind != ModeKind::Dates && kind != ModeKind::Numbers) return index;
+  return (kind == ModeKind::Dates ? dayIn : numberIn<double>)((*mode.labels)[index]).value();
+}
+
 }  // namespace fibra

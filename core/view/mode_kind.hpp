@@ -15,4 +15,7 @@ enum class ModeKind {
 
 ModeKind kindOf(const Mode& mode);
 
+/// What a label of `Numbers` says, or the days from 1970 of one of `Dates`; else the index.
+double coordinateOf(const Mode& mode, ModeKind kind, Index index);
+
 }  // namespace fibra

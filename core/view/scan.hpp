@@ -15,6 +15,8 @@ namespace fibra {
 struct Slice {
   std::size_t mode = 0;
   Index index = 0;
+
+  bool operator==(const Slice&) const = default;
 };
 
 using Slices = std::vector<Slice>;

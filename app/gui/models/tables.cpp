@@ -23,9 +23,17 @@ QVariant cellAlignment(bool numeric) {
 
 void EntriesModel::show(TensorPtr tensor, std::size_t page) {
   beginResetModel();
+  if (tensor != tensor_) marked_ = {};
   tensor_ = std::move(tensor);
   first_ = std::min(page * pageSize_, entryCount());
   endResetModel();
+}
+
+void EntriesModel::mark(std::function<bool(std::size_t)> marked, const QColor& colour) {
+  marked_ = std::move(marked);
+  markColour_ = colour;
+  if (rowCount() > 0)
+    emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1), {Qt::BackgroundRole});
 }
 
 int EntriesModel::rowCount(const QModelIndex& parent) const {
@@ -44,8 +52,9 @@ QVariant EntriesModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const auto column = static_cast<std::size_t>(index.column());
   if (role == Qt::TextAlignmentRole) return cellAlignment(isNumeric(column));
-  if (role != Qt::DisplayRole) return {};
   const std::size_t entry = first_ + index.row();
+  if (role == Qt::BackgroundRole && marked_ && marked_(entry)) return markColour_;
+  if (role != Qt::DisplayRole) return {};
   if (column == tensor_->order()) return exactText(tensor_->values()[entry]);
   return qt(tensor_->modes()[column].label(tensor_->indices(column)[entry]));
 }

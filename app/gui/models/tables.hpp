@@ -1,6 +1,8 @@
 #pragma once
 
 #include <QAbstractTableModel>
+#include <QColor>
+#include <functional>
 
 #include "fibra/gui/models/profile_model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
@@ -18,6 +20,8 @@ class EntriesModel : public QAbstractTableModel {
 
   /// Null empties the table.
   void show(TensorPtr tensor, std::size_t page = 0);
+  /// The entries that `marked` picks out get a background. It is asked as they come into sight.
+  void mark(std::function<bool(std::size_t)> marked, const QColor& colour);
   const TensorPtr& tensor() const { return tensor_; }
   std::size_t entryCount() const { return tensor_ ? tensor_->entryCount() : 0; }
   std::size_t pageSize() const { return pageSize_; }
@@ -33,6 +37,8 @@ class EntriesModel : public QAbstractTableModel {
   std::size_t pageSize_;
   TensorPtr tensor_;
   std::size_t first_ = 0;
+  std::function<bool(std::size_t)> marked_;
+  QColor markColour_;
 };
 
 }  // namespace fibra::gui

@@ -50,14 +50,16 @@ void ControlPanel::setControls(const std::vector<Control>& controls, QWidget* pr
 
   for (const Control& control : controls) {
     if ((control.sliced != nullptr) != (kind_ == Kind::Slices)) continue;
-    const bool typed = control.sliced != nullptr && control.sliced->mode.length > kLongestList;
-    QWidget* editor = typed ? makeField(control) : makeList(control);
+    const bool tooLong = control.sliced != nullptr && control.sliced->mode.length > kLongestList;
+    QWidget* editor = control.text ? makeTextField(control)
+                      : tooLong    ? makeField(control)
+                                   : makeList(control);
     editor->setObjectName(control.key);
     editor->setAccessibleName(kind_ == Kind::Bar ? control.label : "Slice " + control.label);
     QWidget* row = editor;
     if (kind_ == Kind::Slices) {
-      if (layout()->count() == 0)
-        layout()->addWidget(plainLabel("SLICE THE OTHER MODES", "heading"));
+      const QString heading = control.heading.isEmpty() ? "SLICE THE OTHER MODES" : control.heading;
+      if (layout()->count() == 0) layout()->addWidget(plainLabel(heading, "heading"));
       editor->setFixedWidth(kSliceWidth);
       row = new QWidget;
       const bool longName = fontMetrics().horizontalAdvance(control.label) > kSliceNameWidth;
@@ -98,6 +100,16 @@ QWidget* ControlPanel::makeList(const Control& control) {
   connect(list, &QComboBox::currentIndexChanged, this,
           [this, key = control.key](int option) { emit chosen(key, option); });
   return list;
+}
+
+QWidget* ControlPanel::makeTextField(const Control& control) {
+  auto* field = new QLineEdit(*control.text);
+  field->setPlaceholderText(control.label);
+  field->setClearButtonEnabled(true);
+  field->setMinimumWidth(std::min(fontMetrics().horizontalAdvance(control.label) + 50, 420));
+  connect(field, &QLineEdit::textChanged, this,
+          [this, key = control.key](const QString& text) { emit typed(key, text); });
+  return field;
 }
 
 QWidget* ControlPanel::makeField(const Control& control) {

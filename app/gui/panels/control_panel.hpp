@@ -19,10 +19,12 @@ class ControlPanel : public QWidget {
 
  signals:
   void chosen(const QString& key, qint64 option);
+  void typed(const QString& key, const QString& text);
 
  private:
   QWidget* makeList(const Control& control);
   QWidget* makeField(const Control& control);
+  QWidget* makeTextField(const Control& control);
 
   Kind kind_;
 };

@@ -6,9 +6,12 @@
 #include <QLineEdit>
 #include <QTableView>
 #include <algorithm>
+#include <numeric>
 
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/view/dominance.hpp"
+#include "fibra/view/entries.hpp"
 
 namespace fibra::gui {
 
@@ -55,6 +58,12 @@ EntriesTable::EntriesTable()
 
   connect(pages_, &QComboBox::activated, this,
           [this](int page) { model_->show(model_->tensor(), page); });
+  for (const auto signal : {&QTableView::clicked, &QTableView::activated}) {
+    connect(table_, signal, this, [this](const QModelIndex& index) {
+      const std::size_t entry = pages_->currentIndex() * model_->pageSize() + index.row();
+      emit cellPicked(placeOf(cellOf(*model_->tensor(), entry)));
+    });
+  }
   connect(jump_, &QLineEdit::returnPressed, this, [this] {
     const std::size_t number = jump_->text().remove(',').toULongLong();
     if (number == 0 || model_->entryCount() == 0) {
@@ -82,11 +91,37 @@ void EntriesTable::setTensor(const TensorPtr& tensor) {
   table_->verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(countText(count)) + 28);
 }
 
-void EntriesTable::goTo(std::size_t entry) {
+void EntriesTable::showSelection(const Selection& selection, const ModelPtr& model) {
+  const TensorPtr tensor = model_->tensor();
+  if (!tensor || tensor->entryCount() == 0) return;
+  std::function<bool(std::size_t)> marked;
+  if (!selection.place.empty()) {
+    marked = [tensor, place = selection.place](std::size_t e) { return liesIn(*tensor, e, place); };
+  } else if (model) {
+    std::vector<std::size_t> modes(model->order());
+    std::iota(modes.begin(), modes.end(), std::size_t{0});
+    marked = [tensor, model, dominance = Dominance(*model, modes),
+              component = *selection.component](std::size_t e) {
+      return dominance.at(cellOf(*tensor, e)).component == component;
+    };
+  }
+  model_->mark(std::move(marked), palette().highlight().color());
+
+  std::vector<Index> leading;
+  while (const auto index = selection.indexIn(leading.size())) leading.push_back(*index);
+  if (leading.empty()) return;
+  table_->scrollTo(indexOf(std::min(entryFrom(*tensor, leading), tensor->entryCount() - 1)));
+}
+
+QModelIndex EntriesTable::indexOf(std::size_t entry) {
   const auto page = static_cast<int>(entry / model_->pageSize());
   if (page != pages_->currentIndex()) model_->show(model_->tensor(), page);
   pages_->setCurrentIndex(page);
-  const QModelIndex index = model_->index(static_cast<int>(entry % model_->pageSize()), 0);
+  return model_->index(static_cast<int>(entry % model_->pageSize()), 0);
+}
+
+void EntriesTable::goTo(std::size_t entry) {
+  const QModelIndex index = indexOf(entry);
   table_->setCurrentIndex(index);
   table_->scrollTo(index, QAbstractItemView::PositionAtCenter);
   table_->setFocus();

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "fibra/gui/models/tables.hpp"
+#include "fibra/gui/views/subject.hpp"
 
 class QComboBox;
 class QLineEdit;
@@ -15,12 +16,22 @@ QTableView* makeTable(QAbstractItemModel* model, const QString& accessibleName);
 
 /// The Entries tab.
 class EntriesTable : public QWidget {
+  Q_OBJECT
+
  public:
   EntriesTable();
   /// Null empties the table.
   void setTensor(const TensorPtr& tensor);
+  /// Marks the entries in the selected place or, without one, those that the selected component of
+  /// `model` dominates. It scrolls to a place that fixes the first mode.
+  void showSelection(const Selection& selection, const ModelPtr& model);
+
+ signals:
+  void cellPicked(const fibra::Slices& cell);
 
  private:
+  /// Brings up the entry's page.
+  QModelIndex indexOf(std::size_t entry);
   void goTo(std::size_t entry);
 
   EntriesModel* model_;

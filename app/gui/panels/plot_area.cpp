@@ -89,6 +89,19 @@ void PlotArea::redraw() {
   setExtent(verticalScrollBar(), figure_.extent.height(), viewport()->height());
 }
 
+void PlotArea::revealSelection() {
+  if (!figure_.selectedRow) return;
+  const auto [top, bottom] = *figure_.selectedRow;
+  QScrollBar* bar = verticalScrollBar();
+  bar->setValue(
+      std::min(std::max(bar->value(), qRound(bottom) - viewport()->height()), qRound(top)));
+}
+
+void PlotArea::pickAtCursor() {
+  const std::optional<Hit> hit = cursor_ ? figure_.hitAt(*cursor_) : std::nullopt;
+  if (hit) emit picked(hit->pick);
+}
+
 void PlotArea::afterNavigation() {
   refresh();
   emit navigated();
@@ -118,6 +131,8 @@ void PlotArea::updateOverlay() {
     content.hit = figure_.hitAt(*pointer);
   }
   const Facts facts = content.hit ? content.hit->facts : Facts();
+  const bool opens = content.hit && content.hit->pick.rank;
+  viewport()->setCursor(opens ? Qt::PointingHandCursor : Qt::ArrowCursor);
   overlay_->setContent(std::move(content));
   if (std::exchange(readout_, facts) != facts) emit readoutChanged(facts);
 }
@@ -189,6 +204,7 @@ void PlotArea::mouseReleaseEvent(QMouseEvent* event) {
   if (gesture == Gesture::Press) {
     cursor_ = event->position();
     updateOverlay();
+    if (event->button() == Qt::LeftButton) pickAtCursor();
   } else if (gesture != Gesture::None) {
     if (gesture == Gesture::Region)
       view_->zoomTo(frame(), QRectF(pressedAt_, event->position()).normalized());
@@ -216,6 +232,11 @@ void PlotArea::keyPressEvent(QKeyEvent* event) {
     zoomBy(kKeyZoom);
   } else if (event->key() == Qt::Key_Minus) {
     zoomBy(1 / kKeyZoom);
+  } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter ||
+             event->key() == Qt::Key_Space) {
+    pickAtCursor();
+  } else if (event->key() == Qt::Key_Escape) {
+    emit dismissed();
   } else if (event->key() == Qt::Key_Home) {
     verticalScrollBar()->setValue(0);
     resetZoom();
@@ -250,6 +271,8 @@ void PlotArea::stepCursor(QPointF direction, int steps) {
   cursor_ = QPointF(std::clamp(at.x(), 0.0, viewport()->width() - 1.0),
                     std::clamp(at.y(), 0.0, viewport()->height() - 1.0));
   keyboard_ = true;
+  if (at.y() != cursor_->y() || (direction.y() < 0 && !figure_.hitAt(at)))
+    verticalScrollBar()->setValue(verticalScrollBar()->value() + qRound(direction.y() * kKeyMove));
   updateOverlay();
 
   QStringList spoken;

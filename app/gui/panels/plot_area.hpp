@@ -28,9 +28,13 @@ class PlotArea : public QAbstractScrollArea {
   /// Call when the view's state or its data has changed.
   void refresh();
 
+  /// Scrolls until the selection's row is in sight.
+  void revealSelection();
+
   void zoomBy(double factor);
   void resetZoom();
 
+  Frame frame() const;
   const Figure& figure() const { return figure_; }
   bool busy() const { return work_.busy(); }
 
@@ -38,6 +42,10 @@ class PlotArea : public QAbstractScrollArea {
   void readoutChanged(const fibra::gui::Facts& facts);
   /// The user has zoomed, moved or turned the view.
   void navigated();
+  /// By a click, or by Enter or Space at the read-out.
+  void picked(const fibra::gui::Pick& pick);
+  /// By Escape.
+  void dismissed();
 
  protected:
   bool viewportEvent(QEvent* event) override;
@@ -54,11 +62,11 @@ class PlotArea : public QAbstractScrollArea {
  private:
   enum class Gesture { None, Press, Region, Orbit, Pan };
 
-  Frame frame() const;
   Drag drag() const { return view_ ? view_->drag() : Drag::Nothing; }
   void redraw();
   void afterNavigation();
   void stepCursor(QPointF direction, int steps);
+  void pickAtCursor();
   void updateOverlay();
 
   Theme theme_ = Theme::of(false);

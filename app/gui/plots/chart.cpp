@@ -90,6 +90,23 @@ void drawGridLines(Drawing& drawing, const QRectF& area, const Ticks& ticks, con
   drawing.add(std::move(lines));
 }
 
+void drawSelectedBand(Drawing& drawing, const QRectF& band, const Theme& theme) {
+  QColor wash = theme.accent;
+  wash.setAlpha(50);
+  drawing.fill(band, wash);
+  wash.setAlpha(190);
+  drawing.outline(band, wash);
+}
+
+void drawSelectedSpot(Drawing& drawing, const QRectF& spot, const Theme& theme) {
+  QRectF ring({}, spot.size().expandedTo({7, 7}));
+  ring.moveCenter(spot.center());
+  for (const QColor& colour : {theme.page, theme.text, theme.text, theme.page}) {
+    drawing.outline(ring, colour);
+    ring.adjust(-1, -1, 1, 1);
+  }
+}
+
 std::vector<QRectF> tilesIn(const QRectF& room, std::size_t count, QSizeF least) {
   if (count == 0) return {};
   const auto most = static_cast<std::size_t>(std::max(room.width() / least.width(), 1.0));

@@ -54,6 +54,11 @@ void drawLeftAxis(Drawing& drawing, const QRectF& area, const Ticks& ticks, cons
 inline double gutterFor(double labelWidth) { return std::ceil(labelWidth) + 34; }
 void drawGridLines(Drawing& drawing, const QRectF& area, const Ticks& ticks, const Theme& theme);
 
+/// Shows that a stretch of a chart is selected, however thin it is.
+void drawSelectedBand(Drawing& drawing, const QRectF& band, const Theme& theme);
+/// The same for a cell or a point, on any colour.
+void drawSelectedSpot(Drawing& drawing, const QRectF& spot, const Theme& theme);
+
 /// Lays out `count` tiles of at least `least` in rows that fill `room`, and run on below it if
 /// they must.
 std::vector<QRectF> tilesIn(const QRectF& room, std::size_t count, QSizeF least);

@@ -69,6 +69,18 @@ QString fitted(const QString& text, double width, TextStyle style) {
       .elidedText(text.left(kLongestText).simplified(), Qt::ElideRight, width + 1);
 }
 
+QStringList wrapped(const QString& text, double width, TextStyle style) {
+  QStringList lines;
+  for (const QString& word : text.simplified().split(' ')) {
+    if (!lines.isEmpty() && textWidth(lines.last() + ' ' + word, style) <= width) {
+      lines.last() += ' ' + word;
+    } else {
+      lines << fitted(word, width, style);
+    }
+  }
+  return lines;
+}
+
 void paint(QPainter& painter, const Label& label) {
   const QRectF bounds = label.bounds();
   const QFont font = fontFor(label.style);

@@ -4,6 +4,7 @@
 #include <QImage>
 #include <QPolygonF>
 #include <QRectF>
+#include <QStringList>
 #include <variant>
 #include <vector>
 
@@ -66,6 +67,8 @@ inline constexpr Qt::Alignment kBelow = Qt::AlignHCenter | Qt::AlignTop;
 double textWidth(const QString& text, TextStyle style = TextStyle::Tick);
 /// The text on one line, shortened with an ellipsis if it is wider than `width`.
 QString fitted(const QString& text, double width, TextStyle style = TextStyle::Tick);
+/// The text in lines of at most `width`, broken between words.
+QStringList wrapped(const QString& text, double width, TextStyle style = TextStyle::Normal);
 
 void paint(QPainter& painter, const Label& label);
 void paint(QPainter& painter, const Drawing& drawing);

@@ -9,6 +9,7 @@
 #include "fibra/gui/plots/drawing.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/plots/theme.hpp"
+#include "fibra/view/scan.hpp"
 
 namespace fibra::gui {
 
@@ -19,10 +20,18 @@ struct Frame {
   QPointF scroll{};  ///< How far a figure that is larger than `size` has been scrolled.
 };
 
+/// What a click chooses.
+struct Pick {
+  std::optional<std::size_t> component{};
+  Slices place{};                     ///< A slice, a cell, or something between.
+  std::optional<std::size_t> rank{};  ///< Of a sweep's model, which is to be opened.
+};
+
 /// What lies under the pointer.
 struct Hit {
   Facts facts;
   QRectF mark;
+  Pick pick{};
 };
 
 struct Probe {
@@ -65,6 +74,8 @@ struct Figure {
   std::optional<Cloud> cloud;
   std::vector<Probe> probes;
   QSizeF extent;  ///< Where it exceeds the frame, the figure scrolls.
+  /// From the top of the extent, where the selection's row begins and ends.
+  std::optional<std::pair<double, double>> selectedRow;
 
   std::optional<Hit> hitAt(QPointF point) const {
     for (const Probe& probe : probes) {
@@ -77,9 +88,12 @@ struct Figure {
 /// A figure that has only something to say.
 inline Figure messageFigure(const Frame& frame, const QString& message) {
   Figure figure;
-  figure.drawing.add(Label{fitted(message, frame.size.width() - 24, TextStyle::Normal),
-                           QRectF({}, frame.size).center(), Qt::AlignCenter, frame.theme.muted,
-                           TextStyle::Normal});
+  const QStringList lines = wrapped(message, frame.size.width() - 48);
+  QPointF at = QRectF({}, frame.size).center() - QPointF(0, 9.0 * (lines.size() - 1));
+  for (const QString& line : lines) {
+    figure.drawing.add(Label{line, at, Qt::AlignCenter, frame.theme.muted, TextStyle::Normal});
+    at.ry() += 18;
+  }
   return figure;
 }
 

@@ -91,10 +91,12 @@ Ticks valueTicks(const Scale& scale, double spacing, double leastStep) {
 }
 
 QString ModeAxis::label(Index position) const {
-  const Index index = order ? order->indexAt[position] : position;
+  const Index index = indexAt(position);
   if (kind == ModeKind::Dates) return dateText(dateAt(mode, index), "d MMM yyyy");
   return kind == ModeKind::Unlabelled ? countText(std::uint64_t{index} + 1) : qt(mode.label(index));
 }
+
+QString ModeAxis::plainLabel(Index position) const { return qt(mode.label(indexAt(position))); }
 
 QString ModeAxis::rangeLabel(Index begin, Index end) const {
   if (end - begin == 1) return label(begin);

@@ -44,6 +44,10 @@ struct ModeAxis {
 
   /// The label at a position; a date is written out.
   QString label(Index position) const;
+  /// The same as the data has it, for a table.
+  QString plainLabel(Index position) const;
+  Index indexAt(Index position) const { return order ? order->indexAt[position] : position; }
+  Index positionOf(Index index) const { return order ? order->positionOf[index] : index; }
   /// The positions [begin, end): one label, or the first and the last.
   QString rangeLabel(Index begin, Index end) const;
   /// The title, with the order, or the year if the ticks leave it out.

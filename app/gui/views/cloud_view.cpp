@@ -18,6 +18,9 @@ struct CloudPicture {
   std::vector<ModeAxis> axes;
   Colouring colouring;
   PointSample sample;
+  std::vector<std::size_t> modes;
+  Slices slices;
+  std::vector<Dominant> dominant{};  ///< Beside the points, if they are tinted.
   ColourScale scale{};
   std::vector<CloudPoint> points{};
 
@@ -29,6 +32,8 @@ struct CloudPicture {
     points.resize(values.size());
     for (std::size_t p = 0; p < points.size(); ++p) {
       points[p].colour = scale.colour(values[p]);
+      if (!dominant.empty())
+        points[p].colour = colouring.tint.apply(points[p].colour, dominant[p], theme);
       for (int n = 0; n < std::ssize(axes); ++n) {
         points[p].place[n] =
             static_cast<float>((sample.points[p].indices[n] + 0.5) / axes[n].mode.length - 0.5);
@@ -90,6 +95,37 @@ void drawAxis(Drawing& drawing, const Cloud& cloud, int direction, const ModeAxi
   }
 }
 
+/// A slice as a square, and more than that as lines through the cube.
+void drawSelection(Drawing& drawing, const CloudPicture& picture, const Camera& camera,
+                   const Selection& selection, const Theme& theme) {
+  std::vector<int> fixed;
+  QVector3D at;
+  for (int n = 0; n < std::ssize(picture.modes); ++n) {
+    const auto index = selection.indexIn(picture.modes[n]);
+    if (!index) continue;
+    fixed.push_back(n);
+    at[n] = static_cast<float>((*index + 0.5) / picture.axes[n].mode.length - 0.5);
+  }
+  const auto addLineAlong = [&](int axis, QVector3D through) {
+    QPolygonF ends;
+    for (const float end : {-0.5F, 0.5F}) {
+      through[axis] = end;
+      ends << camera.project(through);
+    }
+    drawing.add(Line{ends, theme.accent, 2});
+  };
+  for (int axis = 0; axis < 3 && !fixed.empty(); ++axis) {
+    if (fixed.size() < 3 && std::ranges::count(fixed, axis) > 0) continue;
+    if (fixed.size() > 1) addLineAlong(axis, at);
+    for (const float side : {-0.5F, 0.5F}) {
+      if (fixed.size() > 1) break;
+      QVector3D edge = at;
+      edge[3 - axis - fixed[0]] = side;
+      addLineAlong(axis, edge);
+    }
+  }
+}
+
 /// Of the points drawn at the pointer, the one in front; failing that, the nearest.
 std::optional<Hit> pick(const CloudPicture& picture, const Cloud& cloud, QPointF pointer) {
   const QVector3D towardsViewer = cloud.camera.towardsViewer();
@@ -111,10 +147,13 @@ std::optional<Hit> pick(const CloudPicture& picture, const Cloud& cloud, QPointF
   Hit hit{{}, {0, 0, cloud.pointSize + 2, cloud.pointSize + 2}};
   hit.mark.moveCenter(cloud.camera.project(picture.points[*best].place));
   const Point& point = picture.sample.points[*best];
+  hit.pick.place = picture.slices;
   for (std::size_t n = 0; n < picture.axes.size(); ++n) {
+    hit.pick.place.push_back({picture.modes[n], point.indices[n]});
     hit.facts.emplace_back(picture.axes[n].title, picture.axes[n].label(point.indices[n]));
   }
   addTally(hit.facts, point.tally);
+  if (!picture.dominant.empty()) picture.colouring.tint.addTo(hit.facts, picture.dominant[*best]);
   return hit;
 }
 
@@ -134,9 +173,15 @@ class CloudView : public ProjectedView {
     if (!isNew({choices(), frame.theme.dark})) return {};
     return [this, data = subject(), modes = shownModes(), slices = slices(), by = colouring(),
             theme = frame.theme](const Job& job) -> Completion {
-      auto picture = std::make_shared<CloudPicture>(
-          CloudPicture{{}, by, samplePoints(*data->tensor, modes, slices, kMostPoints, job)});
+      auto picture = std::make_shared<CloudPicture>(CloudPicture{
+          {}, by, samplePoints(*data->tensor, modes, slices, kMostPoints, job), modes, slices});
       for (const std::size_t mode : modes) picture->axes.push_back(data->axes[mode]);
+      if (by.tint.model) {
+        const ModelPtr model = by.tint.model->model();
+        const Dominance dominance(*model, modes, slices, job);
+        for (const Point& point : picture->sample.points)
+          picture->dominant.push_back(dominance.at(point.indices));
+      }
       picture->place(theme);
       return [this, picture] { picture_ = picture; };
     };
@@ -155,22 +200,48 @@ class CloudView : public ProjectedView {
       const QLineF edge = edgeOf(cloud.camera, k / 4, k % 4);
       figure.drawing.add(Line{{edge.p1(), edge.p2()}, theme.rule});
     }
-    const Label caption{
-        captionOf(picture_->sample), {14, 4}, Qt::AlignLeft | Qt::AlignTop, theme.muted};
+    drawSelection(figure.drawing, *picture_, cloud.camera, selection(), theme);
+    const ComponentTint& tint = picture_->colouring.tint;
+    const QString note = tint.selected ? ". " + tint.note() : QString();
+    const Label caption{fitted(captionOf(picture_->sample) + note, cloud.area.width() - 20),
+                        {14, 4},
+                        Qt::AlignLeft | Qt::AlignTop,
+                        theme.muted};
     std::vector<QRectF> taken{caption.bounds()};
     for (int n = 0; n < std::ssize(picture_->axes); ++n) {
       drawAxis(figure.drawing, cloud, n, picture_->axes[n], theme, taken);
     }
-    const QRectF legend(cloud.area.topRight(),
-                        QSizeF(ColourScale::kLegendWidth, frame.size.height()));
+    const QRectF legend(cloud.area.topRight(), QPointF(frame.size.width(), frame.size.height()));
     figure.drawing.fill(legend, theme.page);
-    picture_->scale.drawLegend(figure.drawing, legend, picture_->colouring.title(), false, theme);
+    if (tint.colours) {
+      tint.drawLegend(figure.drawing, legend.adjusted(0, 24, 0, 0), theme);
+    } else {
+      picture_->scale.drawLegend(figure.drawing, legend, picture_->colouring.title(), false, theme);
+    }
     figure.drawing.add(caption);
     figure.probes.push_back({cloud.area, [picture = picture_, cloud](QPointF pointer) {
                                return pick(*picture, cloud, pointer);
                              }});
     figure.cloud = cloud;
     return figure;
+  }
+
+  Numbers numbers(const Frame& /*frame*/) const override {
+    Numbers table;
+    if (!picture_) return table;
+    const auto& dominant = picture_->dominant;
+    for (const ModeAxis& axis : picture_->axes) table.headings << axis.title;
+    table.headings << "sum" << "entries";
+    if (!dominant.empty()) table.headings << "dominant component";
+    for (const auto& [indices, tally] : picture_->sample.points) {
+      Numbers::Row row;
+      for (const ModeAxis& axis : picture_->axes)
+        row.emplace_back(axis.plainLabel(indices[row.size()]));
+      row.insert(row.end(), {tally.sum, static_cast<double>(tally.entries)});
+      if (!dominant.empty()) row.push_back(ComponentTint::numberOf(dominant[table.rows.size()]));
+      table.rows.push_back(std::move(row));
+    }
+    return table;
   }
 
   Drag drag() const override { return Drag::Orbit; }
@@ -218,9 +289,10 @@ class CloudView : public ProjectedView {
     setZoom({pose.azimuth, pose.elevation, pose.size, pose.shift.x(), pose.shift.y()});
   }
 
-  static QRectF areaIn(const Frame& frame) {
-    return {0, 0, std::max(frame.size.width() - ColourScale::kLegendWidth, 1.0),
-            frame.size.height()};
+  QRectF areaIn(const Frame& frame) const {
+    const double legend =
+        colouring().tint.colours ? ComponentTint::kLegendWidth : ColourScale::kLegendWidth;
+    return {0, 0, std::max(frame.size.width() - legend, 1.0), frame.size.height()};
   }
 
   Camera camera(const Frame& frame) const {

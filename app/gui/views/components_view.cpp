@@ -1,224 +1,133 @@
+#include <QCollator>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "fibra/gui/plots/chart.hpp"
-#include "fibra/gui/views/view.hpp"
-#include "fibra/view/factor_summary.hpp"
+#include "fibra/gui/views/component_rows.hpp"
+#include "fibra/view/ranking.hpp"
 
 namespace fibra::gui {
 namespace {
 
-constexpr double kHeaderHeight = 26;
-constexpr double kRowHeight = 108;
-constexpr double kTitleWidth = 140;
-constexpr double kColumnGap = 21;
-constexpr double kListLineHeight = 18;
-constexpr std::size_t kMostBins = 400;
-constexpr std::size_t kTopCount = 5;
-constexpr Index kMostBars = 48;
+constexpr std::size_t kMostFoundLabels = 5000;
+/// A component has a label if its loading there is above this share of its peak.
+constexpr double kLeastShareOfPeak = 0.01;
 
-enum class Style { Curve, Bars, TopList };
-
-/// One component in one mode.
-struct Cell {
-  QRectF area;
-  std::size_t component;
-  ModeAxis axis;
-  std::shared_ptr<const FactorSummary> factor;
-  QColor colour;
-
-  const ColumnSummary& column() const { return factor->columns[component]; }
-  Hit hit(const Loading& loading, const QRectF& mark) const {
-    return {{{"Component", countText(component + 1)},
-             {axis.title, axis.label(loading.index)},
-             {"Loading", numberText(loading.value, 4)}},
-            mark};
-  }
+/// The label that a component has most strongly, among those that were searched for.
+struct Finding {
+  Slice slice;
+  double shareOfPeak = 0;
 };
 
-/// Runs through both extremes of each bin, in their order, so that no spike is lost.
-Line curveOf(const Chart& chart, const Cell& cell) {
-  Line curve{{}, cell.colour, 1.2};
-  for (const Extremes& bin : cell.column().bins) {
-    const bool lowFirst = bin.low.index < bin.high.index;
-    for (const Loading& loading : {lowFirst ? bin.low : bin.high, lowFirst ? bin.high : bin.low}) {
-      const QPointF point(chart.x.pixel(loading.index + 0.5), chart.y.pixel(loading.value));
-      if (curve.points.isEmpty() || curve.points.last() != point) curve.points << point;
+/// The labels that are `text`, in any letter case; failing that, those that hold it.
+Slices labelsLike(const std::vector<ModeAxis>& axes, const QString& text, const Job& job) {
+  Slices equal;
+  Slices alike;
+  for (std::size_t n = 0; n < axes.size(); ++n) {
+    const ModeAxis& axis = axes[n];
+    const auto likeness = [&](std::size_t index) -> double {
+      const auto at = static_cast<Index>(index);
+      QString label = axis.plainLabel(at);
+      if (axis.kind == ModeKind::Dates && !label.contains(text)) label = axis.label(at);
+      if (label.compare(text, Qt::CaseInsensitive) == 0) return 1;
+      return axis.mode.labels && label.contains(text, Qt::CaseInsensitive) ? 0 : NAN;
+    };
+    for (const std::size_t index : highestOf(axis.mode.length, kMostFoundLabels, likeness, job))
+      (likeness(index) > 0 ? equal : alike).push_back({n, static_cast<Index>(index)});
+  }
+  return equal.empty() ? alike : equal;
+}
+
+std::vector<Finding> findingsOf(const Subject& model, const std::vector<FactorSummary>& summaries,
+                                const Slices& labels, std::size_t rank) {
+  std::vector<Finding> findings(rank);
+  for (const Slice& slice : labels) {
+    const auto row = model.factors()[slice.mode].row(slice.index);
+    for (std::size_t r = 0; r < row.size(); ++r) {
+      const double share =
+          std::abs(row[r] / summaries[slice.mode].columns[r].overall.strongest().value);
+      if (share > findings[r].shareOfPeak) findings[r] = {slice, share};
     }
   }
-  return curve;
+  return findings;
 }
 
-void addProfile(Figure& figure, const Cell& cell, Style style, const Theme& theme) {
-  const Extremes& overall = cell.column().overall;
-  const auto [low, high] = rangeWithZero(std::array{overall.low.value, overall.high.value});
-  const Chart chart =
-      Chart::rising(cell.area.adjusted(0, 0, 0, -18), 0, cell.axis.mode.length, low, high);
-  const Bins bins = cell.factor->bins;
-  drawLeftAxis(figure.drawing, chart.area, {}, {}, 0, theme);
-  drawBottomAxis(figure.drawing, chart.area, cell.axis.ticks(chart.x, true), {}, theme, 11);
-  // What is less than half a pixel from zero is drawn as zero.
-  const double least = (high - low) / chart.area.height() / 2;
-  if (low < -least) {
-    const QPointF zero(chart.area.left(), chart.y.pixel(0));
-    figure.drawing.fill({zero.x(), zero.y() - 0.5, chart.area.width(), 1}, theme.muted);
-    if (low < -12 * least)
-      figure.drawing.add(Label{"0", zero - QPointF(3, 0), kLeftOf, theme.muted});
-  }
-  if (style == Style::Curve) {
-    figure.drawing.add(curveOf(chart, cell));
-  } else {
-    std::vector<double> values;
-    for (const Extremes& bin : cell.column().bins) {
-      values.push_back(std::abs(bin.strongest().value) > least ? bin.strongest().value : 0);
-    }
-    figure.drawing.add(barsOf(chart.x, chart.y, bins, values, cell.colour));
-  }
-  figure.probes.push_back({chart.area, [=](QPointF point) -> std::optional<Hit> {
-                             const auto bin = binAt(chart.x, bins, point.x());
-                             if (!bin) return std::nullopt;
-                             return cell.hit(cell.column().bins[*bin].strongest(),
-                                             chart.column(bins, *bin));
-                           }});
-}
-
-void addTopList(Figure& figure, const Cell& cell, double labelWidth, const Theme& theme) {
-  // Loadings below a hundredth of the largest would have no bar to speak of.
-  std::vector<Loading> top = cell.column().top;
-  const double largest = std::abs(cell.column().overall.strongest().value);
-  std::erase_if(top, [&](const Loading& each) { return !(std::abs(each.value) > largest / 100); });
-  std::vector<double> values(top.size());
-  std::ranges::transform(top, values.begin(), &Loading::value);
-  const auto [low, high] = rangeWithZero(values);
-  const double gutter = std::min(labelWidth + 4, cell.area.width() * 0.62);
-  const Scale scale{low, high, cell.area.left() + gutter + 5, cell.area.right()};
-
-  figure.drawing.fill({scale.pixel(0) - 1, cell.area.top(), 1, kListLineHeight * kTopCount},
-                      theme.rule);
-  Boxes bars{{}, cell.colour};
-  for (std::size_t k = 0; k < top.size(); ++k) {
-    const QRectF line(cell.area.left(), cell.area.top() + kListLineHeight * k, cell.area.width(),
-                      kListLineHeight);
-    figure.drawing.add(Label{fitted(cell.axis.label(top[k].index), gutter + 6),
-                             {line.left() + gutter, line.center().y()},
-                             kLeftOf,
-                             theme.text});
-    bars.rectangles.push_back(QRectF(QPointF(scale.pixel(0), line.top() + 3),
-                                     QPointF(scale.pixel(top[k].value), line.bottom() - 3))
-                                  .normalized());
-    figure.probes.push_back({line, [hit = cell.hit(top[k], line)](QPointF) { return hit; }});
-  }
-  figure.drawing.add(std::move(bars));
-}
-
-class ComponentsView : public View {
+class ComponentsView : public ComponentRows {
  public:
-  using View::View;
+  using ComponentRows::ComponentRows;
 
   std::vector<Control> controls() const override {
-    return {control("show", "Show", {"profiles and top labels", "top labels only"})};
+    std::vector<Control> controls{styleControl(), field("search", "Search labels and names")};
+    if (subject()->model) controls.insert(controls.begin() + 1, sortControl());
+    return controls;
+  }
+
+  QString hint() const override {
+    return subject()->model ? "Click a component to select and name it, or a label to mark it."
+                            : "Click a label to mark it in every view.";
   }
 
   Task prepare(const Frame& /*frame*/) override {
-    if (!isNew({true})) return {};
-    return [this, model = subject()->model](const Job& job) -> Completion {
-      auto factors = std::make_shared<std::vector<FactorSummary>>();
-      for (const Matrix& factor : model->factors) {
-        factors->push_back(summarizeFactor(factor, kMostBins, kTopCount, job));
-      }
-      return [this, factors] { factors_ = factors; };
+    const QString text = state()["search"].toString().trimmed();
+    if (!isNew({text})) return {};
+    return [this, text, model = subject(), known = summaries_,
+            count = rank()](const Job& job) -> Completion {
+      const Summaries all = summarize(*model, known, job);
+      const Slices labels = text.isEmpty() ? Slices() : labelsLike(model->axes, text, job);
+      return [this, text, all, findings = findingsOf(*model, *all, labels, count)] {
+        summaries_ = all;
+        searched_ = text;
+        findings_ = findings;
+      };
     };
   }
 
-  Figure figure(const Frame& frame) const override {
-    if (!factors_) return {};
-    const std::size_t rank = subject()->model->rank();
-    if (rank == 0) return messageFigure(frame, "This model has no components.");
-    const Theme& theme = frame.theme;
-    const std::vector<Column> columns = layOut(frame);
-    Figure figure;
-    figure.extent = {columns.back().right + frame.scroll.x() + kColumnGap - 1,
-                     kHeaderHeight + kRowHeight * rank};
-    const QRectF header(0, 0, frame.size.width(), kHeaderHeight);
-    figure.probes.push_back({header, [](QPointF) { return std::nullopt; }});
+ protected:
+  Summaries summaries() const override { return summaries_; }
 
-    for (auto r = static_cast<std::size_t>(frame.scroll.y() / kRowHeight); r < rank; ++r) {
-      const double top = kHeaderHeight + kRowHeight * r - frame.scroll.y();
-      if (top > frame.size.height()) break;
-      figure.drawing.fill({0, top + kRowHeight - 1, frame.size.width(), 1}, theme.panel);
-      addTitle(figure, {14 - frame.scroll.x(), top + 9, kTitleWidth - 24, kRowHeight - 18}, r,
-               theme);
-      for (std::size_t n = 0; n < columns.size(); ++n) {
-        const Column& column = columns[n];
-        const Cell cell{{column.left, top + 9, column.right - column.left, kRowHeight - 15},
-                        r,
-                        subject()->axes[n],
-                        {factors_, &(*factors_)[n]},
-                        theme.series(r)};
-        if (column.style == Style::TopList) {
-          addTopList(figure, cell, column.labelWidth, theme);
-        } else {
-          addProfile(figure, cell, column.style, theme);
-        }
-      }
-    }
-
-    figure.drawing.fill(header, theme.page);
-    figure.drawing.fill({0, kHeaderHeight - 1, header.width(), 1}, theme.rule);
-    figure.drawing.add(Label{
-        "Loadings along", {14 - frame.scroll.x(), 11}, kRightOf, theme.muted, TextStyle::Normal});
-    for (std::size_t n = 0; n < columns.size(); ++n) {
-      const QString title = fitted(subject()->axes[n].caption(), columns[n].right - columns[n].left,
-                                   TextStyle::Heading);
-      figure.drawing.add(
-          Label{title, {columns[n].left, 11}, kRightOf, theme.text, TextStyle::Heading});
-    }
-    return figure;
+  std::vector<std::size_t> rows() const override {
+    std::vector<std::size_t> order(rank());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    if (subject()->model) sort(order);
+    if (searched_.isEmpty()) return order;
+    const auto strength = [this](std::size_t r) {
+      const bool named = titleOf(r) != numberedTitle(subject()->item, r);
+      return named && titleOf(r).contains(searched_, Qt::CaseInsensitive)
+                 ? 2.0
+                 : findings_[r].shareOfPeak;
+    };
+    std::erase_if(order, [&](std::size_t r) { return strength(r) <= kLeastShareOfPeak; });
+    std::ranges::stable_sort(order, std::greater(), strength);
+    return order;
   }
 
- private:
-  struct Column {
-    Style style;
-    double labelWidth;
-    double left = 0;
-    double right = 0;
-
-    double leastWidth() const {
-      return style == Style::Curve  ? 150
-             : style == Style::Bars ? 92
-                                    : std::min(labelWidth, 90.0) + 50;
-    }
-    double stretch() const { return style == Style::Curve ? 5 : style == Style::Bars ? 1.5 : 1; }
-  };
-
-  std::vector<Column> layOut(const Frame& frame) const {
-    std::vector<Column> columns;
-    double spare = frame.size.width() - kTitleWidth;
-    double stretch = 0;
-    for (const ModeAxis& axis : subject()->axes) {
-      const bool list = axis.kind == ModeKind::Categories || chosen("show", 2) == 1;
-      const bool curve = axis.mode.length > (axis.kind == ModeKind::Dates ? 7 : kMostBars);
-      columns.push_back(
-          {list    ? Style::TopList
-           : curve ? Style::Curve
-                   : Style::Bars,
-           axis.kind == ModeKind::Dates ? textWidth("28 May 2000") : axis.labelWidth()});
-      spare -= columns.back().leastWidth() + kColumnGap;
-      stretch += columns.back().stretch();
-    }
-    double left = kTitleWidth - frame.scroll.x();
-    for (Column& column : columns) {
-      column.left = left;
-      column.right = left + std::floor(column.leastWidth() +
-                                       std::max(spare, 0.0) * column.stretch() / stretch);
-      left = column.right + kColumnGap;
-    }
-    return columns;
+  QString excuse() const override {
+    return searched_.isEmpty()
+               ? ComponentRows::excuse()
+               : QString("No component has “%1” in its name or among its labels.").arg(searched_);
   }
 
-  void addTitle(Figure& figure, const QRectF& area, std::size_t component,
-                const Theme& theme) const {
+  QString caption() const override {
+    if (!searched_.isEmpty()) {
+      return QString("%1 of %2 with “%3”, the strongest first")
+          .arg(countText(rows().size()), qt(formatCount(rank(), "component", "components")),
+               searched_);
+    }
+    return subject()->model ? ""
+                            : "Each mode has its own components. The core says how they combine.";
+  }
+
+  LoadingPlot plotOf(std::size_t component, std::size_t mode) const override {
+    LoadingPlot plot = ComponentRows::plotOf(component, mode);
+    const auto& [slice, share] = findings_[component];
+    if (share > kLeastShareOfPeak && slice.mode == mode)
+      plot.marked = {slice.index, subject()->factors()[mode](slice.index, component)};
+    return plot;
+  }
+
+  Heading headingOf(std::size_t component) const override {
+    Heading heading{{}, {}, {{"Component", countText(component + 1)}}};
+    if (!subject()->model) return heading;
     const std::vector<double>& weights = subject()->model->weights;
     const double largest =
         std::abs(std::ranges::max(weights, {}, [](double w) { return std::abs(w); }));
@@ -230,29 +139,59 @@ class ComponentsView : public View {
     const QString share = percentText(relative(weights[component]) / std::max(total, 1.0));
 
     QStringList leaders;
-    for (std::size_t n = 0; n < factors_->size(); ++n) {
+    for (std::size_t n = 0; n < summaries_->size(); ++n) {
       const ModeAxis& axis = subject()->axes[n];
-      if (axis.kind != ModeKind::Categories) continue;
-      leaders << axis.label((*factors_)[n].columns[component].overall.strongest().index);
+      if (axis.kind == ModeKind::Categories) leaders << axis.label(peakOf(component, n));
     }
-    double y = area.top() + 8;
-    const auto addLine = [&](const QString& text, const QColor& colour, TextStyle style) {
-      figure.drawing.add(
-          Label{fitted(text, area.width() + 4, style), {area.left(), y}, kRightOf, colour, style});
-      y += 19;
-    };
-    addLine("Component " + countText(component + 1), theme.text, TextStyle::Heading);
-    if (!leaders.isEmpty()) addLine(leaders.join(" · "), theme.muted, TextStyle::Normal);
-    addLine(share + " of weight", theme.muted, TextStyle::Tick);
-    figure.drawing.fill({area.left(), y - 6, 100 * relative(weights[component]), 5},
-                        theme.series(component));
-    const Facts facts{{"Component", countText(component + 1)},
-                      {"Weight", numberText(weights[component])},
-                      {"Share of all weights", share}};
-    figure.probes.push_back({area, [hit = Hit{facts, area}](QPointF) { return hit; }});
+    if (!leaders.isEmpty()) heading.lines << leaders.join(" · ");
+    heading.lines << share + " of weight";
+    heading.bar = relative(weights[component]);
+    heading.facts.emplace_back("Weight", numberText(weights[component]));
+    heading.facts.emplace_back("Share of all weights", share);
+    return heading;
   }
 
-  std::shared_ptr<const std::vector<FactorSummary>> factors_;
+ private:
+  /// As the state numbers them. A peak in each mode follows.
+  enum Sorting { kByWeight, kByName, kByNumber, kByPeak };
+
+  std::size_t rank() const {
+    return std::ranges::max_element(subject()->factors(), {}, &Matrix::columns)->columns();
+  }
+  Index peakOf(std::size_t component, std::size_t mode) const {
+    return (*summaries_)[mode].columns[component].overall.strongest().index;
+  }
+
+  Control sortControl() const {
+    QStringList options{"weight", "name", "number"};
+    for (const ModeAxis& axis : subject()->axes) options << "peak in " + axis.title;
+    Control sorting = control("sort", "Sort", options);
+    sorting.namesModes = true;
+    return sorting;
+  }
+
+  void sort(std::vector<std::size_t>& order) const {
+    const qint64 by = sortControl().current;
+    if (by == kByName) {
+      // Those without a name come last.
+      const auto& names = subject()->item.componentNames;
+      const auto unnamed = std::ranges::stable_partition(
+          order, [&](std::size_t r) { return r < names.size() && !names[r].empty(); });
+      QCollator collator{QLocale(QLocale::English)};
+      collator.setNumericMode(true);
+      std::stable_sort(order.begin(), unnamed.begin(), [&](std::size_t a, std::size_t b) {
+        return collator(titleOf(a).toCaseFolded(), titleOf(b).toCaseFolded());
+      });
+    } else if (by != kByNumber) {
+      std::ranges::stable_sort(order, {}, [&](std::size_t r) {
+        return by == kByWeight ? -std::abs(subject()->model->weights[r]) : peakOf(r, by - kByPeak);
+      });
+    }
+  }
+
+  Summaries summaries_;
+  QString searched_;
+  std::vector<Finding> findings_;  ///< By component.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "fibra/gui/plots/chart.hpp"
 #include "fibra/gui/plots/colour_scale.hpp"
+#include "fibra/gui/plots/scatter_figure.hpp"
 #include "fibra/gui/views/view.hpp"
 #include "fibra/view/factor_summary.hpp"
 
@@ -49,7 +50,8 @@ struct FactorMaps {
 };
 
 void addMap(Figure& figure, const QRectF& tile, const std::shared_ptr<const FactorMap>& map,
-            const ModeAxis& axis, const Theme& theme) {
+            const ModeAxis& axis, std::optional<std::size_t> component, std::optional<Index> index,
+            const Theme& theme) {
   const Bins bins = map->summary.bins;
   const Bins components{0, static_cast<Index>(map->summary.columns.size())};
   const double gutter = std::min(std::ceil(axis.labelWidth()) + 14, tile.width() * 0.5);
@@ -68,6 +70,12 @@ void addMap(Figure& figure, const QRectF& tile, const std::shared_ptr<const Fact
   drawBottomAxis(figure.drawing, area, ModeAxis{{components.end}, {}}.ticks(chart.x, true),
                  "component", theme, 12);
 
+  if (component) drawSelectedSpot(figure.drawing, chart.column(components, *component), theme);
+  if (index) {
+    const QRectF row = chart.between(0, components.end, *index, *index + 1.0);
+    drawSelectedSpot(figure.drawing, row, theme);
+  }
+
   const auto read = [=](QPointF point) -> std::optional<Hit> {
     const auto r = binAt(chart.x, components, point.x());
     const auto bin = binAt(chart.y, bins, point.y());
@@ -76,7 +84,8 @@ void addMap(Figure& figure, const QRectF& tile, const std::shared_ptr<const Fact
     Hit hit{{{"Component", countText(*r + 1)},
              {axis.title, axis.label(loading.index)},
              {"Loading", numberText(loading.value, 4)}},
-            chart.between(*r, *r + 1.0, bins.beginOf(*bin), bins.endOf(*bin))};
+            chart.between(*r, *r + 1.0, bins.beginOf(*bin), bins.endOf(*bin)),
+            {*r, {{map->mode, loading.index}}}};
     if (bins.width > 1) {
       hit.facts.emplace_back("Strongest of", axis.rangeLabel(bins.beginOf(*bin), bins.endOf(*bin)));
     }
@@ -90,61 +99,156 @@ class FactorsView : public View {
   using View::View;
 
   std::vector<Control> controls() const override {
-    QStringList options{"all"};
-    for (const ModeAxis& axis : subject()->axes) options << axis.title;
-    return {control("mode", "Mode", options)};
+    const Control show = control("show", "Show", {"heat maps", "scatter"});
+    if (mostColumns() == 0) return {};
+    if (scattered()) return {show, scatterMode(), direction(0), direction(1)};
+    return {show, mapMode()};
   }
 
+  QString hint() const override { return "Point to read a loading. Click to select its label."; }
+
   Task prepare(const Frame& frame) override {
-    const qint64 only = controls()[0].current;
+    if (mostColumns() == 0) return {};
+    return scattered() ? prepareScatter() : prepareMaps(frame);
+  }
+
+  Figure figure(const Frame& frame) const override {
+    if (mostColumns() == 0) return messageFigure(frame, "This model has no components.");
+    Figure figure;
+    if (scattered() && scatter_) addScatter(figure, {{}, frame.size}, scatterPlot(), frame.theme);
+    if (!scattered() && maps_) addMaps(figure, frame);
+    return figure;
+  }
+
+  Numbers numbers(const Frame& /*frame*/) const override {
+    if (scattered() && scatter_) {
+      const ScatterPlot plot = scatterPlot();
+      Numbers numbers{{plot.axis.title, plot.across, plot.up}, {}};
+      for (const auto& [index, x, y] : scatter_->points)
+        numbers.rows.push_back({plot.axis.plainLabel(index), x, y});
+      return numbers;
+    }
+    Numbers numbers{{"mode", "label", "component", "loading"}, {}};
+    if (!maps_) return numbers;
+    for (const FactorMap& map : maps_->maps) {
+      const ModeAxis& axis = subject()->axes[map.mode];
+      for (std::size_t r = 0; r < map.summary.columns.size(); ++r) {
+        for (const Extremes& bin : map.summary.columns[r].bins) {
+          const auto [index, value] = bin.strongest();
+          numbers.rows.push_back({axis.title, axis.plainLabel(index), r + 1.0, value});
+        }
+      }
+    }
+    return numbers;
+  }
+
+ private:
+  bool scattered() const { return chosen("show", 2) == 1; }
+  std::size_t mostColumns() const {
+    return std::ranges::max_element(subject()->factors(), {}, &Matrix::columns)->columns();
+  }
+
+  Control mapMode() const {
+    QStringList options{"all"};
+    for (const ModeAxis& axis : subject()->axes) options << axis.title;
+    return control("mode", "Mode", options);
+  }
+
+  /// It starts with the longest mode of categories, whose labels say the most.
+  Control scatterMode() const {
+    const auto& axes = subject()->axes;
+    const auto best = std::ranges::max_element(axes, {}, [](const ModeAxis& axis) {
+      return std::pair(axis.kind == ModeKind::Categories, axis.mode.length);
+    });
+    Control mode = modeControl("points", "Mode", best - axes.begin());
+    mode.namesModes = true;
+    return mode;
+  }
+
+  /// Across starts with the selected component.
+  Control direction(int which) const {
+    const std::size_t rank = subject()->factors()[scatterMode().current].columns();
+    const std::size_t first = selection().componentOf(subject()->item).value_or(0);
+    const std::size_t usual = which == 0 ? first : first == 0 && rank > 1 ? 1 : 0;
+    Control list = control(which == 0 ? "across" : "up", which == 0 ? "Across" : "Up",
+                           numberedTitles(subject()->item, rank), static_cast<qint64>(usual));
+    list.namesModes = true;
+    return list;
+  }
+
+  Task prepareScatter() {
+    const qint64 mode = scatterMode().current;
+    const qint64 across = direction(0).current;
+    const qint64 up = direction(1).current;
+    if (!isNew({"scatter", mode, across, up})) return {};
+    scatter_.reset();
+    return [this, mode, across, up, model = subject()](const Job& job) -> Completion {
+      const Matrix& factor = model->factors()[mode];
+      const auto placeOf = [&](Index i) { return std::pair(factor(i, across), factor(i, up)); };
+      return [this, scatter = std::make_shared<const Scatter>(
+                        scatterOf(static_cast<Index>(factor.rows()), placeOf, kScatterGrid, job))] {
+        scatter_ = scatter;
+      };
+    };
+  }
+
+  ScatterPlot scatterPlot() const {
+    const std::size_t mode = scatterMode().current;
+    const Control across = direction(0);
+    const Control up = direction(1);
+    ScatterPlot plot{scatter_, mode, subject()->axes[mode], across.options[across.current],
+                     up.options[up.current]};
+    const Matrix& factor = subject()->factors()[mode];
+    if (const auto i = selection().indexIn(mode))
+      plot.selected = {*i, factor(*i, across.current), factor(*i, up.current)};
+    return plot;
+  }
+
+  Task prepareMaps(const Frame& frame) {
+    const qint64 only = mapMode().current;
     const std::size_t order = subject()->axes.size();
     const double height =
         tiles(frame, only == 0 ? order : 1)[0].height() - kTitleHeight - kBottomAxisHeight - 2;
     if (!isNew({only, height, frame.theme.dark})) return {};
-    return [this, only, height, model = subject()->model,
+    return [this, only, height, model = subject(),
             theme = frame.theme](const Job& job) -> Completion {
       auto result = std::make_shared<FactorMaps>();
-      for (std::size_t n = 0; n < model->order(); ++n) {
+      for (std::size_t n = 0; n < model->axes.size(); ++n) {
         if (only != 0 && std::cmp_not_equal(only, n + 1)) continue;
         result->maps.push_back(
-            {n, summarizeFactor(model->factors[n], static_cast<std::size_t>(height), 0, job)});
+            {n, summarizeFactor(model->factors()[n], static_cast<std::size_t>(height), 0, job)});
       }
       result->colour(theme);
       return [this, result] { maps_ = result; };
     };
   }
 
-  Figure figure(const Frame& frame) const override {
-    if (!maps_) return {};
-    if (subject()->model->rank() == 0) return messageFigure(frame, "This model has no components.");
+  void addMaps(Figure& figure, const Frame& frame) const {
     const auto places = tiles(frame, maps_->maps.size());
     const QRectF legend(frame.size.width() - ColourScale::kLegendWidth, 0,
                         ColourScale::kLegendWidth, frame.size.height());
-    Figure figure;
     figure.extent = {places.back().right() + legend.width(), places.back().bottom()};
     figure.probes.push_back({legend, [](QPointF) { return std::nullopt; }});
     for (std::size_t k = 0; k < places.size(); ++k) {
       const FactorMap& map = maps_->maps[k];
       addMap(figure, places[k].translated(-frame.scroll), {maps_, &map}, subject()->axes[map.mode],
-             frame.theme);
+             selection().componentOf(subject()->item), selection().indexIn(map.mode), frame.theme);
     }
     figure.drawing.fill(legend, frame.theme.page);
     maps_->scale.drawLegend(figure.drawing, legend, "loading ÷\nits column’s\npeak", false,
                             frame.theme);
-    return figure;
   }
 
- private:
   /// Wide enough for two pixels of each component.
   std::vector<QRectF> tiles(const Frame& frame, std::size_t count) const {
-    const QSizeF least(std::max(kLeastTile.width(), 2.0 * subject()->model->rank() + 80),
-                       kLeastTile.height());
+    const QSizeF least(std::max(kLeastTile.width(), 2.0 * mostColumns() + 80), kLeastTile.height());
     const double width =
         std::max(frame.size.width() - ColourScale::kLegendWidth - 6, least.width());
     return tilesIn({6, 0, width, frame.size.height()}, count, least);
   }
 
   std::shared_ptr<const FactorMaps> maps_;
+  std::shared_ptr<const Scatter> scatter_;
 };
 
 }  // namespace

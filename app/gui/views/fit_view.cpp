@@ -10,6 +10,7 @@ namespace fibra::gui {
 namespace {
 
 constexpr std::size_t kMostCurvePoints = 2000;
+constexpr double kGutter = 92;
 
 double unchanged(double fit) { return fit; }
 
@@ -34,8 +35,8 @@ void addCurve(Drawing& drawing, const Chart& chart, std::span<const double> fits
   drawing.fill({last - QPointF(2.5, 2.5), QSizeF(5, 5)}, colour);
 }
 
-Probe iterationProbe(const Chart& chart, std::vector<double> fits) {
-  return {chart.area, [chart, fits = std::move(fits)](QPointF point) {
+Probe iterationProbe(const Chart& chart, const FitHistory& history) {
+  return {chart.area, [chart, fits = history.fits, others = history.logLikelihoods](QPointF point) {
             const double at =
                 std::clamp(std::round(chart.x.value(point.x())), 1.0, 1.0 * fits.size());
             const auto k = static_cast<std::size_t>(at) - 1;
@@ -45,55 +46,149 @@ Probe iterationProbe(const Chart& chart, std::vector<double> fits) {
                     chart.between(at - 0.5, at + 0.5, chart.y.from, chart.y.to) & chart.area};
             if (k > 0)
               hit.facts.emplace_back("Change of fit", numberText(fits[k] - fits[k - 1], 2));
+            if (k < others.size())
+              hit.facts.emplace_back("Log-likelihood", numberText(others[k], 9));
             return hit;
           }};
 }
 
+/// The chart's area within a tile, whose top has room for one line.
+QRectF areaIn(const QRectF& tile) {
+  QRectF area = tile.adjusted(kGutter + 8, 30, -28, -kBottomAxisHeight - 4);
+  area.setSize(area.size().expandedTo({20, 20}));
+  return area;
+}
+
+void addAxes(Drawing& drawing, const Chart& chart, const QString& across, const QString& up,
+             const Theme& theme) {
+  Ticks ticks = valueTicks(chart.y, 34);
+  // Values that lie close together need more digits than a tick usually has.
+  if (ticks.size() > 1 && ticks[0].text == ticks[1].text) {
+    for (Tick& tick : ticks) tick.text = numberText(chart.y.value(tick.pixel), 8);
+  }
+  drawGridLines(drawing, chart.area, ticks, theme);
+  drawLeftAxis(drawing, chart.area, ticks, up, kGutter, theme);
+  drawBottomAxis(drawing, chart.area, valueTicks(chart.x, 60, 1), across, theme);
+}
+
+void addNote(Drawing& drawing, const QRectF& area, const QString& text, const Theme& theme) {
+  drawing.add(Label{fitted(text, area.width() + kGutter, TextStyle::Normal),
+                    {area.left() - kGutter + 24, area.top() - 18},
+                    kRightOf,
+                    theme.text,
+                    TextStyle::Normal});
+}
+
+void addFits(Figure& figure, const QRectF& area, const FitHistory& history, const Theme& theme) {
+  const std::vector<double>& fits = history.fits;
+  const auto [worst, best] = std::ranges::minmax(fits);
+  const Chart chart = chartFor(area, fits.size(), std::min(worst, varianceExplained(worst)),
+                               std::max(best, varianceExplained(best)));
+  Drawing& drawing = figure.drawing;
+  addAxes(drawing, chart, "iteration", area.height() > 170 ? "fit and variance explained" : "fit",
+          theme);
+  double left = area.left();
+  const auto addSeries = [&](const QString& name, double (*measure)(double), const QColor& colour) {
+    addCurve(drawing, chart, fits, measure, colour);
+    drawing.fill({left, area.top() - 19, 16, 3}, colour);
+    drawing.add(Label{name, {left + 22, area.top() - 18}, kRightOf, theme.text, TextStyle::Normal});
+    left += textWidth(name, TextStyle::Normal) + 48;
+  };
+  addSeries("Variance explained " + percentText(varianceExplained(fits.back()), 2),
+            varianceExplained, theme.series(1));
+  addSeries(QString("Fit %1 = 1 − ‖data − model‖ ÷ ‖data‖").arg(numberText(fits.back())), unchanged,
+            theme.series(0));
+  figure.probes.push_back(iterationProbe(chart, history));
+}
+
+void addLogLikelihoods(Figure& figure, const QRectF& area, const FitHistory& history,
+                       const Theme& theme) {
+  const std::vector<double>& values = history.logLikelihoods;
+  const auto [worst, best] = std::ranges::minmax(values);
+  const Chart chart = chartFor(area, values.size(), worst, best);
+  addNote(figure.drawing, area,
+          "Log-likelihood " + numberText(values.back(), 7) + ", which this method raises", theme);
+  addAxes(figure.drawing, chart, "iteration", "log-likelihood", theme);
+  addCurve(figure.drawing, chart, values, unchanged, theme.series(2));
+  figure.probes.push_back(iterationProbe(chart, history));
+}
+
+void addStarts(Figure& figure, const QRectF& area, const FitHistory& history, const Theme& theme) {
+  const std::vector<double>& starts = history.starts;
+  const QString measure = history.logLikelihoods.empty() ? "Fit" : "Log-likelihood";
+  const auto [worst, best] = std::ranges::minmax(starts);
+  Chart chart = chartFor(area, starts.size(), worst, best);
+  chart.x = {0.5, starts.size() + 0.5, area.left(), area.right()};
+  addNote(figure.drawing, area,
+          QString("%1 starts, %2 apart; the best is kept")
+              .arg(countText(starts.size()), numberText(best - worst, best - worst < 100 ? 2 : 6)),
+          theme);
+  addAxes(figure.drawing, chart, "start", measure.toLower(), theme);
+  Boxes others{{}, theme.quiet};
+  const auto dotOf = [&](std::size_t k) {
+    return QRectF(chart.x.pixel(k + 1.0) - 4, chart.y.pixel(starts[k]) - 4, 8, 8);
+  };
+  for (std::size_t k = 0; k < starts.size(); ++k) others.rectangles.push_back(dotOf(k));
+  figure.drawing.add(std::move(others));
+  figure.drawing.fill(dotOf(std::ranges::max_element(starts) - starts.begin()), theme.series(0));
+  const auto read = [chart, starts, measure](QPointF point) {
+    const double at = std::clamp(std::round(chart.x.value(point.x())), 1.0, 1.0 * starts.size());
+    return Hit{{{"Start", numberText(at)},
+                {measure, numberText(starts[static_cast<std::size_t>(at) - 1], 9)}},
+               chart.between(at - 0.5, at + 0.5, chart.y.from, chart.y.to)};
+  };
+  figure.probes.push_back({area, read});
+}
+
 class FitView : public View {
  public:
-  explicit FitView(const FitHistory* history) : View({}, {}), history_(history) {}
+  FitView(SubjectPtr subject, QJsonObject state, std::shared_ptr<const FitHistory> history)
+      : View(std::move(subject), std::move(state)), history_(std::move(history)) {}
 
   Figure figure(const Frame& frame) const override {
-    const std::vector<double>& fits = history_->fits;
-    if (fits.empty()) return messageFigure(frame, history_->status);
-    const Theme& theme = frame.theme;
-    const auto [worst, best] = std::ranges::minmax(fits);
-    const double gutter = gutterFor(textWidth("-0.0000"));
-    const QRectF area(gutter + 8, 62, std::max(frame.size.width() - gutter - 36, 20.0),
-                      std::max(frame.size.height() - 66 - kBottomAxisHeight, 20.0));
-    const Chart chart = chartFor(area, fits.size(), std::min(worst, varianceExplained(worst)),
-                                 std::max(best, varianceExplained(best)));
+    const FitHistory& history = *history_;
+    if (history.fits.empty()) return messageFigure(frame, history.status);
+    std::vector<decltype(&addFits)> below;
+    if (!history.logLikelihoods.empty()) below.push_back(addLogLikelihoods);
+    if (history.starts.size() > 1) below.push_back(addStarts);
 
+    QRectF tile = QRectF({}, frame.size).adjusted(0, 32, 0, 0);
+    if (!below.empty()) tile.setHeight(std::floor(tile.height() / 2));
     Figure figure;
-    Drawing& drawing = figure.drawing;
-    drawing.add(Label{fitted(history_->status, area.width(), TextStyle::Heading),
-                      {area.left(), 20},
-                      kRightOf,
-                      theme.text,
-                      TextStyle::Heading});
-    const Ticks ticks = valueTicks(chart.y, 40);
-    drawGridLines(drawing, area, ticks, theme);
-    drawLeftAxis(drawing, area, ticks, "fit and variance explained", gutter, theme);
-    drawBottomAxis(drawing, area, valueTicks(chart.x, 60, 1), "iteration", theme);
-
-    double left = area.left();
-    const auto addSeries = [&](const QString& name, double (*measure)(double),
-                               const QColor& colour) {
-      addCurve(drawing, chart, fits, measure, colour);
-      drawing.fill({left, 43, 16, 3}, colour);
-      drawing.add(Label{name, {left + 22, 44}, kRightOf, theme.text, TextStyle::Normal});
-      left += textWidth(name, TextStyle::Normal) + 48;
-    };
-    addSeries("Variance explained " + percentText(varianceExplained(fits.back()), 2),
-              varianceExplained, theme.series(1));
-    addSeries(QString("Fit %1 = 1 − ‖data − model‖ ÷ ‖data‖").arg(numberText(fits.back())),
-              unchanged, theme.series(0));
-    figure.probes.push_back(iterationProbe(chart, fits));
+    figure.drawing.add(Label{fitted(history.status, areaIn(tile).width(), TextStyle::Heading),
+                             {areaIn(tile).left(), 20},
+                             kRightOf,
+                             frame.theme.text,
+                             TextStyle::Heading});
+    addFits(figure, areaIn(tile), history, frame.theme);
+    tile.translate(0, tile.height());
+    for (const auto add : below) {
+      tile.setWidth(std::floor(frame.size.width() / static_cast<double>(below.size())));
+      add(figure, areaIn(tile), history, frame.theme);
+      tile.translate(tile.width(), 0);
+    }
     return figure;
   }
 
+  Numbers numbers(const Frame& /*frame*/) const override {
+    const FitHistory& history = *history_;
+    Numbers numbers{{"measure", "of", "number", "value"}, {}};
+    const auto add = [&](const char* name, const char* step, const std::vector<double>& values,
+                         double (*measure)(double)) {
+      for (std::size_t k = 0; k < values.size(); ++k)
+        numbers.rows.push_back({QString(name), QString(step), k + 1.0, measure(values[k])});
+    };
+    add("fit", "iteration", history.fits, unchanged);
+    add("variance explained", "iteration", history.fits, varianceExplained);
+    add("log-likelihood", "iteration", history.logLikelihoods, unchanged);
+    if (history.starts.size() > 1)
+      add(history.logLikelihoods.empty() ? "fit" : "log-likelihood", "start", history.starts,
+          unchanged);
+    return numbers;
+  }
+
  private:
-  const FitHistory* history_;
+  std::shared_ptr<const FitHistory> history_;
 };
 
 }  // namespace
@@ -101,22 +196,33 @@ class FitView : public View {
 FitHistory FitHistory::of(const Item& model) {
   const auto& run = model.modelFacts()->run;
   if (!run) return {{}, "This model was read from a file, so there is no record of its fit."};
-  return {run->fits, QString("Ended after %1: %2")
-                         .arg(qt(formatCount(run->iterations(), "iteration", "iterations")),
-                              qt(describe(run->stop)))};
+  return {run->fits,
+          QString("Ended after %1: %2")
+              .arg(qt(formatCount(run->iterations(), "iteration", "iterations")),
+                   qt(describe(run->stop))),
+          run->logLikelihoods,
+          run->logLikelihoods.empty() ? run->startFits : run->startLogLikelihoods};
 }
 
 std::unique_ptr<View> makeFitView(const FitHistory* history) {
-  return std::make_unique<FitView>(history);
+  // A pointer that owns nothing.
+  return std::make_unique<FitView>(nullptr, QJsonObject(),
+                                   std::shared_ptr<const FitHistory>(SubjectPtr(), history));
+}
+
+std::unique_ptr<View> makeFitView(SubjectPtr subject, QJsonObject state) {
+  auto history = std::make_shared<const FitHistory>(FitHistory::of(subject->item));
+  return std::make_unique<FitView>(std::move(subject), std::move(state), std::move(history));
 }
 
 Drawing convergenceDrawing(std::span<const double> fits, const Frame& frame) {
-  constexpr double kGutter = 58;
+  constexpr double kNarrowGutter = 58;
   const auto [worst, best] = std::ranges::minmax(fits);
-  const QRectF area = QRectF({}, frame.size).adjusted(kGutter - 4, 6, -12, -kBottomAxisHeight);
+  const QRectF area =
+      QRectF({}, frame.size).adjusted(kNarrowGutter - 4, 6, -12, -kBottomAxisHeight);
   const Chart chart = chartFor(area, fits.size(), worst, best);
   Drawing drawing;
-  drawLeftAxis(drawing, area, valueTicks(chart.y, 15, 1e-3), "fit", kGutter, frame.theme);
+  drawLeftAxis(drawing, area, valueTicks(chart.y, 15, 1e-3), "fit", kNarrowGutter, frame.theme);
   drawBottomAxis(drawing, area, valueTicks(chart.x, 36, 1), "iteration", frame.theme, 12);
   addCurve(drawing, chart, fits, unchanged, frame.theme.series(0));
   return drawing;

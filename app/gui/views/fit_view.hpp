@@ -9,13 +9,18 @@ namespace fibra::gui {
 /// The fit after each iteration of a run, finished or not.
 struct FitHistory {
   std::vector<double> fits;
-  QString status;  ///< Why it stopped, or what it is doing.
+  QString status;                        ///< Why it stopped, or what it is doing.
+  std::vector<double> logLikelihoods{};  ///< Of a Poisson model, beside `fits`.
+  /// What each start ended with: its log-likelihood if there is one, or else its fit.
+  std::vector<double> starts{};
 
   static FitHistory of(const Item& model);
 };
 
 /// Draws the history as it is at each moment; it must outlive the view.
 std::unique_ptr<View> makeFitView(const FitHistory* history);
+/// The same for a model.
+std::unique_ptr<View> makeFitView(SubjectPtr subject, QJsonObject state = {});
 
 /// The fit alone, small.
 Drawing convergenceDrawing(std::span<const double> fits, const Frame& frame);

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "fibra/gui/plots/chart.hpp"
+#include "fibra/gui/views/component_rows.hpp"
 #include "fibra/gui/views/projected_view.hpp"
 #include "fibra/gui/views/row_split_figure.hpp"
 
@@ -17,6 +18,19 @@ struct Distributions {
   Histogram values;
   std::optional<RowLengths> rows;  ///< Of a sparse matrix.
 };
+
+std::shared_ptr<const Distributions> distributionsOf(const Subject& data, const Job& job) {
+  const SparseTensor& tensor = *data.tensor;
+  auto result = std::make_shared<Distributions>();
+  for (std::size_t n = 0; n < tensor.order(); ++n) {
+    result->marginals.push_back(
+        marginalOf(tensor, n, Bins::whole(tensor.length(n), kMostIndexBins), job));
+  }
+  result->values =
+      histogramOf(tensor.values(), data.item.dataFacts()->statistics, kMostValueBins, job);
+  if (tensor.order() == 2 && !tensor.isFull()) result->rows = rowLengthsOf(tensor, job);
+  return result;
+}
 
 /// Draws bars with their left axis, and returns the chart that they stand in.
 Chart addBars(Drawing& drawing, const QRectF& tile, const Bins& bins, std::vector<double> heights,
@@ -45,13 +59,15 @@ Chart addBars(Drawing& drawing, const QRectF& tile, const Bins& bins, std::vecto
   return chart;
 }
 
-/// Gives each bar a read-out.
-Probe barProbe(const Chart& chart, const Bins& bins,
-               const std::function<Facts(std::size_t)>& facts) {
+/// Gives each bar a read-out. Those of a mode can be selected.
+Probe barProbe(const Chart& chart, const Bins& bins, const std::function<Facts(std::size_t)>& facts,
+               std::optional<std::size_t> mode = {}) {
   return {chart.area, [=](QPointF point) -> std::optional<Hit> {
             const auto bin = binAt(chart.x, bins, point.x());
             if (!bin) return std::nullopt;
-            return Hit{facts(*bin), chart.column(bins, *bin)};
+            Hit hit{facts(*bin), chart.column(bins, *bin)};
+            if (mode && bins.width == 1) hit.pick.place = {{*mode, bins.beginOf(*bin)}};
+            return hit;
           }};
 }
 
@@ -74,18 +90,17 @@ class ModesView : public View {
   }
 
   Task prepare(const Frame& /*frame*/) override {
-    if (!isNew({true})) return {};
-    return [this, data = subject()](const Job& job) -> Completion {
-      const SparseTensor& tensor = *data->tensor;
-      auto result = std::make_shared<Distributions>();
-      for (std::size_t n = 0; n < tensor.order(); ++n) {
-        result->marginals.push_back(
-            marginalOf(tensor, n, Bins::whole(tensor.length(n), kMostIndexBins), job));
-      }
-      result->values =
-          histogramOf(tensor.values(), data->item.dataFacts()->statistics, kMostValueBins, job);
-      if (tensor.order() == 2 && !tensor.isFull()) result->rows = rowLengthsOf(tensor, job);
-      return [this, result] { distributions_ = result; };
+    const Item* model = selectedModel();
+    if (!isNew({model != nullptr ? static_cast<qint64>(model->id) : -1})) return {};
+    factors_.reset();
+    return [this, data = subject(), known = distributions_, id = selection().model,
+            tinted = model != nullptr](const Job& job) -> Completion {
+      const Summaries factors =
+          tinted ? summarize(*Subject::load(*data->relatives.model(id)), {}, job) : nullptr;
+      return [this, factors, found = known ? known : distributionsOf(*data, job)] {
+        distributions_ = found;
+        factors_ = factors;
+      };
     };
   }
 
@@ -110,7 +125,59 @@ class ModesView : public View {
     return figure;
   }
 
+  Numbers numbers(const Frame& /*frame*/) const override {
+    Numbers table{{"along", "from", "to", "count"}, {}};
+    if (!distributions_) return table;
+    const auto& [marginals, values, rows] = *distributions_;
+    for (std::size_t n = 0; n < marginals.size(); ++n) {
+      const ModeAxis& axis = subject()->axes[n];
+      const Bins bins = Bins::whole(axis.mode.length, kMostIndexBins);
+      for (std::size_t bin = 0; bin < marginals[n].size(); ++bin) {
+        table.rows.push_back({axis.title, axis.plainLabel(bins.beginOf(bin)),
+                              axis.plainLabel(bins.endOf(bin) - 1),
+                              static_cast<double>(marginals[n][bin].entries)});
+      }
+    }
+    for (std::size_t bin = 0; bin < values.counts.size(); ++bin) {
+      table.rows.push_back({QString("value"), values.edge(bin), values.edge(bin + 1),
+                            static_cast<double>(values.counts[bin])});
+    }
+    for (int k = 0; rows && k < std::ssize(rows->byLength); ++k) {
+      table.rows.push_back({QString("row length"), std::floor(std::ldexp(0.5, k)),
+                            std::ldexp(1.0, k) - 1, static_cast<double>(rows->byLength[k].rows)});
+    }
+    return table;
+  }
+
  private:
+  const Item* selectedModel() const {
+    return selection().component ? subject()->relatives.model(selection().model) : nullptr;
+  }
+
+  /// The selected component's loadings, by magnitude and up to their peak.
+  void addComponent(Drawing& drawing, const QRectF& area, std::size_t mode,
+                    const Theme& theme) const {
+    if (!factors_ || selectedModel() == nullptr) return;
+    const std::size_t component = *selection().component;
+    const FactorSummary& factor = (*factors_)[mode];
+    const ColumnSummary& column = factor.columns[component];
+    const double peak = std::abs(column.overall.strongest().value);
+    const Chart chart = Chart::rising(area, 0, factor.bins.end, 0, peak > 0 ? peak : 1);
+    Line steps{{}, theme.text, 1.2};
+    for (std::size_t bin = 0; bin < column.bins.size(); ++bin) {
+      const double y = chart.y.pixel(std::abs(column.bins[bin].strongest().value));
+      steps.points << QPointF(chart.x.pixel(factor.bins.beginOf(bin)), y)
+                   << QPointF(chart.x.pixel(factor.bins.endOf(bin)), y);
+    }
+    drawing.add(std::move(steps));
+    if (mode > 0) return;
+    drawing.add(Label{
+        fitted("Lines: loadings of " + numberedTitle(*selectedModel(), component), area.width()),
+        {area.left(), area.top() - 7},
+        kRightOf,
+        theme.text});
+  }
+
   bool logarithmic() const { return chosen("heights", 2) == 1; }
 
   void addMode(Figure& figure, const QRectF& tile, std::size_t mode, const Theme& theme) const {
@@ -128,13 +195,18 @@ class ModesView : public View {
         bins.width == 1 ? axis.caption()
                         : QString("%1 · bins of %2").arg(axis.caption(), countText(bins.width));
     drawBottomAxis(figure.drawing, chart.area, axis.ticks(chart.x, true), caption, theme);
+    if (const auto index = selection().indexIn(mode))
+      drawSelectedBand(figure.drawing, chart.column(bins, bins.of(*index)), theme);
+    addComponent(figure.drawing, chart.area, mode, theme);
     const bool unknown = subject()->item.dataFacts()->report.absentUnknown;
-    figure.probes.push_back(
-        barProbe(chart, bins, [all = distributions_, axis, bins, mode, unknown](std::size_t bin) {
+    figure.probes.push_back(barProbe(
+        chart, bins,
+        [all = distributions_, axis, bins, mode, unknown](std::size_t bin) {
           Facts facts{{axis.title, axis.rangeLabel(bins.beginOf(bin), bins.endOf(bin))}};
           addTally(facts, all->marginals[mode][bin], unknown);
           return facts;
-        }));
+        },
+        mode));
   }
 
   void addValues(Figure& figure, const QRectF& tile, const Theme& theme) const {
@@ -179,6 +251,7 @@ class ModesView : public View {
   }
 
   std::shared_ptr<const Distributions> distributions_;
+  Summaries factors_;  ///< Of the model whose component is selected.
 };
 
 }  // namespace

@@ -25,6 +25,30 @@ void addPlace(Facts& facts, const ModeAxis& axis, const Bins& bins, std::size_t 
   facts.emplace_back(axis.title, axis.rangeLabel(bins.beginOf(bin), bins.endOf(bin)));
 }
 
+/// A bin of one index can be selected.
+void addPick(Pick& pick, const PatternPicture& picture, std::size_t side, std::size_t bin) {
+  const Bins& bins = side == 0 ? picture.pattern.across : picture.pattern.down;
+  if (side >= picture.modes.size() || bins.width > 1) return;
+  if (pick.place.empty()) pick.place = picture.slices;
+  pick.place.push_back({picture.modes[side], picture.axes[side].indexAt(bins.beginOf(bin))});
+}
+
+void addSelection(Drawing& drawing, const PatternPicture& picture, const Chart& chart,
+                  const Selection& selection, const Theme& theme) {
+  std::array spans{std::pair(chart.x.from, chart.x.to), std::pair(chart.y.from, chart.y.to)};
+  bool any = false;
+  for (std::size_t side = 0; side < picture.modes.size(); ++side) {
+    const auto index = selection.indexIn(picture.modes[side]);
+    if (!index) continue;
+    const double position = picture.axes[side].positionOf(*index);
+    spans[side] = {position, position + 1};
+    any = true;
+  }
+  const QRectF spot =
+      chart.between(spans[0].first, spans[0].second, spans[1].first, spans[1].second) & chart.area;
+  if (any && !spot.isEmpty()) drawSelectedSpot(drawing, spot, theme);
+}
+
 void addCells(Figure& figure, const PicturePtr& picture, const Chart& chart) {
   const Bins& across = picture->pattern.across;
   const Bins& down = picture->pattern.down;
@@ -45,6 +69,10 @@ void addCells(Figure& figure, const PicturePtr& picture, const Chart& chart) {
     addPlace(hit.facts, picture->axes[0], across, *column);
     addPlace(hit.facts, picture->axes[1], down, *row);
     addTally(hit.facts, picture->pattern.at(*row, *column), picture->colouring.absentUnknown);
+    if (!picture->dominant.empty())
+      picture->colouring.tint.addTo(hit.facts, picture->dominant[*row * across.count() + *column]);
+    addPick(hit.pick, *picture, 0, *column);
+    addPick(hit.pick, *picture, 1, *row);
     return hit;
   };
   figure.probes.push_back({chart.area, read});
@@ -91,6 +119,7 @@ void addMarginal(Figure& figure, const PicturePtr& picture, const Chart& chart, 
     Hit hit{{}, place(strip.column(bins, *bin))};
     addPlace(hit.facts, picture->axes[ofRows ? 1 : 0], bins, *bin);
     addTally(hit.facts, (*totals)[*bin], picture->colouring.absentUnknown);
+    addPick(hit.pick, *picture, ofRows ? 1 : 0, *bin);
     return hit;
   };
   figure.probes.push_back({place(band), read});
@@ -104,29 +133,58 @@ QString captionOf(const ModeAxis& axis, const Bins& bins) {
 }  // namespace
 
 PatternPicture::PatternPicture(std::array<ModeAxis, 2> shownAxes, Colouring by, Pattern binned,
-                               const Theme& theme)
+                               const Theme& theme, std::vector<Dominant> components)
     : axes(std::move(shownAxes)),
-      colouring(by),
+      colouring(std::move(by)),
       pattern(std::move(binned)),
       image(static_cast<int>(pattern.across.count()), static_cast<int>(pattern.down.count()),
-            QImage::Format_ARGB32) {
+            QImage::Format_ARGB32),
+      dominant(std::move(components)) {
   const std::vector<double> values = valuesOf(pattern.cells, colouring);
   scale = ColourScale(values, colouring.logarithmic, theme);
   auto* pixels = reinterpret_cast<QRgb*>(image.bits());
   for (std::size_t cell = 0; cell < values.size(); ++cell) {
     pixels[cell] = pattern.cells[cell].entries > 0 ? scale.colour(values[cell]) : 0;
+    if (pixels[cell] != 0 && !dominant.empty())
+      pixels[cell] = colouring.tint.apply(pixels[cell], dominant[cell], theme);
   }
 }
 
-QRectF patternArea(const Frame& frame, const ModeAxis& down) {
+Numbers PatternPicture::numbers() const {
+  const std::array bins{pattern.across, pattern.down};
+  Numbers table;
+  for (std::size_t side = 0; side < modes.size(); ++side) {
+    table.headings << axes[side].title;
+    if (bins[side].width > 1) table.headings << axes[side].title + ", last of the bin";
+  }
+  table.headings << "sum" << "entries";
+  if (!dominant.empty()) table.headings << "dominant component";
+  for (std::size_t cell = 0; cell < pattern.cells.size(); ++cell) {
+    const Tally& tally = pattern.cells[cell];
+    if (tally.entries == 0) continue;
+    Numbers::Row& row = table.rows.emplace_back();
+    for (std::size_t side = 0; side < modes.size(); ++side) {
+      const std::size_t bin = side == 0 ? cell % bins[0].count() : cell / bins[0].count();
+      row.emplace_back(axes[side].plainLabel(bins[side].beginOf(bin)));
+      if (bins[side].width > 1) row.emplace_back(axes[side].plainLabel(bins[side].endOf(bin) - 1));
+    }
+    row.insert(row.end(), {tally.sum, static_cast<double>(tally.entries)});
+    if (!dominant.empty()) row.push_back(ComponentTint::numberOf(dominant[cell]));
+  }
+  return table;
+}
+
+QRectF patternArea(const Frame& frame, const ModeAxis& down, bool byComponent) {
   const double left = kMargin + gutterFor(std::max(down.labelWidth(), 12.0));
   const double top = kMargin + marginalDepth(frame.size.height()) + kGap;
-  const double right = kGap + marginalDepth(frame.size.width()) + ColourScale::kLegendWidth;
+  const double right = kGap + marginalDepth(frame.size.width()) +
+                       (byComponent ? ComponentTint::kLegendWidth : ColourScale::kLegendWidth);
   return {left, top, std::max(frame.size.width() - left - right, 20.0),
           std::max(frame.size.height() - top - kBottomAxisHeight - 2, 20.0)};
 }
 
-Figure patternFigure(const PicturePtr& picture, const Chart& chart, const Theme& theme) {
+Figure patternFigure(const PicturePtr& picture, const Chart& chart, const Theme& theme,
+                     const Selection& selection) {
   const auto& [across, down] = picture->axes;
   const Pattern& pattern = picture->pattern;
   const QRectF& area = chart.area;
@@ -141,10 +199,23 @@ Figure patternFigure(const PicturePtr& picture, const Chart& chart, const Theme&
     drawLeftAxis(figure.drawing, area, down.ticks(chart.y, false), captionOf(down, pattern.down),
                  area.left() - kMargin, theme);
   }
+  addSelection(figure.drawing, *picture, chart, selection, theme);
+  const ComponentTint& tint = picture->colouring.tint;
   const QRectF legend(area.right() + kGap + marginalDepth(area.width()), area.top(),
-                      ColourScale::kLegendWidth, area.height());
-  picture->scale.drawLegend(figure.drawing, legend, picture->colouring.title(), true, theme,
-                            picture->colouring.absentUnknown ? "unknown" : "empty");
+                      tint.colours ? ComponentTint::kLegendWidth : ColourScale::kLegendWidth,
+                      area.height());
+  if (tint.colours) {
+    tint.drawLegend(figure.drawing, legend, theme);
+  } else {
+    picture->scale.drawLegend(figure.drawing, legend, picture->colouring.title(), true, theme,
+                              picture->colouring.absentUnknown ? "unknown" : "empty");
+  }
+  if (tint.selected) {
+    figure.drawing.add(Label{fitted(tint.note(), legend.right() - area.center().x() - 90),
+                             {legend.right() - 6, area.bottom() + 30},
+                             kLeftOf,
+                             theme.accent});
+  }
   if (std::ranges::all_of(pattern.rowTotals, [](const Tally& row) { return row.entries == 0; })) {
     figure.drawing.add(
         Label{"No entries here", area.center(), Qt::AlignCenter, theme.muted, TextStyle::Normal});

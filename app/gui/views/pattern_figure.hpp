@@ -14,17 +14,23 @@ struct PatternPicture {
   Colouring colouring;
   Pattern pattern;
   ColourScale scale;
-  QImage image;  ///< A pixel for each bin; clear where it is empty.
+  QImage image;                    ///< A pixel for each bin; clear where it is empty.
+  std::vector<Dominant> dominant;  ///< Beside the pattern's cells, if it is tinted.
+  std::vector<std::size_t> modes;  ///< Of the axes.
+  Slices slices;
 
   PatternPicture(std::array<ModeAxis, 2> shownAxes, Colouring by, Pattern binned,
-                 const Theme& theme);
+                 const Theme& theme, std::vector<Dominant> components = {});
+
+  /// A row for each bin that has entries.
+  Numbers numbers() const;
 };
 
 /// Where the heat map lies in a frame, leaving room for the axes, the marginals and the legend.
-QRectF patternArea(const Frame& frame, const ModeAxis& down);
+QRectF patternArea(const Frame& frame, const ModeAxis& down, bool byComponent = false);
 
 /// The chart may show other positions than those binned: it runs ahead while the user zooms.
 Figure patternFigure(const std::shared_ptr<const PatternPicture>& picture, const Chart& chart,
-                     const Theme& theme);
+                     const Theme& theme, const Selection& selection = {});
 
 }  // namespace fibra::gui

@@ -94,11 +94,18 @@ class PatternView : public ProjectedView {
         }
         sides[k] = {modes[k], bins[k], labelled[k].order};
       }
-      auto picture = std::make_shared<const PatternPicture>(
-          labelled, by, binPattern(*tensor, sides[0], sides[1], slices, job), theme);
-      return [this, picture, orders, modes] {
+      Pattern pattern = binPattern(*tensor, sides[0], sides[1], slices, job);
+      std::vector<Dominant> dominant;
+      if (by.tint.model) {
+        const ModelPtr model = by.tint.model->model();
+        dominant = Dominance(*model, modes, slices, job).in(pattern, sides[0], sides[1], job);
+      }
+      auto picture = std::make_shared<PatternPicture>(labelled, by, std::move(pattern), theme,
+                                                      std::move(dominant));
+      picture->modes = modes;
+      picture->slices = slices;
+      return [this, picture, orders] {
         picture_ = picture;
-        pictureModes_ = modes;
         orders_ = orders;
       };
     };
@@ -107,8 +114,12 @@ class PatternView : public ProjectedView {
   Figure figure(const Frame& frame) const override {
     if (subject()->tensor->entryCount() == 0)
       return messageFigure(frame, "This data set has no entries.");
-    if (!picture_ || pictureModes_ != shownModes()) return {};
-    return patternFigure(picture_, chart(frame), frame.theme);
+    if (!picture_ || picture_->modes != shownModes()) return {};
+    return patternFigure(picture_, chart(frame), frame.theme, selection());
+  }
+
+  Numbers numbers(const Frame& /*frame*/) const override {
+    return picture_ ? picture_->numbers() : Numbers();
   }
 
   Drag drag() const override { return Drag::ZoomToRegion; }
@@ -161,7 +172,7 @@ class PatternView : public ProjectedView {
 
   Chart chart(const Frame& frame) const {
     const auto [across, down] = axes();
-    const QRectF area = patternArea(frame, down);
+    const QRectF area = patternArea(frame, down, colouring().tint.colours);
     const Index columns = across.mode.length;
     const Index rows = down.mode.length;
     return {
@@ -179,7 +190,6 @@ class PatternView : public ProjectedView {
 
   Orders orders_;
   std::shared_ptr<const PatternPicture> picture_;
-  std::vector<std::size_t> pictureModes_;
 };
 
 }  // namespace

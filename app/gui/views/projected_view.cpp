@@ -7,6 +7,9 @@
 namespace fibra::gui {
 namespace {
 
+/// Of the colour control, after those for sums and entries.
+constexpr qint64 kByComponent = 4;
+
 QString sliceKey(std::size_t mode) { return QString("slice %1").arg(mode + 1); }
 
 bool has(const std::vector<std::size_t>& modes, std::size_t mode) {
@@ -74,13 +77,25 @@ Slices ProjectedView::slices() const {
 
 Control ProjectedView::colourControl() const {
   const bool logarithmic = suitsLogarithm(subject()->item.dataFacts()->statistics);
-  return control("colour", "Colour", {"sum", "sum, log", "entries", "entries, log"},
-                 logarithmic ? 1 : 0);
+  QStringList options{"sum", "sum, log", "entries", "entries, log"};
+  if (!subject()->relatives.models.empty()) options << "component";
+  return control("colour", "Colour", options, logarithmic ? 1 : 0);
+}
+
+ComponentTint ProjectedView::tint() const {
+  const Relatives& relatives = subject()->relatives;
+  const bool colours = colourControl().current == kByComponent;
+  const Item* model = colours                 ? &relatives.models[modelControl("model", {}).current]
+                      : selection().component ? relatives.model(selection().model)
+                                              : nullptr;
+  if (model == nullptr) return {};
+  return {*model, colours, selection().componentOf(*model)};
 }
 
 Colouring ProjectedView::colouring() const {
   const qint64 option = colourControl().current;
-  return {option >= 2, option % 2 == 1, subject()->item.dataFacts()->report.absentUnknown};
+  return {option == 2 || option == 3, option % 2 == 1,
+          subject()->item.dataFacts()->report.absentUnknown, tint()};
 }
 
 std::vector<Control> ProjectedView::controls() const {
@@ -95,6 +110,10 @@ std::vector<Control> ProjectedView::controls() const {
                         static_cast<qint64>(shown[k]), nullptr, true});
   }
   controls.push_back(colourControl());
+  if (controls.back().current == kByComponent && subject()->relatives.models.size() > 1) {
+    controls.push_back(modelControl("model", "Of"));
+    controls.back().namesModes = true;
+  }
   for (std::size_t mode = 0; mode < axes.size(); ++mode) {
     if (has(shown, mode)) continue;
     controls.push_back({sliceKey(mode), axes[mode].title, {}, sliceOption(mode), &axes[mode]});
@@ -105,7 +124,8 @@ std::vector<Control> ProjectedView::controls() const {
 void ProjectedView::choose(const QString& key, qint64 option) {
   const qsizetype direction = directions_.indexOf(key, 0, Qt::CaseInsensitive);
   if (direction < 0) {
-    View::choose(key, option);
+    const auto& models = subject()->relatives.models;
+    View::choose(key, key == "model" ? static_cast<qint64>(models[option].id) : option);
     return;
   }
   // A mode that is shown already changes places with the one that it replaces.
@@ -119,7 +139,7 @@ void ProjectedView::choose(const QString& key, qint64 option) {
 }
 
 QJsonArray ProjectedView::choices() const {
-  QJsonArray choices;
+  QJsonArray choices = tint().key();
   for (const Control& each : controls()) choices.append(each.current);
   return choices;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fibra/gui/views/view.hpp"
+#include "fibra/gui/views/component_tint.hpp"
 #include "fibra/view/pattern.hpp"
 
 namespace fibra::gui {
@@ -10,6 +10,7 @@ struct Colouring {
   bool counts = false;
   bool logarithmic = false;
   bool absentUnknown = false;  ///< A cell without colour is unknown, not zero.
+  ComponentTint tint{};
 
   double valueOf(const Tally& tally) const {
     return counts ? static_cast<double>(tally.entries) : tally.sum;
@@ -41,6 +42,7 @@ class ProjectedView : public View {
 
  private:
   Control colourControl() const;
+  ComponentTint tint() const;
   qint64 sliceOption(std::size_t mode) const;
 
   QStringList directions_;

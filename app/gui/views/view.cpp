@@ -4,20 +4,6 @@
 
 namespace fibra::gui {
 
-SubjectPtr Subject::load(const Item& item) {
-  auto subject = std::make_shared<Subject>();
-  subject->item = item;
-  if (item.dataFacts() != nullptr) {
-    subject->tensor = item.tensor();
-    // Implied indices are written out on first use, which must not fall to the GUI thread.
-    for (std::size_t n = 0; n < item.shape.size(); ++n) subject->tensor->indices(n);
-  } else {
-    subject->model = item.model();
-  }
-  subject->axes = axesOf(subject->tensor ? subject->tensor->modes() : subject->model->modes);
-  return subject;
-}
-
 qint64 View::chosen(const QString& key, qint64 options, qint64 otherwise) const {
   const qint64 option = state_[key].toInteger(-1);
   return option >= 0 && option < options ? option : otherwise;
@@ -26,6 +12,27 @@ qint64 View::chosen(const QString& key, qint64 options, qint64 otherwise) const 
 Control View::control(const QString& key, const QString& label, const QStringList& options,
                       qint64 otherwise) const {
   return {key, label, options, chosen(key, options.size(), otherwise)};
+}
+
+Control View::modeControl(const QString& key, const QString& label, qint64 otherwise) const {
+  QStringList titles;
+  for (const ModeAxis& axis : subject_->axes) titles << axis.title;
+  return control(key, label, titles, otherwise);
+}
+
+Control View::modelControl(const QString& key, const QString& label) const {
+  const auto wanted =
+      static_cast<ItemId>(state_[key].toInteger(static_cast<qint64>(selection_.model)));
+  Control models{key, label, {}};
+  for (const Item& model : subject_->relatives.models) {
+    if (model.id == wanted) models.current = models.options.size();
+    models.options << qt(model.name);
+  }
+  return models;
+}
+
+Control View::field(const QString& key, const QString& label) const {
+  return {.key = key, .label = label, .options = {}, .text = state_[key].toString()};
 }
 
 double View::zoomPart(int part, double otherwise) const {

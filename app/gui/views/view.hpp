@@ -7,24 +7,11 @@
 #include <vector>
 
 #include "fibra/gui/plots/figure.hpp"
-#include "fibra/gui/plots/ticks.hpp"
+#include "fibra/gui/plots/numbers.hpp"
+#include "fibra/gui/views/subject.hpp"
 #include "fibra/gui/views/task.hpp"
-#include "fibra/project/item.hpp"
 
 namespace fibra::gui {
-
-/// An item with its bulk data at hand.
-struct Subject {
-  Item item;
-  TensorPtr tensor;  ///< Null for a model.
-  ModelPtr model;    ///< Null for a data set.
-  std::vector<ModeAxis> axes;
-
-  /// May read the project file.
-  static std::shared_ptr<const Subject> load(const Item& item);
-};
-
-using SubjectPtr = std::shared_ptr<const Subject>;
 
 /// One choice that a view offers.
 struct Control {
@@ -35,6 +22,9 @@ struct Control {
   /// Set if the control slices this mode. Then option 0 is all of it, and option k is index k − 1.
   const ModeAxis* sliced = nullptr;
   bool namesModes = false;  ///< Its options can be long, and are the first to be shortened.
+  /// Set for a field to type in, which has no options.
+  std::optional<QString> text{};
+  QString heading{};  ///< Of the slices, if they do more than slice.
 };
 
 /// What dragging with the left button does.
@@ -52,12 +42,22 @@ class View {
   const QJsonObject& state() const { return state_; }
   virtual std::vector<Control> controls() const { return {}; }
   virtual void choose(const QString& key, qint64 option) { state_[key] = option; }
+  void type(const QString& key, const QString& text) { state_[key] = text; }
+  /// It must lie within the subject.
+  void select(Selection selection) { selection_ = std::move(selection); }
+  /// For other names and relatives of the same bulk data.
+  void setSubject(SubjectPtr subject) { subject_ = std::move(subject); }
+  /// How to use the view, unless `drag` says it all.
+  virtual QString hint() const { return {}; }
 
   /// The work that `figure` needs for this frame; empty if it has been asked for already. The
   /// task's completion must not run once the view is gone.
   virtual Task prepare(const Frame& /*frame*/) { return {}; }
   /// Is quick, and draws what has been prepared so far.
+  /// In a frame as large as its extent, it draws all of it.
   virtual Figure figure(const Frame& frame) const = 0;
+  /// What it plots of that, whether scrolled into sight or not.
+  virtual Numbers numbers(const Frame& /*frame*/) const { return {}; }
 
   virtual Drag drag() const { return Drag::Nothing; }
   virtual void zoom(const Frame& /*frame*/, QPointF /*around*/, double /*factor*/) {}
@@ -69,10 +69,17 @@ class View {
 
  protected:
   const SubjectPtr& subject() const { return subject_; }
+  const Selection& selection() const { return selection_; }
   /// A saved state may come from anywhere, so what is out of range gives `otherwise`.
   qint64 chosen(const QString& key, qint64 options, qint64 otherwise = 0) const;
   Control control(const QString& key, const QString& label, const QStringList& options,
                   qint64 otherwise = 0) const;
+  /// A control for one of the subject's modes.
+  Control modeControl(const QString& key, const QString& label, qint64 otherwise) const;
+  /// A control for one of the relatives' models. The state keeps its id; without one, it is
+  /// the selection's.
+  Control modelControl(const QString& key, const QString& label) const;
+  Control field(const QString& key, const QString& label) const;
   double zoomPart(int part, double otherwise) const;
   void setZoom(const QJsonArray& parts) { state_["zoom"] = parts; }
   /// Whether `prepare` was last asked for something other than `request`.
@@ -81,6 +88,7 @@ class View {
  private:
   SubjectPtr subject_;
   QJsonObject state_;
+  Selection selection_;
   QJsonArray requested_;
 };
 

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <QStringList>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "fibra/gui/plots/ticks.hpp"
+#include "fibra/project/item.hpp"
+#include "fibra/view/scan.hpp"
+
+namespace fibra {
+class Project;
+}
+
+namespace fibra::gui {
+
+/// The other items that an item's views draw on. Their bulk data may still be in the project file.
+struct Relatives {
+  std::optional<Item> data{};  ///< That a model describes.
+  /// CP models: those of a data set, or those that a model can be compared with, the nearest first.
+  std::vector<Item> models{};
+
+  static Relatives of(const Item& item, const Project& project);
+  /// Null unless it is among `models`.
+  const Item* model(ItemId id) const;
+};
+
+/// An item with its bulk data at hand.
+struct Subject {
+  Item item;
+  TensorPtr tensor;  ///< Null for a model.
+  ModelPtr model;    ///< Null but for a CP model.
+  std::vector<ModeAxis> axes;
+  TuckerPtr tucker{};
+  Relatives relatives{};
+
+  /// May read the project file.
+  static std::shared_ptr<const Subject> load(const Item& item, Relatives relatives = {});
+
+  /// Of a model of either kind.
+  std::span<const Matrix> factors() const { return model ? model->factors : tucker->factors; }
+};
+
+using SubjectPtr = std::shared_ptr<const Subject>;
+
+/// "Component 3", or its name after its number: "3 · Morning shuttles".
+QString numberedTitle(const Item& model, std::size_t component);
+/// For the first `count` components.
+QStringList numberedTitles(const Item& model, std::size_t count);
+
+/// What the user has chosen in a data set and its models. All their views show it.
+struct Selection {
+  ItemId model = kNoItem;  ///< That `component` belongs to.
+  std::optional<std::size_t> component{};
+  Slices place{};  ///< By rising mode.
+
+  std::optional<std::size_t> componentOf(const Item& item) const {
+    return model == item.id ? component : std::nullopt;
+  }
+  std::optional<Index> indexIn(std::size_t mode) const;
+  /// Whether a place is selected, and `other` lies within it or holds it.
+  bool meets(const Slices& other) const;
+
+  bool operator==(const Selection&) const = default;
+};
+
+/// A slice of each mode.
+Slices placeOf(std::span<const Index> cell);
+
+}  // namespace fibra::gui

@@ -1,0 +1,179 @@
+#include <QActionGroup>
+#include <QApplication>
+#include <QMenu>
+#include <QStackedWidget>
+#include <QStyleHints>
+
+#include "fibra/gui/canvas/canvas.hpp"
+#include "fibra/gui/dialogs/prompts.hpp"
+#include "fibra/gui/panels/activity_panel.hpp"
+#include "fibra/gui/panels/plot_area.hpp"
+#include "fibra/gui/panels/profile_panel.hpp"
+#include "fibra/gui/panels/project_tree.hpp"
+#include "fibra/gui/panels/side_panel.hpp"
+#include "fibra/gui/panels/stage.hpp"
+#include "fibra/gui/panels/start_page.hpp"
+#include "fibra/gui/window/application.hpp"
+#include "fibra/gui/window/main_window.hpp"
+#include "fibra/gui/window/status_bar.hpp"
+
+namespace fibra::gui {
+namespace {
+
+constexpr const char* kPlotHelp =
+    "Arrow keys: move the read-out; with Ctrl, ten steps at a time\n"
+    "Click: keep the read-out at that place, and select what is there\n"
+    "Enter, Space: select what the read-out is on. Escape: select nothing\n"
+    "Wheel, + and −: zoom Pattern, 3-D and the timeline\n"
+    "Drag: zoom Pattern to a region; turn 3-D; move the timeline\n"
+    "Shift+drag: move Pattern and 3-D; zoom the timeline to a stretch\n"
+    "Shift+arrow keys: move Pattern and the timeline; turn 3-D; scroll the others\n"
+    "Double click, Home: reset the view";
+
+}  // namespace
+
+void MainWindow::connectActions() {
+  const auto on = [this](QAction* action, const std::function<void()>& command) {
+    connect(action, &QAction::triggered, this, command);
+  };
+  on(actions_.newProject, [this] { files_.newProject(); });
+  on(actions_.open, [this] { files_.chooseAndOpen(); });
+  on(actions_.openWithOptions, [this] { files_.chooseAndOpenWithOptions(); });
+  on(actions_.openModel, [this] { files_.chooseModelFor(*selectedData()); });
+  on(actions_.importTable, [this] { data_.chooseAndImport(); });
+  on(actions_.importAgain, [this] { data_.importAgain(*selectedItem(), true); });
+  for (QAction* action : actions_.prepare->actions()) {
+    on(action,
+       [this, action] { data_.prepare(preparations()[action->data().toInt()], *selectedData()); });
+  }
+  on(actions_.sample, [this] { files_.openSample(); });
+  on(actions_.save, [this] { files_.save(); });
+  on(actions_.saveAs, [this] { files_.saveAs(); });
+  on(actions_.exportItem, [this] { items_.exportToFile(*selectedItem()); });
+  on(actions_.quit, [this] { close(); });
+  on(actions_.rename, [this] { tree_->edit(tree_->currentIndex()); });
+  on(actions_.remove, [this] { document_.remove(selectedItem()->id); });
+  on(actions_.copyCommand, [this] { items_.copyAsCommand(*selectedItem()); });
+  on(actions_.decompose, [this] { items_.decompose(*selectedData()); });
+  on(actions_.multiply, [this] { items_.multiply(*selectedData()); });
+  on(actions_.runAgain, [this] { runAgain(); });
+  on(actions_.stop, [this] {
+    for (const auto& [id, job] : jobs_.all()) jobs_.stop(id);
+  });
+  on(actions_.zoomIn, [this] { activePlot()->zoomBy(1.5); });
+  on(actions_.zoomOut, [this] { activePlot()->zoomBy(1 / 1.5); });
+  on(actions_.resetZoom, [this] { activePlot()->resetZoom(); });
+  on(actions_.shortcuts, [this] { inform(this, "Mouse and keys in plots", kPlotHelp); });
+  on(actions_.about, [this] {
+    inform(this, "Fibra " + QApplication::applicationVersion(),
+           QString("Sparse tensor analysis.\nBuilt with Qt %1 and VTK %2.\n%3")
+               .arg(qVersion(), Canvas::vtkRelease(), status_->deviceText()));
+  });
+  connect(actions_.tabs, &QActionGroup::triggered, this, [this](const QAction* action) {
+    actions_.enlargeProfile->setChecked(false);
+    stage_->selectTab(action->data().toInt());
+  });
+  connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* action) {
+    setThemeChoice(static_cast<ThemeChoice>(action->data().toInt()));
+    updateTheme();
+  });
+  connect(QApplication::styleHints(), &QStyleHints::colorSchemeChanged, this,
+          &MainWindow::updateTheme);
+}
+
+void MainWindow::connectPanels() {
+  // Queued, as the selection also moves while rows are being taken out of the tree.
+  const auto follow = [this](auto* sender, auto signal) {
+    connect(sender, signal, this, &MainWindow::showSelection, Qt::QueuedConnection);
+  };
+  follow(tree_, &ProjectTree::selectionMoved);
+  follow(&document_, &Document::changed);
+  follow(&jobs_, &Jobs::listChanged);
+  connect(&document_, &Document::changed, this, &MainWindow::updateActions);
+  connect(start_, &StartPage::fileChosen, this, [this](const QString& path) { open({path}); });
+  connect(stage_, &Stage::viewStateChanged, &document_, &Document::setViewState);
+  connect(stage_, &Stage::hintChanged, side_, &SidePanel::setHint);
+  connect(stage_->plot(), &PlotArea::readoutChanged, side_, &SidePanel::showReadout);
+  connect(stage_, &Stage::loadFailed, this, [this](const QString& reason) {
+    showProblem(this, "This item cannot be shown.", reason);
+  });
+  connect(
+      &model_, &ProjectModel::renameRefused, this,
+      [this](const QString& reason) { showProblem(this, "The item keeps its name.", reason); },
+      Qt::QueuedConnection);
+
+  connect(&document_, &Document::restored, this, [this](ItemId id) { tree_->select({id}); });
+  connect(&document_, &Document::replaced, this, [this] {
+    // Ids mean other items now, so what is shown must be shown afresh.
+    tree_->select({document_.selected()});
+    shown_ = {};
+    stage_->clear();
+    stage_->forgetSelections();
+    side_->showItem(nullptr);
+    profile_->reset();
+    showSelection();
+  });
+  connect(&jobs_, &Jobs::progressed, this, &MainWindow::showRunningFit);
+  connect(&jobs_, &Jobs::ended, this, [this](const JobStatus& job) {
+    // An import gives its reason in its own dialog.
+    if (job.state == JobState::Failed && job.kind != JobKind::Import)
+      showProblem(this, job.title, job.detail);
+  });
+}
+
+void MainWindow::connectCommands() {
+  connect(&files_, &FileCommands::tablesChosen, &data_, &DataCommands::importTables);
+  connect(&files_, &FileCommands::itemOpened, this, [this](ItemId id) {
+    showNewItem(id, true);
+    profiles_.addCeilingsLater(id);
+  });
+  connect(&files_, &FileCommands::fileUsed, this, [this](const QString& path) {
+    addRecentFile(path);
+    updateRecentFiles();
+  });
+  const auto started = [this](JobId job) {
+    tree_->select({kNoItem, job});
+    showSelection();  // At once, as a short job may end before a queued call is made.
+    activity_->setCurrentIndex(0);
+  };
+  const auto ended = [this](JobId job, ItemId result) { showNewItem(result, shown_.job == job); };
+  connect(&items_, &ItemCommands::runStarted, this, started);
+  connect(&items_, &ItemCommands::runEnded, this, ended);
+  connect(&data_, &DataCommands::runStarted, this, started);
+  connect(&data_, &DataCommands::runEnded, this, ended);
+  connect(&data_, &DataCommands::runEnded, this,
+          [this](JobId /*job*/, ItemId result) { profiles_.addCeilingsLater(result); });
+  connect(&items_, &ItemCommands::noted, this, [this](const QString& message) {
+    activity_->log(message);
+    status_->showMessage(message, 4000);
+  });
+}
+
+void MainWindow::connectProfile() {
+  const auto bringForward = [this] { activity_->setCurrentWidget(profile_); };
+  connect(actions_.profile, &QAction::triggered, this, [this] {
+    activity_->setCurrentIndex(profile_->isVisible() ? 0 : activity_->indexOf(profile_));
+    if (profile_->isVisible()) profile_->setFocus(Qt::TabFocusReason);
+  });
+  connect(actions_.enlargeProfile, &QAction::toggled, this, [this, bringForward](bool large) {
+    if (large) bringForward();
+    pages_->setVisible(!large);
+    updateActions();
+  });
+  connect(actions_.compare, &QAction::triggered, this, [this, bringForward] {
+    bringForward();
+    profile_->showComparison();
+    profiles_.compare(*selectedItem());
+  });
+  connect(actions_.exportProfile, &QMenu::triggered, this, [this](const QAction* action) {
+    if (const auto run = profile_->run())
+      profiles_.exportToFile(*run, static_cast<ProfileFormat>(action->data().toInt()));
+  });
+  connect(profile_, &ProfilePanel::runChanged, this,
+          [this] { actions_.exportProfile->setEnabled(profile_->run().has_value()); });
+  actions_.exportProfile->setEnabled(false);
+  connect(activity_, &QTabWidget::currentChanged, this, &MainWindow::shareRoom);
+  connect(profile_, &ProfilePanel::itemChosen, this, [this](ItemId id) { tree_->select({id}); });
+}
+
+}  // namespace fibra::gui

@@ -1,0 +1,51 @@
+#include "fibra/view/scatter.hpp"
+
+#include <cmath>
+
+#include "fibra/view/histogram.hpp"
+#include "fibra/view/scan.hpp"
+
+namespace fibra {
+
+Scatter scatterOf(Index count, const std::function<std::pair<double, double>(Index)>& placeOf,
+                  std::size_t side, const Job& job) {
+  const auto forEachPoint = [&](const auto& visit) {
+    scan(count, 1, job, [&](std::size_t /*part*/, std::size_t begin, std::size_t end) {
+      for (auto index = static_cast<Index>(begin); index < end; ++index) {
+        const auto [x, y] = placeOf(index);
+        if (std::isfinite(x) && std::isfinite(y)) visit(ScatterPoint{index, x, y});
+      }
+    });
+  };
+  Scatter scatter;
+  auto& [left, right] = scatter.across;
+  auto& [bottom, top] = scatter.up;
+  forEachPoint([&](const ScatterPoint& point) {
+    scatter.across = {std::min(left, point.x), std::max(right, point.x)};
+    scatter.up = {std::min(bottom, point.y), std::max(top, point.y)};
+  });
+  if (left == right) right = 1;
+  if (bottom == top) top = 1;
+
+  const bool crowded = count > side * side / 4;
+  std::vector<bool> taken(side * side);
+  const auto stepOf = [side](double share) {
+    return std::min(static_cast<std::size_t>(share * static_cast<double>(side)), side - 1);
+  };
+  forEachPoint([&](const ScatterPoint& point) {
+    const std::size_t square = stepOf(shareBetween(point.y, bottom, top)) * side +
+                               stepOf(shareBetween(point.x, left, right));
+    if (crowded && taken[square]) {
+      scatter.thinned = true;
+    } else {
+      taken[square] = true;
+      scatter.points.push_back(point);
+    }
+  });
+  std::ranges::stable_sort(scatter.points, std::greater(), [&](const ScatterPoint& point) {
+    return std::hypot(point.x / (right - left), point.y / (top - bottom));
+  });
+  return scatter;
+}
+
+}  // namespace fibra
