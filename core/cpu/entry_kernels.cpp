@@ -25,14 +25,15 @@ void packWide(const Products<T>& products, EntryRange entries, Packed* HWY_RESTR
   constexpr hn::Rebind<T, Tag<Packed>> kTag;
   const std::size_t width = Width != 0 ? Width : products.width;
   const std::size_t stride = products.stride;
-  for (std::uint64_t e = entries.begin; e < entries.end; ++e, out += stride) {
-    const Index* index = products.indices + e * width;
-    const T* rows[kMaxCpOrder] = {};
-    for (std::size_t k = 0; k < width; ++k) {
-      rows[k] = products.tables[k] + index[k] * stride;
-      if (products.prefetch)
-        prefetchValues(products.tables[k] + index[kPrefetchEntries * width + k] * stride, stride);
-    }
+  const auto tables = products.tables;
+  const bool prefetch = products.prefetch;
+  const Index* index = products.indices + entries.begin * width;
+  for (std::uint64_t e = entries.begin; e < entries.end; ++e, index += width, out += stride) {
+    for (std::size_t k = 0; prefetch && k < width; ++k)
+      prefetchValues(tables[k] + index[kPrefetchEntries * width + k] * stride, stride);
+    const T* rows[Width != 0 ? Width : kMaxCpOrder];
+    rows[0] = tables[0] + index[0] * stride;
+    for (std::size_t k = 1; k < width; ++k) rows[k] = tables[k] + index[k] * stride;
     for (std::size_t c = 0; c < stride; c += kLanes<Packed>) {
       auto product = hn::Load(kTag, rows[0] + c);
       for (std::size_t k = 1; k < width; ++k)
@@ -53,6 +54,7 @@ template <class T, class Packed>
 void packProducts(const Products<T>& products, EntryRange entries, Packed* out) {
   (products.width == 2   ? packWide<T, Packed, 2>
    : products.width == 3 ? packWide<T, Packed, 3>
+   : products.width == 4 ? packWide<T, Packed, 4>
                          : packWide<T, Packed, 0>)(products, entries, out);
 }
 

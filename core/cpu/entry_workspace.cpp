@@ -9,8 +9,10 @@
 namespace fibra::cpu {
 namespace {
 
-/// The π of a row are kept between its inner iterations if they take no more.
+/// The π of a row are kept between its inner iterations if they take no more than this. Factors
+/// that fit a core's own cache are quicker to gather again than a pack that does not.
 constexpr std::size_t kKeptPackBytes = std::size_t{4} << 20;
+constexpr std::size_t kCachedPackBytes = std::size_t{512} << 10;
 
 template <class T>
 class Workspace final : public EntryWorkspace {
@@ -179,11 +181,11 @@ class Workspace final : public EntryWorkspace {
                                       own,
                                       static_cast<T>(floor),
                                       static_cast<T>(1 / setup_.valueScale)};
+                  const std::size_t room = products.prefetch ? kKeptPackBytes : kCachedPackBytes;
                   std::size_t longest = kChunkEntries;
                   for (std::size_t i = task.firstRow; i < task.endRow && count > 1; ++i) {
                     const std::size_t entries = offsets[i + 1] - offsets[i];
-                    if (entries * stride * sizeof(T) <= kKeptPackBytes)
-                      longest = std::max(longest, entries);
+                    if (entries * stride * sizeof(T) <= room) longest = std::max(longest, entries);
                   }
                   if (task.pieces > 1 && longest < offsets[task.endRow] - offsets[task.firstRow]) {
                     pass.phiOf = [&](const T* b, T* phi) {

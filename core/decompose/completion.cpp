@@ -8,7 +8,7 @@
 namespace fibra {
 namespace {
 
-constexpr std::size_t kDampedIterations = 20;
+constexpr std::size_t kRampIterations = 10;
 
 /// The factors carry the weights, because the ridge is on their squares.
 class Completion final : public CpFittingOn<EntryWorkspace> {
@@ -37,23 +37,19 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
       weight = std::pow(std::abs(weight) * (fromModel ? valueScale_ : 1), 1.0 / order());
     for (std::size_t n = 0; n < order(); ++n) workspace_->scaleColumns(n, weights);
     iteration_ = 0;
-    dampedIterations_ = fromModel || options().fixedModes.size() + 1 == order()
-                            ? 0
-                            : std::min(kDampedIterations, options().maxIterations / 2);
+    rampIterations_ = fromModel || options().ridge == 0
+                          ? 0
+                          : std::min(kRampIterations, options().maxIterations / 2);
   }
 
   void update(std::size_t mode) override {
     RowSolve solve{options().ridge};
     if (isNonNegative(options(), mode))
       solve.nonNegativeSweeps = options().innerIterations.value_or(10);
-    // From a random start, exact solutions for rows with few entries run off to huge values. So
-    // the first iterations are damped relative to each row's system. The ridge grows meanwhile, as
-    // in full it could pull a start that explains nothing yet to zero.
-    if (iteration_ < dampedIterations_) {
-      const double done = static_cast<double>(iteration_) / static_cast<double>(dampedIterations_);
-      solve.jitter = std::pow(1e-3, done) / static_cast<double>(options().rank);
-      solve.ridge *= done * done;
-    }
+    // The ridge grows a hundredfold to its value. In full, it could pull a random start to zero.
+    if (iteration_ < rampIterations_)
+      solve.ridge *= std::pow(
+          0.01, 1 - static_cast<double>(iteration_) / static_cast<double>(rampIterations_));
     workspace_->solveRows(mode, solve);
   }
 
@@ -62,9 +58,9 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
     const EntrySums sums = workspace_->entrySums(std::vector(options().rank, 1.0), 0);
     if (!std::isfinite(sums.squaredResidual))
       throw Error("The factors grew past the range of the numbers. Try a ridge, or a lower rank.");
-    const bool damped = iteration_++ < dampedIterations_;
+    const bool ramping = iteration_++ < rampIterations_;
     return {.fit = 1 - std::sqrt(sums.squaredResidual / entries()),
-            .settled = damped ? std::optional(false) : std::nullopt};
+            .settled = ramping ? std::optional(false) : std::nullopt};
   }
 
   CpModel model() override { return finished(std::vector(options().rank, 1.0)); }
@@ -95,7 +91,7 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
   }
 
   std::size_t iteration_ = 0;
-  std::size_t dampedIterations_ = 0;
+  std::size_t rampIterations_ = 0;
 };
 
 }  // namespace

@@ -79,8 +79,10 @@ void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_
   }
 }
 
-/// Outside a sweep, core consistency is given only where it adds little to the time.
+/// Outside a sweep, core consistency is given only where it adds little to the time, and not for a
+/// Poisson model, which does not seek the least-squares core.
 double coreWorkFor(const CpResult& result, const SparseTensor& tensor) {
+  if (result.run.logLikelihood) return 0;
   return 3e8 + 0.1 * static_cast<double>(result.run.iterations() * result.run.startFits.size()) *
                    static_cast<double>(tensor.entryCount() * tensor.order() * result.model.rank());
 }

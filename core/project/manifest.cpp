@@ -214,7 +214,7 @@ std::string manifestOf(const Project& project) {
 Project projectOf(const std::string& manifest,
                   const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
                   const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf,
- const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf) {
+                  const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf) {
   try {
     const Json json = Json::parse(manifest);
     Project project;

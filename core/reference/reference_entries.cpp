@@ -77,7 +77,8 @@ class Workspace final : public Factors<EntryWorkspace> {
     std::vector<std::vector<std::size_t>> rows(tensor().length(mode));
     for (std::size_t e = 0; e < tensor().entryCount(); ++e)
       rows[tensor().indices(mode)[e]].push_back(e);
-    for (std::size_t i = 0; i < rows.size(); ++i) solveRow(mode, rows[i], solve, stored(mode).row(i));
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      solveRow(mode, rows[i], solve, stored(mode).row(i));
   }
 
  private:
