@@ -67,7 +67,13 @@ class CpuBackendTest : public QObject {
     QFETCH(int, layout);
     hwy::SetSupportedTargetsForTest(target);
     const BackendPtr backend = makeCpuBackend(static_cast<CpuLayout>(layout));
-    for (const conformance::Case& item : conformance::suite()) {
+    std::vector<conformance::Case> cases = conformance::suite();
+    for (const conformance::Case& item : conformance::methodSuite()) {
+      // Only the least-squares kernels have layouts.
+      if (item.name.starts_with("non-negative") || CpuLayout{layout} == CpuLayout::Sorted)
+        cases.push_back(item);
+    }
+    for (const conformance::Case& item : cases) {
       QCOMPARE(item.name + ": " + errorOf([&] { item.check(*backend); }),
                item.name + ": (no error)");
     }

@@ -1,2 +1,8 @@
 fibra_test(cp_als_test SOURCES cp_als_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text fibra::reference)
+fibra_test(cp_methods_test SOURCES cp_methods_test.cpp
+  LIBRARIES fibra::cpu fibra::decompose fibra::io_arrays fibra::reference)
+fibra_test(diagnostics_test SOURCES diagnostics_test.cpp
+  LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
+fibra_test(tucker_test SOURCES tucker_test.cpp
+  LIBRARIES fibra::cpu fibra::decompose fibra::io_text fibra::reference)

@@ -3,11 +3,8 @@
 #include <QTest>
 
 #include "fibra/compute/self_test.hpp"
-#include "fibra/compute/synthetic.hpp"
-#include "fibra/cpu/cpu_backend.hpp"
-#include "fibra/io/read.hpp"
 #include "fibra/reference/reference_backend.hpp"
-#include "fibra/testing/support.hpp"
+#include "planted.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;
@@ -15,44 +12,6 @@ using namespace fibra::testing;
 namespace {
 
 constexpr std::array kPrecisions{Precision::Float64, Precision::Float32};
-
-CpAlsResult fit(const TensorPtr& tensor, const CpAlsOptions& options, const Job& job = {}) {
-  return cpAls(*makeCpuBackend(), tensor, options, job);
-}
-
-/// Every cell of `shape`, with the value that `valueAt` gives it.
-TensorPtr fullTensor(const Shape& shape,
-                     const std::function<double(std::span<const Index>)>& valueAt) {
-  Coordinates entries(shape.size());
-  std::vector<Index> position(shape.size());
-  for (std::size_t n = 0; n < shape.size();) {
-    entries.add(position, valueAt(position));
-    for (n = 0; n < shape.size() && ++position[n] == shape[n]; ++n) position[n] = 0;
-  }
-  return std::make_shared<const SparseTensor>(unlabelledModes(shape), std::move(entries));
-}
-
-TensorPtr planted(const Shape& shape, std::size_t rank, double size = 1) {
-  CpModel model{unlabelledModes(shape), std::vector(rank, size), {}};
-  for (std::size_t n = 0; n < shape.size(); ++n)
-    model.factors.push_back(randomMatrix(shape[n], rank, n + 40));
-  return fullTensor(shape, [&](auto position) { return model.valueAt(position); });
-}
-
-/// From the definition, cell by cell.
-double trueFit(const SparseTensor& tensor, const CpModel& model) {
-  const double norm = statisticsOf(tensor.values()).norm;
-  const TensorPtr dense =
-      fullTensor(tensor.shape(), [&](auto position) { return model.valueAt(position); });
-  std::vector<double> residuals(dense->values().begin(), dense->values().end());
-  for (std::size_t stored = 0; stored < tensor.entryCount(); ++stored) {
-    std::size_t cell = 0;
-    for (std::size_t n = 0; n < tensor.order(); ++n)
-      cell = cell * tensor.length(n) + tensor.indices(n)[stored];
-    residuals[cell] -= tensor.values()[stored];
-  }
-  return 1 - statisticsOf(residuals).norm / norm;
-}
 
 }  // namespace
 
@@ -62,8 +21,7 @@ class CpAlsTest : public QObject {
  private slots:
   void aminoacidGivesThePublishedResult() {
     SKIP_WITHOUT_TEST_DATA();
-    const auto tensor =
-        std::get<TensorPtr>(readFile(testData() / "tensors/aminoacid.sptensor.gz").content);
+    const TensorPtr tensor = aminoacid();
     const auto start =
         std::get<ModelPtr>(readFile(testData() / "tensors/aminoacid-start.ktensor").content);
     for (const BackendPtr& backend : {makeCpuBackend(), makeReferenceBackend()}) {

@@ -1,0 +1,114 @@
+#include "fibra/decompose/tucker.hpp"
+
+#include <QTest>
+
+#include "fibra/compute/self_test.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/reference/reference_backend.hpp"
+#include "planted.hpp"
+
+using namespace fibra;
+using namespace fibra::testing;
+
+namespace {
+
+TuckerResult tucker(const TensorPtr& tensor, const TuckerOptions& options, const Job& job = {}) {
+  return fitTucker(*makeCpuBackend(), tensor, options, job);
+}
+
+double distanceFromOrthonormal(const TuckerModel& model) {
+  double distance = 0;
+  for (const Matrix& factor : model.factors) {
+    Matrix gram = crossProduct(factor, factor);
+    for (std::size_t r = 0; r < gram.rows(); ++r) gram(r, r) -= 1;
+    distance = std::max(distance, statisticsOf(gram.values()).norm);
+  }
+  return distance;
+}
+
+}  // namespace
+
+class TuckerTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void aminoacidGivesTheReference() {
+    SKIP_WITHOUT_TEST_DATA();
+    VERIFY_NEAR(tucker(aminoacid(), {{3, 3, 3}}).run.fit, 0.975537, 1e-6);
+    VERIFY_NEAR(tucker(aminoacid(), {.ranks = {3, 3, 3}, .precision = Precision::Float32}).run.fit,
+                0.975537, 1e-4);
+  }
+
+  void aPlantedModelIsRecoveredAtAnyOrderAndSize() {
+    for (std::size_t order = 2; order <= 6; ++order) {
+      for (const double size : {1.0, 1e200, 1e-200}) {
+        const TensorPtr tensor = planted(Shape(order, 4), 2, size);
+        const TuckerResult result = tucker(tensor, {Shape(order, 2)});
+        VERIFY_NEAR(trueFit(*tensor, result.model), 1, 1e-9);
+        QVERIFY(result.warnings.empty());
+      }
+    }
+  }
+
+  void theReportedFitIsTheModelsAndNeverFalls() {
+    const TensorPtr tensor = randomTensor({30, 9, 14, 5}, 400, Spread::Skewed, 3);
+    const TuckerOptions options{.ranks = {5, 2, 4, 3}, .maxIterations = 6, .tolerance = 0};
+    const TuckerResult result = tucker(tensor, options);
+    QVERIFY(std::ranges::is_sorted(result.run.fits));
+    VERIFY_NEAR(result.run.fit, trueFit(*tensor, result.model), 1e-10);
+    QCOMPARE_LT(distanceFromOrthonormal(result.model), 1e-10);
+    for (std::size_t n = 0; n < 4; ++n)
+      QVERIFY(std::ranges::is_sorted(result.model.sliceNorms(n), std::greater()));
+    QCOMPARE_LT(relativeDifference(result.run.fits,
+                                   fitTucker(*makeReferenceBackend(), tensor, options).run.fits),
+                1e-8);
+  }
+
+  void ranksBeyondTheDatasGiveAWholeBasisAndOneNote() {
+    const TensorPtr ones = fullTensor({2, 3, 4}, [](Position) { return 1; });
+    for (const Precision precision : {Precision::Float64, Precision::Float32}) {
+      const TuckerResult result = tucker(ones, {.ranks = {2, 3, 4}, .precision = precision});
+      VERIFY_NEAR(trueFit(*ones, result.model), 1, 1e-5);
+      QCOMPARE_LT(distanceFromOrthonormal(result.model), 1e-5);
+      QCOMPARE(result.warnings.size(), 1U);
+      VERIFY_CONTAINS(result.warnings[0], "uses only 1 component");
+    }
+  }
+
+  void aStoppedRunGoesOnWhereItEnded() {
+    const TensorPtr tensor = randomTensor({30, 20, 25}, 2000, Spread::Uniform, 4);
+    TuckerOptions options{.ranks = {3, 4, 2}, .maxIterations = 6, .tolerance = 0};
+    const double whole = tucker(tensor, options).run.fit;
+    std::stop_source stop;
+    options.onIteration = [&](std::size_t, std::span<const double> fits) {
+      if (fits.size() == 4) stop.request_stop();
+    };
+    const TuckerResult first = tucker(tensor, options, {.stop = stop.get_token()});
+    QCOMPARE(first.run.stop, StopReason::StoppedByUser);
+    QCOMPARE_LT(first.run.fit, whole - 1e-5);
+    options.initial = std::make_shared<const TuckerModel>(first.model);
+    options.maxIterations = 2;
+    VERIFY_NEAR(tucker(tensor, options).run.fit, whole, 1e-9);
+  }
+
+  void severalStartsKeepTheBest() {
+    const TuckerResult result = tucker(tensorOf({2, 2, 2}, {{1, 1, 1, 4}, {2, 2, 2, 3}}),
+                                       {.ranks = {1, 1, 1}, .starts = 10});
+    VERIFY_NEAR(result.run.fit, 0.4, 1e-6);
+    VERIFY_NEAR(result.model.core[0], 4, 1e-6);
+    VERIFY_NEAR(std::ranges::min(result.run.startFits), 0.2, 1e-6);
+  }
+
+  void impossibleRanksAreRefused() {
+    const auto refusal = [](const Shape& shape, const Shape& ranks) {
+      return errorOf([&] { tucker(tensorOf(shape, {{1, 1, 1, 1}}), {ranks}); });
+    };
+    VERIFY_CONTAINS(refusal({2, 5, 5}, {3, 3, 3}), "mode 1: the mode has only 2 rows");
+    VERIFY_CONTAINS(refusal({2, 5, 5}, {2, 2}), "each of the 3 modes");
+    VERIFY_CONTAINS(refusal({2, 5, 5}, {1, 2, 3}), "product of the other ranks, 2");
+    VERIFY_CONTAINS(refusal({999, 999, 999}, {999, 999, 999}), "cells that are allowed");
+  }
+};
+
+QTEST_APPLESS_MAIN(TuckerTest)
+#include "tucker_test.moc"
