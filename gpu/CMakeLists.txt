@@ -1,17 +1,22 @@
 # The sources are in two groups, because tests/emulator builds the back end a second time:
 # fibra_gpu_host never sees a CUDA header and is compiled once; FIBRA_DEVICE_SOURCES are compiled
 # against CUDA here, and against the emulator there.
-set(device_sources launchers.cu products/dense_launchers.cu products/sparse_launchers.cu
-  products/spgemm_launchers.cu runtime/device.cpp runtime/memory.cpp runtime/stream.cpp)
+set(device_sources launchers.cu methods/launchers.cu products/dense_launchers.cu
+  products/sparse_launchers.cu products/spgemm_launchers.cu
+  runtime/device.cpp runtime/memory.cpp runtime/stream.cpp)
 
 fibra_layer(gpu
-  SOURCES gpu_backend.hpp blco_tensor.hpp budget.hpp ceilings.hpp device_tensor.hpp launchers.hpp
-          plan.hpp variants.hpp workspace.hpp
+  SOURCES gpu_backend.hpp blco_tensor.hpp budget.hpp ceilings.hpp device_tensor.hpp factors.hpp
+          launchers.hpp plan.hpp variants.hpp workspace.hpp
           blco/encode.hpp blco/layout.hpp blco/piece.hpp
           kernels/arguments.hpp kernels/arithmetic.cuh kernels/cross_product.cuh kernels/decode.cuh
-          kernels/gram.cuh kernels/mttkrp.cuh kernels/pack.cuh kernels/product_arguments.hpp
-          kernels/rode.cuh kernels/scan.cuh kernels/spgemm_bitmap.cuh kernels/spgemm_hash.cuh
-          kernels/stage.cuh kernels/tall_product.cuh kernels/tile_sort.cuh kernels/update.cuh
+          kernels/entry_model.cuh kernels/gram.cuh kernels/hals.cuh kernels/method_arguments.hpp
+          kernels/mttkrp.cuh kernels/pack.cuh kernels/poisson.cuh kernels/product_arguments.hpp
+          kernels/rode.cuh kernels/row_solve.cuh kernels/scan.cuh kernels/spgemm_bitmap.cuh
+          kernels/spgemm_hash.cuh kernels/stage.cuh kernels/tall_product.cuh kernels/tile_sort.cuh
+          kernels/transposing_sum.cuh kernels/ttmc.cuh kernels/update.cuh
+          methods/launchers.hpp methods/sorted_pieces.hpp methods/sorted_plan.hpp
+          methods/sorted_tensor.hpp methods/workspaces.hpp
           products/conveyor.hpp products/launchers.hpp products/link.hpp products/products.hpp
           products/sparse_plan.hpp products/sparse_tiles.hpp products/spgemm_panels.hpp
           products/spgemm_pass.hpp products/spgemm_pieces.hpp products/transfers.hpp
@@ -20,8 +25,10 @@ fibra_layer(gpu
   PUBLIC fibra::compute)
 
 add_library(fibra_gpu_host OBJECT
-  gpu_backend.cpp blco_tensor.cpp ceilings.cpp plan.cpp workspace.cpp blco/encode.cpp
-  blco/layout.cpp products/conveyor.cpp products/dense_product.cpp products/link.cpp
+  gpu_backend.cpp blco_tensor.cpp ceilings.cpp factors.cpp plan.cpp workspace.cpp blco/encode.cpp
+  blco/layout.cpp methods/entry_workspace.cpp methods/sorted_pieces.cpp methods/sorted_plan.cpp
+  methods/sorted_tensor.cpp methods/tucker_workspace.cpp
+  products/conveyor.cpp products/dense_product.cpp products/link.cpp
   products/multiplier.cpp products/sparse_operand.cpp products/sparse_plan.cpp
   products/sparse_tiles.cpp products/spgemm.cpp products/spgemm_panels.cpp
   products/spgemm_pass.cpp products/spgemm_pieces.cpp)

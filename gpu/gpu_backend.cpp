@@ -3,6 +3,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/gpu/blco_tensor.hpp"
 #include "fibra/gpu/ceilings.hpp"
+#include "fibra/gpu/methods/workspaces.hpp"
 #include "fibra/gpu/products/products.hpp"
 #include "fibra/gpu/workspace.hpp"
 
@@ -30,6 +31,33 @@ class GpuBackend final : public Backend {
                                          const Job& job) const override {
     if (setup.precision == Precision::Float32) return prepare<float>(*tensor, setup, job);
     return prepare<double>(*tensor, setup, job);
+  }
+
+  MemoryPlan planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,
+                         const CpSetup& setup) const override {
+    return makeEntryPlan(sizesOf(shape, entries), use, setup).summary;
+  }
+
+  std::unique_ptr<EntryWorkspace> prepareEntries(const TensorPtr& tensor, EntryUse use,
+                                                 const CpSetup& setup,
+                                                 const Job& job) const override {
+    std::unique_lock lock(planningMutex);
+    SortedPlan plan = makeEntryPlan(sizesOf(tensor->shape(), tensor->entryCount()), use, setup);
+    return makeEntryWorkspace(*tensor, std::move(plan), use, setup.valueScale, device_, job,
+                              std::move(lock));
+  }
+
+  MemoryPlan planTucker(const Shape& shape, std::uint64_t entries,
+                        const TuckerSetup& setup) const override {
+    return makeTuckerPlan(sizesOf(shape, entries), setup).summary;
+  }
+
+  std::unique_ptr<TuckerWorkspace> prepareTucker(const TensorPtr& tensor, const TuckerSetup& setup,
+                                                 const Job& job) const override {
+    std::unique_lock lock(planningMutex);
+    SortedPlan plan = makeTuckerPlan(sizesOf(tensor->shape(), tensor->entryCount()), setup);
+    return makeTuckerWorkspace(*tensor, std::move(plan), setup.valueScale, device_, job,
+                               std::move(lock));
   }
 
   const Multiplier* multiplier() const override { return multiplier_.get(); }
@@ -65,6 +93,10 @@ class GpuBackend final : public Backend {
   }
 
  private:
+  PlanSizes sizesOf(const Shape& shape, std::uint64_t entries) const {
+    return {shape, entries, options_, device_, FreeMemory::now()};
+  }
+
   template <class T>
   std::unique_ptr<CpWorkspace> prepare(const SparseTensor& tensor, const CpSetup& setup,
                                        const Job& job) const {

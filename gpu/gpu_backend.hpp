@@ -23,6 +23,8 @@ struct GpuOptions {
   bool plainRows = false;   ///< SpMM and SDDMM give each row whole to one group of lanes.
   bool tiledDense = false;  ///< Every dense product goes through the tiled kernel.
   std::uint64_t mostProductBytes = UINT64_MAX;  ///< A product finds no more memory free.
+
+  std::uint64_t mostPanelRows = UINT64_MAX;  ///< Of Tucker's Y.
 };
 
 /// Throws an `Error` that says why, as a phrase, if there is no GPU to compute on.

@@ -5,7 +5,6 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/gpu/blco/encode.hpp"
-#include "fibra/gpu/budget.hpp"
 #include "fibra/gpu/runtime/memory.hpp"
 
 namespace fibra::gpu {
@@ -70,15 +69,10 @@ class Planner {
   }
 
   [[noreturn]] void refuse(const std::string& need) const {
-    throw DoesNotFit("At rank " + formatCount(setup_.rank) + " " + need + " on the GPU, but " +
-                     budget_.shortfall() + ", " +
-                     (setup_.precision == Precision::Float64 ? "use FP32, " : "") +
-                     "or lower the rank.");
+    refuseRank("At rank " + formatCount(setup_.rank) + " " + need, budget_, setup_.precision);
   }
 
   void planFactors() {
-    // Beyond it the Gram alone is 512 GiB, and sizes would overflow.
-    constexpr std::size_t kRankBeyondAnyGpu = 1 << 18;
     if (setup_.rank > kRankBeyondAnyGpu) refuse("the Gram matrix alone needs over 512 GiB");
     plan_.columns = {static_cast<unsigned>(setup_.rank)};
     const std::uint64_t span = plan_.columns.span();
@@ -138,11 +132,7 @@ class Planner {
 
   void checkHost(std::uint64_t free) const {
     const std::uint64_t streamed = tensorBytes(plan_.pieceEntries) - plan_.residentBytes;
-    const std::uint64_t need =
-        sortingBytes(plan_.layout, entries_) + streamed + plan_.slotCount * plan_.slotBytes;
-    if (need <= free) return;
-    throw DoesNotFit("Preparing the tensor for the GPU needs " + formatBytes(need) +
-                     " of main memory, and " + formatBytes(free) + " is free. Compute on the CPU.");
+    requireHostMemory(sortingBytes(plan_.layout, entries_) + streamed + plan_.slotCount * plan_.slotBytes, free);
   }
 
   Plan plan_;
@@ -158,11 +148,26 @@ class Planner {
 
 FreeMemory FreeMemory::now() { return {freeDeviceMemory(), availableMemory()}; }
 
-Plan makePlan(const Shape& shape, std::uint64_t entries, const CpSetup& setup,
-              const GpuOptions& options, const Device& device, FreeMemory free) {
-  if (shape.size() < kMinCpOrder || shape.size() > kMaxModes || setup.rank == 0) {
+void requireOrderAndRank(const Shape& shape, std::size_t rank) {
+  if (shape.size() < kMinCpOrder || shape.size() > kMaxModes || rank == 0) {
     throw Error("The GPU decomposes tensors of 2 to 8 modes, at a rank of 1 or more.");
   }
+}
+
+void refuseRank(const std::string& need, const Budget& budget, Precision precision) {
+  throw DoesNotFit(need + " on the GPU, but " + budget.shortfall() + ", " +
+                   (precision == Precision::Float64 ? "use FP32, " : "") + "or lower the rank.");
+}
+
+void requireHostMemory(std::uint64_t need, std::uint64_t free) {
+  if (need <= free) return;
+  throw DoesNotFit("Preparing the tensor for the GPU needs " + formatBytes(need) +
+                   " of main memory, and " + formatBytes(free) + " is free. Compute on the CPU.");
+}
+
+Plan makePlan(const Shape& shape, std::uint64_t entries, const CpSetup& setup,
+              const GpuOptions& options, const Device& device, FreeMemory free) {
+  requireOrderAndRank(shape, setup.rank);
   return Planner(shape, entries, setup, options, free.device).make(device, free.host);
 }
 

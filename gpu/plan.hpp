@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fibra/gpu/blco/layout.hpp"
+#include "fibra/gpu/budget.hpp"
 #include "fibra/gpu/gpu_backend.hpp"
 #include "fibra/gpu/launchers.hpp"
 
@@ -42,6 +43,14 @@ struct FreeMemory {
 
   static FreeMemory now();
 };
+
+/// At it the Gram alone is 512 GiB, and beyond it sizes would overflow.
+inline constexpr std::size_t kRankBeyondAnyGpu = 1 << 18;
+
+void requireOrderAndRank(const Shape& shape, std::size_t rank);
+/// These two throw `DoesNotFit`. `need` is "At rank 3 the factors need 2 GiB".
+[[noreturn]] void refuseRank(const std::string& need, const Budget& budget, Precision precision);
+void requireHostMemory(std::uint64_t need, std::uint64_t free);
 
 /// Throws `DoesNotFit`.
 Plan makePlan(const Shape& shape, std::uint64_t entries, const CpSetup& setup,

@@ -19,6 +19,12 @@ inline constexpr std::array<Variant, 4> kVariants{{
     {"hierarchical", {.resolution = ConflictResolution::Hierarchical}},
 }};
 
+/// The same for the other methods.
+inline constexpr std::array<Variant, 2> kMethodVariants{{
+    {"automatic", {}},
+    {"streamed, small panels", {.mostPieceEntries = 701, .mostResidentPieces = 1, .mostPanelRows = 23}},
+}};
+
 /// The same for the products. With 20 KiB nearly every case goes in panels, and gathers rows of B.
 inline constexpr std::array<Variant, 4> kProductVariants{{
     {"automatic", {}},

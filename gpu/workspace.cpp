@@ -1,23 +1,6 @@
 #include "fibra/gpu/workspace.hpp"
 
-#include <algorithm>
-
-#include "fibra/base/parallel.hpp"
-
 namespace fibra::gpu {
-namespace {
-
-/// Factors are converted and copied in parts of this size, to need no second copy on the host.
-constexpr std::size_t kCopyBytes = 8 << 20;
-constexpr std::size_t kTaskRows = 2048;
-
-/// Writes the row, and zeros up to `stride`.
-template <class T>
-void writePadded(std::span<const double> row, T* to, std::size_t stride) {
-  std::fill(std::copy(row.begin(), row.end(), to), to + stride, T{0});
-}
-
-}  // namespace
 
 template <class T>
 Workspace<T>::Workspace(Plan plan, std::unique_ptr<DeviceTensor<T>> tensor, const Device& device,
@@ -26,156 +9,106 @@ Workspace<T>::Workspace(Plan plan, std::unique_ptr<DeviceTensor<T>> tensor, cons
       tensor_(std::move(tensor)),
       result_(Place::Device, plan_.resultBytes, "MTTKRP result", trace),
       transform_(Place::Device, plan_.transformBytes, "transform", trace),
-      sums_(Place::Device, plan_.sumBytes, "Gram matrix", trace),
       hostTransform_(Place::Pinned, plan_.transformBytes, "transform", trace),
-      hostSums_(Place::Pinned, plan_.sumBytes, "Gram matrix", trace),
-      stream_(device, trace, 1) {
-  for (const Index length : plan_.shape) {
-    factors_.emplace_back(Place::Device, sizeof(T) * plan_.columns.stride() * length, "factor",
-                          trace);
-  }
-}
+      factors_(plan_.shape, std::vector(plan_.shape.size(), plan_.columns), device, trace) {}
 
 template <class T>
 void Workspace<T>::load(const SparseTensor& tensor, double valueScale, const Job& job) {
-  tensor_->load(tensor, valueScale, job, stream_);
-}
-
-template <class T>
-std::size_t Workspace<T>::rowsPerCopy() const {
-  return divideUp(kCopyBytes, plan_.columns.stride() * sizeof(T));
-}
-
-template <class T>
-void Workspace<T>::setFactor(std::size_t mode, const Matrix& factor) {
-  const std::size_t stride = plan_.columns.stride();
-  Buffer<T> part;
-  for (std::size_t first = 0; first < factor.rows(); first += rowsPerCopy()) {
-    const std::size_t rows = std::min(rowsPerCopy(), factor.rows() - first);
-    part.resize(rows * stride);
-    parallelBlocks(rows, kTaskRows, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        writePadded(factor.row(first + i), &part[i * stride], stride);
-      }
-    });
-    stream_.upload(factors_[mode].data<T>() + first * stride, part.data(), part.size() * sizeof(T),
-                   "Upload factor");
-    stream_.synchronize();
-  }
-}
-
-template <class T>
-template <class ColumnPlace>
-Matrix Workspace<T>::fetchRows(const T* from, std::size_t rows, ColumnPlace place,
-                               const char* name) {
-  const std::size_t stride = plan_.columns.stride();
-  Matrix matrix = Matrix::uninitialized(rows, plan_.columns.rank);
-  Buffer<T> part;
-  for (std::size_t first = 0; first < rows; first += rowsPerCopy()) {
-    part.resize(std::min(rowsPerCopy(), rows - first) * stride);
-    stream_.download(part.data(), from + first * stride, part.size() * sizeof(T), name);
-    stream_.synchronize();
-    parallelBlocks(part.size() / stride, kTaskRows, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        for (unsigned c = 0; c < matrix.columns(); ++c) {
-          matrix(first + i, c) = part[i * stride + place(c)];
-        }
-      }
-    });
-  }
-  return matrix;
-}
-
-template <class T>
-Matrix Workspace<T>::factor(std::size_t mode) {
-  return fetchRows(
-      factors_[mode].data<T>(), plan_.shape[mode], [](unsigned column) { return column; },
-      "Download factor");
-}
-
-template <class T>
-FactorUpdate Workspace<T>::fetchSums() {
-  stream_.download(hostSums_.data(), sums_.data(), sums_.bytes(), "Download Gram");
-  stream_.synchronize();
-  const std::size_t rank = plan_.columns.rank;
-  const std::size_t stride = plan_.columns.stride();
-  const double* upper = hostSums_.data<double>();
-  const double* innerProducts = upper + stride * stride;
-  FactorUpdate sums{Matrix::uninitialized(rank, rank), {innerProducts, innerProducts + rank}};
-  for (std::size_t i = 0; i < rank; ++i) {
-    for (std::size_t j = i; j < rank; ++j)
-      sums.gram(i, j) = sums.gram(j, i) = upper[i * stride + j];
-  }
-  return sums;
-}
-
-template <class T>
-Matrix Workspace<T>::gram(std::size_t mode) {
-  stream_.zero(sums_.data(), sums_.bytes(), "Clear Gram");
-  launchGram(stream_, plan_.columns, plan_.shape[mode], factors_[mode].data<T>(),
-             sums_.data<double>());
-  return fetchSums().gram;
-}
-
-template <class T>
-void Workspace<T>::scaleColumns(std::size_t mode, std::span<const double> scales) {
-  const std::size_t stride = plan_.columns.stride();
-  writePadded(scales, hostSums_.data<double>(), stride);
-  stream_.upload(sums_.data(), hostSums_.data(), stride * sizeof(double), "Upload scales");
-  launchScaleColumns(stream_, plan_.columns, plan_.shape[mode], factors_[mode].data<T>(),
-                     sums_.data<double>());
-  stream_.synchronize();
+  tensor_->load(tensor, valueScale, job, factors_.stream());
 }
 
 template <class T>
 void Workspace<T>::queueMttkrp(std::size_t mode) {
+  const FactorView<T> target = factors_[mode];
   MttkrpArguments<T> arguments{};
   arguments.result = result_.data<T>();
-  arguments.copyElements = std::uint64_t{plan_.shape[mode]} * plan_.columns.stride();
+  arguments.copyElements = target.elements();
   arguments.copies = plan_.modes[mode].copies;
   arguments.cachedRows = plan_.modes[mode].cachedRows;
-  arguments.order = factors_.size();
-  arguments.rank = plan_.columns.rank;
-  arguments.stride = plan_.columns.stride();
+  arguments.order = plan_.shape.size();
+  arguments.rank = target.columns.rank;
+  arguments.stride = target.columns.stride();
   for (unsigned k = 0; k < arguments.order; ++k) {
     const unsigned position = (mode + k) % arguments.order;
     const BlcoLayout::Field field = plan_.layout.field(position);
-    arguments.modes[k] = {factors_[position].data<T>(), position, field.shift, field.mask};
+    arguments.modes[k] = {factors_[position].values, position, field.shift, field.mask};
   }
 
-  stream_.zero(arguments.result, arguments.copies * arguments.copyElements * sizeof(T),
-               "MTTKRP: clear result");
-  tensor_->addMttkrp(arguments, stream_);
-  launchAddCopies(stream_, arguments);
+  Stream& stream = factors_.stream();
+  stream.zero(arguments.result, arguments.copies * arguments.copyElements * sizeof(T),
+              "MTTKRP: clear result");
+  tensor_->addMttkrp(arguments, stream);
+  launchAddCopies(stream, arguments);
 }
 
 template <class T>
 Matrix Workspace<T>::mttkrp(std::size_t mode) {
   queueMttkrp(mode);
-  const unsigned stride = plan_.columns.stride();
-  Matrix result = fetchRows(
-      result_.data<T>(), plan_.shape[mode],
-      [stride](unsigned column) { return resultColumn<T>(column, stride); }, "Download MTTKRP");
+  Matrix result =
+      factors_.fetch({result_.data<T>(), factors_[mode].rows, factors_[mode].columns}, true);
   tensor_->synchronize();
   return result;
+}
+
+template <class T>
+void Workspace<T>::uploadTransform(const Matrix& matrix, std::size_t side, bool transposed) {
+  T* const staged = hostTransform_.data<T>();
+  std::fill_n(staged, side * side, T{0});
+  for (std::size_t i = 0; i < matrix.rows(); ++i) {
+    for (std::size_t j = 0; j < matrix.columns(); ++j) {
+      staged[transposed ? j * side + i : i * side + j] = static_cast<T>(matrix(i, j));
+    }
+  }
+  factors_.stream().upload(transform_.data(), staged, side * side * sizeof(T), "Upload transform");
+}
+
+template <class T>
+FactorUpdate Workspace<T>::finishUpdate(std::size_t mode) {
+  FactorUpdate update = factors_.fetchSums(mode);
+  tensor_->synchronize();
+  return update;
 }
 
 template <class T>
 FactorUpdate Workspace<T>::updateFactor(std::size_t mode, const Matrix& transform) {
   // The tensor goes first, so that the GPU is busy while the host prepares the rest.
   queueMttkrp(mode);
-  const std::size_t span = plan_.columns.span();
-  for (std::size_t i = 0; i < span; ++i) {
-    writePadded(i < transform.rows() ? transform.row(i) : std::span<const double>(),
-                hostTransform_.data<T>() + i * span, span);
-  }
-  stream_.upload(transform_.data(), hostTransform_.data(), transform_.bytes(), "Upload transform");
-  stream_.zero(sums_.data(), sums_.bytes(), "Clear Gram");
-  launchUpdate(stream_, plan_.columns, plan_.shape[mode], result_.data<T>(), transform_.data<T>(),
-               factors_[mode].data<T>(), sums_.data<double>());
-  FactorUpdate update = fetchSums();
-  tensor_->synchronize();
-  return update;
+  const auto [values, rows, columns] = factors_[mode];
+  uploadTransform(transform, columns.span(), false);
+  factors_.stream().zero(factors_.sums(), columns.sumCount() * sizeof(double), "Clear Gram");
+  launchUpdate(factors_.stream(), columns, rows, result_.data<T>(), transform_.data<T>(), values,
+               factors_.sums());
+  return finishUpdate(mode);
+}
+
+template <class T>
+FactorUpdate Workspace<T>::updateNonNegative(std::size_t mode, const NonNegativeStep& step) {
+  queueMttkrp(mode);
+  const auto [values, rows, columns] = factors_[mode];
+  const std::size_t stride = columns.stride();
+  Stream& stream = factors_.stream();
+  uploadTransform(step.coupling, stride, true);
+
+  // The scales borrow the Gram's place until it is summed.
+  double* const gram = factors_.sums();
+  double* const innerProducts = gram + stride * stride;
+  writePadded(step.startScales, factors_.hostSums(), stride);
+  writePadded(step.mttkrpScales, factors_.hostSums() + stride, stride);
+  stream.upload(gram, factors_.hostSums(), 2 * stride * sizeof(double), "Upload scales");
+  stream.zero(innerProducts, stride * sizeof(double), "Clear sums");
+  HalsArguments<T> arguments{};
+  arguments.result = result_.data<T>();
+  arguments.coupling = transform_.data<T>();
+  arguments.scales = gram;
+  arguments.factor = values;
+  arguments.innerProducts = innerProducts;
+  arguments.sweeps = step.sweeps;
+  arguments.rows = rows;
+  arguments.stride = stride;
+  MethodKernels<T>::hals(stream, arguments, columns.rank);
+  stream.zero(gram, stride * stride * sizeof(double), "Clear Gram");
+  launchGram(stream, columns, rows, values, gram);
+  return finishUpdate(mode);
 }
 
 template class Workspace<float>;

@@ -75,14 +75,6 @@ void compareEntrySums(const Pair<EntryWorkspace>& pair, std::span<const double> 
   pair.expect("entries' sums", 0, sumsOf(*pair.candidate), sumsOf(*pair.trusted));
 }
 
-TensorPtr magnitudesOf(const SparseTensor& tensor) {
-  Coordinates entries(tensor.order());
-  for (std::size_t n = 0; n < tensor.order(); ++n)
-    entries.indices[n].assign(tensor.indices(n).begin(), tensor.indices(n).end());
-  for (const double value : tensor.values()) entries.values.push_back(std::abs(value));
-  return std::make_shared<const SparseTensor>(tensor.modes(), std::move(entries));
-}
-
 /// Returns the violation.
 double comparePoissonStep(const Pair<EntryWorkspace>& pair, std::size_t mode, PoissonStep& step) {
   const PoissonUpdate actual = pair.candidate->updatePoisson(mode, step);
@@ -98,6 +90,14 @@ double comparePoissonStep(const Pair<EntryWorkspace>& pair, std::size_t mode, Po
 }
 
 }  // namespace
+
+TensorPtr magnitudesOf(const SparseTensor& tensor) {
+  Coordinates entries(tensor.order());
+  for (std::size_t n = 0; n < tensor.order(); ++n)
+    entries.indices[n].assign(tensor.indices(n).begin(), tensor.indices(n).end());
+  for (const double value : tensor.values()) entries.values.push_back(std::abs(value));
+  return std::make_shared<const SparseTensor>(tensor.modes(), std::move(entries));
+}
 
 MemoryPlan compareNonNegative(const Backend& candidate, const Backend& trusted,
                               const TensorPtr& tensor, const CpSetup& setup) {

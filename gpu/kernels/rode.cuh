@@ -2,6 +2,7 @@
 
 #include "fibra/gpu/kernels/pack.cuh"
 #include "fibra/gpu/kernels/product_arguments.hpp"
+#include "fibra/gpu/kernels/transposing_sum.cuh"
 #include "fibra/tensor/row_split.hpp"
 
 /// SpMM and SDDMM by row decomposition. A group of lanes takes a segment or a short row. Its teams
@@ -170,16 +171,10 @@ struct Sddmm {
   using Value = T;
   static constexpr unsigned kBlocksAtOnce = 4;
 
-  /// Each exchange halves the sums that a lane holds. Lane m is left with the total of sum m % 4.
-  static __device__ T transposeAndAdd(const T (&sums)[kQuad], const Lanes& lanes) {
+  /// Lane m is left with the team's total of sum m % 4.
+  static __device__ T totalOf(const T (&sums)[kQuad], const Lanes& lanes) {
     const unsigned mask = lanesAround(lanes.teamWidth);
-    const auto exchange = [&](T low, T high, unsigned distance) {
-      const bool upper = (lanes.member & distance) != 0;
-      return (upper ? high : low) + __shfl_xor_sync(mask, upper ? low : high, distance);
-    };
-    const T even = exchange(sums[0], sums[2], 2);
-    const T odd = exchange(sums[1], sums[3], 2);
-    const T total = exchange(even, odd, 1);
+    const T total = transposeAndAdd(sums, lanes.member, mask);
     return lanes.teamWidth > kQuad ? total + __shfl_xor_sync(mask, total, kQuad) : total;
   }
 
@@ -204,7 +199,7 @@ struct Sddmm {
         }
       }
       if (lanes.teamWidth > 1) {
-        const T total = transposeAndAdd(sums, lanes);
+        const T total = totalOf(sums, lanes);
         if (quad.has(lanes.member)) __stcs(args.result + quad.place + lanes.member, scale * total);
         return;
       }

@@ -77,16 +77,28 @@ __device__ unsigned ownColumn(unsigned quad, unsigned quads, unsigned j) {
   return (quad + j / kPackSize<T> * quads) * kPackSize<T> + j % kPackSize<T>;
 }
 
-template <class T>
+template <bool kConstant = false, class T>
 __device__ Pack<T, kQuad> loadOwnColumns(const T* row, unsigned quad, unsigned quads) {
   constexpr unsigned kSize = kPackSize<T>;
   Pack<T, kQuad> own;
 #pragma unroll
   for (unsigned j = 0; j < kQuad; j += kSize) {
-    const auto pack = load<kSize>(row + ownColumn<T>(quad, quads, j));
+    const T* address = row + ownColumn<T>(quad, quads, j);
+    const auto pack = kConstant ? loadConstant<kSize>(address) : load<kSize>(address);
     for (unsigned i = 0; i < kSize; ++i) own.at[j + i] = pack.at[i];
   }
   return own;
+}
+
+template <class T>
+__device__ void writeOwnColumns(T* row, unsigned quad, unsigned quads, const Pack<T, kQuad>& own,
+                                bool adds) {
+#pragma unroll
+  for (unsigned j = 0; j < kQuad; j += kPackSize<T>) {
+    Pack<T, kPackSize<T>> pack;
+    for (unsigned i = 0; i < kPackSize<T>; ++i) pack.at[i] = own.at[j + i];
+    writeResult(row + ownColumn<T>(quad, quads, j), pack, adds);
+  }
 }
 
 }  // namespace fibra::gpu

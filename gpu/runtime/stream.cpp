@@ -86,6 +86,10 @@ void Stream::run(TraceEvent event, const std::function<void(CUstream_st*)>& enqu
   pending_.push_back(std::move(event));
 }
 
+void Stream::markSkipped(std::size_t first, std::size_t last) {
+  for (std::size_t k = first; k < last; ++k) pending_[k] = {.name = "Skipped kernel"};
+}
+
 void Stream::record(const Event& event) {
   check(cudaEventRecord(event.handle(), handle_.get()), "recording an event");
 }

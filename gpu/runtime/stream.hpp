@@ -43,6 +43,11 @@ class Stream {
   /// Times what `enqueue` puts on the stream as `event`, within an NVTX range of that name.
   void run(TraceEvent event, const std::function<void(CUstream_st*)>& enqueue);
 
+  /// The events that await the next `synchronize`, if there is a trace.
+  std::size_t pendingEvents() const { return pending_.size(); }
+  /// Notes that the kernels of those from `first` up to `last` returned at once.
+  void markSkipped(std::size_t first, std::size_t last);
+
   void record(const Event& event);
   /// Later work on this stream starts after the event's latest record.
   void wait(const Event& event);

@@ -83,6 +83,8 @@ using uint4 = fibra::emulator::Vector4<unsigned>;
 
 inline unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
 inline unsigned max(unsigned a, unsigned b) { return a < b ? b : a; }
+inline double rsqrt(double value) { return 1 / std::sqrt(value); }
+inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(unsigned bits) { return bits == 0 ? 0 : std::countr_zero(bits) + 1; }
 
@@ -122,6 +124,11 @@ inline unsigned atomicOr(unsigned* address, unsigned bits) {
 
 inline unsigned atomicMin(unsigned* address, unsigned value) {
   return atomicCAS(address, *address, min(*address, value));
+}
+
+inline unsigned long long atomicMax(unsigned long long* address, unsigned long long value) {
+  fibra::emulator::checkAtomic(address, sizeof(value));
+  return std::exchange(*address, *address < value ? value : *address);
 }
 
 inline void __syncthreads(int line = __builtin_LINE()) { fibra::emulator::meetBlock(line); }

@@ -1,5 +1,6 @@
 fibra_test(gpu_blco_test SOURCES blco_test.cpp LIBRARIES fibra::gpu_emulated)
 fibra_test(gpu_backend_test SOURCES backend_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
+fibra_test(gpu_methods_test SOURCES methods_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_products_test SOURCES products_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 
 fibra_test(gpu_conformance_test SOURCES conformance_test.cpp

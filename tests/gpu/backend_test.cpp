@@ -192,15 +192,12 @@ class GpuBackendTest : public QObject {
     workspace->scaleColumns(0, std::vector<double>(3, 2));
     workspace->updateFactor(0, Matrix(3, 3, 1));
 
-    emulator::Usage traced;
+    const emulator::Usage traced = testing::usageIn(trace);
     std::map<std::string, double> laneEnds;
     for (const TraceEvent& event : trace.events()) {
       QCOMPARE_GT(event.bytes, 0U);
       QCOMPARE_GE(event.start, laneEnds[event.lane]);
       laneEnds[event.lane] = event.start + event.seconds;
-      if (event.kind == EventKind::Allocation) ++traced.allocations;
-      if (event.flops > 0) ++traced.launches;
-      if (event.kind == EventKind::Copy && event.lane != "CPU") traced.uploadedBytes += event.bytes;
     }
     QCOMPARE(traced.allocations, usage().allocations);
     QCOMPARE(traced.launches, usage().launches);

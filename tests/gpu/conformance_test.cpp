@@ -14,6 +14,9 @@ class GpuConformanceTest : public QObject {
   void theBackEndAgreesWithTheReference_data() { addRows(gpu::kVariants, cases_); }
   void theBackEndAgreesWithTheReference() { checkRow(gpu::kVariants, cases_); }
 
+  void theOtherMethodsAgreeWithTheReference_data() { addRows(gpu::kMethodVariants, methods_); }
+  void theOtherMethodsAgreeWithTheReference() { checkRow(gpu::kMethodVariants, methods_); }
+
   void theProductsAgreeWithTheReference_data() { addRows(gpu::kProductVariants, products_); }
   void theProductsAgreeWithTheReference() { checkRow(gpu::kProductVariants, products_); }
 
@@ -43,6 +46,7 @@ class GpuConformanceTest : public QObject {
   }
 
   Cases cases_ = conformance::suite();
+  Cases methods_ = conformance::methodSuite();
   Cases products_ = conformance::productSuite();
 };
 

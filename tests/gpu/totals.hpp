@@ -3,6 +3,7 @@
 #include <map>
 
 #include "fibra/base/trace.hpp"
+#include "fibra/emulator/emulator.hpp"
 
 namespace fibra::testing {
 
@@ -10,6 +11,17 @@ inline std::map<std::string, KernelTotal> totalsOf(const Trace& trace) {
   std::map<std::string, KernelTotal> totals;
   for (const KernelTotal& total : trace.totals()) totals[total.name] = total;
   return totals;
+}
+
+/// What the emulator should have counted. Copies in both directions are `uploadedBytes`.
+inline emulator::Usage usageIn(const Trace& trace) {
+  emulator::Usage traced;
+  for (const TraceEvent& event : trace.events()) {
+    if (event.kind == EventKind::Allocation) ++traced.allocations;
+    if (event.flops > 0) ++traced.launches;
+    if (event.kind == EventKind::Copy && event.lane != "CPU") traced.uploadedBytes += event.bytes;
+  }
+  return traced;
 }
 
 }  // namespace fibra::testing

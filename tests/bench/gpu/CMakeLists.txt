@@ -2,8 +2,8 @@
 fibra_layer(gpu_check
   SOURCES baseline_kernels.hpp baselines.hpp baselines.cpp check.hpp check.cpp cublas_peer.cpp
           cusparse_peer.cpp heats.hpp heats.cpp inputs.hpp inputs.cpp library.hpp measure.hpp
-          measure.cpp peer_api.hpp peers.hpp product_bench.hpp product_bench.cpp race.hpp race.cpp
-          report.hpp
+          measure.cpp method_bench.hpp method_bench.cpp peer_api.hpp peers.hpp product_bench.hpp
+          product_bench.cpp race.hpp race.cpp report.hpp
   PRIVATE fibra::conformance fibra::cpu fibra::decompose fibra::io_text fibra::multiply
           ${CMAKE_DL_LIBS})
 target_include_directories(fibra_gpu_check PUBLIC "${PROJECT_BINARY_DIR}/include/gpu")

@@ -12,6 +12,7 @@
 #include "fibra/gpu_check/baselines.hpp"
 #include "fibra/gpu_check/inputs.hpp"
 #include "fibra/gpu_check/measure.hpp"
+#include "fibra/gpu_check/method_bench.hpp"
 #include "fibra/gpu_check/product_bench.hpp"
 #include "fibra/tensor/statistics.hpp"
 
@@ -25,7 +26,8 @@ Tests the CUDA back end on this machine's first GPU, and times it on generated i
   --quick           tiny inputs and few repeats, for a run under compute-sanitizer
   --no-conformance  only the benchmarks, each checked against the CPU before it is timed
   --no-products     leave out the multiplications
-  --no-cp           leave out CP-ALS
+  --no-cp           leave out CP-ALS, and the other methods too
+  --no-methods      leave out non-negative and Poisson CP, CP with unknown cells, and Tucker
   --libraries DIR   where cuSPARSE and cuBLAS are, if the loader does not find them
 )";
 
@@ -34,13 +36,14 @@ struct Options {
   bool conformance = true;
   bool products = true;
   bool cp = true;
+  bool methods = true;
   std::optional<std::filesystem::path> libraries;
   std::vector<Input> files;
 };
 
 constexpr std::size_t kRank = 32;
-/// No input is started after this, so that a run ends within five minutes.
-constexpr double kLatestStartSeconds = 240;
+/// No input is started after this, which leaves the other methods some of the five minutes.
+constexpr double kLatestStartSeconds = 220;
 
 struct Contender {
   const char* name;
@@ -59,6 +62,9 @@ class Check : public Report {
     if (options_.conformance && options_.cp) {
       runConformance("Conformance", conformance::suite(), kVariants);
     }
+    if (options_.conformance && options_.methods) {
+      runConformance("Conformance of other methods", conformance::methodSuite(), kMethodVariants);
+    }
     if (options_.conformance && options_.products) {
       runConformance("Conformance of products", conformance::productSuite(), kProductVariants);
     }
@@ -76,6 +82,7 @@ class Check : public Report {
       });
     }
     if (options_.cp) benchmarkCp();
+    if (options_.methods) benchmarkMethods(*this, options_.files, ceilings_.bytesPerSecond);
   }
 
  private:
@@ -195,7 +202,9 @@ int runCheck(int argc, char** argv, Times times) {
     } else if (argument == "--no-products") {
       options.products = false;
     } else if (argument == "--no-cp") {
-      options.cp = false;
+      options.cp = options.methods = false;
+    } else if (argument == "--no-methods") {
+      options.methods = false;
     } else if (argument == "--libraries" && k + 1 < argc) {
       options.libraries = argv[++k];
     } else if (argument.starts_with('-')) {

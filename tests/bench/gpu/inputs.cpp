@@ -90,6 +90,11 @@ std::vector<Input> generatedInputs(bool quick) {
           generated("wide5", {1605, 4198, 1631, 4209, 868'131}, 1'700'000, quick)};  // LBNL
 }
 
+std::vector<Input> methodInputs(bool quick) {
+  return {generated("short4", {6186, 24, 77, 32}, 3'000'000, quick),
+          generated("long3", {300'000, 200'000, 1'000'000}, 3'000'000, quick)};
+}
+
 Input streamingInput(bool quick) {
   const Shape shape = quick ? Shape{30, 20, 40} : Shape{12'092, 9184, 28'818};
   return {"uniform3",

@@ -19,6 +19,9 @@ Input fileInput(const std::string& path);
 /// entries and shorter modes.
 std::vector<Input> generatedInputs(bool quick);
 
+/// Fewer and smaller ones, for methods that are also timed on the CPU.
+std::vector<Input> methodInputs(bool quick);
+
 /// One whose entries far outweigh its factors.
 Input streamingInput(bool quick);
 
