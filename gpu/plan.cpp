@@ -132,7 +132,8 @@ class Planner {
 
   void checkHost(std::uint64_t free) const {
     const std::uint64_t streamed = tensorBytes(plan_.pieceEntries) - plan_.residentBytes;
-    requireHostMemory(sortingBytes(plan_.layout, entries_) + streamed + plan_.slotCount * plan_.slotBytes, free);
+    requireHostMemory(
+        sortingBytes(plan_.layout, entries_) + streamed + plan_.slotCount * plan_.slotBytes, free);
   }
 
   Plan plan_;

@@ -22,7 +22,8 @@ inline constexpr std::array<Variant, 4> kVariants{{
 /// The same for the other methods.
 inline constexpr std::array<Variant, 2> kMethodVariants{{
     {"automatic", {}},
-    {"streamed, small panels", {.mostPieceEntries = 701, .mostResidentPieces = 1, .mostPanelRows = 23}},
+    {"streamed, small panels",
+     {.mostPieceEntries = 701, .mostResidentPieces = 1, .mostPanelRows = 23}},
 }};
 
 /// The same for the products. With 20 KiB nearly every case goes in panels, and gathers rows of B.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/compare_products.hpp"
 #include "fibra/compute/synthetic.hpp"
 
@@ -78,6 +79,16 @@ void testProducts(const Multiplier& candidate, const Multiplier& trusted, Precis
   compareDense(candidate, trusted, tall, false, randomMatrix(6, 70, 7), setup);
 }
 
+/// The first mode's rows are long enough for a GPU to cut them, and the last has empty ones.
+void testMethods(const Backend& candidate, const Backend& trusted) {
+  const TensorPtr matrix = randomTensor({2, 700}, 2200, Spread::Uniform, 4);
+  const TensorPtr tensor = randomTensor({3, 20, 40}, 600, Spread::Skewed, 5);
+  compareNonNegative(candidate, trusted, tensor, {.rank = 2});
+  comparePoisson(candidate, trusted, tensor, {.rank = 2, .precision = Precision::Float32});
+  compareRowSolves(candidate, trusted, matrix, {.rank = 2});
+  compareTucker(candidate, trusted, tensor, {.ranks = {2, 3, 5}});
+}
+
 }  // namespace
 
 double relativeDifference(std::span<const double> actual, std::span<const double> expected) {
@@ -131,6 +142,7 @@ void selfTest(const Backend& candidate, const Backend& trusted) {
   setup.memoryLimit = whole - std::min<std::uint64_t>(whole, wide->values().size_bytes());
   compareBackends(candidate, trusted, wide, setup);
 
+  testMethods(candidate, trusted);
   if (candidate.multiplier() == nullptr || trusted.multiplier() == nullptr) return;
   for (const Precision precision : {Precision::Float64, Precision::Float32}) {
     testProducts(*candidate.multiplier(), *trusted.multiplier(), precision);

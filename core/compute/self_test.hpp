@@ -19,8 +19,8 @@ void expectClose(const char* what, std::size_t mode, std::span<const double> act
 MemoryPlan compareBackends(const Backend& candidate, const Backend& trusted,
                            const TensorPtr& tensor, const CpSetup& setup);
 
-/// A fraction of a second of `compareBackends` and of each product, in both precisions, for a
-/// device's first use.
+/// A fraction of a second of `compareBackends` and of each product, in both precisions, and of the
+/// other methods in one, for a device's first use.
 void selfTest(const Backend& candidate, const Backend& trusted);
 
 }  // namespace fibra

@@ -61,7 +61,8 @@ __device__ T modelAt(const SortedView<T>& piece, const Team& team, unsigned firs
   T dots[kQuad] = {};
 #pragma unroll 1
   for (unsigned step = 1; step <= rounds; ++step) {
-    const unsigned round = blockIdx.y + step < rounds ? blockIdx.y + step : blockIdx.y + step - rounds;
+    const unsigned round =
+        blockIdx.y + step < rounds ? blockIdx.y + step : blockIdx.y + step - rounds;
     const unsigned quad = round * kWarpSize + team.member;
     if (quad >= piece.quads()) continue;
     gatherProducts(piece, first, quad, products);

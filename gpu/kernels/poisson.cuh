@@ -25,7 +25,8 @@ __global__ void __launch_bounds__(kThreads, 2)
   Pack<T, kQuad> sum{};
   const auto write = [&](bool adds) {
     if (quad >= piece.quads()) return;
-    writeOwnColumns(phi + std::size_t{row} * (kQuad * piece.quads()), quad, piece.quads(), sum, adds);
+    writeOwnColumns(phi + std::size_t{row} * (kQuad * piece.quads()), quad, piece.quads(), sum,
+                    adds);
   };
 
   for (unsigned first = team.begin; first < team.end; first += kQuad) {

@@ -20,7 +20,8 @@ class Entries final : public EntryWorkspace {
         valueScale_(valueScale),
         factors_(plan_.shape, plan_.columns, device, trace),
         tensor_(plan_, factors_, trace),
-        work_(Place::Device, plan_.workBytes, use == EntryUse::Poisson ? "Phi" : "equations", trace) {
+        work_(Place::Device, plan_.workBytes, use == EntryUse::Poisson ? "Phi" : "equations",
+              trace) {
     for (const std::uint64_t bytes : plan_.markBytes) {
       modes_.push_back({Memory(Place::Device, bytes, "marks", trace)});
     }
@@ -124,7 +125,9 @@ class Entries final : public EntryWorkspace {
   };
 
   Stream& stream() { return factors_.stream(); }
-  std::uint8_t* marksOf(std::size_t mode) { return modes_[mode].marks.template data<std::uint8_t>(); }
+  std::uint8_t* marksOf(std::size_t mode) {
+    return modes_[mode].marks.template data<std::uint8_t>();
+  }
 
   void require(EntryUse use) const {
     if (use != use_) throw Error("The tensor was prepared for another method.");
@@ -144,7 +147,8 @@ class Entries final : public EntryWorkspace {
 
   /// Queues so many inner iterations, each gated by the violation before it. One that is skipped
   /// leaves its violation at 0, which skips the next. Returns whether all of them changed B.
-  bool iterate(std::size_t mode, const PoissonStep& step, std::size_t count, PoissonUpdate& update) {
+  bool iterate(std::size_t mode, const PoissonStep& step, std::size_t count,
+               PoissonUpdate& update) {
     T* const phi = work_.data<T>();
     double* const violations = factors_.sums();
     stream().zero(violations, count * sizeof(double), "Clear sums");
@@ -194,7 +198,8 @@ std::unique_ptr<EntryWorkspace> makeEntryWorkspace(const SparseTensor& tensor, S
                                                    const Device& device, const Job& job,
                                                    std::unique_lock<std::mutex> planning) {
   const auto make = [&]<class T>(T /*precision*/) -> std::unique_ptr<EntryWorkspace> {
-    auto workspace = std::make_unique<Entries<T>>(std::move(plan), use, valueScale, device, job.trace);
+    auto workspace =
+        std::make_unique<Entries<T>>(std::move(plan), use, valueScale, device, job.trace);
     planning.unlock();
     workspace->load(tensor, job);
     return workspace;

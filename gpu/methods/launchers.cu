@@ -87,7 +87,8 @@ void MethodKernels<T>::lift(Stream& stream, FactorView<T> factor, const std::uin
          {.name = "Poisson: lift",
           .bytes = factor.packs() + 2 * factor.elements() * sizeof(T),
           .flops = factor.elements()},
-         overPacks(factor), liftKernel<T>, factor.values, marks, factor.packs(), stuckBelow, amount);
+         overPacks(factor), liftKernel<T>, factor.values, marks, factor.packs(), stuckBelow,
+         amount);
 }
 
 template <class T>
@@ -150,8 +151,8 @@ void MethodKernels<T>::solveRows(Stream& stream, SolveArguments<T> arguments, Pa
   arguments.count = parts.count;
   arguments.lanes = lanes;
 
-  const std::uint64_t solving =
-      arguments.sweeps == 0 ? rank * rank * (rank + 6) / 3 : 2 * (arguments.sweeps + 1) * rank * rank;
+  const std::uint64_t solving = arguments.sweeps == 0 ? rank * rank * (rank + 6) / 3
+                                                      : 2 * (arguments.sweeps + 1) * rank * rank;
   TraceEvent event =
       gatherEvent(parts.entries > 0 ? "Row solves" : "Row solves: long rows", piece, parts.entries,
                   freshShare, parts.wholeRows * rank,

@@ -52,7 +52,8 @@ class Sorter {
     }
     parallelBlocks(pitch, kTaskEntries, [&](std::size_t first, std::size_t last) {
       for (std::size_t e = first; e < last; ++e) {
-        values[e] = e < piece.entries ? static_cast<T>(tensor_.values()[sourceOf(e)] * valueScale) : 0;
+        values[e] =
+            e < piece.entries ? static_cast<T>(tensor_.values()[sourceOf(e)] * valueScale) : 0;
       }
       for (std::size_t k = 0; k < from.size(); ++k) {
         for (std::size_t e = first; e < last; ++e) indices[k * pitch + e] = from[k][sourceOf(e)];
@@ -74,7 +75,8 @@ class Sorter {
       if (piece.runs.empty() || piece.runs.back().panel != panel) {
         piece.runs.push_back({panel, static_cast<std::uint32_t>(parts.size())});
       }
-      const bool whole = stop - e == starts_[row + 1] - starts_[row] && stop - e <= plan_.partEntries;
+      const bool whole =
+          stop - e == starts_[row + 1] - starts_[row] && stop - e <= plan_.partEntries;
       const std::uint16_t shared =
           whole ? 0 : 1 + endedRows_ % std::max<std::uint64_t>(1, plan_.pendingRows);
       for (std::uint64_t first = e; first < stop; first += plan_.partEntries) {

@@ -47,6 +47,7 @@ inline std::size_t modeInPlace(std::size_t k, std::size_t target) {
 
 /// Gives `take` the pieces of the mode's copy, in order. Throws `Stopped`.
 void sortIntoPieces(const SparseTensor& tensor, std::size_t mode, const SortedPlan& plan,
-                    double valueScale, const Job& job, const std::function<void(SortedPiece)>& take);
+                    double valueScale, const Job& job,
+                    const std::function<void(SortedPiece)>& take);
 
 }  // namespace fibra::gpu

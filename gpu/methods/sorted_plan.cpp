@@ -41,7 +41,8 @@ class Planner {
 
   SortedPlan rowSolves() {
     const auto fits = [&](unsigned rank) {
-      return rank <= kThreads && solveCells(rank) * sizeof(double) <= sizes_.device.sharedBytesLimit;
+      return rank <= kThreads &&
+             solveCells(rank) * sizeof(double) <= sizes_.device.sharedBytesLimit;
     };
     const unsigned rank = plan_.columns[0].rank;
     if (!fits(rank)) {
@@ -78,8 +79,10 @@ class Planner {
     // The panel takes what a resident tensor leaves, unless that is very little.
     cutInto(mostPieceEntries());
     const std::uint64_t resident = std::min(spare(), bytesWith(allPieces()));
-    const std::uint64_t room = spare() - resident >= spare() / 16 ? spare() - resident : spare() / 4;
-    plan_.workBytes = std::max(leastBytes, std::min({wholeBytes, kMostBytesOfY, largestBufferIn(room)}));
+    const std::uint64_t room =
+        spare() - resident >= spare() / 16 ? spare() - resident : spare() / 4;
+    plan_.workBytes =
+        std::max(leastBytes, std::min({wholeBytes, kMostBytesOfY, largestBufferIn(room)}));
     take(plan_.workBytes);
     for (std::size_t n = 0; n < plan_.shape.size(); ++n) {
       plan_.panelRows.push_back(std::min<std::uint64_t>(
@@ -138,9 +141,9 @@ class Planner {
       }
     }
     if (plan_.pieces > 0) {
-      plan_.slots = std::min(
-          {allPieces(), largestBufferIn(spare() - bytesWith(0)) / plan_.slotBytes,
-           std::min(allPieces(), sizes_.options.mostResidentPieces) + leastSlots()});
+      plan_.slots =
+          std::min({allPieces(), largestBufferIn(spare() - bytesWith(0)) / plan_.slotBytes,
+                    std::min(allPieces(), sizes_.options.mostResidentPieces) + leastSlots()});
     }
     if (pendingRowBytes_ > 0) plan_.workBytes = plan_.pendingRows * pendingRowBytes_;
     taken_ += bytesWith(plan_.slots);

@@ -8,7 +8,8 @@ namespace fibra::gpu {
 /// Streamed pieces that are not kept take turns in so many slots.
 inline constexpr std::uint64_t kRotatingSlots = 3;
 
-/// The size of every allocation of a workspace that keeps a sorted copy of the tensor for each mode.
+/// The size of every allocation of a workspace that keeps a sorted copy of the tensor for each
+/// mode.
 struct SortedPlan {
   Shape shape;
   std::vector<Columns> columns;  ///< Of each mode.
@@ -21,8 +22,9 @@ struct SortedPlan {
   std::uint64_t partEntries = 0;  ///< The most in a part of a row; 0 if rows are not cut.
   std::uint64_t pendingRows = 0;  ///< Slots for the equations of rows of several parts.
 
-  std::uint64_t workBytes = 0;             ///< Φ, those equations, or a panel of Y.
-  std::vector<std::uint64_t> markBytes{};  ///< For each mode: where Φ was above 1, or its used rows.
+  std::uint64_t workBytes = 0;  ///< Φ, those equations, or a panel of Y.
+  std::vector<std::uint64_t>
+      markBytes{};  ///< For each mode: where Φ was above 1, or its used rows.
   std::vector<std::uint64_t> panelRows{};  ///< For each mode's Y.
   std::uint64_t directionCells = 0;        ///< Of the largest padded directions or transform.
 

@@ -28,6 +28,18 @@ Outcome run(const fs::path& program, const QStringList& arguments,
   return finish(process, -1);
 }
 
+/// Counts in two thirds of 12 × 15 × 10 cells.
+std::string countsText() {
+  std::string lines;
+  for (int cell = 0; cell < 1800; ++cell) {
+    const std::array at{cell / 150 + 1, cell / 10 % 15 + 1, cell % 10 + 1};
+    if (cell * cell % 97 % 3 == 0) continue;
+    for (const int index : at) lines += std::to_string(index) + " ";
+    lines += std::to_string(1 + at[0] * at[1] % 7 + at[1] * at[2] % 5) + "\n";
+  }
+  return lines;
+}
+
 }  // namespace
 
 class GpuProgramsTest : public QObject {
@@ -36,6 +48,7 @@ class GpuProgramsTest : public QObject {
   Scratch scratch_;
   const QString small_ = text(scratch_.write("small.tns", "1 1 1 2\n2 1 2 3\n1 2 2 5\n2 2 1 7\n"));
   const QString matrix_ = text(scratch_.write("wide.tns", "1 1 2\n1 5 3\n2 2 5\n3 5 7\n"));
+  const QString counts_ = text(scratch_.write("counts.tns", countsText()));
 
  private slots:
   void theAminoacidReferenceIsMet_data() {
@@ -68,6 +81,55 @@ class GpuProgramsTest : public QObject {
     VERIFY_NEAR(result["weights"][0].toDouble(), 33588.1, 1);
     VERIFY_NEAR(result["weights"][1].toDouble(), 23381.6, 1);
     VERIFY_NEAR(result["weights"][2].toDouble(), 21188.3, 1);
+  }
+
+  void eachMethodGivesTheCpusModelFromTheSameSeed_data() {
+    QTest::addColumn<QString>("command");
+    QTest::newRow("non-negative") << "cp --rank 3 --method nonneg";
+    QTest::newRow("Poisson") << "cp --rank 3 --method poisson";
+    QTest::newRow("unknown cells") << "cp --rank 3 --absent unknown";
+    QTest::newRow("non-negative, unknown cells") << "cp --rank 3 --absent unknown --method nonneg";
+    QTest::newRow("Tucker") << "tucker --ranks 3,2,4";
+  }
+  void eachMethodGivesTheCpusModelFromTheSameSeed() {
+    QFETCH(QString, command);
+    const QStringList arguments =
+        command.split(' ') + QStringList{counts_, "--iters", "4", "--tol", "0", "--json"};
+    const QJsonObject cpu = run(kCli, arguments + QStringList{"--device", "cpu"}).json();
+    QCOMPARE_GT(cpu["fit"].toDouble(), 0.01);
+    for (const QString limit : {"1G", "14K"}) {
+      const Outcome outcome =
+          run(kCli, arguments + QStringList{"--device", "gpu", "--memory-limit", limit});
+      QVERIFY2(outcome.status == 0, outcome.errors.c_str());
+      const QJsonObject gpu = outcome.json();
+      QCOMPARE(gpu["streamed"].toBool(), limit == "14K");
+      VERIFY_NEAR(gpu["fit"].toDouble(), cpu["fit"].toDouble(), 1e-9);
+      for (qsizetype r = 0; r < cpu["weights"].toArray().size(); ++r) {
+        VERIFY_NEAR(gpu["weights"][r].toDouble(), cpu["weights"][r].toDouble(), 1e-6);
+      }
+    }
+  }
+
+  void aSweepGivesTheCpusFits() {
+    const auto ranksOn = [&](const QString& device) {
+      return run(kCli, {"sweep", counts_, "--ranks", "1-5", "--iters", "3", "--starts", "2",
+                        "--device", device, "--json"})
+          .json()["ranks"]
+          .toArray();
+    };
+    const QJsonArray cpu = ranksOn("cpu");
+    const QJsonArray gpu = ranksOn("gpu");
+    QCOMPARE(gpu.size(), 5);
+    for (qsizetype k = 0; k < gpu.size(); ++k) {
+      VERIFY_NEAR(gpu[k]["fit"].toDouble(), cpu[k]["fit"].toDouble(), 1e-9);
+    }
+  }
+
+  void autoLeavesToTheCpuARankThatTheGpuCannotSolve() {
+    const Outcome outcome =
+        run(kCli, {"cp", small_, "--rank", "120", "--absent", "unknown", "--iters", "1", "--json"});
+    QVERIFY2(outcome.status == 0, outcome.errors.c_str());
+    QCOMPARE(outcome.json()["device"].toString(), "cpu");
   }
 
   void theSquareOfWest0479IsMetWholeAndInPanels() {
@@ -118,6 +180,10 @@ class GpuProgramsTest : public QObject {
     for (const QString kernel : {"Fibra", "published BLCO", "plain atomic"}) {
       QCOMPARE(out.count(QRegularExpression(" " + kernel + "( +-){6}\n")), 5);
     }
+    QCOMPARE(out.count(QRegularExpression(R"(other methods, .*: (\d\d+) of \1 passed)")), 2);
+    for (const QString method : {"non-negative", "Poisson", "row solves", "Tucker"}) {
+      QCOMPARE(out.count(QRegularExpression(" " + method + " +\\d+( +-){5}\n")), 3);
+    }
     VERIFY_CONTAINS(outcome.output, "small.tns");
     VERIFY_CONTAINS(outcome.output, "pieces resident): - ms");
   }
@@ -153,6 +219,7 @@ class GpuProgramsTest : public QObject {
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.output, "FAILED short4: Fibra: the Gram matrix of mode 1 is off");
     VERIFY_CONTAINS(outcome.output, "FAILED power-law: SpGEMM in FP64: the result is off by");
+    VERIFY_CONTAINS(outcome.output, "FAILED short4: Poisson: the factor of mode 1 is off");
     QVERIFY(outcome.output.find("plain atomic") == std::string::npos);
   }
 
