@@ -17,6 +17,7 @@ namespace {
 
 /// Entries are taken so many at a time, and a pack is filled up with zeros.
 constexpr std::size_t kGroup = 4;
+constexpr std::size_t kNarrowVectors = 4;
 
 /// `Width` 0 stands for any width.
 template <class T, class Packed, std::size_t Width>
@@ -118,10 +119,51 @@ HWY_INLINE void addRatios(const T* pack, const T* values, std::size_t count, std
   addRows(pack, count, stride, ratios, phi);
 }
 
+/// `sumRatios` for rows of so few vectors that π stays in registers, and needs no pack.
+template <class T, std::size_t Vectors, std::size_t Width>
+void sumNarrowRatios(const Products<T>& products, EntryRange entries, const T* b, T floor, T* phi) {
+  constexpr Tag<T> kTag;
+  constexpr std::size_t kStride = Vectors * kLanes<T>;
+  hn::Vec<Tag<T>> sums[Vectors];
+  for (auto& sum : sums) sum = hn::Zero(kTag);
+  const Index* index = products.indices + entries.begin * Width;
+  for (std::uint64_t e = entries.begin; e < entries.end; ++e, index += Width) {
+    for (std::size_t k = 0; products.prefetch && k < Width; ++k)
+      prefetchValues(products.tables[k] + index[kPrefetchEntries * Width + k] * kStride, kStride);
+    hn::Vec<Tag<T>> product[Vectors];
+    for (std::size_t k = 0; k < Width; ++k) {
+      const T* row = products.tables[k] + index[k] * kStride;
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        const auto part = hn::Load(kTag, row + v * kLanes<T>);
+        product[v] = k == 0 ? part : hn::Mul(product[v], part);
+      }
+    }
+    auto model = hn::Mul(product[0], hn::Load(kTag, b));
+    for (std::size_t v = 1; v < Vectors; ++v)
+      model = hn::MulAdd(product[v], hn::Load(kTag, b + v * kLanes<T>), model);
+    const auto ratio =
+        hn::Set(kTag, products.values[e] / std::max(hn::ReduceSum(kTag, model), floor));
+    for (std::size_t v = 0; v < Vectors; ++v) sums[v] = hn::MulAdd(ratio, product[v], sums[v]);
+  }
+  for (std::size_t v = 0; v < Vectors; ++v) hn::Store(sums[v], kTag, phi + v * kLanes<T>);
+}
+
+template <class T, std::size_t Vectors = kNarrowVectors>
+auto narrowKernel(std::size_t vectors, std::size_t width) {
+  if constexpr (Vectors > 1) {
+    if (vectors < Vectors) return narrowKernel<T, Vectors - 1>(vectors, width);
+  }
+  if (width == 2) return &sumNarrowRatios<T, Vectors, 2>;
+  return width == 3 ? &sumNarrowRatios<T, Vectors, 3> : &sumNarrowRatios<T, Vectors, 4>;
+}
+
 template <class T>
 void sumRatios(const Products<T>& products, EntryRange entries, const T* b, T floor, Pack<T>& pack,
                T* phi) {
   [[maybe_unused]] const FlushSubnormals flush;
+  const std::size_t vectors = products.stride / kLanes<T>;
+  if (vectors <= kNarrowVectors && products.width >= 2 && products.width <= 4)
+    return narrowKernel<T>(vectors, products.width)(products, entries, b, floor, phi);
   std::fill_n(phi, products.stride, T{0});
   forEachChunk(products, entries, pack.rows.data(), [&](std::uint64_t first, std::size_t count) {
     addRatios(pack.rows.data(), products.values + first, count, products.stride, b, floor, phi);

@@ -215,9 +215,14 @@ CpProposal proposeCp(const Item& data) {
     return CpProposal{{{"method", method}, {"absent", "zero"}}, reason};
   };
   if (values.counts()) {
-    return whole("poisson",
-                 "The values are counts, so Poisson CP suits them. Each component is a "
-                 "kind of event, with its share at every label.");
+    CpProposal proposal =
+        whole("poisson",
+              "The values are counts, so Poisson CP suits them. Each component is a "
+              "kind of event, with its share at every label.");
+    // Large data seldom meets the tolerance, and gains most from changing modes often.
+    if (values.entries > 20'000)
+      proposal.arguments.insert({{"iters", Whole{100}}, {"inner-iters", Whole{2}}});
+    return proposal;
   }
   if (values.minimum >= 0) {
     return whole("nonneg",

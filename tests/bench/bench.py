@@ -1,4 +1,4 @@
-"""Times CP-ALS, the import and the products on the CPU, beside their peers."""
+"""Times the decompositions, the import and the products on the CPU, beside their peers."""
 
 import argparse
 import os
@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import cp_als
+import methods
 import table_import
 from synthetic_inputs import generated
 
@@ -51,10 +52,11 @@ def main() -> None:
         help="plain .tns files or square matrices, in place of the standard set",
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=("cp", "import", "products"))
+    parser.add_argument("--only", choices=("cp", "methods", "import", "products"))
     parser.add_argument("--splatt", type=Path, help="the splatt program")
     parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
     parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
+    parser.add_argument("--alto-stored", type=Path, help="a cpd64 whose CP-APR stores its products")
     parser.add_argument("--mkl", type=Path, help="the library libmkl_rt")
     parser.add_argument("--graphblas", type=Path, help="the library libgraphblas")
     parser.add_argument("--openblas", type=Path, help="the library libopenblas")
@@ -70,6 +72,8 @@ def main() -> None:
     tensors = [path for path in options.inputs if not is_matrix(path)]
     if options.only in (None, "cp") and (tensors or not matrices):
         cp_als.time_decompositions(tensors, options)
+    if options.only in (None, "methods") and (tensors or not matrices):
+        methods.time_methods(tensors, options)
     if options.only in (None, "import") and not options.inputs:
         table_import.time_import(options)
     if options.only in (None, "products") and (matrices or not tensors):

@@ -43,7 +43,7 @@ class Result:
         return min(peers) / self.median("Fibra", "iteration")
 
 
-def standard_inputs(folder: Path) -> list[Path]:
+def standard_inputs(folder: Path, only: tuple[str, ...] = ()) -> list[Path]:
     """The synthetic tensors, after the real ones if FIBRA_TEST_DATA names their folder."""
     folder.mkdir(exist_ok=True)
     inputs = []
@@ -52,7 +52,8 @@ def standard_inputs(folder: Path) -> list[Path]:
         source = Path(os.environ["FIBRA_TEST_DATA"]) / name
         with gzip.open(source) as packed, inputs[-1].open("wb") as plain:
             shutil.copyfileobj(packed, plain)
-    return inputs + [generated(folder / f"{name}.tns") for name in SHAPES]
+    inputs += [folder / f"{name}.tns" for name in SHAPES]
+    return [generated(path) for path in inputs if not only or path.stem in only]
 
 
 def measure(task: Task, options: argparse.Namespace) -> Result:

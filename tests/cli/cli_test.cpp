@@ -96,6 +96,35 @@ class CliTest : public QObject {
     VERIFY_NEAR(run("info one.lambda.mat --data a.tns --json").json()["fit"].toDouble(), fit, 1e-7);
   }
 
+  void everyDecompositionHasTheKeysThatScriptsRelyOn() {
+    const QJsonObject poisson =
+        run("cp a.tns --rank 2 --method poisson --starts 3 --json -o p.ktensor").json();
+    VERIFY_NEAR(poisson["log_likelihood"].toDouble(), 4 * std::log(4) + 3 * std::log(3) - 7, 1e-3);
+    VERIFY_NEAR(poisson["weights"][0].toDouble(), 4, 1e-3);
+
+    const QJsonObject tucker = run("tucker a.tns --ranks 2,2,2 --json -o t.fibra").json();
+    VERIFY_NEAR(tucker["fit"].toDouble(), 1, 1e-6);
+    QCOMPARE(tucker["stop"].toString(), "converged");
+    QCOMPARE(run("info \"t.fibra:Tucker, 2 × 2 × 2\" --json").json()["kind"].toString(), "tucker");
+    VERIFY_NEAR(
+        run("predict t.fibra --cell 2,2,2 --json").json()["predictions"][0]["value"].toDouble(), 3,
+        1e-6);
+    VERIFY_NEAR(run("predict t.fibra --at a.tns --json").json()["sum"].toDouble(), 7, 1e-6);
+
+    const QJsonObject sweep =
+        run("sweep a.tns --ranks 1-3 --method nonneg --json -o s.ktensor").json();
+    QCOMPARE(sweep["suggested_rank"].toInt(), 2);
+    QCOMPARE(sweep["ranks"][1]["rank"].toInt(), 2);
+    VERIFY_NEAR(sweep["ranks"][1]["core_consistency"].toDouble(), 100, 1e-3);
+    VERIFY_NEAR(sweep["ranks"][1]["stability"].toDouble(), 1, 1e-3);
+    VERIFY_NEAR(run("match p.ktensor s.ktensor --json").json()["score"].toDouble(), 1, 1e-3);
+
+    QCOMPARE(run("tucker a.tns --ranks 3,2,2").status, 1);
+    for (const char* line : {"tucker a.tns --ranks x", "sweep a.tns --ranks 3-1", "predict t.fibra",
+                             "tucker a.tns --ranks 1,1,1 -o t.ktensor"})
+      QCOMPARE(run(line).status, 2);
+  }
+
   void convertGoesThroughEveryFormatAndBack() {
     for (const char* step : {"a.tns b.sptensor.gz", "b.sptensor.gz c.fibra", "c.fibra:b d.tns"}) {
       QCOMPARE(run(QString("convert --json ") + step).json()["norm"].toDouble(), 5.0);

@@ -1,3 +1,5 @@
 fibra_test(operations_test SOURCES operations_test.cpp LIBRARIES fibra::cpu fibra::operations)
 fibra_test(products_test SOURCES products_test.cpp
   LIBRARIES fibra::cpu fibra::operations fibra::reference)
+fibra_test(models_operations_test SOURCES models_operations_test.cpp
+  LIBRARIES fibra::cpu fibra::operations)

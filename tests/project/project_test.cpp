@@ -299,6 +299,25 @@ class ProjectTest : public QObject {
     QVERIFY(project.items()[3].dataFacts()->report.absentUnknown);
     QCOMPARE(textOf(*project.items()[3].tensor()), "2x2: 1 1 0; 2 2 1");
   }
+
+  void aVersion4ProjectOpensWhole() {
+    const Project project = openProject(QFINDTESTDATA("version-4.fibra").toStdString()).project;
+    QCOMPARE(project.items().size(), 4U);
+    const Item& poisson = project.items()[1];
+    const CpRun run = poisson.modelFacts()->run.value();
+    QCOMPARE(poisson.componentTitle(1), "Αθήνα");
+    QCOMPARE(run.method, CpMethod::Poisson);
+    VERIFY_NEAR(run.logLikelihood.value(), -2.007871, 1e-6);
+    VERIFY_NEAR(run.splitHalf.value(), 0.475, 1e-3);
+
+    const Item& sweep = project.items()[2];
+    QCOMPARE(sweep.sweep->suggestedRank, 1U);
+    QCOMPARE(sweep.sweptModels().at(1)->rank(), 2U);
+    VERIFY_NEAR(sweep.sweep->ranks.at(1).run.heldOut.value().error, 2.01, 0.01);
+    QCOMPARE(project.items()[3].tuckerModel()->ranks(), (Shape{1, 2, 2}));
+    VERIFY_NEAR(statisticsOf(project.items()[3].tuckerModel()->core).norm, std::sqrt(35 * 0.7236),
+                1e-3);
+  }
 };
 
 QTEST_APPLESS_MAIN(ProjectTest)
