@@ -127,7 +127,7 @@ Parameters cpParameters() {
        .type = Real,
        .label = "Ridge",
        .help = "For unknown cells: keeps the factors small, so that the model predicts better from "
-               "few entries. Try 0.1 to 10. Unless set: 0.",
+               "few entries. Try 0.1 to 3. Unless set: 0.",
        .minimum = 0,
        .maximum = 1e6},
       {.name = "holdout",
@@ -192,7 +192,7 @@ CpProposal proposeCp(const Item& data) {
   const bool positive = -values.minimum <= 0.05 * values.maximum;
   const auto withGaps = [&](const char* method, const char* reason) {
     CpProposal proposal{{{"method", method}, {"absent", "unknown"}}, reason};
-    if (share < 0.5) proposal.arguments["ridge"] = 1.0;
+    if (share < 0.5) proposal.arguments["ridge"] = 0.3;
     if (values.entries >= 200) proposal.arguments["holdout"] = 0.1;
     return proposal;
   };
