@@ -46,9 +46,9 @@ class Sorter {
     };
     auto* const values = reinterpret_cast<T*>(piece.bytes.data());
     auto* const indices = reinterpret_cast<Index*>(values + pitch);
-    std::vector<std::span<const Index>> from;
+    std::vector<std::span<const Index>> from(tensor_.order());
     for (std::size_t k = 0; k < tensor_.order(); ++k) {
-      from.push_back(tensor_.indices(modeInPlace(k, mode_)));
+      from[k] = tensor_.indices(modeInPlace(k, mode_));
     }
     parallelBlocks(pitch, kTaskEntries, [&](std::size_t first, std::size_t last) {
       for (std::size_t e = first; e < last; ++e) {

@@ -28,7 +28,7 @@ struct Stepper {
 };
 
 template <class Workspace, class Step>
-Stepper stepperOf(std::unique_ptr<Workspace> made, Step step) {
+Stepper stepperOf(std::unique_ptr<Workspace> made, const Step& step) {
   const std::shared_ptr<Workspace> workspace = std::move(made);
   return {[=](std::size_t mode, const Matrix& factor) { workspace->setFactor(mode, factor); },
           [=](std::size_t mode) { return workspace->factor(mode); },
