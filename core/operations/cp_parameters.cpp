@@ -32,6 +32,54 @@ Parameter ranksParameter(const char* help, std::optional<Value> suggestion = {})
           .suggestion = std::move(suggestion)};
 }
 
+/// `own`, and then those that only CP has.
+std::vector<Parameter> withMethodParameters(std::vector<Parameter> own) {
+  using enum ParameterType;
+  const std::vector<Parameter> more{
+      {.name = "fixed",
+       .type = Text,
+       .label = "Fixed modes",
+       .help = "Keep the starting model's factors of these modes, by name or number, and fit the "
+               "rest. This applies a model to new data.",
+       .advanced = true},
+      {.name = "nonneg-modes",
+       .type = Text,
+       .label = "Non-negative modes",
+       .help = "For the non-negative method: by name or number. Unless set: all.",
+       .advanced = true},
+      {.name = "inner-iters",
+       .type = Integer,
+       .label = "Inner iterations",
+       .help = "The most updates of a mode in each iteration. Unless set: 10 for Poisson CP, and 2 "
+               "to 10 for non-negative CP.",
+       .minimum = 1,
+       .maximum = 1000,
+       .advanced = true},
+      {.name = "ridge",
+       .type = Real,
+       .label = "Ridge",
+       .help = "For unknown cells: keeps the factors small, so that the model predicts better from "
+               "few entries. Try 0.1 to 3. Unless set: 0.",
+       .minimum = 0,
+       .maximum = 1e6},
+      {.name = "holdout",
+       .type = Real,
+       .label = "Share held out",
+       .help = "For unknown cells: the share of the entries, such as 0.1, that is kept out of the "
+               "fit to test its predictions.",
+       .minimum = 0,
+       .maximum = 0.9},
+      {.name = "split-half",
+       .type = ParameterType::Mode,
+       .label = "Split-half along",
+       .help = "Also fit the odd and the even indices of this mode apart, and score how well the "
+               "two models agree.",
+       .advanced = true},
+  };
+  own.insert(own.end(), more.begin(), more.end());
+  return own;
+}
+
 /// Sparse counts are mostly ones. Ratings lie on a short scale, and mostly in its upper half.
 bool looksLikeRatings(const Statistics& values, double share) {
   const double mean = values.sum / static_cast<double>(values.entries);
@@ -43,7 +91,7 @@ bool looksLikeRatings(const Statistics& values, double share) {
 
 Parameters cpParameters() {
   using enum ParameterType;
-  static const std::vector<Parameter> parameters = withDeviceParameters({
+  static const std::vector<Parameter> parameters = withDeviceParameters(withMethodParameters({
       {.name = "rank",
        .type = Integer,
        .label = "Rank",
@@ -104,46 +152,7 @@ Parameters cpParameters() {
        .label = "Start from",
        .help = "A model to start from: a ktensor file, or PROJECT.fibra:ITEM.",
        .advanced = true},
-      {.name = "fixed",
-       .type = Text,
-       .label = "Fixed modes",
-       .help = "Keep the starting model's factors of these modes, by name or number, and fit the "
-               "rest. This applies a model to new data.",
-       .advanced = true},
-      {.name = "nonneg-modes",
-       .type = Text,
-       .label = "Non-negative modes",
-       .help = "For the non-negative method: by name or number. Unless set: all.",
-       .advanced = true},
-      {.name = "inner-iters",
-       .type = Integer,
-       .label = "Inner iterations",
-       .help = "The most updates of a mode in each iteration. Unless set: 10 for Poisson CP, and 2 "
-               "to 10 for non-negative CP.",
-       .minimum = 1,
-       .maximum = 1000,
-       .advanced = true},
-      {.name = "ridge",
-       .type = Real,
-       .label = "Ridge",
-       .help = "For unknown cells: keeps the factors small, so that the model predicts better from "
-               "few entries. Try 0.1 to 3. Unless set: 0.",
-       .minimum = 0,
-       .maximum = 1e6},
-      {.name = "holdout",
-       .type = Real,
-       .label = "Share held out",
-       .help = "For unknown cells: the share of the entries, such as 0.1, that is kept out of the "
-               "fit to test its predictions.",
-       .minimum = 0,
-       .maximum = 0.9},
-      {.name = "split-half",
-       .type = ParameterType::Mode,
-       .label = "Split-half along",
-       .help = "Also fit the odd and the even indices of this mode apart, and score how well the "
-               "two models agree.",
-       .advanced = true},
-  });
+  }));
   return parameters;
 }
 
