@@ -24,22 +24,31 @@ fibra_layer(views PREFIX gui
           profile/time_view.hpp profile/time_view.cpp
           profile/timeline_view.cpp
           views/cloud_view.cpp
+          views/compare_view.cpp
           views/component_rows.hpp views/component_rows.cpp
           views/component_tint.hpp views/component_tint.cpp
           views/components_view.cpp
+          views/core_view.cpp
+          views/entries_view.cpp
           views/factors_view.cpp
           views/fit_view.hpp views/fit_view.cpp
+          views/list_view.hpp views/list_view.cpp
           views/loading_plot.hpp views/loading_plot.cpp
+          views/model_views.hpp
           views/modes_view.cpp
           views/pattern_figure.hpp views/pattern_figure.cpp
           views/pattern_view.cpp
+          views/predict_view.cpp
           views/projected_view.hpp views/projected_view.cpp
+          views/ranks_view.cpp
+          views/residuals_view.cpp
           views/row_split_figure.hpp views/row_split_figure.cpp
           views/subject.hpp views/subject.cpp
           views/tabs.hpp views/tabs.cpp
           views/task.hpp
           views/view.hpp views/view.cpp
-  PUBLIC fibra::operations fibra::view Qt6::Gui)
+  PUBLIC fibra::operations fibra::view Qt6::Gui
+  PRIVATE fibra::decompose)
 
 # The only code that sees VTK.
 fibra_layer(canvas PREFIX gui
@@ -51,17 +60,21 @@ fibra_layer(canvas PREFIX gui
 vtk_module_autoinit(TARGETS fibra_canvas MODULES ${vtk_modules})
 
 fibra_layer(gui
-  SOURCES dialogs/parameter_dialog.hpp dialogs/parameter_dialog.cpp
+  SOURCES dialogs/decompose_inputs.hpp dialogs/decompose_inputs.cpp
+          dialogs/mode_ticks.hpp dialogs/mode_ticks.cpp
+          dialogs/parameter_dialog.hpp dialogs/parameter_dialog.cpp
           dialogs/parameter_fields.hpp dialogs/parameter_fields.cpp
           dialogs/preparation_dialog.hpp dialogs/preparation_dialog.cpp
           dialogs/product_inputs.hpp dialogs/product_inputs.cpp
           dialogs/prompts.hpp dialogs/prompts.cpp
           dialogs/slice_inputs.cpp
+          dialogs/source_rows_dialog.hpp dialogs/source_rows_dialog.cpp
           import/import_dialog.hpp import/import_dialog.cpp
           import/import_form.hpp import/import_form.cpp
           import/import_views.hpp import/import_views.cpp
           import/row_lists.hpp import/row_lists.cpp import/mode_list.cpp
           models/document.hpp models/document.cpp
+          models/fit_request.hpp models/fit_request.cpp
           models/item_facts.hpp models/item_facts.cpp
           models/jobs.hpp models/jobs.cpp
           models/latest_task.hpp models/latest_task.cpp
@@ -78,6 +91,7 @@ fibra_layer(gui
           panels/plot_overlay.hpp panels/plot_overlay.cpp
           panels/profile_panel.hpp panels/profile_panel.cpp
           panels/project_tree.hpp panels/project_tree.cpp
+          panels/selection_panel.hpp panels/selection_panel.cpp
           panels/side_panel.hpp panels/side_panel.cpp
           panels/stage.hpp panels/stage.cpp
           panels/start_page.hpp panels/start_page.cpp
@@ -87,13 +101,14 @@ fibra_layer(gui
           window/command_text.hpp window/command_text.cpp
           window/data_commands.hpp window/data_commands.cpp
           window/file_commands.hpp window/file_commands.cpp
-          window/item_commands.hpp window/item_commands.cpp
-          window/main_window.hpp window/main_window.cpp window/main_window_wiring.cpp
+          window/item_commands.hpp window/item_commands.cpp window/item_fitting.cpp
+          window/main_window.hpp window/main_window.cpp
+          window/main_window_models.cpp window/main_window_wiring.cpp
           window/profile_commands.hpp window/profile_commands.cpp
           window/sample.hpp window/sample.cpp
           window/status_bar.hpp window/status_bar.cpp
   PUBLIC fibra::operations fibra::views Qt6::Widgets
-  PRIVATE fibra::canvas)
+  PRIVATE fibra::canvas fibra::decompose)
 fibra_use_qt(fibra_gui)
 # Widgets gain nothing from more optimisation, and take much longer to compile with it.
 target_compile_options(fibra_gui PUBLIC $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)

@@ -20,7 +20,8 @@ fibra_layer(table
           dictionary.hpp dictionary.cpp import.hpp import.cpp label_order.hpp label_order.cpp
           numbers.cpp plan.hpp plan.cpp prefetch.hpp preview.hpp preview.cpp 
           proposal.hpp proposal.cpp readings.hpp
-          row_filter.hpp row_filter.cpp settle.hpp settle.cpp source.hpp source.cpp spec.hpp spec.cpp
+          row_filter.hpp row_filter.cpp row_search.hpp row_search.cpp settle.hpp settle.cpp
+          source.hpp source.cpp spec.hpp spec.cpp stream.hpp stream.cpp
           tally.hpp tally.cpp time_words.hpp time_words.cpp time_zone.hpp time_zone.cpp times.cpp
   PUBLIC fibra::io_text
   PRIVATE FastFloat::fast_float Iconv::Iconv TBB::tbb utf8proc::utf8proc ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -43,10 +43,7 @@ Conventions conventionsOf(const Dialect& dialect, ColumnType type) {
 
 Plan::File bind(const fs::path& path, const Spec& spec) {
   const std::unique_ptr<Source> source = openSource(path, spec);
-  const auto modified = std::chrono::file_clock::to_sys(fs::last_write_time(path));
-  Plan::File file{source->facts(),
-                  {fs::absolute(path).lexically_normal().string(), fs::file_size(path),
-                   std::chrono::nanoseconds(modified.time_since_epoch()).count()}};
+  Plan::File file{source->facts(), stampOf(path)};
   for (const std::string& name : columnsUsed(spec)) {
     const std::size_t column = file.columnOf.emplace_back(source->find(name));
     file.conventions.push_back(conventionsOf(spec.dialect, file.facts.columns[column].type));
@@ -64,6 +61,12 @@ Plan::File bind(const fs::path& path, const Spec& spec) {
 }
 
 }  // namespace
+
+TableFile stampOf(const fs::path& path) {
+  const auto modified = std::chrono::file_clock::to_sys(fs::last_write_time(path));
+  return {fs::absolute(path).lexically_normal().string(), fs::file_size(path),
+          std::chrono::nanoseconds(modified.time_since_epoch()).count()};
+}
 
 Plan::Plan(Spec asked) : spec(std::move(asked)), zone(spec.timeZone) {
   if (spec.files.empty()) throw Error("Name a table to import.");

@@ -11,6 +11,9 @@
 
 namespace fibra::table {
 
+/// The file as it is now.
+TableFile stampOf(const std::filesystem::path& path);
+
 /// A checked `Spec`, bound to its files. Each filter, each mode and the value is one *use* of a
 /// column, numbered in that order.
 struct Plan {

@@ -35,6 +35,7 @@ Preview preview(const Spec& spec, const Job& job) {
   const std::unique_ptr<Source> source = openSource(spec.files[0], spec);
   const Source::Facts& facts = source->facts();
   Preview result;
+  result.spec = spec;
   result.format = facts.format;
   result.notes = facts.notes;
 

@@ -29,6 +29,8 @@ struct Preview {
   /// A sensible choice. Rows are counted where no value is proposed.
   std::vector<ModeSpec> proposedModes;
   std::string proposedValue;
+
+  Spec spec{};  ///< That it was asked for with.
 };
 
 /// Reads about a megabyte. The columns that `spec` names, if any, help to find the header.

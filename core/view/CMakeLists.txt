@@ -1,5 +1,6 @@
 fibra_layer(view
-  SOURCES bins.hpp
+  SOURCES alignment.hpp alignment.cpp
+          bins.hpp
           communities.hpp communities.cpp
           dominance.hpp dominance.cpp
           entries.hpp entries.cpp
@@ -10,9 +11,11 @@ fibra_layer(view
           pattern.hpp pattern.cpp
           points.hpp points.cpp
           ranking.hpp ranking.cpp
+          residuals.hpp residuals.cpp
           row_lengths.hpp row_lengths.cpp
           scan.hpp scan.cpp
           scatter.hpp scatter.cpp
+          slice_totals.hpp slice_totals.cpp
           timeline_index.hpp timeline_index.cpp
   PUBLIC fibra::tensor
-  PRIVATE FastFloat::fast_float)
+  PRIVATE Eigen3::Eigen FastFloat::fast_float)

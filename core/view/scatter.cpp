@@ -20,12 +20,21 @@ Scatter scatterOf(Index count, const std::function<std::pair<double, double>(Ind
   Scatter scatter;
   auto& [left, right] = scatter.across;
   auto& [bottom, top] = scatter.up;
+  ScatterPoint mean;
+  double seen = 0;
   forEachPoint([&](const ScatterPoint& point) {
+    if (++seen == 1) scatter = {{}, {point.x, point.x}, {point.y, point.y}};
     scatter.across = {std::min(left, point.x), std::max(right, point.x)};
     scatter.up = {std::min(bottom, point.y), std::max(top, point.y)};
+    mean = {0, std::lerp(mean.x, point.x, 1 / seen), std::lerp(mean.y, point.y, 1 / seen)};
   });
-  if (left == right) right = 1;
-  if (bottom == top) top = 1;
+  // Values that differ only by rounding would be spread over the whole picture.
+  for (auto* range : {&scatter.across, &scatter.up}) {
+    auto& [low, high] = *range;
+    if (high - low > 1e-4 * std::abs(high)) continue;
+    const double room = high != 0 ? std::abs(high) / 2 : 1;
+    *range = {low - room, high + room};
+  }
 
   const bool crowded = count > side * side / 4;
   std::vector<bool> taken(side * side);
@@ -43,7 +52,7 @@ Scatter scatterOf(Index count, const std::function<std::pair<double, double>(Ind
     }
   });
   std::ranges::stable_sort(scatter.points, std::greater(), [&](const ScatterPoint& point) {
-    return std::hypot(point.x / (right - left), point.y / (top - bottom));
+    return std::hypot((point.x - mean.x) / (right - left), (point.y - mean.y) / (top - bottom));
   });
   return scatter;
 }

@@ -17,9 +17,9 @@ struct ScatterPoint {
 
 /// A point for each index of a mode, at the size of a picture.
 struct Scatter {
-  /// The furthest from the origin first, with both ranges taken as equally long.
+  /// The furthest from the mean first, with both ranges taken as equally long.
   std::vector<ScatterPoint> points;
-  std::pair<double, double> across;  ///< The least and the greatest of x and zero.
+  std::pair<double, double> across;  ///< The least and the greatest x; never the same twice.
   std::pair<double, double> up;
   bool thinned = false;
 };

@@ -13,13 +13,14 @@ gui_test_helper(window_case fibra::gui)
 fibra_use_qt(window_case)
 
 fibra_test(models_test SOURCES models_test.cpp LIBRARIES fibra::gui)
-foreach(name views_test profile_views_test)
+foreach(name views_test model_views_test profile_views_test)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES figure_reader)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 endforeach()
 
 # Two windows on one display would take the pointer and the focus from each other.
-foreach(name window_test import_window_test data_window_test multiply_window_test profile_window_test)
+foreach(name window_test import_window_test data_window_test model_window_test
+             multiply_window_test profile_window_test)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endforeach()

@@ -96,12 +96,16 @@ class DataWindowTest : public WindowCase {
         user.pick("by", "its sum");
         return "4x2: 1 1 0.75; 1 2 0.25; 3 1 1; 4 2 1";
       }
+      if (key == "drop-entry") {
+        user.type("cell", "Oslo, pear");
+        return "4x2: 1 1 3; 3 1 1; 4 2 7";
+      }
       if (key == "label") user.type("Name of mode 2", "crop");
       if (key == "drop-empty") return "3x2: 1 1 3; 1 2 1; 2 1 1; 3 2 7";
       if (key == "presence") return "4x2: 1 1 1; 1 2 1; 3 1 1; 4 2 1";
       return key == "log1p" ? "4x2: 1 1 1.386" : "4x2: 1 1 3; 1 2 1; 3 1 1; 4 2 7";
     };
-    QCOMPARE(preparations().size(), 8U);
+    QCOMPARE(preparations().size(), 9U);
     for (const Preparation& step : preparations()) {
       user.selectItem("sales");
       const std::size_t before = user.items().size();

@@ -8,6 +8,11 @@ namespace fibra::testing {
 
 using namespace gui;
 
+Mode labelled(const std::string& name, std::vector<std::string> labels) {
+  const auto length = static_cast<Index>(labels.size());
+  return {length, name, std::make_shared<const std::vector<std::string>>(std::move(labels))};
+}
+
 SubjectPtr dataOf(const Shape& shape, const std::vector<std::vector<double>>& rows) {
   return Subject::load(makeDataItem("data", tensorOf(shape, rows)));
 }
@@ -30,6 +35,18 @@ QString readout(const Figure& figure, QPointF point) {
   for (const auto& [name, value] : figure.hitAt(point).value_or(Hit()).facts)
     parts << name + ' ' + value;
   return parts.join("; ");
+}
+
+QPointF whereIs(const Figure& figure, const QString& text) {
+  for (const Label& label : marksOf<Label>(figure)) {
+    if (label.text == text) return label.bounds().center();
+  }
+  throw Error(text.toStdString() + " is not in " + writingIn(figure));
+}
+
+QPointF inMap(const Figure& figure, double across, double down) {
+  const QRectF area = marksOf<Raster>(figure).front().clip;
+  return area.topLeft() + QPointF(across * area.width(), down * area.height());
 }
 
 QString flawIn(const Figure& figure) {

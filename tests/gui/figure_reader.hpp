@@ -7,6 +7,7 @@ namespace fibra::testing {
 
 inline const gui::Frame kFrame{{800, 460}, gui::Theme::of(false)};
 
+Mode labelled(const std::string& name, std::vector<std::string> labels);
 gui::SubjectPtr dataOf(const Shape& shape, const std::vector<std::vector<double>>& rows);
 
 /// Does the view's work first.
@@ -26,6 +27,10 @@ QStringList textsOf(const gui::Figure& figure);
 std::string writingIn(const gui::Figure& figure);
 /// "mode 1 2; Value 7"
 QString readout(const gui::Figure& figure, QPointF point);
+/// Where the first label with this text stands. Throws if there is none.
+QPointF whereIs(const gui::Figure& figure, const QString& text);
+/// A place in the first heat map, as shares of its width and height.
+QPointF inMap(const gui::Figure& figure, double across, double down);
 /// What is wrong with the layout of a figure in `kFrame`, if anything.
 QString flawIn(const gui::Figure& figure);
 

@@ -111,6 +111,7 @@ class ProfileWindowTest : public WindowCase {
     WindowDriver user;
     user.click("Try the sample");
     user.click("Decompose…");
+    user.pick("method", "Least squares");
     user.type("rank", "256");
     user.click("Advanced");
     user.type("iters", "1");

@@ -13,11 +13,6 @@ using namespace fibra::testing;
 
 namespace {
 
-Mode labelled(const std::string& name, std::vector<std::string> labels) {
-  const auto length = static_cast<Index>(labels.size());
-  return {length, name, std::make_shared<const std::vector<std::string>>(std::move(labels))};
-}
-
 Mode daysOf2013() {
   std::vector<std::string> labels(365);
   for (int day = 0; day < 365; ++day) {
@@ -42,12 +37,6 @@ QStringList textsOf(const Ticks& ticks) {
   QStringList texts;
   for (const Tick& tick : ticks) texts << tick.text;
   return texts;
-}
-
-/// A place in the first heat map, as shares of its width and height.
-QPointF inMap(const Figure& figure, double across, double down) {
-  const QRectF area = marksOf<Raster>(figure).front().clip;
-  return area.topLeft() + QPointF(across * area.width(), down * area.height());
 }
 
 }  // namespace

@@ -195,6 +195,7 @@ void WindowDriver::open(const std::filesystem::path& path) {
 
 void WindowDriver::decompose(int rank) const {
   click("Decompose…");
+  pick("method", "Least squares");
   type("rank", QString::number(rank));
   click("Decompose");
   settle();

@@ -59,6 +59,7 @@ class WindowDriver {
   QStringList namesAlongTheTabKey() const;
 
   void open(const std::filesystem::path& path);
+  /// By least squares.
   void decompose(int rank) const;
   /// Waits until no job runs and the view is drawn.
   void settle() const;

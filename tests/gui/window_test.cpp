@@ -36,6 +36,7 @@ void pointAt(PlotArea& plot, QPointF point) {
 /// Returns once the run shows a fit.
 void startEndlessRun(const WindowDriver& user, int rank = 2) {
   user.click("Decompose…");
+  user.pick("method", "Least squares");
   user.type("rank", QString::number(rank));
   user.click("Advanced");
   user.type("iters", "1000000000");

@@ -5,6 +5,8 @@
 #include <QPushButton>
 #include <QScreen>
 #include <QToolButton>
+#include <algorithm>
+#include <utility>
 
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
@@ -31,6 +33,9 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
     : QDialog(parent),
       setup_(std::move(setup)),
       fields_(kLabelWidth, [this] { check(); }),
+      usual_(new QWidget),
+      advanced_(new QWidget),
+      fold_(foldButton(advanced_)),
       verdict_(paragraph({}, "muted")) {
   setWindowTitle(setup_.title);
   setObjectName("parameters");
@@ -43,32 +48,16 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   column->addWidget(introduction);
   if (setup_.inputs != nullptr) {
     column->addWidget(setup_.inputs);
-    connect(setup_.inputs, &DialogInputs::edited, this, &ParameterDialog::check);
+    connect(setup_.inputs, &DialogInputs::edited, this, &ParameterDialog::adapt);
     verdict_->setMinimumHeight(setup_.verdictLines * fontMetrics().lineSpacing());
   }
 
-  auto* usual = new QWidget;
-  auto* advanced = new QWidget;
-  QToolButton* fold = foldButton(advanced);
-
-  QFormLayout* usualForm = formIn(usual);
-  QFormLayout* advancedForm = formIn(advanced);
-  for (const Parameter& parameter : setup_.parameters) {
-    if (parameter.type == ParameterType::Choice && parameter.choices.size() < 2) continue;
-    const bool folded = parameter.advanced && setup_.foldAdvanced;
-    fields_.add(folded ? advancedForm : usualForm, parameter, setup_.arguments);
-    if (folded) continue;
-    QLabel* help = paragraph(qt(parameter.help), "muted");
-    help->setFixedWidth(kWidth);
-    usualForm->addRow(help);
-  }
-
   // The Tab key follows the order in which the parts join the dialog.
-  for (QWidget* part : QWidgetList{usual, fold, advanced, verdict_}) column->addWidget(part);
-
-  fold->setVisible(advancedForm->rowCount() > 0);
-  usual->setVisible(usualForm->rowCount() > 0);
-  connect(fold, &QToolButton::toggled, this, &ParameterDialog::keepOnScreen);
+  for (QWidget* part : QWidgetList{usual_, fold_, advanced_, verdict_}) column->addWidget(part);
+  columnIn(usual_);
+  rowIn(advanced_, 18);
+  fill();
+  connect(fold_, &QToolButton::toggled, this, &ParameterDialog::keepOnScreen);
 
   verdict_->setObjectName("verdict");
   verdict_->setFixedWidth(width);
@@ -88,9 +77,58 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   check();
   if (setup_.inputs != nullptr && setup_.inputs->focusProxy() != nullptr) {
     setup_.inputs->setFocus(Qt::TabFocusReason);
-  } else if (const QLayoutItem* first = usualForm->itemAt(0, QFormLayout::FieldRole)) {
-    first->widget()->setFocus(Qt::TabFocusReason);
+  } else if (const auto* form = usual_->findChild<QFormLayout*>(); form->rowCount() > 0) {
+    form->itemAt(0, QFormLayout::FieldRole)->widget()->setFocus(Qt::TabFocusReason);
   }
+}
+
+void ParameterDialog::fill() {
+  const auto addForm = [](QWidget* holder) {
+    auto* part = new QWidget;
+    holder->layout()->addWidget(part);
+    holder->layout()->setAlignment(part, Qt::AlignTop);
+    return formIn(part);
+  };
+  for (QWidget* holder : {usual_, advanced_})
+    qDeleteAll(holder->findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+  fields_ = ParameterFields(kLabelWidth / setup_.advancedColumns, [this] { check(); });
+  std::vector<Parameter> usual;
+  std::vector<Parameter> advanced;
+  for (const Parameter& parameter : setup_.parameters) {
+    if (parameter.type == ParameterType::Choice && parameter.choices.size() < 2) continue;
+    (parameter.advanced && setup_.foldAdvanced ? advanced : usual).push_back(parameter);
+  }
+
+  QFormLayout* form = addForm(usual_);
+  for (const Parameter& parameter : usual) {
+    fields_.add(form, parameter, setup_.arguments);
+    QLabel* help = paragraph(qt(parameter.help), "muted");
+    help->setFixedWidth(kWidth);
+    form->addRow(help);
+  }
+  const std::size_t perColumn = (advanced.size() - 1) / setup_.advancedColumns + 1;
+  for (std::size_t k = 0; k < advanced.size(); ++k) {
+    if (k % perColumn == 0) form = addForm(advanced_);
+    fields_.add(form, advanced[k], setup_.arguments);
+  }
+  fold_->setVisible(!advanced.empty());
+  usual_->setVisible(!usual.empty());
+}
+
+void ParameterDialog::adapt() {
+  const auto same = [](const Parameter& a, const Parameter& b) {
+    return a.name == b.name && a.defaultValue == b.defaultValue;
+  };
+  const auto next = setup_.inputs->parameters();
+  if (next && !std::ranges::equal(*next, setup_.parameters, same)) {
+    setup_.arguments = fields_.changesTo(setup_.arguments);
+    setup_.parameters = *next;
+    fill();
+    // New widgets join the end of the Tab key's way.
+    QWidget* last = fold_;
+    for (QWidget* editor : fields_.editors()) setTabOrder(std::exchange(last, editor), editor);
+  }
+  check();
 }
 
 /// The dialog grows downwards, which must not push its buttons off the screen.
@@ -102,7 +140,8 @@ void ParameterDialog::keepOnScreen() {
 }
 
 Arguments ParameterDialog::arguments() const {
-  Arguments arguments = fields_.appliedTo(setup_.arguments);
+  const bool adapts = setup_.inputs != nullptr && setup_.inputs->parameters();
+  Arguments arguments = fields_.appliedTo(adapts ? Arguments() : setup_.arguments);
   if (setup_.inputs != nullptr) arguments.merge(setup_.inputs->arguments());
   return arguments;
 }

@@ -10,6 +10,7 @@
 #include "fibra/operations/parameter.hpp"
 
 class QLabel;
+class QToolButton;
 
 namespace fibra::gui {
 
@@ -24,6 +25,8 @@ class DialogInputs : public QWidget {
   virtual Check checkFor(const Arguments& arguments) const = 0;
   /// Those that are set here and not in the dialog's fields. Throws `UsageError`.
   virtual Arguments arguments() const { return {}; }
+  /// Set if the dialog's parameters depend on the inputs. Then only these are passed on.
+  virtual std::optional<std::vector<Parameter>> parameters() const { return {}; }
 
  signals:
   void edited();
@@ -46,6 +49,7 @@ class ParameterDialog : public QDialog {
     DialogInputs* inputs = nullptr;
     QString waiting = "Working out the memory needed…\n";  ///< Stands in for a slow check.
     int verdictLines = 4;  ///< Kept free below the inputs, so that the dialog stays still.
+    int advancedColumns = 1;
   };
 
   /// Opens the dialog, and returns at once.
@@ -55,12 +59,19 @@ class ParameterDialog : public QDialog {
   ParameterDialog(QWidget* parent, Setup setup);
   /// Throws `UsageError`.
   Arguments arguments() const;
+  /// Makes the fields anew.
+  void fill();
+  /// Follows the inputs' parameters, and keeps what the user has changed.
+  void adapt();
   void check();
   void keepOnScreen();
   void report(const QString& text, bool possible);
 
   Setup setup_;
   ParameterFields fields_;
+  QWidget* usual_;
+  QWidget* advanced_;
+  QToolButton* fold_;
   QLabel* verdict_;
   QPushButton* go_ = nullptr;
   QTimer slow_;  ///< Ends when a check has run too long for the last verdict to stay.

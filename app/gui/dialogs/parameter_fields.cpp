@@ -70,7 +70,7 @@ QWidget* ParameterFields::makeChoice(Field& field, const std::optional<Value>& v
     if (value == Value(choice.key)) list->setCurrentIndex(list->count() - 1);
   }
   field.read = [list]() -> std::optional<Value> {
-    if (!list->currentData().isValid()) return std::nullopt;
+    if (list->currentData().toString().isEmpty()) return std::nullopt;
     return list->currentData().toString().toStdString();
   };
   QObject::connect(list, &QComboBox::currentIndexChanged, list, edited_);
@@ -92,7 +92,9 @@ QWidget* ParameterFields::makeText(Field& field, const std::optional<Value>& val
   if (parameter.defaultValue) {
     line->setPlaceholderText(qt(valueText(parameter, *parameter.defaultValue)));
   } else {
-    line->setPlaceholderText(parameter.type == ParameterType::Model ? "none" : "automatic");
+    line->setPlaceholderText(parameter.type == ParameterType::Model || parameter.name == "holdout"
+                                 ? "none"
+                                 : "automatic");
   }
   if (parameter.type == ParameterType::Model) {
     QAction* browse = line->addAction(QIcon(":/icons/folder.svg"), QLineEdit::TrailingPosition);
@@ -126,6 +128,25 @@ Arguments ParameterFields::appliedTo(Arguments arguments) const {
     if (const auto value = field.read()) arguments[field.parameter.name] = *value;
   }
   return arguments;
+}
+
+Arguments ParameterFields::changesTo(Arguments arguments) const {
+  for (const Field& field : fields_) {
+    try {
+      const auto value = field.read();
+      arguments.erase(field.parameter.name);
+      if (value && value != field.parameter.defaultValue) arguments[field.parameter.name] = *value;
+    } catch (const UsageError&) {
+      arguments.erase(field.parameter.name);
+    }
+  }
+  return arguments;
+}
+
+QWidgetList ParameterFields::editors() const {
+  QWidgetList all;
+  for (const Field& field : fields_) all << field.editor;
+  return all;
 }
 
 }  // namespace fibra::gui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QtGui/qwindowdefs.h>
 #include <QStringList>
 #include <functional>
 #include <vector>
@@ -25,6 +26,9 @@ class ParameterFields {
   void set(const std::string& name, const QString& text);
   /// `arguments`, with those of the fields as they are now. Throws `UsageError`.
   Arguments appliedTo(Arguments arguments) const;
+  /// The same without the fields that have their default or cannot be read.
+  Arguments changesTo(Arguments arguments) const;
+  QWidgetList editors() const;
 
  private:
   struct Field {

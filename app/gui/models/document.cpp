@@ -82,6 +82,17 @@ void Document::rename(ItemId id, const std::string& name) {
       [this, id, name] { project_.rename(id, name); });
 }
 
+void Document::nameComponent(ItemId id, std::size_t component, const std::string& name) {
+  const std::vector<std::string>& names = project_.find(id)->componentNames;
+  const std::string before = component < names.size() ? names[component] : "";
+  if (name == before) return;
+  const auto naming = [this, id, component](const std::string& text) -> Step {
+    return [this, id, component, text] { project_.nameComponent(id, component, text); };
+  };
+  naming(name)();
+  record("Name Component", naming(before), naming(name));
+}
+
 void Document::setViewState(ItemId id, const std::string& json) {
   if (project_.find(id) != nullptr) project_.setViewState(id, json);
 }

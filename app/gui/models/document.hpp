@@ -36,6 +36,8 @@ class Document : public QObject {
   void remove(ItemId id);
   /// Throws if the name is blank or taken.
   void rename(ItemId id, const std::string& name);
+  /// An empty name takes the component's name away.
+  void nameComponent(ItemId id, std::size_t component, const std::string& name);
   /// These two are not undone, and do not count as changes.
   void setViewState(ItemId id, const std::string& json);
   void setProfile(ItemId id, const Profile& profile);

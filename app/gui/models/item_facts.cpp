@@ -1,12 +1,13 @@
 #include "fibra/gui/models/item_facts.hpp"
 
 #include <QFileInfo>
+#include <cmath>
 
-#include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/tucker_operation.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -92,6 +93,27 @@ Facts preparationFactsOf(const Item& item) {
   return facts;
 }
 
+/// "8", or "4 × 4 × 3" for a Tucker model.
+QString rankText(const Item& model) {
+  return model.isTucker() ? qt(formatShape(model.tuckerRanks))
+                          : countText(model.modelFacts()->weights.size());
+}
+
+void addDiagnostics(Facts& facts, const CpRun& run) {
+  if (run.heldOut) {
+    facts.emplace_back("Held-out error", numberText(run.heldOut->error, 4));
+    facts.emplace_back("…guessing the mean", numberText(run.heldOut->errorOfMean, 4));
+  }
+  if (run.coreConsistency) {
+    facts.emplace_back("Core consistency", *run.coreConsistency < 0
+                                               ? "below 0"
+                                               : QString::number(*run.coreConsistency, 'f', 1));
+  }
+  if (run.stability) facts.emplace_back("Stability", QString::number(*run.stability, 'f', 3));
+  if (run.splitHalf) facts.emplace_back("Split-half", QString::number(*run.splitHalf, 'f', 3));
+  if (run.degenerate()) facts.emplace_back("Degenerate", "yes");
+}
+
 }  // namespace
 
 bool isImported(const Item& item) { return item.recipe.operation == "import"; }
@@ -144,9 +166,10 @@ QString summaryOf(const Item& item) {
   }
   const ModelFacts& model = *item.modelFacts();
   if (!model.run) {
-    return "model of rank " + countText(model.weights.size()) +
+    return "model of rank " + rankText(item) +
            (item.fitToData ? " · fit " + numberText(*item.fitToData, 4) : "");
   }
+  if (item.sweep) return "suggests rank " + rankText(item);
   return QString("fit %1 · %2")
       .arg(numberText(model.run->fit, 4),
            qt(formatCount(model.run->iterations(), "iteration", "iterations")));
@@ -170,13 +193,22 @@ Facts mainFactsOf(const Item& item) {
     return facts;
   }
   const ModelFacts& model = *item.modelFacts();
-  facts.emplace_back("Rank", countText(model.weights.size()));
+  if (model.run || item.isTucker())
+    facts.emplace_back("Method", item.isTucker() ? "Tucker" : qt(methodTitle(*model.run)));
+  facts.emplace_back(item.isTucker() ? "Ranks"
+                     : item.sweep    ? "Suggested rank"
+                                     : "Rank",
+                     rankText(item));
   if (item.fitToData) facts.emplace_back("Fit to the data", numberText(*item.fitToData));
   if (!model.run) return facts;
   facts.emplace_back("Fit", numberText(model.run->fit));
   facts.emplace_back("Variance explained", percentText(model.run->varianceExplained(), 2));
+  if (const auto value = model.run->logLikelihood)
+    facts.emplace_back("Log-likelihood",
+                       numberText(std::abs(*value) > 1e5 ? std::round(*value) : *value));
+  addDiagnostics(facts, *model.run);
   facts.emplace_back("Iterations", countText(model.run->iterations()));
-  facts.emplace_back("Ended", qt(describe(model.run->stop)));
+  facts.emplace_back("Ended", qt(describeStop(*model.run)));
   return facts;
 }
 
@@ -200,7 +232,12 @@ Facts originOf(const Item& item) {
     if (!run->layout.empty()) facts.emplace_back("Layout", qt(run->layout));
     if (run->streamed) facts.emplace_back("Streamed", "yes");
     facts.emplace_back("Time", qt(formatDuration(run->prepareSeconds + run->computeSeconds)));
-    addArguments(facts, cpParameters(), item.recipe.arguments, true);
+    if (!item.recipe.operands.empty())
+      facts.emplace_back("Started from", qt(item.recipe.operands[0].name));
+    const Parameters all = item.isTucker() ? tuckerParameters() : cpParameters();
+    Arguments options = item.recipe.arguments;
+    options.erase("method");
+    addArguments(facts, all, options, true);
   }
   return facts;
 }

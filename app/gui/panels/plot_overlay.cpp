@@ -35,7 +35,8 @@ void PlotOverlay::paintEvent(QPaintEvent* /*event*/) {
     outline(content_.region);
   } else if (content_.hit) {
     outline(content_.hit->mark);
-    paintReadout(painter);
+    // A row of a list, which spans the plot, has its values written in it.
+    if (content_.hit->mark.width() < width() - 8) paintReadout(painter);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "fibra/gui/panels/side_panel.hpp"
 
-#include <QAction>
 #include <QBoxLayout>
 #include <QPainter>
 #include <QPushButton>
@@ -73,8 +72,10 @@ class SidePanel::Convergence : public QWidget {
   Theme theme_;
 };
 
-SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions)
-    : facts_(new Section),
+SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions, QWidget* selection)
+    : slices_(sliceControls),
+      buttons_(new QWidget),
+      facts_(new Section),
       warnings_(new Section),
       readout_(new Section),
       convergence_(new Convergence),
@@ -84,28 +85,19 @@ SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions)
   setObjectName("side");
   setMinimumWidth(220);
   auto* content = new QWidget;
-  QBoxLayout* column = columnIn(content, 16);
+  QBoxLayout* column = column_ = columnIn(content, 16);
   column->setContentsMargins(14, 12, 14, 12);
   // The read-out keeps its height, so that what lies below stays still as the pointer moves.
   readout_->setObjectName("readout");
   readout_->setMinimumHeight(6 * (fontMetrics().height() + 5));
+  if (selection != nullptr) column->addWidget(selection);
   for (QWidget* part : QWidgetList{facts_, warnings_, convergence_, sliceControls, readout_})
     column->addWidget(part);
 
   column->addWidget(import_);
-  QBoxLayout* buttons = columnIn(nullptr, 6);
-  column->addLayout(buttons);
-  for (QAction* action : actions) {
-    auto* button = new QPushButton;
-    buttons->addWidget(button);
-    connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    const auto follow = [action, button] {
-      button->setText(action->text().remove('&'));
-      button->setVisible(action->isEnabled());
-    };
-    follow();
-    connect(action, &QAction::changed, button, follow);
-  }
+  QBoxLayout* buttons = columnIn(buttons_, 6);
+  column->addWidget(buttons_);
+  for (QAction* action : actions) buttons->addWidget(buttonFor(action));
   column->addWidget(origin_);
   column->addWidget(credit_);
   column->addStretch();
@@ -120,6 +112,12 @@ void SidePanel::showItem(const Item* item) {
   const ModelFacts* model = shown.modelFacts();
   const bool fitted = model != nullptr && model->run;
   const QStringList warnings = otherWarningsOf(shown.warnings, shown.table.value_or(TableRun()));
+
+  // A model has too many facts for its controls and buttons to be in sight in the usual place.
+  column_->removeWidget(slices_);
+  column_->insertWidget(column_->indexOf(model != nullptr ? facts_ : readout_), slices_);
+  column_->removeWidget(buttons_);
+  column_->insertWidget(column_->indexOf(model != nullptr ? warnings_ : import_) + 1, buttons_);
 
   const std::size_t order = shown.shape.size();
   facts_->fill(model != nullptr ? "MODEL"

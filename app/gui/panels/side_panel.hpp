@@ -6,6 +6,7 @@
 #include "fibra/project/item.hpp"
 
 class QAction;
+class QBoxLayout;
 
 namespace fibra::gui {
 
@@ -13,7 +14,7 @@ namespace fibra::gui {
 class SidePanel : public QFrame {
  public:
   /// Each of `actions` gets a button, which is there while the action is enabled.
-  SidePanel(QWidget* sliceControls, const QList<QAction*>& actions);
+  SidePanel(QWidget* sliceControls, const QList<QAction*>& actions, QWidget* selection = nullptr);
 
   /// Null shows nothing.
   void showItem(const Item* item);
@@ -26,6 +27,9 @@ class SidePanel : public QFrame {
   class Section;
   class Convergence;
 
+  QBoxLayout* column_ = nullptr;
+  QWidget* slices_;
+  QWidget* buttons_;
   Section* facts_;
   Section* warnings_;
   Section* readout_;

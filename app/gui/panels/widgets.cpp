@@ -1,9 +1,11 @@
 #include "fibra/gui/panels/widgets.hpp"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPainter>
+#include <QPushButton>
 #include <QScrollArea>
 #include <QSpinBox>
 #include <QStyle>
@@ -73,6 +75,21 @@ QToolButton* foldButton(QWidget* folded) {
     folded->setVisible(open);
   });
   return fold;
+}
+
+QPushButton* buttonFor(QAction* action) {
+  auto* button = new QPushButton;
+  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+  const auto follow = [action, button] {
+    const QString brief = action->data().toString();
+    button->setText(brief.isEmpty() ? action->text().remove('&') : brief);
+    // Showing a widget that has no parent yet would make a window of it.
+    if (button->parent() != nullptr || !action->isEnabled())
+      button->setVisible(action->isEnabled());
+  };
+  follow();
+  QObject::connect(action, &QAction::changed, button, follow);
+  return button;
 }
 
 ElidedLabel::ElidedLabel(const QString& text, const char* role) {

@@ -4,6 +4,7 @@
 
 class QBoxLayout;
 class QFormLayout;
+class QPushButton;
 class QSpinBox;
 class QToolButton;
 
@@ -19,6 +20,9 @@ QLabel* fieldLabel(const QString& text, int width);
 QSpinBox* spinBox(int minimum, int maximum, int value);
 /// "Advanced": shows and hides `folded`, which starts hidden.
 QToolButton* foldButton(QWidget* folded);
+/// A button that is there while the action is enabled. The action's data may give it a shorter
+/// text.
+QPushButton* buttonFor(QAction* action);
 void setRole(QWidget* widget, const char* role);
 
 /// One line that is shortened to fit, with the whole text as its tool tip.

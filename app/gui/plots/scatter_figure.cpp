@@ -66,6 +66,13 @@ std::optional<Hit> nearest(const Chart& chart, const ScatterPlot& plot, QPointF 
 
 }  // namespace
 
+Numbers ScatterPlot::numbers() const {
+  Numbers table{{axis.title, across, up}, {}};
+  for (const auto& [index, x, y] : scatter->points)
+    table.rows.push_back({axis.plainLabel(index), x, y});
+  return table;
+}
+
 void addScatter(Figure& figure, const QRectF& tile, const ScatterPlot& plot, const Theme& theme) {
   const Scatter& scatter = *plot.scatter;
   const double gutter = gutterFor(textWidth("-0.00005"));
@@ -84,9 +91,10 @@ void addScatter(Figure& figure, const QRectF& tile, const ScatterPlot& plot, con
                     TextStyle::Heading});
   const Ticks ticks = valueTicks(chart.y, 44);
   drawGridLines(drawing, area, ticks, theme);
-  drawing.add(Boxes{{{chart.x.pixel(0) - 0.5, area.top(), 1, area.height()},
-                     {area.left(), chart.y.pixel(0) - 0.5, area.width(), 1}},
-                    theme.quiet});
+  for (const QRectF& zero : {QRectF(chart.x.pixel(0) - 0.5, area.top(), 1, area.height()),
+                             QRectF(area.left(), chart.y.pixel(0) - 0.5, area.width(), 1)}) {
+    if (area.intersects(zero)) drawing.fill(zero, theme.quiet);
+  }
   drawLeftAxis(drawing, area, ticks, plot.up, gutter, theme);
   drawBottomAxis(drawing, area, valueTicks(chart.x, 70), plot.across, theme);
 

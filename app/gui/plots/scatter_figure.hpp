@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fibra/gui/plots/chart.hpp"
+#include "fibra/gui/plots/numbers.hpp"
 #include "fibra/view/scatter.hpp"
 
 namespace fibra::gui {
@@ -16,6 +17,8 @@ struct ScatterPlot {
   QString across;
   QString up;
   std::optional<ScatterPoint> selected{};
+
+  Numbers numbers() const;
 };
 
 /// Labels the points from the outside inwards, wherever there is room.

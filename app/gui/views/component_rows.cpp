@@ -170,7 +170,7 @@ Numbers ComponentRows::numbers(const Frame& /*frame*/) const {
         Numbers::Row row{
             r + 1.0, titleOf(r), QString(), plot.axis.title, plot.axis.plainLabel(index), value};
         if (model) row[2] = model->weights[r];
-        if (plot.other) row.emplace_back(plot.other(index));
+        if (plot.other && !std::isnan(plot.other(index))) row.emplace_back(plot.other(index));
         numbers.rows.push_back(std::move(row));
       }
     }

@@ -121,13 +121,7 @@ class FactorsView : public View {
   }
 
   Numbers numbers(const Frame& /*frame*/) const override {
-    if (scattered() && scatter_) {
-      const ScatterPlot plot = scatterPlot();
-      Numbers numbers{{plot.axis.title, plot.across, plot.up}, {}};
-      for (const auto& [index, x, y] : scatter_->points)
-        numbers.rows.push_back({plot.axis.plainLabel(index), x, y});
-      return numbers;
-    }
+    if (scattered() && scatter_) return scatterPlot().numbers();
     Numbers numbers{{"mode", "label", "component", "loading"}, {}};
     if (!maps_) return numbers;
     for (const FactorMap& map : maps_->maps) {

@@ -107,7 +107,8 @@ void addLogLikelihoods(Figure& figure, const QRectF& area, const FitHistory& his
   const auto [worst, best] = std::ranges::minmax(values);
   const Chart chart = chartFor(area, values.size(), worst, best);
   addNote(figure.drawing, area,
-          "Log-likelihood " + numberText(values.back(), 7) + ", which this method raises", theme);
+          "Log-likelihood " + numberText(std::round(values.back())) + ", which this method raises",
+          theme);
   addAxes(figure.drawing, chart, "iteration", "log-likelihood", theme);
   addCurve(figure.drawing, chart, values, unchanged, theme.series(2));
   figure.probes.push_back(iterationProbe(chart, history));
@@ -199,7 +200,7 @@ FitHistory FitHistory::of(const Item& model) {
   return {run->fits,
           QString("Ended after %1: %2")
               .arg(qt(formatCount(run->iterations(), "iteration", "iterations")),
-                   qt(describe(run->stop))),
+                   qt(describeStop(*run))),
           run->logLikelihoods,
           run->logLikelihoods.empty() ? run->startFits : run->startLogLikelihoods};
 }

@@ -163,7 +163,7 @@ class ModesView : public View {
     const ColumnSummary& column = factor.columns[component];
     const double peak = std::abs(column.overall.strongest().value);
     const Chart chart = Chart::rising(area, 0, factor.bins.end, 0, peak > 0 ? peak : 1);
-    Line steps{{}, theme.text, 1.2};
+    Line steps{{}, theme.component(component), 1.5};
     for (std::size_t bin = 0; bin < column.bins.size(); ++bin) {
       const double y = chart.y.pixel(std::abs(column.bins[bin].strongest().value));
       steps.points << QPointF(chart.x.pixel(factor.bins.beginOf(bin)), y)
@@ -190,7 +190,7 @@ class ModesView : public View {
     }
     const Chart chart =
         addBars(figure.drawing, tile, bins, heights, bins.width == 1 ? "entries" : "mean entries",
-                logarithmic(), theme.series(0), theme);
+                logarithmic(), factors_ ? theme.quiet : theme.series(0), theme);
     const QString caption =
         bins.width == 1 ? axis.caption()
                         : QString("%1 · bins of %2").arg(axis.caption(), countText(bins.width));

@@ -48,6 +48,12 @@ void addTally(Facts& facts, const Tally& tally, bool absentUnknown) {
 ProjectedView::ProjectedView(SubjectPtr subject, QJsonObject state, QStringList directions)
     : View(std::move(subject), std::move(state)), directions_(std::move(directions)) {}
 
+QJsonObject ProjectedView::colouredBy(ItemId model, QJsonObject state) {
+  state["colour"] = kByComponent;
+  state["model"] = static_cast<qint64>(model);
+  return state;
+}
+
 std::vector<std::size_t> ProjectedView::shownModes() const {
   const Shape& shape = subject()->item.shape;
   std::vector<std::size_t> starting = startingModes(shape, directions_.size());

@@ -35,6 +35,9 @@ SubjectPtr Subject::load(const Item& item, Relatives relatives) {
     // Implied indices are written out on first use, which must not fall to the GUI thread.
     for (std::size_t n = 0; n < item.shape.size(); ++n) subject->tensor->indices(n);
     subject->axes = axesOf(subject->tensor->modes());
+  } else if (item.isTucker()) {
+    subject->tucker = item.tuckerModel();
+    subject->axes = axesOf(subject->tucker->modes);
   } else {
     subject->model = item.model();
     subject->axes = axesOf(subject->model->modes);

@@ -1,17 +1,28 @@
 #include "fibra/gui/views/tabs.hpp"
 
 #include "fibra/gui/views/fit_view.hpp"
+#include "fibra/gui/views/model_views.hpp"
 
 namespace fibra::gui {
 
-std::vector<Tab> tabsOf(const Item& item, const Relatives& /*relatives*/) {
+std::vector<Tab> tabsOf(const Item& item, const Relatives& relatives) {
   if (item.dataFacts() != nullptr) {
     return {{"Pattern", makePatternView},
             {"3-D", makeCloudView},
             {"Modes", makeModesView},
             {"Entries", nullptr}};
   }
-  return {{"Components", makeComponentsView}, {"Factors", makeFactorsView}, {"Fit", makeFitView}};
+  std::vector<Tab> tabs;
+  if (item.sweep) tabs.push_back({"Ranks", makeRanksView});
+  if (item.isTucker()) tabs.push_back({"Core", makeCoreView});
+  tabs.push_back({"Components", makeComponentsView});
+  tabs.push_back({"Factors", makeFactorsView});
+  tabs.push_back({"Fit", makeFitView});
+  if (relatives.data) tabs.push_back({"Residuals", makeResidualsView});
+  if (relatives.data && item.isCpModel()) tabs.push_back({"Entries", makeEntriesView});
+  if (!relatives.models.empty() && item.isCpModel()) tabs.push_back({"Compare", makeCompareView});
+  tabs.push_back({"Predict", makePredictView});
+  return tabs;
 }
 
 std::unique_ptr<View> ViewSource::make() const {

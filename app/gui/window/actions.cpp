@@ -23,6 +23,24 @@ QAction* addNumbered(QMenu* menu, QActionGroup* group, const QString& text, int 
   return action;
 }
 
+void addSelectionMenu(Actions& actions, QMenu* menu) {
+  const auto add = [menu](const char* text, const char* brief, const char* shortcut = "") {
+    QAction* action = menu->addAction(text, keys(shortcut));
+    action->setData(brief);
+    return action;
+  };
+  actions.nameComponent = add("&Name the Component", "", "Shift+F2");
+  actions.componentEntries = add("&Entries behind the Component", "Show its entries");
+  actions.componentRows = add("&Source Rows of the Component…", "Show its source rows…");
+  actions.colourPattern =
+      add("Colour the &Pattern by Component", "Colour the pattern by component");
+  menu->addSeparator();
+  actions.placeRows = add("Source &Rows of the Cell or Slice…", "Show the source rows here…");
+  actions.leaveOut = add("&Leave Out and Fit Again", "Leave it out and fit again");
+  menu->addSeparator();
+  actions.clearSelection = add("&Clear the Selection", "Clear");
+}
+
 }  // namespace
 
 Actions::Actions(QMainWindow* window, QUndoStack& history) {
@@ -70,17 +88,22 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
 
   QMenu* analyse = window->menuBar()->addMenu("&Analyse");
   decompose = analyse->addAction("&Decompose…", keys("Ctrl+D"));
+  findRank = analyse->addAction("&Find the Rank…", keys("Ctrl+Shift+D"));
   multiply = analyse->addAction("&Multiply…", keys("Ctrl+M"));
   runAgain = analyse->addAction("&Run Again…", keys("Ctrl+R"));
+  continueRun = analyse->addAction("Con&tinue the Run", keys("Ctrl+Shift+R"));
+  applyModel = analyse->addAction("&Apply to Other Data…");
   compare = analyse->addAction("&Compare", keys("Ctrl+K"));
   stop = analyse->addAction("&Stop All Jobs", keys("Ctrl+."));
 
+  addSelectionMenu(*this, window->menuBar()->addMenu("&Selection"));
+
   QMenu* view = window->menuBar()->addMenu("&View");
   tabs = new QActionGroup(window);
-  const QStringList tabNames{"Pattern or Components", "3-D or Factors", "Modes or Fit", "Entries"};
-  for (int k = 0; k < tabNames.size(); ++k) {
-    addNumbered(view, tabs, tabNames[k], k)->setShortcut(QString("Ctrl+%1").arg(k + 1));
-  }
+  QMenu* tab = view->addMenu("Ta&b");
+  for (int k = 1; k <= 8; ++k)
+    addNumbered(tab, tabs, QString("Tab &%1").arg(k), k - 1)
+        ->setShortcut(QString("Ctrl+%1").arg(k));
   view->addSeparator();
   profile = view->addAction("&Profile", keys("Ctrl+P"));
   enlargeProfile = view->addAction("&Enlarge Profile", keys("Ctrl+Shift+P"));
@@ -112,7 +135,7 @@ QWidget* makeButtonBar(const Actions& actions) {
   QBoxLayout* row = rowIn(bar);
   row->setContentsMargins(12, 2, 12, 8);
   for (QAction* action : {actions.open, actions.importTable, actions.save, actions.decompose,
-                          actions.multiply, actions.exportItem}) {
+                          actions.findRank, actions.multiply, actions.exportItem}) {
     auto* button = new QPushButton(action->text().remove('&'));
     button->setMinimumWidth(action == actions.decompose ? 124 : 88);
     button->setEnabled(action->isEnabled());

@@ -35,10 +35,21 @@ struct Actions {
   QMenu* prepare;  ///< An action's data is its place among `preparations()`.
 
   QAction* decompose;
+  QAction* findRank;
   QAction* multiply;
   QAction* runAgain;
+  QAction* continueRun;
+  QAction* applyModel;
   QAction* compare;
   QAction* stop;
+
+  QAction* nameComponent;
+  QAction* componentEntries;
+  QAction* componentRows;
+  QAction* colourPattern;
+  QAction* placeRows;
+  QAction* leaveOut;
+  QAction* clearSelection;
 
   QActionGroup* tabs;  ///< An action's data is the tab's number, from 0.
   QAction* profile;

@@ -2,6 +2,7 @@
 
 #include <QFileInfo>
 
+#include "fibra/gui/models/fit_request.hpp"
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/product_operation.hpp"
@@ -25,11 +26,23 @@ std::string inputOf(const Document& document, const Item& data, std::optional<Ar
                             "” is not in one yet. Save the project first.");
 }
 
+/// For a fit that started from a model of the project.
+std::string commandFromStart(const Document& document, const Item& result) {
+  const Item start = itemOf(operandsOf(result, document.project()).front());
+  Item plain = result;
+  plain.recipe.operands.clear();
+  std::optional<Arguments> reading = Arguments();
+  plain.recipe.arguments["init"] = inputOf(document, start, reading);
+  return commandOf(document, plain);
+}
+
 }  // namespace
 
 std::string commandOf(const Document& document, const Item& result) {
   if (isImported(result)) return commandFor(result.recipe, "");
   std::optional<Arguments> reading;
+  if (fitKindOf(result) && !result.recipe.operands.empty())
+    return commandFromStart(document, result);
   std::vector<std::string> inputs;
   for (const Operand& operand : operandsOf(result, document.project())) {
     const Item* data = std::get_if<Item>(&operand);

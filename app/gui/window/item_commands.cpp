@@ -9,23 +9,14 @@
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/window/command_text.hpp"
-#include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
 
 namespace fibra::gui {
 namespace {
 
-QString estimateText(const CpEstimate& estimate) {
-  const MemoryPlan& memory = estimate.memory;
-  QStringList lines{planText(memory, estimate.device)};
-  if (memory.streamed) lines << "The data does not fit there at once, and will be streamed.";
-  for (const std::string& warning : estimate.warnings) lines << qt(warning);
-  return lines.join('\n');
-}
-
 /// The extension that suits the item best and opens again in Fibra.
 std::string_view usualExtension(const Item& item) {
-  if (item.modelFacts() != nullptr) return ".ktensor";
+  if (item.modelFacts() != nullptr) return item.isTucker() ? ".npz" : ".ktensor";
   if (item.product && fillsShape(item.shape, item.dataFacts()->statistics.entries)) return ".npy";
   return item.product && item.shape.size() == 2 ? ".mtx" : ".tns";
 }
@@ -58,48 +49,11 @@ std::vector<std::string> exportFrom(const Project& project, const Item& item, co
 
 ItemCommands::ItemCommands(QWidget* window, Document& document, Jobs& jobs,
                            std::shared_ptr<const Devices> devices)
-    : window_(window), document_(document), jobs_(jobs), devices_(std::move(devices)) {}
-
-void ItemCommands::decompose(const Item& data, const Arguments& arguments) {
-  const Parameters all = cpParameters();
-  const auto check = [data, devices = devices_](const Arguments& given) {
-    return estimateText(estimateCp(data, given, *devices));
-  };
-  const QString introduction = QString(
-                                   "Describe “%1” as a sum of components, each with a profile "
-                                   "along every mode (a CP model). Absent cells count as zero.")
-                                   .arg(qt(data.name));
-  ParameterDialog::ask(
-      window_,
-      {"Decompose", introduction, "Decompose", {all.begin(), all.end()}, arguments, true, check},
-      [this, data](const Arguments& chosen) { startRun(data, chosen); });
-}
-
-void ItemCommands::startRun(const Item& data, const Arguments& arguments) {
-  const auto fits = std::make_shared<Shared<std::vector<double>>>();
-  const auto id = std::make_shared<JobId>();
-  const auto work = [this, data, arguments, fits, id, devices = devices_](const Job& job) {
-    Item result =
-        runCp(data, arguments, *devices, job, [&](std::size_t, std::span<const double> now) {
-          fits->edit([&](std::vector<double>& shown) {
-            shown.resize(now.size());  // Shrinks when a new start begins.
-            shown.back() = now.back();
-          });
-        });
-    if (result.profile) devices->addCeilings(*result.profile);
-    const CpRun& run = *result.modelFacts()->run;
-    const bool stopped = run.stop == StopReason::StoppedByUser;
-    return JobOutcome{
-        QString("fit %1; %2")
-            .arg(numberText(run.fit, 4),
-                 stopped ? "the model so far is kept" : qt(describe(run.stop))),
-        [this, id, data, result] { emit runEnded(*id, document_.addBeneath(data, result)); },
-        stopped ? JobState::Stopped : JobState::Finished};
-  };
-  const QString title =
-      QString("CP, rank %1").arg(argument<std::int64_t>(arguments, "rank").value_or(0));
-  *id = jobs_.start({JobKind::Decompose, title, data.id, fits}, work);
-  emit runStarted(*id);
+    : window_(window), document_(document), jobs_(jobs), devices_(std::move(devices)) {
+  connect(&document, &Document::replaced, &loading_, &LatestTask::cancel);
+  connect(&loading_, &LatestTask::failed, this, [this](const QString& reason) {
+    showProblem(window_, "This item cannot be read.", reason);
+  });
 }
 
 void ItemCommands::multiply(const Item& data) { askForProduct(ProductRequest::startingFrom(data)); }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "fibra/gui/models/fit_request.hpp"
+#include "fibra/gui/models/latest_task.hpp"
 #include "fibra/gui/models/project_model.hpp"
-#include "fibra/operations/devices.hpp"
+#include "fibra/view/scan.hpp"
 
 namespace fibra::gui {
 
@@ -15,8 +17,16 @@ class ItemCommands : public QObject {
   ItemCommands(QWidget* window, Document& document, Jobs& jobs,
                std::shared_ptr<const Devices> devices);
 
-  /// Opens the Decompose dialog, starting from `arguments`.
+  /// Opens the Decompose dialog, starting from `arguments` or, without any, from a proposal.
   void decompose(const Item& data, const Arguments& arguments = {});
+  void askToFit(const FitRequest& request);
+  void startFit(const FitRequest& request);
+  /// Asks for a data set, and opens the dialog with the modes that it shares with the model fixed.
+  void applyToOtherData(const Item& model);
+  /// Makes a data set without a slice or a cell of the model's data, and fits it in the same way.
+  void leaveOut(const Item& model, const Item& data, const Slices& place);
+  /// Adds one of a sweep's models to the project, unless it is there already.
+  void openRank(const Item& sweep, std::size_t rank);
   /// Opens the Multiply dialog with the data set as its first operand.
   void multiply(const Item& data);
   /// Opens it with the operands and options of a product.
@@ -28,10 +38,13 @@ class ItemCommands : public QObject {
  signals:
   void runStarted(fibra::gui::JobId job);
   void runEnded(fibra::gui::JobId job, fibra::ItemId result);
+  /// This item is to be shown.
+  void itemWanted(fibra::ItemId id);
   void noted(const QString& message);
 
  private:
-  void startRun(const Item& data, const Arguments& arguments);
+  void applyTo(const Item& model, const Item& data);
+  void showDialog(const FitRequest& request, const Modes& modes);
   void askForProduct(const ProductRequest& start);
   void startProduct(const ProductRequest& request);
 
@@ -39,6 +52,7 @@ class ItemCommands : public QObject {
   Document& document_;
   Jobs& jobs_;
   std::shared_ptr<const Devices> devices_;
+  LatestTask loading_;
 };
 
 }  // namespace fibra::gui

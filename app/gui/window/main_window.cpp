@@ -15,6 +15,7 @@
 #include "fibra/gui/panels/plot_area.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
+#include "fibra/gui/panels/selection_panel.hpp"
 #include "fibra/gui/panels/side_panel.hpp"
 #include "fibra/gui/panels/stage.hpp"
 #include "fibra/gui/panels/start_page.hpp"
@@ -64,14 +65,20 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       pages_(new QStackedWidget),
       profile_(new ProfilePanel(catalog_, jobs_, actions_.compare, actions_.exportProfile)),
       activity_(new ActivityPanel(jobs_, profile_, actions_.enlargeProfile)),
+      selection_(new SelectionPanel(
+          {actions_.componentEntries, actions_.componentRows, actions_.colourPattern},
+          {actions_.placeRows, actions_.leaveOut}, actions_.clearSelection)),
       side_(new SidePanel(stage_->sliceControls(),
-                          {actions_.runAgain, actions_.importAgain, actions_.copyCommand})),
+                          {actions_.continueRun, actions_.runAgain, actions_.applyModel,
+                           actions_.importAgain, actions_.copyCommand},
+                          selection_)),
       status_(new StatusBar(document_, jobs_, devices)) {
   layOut();
   connectActions();
   connectPanels();
   connectCommands();
   connectProfile();
+  connectModels();
   updateTheme();
   updateRecentFiles();
   updateActions();
@@ -94,8 +101,9 @@ void MainWindow::layOut() {
   heading->setIndent(10);
   project->addWidget(heading);
   project->addWidget(tree_);
-  tree_->addActions({actions_.prepare->menuAction(), actions_.decompose, actions_.multiply,
-                     actions_.openModel, actions_.runAgain, actions_.importAgain, actions_.compare,
+  tree_->addActions({actions_.prepare->menuAction(), actions_.decompose, actions_.findRank,
+                     actions_.multiply, actions_.openModel, actions_.runAgain, actions_.continueRun,
+                     actions_.applyModel, actions_.importAgain, actions_.compare,
                      actions_.copyCommand, actions_.exportItem, actions_.rename, actions_.remove});
 
   pages_->addWidget(start_);
@@ -179,20 +187,24 @@ void MainWindow::updateActions() {
   const Item* item = selectedItem();
   const bool anything = shown_ != Node();
   const bool computed =
-      item != nullptr &&
-      (item->product || (item->recipe.operation == "cp" && selectedData() != nullptr));
+      item != nullptr && (item->product || (fitKindOf(*item) && selectedData() != nullptr));
   for (QAction* action : {actions_.rename, actions_.remove, actions_.exportItem})
     action->setEnabled(item != nullptr);
   for (QAction* action : {actions_.save, actions_.saveAs})
     action->setEnabled(anything || document_.modified());
   for (QAction* action : actions_.prepare->actions()) action->setEnabled(selectedData() != nullptr);
-  for (QAction* action : {actions_.decompose, actions_.multiply, actions_.openModel})
+  for (QAction* action :
+       {actions_.decompose, actions_.findRank, actions_.multiply, actions_.openModel})
     action->setEnabled(selectedData() != nullptr);
   const bool imported = item != nullptr && isImported(*item);
   const bool read = item != nullptr && isRead(*item);
   actions_.importAgain->setEnabled(imported);
   actions_.copyCommand->setEnabled(computed || imported || (item != nullptr && isPrepared(*item)));
-  actions_.compare->setEnabled(computed);
+  actions_.compare->setEnabled(computed && (item->product || fitKindOf(*item) == FitKind::Cp));
+  const bool fitted = computed && item->modelFacts() != nullptr && item->modelFacts()->run;
+  actions_.continueRun->setEnabled(fitted && !item->sweep &&
+                                   item->modelFacts()->run->stop != StopReason::Converged);
+  actions_.applyModel->setEnabled(item != nullptr && item->isCpModel());
   actions_.runAgain->setEnabled(computed || imported || read);
   actions_.runAgain->setText(read ? "&Read Again…" : "&Run Again…");
   actions_.stop->setEnabled(jobs_.anyActive());
@@ -232,8 +244,8 @@ void MainWindow::runAgain() {
     items_.multiplyAgain(*selectedItem());
   } else if (isImported(*selectedItem())) {
     data_.importAgain(*selectedItem(), false);
-  } else if (recipe.input.empty()) {
-    items_.decompose(*selectedData(), recipe.arguments);
+  } else if (fitKindOf(*selectedItem())) {
+    items_.askToFit(FitRequest::repeating(*selectedItem(), *selectedData(), document_.project()));
   } else {
     files_.openWithOptions(qt(recipe.input), recipe.arguments);
   }

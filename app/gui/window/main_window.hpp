@@ -18,6 +18,7 @@ class ActivityPanel;
 class PlotArea;
 class ProfilePanel;
 class ProjectTree;
+class SelectionPanel;
 class SidePanel;
 class Stage;
 class StartPage;
@@ -44,6 +45,12 @@ class MainWindow : public QMainWindow {
   void connectPanels();
   void connectCommands();
   void connectProfile();
+  void connectModels();
+  /// Follows the component and the place that are selected in the views.
+  void updateSelection();
+  void colourPattern();
+  /// Of the selected component, or else of the selected place.
+  void showSourceRows(bool ofComponent);
   /// Gives the bottom panel the room that its tab in front needs.
   void shareRoom();
   /// The one that the zoom commands act on.
@@ -77,6 +84,7 @@ class MainWindow : public QMainWindow {
   QStackedWidget* pages_;
   ProfilePanel* profile_;
   ActivityPanel* activity_;
+  SelectionPanel* selection_;
   SidePanel* side_;
   StatusBar* status_;
   QWidget* left_ = nullptr;

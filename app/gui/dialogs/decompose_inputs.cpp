@@ -1,0 +1,321 @@
+#include "fibra/gui/dialogs/decompose_inputs.hpp"
+
+#include <QCheckBox>
+#include <QFormLayout>
+#include <QSpinBox>
+#include <algorithm>
+#include <array>
+
+#include "fibra/base/list_text.hpp"
+#include "fibra/gui/dialogs/mode_ticks.hpp"
+#include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/panels/elided_list.hpp"
+#include "fibra/gui/panels/widgets.hpp"
+
+namespace fibra::gui {
+namespace {
+
+constexpr int kWidth = 620;
+constexpr int kLabelWidth = 120;
+constexpr Index kMostRank = 10'000;
+constexpr const char* kTucker = "tucker";
+/// The parameters that the inputs set themselves.
+constexpr std::array kOwn{"rank", "ranks", "method", "absent", "nonneg-modes", "fixed", "starts"};
+
+QString estimateText(const Placement& estimate) {
+  const MemoryPlan& memory = estimate.memory;
+  QStringList lines{planText(memory, estimate.device)};
+  if (memory.streamed) lines << "The data does not fit there at once, and will be streamed.";
+  for (const std::string& warning : estimate.warnings) lines << qt(warning);
+  return lines.join('\n');
+}
+
+QString meaningOf(const QString& method) {
+  if (method == "poisson") return "For counts of events: each component is a pattern of rates.";
+  if (method == "nonneg") return "Components only add up, which makes them easy to read.";
+  if (method == "als") return "For any values. Components can be negative, and can cancel.";
+  return "Each mode gets its own components, and a core says how they combine. It compresses "
+         "well, but is harder to read.";
+}
+
+const Parameter& named(Parameters parameters, std::string_view name) {
+  return *std::ranges::find(parameters, name, &Parameter::name);
+}
+
+int wholeOf(const std::optional<Value>& value, int otherwise) {
+  const auto* whole = value ? std::get_if<std::int64_t>(&*value) : nullptr;
+  return whole != nullptr ? static_cast<int>(*whole) : otherwise;
+}
+
+int wholeOf(const Arguments& arguments, const char* name, int otherwise) {
+  return arguments.contains(name) ? wholeOf(arguments.at(name), otherwise) : otherwise;
+}
+
+int usualStarts(FitKind kind) {
+  return wholeOf(named(fitParameters(kind, {}), "starts").defaultValue, 1);
+}
+
+QSpinBox* makeCount(const QString& name, const QString& accessibleName, Index most, int value) {
+  QSpinBox* box = spinBox(1, static_cast<int>(std::clamp<Index>(most, 1, kMostRank)), value);
+  box->setObjectName(name);
+  box->setAccessibleName(accessibleName);
+  box->setFixedWidth(84);
+  return box;
+}
+
+}  // namespace
+
+void DecomposeInputs::ask(QWidget* parent, const Project& project, const FitRequest& request,
+                          Modes modes, std::shared_ptr<const Devices> devices,
+                          const std::function<void(const FitRequest&)>& then) {
+  auto* inputs = new DecomposeInputs(project, request, std::move(modes), std::move(devices));
+  Arguments arguments = request.arguments;
+  const std::string half = argumentText(arguments, "split-half").toStdString();
+  for (std::size_t n = 0; n < inputs->modes_.size(); ++n) {
+    if (!half.empty() && listsMode(joinList({&half, 1}), inputs->modes_, n))
+      arguments["split-half"] = modeKey(inputs->modes_, n);
+  }
+  ParameterDialog::ask(
+      parent,
+      {.title = "Decompose",
+       .introduction =
+           QString("Describe “%1” by a few components, each with a profile along every mode.")
+               .arg(qt(request.data.name)),
+       .verb = "Decompose",
+       .parameters = inputs->parameters().value(),
+       .arguments = arguments,
+       .inputs = inputs,
+       .verdictLines = 3,
+       .advancedColumns = 2},
+      [inputs, then](const Arguments& chosen) { then(inputs->request(chosen)); });
+}
+
+DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& request, Modes modes,
+                                 std::shared_ptr<const Devices> devices)
+    : data_(request.data),
+      modes_(std::move(modes)),
+      proposal_(proposeCp(data_)),
+      devices_(std::move(devices)),
+      form_(formIn(this)),
+      advice_(paragraph({}, "muted")),
+      cpRanks_(new QWidget),
+      range_(new QWidget),
+      find_(new QCheckBox("Find the rank")),
+      tuckerRanks_(new QWidget),
+      start_(new ElidedList("start", "Start from")) {
+  setFixedWidth(kWidth);
+  std::ranges::copy_if(project.items(), std::back_inserter(models_), [&](const Item& item) {
+    return item.modelFacts() != nullptr && item.shape.size() == modes_.size();
+  });
+  const Arguments& given = request.arguments;
+  const bool tucker = request.kind == FitKind::Tucker;
+  method_ = makeChoice("method", tucker ? proposal_.arguments : given);
+  method_->addItem("Tucker (HOOI)", kTucker);
+  if (tucker) method_->setCurrentIndex(method_->count() - 1);
+  absent_ = makeChoice("absent", tucker ? proposal_.arguments : given);
+  advice_->setObjectName("advice");
+  advice_->setAlignment(Qt::AlignTop);
+  advice_->setFixedSize(kWidth - kLabelWidth - 12, 3 * fontMetrics().lineSpacing() + 4);
+  const auto changed = [this] { adapt(); };
+  nonNegative_ = new ModeTicks("nonneg", "Non-negative in", modes_,
+                               argumentText(given, "nonneg-modes"), true, changed);
+  fixed_ =
+      new ModeTicks("fixed", "Hold fixed", modes_, argumentText(given, "fixed"), false, changed);
+  starts_ =
+      makeCount("starts", "Starts", kMostRank, wholeOf(given, "starts", usualStarts(request.kind)));
+  starts_->setToolTip(toolTipOf(qt(named(cpParameters(), "starts").help)));
+  auto* starts = new QWidget;
+  QBoxLayout* row = rowIn(starts);
+  row->addWidget(starts_);
+  row->addWidget(
+      plainLabel("The best is kept. Several show whether the result is stable.", "muted"), 1);
+
+  addRow("Method", method_);
+  form_->addRow(QString(), advice_);
+  addRow("Absent cells are", absent_);
+  addRow("Non-negative in", nonNegative_);
+  addRanks(request);
+  addRow("Starts", starts);
+  addRow("Start from", start_);
+  addRow("Hold fixed", fixed_);
+  listStarts(request.start ? request.start->id : kNoItem);
+  setFocusProxy(tucker ? ranks_[0] : find_->isChecked() ? highest_ : rank_);
+
+  connect(method_, &QComboBox::currentIndexChanged, this,
+          [this] { listStarts(start() != nullptr ? start()->id : kNoItem); });
+  connect(find_, &QCheckBox::toggled, this, [this](bool on) {
+    if (starts_->value() == usualStarts(on ? FitKind::Cp : FitKind::Sweep))
+      starts_->setValue(usualStarts(kind()));
+    adapt();
+  });
+  for (QComboBox* list : {method_, absent_, start_})
+    connect(list, &QComboBox::currentIndexChanged, this, changed);
+  for (QSpinBox* box : findChildren<QSpinBox*>())
+    connect(box, &QSpinBox::valueChanged, this, &DialogInputs::edited);
+  adapt();
+}
+
+void DecomposeInputs::addRow(const QString& label, QWidget* field) {
+  form_->addRow(fieldLabel(label, kLabelWidth), field);
+}
+
+QComboBox* DecomposeInputs::makeChoice(const char* name, const Arguments& arguments) {
+  const Parameter& parameter = named(cpParameters(), name);
+  auto* list = new ElidedList(name, qt(parameter.label));
+  list->setToolTip(toolTipOf(qt(parameter.help)));
+  for (const auto& [key, label] : parameter.choices) list->addItem(qt(label), qt(key));
+  list->setCurrentIndex(std::max(list->findData(argumentText(arguments, name)), 0));
+  return list;
+}
+
+void DecomposeInputs::addRanks(const FitRequest& request) {
+  const int usual = wholeOf(named(cpParameters(), "rank").suggestion, 1);
+  const QString text = argumentText(request.arguments, "ranks");
+  const auto numberAt = [&](FitKind of, qsizetype k, int otherwise) {
+    const int number = text.split(of == FitKind::Sweep ? '-' : ',').value(k).toInt();
+    return request.kind == of && number > 0 ? number : otherwise;
+  };
+  rank_ = makeCount("rank", "Rank", kMostRank, wholeOf(request.arguments, "rank", usual));
+  lowest_ = makeCount("lowest", "Lowest rank", kMostRank, numberAt(FitKind::Sweep, 0, 1));
+  highest_ = makeCount("highest", "Highest rank", kMostRank, numberAt(FitKind::Sweep, 1, usual));
+  QBoxLayout* range = rowIn(range_);
+  for (QWidget* part : QWidgetList{lowest_, plainLabel("to"), highest_}) range->addWidget(part);
+  find_->setObjectName("find");
+  find_->setToolTip("Fit each rank of a range, and suggest one.");
+  find_->setChecked(request.kind == FitKind::Sweep);
+  QBoxLayout* row = rowIn(cpRanks_, 14);
+  for (QWidget* part : QWidgetList{rank_, range_, find_}) row->addWidget(part);
+  row->addStretch();
+  addRow("Rank", cpRanks_);
+
+  constexpr Index kUsualTuckerRank = 4;
+  const Index shortest = std::ranges::min(data_.shape);
+  QWidgetList parts;
+  for (qsizetype n = 0; n < std::ssize(modes_); ++n) {
+    const QString title = qt(modes_[n].title(n));
+    const Index rank = std::min(kUsualTuckerRank, modes_.size() == 2 ? shortest : modes_[n].length);
+    ranks_.push_back(makeCount(QString("rank %1").arg(n + 1), "Rank in " + title, modes_[n].length,
+                               numberAt(FitKind::Tucker, n, static_cast<int>(rank))));
+    parts << new QWidget;
+    QBoxLayout* column = columnIn(parts.last(), 2);
+    column->addWidget(ranks_.back());
+    column->addWidget(new ElidedLabel(title, "muted"));
+    parts.last()->setFixedWidth(ranks_.back()->width());
+  }
+  layOutByMode(tuckerRanks_, parts);
+  addRow("Ranks", tuckerRanks_);
+}
+
+void DecomposeInputs::listStarts(ItemId wanted) {
+  const QSignalBlocker quiet(start_);
+  start_->clear();
+  start_->addItem("No model: start afresh", -1);
+  for (int k = 0; k < std::ssize(models_); ++k) {
+    if (models_[k].isTucker() != (kind() == FitKind::Tucker)) continue;
+    start_->addItem(qt(models_[k].name), k);
+    if (models_[k].id == wanted) start_->setCurrentIndex(start_->count() - 1);
+  }
+}
+
+void DecomposeInputs::adapt() {
+  const bool tucker = kind() == FitKind::Tucker;
+  const bool sweep = kind() == FitKind::Sweep;
+  const Item* from = start();
+  const QString method = method_->currentData().toString();
+  const QString proposed = argumentText(proposal_.arguments, "method");
+  advice_->setText(method == proposed ? "Proposed. " + qt(proposal_.reason)
+                                      : QString("%1 For this data Fibra proposes %2.")
+                                            .arg(meaningOf(method),
+                                                 method_->itemText(method_->findData(proposed))));
+  form_->setRowVisible(absent_, !tucker);
+  form_->setRowVisible(nonNegative_, !tucker && appliesToCp("nonneg-modes", methodArguments()));
+  form_->setRowVisible(cpRanks_, !tucker);
+  form_->setRowVisible(tuckerRanks_, tucker);
+  form_->setRowVisible(starts_->parentWidget(), from == nullptr);
+  form_->setRowVisible(start_, !sweep && start_->count() > 1);
+  form_->setRowVisible(fixed_, !tucker && from != nullptr);
+  rank_->setVisible(!sweep);
+  range_->setVisible(sweep);
+  rank_->setEnabled(from == nullptr);
+  tuckerRanks_->setEnabled(from == nullptr);
+  if (from != nullptr && !tucker)
+    rank_->setValue(static_cast<int>(from->modelFacts()->weights.size()));
+  for (std::size_t n = 0; from != nullptr && tucker && n < ranks_.size(); ++n)
+    ranks_[n]->setValue(static_cast<int>(from->tuckerRanks[n]));
+  emit edited();
+}
+
+FitKind DecomposeInputs::kind() const {
+  if (method_->currentData() == kTucker) return FitKind::Tucker;
+  return find_->isChecked() ? FitKind::Sweep : FitKind::Cp;
+}
+
+const Item* DecomposeInputs::start() const {
+  const int k = start_->currentIndex() > 0 ? start_->currentData().toInt() : -1;
+  return k >= 0 && kind() != FitKind::Sweep ? &models_[k] : nullptr;
+}
+
+Arguments DecomposeInputs::methodArguments() const {
+  if (kind() == FitKind::Tucker) return {};
+  return {{"method", method_->currentData().toString().toStdString()},
+          {"absent", absent_->currentData().toString().toStdString()}};
+}
+
+Arguments DecomposeInputs::arguments() const {
+  Arguments arguments = methodArguments();
+  if (start() == nullptr) arguments["starts"] = std::int64_t{starts_->value()};
+  if (kind() == FitKind::Tucker) {
+    QStringList ranks;
+    for (const QSpinBox* box : ranks_) ranks << QString::number(box->value());
+    arguments["ranks"] = ranks.join(',').toStdString();
+    return arguments;
+  }
+  if (kind() == FitKind::Sweep) {
+    arguments["ranks"] =
+        QString("%1-%2").arg(lowest_->value()).arg(highest_->value()).toStdString();
+  } else {
+    arguments["rank"] = std::int64_t{rank_->value()};
+  }
+  if (appliesToCp("nonneg-modes", arguments) && nonNegative_->count() < modes_.size()) {
+    if (nonNegative_->count() == 0) throw UsageError("Tick a mode that is to be non-negative.");
+    arguments["nonneg-modes"] = nonNegative_->list();
+  }
+  if (start() != nullptr && fixed_->count() > 0) {
+    if (fixed_->count() == modes_.size())
+      throw UsageError("Leave a mode free, or nothing can be fitted.");
+    arguments["fixed"] = fixed_->list();
+  }
+  return arguments;
+}
+
+std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
+  std::vector<Parameter> others = fitParameters(kind(), methodArguments());
+  std::erase_if(others, [&](const Parameter& each) {
+    return std::ranges::count(kOwn, each.name) > 0 ||
+           (start() != nullptr && (each.name == "init" || each.name == "split-half"));
+  });
+  for (Parameter& parameter : others) {
+    parameter.advanced = true;
+    if (parameter.name == "init") parameter.label = "Start from a file";
+    if (parameter.type != ParameterType::Mode) continue;
+    parameter.type = ParameterType::Choice;
+    parameter.defaultValue = "";
+    parameter.choices = {{"", "No"}};
+    for (std::size_t n = 0; n < modes_.size(); ++n)
+      parameter.choices.push_back({modeKey(modes_, n), modes_[n].title(n)});
+  }
+  return others;
+}
+
+FitRequest DecomposeInputs::request(Arguments arguments) const {
+  return {kind(), data_, std::move(arguments),
+          start() != nullptr ? std::optional(*start()) : std::nullopt};
+}
+
+DialogInputs::Check DecomposeInputs::checkFor(const Arguments& arguments) const {
+  return [asked = request(arguments), devices = devices_](const Job& /*job*/) {
+    return estimateText(asked.estimate(*devices));
+  };
+}
+
+}  // namespace fibra::gui

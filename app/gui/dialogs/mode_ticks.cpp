@@ -1,0 +1,52 @@
+#include "fibra/gui/dialogs/mode_ticks.hpp"
+
+#include <QCheckBox>
+#include <QGridLayout>
+#include <algorithm>
+
+#include "fibra/base/list_text.hpp"
+#include "fibra/gui/models/fit_request.hpp"
+#include "fibra/gui/plots/drawing.hpp"
+#include "fibra/gui/plots/text.hpp"
+
+namespace fibra::gui {
+
+void layOutByMode(QWidget* holder, const QWidgetList& parts) {
+  constexpr int kPerRow = 5;
+  auto* grid = new QGridLayout(holder);
+  grid->setContentsMargins({});
+  for (int k = 0; k < parts.size(); ++k) grid->addWidget(parts[k], k / kPerRow, k % kPerRow);
+  grid->setColumnStretch(kPerRow, 1);
+}
+
+ModeTicks::ModeTicks(const QString& name, const QString& purpose, Modes modes, const QString& list,
+                     bool otherwise, const std::function<void()>& edited)
+    : modes_(std::move(modes)) {
+  for (std::size_t n = 0; n < modes_.size(); ++n) {
+    const QString title = qt(modes_[n].title(n));
+    auto* box = new QCheckBox(
+        withoutMnemonics(fitted(title, modes_.size() > 3 ? 62 : 120, TextStyle::Normal)));
+    box->setObjectName(QString("%1 %2").arg(name).arg(n + 1));
+    box->setAccessibleName(purpose + ' ' + title);
+    box->setToolTip(toolTipOf(title));
+    box->setMinimumHeight(28);
+    box->setChecked(list.isEmpty() ? otherwise : listsMode(list.toStdString(), modes_, n));
+    connect(box, &QCheckBox::toggled, this, edited);
+    boxes_.push_back(box);
+  }
+  layOutByMode(this, {boxes_.begin(), boxes_.end()});
+}
+
+std::size_t ModeTicks::count() const {
+  return std::ranges::count_if(boxes_, &QCheckBox::isChecked);
+}
+
+std::string ModeTicks::list() const {
+  std::vector<std::string> keys;
+  for (std::size_t n = 0; n < boxes_.size(); ++n) {
+    if (boxes_[n]->isChecked()) keys.push_back(modeKey(modes_, n));
+  }
+  return joinList(keys);
+}
+
+}  // namespace fibra::gui

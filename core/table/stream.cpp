@@ -1,0 +1,86 @@
+#include "fibra/table/stream.hpp"
+
+#include <tbb/parallel_pipeline.h>
+
+#include <atomic>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/parallel.hpp"
+#include "fibra/table/csv_text.hpp"
+#include "fibra/table/settle.hpp"
+
+namespace fibra::table {
+namespace {
+
+/// A cell needs a convention that the rest of its column may give.
+struct Unsettled : std::exception {
+  Unsettled(std::size_t column, Matter about) : use(column), matter(about) {}
+  std::size_t use;
+  Matter matter;
+};
+
+[[noreturn]] void raise(const CodedBatch::Problem& problem, const Batch& batch,
+                        const Plan::File& file) {
+  const auto& [fault, use, row] = problem;
+  const std::string place =
+      formatted("{}, {}, column {}", file.facts.path.string(), batch.place(row),
+                file.facts.columns[file.columnOf[use]].name);
+  if (fault.kind == BadCell::Kind::NotUtf8 && file.facts.delimiter != 0)
+    throw encodingQuestion(place);
+  if (fault.kind != BadCell::Kind::Ambiguous) throw Error(place + ": " + fault.what());
+  const auto matter = static_cast<std::size_t>(fault.matter);
+  if (file.conventions[use].byMatter[matter].origin == Convention::Origin::Open)
+    throw Unsettled(use, fault.matter);
+  throw NeedsChoice(place + ": " + fault.what(),
+                    std::array{"decimal", "date-order", "time-unit"}.at(matter));
+}
+
+}  // namespace
+
+bool streamFile(Source& source, const Plan& plan, const Plan::File& file,
+                std::span<const std::size_t> columns, const BatchSink& sink) {
+  struct Slot {
+    std::unique_ptr<Batch> batch;
+    double fractionRead = 0;
+    CodedBatch coded;
+  };
+  std::vector<Slot> slots(2 * static_cast<std::size_t>(availableThreads()));
+  std::size_t started = 0;
+  std::atomic<bool> enough = false;
+  bool whole = false;
+  const auto read = [&](tbb::flow_control& control) {
+    Slot* slot = &slots[started++ % slots.size()];
+    slot->batch = source.next(columns);
+    slot->fractionRead = source.fractionRead();
+    whole = !slot->batch;
+    if (whole || enough) control.stop();
+    return slot;
+  };
+  const auto code = [&](Slot* slot) {
+    slot->coded = codeBatch(*slot->batch, plan, file);
+    return slot;
+  };
+  const auto add = [&](Slot* slot) {
+    if (slot->coded.problem) raise(*slot->coded.problem, *slot->batch, file);
+    enough = !sink(slot->coded, *slot->batch, slot->fractionRead);
+    *slot = {};
+  };
+  tbb::parallel_pipeline(slots.size(),
+                         tbb::make_filter<void, Slot*>(tbb::filter_mode::serial_in_order, read) &
+                             tbb::make_filter<Slot*, Slot*>(tbb::filter_mode::parallel, code) &
+                             tbb::make_filter<Slot*, void>(tbb::filter_mode::serial_in_order, add));
+  return whole;
+}
+
+void readSettled(Plan& plan, const Job& job, const std::function<void()>& read) {
+  while (true) {
+    try {
+      read();
+      return;
+    } catch (const Unsettled& open) {
+      settle(plan, open.use, open.matter, job);
+    }
+  }
+}
+
+}  // namespace fibra::table
