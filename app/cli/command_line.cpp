@@ -170,9 +170,9 @@ void addModelQueries(CLI::App& app, Request& request) {
   const std::string forms = "A file, or PROJECT.fibra:ITEM.";
   CLI::App& predict = addCommand(app, "predict", "Give a model's values at chosen cells.", request);
   predict.add_option("MODEL", request.input, forms)->required()->type_name("");
-  CLI::Option* cells = predict.add_option(
-      "--cell", request.cells,
-      "A label or an index for each mode, parted by commas. It can be repeated.");
+  CLI::Option* cells = predict.add_option("--cell", request.cells,
+                                          "A label for each mode, or an index where it has none, "
+                                          "parted by commas. It can be repeated.");
   cells->type_name("LABELS")->allow_extra_args(false);
   predict.add_option("--at", request.data, "The cells where this data set has an entry.")
       ->type_name("INPUT")

@@ -26,7 +26,7 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
     double randomWeight = 1.0 / static_cast<double>(rank);
     for (const Mode& mode : problem_.tensor->modes()) randomWeight *= std::sqrt(mode.length);
     std::vector<double> weights =
-        fromModel ? options().initial->weights : std::vector(rank, randomWeight);
+        fromModel ? startingWeights(options()) : std::vector(rank, randomWeight);
     for (std::size_t n = 0; n < order(); ++n) {
       Matrix factor = startOf(start, n);
       const std::vector<double> norms = normalizeColumns(factor, ColumnSize::Norm);

@@ -94,6 +94,7 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   checkMethod(tensor->shape(), statistics, options);
   checkStart(tensor->modes(), options);
   std::vector<std::string> warnings;
+  const Modes modes = tensor->modes();
   alignFixedModes(tensor, options, warnings);
   if (options.initial && options.fixedModes.empty())
     warnOfLabels(tensor->modes(), options.initial->modes, warnings);
@@ -124,6 +125,7 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   } catch (const Stopped&) {
     if (results.empty()) throw;
   }
+  for (CpResult& result : results) cutToModes(result.model, modes);
   return results;
 }
 

@@ -132,12 +132,17 @@ std::vector<std::string> modelWarnings(const CpRun& run, bool singular, const Cp
                   "another seed.",
                   run.congruence.value_or(0))};
   }
+  if (run.logLikelihood || options.absentUnknown) return {};
+  return precisionWarnings(run, options.precision, options.tolerance);
+}
+
+std::vector<std::string> precisionWarnings(const CpRun& run, Precision precision,
+                                           double tolerance) {
   // The squared residual is known to a rounding of ‖X‖², and its root magnifies that near a fit
   // of 1.
   constexpr double kRounding = std::numeric_limits<float>::epsilon();
   const double noise = kRounding / std::max(1 - run.fit, std::sqrt(kRounding));
-  if (options.precision == Precision::Float32 && run.stop == StopReason::Converged &&
-      !run.logLikelihood && !options.absentUnknown && noise > options.tolerance) {
+  if (precision == Precision::Float32 && run.stop == StopReason::Converged && noise > tolerance) {
     return {formatted(
         "In single precision a fit this high is known only to about {:.0e}, which is coarser than "
         "the tolerance, so the run may have stopped early. Use double precision to go on.",
@@ -174,7 +179,7 @@ void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const 
     if (empty == 0) continue;
     const Mode& mode = tensor.modes()[n];
     warnings.push_back(
-        formatted("Nothing is known of {} of {}, such as {}. The model is zero there.",
+        formatted("The fit has no entry in {} of {}, such as {}. The model is zero there.",
                   formatCount(empty, "slice", "slices"), mode.title(n),
                   mode.label(std::ranges::find(known, false) - known.begin())));
   }

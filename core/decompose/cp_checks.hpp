@@ -14,6 +14,8 @@ void checkStart(const Modes& modes, const CpOptions& options);
 /// The one thing that most needs saying about a model, if any. `singular` is whether some
 /// components depend on others.
 std::vector<std::string> modelWarnings(const CpRun& run, bool singular, const CpOptions& options);
+/// For a fit that comes from the difference of two sums.
+std::vector<std::string> precisionWarnings(const CpRun& run, Precision precision, double tolerance);
 void warnOfLabels(const Modes& data, const Modes& start, std::vector<std::string>& warnings);
 void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const CpOptions& options,
                 std::vector<std::string>& warnings);

@@ -37,6 +37,33 @@ CpModel sketchOf(const CpModel& model) {
   return sketch;
 }
 
+struct OtherStart {
+  double shortfall;  ///< The less, the better the fit.
+  CpModel sketch;
+};
+
+double shortfallOf(const CpRun& run) {
+  return run.logLikelihood ? -*run.logLikelihood : 1 - run.fit;
+}
+
+/// Over the starts that fit about as well as the best, or else the runner-up. One that stalled far
+/// below says nothing of whether the best model's components are unique.
+double stabilityOf(const CpResult& best, std::span<const OtherStart> others) {
+  const double least = shortfallOf(best.run);
+  const double margin = best.run.logLikelihood ? 1e-3 * std::abs(least) + 1 : 0.01 * least + 1e-3;
+  const double bound = std::max(
+      least + margin, std::ranges::min_element(others, {}, &OtherStart::shortfall)->shortfall);
+  const CpModel kept = sketchOf(best.model);
+  double sum = 0;
+  double count = 0;
+  for (const OtherStart& other : others) {
+    if (other.shortfall > bound) continue;
+    sum += matchModels(kept, other.sketch).score;
+    ++count;
+  }
+  return sum / count;
+}
+
 HeldOut errorAt(const SparseTensor& heldOut, const CpModel& model, double mean) {
   std::vector<double> errors(heldOut.entryCount());
   std::array<Index, kMaxCpOrder> position{};
@@ -104,7 +131,7 @@ void CpSolver::examine(CpResult& result) {
     const auto [lightest, heaviest] = std::ranges::minmax(result.model.weights);
     bool found = options_.fixedModes.empty() && lightest <= 1e-9 * heaviest;
     for (std::size_t n = 0; n < order && !found; ++n)
-      found = !isFixed(options_, n) && pseudoInverse(productWithout(n), 1e-7).singular;
+      found = !isFixed(options_, n) && pseudoInverse(productWithout(n), 1e-5).singular;
     return found;
   };
   result.run.congruence = std::ranges::min(productWithout(order).values());
@@ -121,15 +148,16 @@ CpResult CpSolver::fit(std::size_t rank, const Job& job) {
   }
 
   CpResult best;
-  std::vector<CpModel> others;
+  std::vector<OtherStart> others;
   CpRun run = runStarts(*fitting_, schedule, job, [&](const CpRun& ended, bool better) {
     const bool compared = others.size() + 1 < kComparedStarts;
     if (!better) {
       if (compared && ended.stop != StopReason::StoppedByUser)
-        others.push_back(sketchOf(fitting_->model()));
+        others.push_back({shortfallOf(ended), sketchOf(fitting_->model())});
       return;
     }
-    if (compared && best.model.rank() > 0) others.push_back(sketchOf(best.model));
+    if (compared && best.model.rank() > 0)
+      others.push_back({shortfallOf(best.run), sketchOf(best.model)});
     best.model = {};  // Two models of a long tensor may not fit side by side.
     best = {fitting_->model(), ended, {}};
     examine(best);
@@ -140,12 +168,7 @@ CpResult CpSolver::fit(std::size_t rank, const Job& job) {
   run.absentUnknown = options_.absentUnknown;
   run.prepareSeconds = prepareSeconds_;
   recordDevice(run, backend_, fitting_->plan(), job);
-  if (!others.empty()) {
-    const CpModel kept = sketchOf(best.model);
-    double sum = 0;
-    for (const CpModel& other : others) sum += matchModels(kept, other).score;
-    run.stability = sum / static_cast<double>(others.size());
-  }
+  if (!others.empty()) run.stability = stabilityOf(best, others);
   warnOfData(*tensor_, statistics_, options_, best.warnings);
   if (heldOut_) {
     const HeldOut held =

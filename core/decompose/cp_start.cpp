@@ -23,6 +23,28 @@ bool takesFromModel(const Modes& modes, const CpOptions& options, std::size_t st
          (options.fixedModes.empty() || !labelsDiffer(given, modes[mode]));
 }
 
+void addMissingRows(std::vector<Index>& rows, std::size_t length) {
+  std::vector<bool> present(length);
+  for (const Index row : rows) {
+    if (row != kNoIndex) present[row] = true;
+  }
+  for (Index row = 0; row < length; ++row) {
+    if (!present[row]) rows.push_back(row);
+  }
+}
+
+/// `kNoIndex` gives a row of zeros.
+ModelPtr withRows(const CpModel& model, std::size_t mode, std::span<const Index> rows) {
+  CpModel result = model;
+  result.modes[mode] = {static_cast<Index>(rows.size())};
+  Matrix& factor = result.factors[mode] = Matrix(rows.size(), model.rank());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] != kNoIndex)
+      std::ranges::copy(model.factors[mode].row(rows[i]), factor.row(i).begin());
+  }
+  return std::make_shared<const CpModel>(std::move(result));
+}
+
 void sortByWeight(CpModel& model) {
   std::vector<std::size_t> source(model.rank());
   std::iota(source.begin(), source.end(), 0);
@@ -69,38 +91,62 @@ Matrix startingFactor(const Modes& modes, const CpOptions& options, std::size_t 
   return factor;
 }
 
+std::vector<double> startingWeights(const CpOptions& options) {
+  std::vector<double> weights = options.initial->weights;
+  const double heaviest = statisticsOf(weights).largestMagnitude();
+  for (double& weight : weights) {
+    if (std::abs(weight) <= 1e-12 * heaviest) weight = heaviest > 0 ? 1e-3 * heaviest : 1;
+  }
+  return weights;
+}
+
 void alignFixedModes(TensorPtr& tensor, CpOptions& options, std::vector<std::string>& warnings) {
   for (const std::size_t n : options.fixedModes) {
     const Mode mode = tensor->modes()[n];
-    if (!labelsDiffer(mode, options.initial->modes[n])) continue;
-    const std::vector<Index> rows = matchIndices(mode, options.initial->modes[n]);
-    const auto missing = static_cast<std::size_t>(std::ranges::count(rows, kNoIndex));
-    if (missing == rows.size()) {
+    const Matrix& factor = options.initial->factors[n];
+    std::vector<Index> rows = matchIndices(mode, options.initial->modes[n]);
+    if (std::ranges::all_of(rows, [](Index row) { return row == kNoIndex; })) {
       throw Error(
           formatted("The model knows none of the data's labels of {}, such as \"{}\", so that "
                     "mode cannot be held fixed.",
                     mode.title(n), mode.label(0)));
     }
-    CpModel aligned = *options.initial;
-    aligned.modes[n] = mode;
-    aligned.factors[n] = Matrix(rows.size(), aligned.rank());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (rows[i] != kNoIndex)
-        std::ranges::copy(options.initial->factors[n].row(rows[i]),
-                          aligned.factors[n].row(i).begin());
+    // An event where the model is zero would make the likelihood infinite.
+    const auto reaches = [&](Index index) {
+      return rows[index] != kNoIndex &&
+             (options.method != CpMethod::Poisson || std::ranges::max(factor.row(rows[index])) > 0);
+    };
+    const std::span indices = tensor->indices(n);
+    const auto lost = std::ranges::find_if_not(indices, reaches);
+    const bool reordered = labelsDiffer(mode, options.initial->modes[n]);
+    if (lost == indices.end() && !reordered) continue;
+    Coordinates kept = entriesWhere(*tensor, [&](std::size_t e) { return reaches(indices[e]); });
+    if (lost != indices.end()) {
+      warnings.push_back(
+          formatted("The model knows nothing of some labels of {}, such as \"{}\". That left {} "
+                    "out of the fit.",
+                    mode.title(n), mode.label(*lost),
+                    formatCount(indices.size() - kept.values.size(), "entry", "entries")));
     }
-    options.initial = std::make_shared<const CpModel>(std::move(aligned));
-    if (missing == 0) continue;
 
-    const std::size_t before = tensor->entryCount();
-    tensor = keepEntries(*tensor,
-                         [&](std::size_t e) { return rows[tensor->indices(n)[e]] != kNoIndex; });
-    warnings.push_back(
-        formatted("The model lacks {} of {}, such as \"{}\". That left {} out of the fit.",
-                  formatCount(missing, "label", "labels"), mode.title(n),
-                  mode.label(std::ranges::find(rows, kNoIndex) - rows.begin()),
-                  formatCount(before - tensor->entryCount(), "entry", "entries")));
+    Modes modes = tensor->modes();
+    if (reordered) {
+      if (!options.absentUnknown) addMissingRows(rows, factor.rows());
+      modes[n] = {static_cast<Index>(rows.size()), mode.name};
+      options.initial = withRows(*options.initial, n, rows);
+    }
+    tensor = std::make_shared<const SparseTensor>(std::move(modes), std::move(kept));
   }
+}
+
+void cutToModes(CpModel& model, const Modes& modes) {
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    if (model.factors[n].rows() == modes[n].length) continue;
+    Matrix cut = Matrix::uninitialized(modes[n].length, model.rank());
+    std::copy_n(model.factors[n].values().begin(), cut.values().size(), cut.values().begin());
+    model.factors[n] = std::move(cut);
+  }
+  model.modes = modes;
 }
 
 CpModel finishedModel(CpModel model, const CpOptions& options, double valueScale) {

@@ -14,9 +14,15 @@ bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t s
 Matrix startingFactor(const Modes& modes, const CpOptions& options, std::size_t start,
                       std::size_t mode);
 
-/// Matches the rows of the fixed modes to the data's labels, and leaves out the entries with a
-/// label that the starting model lacks.
+/// The starting model's. A component of weight 0 gets a little, as it could not grow from nothing.
+std::vector<double> startingWeights(const CpOptions& options);
+
+/// Gives the data and the starting model the same rows in the fixed modes: the data's, and then, if
+/// absent cells are zero, those that only the model has. Leaves out the entries that the model
+/// cannot reach.
 void alignFixedModes(TensorPtr& tensor, CpOptions& options, std::vector<std::string>& warnings);
+/// Drops the rows that this added.
+void cutToModes(CpModel& model, const Modes& modes);
 
 /// Columns of unit norm, or for Poisson CP of unit sum, and falling weights with `valueScale`
 /// undone. Fixed factors are put back as they were given, and then the order stays.

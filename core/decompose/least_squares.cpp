@@ -19,7 +19,7 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
     // HALS moves on from the start's weights, of which only the ratios matter.
     const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
     std::vector<double> weights =
-        fromModel ? options().initial->weights : std::vector(options().rank, 1.0);
+        fromModel ? startingWeights(options()) : std::vector(options().rank, 1.0);
     for (std::size_t n = 0; n < order(); ++n) {
       Matrix factor = startOf(start, n);
       if (options().initial) {

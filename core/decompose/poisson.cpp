@@ -29,7 +29,7 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
   void begin(std::size_t start) override {
     const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
     step_.weights = fromModel
-                        ? options().initial->weights
+                        ? startingWeights(options())
                         : std::vector(options().rank, problem_.statistics.sum / options().rank);
     for (double& weight : step_.weights) weight *= valueScale_;
     for (std::size_t n = 0; n < order(); ++n) {

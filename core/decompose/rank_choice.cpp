@@ -19,7 +19,7 @@ constexpr double kErrorMargin = 0.02;
 class Judge {
  public:
   Judge(const std::vector<SweptRank>& ranks, const Shape& shape, std::uint64_t entries)
-      : ranks_(ranks), isMatrix_(shape.size() == 2), entries_(static_cast<double>(entries)) {
+      : ranks_(ranks), shape_(shape), entries_(static_cast<double>(entries)) {
     for (const Index length : shape) {
       numbers_ += length - 1;
       cells_ *= length;
@@ -29,10 +29,13 @@ class Judge {
   /// What speaks against the rank at position k, if anything.
   std::string fault(std::size_t k) const {
     const CpRun& run = ranks_[k].run;
-    if (k > 0 && !gains(run, ranks_[k - 1].run))
-      return "the added component explains no more than noise would";
+    // A matrix's later components are ever smaller, so none counts after one that is noise.
+    const bool isMatrix = shape_.size() == 2;
+    for (std::size_t j = std::max<std::size_t>(isMatrix ? 1 : k, 1); j <= k; ++j) {
+      if (!gains(j)) return "the added component explains no more than noise would";
+    }
     // A matrix has many equally good sets of components, so starts and halves need not agree.
-    if (isMatrix_ && run.method == CpMethod::LeastSquares) return {};
+    if (isMatrix && run.method == CpMethod::LeastSquares) return {};
     if (run.degenerate()) return "two components largely cancel each other";
     // A Poisson model does not seek the least-squares core.
     if (const double consistency = run.coreConsistency.value_or(100);
@@ -41,25 +44,33 @@ class Judge {
              (consistency < 0 ? "below 0" : formatted("only {:.0f}", consistency));
     }
     if (const double halves = run.splitHalf.value_or(1); halves < kLeastAgreement)
-      return formatted("the two halves of the data disagree (match score {:.2f})", halves);
+      return formatted("the two halves of the data disagree (match score {:.3f})", halves);
     if (const double stability = run.stability.value_or(1); stability < kLeastAgreement)
-      return formatted("the starts disagree (stability {:.2f})", stability);
+      return formatted("the starts disagree (stability {:.3f})", stability);
     return {};
   }
 
  private:
-  /// Akaike's criterion, with the numbers that a component adds.
-  bool gains(const CpRun& run, const CpRun& lower) const {
+  /// By Akaike's criterion, with the numbers that a component adds.
+  bool gains(std::size_t k) const {
+    const CpRun& run = ranks_[k].run;
+    const CpRun& lower = ranks_[k - 1].run;
     if (run.logLikelihood && lower.logLikelihood)
       return *run.logLikelihood - *lower.logLikelihood > numbers_;
     const double left = 1 - run.varianceExplained();
     const double gain = run.varianceExplained() - lower.varianceExplained();
-    return gain > kLeastGain &&
-           gain > 2 * left * numbers_ / (run.absentUnknown ? entries_ : cells_);
+    if (gain <= kLeastGain) return false;
+    if (shape_.size() > 2 || run.absentUnknown)
+      return gain > 2 * left * numbers_ / (run.absentUnknown ? entries_ : cells_);
+    // Noise in a matrix passes that: its largest component reaches the Marchenko-Pastur edge.
+    const double rows = std::max(shape_[0] - static_cast<double>(ranks_[k].rank()), 0.0);
+    const double columns = std::max(shape_[1] - static_cast<double>(ranks_[k].rank()), 0.0);
+    return gain * rows * columns >
+           1.25 * left * std::pow(std::sqrt(rows + 1) + std::sqrt(columns + 1), 2);
   }
 
   const std::vector<SweptRank>& ranks_;
-  bool isMatrix_;
+  const Shape& shape_;
   double entries_;
   double numbers_ = 1;
   double cells_ = 1;

@@ -220,6 +220,8 @@ TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor,
   result.run.prepareSeconds = prepareSeconds;
   recordDevice(result.run, backend, hooi.plan(), job);
   result.warnings = warningsFor(result.model);
+  if (result.warnings.empty())
+    result.warnings = precisionWarnings(result.run, options.precision, options.tolerance);
   if (options.initial) warnOfLabels(tensor->modes(), options.initial->modes, result.warnings);
   return result;
 }

@@ -83,7 +83,9 @@ Item besideData(const Item& model, const Item& data, const Job& job) {
   }
 
   job.report({.activity = "Measuring the fit"});
-  const double fit = fitOf(*tensor, *data.dataFacts(), labelled, job);
+  DataFacts facts = *data.dataFacts();
+  if (const auto& run = model.modelFacts()->run) facts.report.absentUnknown |= run->absentUnknown;
+  const double fit = fitOf(*tensor, facts, labelled, job);
   Item result = model;
   result.content = makeModelItem({}, std::make_shared<const CpModel>(std::move(labelled))).content;
   result.parent = data.id;

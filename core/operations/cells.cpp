@@ -38,7 +38,8 @@ std::vector<Cell> parseCells(const Modes& modes, std::span<const std::string> te
     const std::vector<std::string> labels = splitList(text);
     if (labels.size() != modes.size()) {
       throw Error(
-          formatted("A cell needs a label or an index for each of the {} modes, such as {}, but "
+          formatted("A cell needs a label, or without labels an index, for each of the {} modes, "
+                    "such as {}, but "
                     "\"{}\" has {}.",
                     modes.size(), cellText(modes, Cell(modes.size())), text, labels.size()));
     }

@@ -59,7 +59,7 @@ std::vector<Parameter> withMethodParameters(std::vector<Parameter> own) {
        .type = Real,
        .label = "Ridge",
        .help = "For unknown cells: keeps the factors small, so that the model predicts better from "
-               "few entries. Try 0.1 to 3. Unless set: 0.",
+               "few entries. Try 0.1 to 3. Unless set: 0, or in a sweep 0.1.",
        .minimum = 0,
        .maximum = 1e6},
       {.name = "holdout",
@@ -175,7 +175,8 @@ std::vector<Parameter> sweepParametersFor(const Arguments& arguments) {
   rowOf(table, "rank") =
       ranksParameter("The lowest and the highest rank to try, such as 1-8.", "1-8");
   rowOf(table, "starts").defaultValue = Whole{5};
-  if (appliesToCp("holdout", arguments)) rowOf(table, "holdout").defaultValue = 0.1;
+  if (appliesToCp("holdout", arguments))
+    rowOf(table, "holdout").defaultValue = rowOf(table, "ridge").defaultValue = 0.1;
   removeRows(table, {"init", "fixed"});
   return table;
 }

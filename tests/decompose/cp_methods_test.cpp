@@ -187,7 +187,8 @@ class CpMethodsTest : public QObject {
     for (const std::string& warning :
          fit(tensor, {.rank = 3, .absentUnknown = true, .holdout = 0.2}).warnings)
       all += warning;
-    for (const char* part : {"Nothing is known of", "Use a ridge", "worse than the data's mean"})
+    for (const char* part :
+         {"The fit has no entry in", "Use a ridge", "worse than the data's mean"})
       VERIFY_CONTAINS(all, part);
   }
 
@@ -229,9 +230,30 @@ class CpMethodsTest : public QObject {
         modes({"c", "new", "a"}), entriesWhere(*values, [](std::size_t) { return true; }));
     const CpResult result = fit(tensor, {.initial = shared(start), .fixedModes = {0}});
     QVERIFY(std::ranges::equal(result.model.factors[0].values(), std::array{3.0, 0.0, 1.0}));
-    VERIFY_NEAR(result.model.weights[0], 10, 1e-9);
+    // "b" has no entry, and counts as zero: (3 · 30 + 1 · 10) / (1 + 4 + 9).
+    VERIFY_NEAR(result.model.weights[0], 100.0 / 14, 1e-9);
     VERIFY_CONTAINS(result.warnings.at(0),
-                    "lacks 1 label of who, such as \"new\". That left 1 entry out");
+                    "some labels of who, such as \"new\". That left 1 entry out");
+  }
+
+  void eventsThatAFixedFactorCannotReachAreCounted() {
+    CpModel start = plantedModel({2, 2}, 1);
+    start.factors = {Matrix(2, 1), Matrix(2, 1, 1)};
+    start.factors[0](0, 0) = 1;
+    const CpResult result = fit(tensorOf({2, 2}, {{1, 1, 4}, {2, 2, 3}}),
+                                {.initial = shared(start), .method = Poisson, .fixedModes = {0}});
+    VERIFY_NEAR(result.run.logLikelihood.value(), 4 * std::log(4) - 4, 1e-9);
+    VERIFY_CONTAINS(result.warnings.at(0), "left 1 entry out");
+  }
+
+  void aComponentThatStartsAtZeroGrows() {
+    const CpModel truth = plantedModel({9, 8, 7}, 3, 50, true);
+    CpModel start = truth;
+    start.weights[2] = 0;
+    for (CpOptions options : kMethods) {
+      options.initial = shared(start);
+      QCOMPARE_GT(fit(observed(truth), with(options, 3)).run.fit, 0.99);
+    }
   }
 
   void aStoppedRunGoesOnWhereItEnded() {

@@ -84,6 +84,17 @@ class DiagnosticsTest : public QObject {
     QCOMPARE(suggested(observed(truth, 0.1, 0.3), {.absentUnknown = true, .holdout = 0.1}), 3U);
   }
 
+  void noiseInAMatrixIsNoComponent() {
+    for (const Shape& shape : {Shape{40, 40}, Shape{100, 20}, Shape{10, 8}})
+      QCOMPARE(sweep(observed(plantedModel(shape, 3), 0.05), {.rank = 7}).suggestedRank, 3U);
+  }
+
+  void aStartThatStallsDoesNotLowerTheStability() {
+    const CpRun run = fit(tensorOf({2, 2, 2}, {{1, 1, 1, 4}, {2, 2, 2, 3}}), {.starts = 10}).run;
+    VERIFY_NEAR(std::ranges::min(run.startFits), 0.2, 1e-6);
+    VERIFY_NEAR(run.stability.value(), 1, 1e-6);
+  }
+
   void aSweepPreparesOnceAndGivesWhatEachRankWould() {
     const TensorPtr tensor = randomTensor({30, 20, 10}, 900, Spread::Skewed, 4);
     Trace trace;

@@ -38,6 +38,7 @@ Item visits() {
 
 std::string proposalFor(const std::vector<double>& values, bool absentUnknown = false) {
   std::vector<std::vector<double>> rows;
+  rows.reserve(values.size());
   for (const double value : values) rows.push_back({1.0 + rows.size(), 1, value});
   const Arguments arguments =
       proposeCp(
@@ -106,8 +107,9 @@ class ModelsOperationsTest : public QObject {
     const Item sweep =
         runSweep(data, {{"ranks", "2 – 3"}, {"absent", "unknown"}, {"iters", Whole{5}}}, devices());
     const Item opened = modelOfSweep(sweep, 2);
-    QCOMPARE(commandFor(opened.recipe, "x"),
-             "fibra-cli cp x --rank 2 --absent unknown --iters 5 --starts 5 --holdout 0.1");
+    QCOMPARE(
+        commandFor(opened.recipe, "x"),
+        "fibra-cli cp x --rank 2 --absent unknown --iters 5 --starts 5 --ridge 0.1 --holdout 0.1");
     VERIFY_NEAR(runCp(data, opened.recipe.arguments, devices()).model()->weights[0],
                 opened.model()->weights[0], 1e-6);
     for (const char* ranks : {"3-2", "0-2", "1-", "1,2", "1-999", "-3"})

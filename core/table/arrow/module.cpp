@@ -75,7 +75,8 @@ class CsvGrid final : public Grid {
   arrow::csv::BlockParser parser_;
 };
 
-const arrow::DataType& storageOf(const arrow::DataType& type) {
+const arrow::DataType& storageOf(const std::shared_ptr<arrow::DataType>& stored) {
+  const arrow::DataType& type = *stored;
   return type.id() == arrow::Type::EXTENSION
              ? *static_cast<const arrow::ExtensionType&>(type).storage_type()
              : type;
@@ -114,7 +115,7 @@ std::shared_ptr<arrow::Array> asText(std::shared_ptr<arrow::Array> array) {
 bool canBeText(const arrow::Field& field) {
   const bool period = field.metadata() &&
                       field.metadata()->Get("ARROW:extension:name").ValueOr("") == "pandas.period";
-  return !period && arrow::compute::CanCast(storageOf(*field.type()), *arrow::utf8());
+  return !period && arrow::compute::CanCast(storageOf(field.type()), *arrow::utf8());
 }
 
 class ParquetGrid final : public Grid {
