@@ -4,6 +4,8 @@ set(vtk_modules CommonCore CommonDataModel CommonTransforms GUISupportQt Renderi
 find_package(VTK 9 REQUIRED COMPONENTS ${vtk_modules})
 list(TRANSFORM vtk_modules PREPEND VTK::)
 
+add_subdirectory(export)
+
 # What the views show, as plain descriptions: no widgets and no VTK.
 fibra_layer(views PREFIX gui
   SOURCES plots/chart.hpp plots/chart.cpp
@@ -69,6 +71,7 @@ fibra_layer(gui
           dialogs/prompts.hpp dialogs/prompts.cpp
           dialogs/slice_inputs.cpp
           dialogs/source_rows_dialog.hpp dialogs/source_rows_dialog.cpp
+          export/export_commands.hpp export/export_commands.cpp
           import/import_dialog.hpp import/import_dialog.cpp
           import/import_form.hpp import/import_form.cpp
           import/import_views.hpp import/import_views.cpp
@@ -108,7 +111,7 @@ fibra_layer(gui
           window/sample.hpp window/sample.cpp
           window/status_bar.hpp window/status_bar.cpp
   PUBLIC fibra::operations fibra::views Qt6::Widgets
-  PRIVATE fibra::canvas fibra::decompose)
+  PRIVATE fibra::canvas fibra::figure_files fibra::decompose)
 fibra_use_qt(fibra_gui)
 # Widgets gain nothing from more optimisation, and take much longer to compile with it.
 target_compile_options(fibra_gui PUBLIC $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)

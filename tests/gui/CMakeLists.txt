@@ -33,3 +33,7 @@ get_test_property(window_test SKIP_REGULAR_EXPRESSION skipped)
 set_tests_properties(window_test_at_scale_1.5 profile_window_test_at_scale_1.5 PROPERTIES
   ENVIRONMENT QT_SCALE_FACTOR=1.5 TIMEOUT 600 SKIP_REGULAR_EXPRESSION "${skipped}"
   RESOURCE_LOCK display)
+
+find_package(Qt6 REQUIRED COMPONENTS Svg)
+fibra_test(export_test SOURCES export_test.cpp LIBRARIES fibra::figure_files fibra::cpu Qt6::Svg)
+set_tests_properties(export_test PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)

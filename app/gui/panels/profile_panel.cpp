@@ -204,20 +204,34 @@ void ProfilePanel::openTab() {
                            : "Select an item that has a profile, or choose a job under “Run”.");
   } else if (tab == Kernels) {
     table_->showRuns(runs_);
-  } else if (timed) {
-    plot_->showView((tab == Timeline ? makeTimelineView : makeMemoryView)(runs_, zoom_));
   } else {
-    plot_->showView(
-        makeStillView(std::bind_front(tab == Roofline ? rooflineFigure : sideBySideFigure, runs_)));
+    plot_->showView(viewMaker()());
   }
+}
+
+ProfilePanel::ViewMaker ProfilePanel::viewMaker() const {
+  const int tab = tabs_->currentIndex();
+  if (tab == Comparison) {
+    const auto runs = catalog_.comparisonOf(item_).runs;
+    if (!runs) return {};
+    return [runs] {
+      return makeStillView([runs](const Frame& frame) { return comparisonFigure(*runs, frame); });
+    };
+  }
+  if (runs_.empty() || tab == Kernels) return {};
+  return [tab, runs = runs_, zoom = zoom_] {
+    if (tab == Timeline || tab == Memory)
+      return (tab == Timeline ? makeTimelineView : makeMemoryView)(runs, zoom);
+    return makeStillView(
+        std::bind_front(tab == Roofline ? rooflineFigure : sideBySideFigure, runs));
+  };
 }
 
 void ProfilePanel::openComparison() {
   if (const JobStatus* job = comparing()) {
     plot_->showMessage(job->detail);
-  } else if (const auto runs = catalog_.comparisonOf(item_).runs) {
-    plot_->showView(
-        makeStillView([runs](const Frame& frame) { return comparisonFigure(*runs, frame); }));
+  } else if (const ViewMaker make = viewMaker()) {
+    plot_->showView(make());
   } else {
     plot_->showMessage(
         compare_->isEnabled()

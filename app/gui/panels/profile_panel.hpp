@@ -17,6 +17,7 @@ namespace fibra::gui {
 class ElidedLabel;
 class KernelTable;
 class PlotArea;
+class View;
 
 /// Where a run spent its time and memory, alone or beside another. It loads only while in sight.
 class ProfilePanel : public QWidget {
@@ -35,6 +36,9 @@ class ProfilePanel : public QWidget {
   std::optional<ProfiledRun> run() const;
 
   PlotArea* plot() const { return plot_; }
+  using ViewMaker = std::function<std::unique_ptr<View>()>;
+  /// Makes the plot in front again, with its zoom. Empty if there is none.
+  ViewMaker viewMaker() const;
   bool busy() const { return loading_.busy(); }
 
  signals:

@@ -58,9 +58,12 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   save = file->addAction("&Save", QKeySequence::Save);
   saveAs = file->addAction("Save &As…", keys("Ctrl+Shift+S"));
   exportItem = file->addAction("&Export…", keys("Ctrl+E"));
+  exportFigure = file->addAction("Export Fig&ure…", keys("Ctrl+Shift+E"));
+  exportReport = file->addAction("Export Repor&t…");
   exportProfile = file->addMenu("Export Pro&file");
   for (const char* format : {"&Kernels as CSV…", "&Events as CSV…", "Chrome &Trace for Perfetto…"})
     exportProfile->addAction(format)->setData(exportProfile->actions().size() - 1);
+  exportProfilePlot = exportProfile->addAction("The &Plot as a Figure…");
   file->addSeparator();
   quit = file->addAction("&Quit", keys("Ctrl+Q"));
   quit->setMenuRole(QAction::QuitRole);
@@ -134,8 +137,9 @@ QWidget* makeButtonBar(const Actions& actions) {
   bar->setObjectName("buttonBar");
   QBoxLayout* row = rowIn(bar);
   row->setContentsMargins(12, 2, 12, 8);
-  for (QAction* action : {actions.open, actions.importTable, actions.save, actions.decompose,
-                          actions.findRank, actions.multiply, actions.exportItem}) {
+  for (QAction* action :
+       {actions.open, actions.importTable, actions.save, actions.decompose, actions.findRank,
+        actions.multiply, actions.exportItem, actions.exportFigure}) {
     auto* button = new QPushButton(action->text().remove('&'));
     button->setMinimumWidth(action == actions.decompose ? 124 : 88);
     button->setEnabled(action->isEnabled());

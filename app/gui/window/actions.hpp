@@ -25,7 +25,10 @@ struct Actions {
   QAction* save;
   QAction* saveAs;
   QAction* exportItem;
-  QMenu* exportProfile;  ///< An action's data is a `ProfileFormat`.
+  QAction* exportFigure;
+  QAction* exportReport;
+  QMenu* exportProfile;  ///< An action's data is a `ProfileFormat`, but for the last.
+  QAction* exportProfilePlot;
   QAction* quit;
 
   QAction* rename;

@@ -58,6 +58,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       data_(this, document_, jobs_),
       items_(this, document_, jobs_, devices),
       profiles_(this, document_, jobs_, catalog_, devices, [this] { return stage_->busy(); }),
+      exports_(this, document_, jobs_),
       actions_(this, document_.history()),
       tree_(new ProjectTree(&model_)),
       start_(new StartPage(actions_.open, actions_.sample, actions_.importTable)),
@@ -79,6 +80,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
   connectCommands();
   connectProfile();
   connectModels();
+  connectExports();
   updateTheme();
   updateRecentFiles();
   updateActions();
@@ -104,7 +106,8 @@ void MainWindow::layOut() {
   tree_->addActions({actions_.prepare->menuAction(), actions_.decompose, actions_.findRank,
                      actions_.multiply, actions_.openModel, actions_.runAgain, actions_.continueRun,
                      actions_.applyModel, actions_.importAgain, actions_.compare,
-                     actions_.copyCommand, actions_.exportItem, actions_.rename, actions_.remove});
+                     actions_.copyCommand, actions_.exportItem, actions_.exportReport,
+                     actions_.rename, actions_.remove});
 
   pages_->addWidget(start_);
   pages_->addWidget(stage_);
@@ -204,6 +207,7 @@ void MainWindow::updateActions() {
   const bool fitted = computed && item->modelFacts() != nullptr && item->modelFacts()->run;
   actions_.continueRun->setEnabled(fitted && !item->sweep &&
                                    item->modelFacts()->run->stop != StopReason::Converged);
+  actions_.exportReport->setEnabled(item != nullptr && item->modelFacts() != nullptr);
   actions_.applyModel->setEnabled(item != nullptr && item->isCpModel());
   actions_.runAgain->setEnabled(computed || imported || read);
   actions_.runAgain->setText(read ? "&Read Again…" : "&Run Again…");

@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "fibra/gui/export/export_commands.hpp"
 #include "fibra/gui/models/project_model.hpp"
 #include "fibra/gui/window/actions.hpp"
 #include "fibra/gui/window/data_commands.hpp"
@@ -46,6 +47,7 @@ class MainWindow : public QMainWindow {
   void connectCommands();
   void connectProfile();
   void connectModels();
+  void connectExports();
   /// Follows the component and the place that are selected in the views.
   void updateSelection();
   void colourPattern();
@@ -76,6 +78,7 @@ class MainWindow : public QMainWindow {
   DataCommands data_;
   ItemCommands items_;
   ProfileCommands profiles_;
+  ExportCommands exports_;
   Actions actions_;
 
   ProjectTree* tree_;

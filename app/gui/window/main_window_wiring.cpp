@@ -149,6 +149,32 @@ void MainWindow::connectCommands() {
   });
 }
 
+void MainWindow::connectExports() {
+  connect(actions_.exportFigure, &QAction::triggered, this, [this] {
+    const std::optional<ViewSource> shown = stage_->viewSource();
+    if (!shown) return;
+    exports_.exportFigure({qt(shown->subject->item.name) + ", " + shown->tab.name,
+                           stage_->plot()->frame().size, [source = *shown](bool withSelection) {
+                             // The selection is what the Entries tab lists.
+                             return withSelection || source.tab.name == "Entries"
+                                        ? source.make()
+                                        : source.tab.make(source.subject, source.state);
+                           }});
+  });
+  connect(actions_.exportProfilePlot, &QAction::triggered, this, [this] {
+    exports_.exportFigure(
+        {profile_->plot()->accessibleName(), profile_->plot()->frame().size,
+         [make = profile_->viewMaker()](bool /*withSelection*/) { return make(); }});
+  });
+  connect(actions_.exportProfile, &QMenu::aboutToShow, this,
+          [this] { actions_.exportProfilePlot->setEnabled(profile_->viewMaker() != nullptr); });
+  connect(actions_.exportReport, &QAction::triggered, this,
+          [this] { exports_.exportReport(*selectedItem()); });
+  connect(stage_, &Stage::shownChanged, this,
+          [this] { actions_.exportFigure->setEnabled(stage_->viewSource().has_value()); });
+  actions_.exportFigure->setEnabled(false);
+}
+
 void MainWindow::connectProfile() {
   const auto bringForward = [this] { activity_->setCurrentWidget(profile_); };
   connect(actions_.profile, &QAction::triggered, this, [this] {
@@ -166,6 +192,7 @@ void MainWindow::connectProfile() {
     profiles_.compare(*selectedItem());
   });
   connect(actions_.exportProfile, &QMenu::triggered, this, [this](const QAction* action) {
+    if (action == actions_.exportProfilePlot) return;
     if (const auto run = profile_->run())
       profiles_.exportToFile(*run, static_cast<ProfileFormat>(action->data().toInt()));
   });

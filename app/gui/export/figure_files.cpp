@@ -1,0 +1,144 @@
+#include "fibra/gui/export/figure_files.hpp"
+
+#include <QBuffer>
+#include <QFontInfo>
+#include <QLocale>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QRegularExpression>
+#include <QSvgGenerator>
+#include <algorithm>
+#include <cmath>
+
+#include "fibra/base/list_text.hpp"
+#include "fibra/base/system.hpp"
+
+namespace fibra::gui {
+namespace {
+
+/// XML can hold no control characters.
+QString printable(QString text) {
+  static const QRegularExpression control(R"([\p{Cc}\x{FFFE}\x{FFFF}])");
+  return text.replace(control, "\uFFFD");
+}
+
+/// Viewers smooth an image as they please, so each of its cells gets many pixels.
+void sharpen(Raster& raster) {
+  const auto enlarged = [](int cells, double length) {
+    return cells * std::max(1, static_cast<int>(std::min(2 * length, 4000.0)) / std::max(cells, 1));
+  };
+  raster.image = raster.image.scaled(enlarged(raster.image.width(), raster.target.width()),
+                                     enlarged(raster.image.height(), raster.target.height()));
+}
+
+void paintVectors(QPaintDevice& device, Picture picture) {
+  checkFlat(picture);
+  for (Mark& mark : picture.figure.drawing.marks) {
+    if (auto* label = std::get_if<Label>(&mark)) label->text = printable(label->text);
+    if (auto* raster = std::get_if<Raster>(&mark)) sharpen(*raster);
+  }
+  QPainter painter(&device);
+  paint(painter, picture);
+}
+
+QByteArray bytesFrom(const std::function<void(QIODevice&)>& write) {
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  write(buffer);
+  return buffer.data();
+}
+
+QString fieldOf(const std::variant<double, QString>& value) {
+  if (const double* number = std::get_if<double>(&value))
+    return QString::number(*number, 'g',
+                           std::abs(*number) < 1e15 && *number == std::floor(*number)
+                               ? 15
+                               : QLocale::FloatingPointShortest);
+  const auto& text = std::get<QString>(value);
+  return text.isEmpty() ? text : qt(csvText(text.toStdString()));
+}
+
+}  // namespace
+
+void checkImageSize(QSizeF pixels) {
+  if (std::max(pixels.width(), pixels.height()) <= 32'000 &&
+      pixels.width() * pixels.height() <= 2e8)
+    return;
+  throw Error(
+      QString("An image of %1 × %2 pixels is too large. Choose a smaller size, only the part that "
+              "fits, or SVG.")
+          .arg(numberText(std::round(pixels.width())), numberText(std::round(pixels.height())))
+          .toStdString());
+}
+
+void checkFlat(const Picture& picture) {
+  if (picture.figure.cloud)
+    throw Error("A 3-D view can be saved only as PNG, or its numbers as CSV.");
+}
+
+QByteArray pngOf(const Picture& picture, double magnification) {
+  checkImageSize(picture.frame.size * magnification);
+  QImage image((picture.frame.size * magnification).toSize(), QImage::Format_RGB32);
+  if (image.isNull()) throw Error("There is not enough memory for an image of that size.");
+  image.fill(picture.frame.theme.page);
+  {
+    QPainter painter(&image);
+    painter.scale(magnification, magnification);
+    paint(painter, picture);
+  }
+  const auto dotsPerMeter = static_cast<int>(std::lround(magnification * kPixelsPerInch / 0.0254));
+  image.setDotsPerMeterX(dotsPerMeter);
+  image.setDotsPerMeterY(dotsPerMeter);
+  return bytesFrom([&](QIODevice& file) { image.save(&file, "PNG"); });
+}
+
+QByteArray svgOf(const Picture& picture) {
+  QString svg = bytesFrom([&](QIODevice& file) {
+    QSvgGenerator generator(QSvgGenerator::SvgVersion::Svg11);
+    generator.setOutputDevice(&file);
+    generator.setResolution(static_cast<int>(kPixelsPerInch));
+    generator.setSize(picture.frame.size.toSize());
+    generator.setViewBox(QRectF({}, picture.frame.size));
+    generator.setTitle(printable(picture.title));
+    generator.setDescription("Made with Fibra " + qt(version()));
+    paintVectors(generator, picture);
+  });
+  // Qt names the font as it was asked for, which another program would not know. It also leaves an
+  // empty group for each change of state.
+  static const QRegularExpression family(R"(font-family="[^"]*")");
+  static const QRegularExpression emptyGroup(R"(<g [^>]*>\s*</g>\s*)");
+  svg.remove(emptyGroup);
+  return svg
+      .replace(family, QString("font-family=\"'%1', Helvetica, Arial, sans-serif\"")
+                           .arg(QFontInfo(QFont()).family().toHtmlEscaped()))
+      .toUtf8();
+}
+
+QByteArray pdfOf(const Picture& picture) {
+  return bytesFrom([&](QIODevice& file) {
+    QPdfWriter writer(&file);
+    writer.setResolution(static_cast<int>(kPixelsPerInch));
+    writer.setPageSize(
+        QPageSize(picture.frame.size / kPixelsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
+    writer.setPageMargins({});
+    writer.setTitle(printable(picture.title));
+    writer.setCreator("Fibra " + qt(version()));
+    paintVectors(writer, picture);
+  });
+}
+
+QByteArray csvOf(const Numbers& numbers) {
+  QByteArray csv;
+  const auto addLine = [&](const auto& values) {
+    QStringList fields;
+    for (const auto& value : values) fields << fieldOf(value);
+    csv += fields.join(',').toUtf8() + '\n';
+  };
+  addLine(numbers.headings);
+  for (const Numbers::Row& row : numbers.rows) addLine(row);
+  // Excel reads UTF-8 only after a byte-order mark, which some other programs take for text.
+  const bool ascii = std::ranges::all_of(csv, [](unsigned char c) { return c < 0x80; });
+  return ascii ? csv : "\xEF\xBB\xBF" + csv;
+}
+
+}  // namespace fibra::gui

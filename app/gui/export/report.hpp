@@ -1,0 +1,17 @@
+#pragma once
+
+#include "fibra/gui/views/subject.hpp"
+
+namespace fibra::gui {
+
+/// What a report says beside the model's options and figures.
+struct ReportFacts {
+  Facts data;
+  Facts result;
+  QString command;  ///< Empty if none can make the model again.
+};
+
+/// One HTML page that needs no other file.
+QByteArray reportOf(const SubjectPtr& model, const ReportFacts& facts, const Job& job = {});
+
+}  // namespace fibra::gui
