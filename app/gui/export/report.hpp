@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/views/subject.hpp"
 
 namespace fibra::gui {
