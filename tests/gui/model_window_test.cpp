@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QSpinBox>
 #include <QTableView>
 #include <QTest>
 
@@ -81,6 +82,18 @@ class ModelWindowTest : public WindowCase {
     const Item& model = user.items().at(1);
     QCOMPARE(textOf(model, "nonneg-modes"), "2,3");
     QVERIFY(model.recipe.arguments.at("seed") == Value(std::int64_t{7}));
+  }
+
+  void theProposedLimitsGoWithTheProposedMethod() {
+    WindowDriver user;
+    user.click("Try the sample");
+    user.click("Decompose…");
+    user.click("Advanced");
+    const int proposed = user.find<QSpinBox>("iters").value();
+    user.pick("method", "Least squares");
+    QCOMPARE_GT(user.find<QSpinBox>("iters").value(), proposed);
+    user.pick("method", "Poisson");
+    QCOMPARE(user.find<QSpinBox>("iters").value(), proposed);
   }
 
   void aSweepSuggestsARankAndAClickOpensItsModelOnce() {

@@ -224,7 +224,7 @@ void DecomposeInputs::adapt() {
   const QString method = method_->currentData().toString();
   const QString proposed = argumentText(proposal_.arguments, "method");
   advice_->setText(method == proposed ? "Proposed. " + qt(proposal_.reason)
-                                      : QString("%1 For this data Fibra proposes %2.")
+                                      : QString("%1 For this data Fibra proposes “%2”.")
                                             .arg(meaningOf(method),
                                                  method_->itemText(method_->findData(proposed))));
   form_->setRowVisible(absent_, !tucker);
@@ -305,6 +305,17 @@ std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
       parameter.choices.push_back({modeKey(modes_, n), modes_[n].title(n)});
   }
   return others;
+}
+
+// The proposed limits on the iterations suit only the proposed method.
+void DecomposeInputs::revise(Arguments& arguments) const {
+  const Arguments& proposed = proposal_.arguments;
+  const bool follows = method_->currentData() == argumentText(proposed, "method");
+  for (const char* name : {"iters", "inner-iters"}) {
+    if (!proposed.contains(name)) continue;
+    const auto limit = arguments.try_emplace(name, proposed.at(name)).first;
+    if (!follows && limit->second == proposed.at(name)) arguments.erase(limit);
+  }
 }
 
 FitRequest DecomposeInputs::request(Arguments arguments) const {

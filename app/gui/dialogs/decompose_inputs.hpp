@@ -22,6 +22,7 @@ class DecomposeInputs : public DialogInputs {
   Check checkFor(const Arguments& arguments) const override;
   Arguments arguments() const override;
   std::optional<std::vector<Parameter>> parameters() const override;
+  void revise(Arguments& arguments) const override;
 
  private:
   DecomposeInputs(const Project& project, const FitRequest& request, Modes modes,

@@ -6,7 +6,7 @@
 namespace fibra::gui {
 namespace {
 
-constexpr std::size_t kMostLabelled = 120;
+constexpr std::size_t kMostLabelled = 300;
 constexpr double kPickRadius = 9;
 
 Chart chartFor(const QRectF& area, const Scatter& scatter) {
@@ -21,14 +21,13 @@ QRectF dotOf(const Chart& chart, const ScatterPoint& point, double side) {
   return {chart.x.pixel(point.x) - side / 2, chart.y.pixel(point.y) - side / 2, side, side};
 }
 
-/// A label goes to the right of its point or else to the left, and covers no other label or any
-/// point that lies further out.
+/// A label goes to the right of its point or else to the left, and covers no other label or point.
 void addLabels(Drawing& drawing, const Chart& chart, const ScatterPlot& plot, const Theme& theme) {
   const auto& all = plot.scatter->points;
   std::vector<ScatterPoint> points(all.begin(), all.begin() + std::min(all.size(), kMostLabelled));
   std::vector<QRectF> taken;
-  taken.reserve(2 * points.size() + 1);
-  for (const ScatterPoint& point : points) taken.push_back(dotOf(chart, point, 4));
+  taken.reserve(all.size() + points.size() + 1);
+  for (const ScatterPoint& point : all) taken.push_back(dotOf(chart, point, 4));
   if (plot.selected) points.insert(points.begin(), *plot.selected);
   for (const ScatterPoint& point : points) {
     const bool selected = plot.selected && plot.selected->index == point.index;

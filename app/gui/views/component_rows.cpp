@@ -11,6 +11,16 @@ constexpr double kRowHeight = 108;
 constexpr double kHeadingWidth = 150;
 constexpr double kColumnGap = 20;
 constexpr std::size_t kMostBins = 400;
+constexpr double kSecondLine = 15;
+
+/// A title that is too wide gives its bins, "(hour of day)", a line of their own.
+QStringList titleLines(const QString& title, double width) {
+  const qsizetype bins = title.lastIndexOf(" (");
+  if (bins <= 0 || textWidth(title, TextStyle::Heading) <= width)
+    return {fitted(title, width, TextStyle::Heading)};
+  return {fitted(title.left(bins), width, TextStyle::Heading),
+          fitted(title.mid(bins + 1), width, TextStyle::Normal)};
+}
 
 }  // namespace
 
@@ -113,7 +123,15 @@ Figure ComponentRows::figure(const Frame& frame) const {
   const Theme& theme = frame.theme;
   const std::vector<Column> columns = layOut(frame);
   const QString above = caption();
-  const QRectF header(0, 0, frame.size.width(), kLineHeight * (above.isEmpty() ? 1 : 2));
+  std::vector<QStringList> titles;
+  titles.reserve(columns.size());
+  for (const Column& column : columns) {
+    titles.push_back(titleLines(subject()->axes[titles.size()].caption(),
+                                column.right - column.left + kColumnGap - 6));
+  }
+  const bool twoLines = std::ranges::max(titles, {}, &QStringList::size).size() > 1;
+  const QRectF header(0, 0, frame.size.width(),
+                      kLineHeight * (above.isEmpty() ? 1 : 2) + (twoLines ? kSecondLine : 0));
   Figure figure;
   figure.extent = {columns.back().right + frame.scroll.x() + kColumnGap - 1,
                    header.height() + kRowHeight * components.size()};
@@ -149,11 +167,12 @@ Figure ComponentRows::figure(const Frame& frame) const {
                              style == TextStyle::Heading ? theme.text : theme.muted, style});
   };
   if (!above.isEmpty()) write(above, {14, 13}, header.width() - 28, TextStyle::Normal);
-  const double y = header.bottom() - 15;
+  const double y = header.bottom() - 15 - (twoLines ? kSecondLine : 0);
   write("Loadings along", {14 - frame.scroll.x(), y}, kHeadingWidth, TextStyle::Normal);
   for (std::size_t n = 0; n < columns.size(); ++n) {
-    write(subject()->axes[n].caption(), {columns[n].left, y},
-          columns[n].right - columns[n].left + kColumnGap - 6, TextStyle::Heading);
+    write(titles[n][0], {columns[n].left, y}, header.width(), TextStyle::Heading);
+    if (titles[n].size() > 1)
+      write(titles[n][1], {columns[n].left, y + kSecondLine}, header.width(), TextStyle::Normal);
   }
   return figure;
 }

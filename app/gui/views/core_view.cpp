@@ -123,7 +123,7 @@ void addSlab(Figure& figure, const QRectF& tile, const SubjectPtr& model,
   const std::vector<Index> position = positionOf(model->item.tuckerRanks, slab.first);
   for (std::size_t n = 0; n < position.size(); ++n) {
     if (n != slabs->across && n != slabs->down)
-      others << fitted(model->axes[n].title, 48) + ' ' + countText(position[n] + 1);
+      others << fitted(model->axes[n].title, 48) + ": " + countText(position[n] + 1);
   }
   Drawing& drawing = figure.drawing;
   drawing.add(Label{fitted(others.join(", "), tile.width() - 12),

@@ -27,7 +27,9 @@ class EntriesView : public ListView {
  public:
   using ListView::ListView;
 
-  QString hint() const override { return "Click an entry to select it."; }
+  QString hint() const override {
+    return "Choose the component above. Click an entry to select it.";
+  }
 
   Task prepare(const Frame& /*frame*/) override {
     const std::size_t component = selection().componentOf(subject()->item).value_or(0);

@@ -85,7 +85,7 @@ void addMap(Figure& figure, const QRectF& tile, const std::shared_ptr<const Fact
              {axis.title, axis.label(loading.index)},
              {"Loading", numberText(loading.value, 4)}},
             chart.between(*r, *r + 1.0, bins.beginOf(*bin), bins.endOf(*bin)),
-            {*r, {{map->mode, loading.index}}}};
+            {r, {{map->mode, loading.index}}}};
     if (bins.width > 1) {
       hit.facts.emplace_back("Strongest of", axis.rangeLabel(bins.beginOf(*bin), bins.endOf(*bin)));
     }

@@ -34,9 +34,14 @@ Ticks ticksOf(const ModeAxis& axis, const Scale& scale) {
          scale.pixel(0.5), scale.pixel(last + 0.5)},
         axis.labelWidth() + 16);
   }
-  Ticks ticks = axis.ticks(scale, true);
-  for (Tick& tick : ticks)
-    tick.pixel = scale.pixel(placeOf(axis, static_cast<Index>(scale.value(tick.pixel))));
+  // Over several years there is no room for "Jul 2013", so the year stands for its January.
+  const bool years = axis.kind == ModeKind::Dates && axis.caption() == axis.title;
+  const Scale roomy{scale.from, scale.to, 0, scale.pixels() * (years ? 1.8 : 1)};
+  Ticks ticks = axis.ticks(roomy, true);
+  for (auto& [pixel, text] : ticks) {
+    pixel = scale.pixel(placeOf(axis, static_cast<Index>(roomy.value(pixel))));
+    if (years && text.count(' ') == 1) text = text.startsWith("Jan") ? text.mid(4) : text.left(3);
+  }
   return ticks;
 }
 
@@ -72,7 +77,7 @@ void addProfile(Figure& figure, const QRectF& area, const LoadingPlot& plot, con
   };
   Drawing& drawing = figure.drawing;
   drawLeftAxis(drawing, chart.area, {}, {}, 0, theme);
-  drawBottomAxis(drawing, chart.area, ticksOf(plot.axis, chart.x), {}, theme, 11);
+  drawBottomAxis(drawing, chart.area, ticksOf(plot.axis, chart.x), {}, theme, 15);
   if (plot.marked) drawSelectedBand(drawing, columnAt(plot.marked->index), theme);
   // What is less than half a pixel from zero is drawn as zero.
   const double least = (high - low) / chart.area.height() / 2;
@@ -82,7 +87,7 @@ void addProfile(Figure& figure, const QRectF& area, const LoadingPlot& plot, con
     if (low < -12 * least) drawing.add(Label{"0", zero - QPointF(3, 0), kLeftOf, theme.muted});
   }
 
-  Line curve{{}, theme.component(plot.component), 1.2};
+  Line curve{{}, theme.component(plot.component), plot.other ? 3 : 1.2};
   Line other{{}, theme.text};
   std::vector<double> heights;
   for (const auto& [index, value] : loadings) {
