@@ -7,7 +7,7 @@ namespace fibra {
 namespace {
 
 [[noreturn]] void lacks(const std::string& method) {
-  throw Error("This device has no kernels for " + method + ".");
+  throw DoesNotFit("This device has no kernels for " + method + ".");
 }
 
 }  // namespace

@@ -83,6 +83,11 @@ void testProducts(const Multiplier& candidate, const Multiplier& trusted, Precis
 void testMethods(const Backend& candidate, const Backend& trusted) {
   const TensorPtr matrix = randomTensor({2, 700}, 2200, Spread::Uniform, 4);
   const TensorPtr tensor = randomTensor({3, 20, 40}, 600, Spread::Skewed, 5);
+  try {
+    candidate.planEntries(tensor->shape(), tensor->entryCount(), EntryUse::Poisson, {});
+  } catch (const DoesNotFit&) {
+    return;  // A back end may have only the kernels of CP-ALS.
+  }
   compareNonNegative(candidate, trusted, tensor, {.rank = 2});
   comparePoisson(candidate, trusted, tensor, {.rank = 2, .precision = Precision::Float32});
   compareRowSolves(candidate, trusted, matrix, {.rank = 2});

@@ -21,7 +21,7 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; max-width: 1040px;
 h1 { margin-bottom: 0.1em } h2 { font-size: 1.15em; margin: 1.6em 0 0.4em; border-bottom: 1px solid #d5dae3 }
 .facts { display: flex; flex-wrap: wrap; gap: 0 2em } .facts section { flex: 1 1 18em }
 th, td { text-align: left; vertical-align: top; padding: 0.1em 1em 0.1em 0; overflow-wrap: anywhere }
-th { font-weight: normal; color: #5f6b7e; overflow-wrap: normal } .muted { color: #5f6b7e } .warning { color: #9a4e00 }
+th { font-weight: normal; color: #5f6b7e; white-space: nowrap } .muted { color: #5f6b7e } .warning { color: #9a4e00 }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #f4f6f9; padding: 0.7em }
 svg { width: 100%; height: auto } section { break-inside: avoid }
 </style>
@@ -34,7 +34,7 @@ constexpr std::array<std::pair<const char*, const char*>, 6> kCaptions{{
     {"Components", "Each component's loadings along every mode."},
     {"Factors", "All loadings, relative to the peak of their column."},
     {"Fit", "The course of the start that was kept."},
-    {"Residuals", "What the model explains least."},
+    {"Residuals", "The top of the list of what the model explains least."},
 }};
 
 /// All text goes through here, and so stays text.
@@ -91,12 +91,13 @@ QString figureSection(const Tab& tab, const QString& caption, const SubjectPtr& 
                       const Job& job) {
   job.report({("Drawing " + tab.name).toStdString()});
   const std::unique_ptr<View> view = tab.make(model, {});
-  Picture picture = pictureOf(*view, tab.name, {kFigureSize, Theme::of(false)}, true, job);
+  Picture picture =
+      pictureOf(*view, tab.name, {kFigureSize, Theme::of(false)}, tab.name != "Residuals", job);
   if (tab.name == "Components" && picture.figure.extent.height() > 0)
     picture.frame.size.setHeight(picture.figure.extent.height());
   QString svg = svgOf(picture);
   // The figures of a page share its identifiers.
-  svg.replace("id=\"clippath", "id=\"" + tab.name).replace("\"url(#clippath", "\"url(#" + tab.name);
+  svg.replace("id=\"clipPath", "id=\"" + tab.name).replace("\"url(#clipPath", "\"url(#" + tab.name);
   return section(tab.name, element("p", caption, "muted") + svg.mid(svg.indexOf("<svg")) +
                                (tab.name == "Ranks" ? tableOf(view->numbers(picture.frame)) : ""));
 }
@@ -114,9 +115,14 @@ QByteArray reportOf(const SubjectPtr& model, const ReportFacts& facts, const Job
                          "muted");
   if (item.sweep) html += element("p", qt(item.sweep->reason));
   for (const std::string& warning : item.warnings) html += element("p", qt(warning), "warning");
+  const Facts options = optionsOf(item);
+  Facts result = facts.result;
+  std::erase_if(result, [&](const auto& fact) {
+    return std::ranges::count(options, fact.first, &Facts::value_type::first) > 0;
+  });
   html += "<div class=\"facts\">" + factSection("Data", facts.data) +
-          factSection("Method and options", optionsOf(item)) +
-          factSection("Result and diagnostics", facts.result) + "</div>\n";
+          factSection("Method and options", options) +
+          factSection("Result and diagnostics", result) + "</div>\n";
   for (const Tab& tab : tabsOf(item, model->relatives)) {
     for (const auto& [name, caption] : kCaptions) {
       if (tab.name == name) html += figureSection(tab, caption, model, job);
