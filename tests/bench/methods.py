@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import statistics
 import sys
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from programs import execute, numbers, steady
 POISSON_INPUTS = ("flights3m", "short4", "mid3", "long3")
 LEAST_SQUARES_INPUTS = ("flights3m", "mid3", "long3")
 INNER = 10
-OUTER = 2
+OUTER = 1
 TUCKER_RANK = 16
 
 
@@ -30,15 +31,16 @@ def fibra(options: argparse.Namespace, *arguments: object) -> tuple[Any, float]:
 def inner_iteration_of_fibra(tensor: Path, options: argparse.Namespace) -> float:
     flags = ["--method", "poisson", "--iters", OUTER, "--inner-iters", INNER]
     result, _ = fibra(options, "cp", tensor, "--rank", options.rank, *flags)
-    if result["log_likelihoods"] != sorted(result["log_likelihoods"]):
-        sys.exit(f"{tensor}: the likelihood fell.")
+    facts, _, _ = execute([options.build / "bin/fibra-cli", "info", tensor, "--json"], 1)
+    if not math.isclose(sum(result["weights"]), json.loads(facts)["sum"], rel_tol=1e-6):
+        sys.exit(f"{tensor}: the model's counts do not add up to the data's.")
     print(f"{tensor.stem}: Fibra's log-likelihood {result['log_likelihood']:.5e}", file=sys.stderr)
     return float(sum(result["iteration_seconds"]) / result["inner_iterations"])
 
 
 def inner_iteration_of_alto(program: Path, tensor: Path, options: argparse.Namespace) -> float:
     command = [program, "-i", tensor, "-r", options.rank, "-m", OUTER, "-n", INNER, "-e", "1e-300"]
-    output, _, _ = execute([*command, "-x", 1], options.threads)
+    output, _, _ = execute([*command, "-x", 1, "-l", "APR"], options.threads)
     likelihood = numbers(r"Final log-likelihood = (\S+)", output)[0]
     print(f"{tensor.stem}: ALTO's log-likelihood {likelihood:.5e}", file=sys.stderr)
     seconds = numbers(r"main iteration time += (\S+)", output)[0]
