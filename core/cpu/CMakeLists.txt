@@ -6,7 +6,7 @@ fibra_layer(cpu
           sorted_layout.cpp split_layout.cpp tuples.hpp tuples.cpp
           factor_tables.hpp factor_tables.cpp
           # Poisson CP, unknown cells and Tucker
-          entry_kernels.hpp entry_kernels.cpp entry_workspace.cpp
+          entry_kernels.hpp entry_workspace.cpp poisson_kernels.cpp simd_packs.hpp solve_kernels.cpp
           tucker_kernels.hpp tucker_kernels.cpp tucker_workspace.cpp
           # Products
           dense_kernels.hpp dense_kernels.cpp dense_product.cpp eigen_product.cpp

@@ -35,7 +35,7 @@ struct PoissonPass {
 };
 
 template <class T>
-struct EntryKernels {
+struct PoissonKernels {
   void (*poissonRows)(const Products<T>& products, const std::uint64_t* offsets, std::size_t rows,
                       const PoissonPass<T>& pass, Pack<T>& pack);
   /// `phi` = Σ x π / max(b · π, floor)
@@ -44,7 +44,10 @@ struct EntryKernels {
   /// Adds to the three `EntrySums`, for the model b · π. Without a floor, not to the logarithms'.
   void (*addEntrySums)(const Products<T>& products, EntryRange entries, const T* b, double floor,
                        Pack<T>& pack, double* sums);
+};
 
+template <class T>
+struct SolveKernels {
   /// Adds the upper triangle of Σ π πᵀ to `system`, and Σ x π to the row after it.
   void (*addNormalEquations)(const Products<T>& products, EntryRange entries, Pack<double>& pack,
                              double* system);
@@ -59,6 +62,8 @@ struct EntryKernels {
 
 /// For the best instruction set that this processor has.
 template <class T>
-EntryKernels<T> entryKernels();
+PoissonKernels<T> poissonKernels();
+template <class T>
+SolveKernels<T> solveKernels();
 
 }  // namespace fibra::cpu

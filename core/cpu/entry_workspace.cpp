@@ -62,7 +62,7 @@ class Workspace final : public EntryWorkspace {
                         b[r] = static_cast<T>(factors_.data(0)[i * stride + r] * weights[r]);
                       const EntryRange own{std::max(entries.begin, copy.offsets()[i]),
                                            std::min(entries.end, copy.offsets()[i + 1])};
-                      kernels_.addEntrySums(products, own, b.data(), logFloor, pack, sums);
+                      poisson_.addEntrySums(products, own, b.data(), logFloor, pack, sums);
                     }
                   });
                 });
@@ -118,15 +118,15 @@ class Workspace final : public EntryWorkspace {
                     Buffer<double> system =
                         copy.sumPieces(task, size, [&](EntryRange entries, double* part) {
                           Pack<double> pack(kChunkEntries, stride);
-                          kernels_.addNormalEquations(products, entries, pack, part);
+                          solver_.addNormalEquations(products, entries, pack, part);
                         });
-                    return kernels_.solveSystem(system.data(), rank, stride, solve, u);
+                    return solver_.solveSystem(system.data(), rank, stride, solve, u);
                   }
                   Pack<double> pack(kChunkEntries, stride);
                   Buffer<double> system(size);
-                  kernels_.solveRows(products, copy.offsets() + task.firstRow,
-                                     task.endRow - task.firstRow, rank, solve, pack, system.data(),
-                                     u);
+                  solver_.solveRows(products, copy.offsets() + task.firstRow,
+                                    task.endRow - task.firstRow, rank, solve, pack, system.data(),
+                                    u);
                 });
   }
 
@@ -193,7 +193,7 @@ class Workspace final : public EntryWorkspace {
                     };
                   }
                   Pack<T> pack(longest, stride);
-                  kernels_.poissonRows(products, offsets + task.firstRow,
+                  poisson_.poissonRows(products, offsets + task.firstRow,
                                        task.endRow - task.firstRow, pass, pack);
                   std::ranges::copy(own, violations.row(index).begin());
                 });
@@ -209,7 +209,7 @@ class Workspace final : public EntryWorkspace {
     const Buffer<double> sums = copy.sumPieces(task, stride, [&](EntryRange entries, double* part) {
       Pack<T> pack(kChunkEntries, stride);
       Buffer<T> own(stride);
-      kernels_.sumRatios(products, entries, b, floor, pack, own.data());
+      poisson_.sumRatios(products, entries, b, floor, pack, own.data());
       std::ranges::copy(own, part);
     });
     for (std::size_t c = 0; c < stride; ++c) phi[c] = static_cast<T>(sums[c]);
@@ -233,7 +233,8 @@ class Workspace final : public EntryWorkspace {
   }
 
   LayoutSetup<T> setup_;
-  EntryKernels<T> kernels_ = entryKernels<T>();
+  PoissonKernels<T> poisson_ = poissonKernels<T>();
+  SolveKernels<T> solver_ = solveKernels<T>();
   EntryUse use_;
   MemoryPlan plan_;
   FactorTables<T> factors_;

@@ -24,9 +24,9 @@ struct ModelMatch {
 };
 
 /// Pairs the components so that the score is highest. Rows are matched by their labels where both
-/// models have some, else by position. A mode is left out if it is `skipped`, or if the models share
-/// no labels there or differ in length without labels. Throws if their orders differ or no mode is
-/// left.
+/// models have some, else by position. A mode is left out if it is `skipped`, or if the models
+/// share no labels there or differ in length without labels. Throws if their orders differ or no
+/// mode is left.
 ModelMatch matchModels(const CpModel& first, const CpModel& second,
                        std::optional<std::size_t> skipped = {}, const Job& job = {});
 

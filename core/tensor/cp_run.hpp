@@ -56,9 +56,9 @@ struct CpRun {
   bool absentUnknown = false;  ///< Then the fits are over the stored entries.
 
   std::optional<double> logLikelihood{};  ///< Poisson: Σ x log m − Σ m. It picks the best start.
-  std::vector<double> logLikelihoods{};       ///< Poisson: beside `fits`.
+  std::vector<double> logLikelihoods{};   ///< Poisson: beside `fits`.
   std::vector<double> startLogLikelihoods{};  ///< Poisson: beside `startFits`.
-  std::uint64_t innerIterations = 0;          ///< Poisson: of all modes, in the start that was kept.
+  std::uint64_t innerIterations = 0;  ///< Poisson: of all modes, in the start that was kept.
 
   std::optional<HeldOut> heldOut{};
   std::optional<double> coreConsistency{};  ///< Up to 100.

@@ -34,7 +34,9 @@ MakeTensor edited(const MakeTensor& make,
   };
 }
 
-const char* nameOf(Precision precision) { return precision == Precision::Float64 ? "FP64" : "FP32"; }
+const char* nameOf(Precision precision) {
+  return precision == Precision::Float64 ? "FP64" : "FP32";
+}
 
 class Builder {
  public:
@@ -52,14 +54,14 @@ class Builder {
 
   /// Adds a case for each of the other CP methods, in one precision.
   void addMethods(const std::string& name, const MakeTensor& make, const CpSetup& setup) {
-    for (const auto& [method, compare] : {std::pair{"non-negative", &compareNonNegative},
-                                          std::pair{"Poisson", &comparePoisson},
-                                          std::pair{"row solves", &compareRowSolves}}) {
-      cases.push_back({formatted("{}, {}, rank {}, {}", method, name, setup.rank,
-                                 nameOf(setup.precision)),
-                       [=](const Backend& backend) {
-                         compare(backend, *makeReferenceBackend(), make(), setup);
-                       }});
+    for (const auto& [method, compare] :
+         {std::pair{"non-negative", &compareNonNegative}, std::pair{"Poisson", &comparePoisson},
+          std::pair{"row solves", &compareRowSolves}}) {
+      cases.push_back(
+          {formatted("{}, {}, rank {}, {}", method, name, setup.rank, nameOf(setup.precision)),
+           [=](const Backend& backend) {
+             compare(backend, *makeReferenceBackend(), make(), setup);
+           }});
     }
   }
 
