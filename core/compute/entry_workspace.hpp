@@ -18,9 +18,8 @@ struct EntrySums {
 /// 1. Where the mode's last Φ was above 1 and the factor is below `stuckBelow`, add `lift` to it.
 ///    There is no last Φ after `setFactor`.
 /// 2. B = the factor, with column r times `weights[r]`.
-/// 3. Up to `innerIterations` times: Φ(i, :) = Σ over row i's entries of x_e π_e / max(B(i, :) ·
-/// π_e,
-///    `floor`). Stop if the violation, the largest |min(B / valueScale, 1 − Φ)| over all rows and
+/// 3. Up to `innerIterations` times: Φ(i, :) = Σ x_e π_e / max(B(i, :) · π_e, `floor`) over row i's
+///    entries. Stop if the violation, the largest |min(B / valueScale, 1 − Φ)| over all rows and
 ///    columns, is below `tolerance`. Otherwise B = B ∘ Φ.
 /// 4. The factor becomes B with each column over its sum; a column that sums to 0 stays.
 struct PoissonStep {

@@ -241,6 +241,26 @@ class ModelWindowTest : public WindowCase {
     user.click("Show its source rows…");
     user.waitForText("sourceRows", "has changed");
   }
+
+  void aFigureAndAReportAreExported() {
+    WindowDriver user;
+    openPlanted(user);
+    user.decompose(2);
+    user.click("Export Figure…");
+    user.pick("format", "PNG");
+    user.find<QSpinBox>("width").setValue(1500);
+    user.find<QSpinBox>("height").setValue(900);
+    user.waitForText("parameters", "1,500 × 900 pixels");
+    user.click("Save…");
+    user.pickFile(scratch().path("figure.png"));
+    user.settle();
+    QCOMPARE(QImage(qt(scratch().path("figure.png").string())).size(), QSize(1500, 900));
+
+    user.choose("Export Report");
+    user.pickFile(scratch().path("report.html"));
+    user.settle();
+    VERIFY_CONTAINS(contentsOf(scratch().path("report.html")), "<pre>fibra-cli cp ");
+  }
 };
 
 int main(int argc, char** argv) { return WindowCase::run<ModelWindowTest>(argc, argv); }
