@@ -201,24 +201,28 @@ class DataWindowTest : public WindowCase {
   void everyFormatOnOfferIsWrittenUnderItsOwnExtension() {
     WindowDriver user;
     user.open(sales());
+    std::filesystem::path archive;
     for (const bool model : {false, true}) {
       if (model) user.decompose(2);
       const auto formats = outputFormats(user.items().back());
       QCOMPARE_GE(formats.size(), 5U);
       for (const OutputFormat& format : formats) {
         user.click("Export…");
-        user.type("fileNameEdit", qt(scratch().path(model ? "fit.x" : "out.x").string()));
+        // The dialog lists and completes names in the background, so no other file has this stem.
+        const std::string stem = "out" + std::to_string(user.window().jobs().all().size()) + "z";
+        user.find<QLineEdit>("fileNameEdit").setText(qt(scratch().path(stem + ".x").string()));
         pickFilter(user, ".fibra)");
         pickFilter(user, qt("*" + format.extension + ')'));
-        const auto path = scratch().path((model ? "fit" : "out") + format.extension);
+        const auto path = scratch().path(stem + format.extension);
         QCOMPARE(pathOf(user.find<QLineEdit>("fileNameEdit").text()).filename(), path.filename());
+        if (!model && format.extension == ".npz") archive = path;
         user.pickFile(path);
         user.settle();
         QCOMPARE(user.window().jobs().all().rbegin()->second.state, JobState::Finished);
         QVERIFY2(std::filesystem::exists(path), path.string().c_str());
       }
     }
-    user.open(scratch().path("out.npz"));
+    user.open(archive);
     QCOMPARE(textOf(*user.items().back().tensor()), textOf(*user.items()[0].tensor()));
   }
 
