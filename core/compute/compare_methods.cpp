@@ -93,10 +93,14 @@ double comparePoissonStep(const Pair<EntryWorkspace>& pair, std::size_t mode, Po
 
 TensorPtr magnitudesOf(const SparseTensor& tensor) {
   Coordinates entries(tensor.order());
-  for (std::size_t n = 0; n < tensor.order(); ++n)
+  entries.values.resize(tensor.entryCount());
+  std::ranges::transform(tensor.values(), entries.values.begin(),
+                         [](double value) { return std::abs(value); });
+  for (std::size_t n = 0; !tensor.isFull() && n < tensor.order(); ++n)
     entries.indices[n].assign(tensor.indices(n).begin(), tensor.indices(n).end());
-  for (const double value : tensor.values()) entries.values.push_back(std::abs(value));
-  return std::make_shared<const SparseTensor>(tensor.modes(), std::move(entries));
+  return std::make_shared<const SparseTensor>(
+      tensor.isFull() ? SparseTensor::full(tensor.modes(), std::move(entries.values))
+                      : SparseTensor(tensor.modes(), std::move(entries)));
 }
 
 MemoryPlan compareNonNegative(const Backend& candidate, const Backend& trusted,

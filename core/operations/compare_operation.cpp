@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/compare_products.hpp"
 #include "fibra/operations/cp_operation.hpp"
 
@@ -39,21 +40,6 @@ std::pair<double, double> differenceOf(const Item& result, const Item& first, Pr
           productTolerance(precision)};
 }
 
-Item magnitudesOf(const Item& item) {
-  const SparseTensor& tensor = *item.tensor();
-  Coordinates entries(tensor.order());
-  entries.values.resize(tensor.entryCount());
-  std::ranges::transform(tensor.values(), entries.values.begin(),
-                         [](double value) { return std::abs(value); });
-  for (std::size_t n = 0; !tensor.isFull() && n < tensor.order(); ++n) {
-    entries.indices[n].assign(tensor.indices(n).begin(), tensor.indices(n).end());
-  }
-  return makeDataItem(
-      item.name, std::make_shared<const SparseTensor>(
-                     tensor.isFull() ? SparseTensor::full(tensor.modes(), std::move(entries.values))
-                                     : SparseTensor(tensor.modes(), std::move(entries))));
-}
-
 class Comparison {
  public:
   Comparison(const Recipe& recipe, std::span<const Operand> operands) : recipe_(recipe) {
@@ -85,7 +71,8 @@ class Comparison {
     // Rounding follows the size of the terms, |A| · |B|, even where their sums cancel.
     std::vector<Operand> magnitudes(operands_.size());
     std::ranges::transform(operands_, magnitudes.begin(), [](const Operand& operand) {
-      return magnitudesOf(std::get<Item>(operand));
+      const Item& item = std::get<Item>(operand);
+      return makeDataItem(item.name, magnitudesOf(*item.tensor()));
     });
     termScale_ =
         runProduct(*product_, magnitudes, arguments, devices, job).dataFacts()->statistics.maximum;
