@@ -1,5 +1,7 @@
 #include "fibra/compute/backend.hpp"
 
+#include <algorithm>
+
 #include "fibra/compute/entry_workspace.hpp"
 #include "fibra/compute/tucker_workspace.hpp"
 
@@ -38,6 +40,20 @@ std::unique_ptr<TuckerWorkspace> Backend::prepareTucker(const TensorPtr& /*tenso
                                                         const TuckerSetup& /*setup*/,
                                                         const Job& /*job*/) const {
   lacks("Tucker");
+}
+
+MemoryPlan Backend::mttkrp(const TensorPtr& tensor, std::size_t mode,
+                           std::span<const DenseView> factors, std::span<double> result,
+                           const ProductSetup& setup, const Job& job) const {
+  const std::size_t rank = factors[mode].columns;
+  const auto workspace = prepareCp(tensor, {rank, setup.precision, 1, setup.memoryLimit}, job);
+  for (std::size_t n = 0; n < factors.size(); ++n) {
+    Matrix factor(tensor->length(n), rank);
+    if (n != mode) std::copy_n(factors[n].values, factor.values().size(), factor.values().begin());
+    workspace->setFactor(n, factor);
+  }
+  std::ranges::copy(workspace->mttkrp(mode).values(), result.begin());
+  return workspace->plan();
 }
 
 }  // namespace fibra

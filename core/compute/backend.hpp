@@ -119,6 +119,13 @@ class Backend {
                                                          const TuckerSetup& setup,
                                                          const Job& job) const;
 
+  /// One MTTKRP, for a tensor that `prepareCp` takes. There is a factor for each mode; of the one
+  /// for `mode` only the columns are read. `result` is that mode's length × those, row-major.
+  /// Unless a back end has a quicker way, this prepares a workspace.
+  virtual MemoryPlan mttkrp(const TensorPtr& tensor, std::size_t mode,
+                            std::span<const DenseView> factors, std::span<double> result,
+                            const ProductSetup& setup, const Job& job) const;
+
   /// Lives as long as the back end. Null for one that only decomposes.
   virtual const Multiplier* multiplier() const { return nullptr; }
   /// The ways in which it can be made to compute a kernel, for comparing them with its own choice.

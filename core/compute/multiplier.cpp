@@ -22,4 +22,15 @@ ProductSizes denseSizes(std::uint64_t aRows, std::uint64_t aColumns, bool transp
   return sizes;
 }
 
+MemoryPlan Multiplier::planMasked(const ProductSizes& /*sizes*/, std::uint64_t /*maskEntries*/,
+                                  const ProductSetup& /*setup*/) const {
+  throw DoesNotFit("This device has no kernel for a masked SpGEMM.");
+}
+
+MemoryPlan Multiplier::multiplyMasked(const SparseView& /*mask*/, const SparseView& /*x*/,
+                                      const SparseView& /*y*/, std::span<double> /*out*/,
+                                      const ProductSetup& setup, const Job& /*job*/) const {
+  return Multiplier::planMasked({}, 0, setup);
+}
+
 }  // namespace fibra

@@ -105,6 +105,15 @@ class Multiplier {
   /// `c` = A · B or Aᵀ · B, row-major, by the kernel of `denseSizes`. A and B may be one matrix.
   virtual MemoryPlan multiply(DenseView a, bool transposeA, DenseView b, std::span<double> c,
                               const ProductSetup& setup, const Job& job) const = 0;
+
+  /// Masked SpGEMM, as an SDDMM of sparse operands: `out[e]` = `mask`[e] · ⟨`x`[i, :], `y`[j, :]⟩
+  /// for the entry e at (i, j). Where the two rows share no column, it is 0. `sizes` are those of
+  /// X · Yᵀ. A multiplier that lacks the kernel throws `DoesNotFit`.
+  virtual MemoryPlan planMasked(const ProductSizes& sizes, std::uint64_t maskEntries,
+                                const ProductSetup& setup) const;
+  virtual MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x,
+                                    const SparseView& y, std::span<double> out,
+                                    const ProductSetup& setup, const Job& job) const;
 };
 
 }  // namespace fibra

@@ -1,5 +1,5 @@
 fibra_layer(cpu
-  SOURCES ceilings.hpp ceilings.cpp cpu_backend.hpp cpu_backend.cpp simd_targets.hpp simd_tiles.hpp
+  SOURCES ceilings.hpp ceilings.cpp cpu_backend.hpp cpu_backend.cpp simd_tiles.hpp
           # CP
           cpu_workspace.hpp cpu_workspace.cpp kernels.hpp kernels.cpp layout.hpp
           layout_choice.hpp layout_choice.cpp lean_layout.cpp row_sums.hpp row_sums.cpp

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fibra/cpu/simd_targets.hpp"
+#include "fibra/base/simd_targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels.cpp"
 #include <hwy/foreach_target.h>

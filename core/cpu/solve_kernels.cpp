@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fibra/cpu/simd_targets.hpp"
+#include "fibra/base/simd_targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solve_kernels.cpp"
 #include <hwy/foreach_target.h>

@@ -7,7 +7,10 @@
 namespace fibra {
 
 Devices::Devices(BackendPtr cpu, std::function<BackendPtr()> openGpu)
-    : cpu_(std::move(cpu)), openGpu_(std::move(openGpu)) {}
+    : Devices(std::move(cpu), std::move(openGpu), "") {}
+
+Devices::Devices(BackendPtr cpu, std::function<BackendPtr()> openGpu, std::string mpiProgram)
+    : cpu_(std::move(cpu)), openGpu_(std::move(openGpu)), mpiProgram_(std::move(mpiProgram)) {}
 
 const GpuStatus& Devices::gpu() const {
   std::call_once(opened_, [this] {

@@ -19,7 +19,10 @@ class Devices {
  public:
   /// `openGpu` throws an `Error` that says why, if there is no GPU.
   Devices(BackendPtr cpu, std::function<BackendPtr()> openGpu);
+  /// `mpiProgram` is the path of the program that a job of several processes starts.
+  Devices(BackendPtr cpu, std::function<BackendPtr()> openGpu, std::string mpiProgram);
 
+  const std::string& mpiProgram() const { return mpiProgram_; }
   const BackendPtr& cpu() const { return cpu_; }
   /// The first call opens the GPU and tests it against the CPU, which can take a second.
   const GpuStatus& gpu() const;
@@ -30,6 +33,7 @@ class Devices {
  private:
   BackendPtr cpu_;
   std::function<BackendPtr()> openGpu_;
+  std::string mpiProgram_;
   mutable std::once_flag opened_;
   mutable GpuStatus gpu_;
   mutable std::mutex measuring_;

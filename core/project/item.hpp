@@ -32,6 +32,8 @@ struct ModelFacts {
   std::optional<CpRun> run;     ///< Absent for a model that was read from a file.
 };
 
+struct ClusterRun;
+struct ExpressionRun;
 class ItemContent;
 class SweepContent;
 class TimelineContent;
@@ -60,6 +62,8 @@ struct Item {
   std::shared_ptr<const SweepContent> sweepContent{};
   /// What the user calls a CP model's first components. Empty where one has no name.
   std::vector<std::string> componentNames{};
+  std::shared_ptr<const ExpressionRun> expression{};  ///< Set for the result of an expression.
+  std::shared_ptr<const ClusterRun> cluster{};  ///< Set if several processes computed it.
 
   bool isTucker() const { return !tuckerRanks.empty(); }
   bool isCpModel() const { return modelFacts() != nullptr && !isTucker(); }

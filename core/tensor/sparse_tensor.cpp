@@ -100,38 +100,54 @@ void Coordinates::add(std::span<const Index> position, double value) {
   values.push_back(value);
 }
 
-/// Made on one thread: a parallel loop could take up a task that waits for the same flag.
-struct SparseTensor::Derived {
-  std::array<std::once_flag, kMaxOrder> indicesMade;
-  std::array<Buffer<Index>, kMaxOrder> indices;
+/// What is implied is made on one thread: a parallel loop could take up a task that waits for the
+/// same flag.
+struct SparseTensor::Positions {
+  std::vector<Buffer<Index>> stored;
+  std::array<std::once_flag, kMaxOrder> impliedMade;
+  std::array<Buffer<Index>, kMaxOrder> implied;
   std::once_flag offsetsMade;
   Buffer<std::uint64_t> offsets;
 };
 
-SparseTensor::SparseTensor(Modes modes, Coordinates entries, std::shared_ptr<Derived> derived)
-    : modes_(std::move(modes)), entries_(std::move(entries)), derived_(std::move(derived)) {
+std::shared_ptr<SparseTensor::Positions> SparseTensor::positionsOf(
+    std::vector<Buffer<Index>> indices) {
+  auto positions = std::make_shared<Positions>();
+  positions->stored = std::move(indices);
+  return positions;
+}
+
+SparseTensor::SparseTensor(Modes modes, std::shared_ptr<Positions> positions, Buffer<double> values)
+    : modes_(std::move(modes)),
+      positions_(std::move(positions)),
+      ownValues_(std::make_shared<const Buffer<double>>(std::move(values))),
+      indices_(positions_->stored.begin(), positions_->stored.end()),
+      values_(*ownValues_) {
   checkModes(modes_);
 }
 
 SparseTensor::SparseTensor(Modes modes, Coordinates entries, const Job& job)
-    : SparseTensor(std::move(modes), std::move(entries), std::make_shared<Derived>()) {
-  checkSizes(modes_, entries_);
+    : SparseTensor(ordered(std::move(modes), std::move(entries), job)) {}
+
+SparseTensor SparseTensor::ordered(Modes modes, Coordinates entries, const Job& job) {
+  checkModes(modes);
+  checkSizes(modes, entries);
   Survey found;
-  survey(modes_, entries_, found);
+  survey(modes, entries, found);
   if (found.unsorted) {
     job.report({.activity = "Sorting"});
-    sortEntries(entries_, job);
+    sortEntries(entries, job);
   }
-  if (found.unsorted || found.repeats) sumRepeats(entries_);
+  if (found.unsorted || found.repeats) sumRepeats(entries);
+  return {std::move(modes), positionsOf(std::move(entries.indices)), std::move(entries.values)};
 }
 
 SparseTensor SparseTensor::full(Modes modes, Buffer<double> values) {
   if (values.size() != cellsOf(shapeOf(modes))) {
     throw Error("A full tensor needs one value for each cell.");
   }
-  Coordinates entries(modes.size());
-  entries.values = std::move(values);
-  return {std::move(modes), std::move(entries), std::make_shared<Derived>()};
+  auto positions = positionsOf(std::vector<Buffer<Index>>(modes.size()));
+  return {std::move(modes), std::move(positions), std::move(values)};
 }
 
 SparseTensor SparseTensor::fromRows(Modes modes, CompressedRows rows) {
@@ -140,18 +156,36 @@ SparseTensor SparseTensor::fromRows(Modes modes, CompressedRows rows) {
       rows.indices.size() != rows.values.size()) {
     throw Error("The rows do not have the sizes of the matrix.");
   }
-  Coordinates entries(2);
-  entries.indices[1] = std::move(rows.indices);
-  entries.values = std::move(rows.values);
-  auto derived = std::make_shared<Derived>();
-  std::call_once(derived->offsetsMade, [&] { derived->offsets = std::move(rows.offsets); });
-  return {std::move(modes), std::move(entries), std::move(derived)};
+  std::vector<Buffer<Index>> indices(2);
+  indices[1] = std::move(rows.indices);
+  auto positions = positionsOf(std::move(indices));
+  std::call_once(positions->offsetsMade, [&] { positions->offsets = std::move(rows.offsets); });
+  return {std::move(modes), std::move(positions), std::move(rows.values)};
+}
+
+SparseTensor SparseTensor::withModes(Modes modes) const {
+  checkModes(modes);
+  SparseTensor other = *this;
+  if (shapeOf(modes) != shape()) {
+    if (!isFull() || cellsOf(shapeOf(modes)) != entryCount()) {
+      throw Error("The modes do not have the sizes of the tensor.");
+    }
+    other.positions_ = positionsOf(std::vector<Buffer<Index>>(modes.size()));
+    other.indices_.assign(modes.size(), {});
+  }
+  other.modes_ = std::move(modes);
+  return other;
+}
+
+SparseTensor SparseTensor::withValues(Buffer<double> values) const {
+  if (values.size() != entryCount()) throw Error("Each entry needs one value.");
+  return {modes_, positions_, std::move(values)};
 }
 
 std::span<const Index> SparseTensor::impliedIndices(std::size_t mode) const {
   if (entryCount() == 0) return {};
-  Buffer<Index>& indices = derived_->indices[mode];
-  std::call_once(derived_->indicesMade[mode], [&] {
+  Buffer<Index>& indices = positions_->implied[mode];
+  std::call_once(positions_->impliedMade[mode], [&] {
     indices.resize(entryCount());
     if (mode == 0) {
       const auto offsets = sliceOffsets();
@@ -172,13 +206,13 @@ std::span<const Index> SparseTensor::impliedIndices(std::size_t mode) const {
 }
 
 std::span<const std::uint64_t> SparseTensor::sliceOffsets() const {
-  Buffer<std::uint64_t>& offsets = derived_->offsets;
-  std::call_once(derived_->offsetsMade, [&] {
+  Buffer<std::uint64_t>& offsets = positions_->offsets;
+  std::call_once(positions_->offsetsMade, [&] {
     offsets.assign(std::size_t{length(0)} + 1, 0);
     if (isFull()) {
       std::fill(offsets.begin() + 1, offsets.end(), entryCount() / length(0));
     } else {
-      for (const Index index : entries_.indices[0]) ++offsets[std::size_t{index} + 1];
+      for (const Index index : indices_[0]) ++offsets[std::size_t{index} + 1];
     }
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   });

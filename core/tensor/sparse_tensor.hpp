@@ -32,6 +32,14 @@ class SparseTensor {
   /// A matrix. The caller vouches for the order and range of its columns.
   static SparseTensor fromRows(Modes modes, CompressedRows rows);
 
+  /// Along other modes, without a copy. They have the same lengths, or as many cells if it is full.
+  SparseTensor withModes(Modes modes) const;
+  /// With other values at the same positions, which the two share.
+  SparseTensor withValues(Buffer<double> values) const;
+  bool sharesPositionsWith(const SparseTensor& other) const {
+    return positions_ == other.positions_;
+  }
+
   std::size_t order() const { return modes_.size(); }
   const Modes& modes() const { return modes_; }
   Shape shape() const { return shapeOf(modes_); }
@@ -40,26 +48,30 @@ class SparseTensor {
   bool isFull() const { return fillsShape(shape(), entryCount()); }
 
   /// Whether it was made by `full`, and so has no indices of its own.
-  bool isArray() const { return entries_.indices.back().empty() && isFull(); }
+  bool isArray() const { return indices_.back().empty() && isFull(); }
 
-  std::size_t entryCount() const { return entries_.values.size(); }
+  std::size_t entryCount() const { return values_.size(); }
   /// Those that `full` and `fromRows` leave implied take memory only once they are asked for.
   std::span<const Index> indices(std::size_t mode) const {
-    return entries_.indices[mode].empty() ? impliedIndices(mode) : entries_.indices[mode];
+    return indices_[mode].empty() ? impliedIndices(mode) : indices_[mode];
   }
-  std::span<const double> values() const { return entries_.values; }
+  std::span<const double> values() const { return values_; }
   /// Where the entries of each index of mode 0 start, and then their count. Made on first use.
   std::span<const std::uint64_t> sliceOffsets() const;
 
  private:
-  struct Derived;
+  struct Positions;
 
-  SparseTensor(Modes modes, Coordinates entries, std::shared_ptr<Derived> derived);
+  SparseTensor(Modes modes, std::shared_ptr<Positions> positions, Buffer<double> values);
+  static std::shared_ptr<Positions> positionsOf(std::vector<Buffer<Index>> indices);
+  static SparseTensor ordered(Modes modes, Coordinates entries, const Job& job);
   std::span<const Index> impliedIndices(std::size_t mode) const;
 
   Modes modes_;
-  Coordinates entries_;
-  std::shared_ptr<Derived> derived_;
+  std::shared_ptr<Positions> positions_;
+  std::shared_ptr<const Buffer<double>> ownValues_;
+  std::vector<std::span<const Index>> indices_;
+  std::span<const double> values_;
 };
 
 using TensorPtr = std::shared_ptr<const SparseTensor>;
