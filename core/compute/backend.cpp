@@ -46,8 +46,10 @@ MemoryPlan Backend::mttkrp(const TensorPtr& tensor, std::size_t mode,
                            std::span<const DenseView> factors, std::span<double> result,
                            const ProductSetup& setup, const Job& job) const {
   const std::size_t rank = factors[mode].columns;
+  if (result.empty()) return {};
   const auto workspace = prepareCp(tensor, {rank, setup.precision, 1, setup.memoryLimit}, job);
   for (std::size_t n = 0; n < factors.size(); ++n) {
+    job.throwIfStopped();
     Matrix factor(tensor->length(n), rank);
     if (n != mode) std::copy_n(factors[n].values, factor.values().size(), factor.values().begin());
     workspace->setFactor(n, factor);

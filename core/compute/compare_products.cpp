@@ -13,12 +13,12 @@ namespace {
 /// Fills a result beforehand, so that a cell that is not written shows.
 constexpr double kUnwritten = 1e100;
 
-void expectSame(Kernel kernel, std::span<const double> actual, std::span<const double> expected,
-                const ProductSetup& setup) {
+void expectSame(std::string_view product, std::span<const double> actual,
+                std::span<const double> expected, const ProductSetup& setup) {
   const double difference = productDifference(actual, expected);
   if (difference > productTolerance(setup.precision)) {
     throw Error(formatted("the result of {} is off by {:.2g}, relative to its largest value",
-                          nameOf(kernel), difference));
+                          product, difference));
   }
 }
 
@@ -64,7 +64,7 @@ MemoryPlan compareSpmm(const Multiplier& candidate, const Multiplier& trusted, c
     Matrix expected = actual;
     tested->multiply(right.view(), actual.values(), {});
     oracle->multiply(right.view(), expected.values(), {});
-    expectSame(Kernel::Spmm, actual.values(), expected.values(), setup);
+    expectSame(nameOf(Kernel::Spmm), actual.values(), expected.values(), setup);
   }
   return tested->plan();
 }
@@ -78,7 +78,7 @@ MemoryPlan compareSddmm(const Multiplier& candidate, const Multiplier& trusted, 
     std::vector expected = actual;
     tested->sample(left.view(), right.view(), actual, {});
     oracle->sample(left.view(), right.view(), expected, {});
-    expectSame(Kernel::Sddmm, actual, expected, setup);
+    expectSame(nameOf(Kernel::Sddmm), actual, expected, setup);
   }
   return tested->plan();
 }
@@ -90,8 +90,22 @@ MemoryPlan compareSpgemm(const Multiplier& candidate, const Multiplier& trusted,
   const CompressedRows expected = computed(*trusted.prepare(a, b, {}, {}), b.columns);
   if (actual.offsets != expected.offsets) throw Error("the rows of SpGEMM have the wrong lengths");
   if (actual.indices != expected.indices) throw Error("the rows of SpGEMM have the wrong columns");
-  expectSame(Kernel::Spgemm, actual.values, expected.values, setup);
+  expectSame(nameOf(Kernel::Spgemm), actual.values, expected.values, setup);
   return tested->plan();
+}
+
+MemoryPlan compareMasked(const Multiplier& candidate, const Multiplier& trusted,
+                         const SparseView& mask, const SparseView& x, const SparseView& y,
+                         const ProductSetup& setup) {
+  std::vector actual(mask.entries(), kUnwritten);
+  std::vector expected = actual;
+  MemoryPlan plan = candidate.multiplyMasked(mask, x, y, actual, setup, {});
+  trusted.multiplyMasked(mask, x, y, expected, {}, {});
+  expectSame("masked SpGEMM", actual, expected, setup);
+  if (!std::ranges::equal(actual, expected, [](double a, double b) { return a == 0 || b != 0; })) {
+    throw Error("masked SpGEMM has a value where the rows share no column");
+  }
+  return plan;
 }
 
 MemoryPlan compareDense(const Multiplier& candidate, const Multiplier& trusted, const Matrix& a,
@@ -101,7 +115,7 @@ MemoryPlan compareDense(const Multiplier& candidate, const Multiplier& trusted, 
   Matrix expected = actual;
   MemoryPlan plan = candidate.multiply(a.view(), transposeA, b.view(), actual.values(), setup, {});
   trusted.multiply(a.view(), transposeA, b.view(), expected.values(), {}, {});
-  expectSame(sizes.kernel, actual.values(), expected.values(), setup);
+  expectSame(nameOf(sizes.kernel), actual.values(), expected.values(), setup);
   return plan;
 }
 

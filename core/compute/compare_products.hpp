@@ -21,6 +21,10 @@ MemoryPlan compareSddmm(const Multiplier& candidate, const Multiplier& trusted, 
                         const Matrix& x, const Matrix& y, const ProductSetup& setup);
 MemoryPlan compareSpgemm(const Multiplier& candidate, const Multiplier& trusted,
                          const SparseView& a, const SparseView& b, const ProductSetup& setup);
+/// Also throws unless the result is exactly 0 wherever the trusted one is.
+MemoryPlan compareMasked(const Multiplier& candidate, const Multiplier& trusted,
+                         const SparseView& mask, const SparseView& x, const SparseView& y,
+                         const ProductSetup& setup);
 MemoryPlan compareDense(const Multiplier& candidate, const Multiplier& trusted, const Matrix& a,
                         bool transposeA, const Matrix& b, const ProductSetup& setup);
 

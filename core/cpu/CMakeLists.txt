@@ -10,6 +10,8 @@ fibra_layer(cpu
           tucker_kernels.hpp tucker_kernels.cpp tucker_workspace.cpp
           # Products
           dense_kernels.hpp dense_kernels.cpp dense_product.cpp eigen_product.cpp
+          column_panels.hpp column_panels.cpp row_tasks.hpp row_tasks.cpp single_mttkrp.cpp
+          masked_kernels.hpp masked_kernels.cpp masked_spgemm.cpp
           products.hpp products.cpp sparse_kernels.hpp sparse_kernels.cpp sparse_operand.cpp
           spgemm.cpp spgemm_kernels.hpp spgemm_kernels.cpp
   PUBLIC fibra::compute

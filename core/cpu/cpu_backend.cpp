@@ -56,6 +56,12 @@ class CpuBackend final : public Backend {
     return cpu::makeTuckerWorkspace(tensor, setup, job);
   }
 
+  MemoryPlan mttkrp(const TensorPtr& tensor, std::size_t mode, std::span<const DenseView> factors,
+                    std::span<double> result, const ProductSetup& setup,
+                    const Job& job) const override {
+    return cpu::mttkrp(*tensor, mode, factors, result, setup, job);
+  }
+
   const Multiplier* multiplier() const override { return multiplier_.get(); }
 
   std::vector<BackendVariant> variants(Kernel kernel) const override {

@@ -37,6 +37,17 @@ class CpuMultiplier final : public Multiplier {
     return multiplyDense(a, transposeA, b, c, setup, method_, job);
   }
 
+  MemoryPlan planMasked(const ProductSizes& sizes, std::uint64_t maskEntries,
+                        const ProductSetup& setup) const override {
+    return cpu::planMasked(sizes, maskEntries, setup);
+  }
+
+  MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x, const SparseView& y,
+                            std::span<double> out, const ProductSetup& setup,
+                            const Job& job) const override {
+    return cpu::multiplyMasked(mask, x, y, out, setup, job);
+  }
+
  private:
   Method method_;
 };

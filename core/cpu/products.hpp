@@ -4,6 +4,10 @@
 
 #include "fibra/compute/multiplier.hpp"
 
+namespace fibra {
+class SparseTensor;
+}
+
 /// The CPU's products: how each is planned and shared among the threads.
 namespace fibra::cpu {
 
@@ -28,6 +32,15 @@ std::unique_ptr<SparseOperand> makeSparseOperand(Kernel kernel, const SparseView
 MemoryPlan planSpgemm(const ProductSizes& sizes, const ProductSetup& setup, Method method);
 std::unique_ptr<SparseProduct> makeSpgemm(const SparseView& a, const SparseView& b,
                                           const ProductSetup& setup, Method method, const Job& job);
+
+MemoryPlan planMasked(const ProductSizes& sizes, std::uint64_t maskEntries,
+                      const ProductSetup& setup);
+MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x, const SparseView& y,
+                          std::span<double> out, const ProductSetup& setup, const Job& job);
+
+/// As `Backend::mttkrp`.
+MemoryPlan mttkrp(const SparseTensor& tensor, std::size_t mode, std::span<const DenseView> factors,
+                  std::span<double> result, const ProductSetup& setup, const Job& job);
 
 MemoryPlan planDense(const ProductSizes& sizes, const ProductSetup& setup, Method method);
 MemoryPlan multiplyDense(DenseView a, bool transposeA, DenseView b, std::span<double> c,

@@ -40,7 +40,7 @@ HWY_INLINE void storeAsDoubles(D tag, hn::Vec<D> sums, double* to, bool stream) 
 
 /// One row's sums for `columns` columns from `column` on. If those are not whole vectors, the last
 /// vector overlaps the one before it, so that nothing needs a mask.
-template <class D, std::size_t Vectors, class T = hn::TFromD<D>>
+template <class D, std::size_t Vectors, bool Further, class T = hn::TFromD<D>>
 HWY_INLINE void sumStrip(const SpmmPanel<T>& panel, std::uint64_t begin, std::uint64_t end,
                          std::size_t column, std::size_t columns, std::size_t ahead, double* row) {
   constexpr D kTag;
@@ -48,29 +48,37 @@ HWY_INLINE void sumStrip(const SpmmPanel<T>& panel, std::uint64_t begin, std::ui
   const Index* indices = panel.a.indices.data();
   const double* values = panel.a.values.data();
   const T* b = panel.b.values + column;
-  const T* lastVector = panel.b.values + (column + columns - kStep);
   const std::size_t stride = panel.b.stride;
+  const auto placeOf = [&](std::size_t v) { return v + 1 < Vectors ? v * kStep : columns - kStep; };
 
   hn::Vec<D> sums[Vectors];
   for (auto& sum : sums) sum = hn::Zero(kTag);
   for (std::uint64_t e = begin; e < end; ++e) {
     if (ahead != 0) prefetchValues(b + indices[e + ahead] * stride, Vectors * kStep);
-    const auto value = hn::Set(kTag, static_cast<T>(values[e]));
-    const std::size_t gathered = indices[e] * stride;
-    for (std::size_t v = 0; v + 1 < Vectors; ++v) {
-      sums[v] = hn::MulAdd(value, hn::LoadU(kTag, b + gathered + v * kStep), sums[v]);
+    hn::Vec<D> scales[Vectors];
+    for (auto& scale : scales) scale = hn::Set(kTag, static_cast<T>(values[e]));
+    if constexpr (Further) {
+      for (const auto& [rowOf, factor, prefetch] : panel.further) {
+        const T* strip = factor.values + column;
+        if (prefetch) prefetchValues(strip + rowOf[e + ahead] * factor.stride, Vectors * kStep);
+        const T* gathered = strip + rowOf[e] * factor.stride;
+        for (std::size_t v = 0; v < Vectors; ++v) {
+          scales[v] = hn::Mul(scales[v], hn::LoadU(kTag, gathered + placeOf(v)));
+        }
+      }
     }
-    sums[Vectors - 1] =
-        hn::MulAdd(value, hn::LoadU(kTag, lastVector + gathered), sums[Vectors - 1]);
+    const T* gathered = b + indices[e] * stride;
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      sums[v] = hn::MulAdd(scales[v], hn::LoadU(kTag, gathered + placeOf(v)), sums[v]);
+    }
   }
-  for (std::size_t v = 0; v + 1 < Vectors; ++v) {
-    storeAsDoubles(kTag, sums[v], row + column + v * kStep, panel.stream);
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    storeAsDoubles(kTag, sums[v], row + column + placeOf(v), panel.stream);
   }
-  storeAsDoubles(kTag, sums[Vectors - 1], row + (column + columns - kStep), panel.stream);
 }
 
 /// Each row as strips of `kStripVectors`, and a last one of `LastVectors`.
-template <class D, std::size_t LastVectors, class T = hn::TFromD<D>>
+template <class D, std::size_t LastVectors, bool Further, class T = hn::TFromD<D>>
 void sumRows(const SpmmPanel<T>& shared, std::span<const std::uint64_t> bounds, Columns<double> c) {
   constexpr std::size_t kStrip = kStripVectors * hn::MaxLanes(D());
   const SpmmPanel<T> panel = shared;  // A copy, which the stores cannot alias.
@@ -82,26 +90,28 @@ void sumRows(const SpmmPanel<T>& shared, std::span<const std::uint64_t> bounds, 
     const std::uint64_t end = bounds[r + 1];
     const std::size_t ahead = end + distance <= panel.a.entries() ? distance : 0;
     for (std::size_t column = 0; column < lastColumn; column += kStrip) {
-      sumStrip<D, kStripVectors>(panel, begin, end, column, kStrip, ahead, row);
+      sumStrip<D, kStripVectors, Further>(panel, begin, end, column, kStrip, ahead, row);
     }
-    sumStrip<D, LastVectors>(panel, begin, end, lastColumn, panel.width - lastColumn, ahead, row);
+    sumStrip<D, LastVectors, Further>(panel, begin, end, lastColumn, panel.width - lastColumn,
+                                      ahead, row);
   }
 }
 
 template <class D, std::size_t Vectors = kStripVectors>
-auto rowKernel(std::size_t width) {
+auto rowKernel(std::size_t width, bool further) {
   if constexpr (Vectors > 1) {
     if ((width - 1) / hn::MaxLanes(D()) % kStripVectors + 1 < Vectors) {
-      return rowKernel<D, Vectors - 1>(width);
+      return rowKernel<D, Vectors - 1>(width, further);
     }
   }
-  return &sumRows<D, Vectors>;
+  return further ? &sumRows<D, Vectors, true> : &sumRows<D, Vectors, false>;
 }
 
 template <class T>
 void spmm(const SpmmPanel<T>& panel, std::span<const std::uint64_t> bounds, Columns<double> c) {
-  (panel.width < kLanes<T> ? rowKernel<hn::CappedTag<T, 1>>(panel.width)
-                           : rowKernel<Tag<T>>(panel.width))(panel, bounds, c);
+  const bool further = !panel.further.empty();
+  (panel.width < kLanes<T> ? rowKernel<hn::CappedTag<T, 1>>(panel.width, further)
+                           : rowKernel<Tag<T>>(panel.width, further))(panel, bounds, c);
   if (panel.stream) hwy::FlushStream();
 }
 

@@ -2,7 +2,8 @@
 
 #include "fibra/tensor/compressed_rows.hpp"
 
-/// The arithmetic of SpMM and SDDMM: serial, SIMD, and ignorant of how work is shared out.
+/// The arithmetic of SpMM, SDDMM and a single MTTKRP: serial, SIMD, and ignorant of how work is
+/// shared out.
 namespace fibra::cpu {
 
 /// Some columns of a dense matrix, whose rows are `stride` apart.
@@ -12,6 +13,14 @@ struct Columns {
   std::size_t stride = 0;
 };
 
+/// In an MTTKRP, entry e's row of B is multiplied by the row `indices[e]` of each further factor.
+template <class T>
+struct FurtherFactor {
+  const Index* indices = nullptr;
+  Columns<const T> rows;
+  bool prefetch = false;  ///< If rows of B are.
+};
+
 template <class T>
 struct SpmmPanel {
   SparseView a;
@@ -19,6 +28,7 @@ struct SpmmPanel {
   std::size_t width = 0;
   bool prefetch = false;  ///< Rows of B are asked for some entries before they are needed.
   bool stream = false;    ///< The result goes past the caches. Its rows are whole cache lines.
+  std::span<const FurtherFactor<T>> further{};
 };
 
 template <class T>

@@ -79,6 +79,24 @@ class PlainProduct final : public SparseProduct {
   SparseView b_;
 };
 
+/// ⟨x[i, :], y[j, :]⟩, if the rows share a column.
+std::optional<double> mergedDot(const SparseView& x, std::size_t i, const SparseView& y,
+                                std::size_t j) {
+  std::optional<double> sum;
+  std::uint64_t e = x.offsets[i];
+  std::uint64_t f = y.offsets[j];
+  while (e < x.offsets[i + 1] && f < y.offsets[j + 1]) {
+    if (x.indices[e] < y.indices[f]) {
+      ++e;
+    } else if (x.indices[e] > y.indices[f]) {
+      ++f;
+    } else {
+      sum = sum.value_or(0) + x.values[e++] * y.values[f++];
+    }
+  }
+  return sum;
+}
+
 class PlainMultiplier final : public Multiplier {
  public:
   MemoryPlan plan(const ProductSizes& /*sizes*/, const ProductSetup& /*setup*/) const override {
@@ -104,6 +122,23 @@ class PlainMultiplier final : public Multiplier {
       for (std::size_t k = 0; k < b.rows; ++k) {
         const double left = transposeA ? a.row(k)[i] : a.row(i)[k];
         for (std::size_t j = 0; j < b.columns; ++j) c[i * b.columns + j] += left * b.row(k)[j];
+      }
+    }
+    return plainPlan();
+  }
+
+  MemoryPlan planMasked(const ProductSizes& /*sizes*/, std::uint64_t /*maskEntries*/,
+                        const ProductSetup& /*setup*/) const override {
+    return plainPlan();
+  }
+
+  MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x, const SparseView& y,
+                            std::span<double> out, const ProductSetup& /*setup*/,
+                            const Job& /*job*/) const override {
+    for (std::size_t i = 0; i < mask.rows(); ++i) {
+      for (std::uint64_t e = mask.offsets[i]; e < mask.offsets[i + 1]; ++e) {
+        const std::optional<double> dot = mergedDot(x, i, y, mask.indices[e]);
+        out[e] = dot ? mask.values[e] * *dot : 0;
       }
     }
     return plainPlan();

@@ -91,6 +91,23 @@ void addSpgemm(std::vector<Case>& cases, const std::string& name, const Pattern&
   });
 }
 
+using EditMasked = std::function<void(CompressedRows& mask, CompressedRows& x, CompressedRows& y)>;
+
+/// The mask's rows have `maskLengths` in turn.
+void addMasked(std::vector<Case>& cases, const std::string& name, const Lengths& maskLengths,
+               const Pattern& left, const Pattern& right, const EditMasked& edit = {}) {
+  const Pattern pattern{cycled(maskLengths, left.lengths.size()), right.lengths.size()};
+  addProductCase(cases, "Masked SpGEMM, " + name,
+                 [=](const Backend& backend, const ProductSetup& setup) {
+                   CompressedRows mask = pattern.make();
+                   CompressedRows x = left.make();
+                   CompressedRows y = right.make();
+                   if (edit) edit(mask, x, y);
+                   compareMasked(multiplierOf(backend), reference::multiplier(), mask.view(),
+                                 x.view(), y.view(), setup);
+                 });
+}
+
 enum class Form { Plain, Transposed, OwnGram };
 
 /// A is `rows` × `columns`, before any transposing.
@@ -158,6 +175,56 @@ void addSparseBySparse(std::vector<Case>& cases) {
   addSpgemm(cases, "no inner length", {{0, 0}, 0}, {{}, 4});
 }
 
+void addMaskedSparseBySparse(std::vector<Case>& cases) {
+  const Pattern mixed{cycled({3, 0, 1, 9, 2, 40, 8, 16, 17, 300}, 60), 600};
+  addMasked(cases, "awkward rows", {60, 0, 7, 31}, awkwardRows(), mixed);
+  addMasked(cases, "short rows", {1, 0, 2}, {cycled({1, 2, 0, 3}, 900), 5},
+            {cycled({2, 0, 1}, 700), 5});
+  addMasked(cases, "one huge row", {4, 4, 0}, {{2, 20'000, 3, 0, 900}, 30'000},
+            {{700, 0, 9001, 1}, 30'000});
+  addMasked(cases, "one huge row of the mask", {1, 7001}, {{2, 30, 3}, 40},
+            {cycled({1, 3, 0}, 7001), 40});
+  addMasked(cases, "four billion columns", {9}, {cycled({5, 30, 1}, 12), 0xffffffff},
+            {cycled({9, 2, 200}, 20), 0xffffffff},
+            [](CompressedRows&, CompressedRows& x, CompressedRows& y) {
+              for (CompressedRows* matrix : {&x, &y}) {
+                for (std::size_t k = 1; k < matrix->offsets.size(); k += 2) {
+                  matrix->indices[matrix->offsets[k - 1]] = 0;
+                  matrix->indices[matrix->offsets[k] - 1] = 0xfffffffe;
+                }
+              }
+            });
+  addMasked(cases, "NaN and Inf", {60, 9}, awkwardRows(), mixed,
+            [](CompressedRows& mask, CompressedRows& x, CompressedRows& y) {
+              for (std::size_t e = 0; e < mask.values.size(); e += 7) {
+                mask.values[e] = e % 2 == 0 ? kInf : kNan;
+              }
+              x.values[0] = kNan;
+              for (std::size_t e = 9; e < x.values.size(); e += 397) x.values[e] = kInf;
+              for (std::size_t e = 0; e < y.values.size(); e += 197) y.values[e] = -kInf;
+            });
+  // Infinity times a sum that cancels is NaN, and times no sum at all is 0.
+  addMasked(cases, "sums that cancel", {3}, {{2}, 2}, {{2, 0, 2}, 2},
+            [](CompressedRows& mask, CompressedRows& x, CompressedRows& y) {
+              mask.values = {kInf, kInf, -2};
+              x.values = {1, -1};
+              y.values = {3, 3, 5, 5};
+            });
+  addMasked(cases, "no entries in the mask", {0}, awkwardRows(), mixed);
+  addMasked(cases, "no entries on the left", {5}, {Lengths(5, 0), 600}, mixed);
+  addMasked(cases, "no entries on the right", {5}, awkwardRows(), {Lengths(8, 0), 600});
+  addMasked(cases, "no rows", {0}, {{}, 600}, mixed);
+  addMasked(cases, "no columns", {0}, awkwardRows(), {{}, 600});
+  addMasked(cases, "no inner length", {2}, {{0, 0}, 0}, {{0, 0, 0}, 0});
+  addProductCase(cases, "Masked SpGEMM, a skewed graph with itself",
+                 [](const Backend& backend, const ProductSetup& setup) {
+                   const TensorPtr graph = randomTensor({400, 400}, 3000, Spread::Skewed, 1);
+                   const SparseView a{400, graph->sliceOffsets(), graph->indices(1),
+                                      graph->values()};
+                   compareMasked(multiplierOf(backend), reference::multiplier(), a, a, a, setup);
+                 });
+}
+
 void addDenseByDense(std::vector<Case>& cases) {
   for (const std::size_t width : {1, 3, 8, 16, 21, 32, 64}) {
     addDense(cases, 301, width, Form::Plain, width);
@@ -196,6 +263,7 @@ std::vector<Case> kernelCases() {
   std::vector<Case> cases;
   addSparseByDense(cases);
   addSparseBySparse(cases);
+  addMaskedSparseBySparse(cases);
   addDenseByDense(cases);
   return cases;
 }

@@ -8,6 +8,12 @@ namespace fibra::conformance {
 std::vector<Case> kernelCases();
 /// Products of tensors, with their transposes, modes and refusals.
 std::vector<Case> tensorProductCases();
+/// `Backend::mttkrp`, on every mode.
+std::vector<Case> mttkrpCases();
+
+/// Throws if `Backend::mttkrp` differs from the definition. Returns its plan.
+MemoryPlan compareMttkrp(const Backend& backend, const TensorPtr& tensor, std::size_t mode,
+                         std::span<const Matrix> factors, const ProductSetup& setup);
 
 /// Adds the case in both precisions.
 void addProductCase(std::vector<Case>& cases, const std::string& name,

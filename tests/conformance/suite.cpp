@@ -182,6 +182,7 @@ std::vector<Case> methodSuite() {
 std::vector<Case> productSuite() {
   std::vector<Case> cases = kernelCases();
   for (Case& more : tensorProductCases()) cases.push_back(std::move(more));
+  for (Case& more : mttkrpCases()) cases.push_back(std::move(more));
   return cases;
 }
 

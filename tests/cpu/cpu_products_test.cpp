@@ -4,11 +4,13 @@
 #include <set>
 
 #include "fibra/base/parallel.hpp"
+#include "fibra/base/trace.hpp"
 #include "fibra/compute/compare_products.hpp"
 #include "fibra/compute/synthetic.hpp"
-#include "fibra/conformance/suite.hpp"
+#include "fibra/conformance/product_cases.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/multiply/multiply.hpp"
+#include "fibra/reference/reference_backend.hpp"
 #include "fibra/reference/reference_multiplier.hpp"
 #include "fibra/testing/support.hpp"
 
@@ -25,6 +27,23 @@ SparseTensor dense(Index rows, Index columns) {
   const Matrix values = randomMatrix(rows, columns, rows);
   return SparseTensor::full(unlabelledModes({rows, columns}),
                             {values.values().begin(), values.values().end()});
+}
+
+std::vector<double> maskedSquare(const Backend& backend, const SparseTensor& matrix,
+                                 const Job& job = {}) {
+  const SparseView a = viewOf(matrix);
+  std::vector<double> out(a.entries());
+  multiplierOf(backend).multiplyMasked(a, a, a, out, {}, job);
+  return out;
+}
+
+/// Of a matrix, at rank 9.
+std::vector<double> mttkrpOf(const Backend& backend, const TensorPtr& matrix, std::size_t mode,
+                             const Job& job = {}) {
+  const Matrix other = randomMatrix(matrix->length(1 - mode), 9, 1);
+  std::vector<double> result(std::size_t{matrix->length(mode)} * 9);
+  backend.mttkrp(matrix, mode, std::array{other.view(), other.view()}, result, {}, job);
+  return result;
 }
 
 /// The first case that fails, with its error.
@@ -115,10 +134,64 @@ class CpuProductsTest : public QObject {
         "sorted");
   }
 
+  void theReferenceMasksAsByHand() {
+    const CompressedRows x{3, {0, 2, 3}, {0, 2, 1}, {2, 3, INFINITY}};
+    const CompressedRows y{3, {0, 2, 3}, {0, 2, 2}, {5, 7, 4}};
+    const CompressedRows mask{2, {0, 2, 3}, {0, 1, 0}, {10, -1, NAN}};
+    std::vector<double> out(3);
+    plain_.multiplyMasked(mask.view(), x.view(), y.view(), out, {}, {});
+    QCOMPARE(out, (std::vector<double>{310, -12, 0}));
+  }
+
+  void theDefaultMttkrpConforms() {
+    QCOMPARE(firstFailure(*makeReferenceBackend(), "One MTTKRP"), "");
+  }
+
+  void aTightLimitSearchesTheRowsOfAMaskedProduct() {
+    const TensorPtr graph = randomTensor({3000, 3000}, 30'000, Spread::Skewed, 1);
+    const SparseView a = viewOf(*graph);
+    const auto planFor = [&](std::optional<std::uint64_t> limit) {
+      return compareMasked(tuned_, plain_, a, a, a, {.memoryLimit = limit});
+    };
+    const MemoryPlan whole = planFor({});
+    VERIFY_CONTAINS(whole.layout, "dense row");
+    const ProductSizes sizes{Kernel::Spgemm, 3000, 3000, 3000, a.entries(), a.entries()};
+    QCOMPARE(tuned_.planMasked(sizes, a.entries(), {}).bytes, whole.bytes);
+    QCOMPARE_LT(planFor(whole.bytes - 1).bytes, whole.bytes);
+    VERIFY_CONTAINS(planFor(a.values.size_bytes()).layout, "sought");
+    QVERIFY_THROWS_EXCEPTION(DoesNotFit, planFor(a.values.size_bytes() - 1));
+  }
+
+  void aMaskedProductDoesNotWalkAHubForEachOfItsLeaves() {
+    constexpr Index kNodes = 5000;
+    Coordinates star(2);
+    for (Index leaf = 1; leaf < kNodes; ++leaf) {
+      star.add(std::array{Index{0}, leaf}, 1);
+      star.add(std::array{leaf, Index{0}}, 1);
+    }
+    Trace trace;
+    maskedSquare(*cpu_, {unlabelledModes({kNodes, kNodes}), std::move(star)}, {.trace = &trace});
+    QCOMPARE(trace.totals().at(0).name, "Masked SpGEMM");
+    QCOMPARE(trace.totals().at(0).flops, 4U * (kNodes - 1));
+  }
+
+  void oneMttkrpCopiesOnlyWhatItMustAndHeedsTheLimit() {
+    const TensorPtr tensor = randomTensor({10, 5000, 9000}, 20'000, Spread::Uniform, 1);
+    const std::array factors{Matrix(10, 40), randomMatrix(5000, 40, 2), randomMatrix(9000, 40, 3)};
+    const auto planFor = [&](std::size_t mode, const ProductSetup& setup) {
+      return conformance::compareMttkrp(*cpu_, tensor, mode, factors, setup);
+    };
+    QCOMPARE_LT(planFor(0, {}).bytes, 4000U);
+    const MemoryPlan single = planFor(0, {Precision::Float32, 900'000});
+    QVERIFY(single.streamed && single.bytes <= 900'000);
+    QVERIFY_THROWS_EXCEPTION(DoesNotFit, planFor(1, {.memoryLimit = 5000 * 40 * 8 + 100'000}));
+  }
+
   void theBitsDoNotDependOnTheThreads() {
     if (availableThreads() < 2) QSKIP("This machine has one thread");
     const TensorPtr a = randomTensor({30, 90'000}, 300'000, Spread::Skewed, 2);
     const SparseTensor tall = dense(90'000, 9);
+    const TensorPtr graph = randomTensor({9000, 9000}, 90'000, Spread::Skewed, 3);
     std::array<std::vector<double>, 2> values;
     for (const int threads : {0, 1}) {
       withThreads(threads, [&] {
@@ -127,6 +200,10 @@ class CpuProductsTest : public QObject {
               multiply(*cpu_, tall, tall, {.transposeA = true}),
               sddmm(*cpu_, *a, dense(30, 9), tall)}) {
           std::ranges::copy(result.tensor->values(), std::back_inserter(values[threads]));
+        }
+        for (const auto& more :
+             {maskedSquare(*cpu_, *graph), mttkrpOf(*cpu_, a, 0), mttkrpOf(*cpu_, a, 1)}) {
+          std::ranges::copy(more, std::back_inserter(values[threads]));
         }
       });
     }
@@ -143,6 +220,8 @@ class CpuProductsTest : public QObject {
         QVERIFY_THROWS_EXCEPTION(Stopped, multiply(*cpu_, *left, *right, {}, {source.get_token()}));
       }
     }
+    QVERIFY_THROWS_EXCEPTION(Stopped, maskedSquare(*cpu_, *a, {source.get_token()}));
+    QVERIFY_THROWS_EXCEPTION(Stopped, mttkrpOf(*cpu_, a, 0, {source.get_token()}));
   }
 
   void theCeilingsAreMeasured() {
