@@ -11,6 +11,7 @@ fibra_layer(gpu
           blco/encode.hpp blco/layout.hpp blco/piece.hpp
           kernels/arguments.hpp kernels/arithmetic.cuh kernels/cross_product.cuh kernels/decode.cuh
           kernels/entry_model.cuh kernels/gram.cuh kernels/hals.cuh kernels/method_arguments.hpp
+          kernels/masked_spgemm.cuh products/masked_plan.hpp
           kernels/mttkrp.cuh kernels/pack.cuh kernels/poisson.cuh kernels/product_arguments.hpp
           kernels/rode.cuh kernels/row_solve.cuh kernels/scan.cuh kernels/spgemm_bitmap.cuh
           kernels/spgemm_hash.cuh kernels/stage.cuh kernels/tall_product.cuh kernels/tile_sort.cuh
@@ -29,6 +30,7 @@ add_library(fibra_gpu_host OBJECT
   blco/layout.cpp methods/entry_workspace.cpp methods/sorted_pieces.cpp methods/sorted_plan.cpp
   methods/sorted_tensor.cpp methods/tucker_workspace.cpp
   products/conveyor.cpp products/dense_product.cpp products/link.cpp
+  products/masked_plan.cpp products/masked_spgemm.cpp
   products/multiplier.cpp products/sparse_operand.cpp products/sparse_plan.cpp
   products/sparse_tiles.cpp products/spgemm.cpp products/spgemm_panels.cpp
   products/spgemm_pass.cpp products/spgemm_pieces.cpp)

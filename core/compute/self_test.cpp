@@ -73,6 +73,7 @@ void testProducts(const Multiplier& candidate, const Multiplier& trusted, Precis
   compareSpmm(candidate, trusted, a, tall, setup);
   compareSddmm(candidate, trusted, a, tall, tall, setup);
   compareSpgemm(candidate, trusted, a, a, setup);
+  compareMasked(candidate, trusted, a, a, a, setup);
   compareDense(candidate, trusted, tall, true, tall, setup);
   compareDense(candidate, trusted, tall, false, randomMatrix(6, 5, 5), setup);
   compareDense(candidate, trusted, randomMatrix(9, 90, 6), false, tall, setup);

@@ -87,4 +87,22 @@ struct SpgemmArguments {
   std::uint32_t teamWidth;  ///< Of those, the fewest that share a row of B.
 };
 
+/// An entry of a masked SpGEMM's mask: a row of X and a row of Y.
+struct alignas(8) RowPair {
+  std::uint32_t left;
+  std::uint32_t right;
+};
+
+template <class T>
+struct MaskedArguments {
+  RowsView<T> x;
+  RowsView<T> y;
+  const RowPair* pairs;
+  /// For each pair. Only rows that share no column give −0, which adding to another sum leaves it
+  /// as it is. So parts of rows can be added up, and still tell whether there was a term.
+  T* sums;
+  std::uint64_t pairCount;
+  std::uint32_t lanes;  ///< Threads that share a pair: a power of two, up to a warp.
+};
+
 }  // namespace fibra::gpu

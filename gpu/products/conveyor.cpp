@@ -34,8 +34,8 @@ void Conveyor::run(const Job& job, const std::function<void()>& work) {
   synchronize();
 }
 
-void Conveyor::beginPanel(const char* activity, std::uint64_t done, std::uint64_t total) {
-  job_->report({activity, static_cast<double>(done) / static_cast<double>(total)});
+void Conveyor::beginPanelAt(const char* activity, std::uint64_t done, double fraction) {
+  job_->report({activity, fraction});
   job_->throwIfStopped();
   if (job_->trace != nullptr && (done + 1) % kPanelsBetweenWaits == 0) synchronize();
 }

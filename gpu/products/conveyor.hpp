@@ -53,7 +53,11 @@ class Conveyor {
   /// an exception the device is idle, and the trace complete.
   void run(const Job& job, const std::function<void()>& work);
   /// Before each panel: reports progress, and heeds a stop.
-  void beginPanel(const char* activity, std::uint64_t done, std::uint64_t total);
+  void beginPanel(const char* activity, std::uint64_t done, std::uint64_t total) {
+    beginPanelAt(activity, done, static_cast<double>(done) / static_cast<double>(total));
+  }
+  /// The same where the number of panels is not known beforehand.
+  void beginPanelAt(const char* activity, std::uint64_t done, double fraction);
 
   /// A buffer with the operand's panel `key`, for kernels that are queued from now on. Unless it is
   /// there already, `send` puts it there through the link.

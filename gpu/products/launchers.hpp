@@ -118,4 +118,15 @@ struct SpgemmWork {
 template <class T>
 void launchSpgemm(ComputeStreams& streams, const SpgemmWork& work, SpgemmArguments<T> arguments);
 
+/// The rows of a masked SpGEMM's pairs, summed over the pairs.
+struct MaskedWork {
+  std::uint64_t shorterEntries = 0;
+  std::uint64_t probes = 0;        ///< The most steps that searches of the longer rows take.
+  std::uint64_t operandBytes = 0;  ///< Of X and Y, each row once.
+};
+
+/// Sets the arguments' lanes. There must be a pair.
+template <class T>
+void launchMasked(Stream& stream, const MaskedWork& work, MaskedArguments<T> arguments);
+
 }  // namespace fibra::gpu

@@ -38,6 +38,18 @@ class GpuMultiplier final : public Multiplier {
     return multiplyDense(contextOf(setup), a, transposeA, b, c, job, std::move(planning));
   }
 
+  MemoryPlan planMasked(const ProductSizes& sizes, std::uint64_t maskEntries,
+                        const ProductSetup& setup) const override {
+    return estimateMasked(contextOf(setup), sizes, maskEntries);
+  }
+
+  MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x, const SparseView& y,
+                            std::span<double> out, const ProductSetup& setup,
+                            const Job& job) const override {
+    std::unique_lock planning(planningMutex);
+    return gpu::multiplyMasked(contextOf(setup), mask, x, y, out, job, std::move(planning));
+  }
+
  private:
   ProductContext contextOf(const ProductSetup& setup) const {
     return {device_, options_,

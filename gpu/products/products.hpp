@@ -34,10 +34,15 @@ std::unique_ptr<SparseProduct> prepareSpgemm(const ProductContext& context, cons
 MemoryPlan multiplyDense(const ProductContext& context, DenseView a, bool transposeA, DenseView b,
                          std::span<double> c, const Job& job,
                          std::unique_lock<std::mutex> planning);
+MemoryPlan multiplyMasked(const ProductContext& context, const SparseView& mask,
+                          const SparseView& x, const SparseView& y, std::span<double> out,
+                          const Job& job, std::unique_lock<std::mutex> planning);
 
 MemoryPlan estimateSparse(const ProductContext& context, const ProductSizes& sizes);
 MemoryPlan estimateSpgemm(const ProductContext& context, const ProductSizes& sizes);
 MemoryPlan estimateDense(const ProductContext& context, const ProductSizes& sizes);
+MemoryPlan estimateMasked(const ProductContext& context, const ProductSizes& sizes,
+                          std::uint64_t maskEntries);
 
 /// Lets other jobs plan while the product, which has its memory, sends what stays on the device.
 template <class Product>

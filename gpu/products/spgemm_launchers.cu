@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "fibra/gpu/kernels/masked_spgemm.cuh"
 #include "fibra/gpu/kernels/spgemm_bitmap.cuh"
 #include "fibra/gpu/products/launchers.hpp"
 #include "fibra/gpu/runtime/launch.cuh"
@@ -67,6 +68,24 @@ void launchSpgemm(ComputeStreams& streams, const SpgemmWork& work, SpgemmArgumen
       });
 }
 
+template <class T>
+void launchMasked(Stream& stream, const MaskedWork& work, MaskedArguments<T> arguments) {
+  constexpr unsigned kFewestLanes = 4;
+  const std::uint64_t pairs = arguments.pairCount;
+  arguments.lanes = std::clamp<std::uint64_t>(std::bit_ceil(work.shorterEntries / pairs),
+                                              kFewestLanes, kWarpSize);
+  const std::uint64_t gathered = 4 * pairs * sizeof(std::uint64_t) + work.probes * sizeof(Index) +
+                                 work.shorterEntries * (sizeof(Index) + sizeof(T));
+  launch(stream,
+         {.name = "Masked SpGEMM",
+          .bytes = pairs * (sizeof(RowPair) + sizeof(T)) + gathered,
+          .flops = 2 * work.shorterEntries,
+          .rereadBytes = gathered - std::min(gathered, work.operandBytes)},
+         {.blocks = divideUp(pairs, kThreads / arguments.lanes)}, maskedDotKernel<T>, arguments);
+}
+
+template void launchMasked(Stream&, const MaskedWork&, MaskedArguments<float>);
+template void launchMasked(Stream&, const MaskedWork&, MaskedArguments<double>);
 template void launchSpgemm(ComputeStreams&, const SpgemmWork&, SpgemmArguments<float>);
 template void launchSpgemm(ComputeStreams&, const SpgemmWork&, SpgemmArguments<double>);
 

@@ -74,6 +74,11 @@ class GpuProductsTest : public QObject {
         {"SDDMM", [&](Setup s) { return sddmm(mixed_, 70, s); }},
         {"SpGEMM",
          [&](Setup s) { return compareSpgemm(gpu_, trusted_, mixed_.view(), right_.view(), s); }},
+        {"Masked SpGEMM",
+         [&](Setup s) {
+           return compareMasked(gpu_, trusted_, mixed_.view(), matrixOf(400, 900, {9, 30}).view(),
+                                right_.view(), s);
+         }},
         {"TSM2", [&](Setup s) { return dense(150, 700, false, 9, s); }},
         {"TSM2L", [&](Setup s) { return dense(6000, 9, false, 7, s); }},
         {"Gram", [&](Setup s) { return dense(6000, 9, true, 7, s); }},
@@ -160,6 +165,25 @@ class GpuProductsTest : public QObject {
     QCOMPARE_LE(usage().peakDeviceBytes, 64U << 10);
   }
 
+  void aMaskedProductSendsOneOperandOnceAndStreamsOnlyWhatItMust() {
+    const CompressedRows square = matrixOf(300, 300, {3, 0, 40});
+    const SparseView a = square.view();
+    Trace trace;
+    std::vector<double> out(a.entries());
+    gpu_.multiplyMasked(a, a, a, out, {}, {.trace = &trace});
+    auto totals = totalsOf(trace);
+    QCOMPARE(totals["Upload Y"].bytes, compressedBytes(300, a.entries()));
+    QVERIFY(!totals.contains("Upload X") && totals["Masked SpGEMM"].calls == 1);
+
+    const auto layoutUnder = [&](std::uint64_t limit, const SparseView& x) {
+      return compareMasked(gpu_, trusted_, a, x, a, {.memoryLimit = limit}).layout;
+    };
+    const CompressedRows other = matrixOf(300, 300, {20});
+    QVERIFY(layoutUnder(110 << 10, a).ends_with("in panels of the mask"));
+    QVERIFY(layoutUnder(110 << 10, other.view()).ends_with("of the mask, of X"));
+    QVERIFY(layoutUnder(60 << 10, a).ends_with("of the mask, of X, of Y"));
+  }
+
   void aHundredThousandEntriesGoThrough256KiB() {
     const CompressedRows a = matrixOf(10'000, 10'000, {10, 0, 35, 2, 3});
     const ProductSetup setup{.memoryLimit = 256 << 10};
@@ -231,6 +255,9 @@ class GpuProductsTest : public QObject {
       QVERIFY2(plan.streamed && plan.bytes > 100 << 20 && plan.bytes <= plan.availableBytes,
                plan.layout.c_str());
     }
+    const MemoryPlan masked =
+        gpu_.planMasked({Kernel::Spgemm, kLong, kLong, kLong, 9 * kLong, 9 * kLong}, 9 * kLong, {});
+    QVERIFY(masked.streamed && masked.bytes <= masked.availableBytes);
   }
 
   void spgemmIsRightAtTheEdgeOfEveryBin() {
@@ -361,7 +388,7 @@ class GpuProductsTest : public QObject {
   }
 
   void nothingLeaksWhicheverAllocationFails() {
-    for (const char* name : {"SDDMM", "SpGEMM", "TSM2"}) {
+    for (const char* name : {"SDDMM", "SpGEMM", "Masked SpGEMM", "TSM2"}) {
       const auto run = [&] { products()[name]({.memoryLimit = 400 << 10}); };
       emulator::configure({});
       run();

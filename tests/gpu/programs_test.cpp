@@ -200,6 +200,7 @@ class GpuProgramsTest : public QObject {
     VERIFY_CONTAINS(outcome.output, "Aim for TSM2L, 80% of copy bandwidth: - (at least -%)");
     QCOMPARE(out.count(QRegularExpression("\nsmall.tns +tensor x matrix +32 FP..( +-){3} +\n")), 2);
     QCOMPARE(out.count(QRegularExpression("\nwide.tns +S")), 14);
+    QCOMPARE(out.count(QRegularExpression("\npower-law +masked SpGEMM +FP..( +-){3} +\n")), 2);
   }
 
   void theCheckGetsRightAnswersFromEveryAlgorithmOfMockLibraries() {

@@ -226,6 +226,34 @@ void raceSpgemm(Race& race, const std::string& input, const SparseView& a, const
   });
 }
 
+void raceMasked(Race& race, const std::string& input, const SparseView& a) {
+  Buffer<double> expected(a.entries());
+  cpu().multiplyMasked(a, a, a, expected, {}, {});
+  const BackendPtr gpu = openGpuBackend();
+
+  for (const bool single : {false, true}) {
+    Buffer<double> actual(a.entries(), 0);
+    const auto fibra = [&] {
+      Trace trace;
+      multiplierOf(*gpu).multiplyMasked(
+          a, a, a, actual, {single ? Precision::Float32 : Precision::Float64}, {.trace = &trace});
+      return spgemmSeconds(trace);
+    };
+    const auto error = [&] { return productDifference(actual, expected); };
+    const std::size_t valueBytes = single ? sizeof(float) : sizeof(double);
+    race.run({input,
+              "masked SpGEMM",
+              Kernel::Spgemm,
+              0,
+              single,
+              sparseBytes(a, 2 * valueBytes),
+              fibra,
+              error,
+              {},
+              {}});
+  }
+}
+
 void raceDense(Race& race, DenseView a, bool transposeA, DenseView b) {
   const ProductSizes sizes = denseSizes(a.rows, a.columns, transposeA, b.columns);
   const bool own = transposeA && a.values == b.values;

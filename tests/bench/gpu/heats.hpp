@@ -12,6 +12,8 @@ void raceSpmm(Race& race, const std::string& input, const std::string& product, 
 void raceSddmm(Race& race, const std::string& input, const SparseView& pattern, DenseView x,
                DenseView y);
 void raceSpgemm(Race& race, const std::string& input, const SparseView& a, const SparseView& b);
+/// A ∘ (A · Aᵀ), for a square A. cuSPARSE has no such product.
+void raceMasked(Race& race, const std::string& input, const SparseView& a);
 void raceDense(Race& race, DenseView a, bool transposeA, DenseView b);
 
 }  // namespace fibra::gpu

@@ -77,10 +77,11 @@ class ProductBench {
     }
   }
 
-  /// A · A, or A · Aᵀ if it is not square.
+  /// A · A, or A · Aᵀ if it is not square. A square one is also its own mask.
   void sparseBySparse(const std::string& name, const SparseTensor& matrix) {
     const SparseView a = rowsOf(matrix);
     if (!suits(name, a, 1)) return;
+    if (a.rows() == a.columns) attempt(name, [&] { raceMasked(race_, name, a); });
     const CompressedRows turned = transposed(a);
     const SparseView b = a.rows() == a.columns ? a : turned.view();
     const std::uint64_t products = Factors(a, b, nullptr).allProducts;
