@@ -4,7 +4,7 @@
 
 #include "fibra/tensor/compressed_rows.hpp"
 
-/// The entries of a masked SpGEMM: serial, SIMD, and ignorant of how work is shared out.
+/// The entries of a masked SpGEMM: serial, and ignorant of how work is shared out.
 namespace fibra::cpu {
 
 /// out[e] = mask[e] · ⟨x[i, :], y[j, :]⟩. The mask's columns need not rise, and `out` may be its
@@ -40,7 +40,7 @@ using MaskedKernel = void (*)(const MaskedOperands& operands, std::uint64_t begi
 
 template <class T>
 struct MaskedKernels {
-  /// Each row of Y gathers from `denseRow`, which has fewer than 2³¹ columns.
+  /// Each row of Y gathers from `denseRow`.
   MaskedKernel<T> gathering;
   /// The shorter row's columns are sought in the longer. Nothing is postponed.
   MaskedKernel<T> searching;

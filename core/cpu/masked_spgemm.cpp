@@ -31,8 +31,8 @@ Choice choose(const ProductSizes& sizes, std::uint64_t maskEntries, const Produc
       maskEntries * kPostponedBytes + 2 * compressedBytes(sizes.columns, 0);
   const std::uint64_t rowBytes =
       sizes.inner * (setup.precision == Precision::Float32 ? sizeof(float) : sizeof(double));
-  const std::uint64_t mostColumns = std::clamp<std::uint64_t>(
-      4 * (sizes.leftEntries + sizes.rightEntries), kModestColumns, INT32_MAX);
+  const std::uint64_t mostColumns =
+      std::max(4 * (sizes.leftEntries + sizes.rightEntries), kModestColumns);
   if (sizes.inner == 0 || sizes.inner > mostColumns || turned + rowBytes > room) return {0, plan};
 
   const std::uint64_t rows =
