@@ -36,7 +36,7 @@ class Link {
   /// `unpack(first, last, staged)` is called later, by `finish` at the latest, but after that of
   /// every earlier array.
   template <class T, class Unpack>
-  void fetch(const T* from, std::uint64_t count, const char* what, Unpack unpack) {
+  void fetch(const T* from, std::uint64_t count, const char* what, const Unpack& unpack) {
     fetchBytes(reinterpret_cast<const std::byte*>(from), count * sizeof(T), what,
                inElements<T>(unpack));
   }
@@ -63,7 +63,7 @@ class Link {
   };
 
   template <class T, class Function>
-  static Convert inElements(Function function) {
+  static Convert inElements(const Function& function) {
     return [function](std::uint64_t begin, std::uint64_t end, std::byte* staged) {
       function(begin / sizeof(T), end / sizeof(T), reinterpret_cast<T*>(staged));
     };
