@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 # Holds main(). A program is this library and a GPU back end, in that order.
 fibra_layer(cli
   SOURCES chrome_trace.hpp chrome_trace.cpp command_line.hpp command_line.cpp commands.hpp commands.cpp
-          computing.hpp computing.cpp importing.hpp importing.cpp
+          computing.hpp computing.cpp evaluating.hpp evaluating.cpp importing.hpp importing.cpp
           main.cpp model_queries.hpp model_queries.cpp model_report.cpp
           report.hpp report.cpp terminal.hpp terminal.cpp
   PRIVATE fibra::devices CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -2,7 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "fibra/base/list_text.hpp"
 #include "fibra/base/system.hpp"
+#include "fibra/operations/expression_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
@@ -102,6 +104,45 @@ void addProduct(CLI::App& app, ProductKind kind, const std::string& help, Operan
   }
   addOptions(command, productParameters(kind), request);
   addResult(command, kDataOutputs + "the operands and the result to.", request);
+}
+
+/// A name that has = in it goes in quotes, as in an expression.
+void addNamedInput(const std::string& text, Request& request) {
+  const bool quoted = text.starts_with('"');
+  const expression::Token first = quoted ? expression::tokenize(text)[0] : expression::Token();
+  const std::size_t equals = text.find('=', first.place.end);
+  const std::string name = quoted ? first.text : std::string(trimmed(text.substr(0, equals)));
+  if (equals == std::string::npos || name.empty() || equals + 1 == text.size()) {
+    throw UsageError("An operand is given as NAME=INPUT, not as \"" + text +
+                     "\". Put the expression before them in quotes.");
+  }
+  std::vector<std::string>& names = request.lists["names"];
+  if (std::ranges::count(names, name) > 0) throw UsageError(name + " is given twice.");
+  names.push_back(name);
+  request.operands.push_back(text.substr(equals + 1));
+}
+
+void addEval(CLI::App& app, Request& request) {
+  CLI::App& command = addCommand(app, "eval", "Compute an expression in index notation.", request);
+  command
+      .add_option("EXPRESSION", request.input,
+                  "Such as 'C[i,k] = A[i,j] * B[j,k]'. An index that is not on the left is summed.")
+      ->required()
+      ->type_name("");
+  const auto addAll = [&request](const std::vector<std::string>& all) {
+    for (const std::string& text : all) addNamedInput(text, request);
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "OPERANDS", addAll, "NAME=INPUT for each data set or model. " + kInputForms)
+      ->type_name("");
+  command.add_flag("--explain", request.explain,
+                   "Also print the plan: the rewrites, and each step's kernel, size and time.");
+  CLI::Option* planOnly =
+      command.add_flag("--plan-only", request.planOnly, "Print the plan, and compute nothing.");
+  addOptions(command, expressionParameters(), request);
+  addOutput(command, kDataOutputs + "the operands and the result to.", request);
+  planOnly->excludes("--output");
 }
 
 void addImport(CLI::App& app, Request& request) {
@@ -232,6 +273,8 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
               {"Y", "A row for each column of S."}},
              request);
 
+  addEval(app, request);
+
   addCommand(app, "doctor", "Show which devices can compute, and test them.", request);
 
   try {
@@ -249,7 +292,7 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   if (request.command.empty())
     throw UsageError(
         "Name a command: info, convert, import, prepare, cp, sweep, tucker, predict, match, "
-        "multiply, sddmm or doctor.");
+        "multiply, sddmm, eval or doctor.");
   return request;
 }
 

@@ -25,6 +25,9 @@ struct Request {
   std::string preparation;
   std::optional<std::string> data;  ///< That a model is opened beside, or predicts at.
   std::vector<std::string> cells;
+  /// Of `eval`, whose `input` is the expression, and whose list "names" stands beside `operands`.
+  bool explain = false;
+  bool planOnly = false;
 
   std::vector<std::string> inputs() const {
     if (const auto tables = lists.find("table"); tables != lists.end()) return tables->second;

@@ -10,6 +10,7 @@
 #include "fibra/base/system.hpp"
 #include "fibra/cli/chrome_trace.hpp"
 #include "fibra/cli/computing.hpp"
+#include "fibra/cli/evaluating.hpp"
 #include "fibra/cli/importing.hpp"
 #include "fibra/cli/model_queries.hpp"
 #include "fibra/cli/terminal.hpp"
@@ -111,6 +112,8 @@ void runCommand(const Request& request, const Devices& devices) {
       report = predictCells(request, job);
     } else if (request.command == "match") {
       report = matchComponents(request, job);
+    } else if (request.command == "eval") {
+      report = evaluateExpression(request, devices, job, profile);
     } else {
       report = compute(request, devices, job, profile);
     }

@@ -28,23 +28,6 @@ std::pair<double, double> prepareAndComputeSeconds(const Item& result) {
           result.sweep ? result.profile.value().seconds - run.prepareSeconds : run.computeSeconds};
 }
 
-/// An input that is named twice is read once, which also lets Aᵀ · A use its symmetry.
-std::vector<Item> loadOperands(const Request& request, const Job& job, Report& report) {
-  Arguments arguments = request.readArguments;
-  if (isProduct(request)) arguments["non-finite"] = "keep";
-  const std::vector<std::string> inputs = request.inputs();
-  std::vector<Item> items;
-  for (const std::string& input : inputs) {
-    const std::size_t first = std::ranges::find(inputs, input) - inputs.begin();
-    if (first < items.size()) {
-      items.push_back(items[first]);
-    } else {
-      report.warn(items.emplace_back(loadWhole(input, arguments, job)).warnings);
-    }
-  }
-  return items;
-}
-
 void reportTimes(Report& report, const Item& result, double read, double total) {
   const auto [prepare, compute] = prepareAndComputeSeconds(result);
   report.json["seconds"] = {
@@ -82,6 +65,22 @@ Item loadWhole(const std::string& input, const Arguments& readArguments, const J
   Item item = loadInput(input, Wanted::Data, readArguments, job);
   if (item.dataFacts() != nullptr) item.tensor();
   return item;
+}
+
+std::vector<Item> loadOperands(const Request& request, const Job& job, Report& report) {
+  Arguments arguments = request.readArguments;
+  if (isProduct(request)) arguments["non-finite"] = "keep";
+  const std::vector<std::string> inputs = request.inputs();
+  std::vector<Item> items;
+  for (const std::string& input : inputs) {
+    const std::size_t first = std::ranges::find(inputs, input) - inputs.begin();
+    if (first < items.size()) {
+      items.push_back(items[first]);
+    } else {
+      report.warn(items.emplace_back(loadWhole(input, arguments, job)).warnings);
+    }
+  }
+  return items;
 }
 
 Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile) {

@@ -5,6 +5,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/tensor/expression_run.hpp"
 
 namespace fibra::cli {
 namespace {
@@ -44,6 +45,12 @@ void describeData(Report& report, const Item& item) {
                                          formatNumber(statistics.maximum))},
        {"Sum", formatNumber(statistics.sum, 9)},
        {"Norm", formatNumber(statistics.norm, 9)}});
+  if (item.expression && item.expression->isNumber()) {
+    report.json.update(
+        {{"shape", Json::array()}, {"modes", Json::array()}, {"value", statistics.sum}});
+    report.rows = {{"Value", formatNumber(statistics.sum, 15)}};
+  }
+  if (item.expression) return;
   if (reading.absentUnknown) report.rows.emplace_back("Absent cells", "unknown");
   if (item.product) return describeProduct(report, *item.product);
   report.rows.emplace_back("Read as", reading.format);

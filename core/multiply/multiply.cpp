@@ -243,7 +243,7 @@ ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseT
   Matrix filledY;
   const DenseView left = denseViewOf(x, filledX);
   const DenseView right = denseViewOf(y, filledY);
-  const SparseView mask{s.length(1), s.sliceOffsets(), s.indices(1), s.values()};
+  const SparseView mask = rowsOf(s);
   const auto prepared =
       multiplierOf(backend).prepare(Kernel::Sddmm, mask, left.columns, setup, job);
   Buffer<double> values(mask.entries());
@@ -251,12 +251,7 @@ ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseT
     prepared->sample(left, right, values, job);
     return prepared->plan();
   });
-  return recorder.finish(std::make_shared<const SparseTensor>(
-      s.isFull() ? SparseTensor::full(s.modes(), std::move(values))
-                 : SparseTensor::fromRows(s.modes(), {mask.columns,
-                                                      {mask.offsets.begin(), mask.offsets.end()},
-                                                      {mask.indices.begin(), mask.indices.end()},
-                                                      std::move(values)})));
+  return recorder.finish(std::make_shared<const SparseTensor>(s.withValues(std::move(values))));
 }
 
 }  // namespace fibra

@@ -18,6 +18,11 @@ inline OperandSize sizeOf(const SparseTensor& tensor) {
   return {tensor.shape(), tensor.entryCount()};
 }
 
+/// A matrix, without a copy.
+inline SparseView rowsOf(const SparseTensor& matrix) {
+  return {matrix.length(1), matrix.sliceOffsets(), matrix.indices(1), matrix.values()};
+}
+
 /// A · B, or A times the matrix or vector B along a mode.
 ProductResult multiply(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
                        const MultiplyOptions& options = {}, const Job& job = {});

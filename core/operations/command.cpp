@@ -2,6 +2,7 @@
 
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
+#include "fibra/operations/expression_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
@@ -60,6 +61,19 @@ std::string importCommand(const Recipe& recipe) {
   return command + listedFlags(recipe) + flagsFor(importParameters(), recipe.arguments);
 }
 
+/// A random operand that the text spells out needs no input.
+std::string evalCommand(const Recipe& recipe, std::span<const std::string> inputs) {
+  std::string command = "fibra-cli eval " + shellWord(recipe.input);
+  for (std::size_t n = 0; n < inputs.size(); ++n) {
+    const std::string& name = recipe.lists.at("names").at(n);
+    if (recipe.operands.at(n).id == kNoItem && name.starts_with("random:")) continue;
+    const bool plain = !name.starts_with('-') && name.find_first_of("=\"") == std::string::npos;
+    command +=
+        " " + shellWord(plain ? name : expression::spelled(name)) + "=" + shellWord(inputs[n]);
+  }
+  return command + flagsFor(expressionParameters(), recipe.arguments);
+}
+
 }  // namespace
 
 std::string commandFor(const Recipe& recipe, const std::string& input,
@@ -85,6 +99,8 @@ std::string commandFor(const Recipe& recipe, const std::string& input,
 
 std::string commandForProduct(const Recipe& recipe, std::span<const std::string> inputs,
                               const Arguments& readArguments) {
+  if (recipe.operation == "eval")
+    return evalCommand(recipe, inputs) + flagsFor(readParameters(), readArguments);
   const ProductKind kind =
       recipe.operation == keyOf(ProductKind::Sddmm) ? ProductKind::Sddmm : ProductKind::Multiply;
   std::string command = "fibra-cli " + std::string(keyOf(kind));

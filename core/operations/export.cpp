@@ -14,6 +14,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool sameModel(const Item& first, const Item& second) {
+  if (first.name != second.name || first.shape != second.shape ||
+      first.tuckerRanks != second.tuckerRanks ||
+      first.modelFacts()->weights != second.modelFacts()->weights) {
+    return false;
+  }
+  if (first.isCpModel()) return first.model()->factors == second.model()->factors;
+  return first.tuckerModel()->core == second.tuckerModel()->core &&
+         first.tuckerModel()->factors == second.tuckerModel()->factors;
+}
+
 bool sameData(const Item& first, const Item& second) {
   const DataFacts* a = first.dataFacts();
   const DataFacts* b = second.dataFacts();
@@ -48,6 +59,17 @@ ItemId addOnce(Project& project, Item item, ItemId parent) {
   // Those numbers belong to another project.
   for (OperandName& operand : item.recipe.operands) operand.id = kNoItem;
   return project.add(std::move(item));
+}
+
+/// An expression's operand can be a model, which the project may hold already.
+ItemId addOperand(Project& project, const Item& operand) {
+  for (const Item& present : project.items()) {
+    if (present.modelFacts() != nullptr && operand.modelFacts() != nullptr &&
+        sameModel(present, operand)) {
+      return present.id;
+    }
+  }
+  return addOnce(project, operand, kNoItem);
 }
 
 void addToProject(const fs::path& path, const std::function<void(Project&)>& add, const Job& job) {
@@ -103,10 +125,12 @@ std::vector<std::string> exportProduct(const Item& item, const fs::path& path,
       [&](Project& project) {
         Item result = item;
         result.recipe.operands.clear();
+        result.parent = kNoItem;
         for (const Item& operand : operands) {
-          result.recipe.operands.push_back({addOnce(project, operand, kNoItem), operand.name});
+          const ItemId id = addOperand(project, operand);
+          result.recipe.operands.push_back({id, operand.name});
+          if (result.parent == kNoItem && operand.dataFacts() != nullptr) result.parent = id;
         }
-        result.parent = operands.empty() ? kNoItem : result.recipe.operands.front().id;
         project.add(std::move(result));
       },
       job);

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fibra/base/system.hpp"
+#include "fibra/project/plan_json.hpp"
 #include "fibra/project/profile_json.hpp"
 #include "fibra/project/run_json.hpp"
 
@@ -161,6 +162,7 @@ Json toJson(const Item& item) {
           {"ranks", item.tuckerRanks},
           {"sweep", item.sweep ? sweepJson(*item.sweep) : Json()},
           {"component_names", item.componentNames},
+          {"expression", item.expression ? planJson(*item.expression) : Json()},
           {"timeline", item.timelineContent != nullptr}};
 }
 
@@ -194,6 +196,8 @@ Item itemOf(const Json& json) {
     item.fitToData = fit.get<double>();
   if (const Json sweep = json.value("sweep", Json()); !sweep.is_null())
     item.sweep = std::make_shared<const SweepRun>(sweepRunOf(sweep));
+  if (const Json plan = json.value("expression", Json()); !plan.is_null())
+    item.expression = std::make_shared<const ExpressionRun>(planOf(plan));
   item.componentNames = json.value("component_names", item.componentNames);
   const Json profile = json.value("profile", Json());
   item.profile = profile.is_null() ? migratedProfile(item) : profileOf(profile);

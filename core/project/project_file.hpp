@@ -10,7 +10,7 @@
 /// The .fibra file. docs/project-format.md gives its layout.
 namespace fibra {
 
-inline constexpr int kProjectFormatVersion = 4;
+inline constexpr int kProjectFormatVersion = 5;
 
 /// Tells one saved state of a file from another.
 struct FileStamp {

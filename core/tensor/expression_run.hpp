@@ -17,7 +17,7 @@ struct StepCost {
 
 struct PlanStep {
   enum class Origin {
-    Operand,
+    Given,  ///< An operand.
     Computed,
     Reused,  ///< Kept from an earlier run, so it has no inputs.
   };
@@ -32,7 +32,7 @@ struct PlanStep {
   Shape shape;                      ///< Empty for a number.
   bool dense = false;
   StepCost estimate;
-  std::string basis;  ///< Of the estimated entries: "exact", "sketch" or "sample".
+  std::string basis;             ///< Of the estimated entries: "exact", "sketch" or "sample".
   std::optional<StepCost> real;  ///< Once it has run.
 };
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "fibra/expression/lineage.hpp"
+#include "fibra/expression/options.hpp"
+#include "fibra/expression/program.hpp"
+#include "fibra/tensor/expression_run.hpp"
+
+/// Both take a program that was made with the store of `lineage`.
+namespace fibra::expression {
+
+/// The plan alone.
+ExpressionRun explain(const Program& program, const Options& options, Lineage& lineage,
+                      const Job& job = {});
+
+struct Evaluation {
+  TensorPtr tensor;  ///< With the labels of its operands.
+  ExpressionRun run;
+};
+
+/// Plans again where a step's result is far from its estimate. Throws `DoesNotFit` or `Stopped`.
+Evaluation evaluate(const Program& program, const Options& options, Lineage& lineage,
+                    const Job& job = {});
+
+}  // namespace fibra::expression

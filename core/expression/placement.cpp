@@ -1,0 +1,161 @@
+#include "fibra/expression/placement.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/parallel.hpp"
+#include "fibra/base/system.hpp"
+#include "fibra/multiply/multiply.hpp"
+
+namespace fibra::expression {
+namespace {
+
+/// More than any step that can run.
+constexpr double kImpossible = 1e18;
+constexpr double kLargestCount = 1e18;
+
+void visit(const Step& step, std::unordered_set<const Step*>& seen,
+           std::vector<const Step*>& steps) {
+  if (!seen.insert(&step).second) return;
+  for (const Value& input : step.inputs) visit(*input.step, seen, steps);
+  steps.push_back(&step);
+}
+
+std::string countText(double count) {
+  return count < kLargestCount ? formatCount(static_cast<std::uint64_t>(count))
+                               : formatted("{:.1e}", count);
+}
+
+std::string bytesText(double bytes) {
+  return bytes < kLargestCount ? formatBytes(static_cast<std::uint64_t>(bytes))
+                               : formatted("{:.1e} bytes", bytes);
+}
+
+double newBytes(const Step& step) { return step.method == Method::Known ? 0 : step.resultBytes(); }
+
+}  // namespace
+
+std::vector<const Step*> stepsOf(const Step& result) {
+  std::unordered_set<const Step*> seen;
+  std::vector<const Step*> steps;
+  visit(result, seen, steps);
+  return steps;
+}
+
+// The kernels are bound by memory, so they gain less than the threads.
+Machine::Machine(const Options& options)
+    : options_(options),
+      speedup_(std::pow(availableThreads(), 0.8)),
+      freeBytes_(static_cast<double>(availableMemory())),
+      roomBytes_(limitBindsHost()
+                     ? std::min(freeBytes_, static_cast<double>(*options.setup.memoryLimit))
+                     : freeBytes_) {}
+
+ProductSetup Machine::setup(bool onGpu) const {
+  return onGpu || limitBindsHost() ? options_.setup : ProductSetup{options_.setup.precision};
+}
+
+double Machine::timeOnCpu(const Step& step) const {
+  if (step.method == Method::Known) return 0;
+  const Rates& rates = options_.rates;
+  return rates.step + step.hostTime + step.kernelTime + step.resultBytes() * rates.writtenByte;
+}
+
+/// Operands and results are in main memory, so each crosses the link.
+double Machine::timeOnGpu(const Step& step) const {
+  const Rates& rates = options_.rates;
+  double bytes = step.resultBytes();
+  for (const Value& input : step.inputs)
+    bytes += storageBytes(input.entries(), input.letters.size(), input.dense());
+  // The GPU's layout for an MTTKRP is sorted on the host.
+  const double sorting =
+      step.method == Method::Mttkrp ? step.inputs[0].entries() * rates.sortedEntry : 0;
+  return timeOnCpu(step) - step.kernelTime + sorting +
+         speedup_ *
+             (rates.gpuStep + bytes * rates.gpuLinkByte + step.kernelTime / rates.gpuSpeedup);
+}
+
+bool Machine::prefersGpu(const Step& step) const {
+  return options_.gpu && step.kernelTime > 0 &&
+         (options_.onlyGpu || timeOnGpu(step) < timeOnCpu(step));
+}
+
+double Machine::cost(const Step& step) const {
+  const double bytes = newBytes(step) + step.workBytes;
+  if (bytes > roomBytes_ || step.letters.size() > kMaxOrder || step.cells > kMostCells)
+    return kImpossible + bytes + step.cells;
+  if (!prefersGpu(step)) return timeOnCpu(step);
+  // Who asks for the GPU wants its kernels, even for operands that are too small to gain.
+  return options_.onlyGpu ? step.hostTime + step.kernelTime / options_.rates.gpuSpeedup +
+                                step.resultBytes() * options_.rates.writtenByte
+                          : timeOnGpu(step);
+}
+
+MemoryPlan Machine::planOnGpu(const Step& step) const {
+  const auto entries = static_cast<std::uint64_t>(step.inputs[0].entries());
+  const ProductSetup& setup = options_.setup;
+  if (step.method == Method::Mttkrp) {
+    return options_.gpu->planCp(lengthsOf(step.inputs[0].letters), entries,
+                                {step.letters[1]->length, setup.precision, 1, setup.memoryLimit});
+  }
+  const Multiplier& multiplier = multiplierOf(*options_.gpu);
+  return step.method == Method::Masked ? multiplier.planMasked(step.sizes, entries, setup)
+                                       : multiplier.plan(step.sizes, setup);
+}
+
+std::string Machine::obstacle(const Step& step, double heldBytes) const {
+  if (step.letters.size() > kMaxOrder) {
+    return formatted("would have {} modes, and a tensor can have {}.", step.letters.size(),
+                     kMaxOrder);
+  }
+  if (const double beside = heldBytes + step.workBytes; newBytes(step) + beside > roomBytes_) {
+    return formatted(
+        "does not fit in memory. Its result would be {} with {}{} entries, which take {}{}, and "
+        "{}.",
+        step.letters.empty() ? "a number" : formatShape(lengthsOf(step.letters)),
+        step.sketch.basis == Basis::Exact ? "" : "about ", countText(step.sketch.entries),
+        bytesText(newBytes(step)),
+        newBytes(step) > roomBytes_ ? "" : " beside " + bytesText(beside) + " of other work",
+        roomBytes_ < freeBytes_ ? "the memory limit is " + bytesText(roomBytes_)
+                                : bytesText(roomBytes_) + " are free");
+  }
+  if (step.cells <= kMostCells) return "";
+  return formatted("would visit {} cells, and a step can visit {:.0e}.", countText(step.cells),
+                   kMostCells);
+}
+
+Schedule Machine::schedule(StepPtr result) const {
+  Schedule schedule{std::move(result), {}, 0, {}, {}};
+  std::vector<PlacedStep>& steps = schedule.steps;
+  for (const Step* step : stepsOf(*schedule.result)) {
+    for (const Value& input : step->inputs)
+      std::ranges::find(steps, input.step.get(), &PlacedStep::step)->lastUse = steps.size();
+    steps.push_back({.step = step, .lastUse = SIZE_MAX});
+  }
+  for (std::size_t n = 0; n < steps.size(); ++n) {
+    const Step& step = *steps[n].step;
+    double heldBytes = 0;
+    for (std::size_t earlier = 0; earlier < n; ++earlier)
+      heldBytes += steps[earlier].lastUse >= n ? newBytes(*steps[earlier].step) : 0;
+    schedule.peakBytes = std::max(schedule.peakBytes, heldBytes + newBytes(step) + step.workBytes);
+    std::string refusal = obstacle(step, heldBytes);
+    try {
+      if (refusal.empty() && prefersGpu(step)) {
+        steps[n].streamed = planOnGpu(step).streamed;
+        steps[n].onGpu = true;
+      }
+    } catch (const DoesNotFit& error) {
+      if (options_.onlyGpu) refusal = formatted("does not fit the GPU. {}", error.what());
+    }
+    steps[n].seconds = (steps[n].onGpu ? timeOnGpu(step) : timeOnCpu(step)) / speedup_ * 1e-9;
+    if (!refusal.empty() && !schedule.refusedStep) {
+      schedule.refusedStep = n;
+      schedule.refusal = refusal;
+    }
+  }
+  return schedule;
+}
+
+}  // namespace fibra::expression

@@ -1,0 +1,194 @@
+#include <algorithm>
+
+#include "fibra/expression/step_maker.hpp"
+
+namespace fibra::expression {
+namespace {
+
+constexpr double kMostIndices = std::numeric_limits<Index>::max();
+
+/// The letters of a product X · Y, as `Method` names them.
+struct Roles {
+  Letters batch;
+  Letters inner;
+  Letters ofX;
+  Letters ofY;
+
+  Roles(const Letters& x, const Letters& y, const Letters& kept)
+      : batch(common(common(x, y), kept)),
+        inner(without(common(x, y), kept)),
+        ofX(without(x, y)),
+        ofY(without(y, x)) {}
+
+  Letters rows() const { return joined(batch, ofX); }
+  Letters left() const { return joined(rows(), inner); }
+  Letters right() const { return joined(joined(batch, inner), ofY); }
+  Letters result() const { return joined(rows(), ofY); }
+};
+
+std::uint64_t countOf(double count) { return static_cast<std::uint64_t>(std::min(count, 1e18)); }
+
+/// For reading a tensor by rows.
+double offsetBytes(const Value& value) {
+  return sizeof(std::uint64_t) * static_cast<double>(value.letters[0]->length);
+}
+
+}  // namespace
+
+bool StepMaker::barsKernels(const std::vector<Value>& inputs) const {
+  return knowledge_.careful && !std::ranges::all_of(inputs, [](const Value& input) {
+           return input.step->sketch.bounds.finite();
+         });
+}
+
+std::optional<Value> StepMaker::product(const Goal& goal, const Value& x, const Value& y) {
+  const Roles roles(x.letters, y.letters, goal.free);
+  if (!x.dense() && !y.dense()) {
+    if (roles.ofX.empty() || roles.ofY.empty()) return std::nullopt;
+    return sparseBySparse(goal, x, y);
+  }
+  if (!y.dense() || roles.inner.empty() || roles.result().empty() || barsKernels({x, y}))
+    return std::nullopt;
+  if (x.dense()) {
+    return roles.batch.empty() ? std::optional(denseByDense(goal, x, y)) : std::nullopt;
+  }
+  if (cellCount(common(x.letters, y.letters)) > kMostIndices || cellCount(roles.ofY) > kMostIndices)
+    return std::nullopt;
+  return sparseByDense(goal, x, y);
+}
+
+Value StepMaker::sparseByDense(const Goal& goal, const Value& x, const Value& y) {
+  const Roles roles(x.letters, y.letters, goal.free);
+  const double width = cellCount(roles.ofY);
+  Step step{.method = Method::SparseByDense,
+            .inputs = {arranged(x, roles.left()), arranged(y, roles.right())},
+            .letters = roles.result()};
+  step.sketch = sketchOfSum(x, step.letters);
+  const double rows = step.sketch.entries / width;
+  const bool isMatrix = x.letters.size() <= 2 && roles.batch.empty() && roles.inner.size() == 1;
+  step.kernel = isMatrix ? (width == 1 ? "SpMV" : "SpMM")
+                         : (width == 1 ? "Tensor times vector" : "Tensor times matrix");
+  step.sizes = {Kernel::Spmm, countOf(rows), countOf(y.entries() / width), countOf(width),
+                countOf(x.entries())};
+  step.kernelTime = 1 + (x.entries() + rows) * (rates_.sparseEntry + width * rates_.spmmColumn);
+  if (!isMatrix) step.hostTime = x.entries() * rates_.gatheredInput;
+  if (!step.sketch.dense) {
+    step.hostTime += step.sketch.entries * rates_.sparseEntry;
+    step.workBytes = step.sketch.entries * sizeof(Index);
+  }
+  return finish(std::move(step), goal);
+}
+
+Value StepMaker::sparseBySparse(const Goal& goal, const Value& x, const Value& y) {
+  const Roles roles(x.letters, y.letters, goal.free);
+  Step step{.method = Method::SparseBySparse,
+            .inputs = {arranged(x, roles.left()), arranged(y, roles.right())},
+            .letters = roles.result()};
+  const double terms = joins_.terms(x.lettered(), y.lettered());
+  step.sketch = joins_.result(x.lettered(), y.lettered(), step.letters);
+  if (const auto entries = knowledge_.store.sampledEntries(goal.key)) {
+    const double overlap = std::min(1.0, (*entries + 1) / (step.sketch.entries + 1));
+    step.sketch = withEntries(step.sketch, std::min(*entries, cellCount(step.letters)));
+    step.sketch.basis = Basis::Sample;
+    step.sketch.overlap = overlap;
+  } else if (x.step->known && y.step->known && step.sketch.basis != Basis::Exact && terms > 0) {
+    doubts_.push_back({goal.key, x, y, step.letters, terms});
+  }
+  const bool matrices = x.letters.size() == 2 && y.letters.size() == 2 && step.letters.size() == 2;
+  step.kernel = matrices ? "SpGEMM" : "General contraction";
+  step.sizes = {Kernel::Spgemm,
+                countOf(distinct(x.lettered(), goal.free)),
+                countOf(distinct(y.lettered(), x.letters)),
+                countOf(distinct(y.lettered(), roles.ofY)),
+                countOf(x.entries()),
+                countOf(y.entries())};
+  step.kernelTime = 1 + std::max(terms, step.sketch.entries) * rates_.spgemmTerm +
+                    step.sketch.entries * rates_.spgemmEntry + x.entries() * rates_.sparseEntry;
+  if (!matrices) {
+    step.hostTime = x.entries() * rates_.searchedInput + y.entries() * rates_.sortedEntry +
+                    step.sketch.entries * rates_.sparseEntry;
+    step.workBytes = y.entries() * kSortBytes + step.sketch.entries * sizeof(Index);
+  }
+  return finish(std::move(step), goal);
+}
+
+Value StepMaker::denseByDense(const Goal& goal, const Value& x, const Value& y) {
+  const Roles roles(x.letters, y.letters, goal.free);
+  const bool transposed = x.letters == joined(roles.inner, roles.ofX);
+  Step step{.method = Method::DenseByDense,
+            .inputs = {transposed ? x : arranged(x, roles.left()), arranged(y, roles.right())},
+            .letters = roles.result()};
+  step.sketch = denseSketch(step.letters);
+  const double rows = cellCount(roles.ofX);
+  const double inner = cellCount(roles.inner);
+  const double columns = cellCount(roles.ofY);
+  step.sizes = transposed && !roles.ofX.empty()
+                   ? denseSizes(countOf(inner), countOf(rows), true, countOf(columns))
+                   : denseSizes(countOf(rows), countOf(inner), false, countOf(columns));
+  step.kernel = nameOf(step.sizes.kernel);
+  // Register tiles are 4 rows by 8 columns, however small the product is.
+  const double terms = std::max(rows, 4.0) * inner * std::max(columns, 8.0);
+  step.kernelTime =
+      1 + terms * (step.sizes.kernel == Kernel::Dense ? rates_.denseTerm : rates_.thinTerm) +
+      (x.entries() + y.entries()) * rates_.alignedInput;
+  return finish(std::move(step), goal);
+}
+
+std::optional<Value> StepMaker::sampled(const Goal& goal, const Value& mask, const Value& x,
+                                        const Value& y) {
+  if (x.dense() != y.dense() || barsKernels({mask, x, y})) return std::nullopt;
+  const Letter inner = without(x.letters, mask.letters)[0];
+  Step step{.method = x.dense() ? Method::Sampled : Method::Masked,
+            .kernel = x.dense() ? "SDDMM" : "Masked SpGEMM",
+            .inputs = {mask, arranged(x, {mask.letters[0], inner}),
+                       arranged(y, {mask.letters[1], inner})},
+            .letters = mask.letters,
+            .sketch = mask.step->sketch,
+            .positions = mask.step->positions};
+  step.sizes = {Kernel::Sddmm, mask.letters[0]->length, inner->length, mask.letters[1]->length,
+                countOf(mask.entries())};
+  step.workBytes = offsetBytes(mask);
+  double terms = mask.entries() * inner->length * rates_.sddmmColumn;
+  if (!x.dense()) {
+    step.sizes.kernel = Kernel::Spgemm;
+    step.sizes.leftEntries = countOf(x.entries());
+    step.sizes.rightEntries = countOf(y.entries());
+    step.workBytes += offsetBytes(step.inputs[1]) + offsetBytes(step.inputs[2]);
+    terms = (joins_.terms(mask.lettered(), y.lettered()) + x.entries()) * rates_.maskedTerm;
+  }
+  step.kernelTime = 1 + terms + (mask.entries() + step.workBytes / 8) * rates_.sparseEntry;
+  return finish(std::move(step), goal);
+}
+
+std::optional<Value> StepMaker::mttkrp(const Goal& goal, const Value& tensor,
+                                       const std::vector<Value>& factors) {
+  const Letters row = common(goal.free, tensor.letters);
+  const Letters rank = without(goal.free, row);
+  const std::size_t order = tensor.letters.size();
+  if (order < 3 || order > kMaxCpOrder || row.size() != 1 || rank.size() != 1 ||
+      factors.size() + 1 != order || barsKernels({tensor}) || barsKernels(factors)) {
+    return std::nullopt;
+  }
+  Step step{.method = Method::Mttkrp,
+            .kernel = "MTTKRP",
+            .inputs = {tensor},
+            .letters = joined(row, rank)};
+  for (const Letter& mode : without(tensor.letters, row)) {
+    const auto factor = std::ranges::find_if(factors, [&](const Value& one) {
+      return one.dense() && one.letters.size() == 2 && covers(one.letters, {mode, rank[0]});
+    });
+    if (factor == factors.end()) return std::nullopt;
+    step.inputs.push_back(arranged(*factor, {mode, rank[0]}));
+  }
+  step.sketch = sketchOfSum(tensor, step.letters);
+  if (!step.sketch.dense) return std::nullopt;
+  step.kernelTime = 1 + tensor.entries() * static_cast<double>(order - 1) *
+                            (rates_.sparseEntry + rank[0]->length * rates_.spmmColumn);
+  if (row[0] != tensor.letters[0]) {
+    step.kernelTime += tensor.entries() * rates_.transposedEntry;
+    step.workBytes = storageBytes(tensor.entries(), order, false);
+  }
+  return finish(std::move(step), goal);
+}
+
+}  // namespace fibra::expression

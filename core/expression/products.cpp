@@ -1,0 +1,187 @@
+#include <algorithm>
+
+#include "fibra/base/trace.hpp"
+#include "fibra/expression/kernels.hpp"
+#include "fibra/expression/matrix_forms.hpp"
+#include "fibra/multiply/multiply.hpp"
+#include "fibra/multiply/result_size.hpp"
+
+namespace fibra::expression {
+namespace {
+
+DenseView denseOf(const SparseTensor& tensor, std::size_t columns) {
+  return {tensor.entryCount() / columns, columns, tensor.values().data()};
+}
+
+}  // namespace
+
+struct Products::Call {
+  const Step& step;
+  Tensors inputs;
+  const Backend& backend;
+  const ProductSetup& setup;
+  const Job& job;
+
+  const Multiplier& multiplier() const { return multiplierOf(backend); }
+  const Letters& x() const { return step.inputs[0].letters; }
+  const Letters& y() const { return step.inputs[1].letters; }
+  /// X's first modes number the rows. The modes that both have number X's columns and Y's rows.
+  std::size_t rowModes() const { return common(x(), step.letters).size(); }
+  std::vector<std::size_t> sharedModes() const { return placesOf(x(), common(y(), x())); }
+  Shape columnShape() const { return lengthsOf(without(y(), x())); }
+
+  /// The plan had only an estimate of the entries.
+  void checkRoomFor(std::uint64_t entries) const {
+    checkRoom({.shape = lengthsOf(step.letters), .sizes = {}, .kernel = {}, .reason = {}}, entries,
+              roomFor(backend, setup));
+  }
+
+  TensorPtr full(Buffer<double> values) const {
+    return shared(SparseTensor::full(storedModes(step.letters), std::move(values)));
+  }
+
+  template <class Work>
+  auto copying(const char* name, Work work) const {
+    const TraceScope scope(job.trace, {.name = name, .kind = EventKind::Copy});
+    return work();
+  }
+};
+
+TensorPtr Products::sparseByDense(const Call& call) {
+  const SparseTensor& x = *call.inputs[0];
+  const std::size_t width = cellsOf(call.columnShape());
+  const DenseView y = denseOf(*call.inputs[1], width);
+  const bool allRows = call.step.sketch.dense && call.rowModes() == 1;
+  const std::vector<std::size_t> shared = call.sharedModes();
+  Runs runs;
+  Buffer<Index> columns;
+  if (!allRows || shared.size() > 1) {
+    call.copying("Unfold tensor", [&] {
+      if (!allRows) runs = runsOf(x, call.rowModes());
+      if (shared.size() > 1) columns = denseColumns(x, shared);
+    });
+  }
+  const SparseView matrix{y.rows, allRows ? x.sliceOffsets() : runs.offsets,
+                          shared.size() > 1 ? columns : x.indices(shared[0]), x.values()};
+  if (!call.step.sketch.dense) call.checkRoomFor(saturatedProduct(matrix.rows(), width));
+
+  const bool inPlace = allRows && shared.size() == 1;
+  const decltype(preparedFor_) purpose{call.inputs[0], width, &call.backend};
+  if (!inPlace || !prepared_ || preparedFor_ != purpose) {
+    prepared_.reset();
+    prepared_ = call.multiplier().prepare(Kernel::Spmm, matrix, width, call.setup, call.job);
+    preparedFor_ = purpose;
+  }
+  auto operand = std::move(prepared_);
+  Buffer<double> values(matrix.rows() * width);
+  operand->multiply(y, values, call.job);
+  streamed_ = operand->plan().streamed;
+  if (inPlace) prepared_ = std::move(operand);
+  if (call.step.sketch.dense) return call.full(std::move(values));
+  return call.copying("Arrange result", [&] {
+    return expression::shared(storedModes(call.step.letters),
+                              fromDenseRows(std::move(values), runs.tuples, call.columnShape()));
+  });
+}
+
+TensorPtr Products::sparseBySparse(const Call& call) {
+  // The kernel would take a stored zero times infinity for NaN.
+  const auto operand = [&](std::size_t own, std::size_t other) {
+    return call.step.inputs[other].step->sketch.bounds.finite() ? call.inputs[own]
+                                                                : withoutZeros(call.inputs[own]);
+  };
+  const TensorPtr x = operand(0, 1);
+  const TensorPtr y = operand(1, 0);
+  if (x->order() == 2 && y->order() == 2 && call.step.letters.size() == 2) {
+    const ProductResult product = multiply(call.backend, *x, *y, {.setup = call.setup}, call.job);
+    streamed_ = product.run.streamed;
+    return product.tensor;
+  }
+
+  const std::vector<std::size_t> shared = call.sharedModes();
+  Runs rows;
+  Runs inner;
+  Numbering columns;
+  const CompressedRows left = call.copying("Unfold tensor", [&] {
+    rows = runsOf(*x, call.rowModes());
+    inner = runsOf(*y, shared.size());
+    columns = numberedColumns(*y, shared.size(), call.job);
+    return matchedColumns(*x, rows, shared, inner.tuples);
+  });
+  const SparseView right{columns.tuples[0].size(), inner.offsets, columns.columns, y->values()};
+  const auto product = call.multiplier().prepare(left.view(), right, call.setup, call.job);
+  CompressedRows result{right.columns, product->count(call.job), {}, {}};
+  call.checkRoomFor(result.offsets.back());
+  result.indices.resize(result.offsets.back());
+  result.values.resize(result.offsets.back());
+  product->fill(result, call.job);
+  streamed_ = product->plan().streamed;
+  return call.copying("Arrange result", [&] {
+    return expression::shared(storedModes(call.step.letters),
+                              fromMatrix(std::move(result), rows.tuples, columns.tuples));
+  });
+}
+
+TensorPtr Products::denseByDense(const Call& call) {
+  const ProductSizes& sizes = call.step.sizes;
+  const bool transposed = call.rowModes() > 0 && holds(call.y(), call.x()[0]);
+  Buffer<double> values(sizes.rows * sizes.columns);
+  streamed_ =
+      call.multiplier()
+          .multiply(denseOf(*call.inputs[0], transposed ? sizes.rows : sizes.inner), transposed,
+                    denseOf(*call.inputs[1], sizes.columns), values, call.setup, call.job)
+          .streamed;
+  return call.full(std::move(values));
+}
+
+TensorPtr Products::atEntries(const Call& call) {
+  const SparseView mask = rowsOf(*call.inputs[0]);
+  const SparseTensor& x = *call.inputs[1];
+  const SparseTensor& y = *call.inputs[2];
+  Buffer<double> values(mask.entries());
+  if (call.step.method == Method::Masked) {
+    streamed_ = call.multiplier()
+                    .multiplyMasked(mask, rowsOf(x), rowsOf(y), values, call.setup, call.job)
+                    .streamed;
+  } else {
+    const std::size_t width = x.length(1);
+    const auto operand =
+        call.multiplier().prepare(Kernel::Sddmm, mask, width, call.setup, call.job);
+    operand->sample(denseOf(x, width), denseOf(y, width), values, call.job);
+    streamed_ = operand->plan().streamed;
+  }
+  return shared(call.inputs[0]->withValues(std::move(values)));
+}
+
+TensorPtr Products::mttkrp(const Call& call) {
+  const std::size_t mode = placeOf(call.x(), call.step.letters[0]);
+  const std::size_t rank = call.step.letters[1]->length;
+  std::vector<DenseView> factors;
+  for (const TensorPtr& factor : call.inputs.subspan(1)) factors.push_back(denseOf(*factor, rank));
+  factors.insert(factors.begin() + static_cast<std::ptrdiff_t>(mode), DenseView{0, rank});
+  Buffer<double> values(call.step.letters[0]->length * rank);
+  streamed_ =
+      call.backend.mttkrp(call.inputs[0], mode, factors, values, call.setup, call.job).streamed;
+  return call.full(std::move(values));
+}
+
+TensorPtr Products::run(const Step& step, Tensors inputs, const Backend& backend,
+                        const ProductSetup& setup, const Job& job) {
+  const Call call{step, inputs, backend, setup, job};
+  if (step.method == Method::SparseByDense) return sparseByDense(call);
+  // The device's memory is this step's alone.
+  prepared_.reset();
+  preparedFor_ = {};
+  switch (step.method) {
+    case Method::SparseBySparse:
+      return sparseBySparse(call);
+    case Method::DenseByDense:
+      return denseByDense(call);
+    case Method::Mttkrp:
+      return mttkrp(call);
+    default:
+      return atEntries(call);
+  }
+}
+
+}  // namespace fibra::expression
