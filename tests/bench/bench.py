@@ -1,4 +1,4 @@
-"""Times the decompositions, the import and the products on the CPU, beside their peers."""
+"""Times the decompositions, the import, expressions and products on the CPU, beside their peers."""
 
 import argparse
 import os
@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import cp_als
+import expressions
 import methods
 import table_import
 from synthetic_inputs import generated
@@ -52,7 +53,7 @@ def main() -> None:
         help="plain .tns files or square matrices, in place of the standard set",
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=("cp", "methods", "import", "products"))
+    parser.add_argument("--only", choices=("cp", "methods", "import", "expressions", "products"))
     parser.add_argument("--splatt", type=Path, help="the splatt program")
     parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
     parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
@@ -76,6 +77,8 @@ def main() -> None:
         methods.time_methods(tensors, options)
     if options.only in (None, "import") and not options.inputs:
         table_import.time_import(options)
+    if options.only in (None, "expressions") and not options.inputs:
+        expressions.time_expressions(options)
     if options.only in (None, "products") and (matrices or not tensors):
         time_products(matrices, options)
 

@@ -46,6 +46,38 @@ class CliTest : public QObject {
     VERIFY_CONTAINS(run("info a.tns").output, "2 × 2 × 2");
   }
 
+  void evalReportsItsResultAndItsPlan() {
+    const QString text = "eval \"t = X[i,j,k] * U[k,r]^0 * λ[i,j,k]\" X=a.tns λ=a.tns U=random:2x3";
+    for (const char* flag : {"", " --no-optimize"}) {
+      const QJsonObject json = run(text + flag + " --json").json();
+      QCOMPARE(json["shape"], QJsonArray());
+      QCOMPARE(json["sum"].toDouble(), 75.0);
+      QCOMPARE(json["device"].toString(), "cpu");
+      QCOMPARE(json["plan"]["steps"].toArray().last()["real"]["entries"].toInt(), 1);
+    }
+    VERIFY_CONTAINS(run(text + " --explain").output, "Step 1");
+    const QJsonObject planned = run(text + " --plan-only --json").json();
+    QVERIFY(!planned.contains("sum") && planned["plan"]["steps"].toArray().last()["real"].isNull());
+
+    const Outcome slip = run("eval \"t = X[i,j]\" X=a.tns");
+    QCOMPARE(slip.status, 1);
+    VERIFY_CONTAINS(slip.errors, "Line 1, column 5: X has 3 modes");
+    QCOMPARE(run("eval t=X[i,j,k] a.tns").status, 2);
+    QCOMPARE(run("eval t=X[i,j,k] X=a.tns X=a.tns").status, 2);
+    VERIFY_CONTAINS(run("eval P[i,j]=U[i]*U[j] U=random:1000000x1").errors,
+                    "P[i,j] = U[i] · U[j] (Element-wise) does not fit in memory");
+  }
+
+  void evalTakesAModelAndAddsToAProject() {
+    const double fit = run("cp a.tns --rank 1 -o m.ktensor --json").json()["fit"].toDouble();
+    const QString line = "eval e=(X[i,j,k]-M[i,j,k])^2 X=a.tns M=m.ktensor -o e.fibra --json";
+    VERIFY_NEAR(1 - std::sqrt(run(line).json()["sum"].toDouble()) / 5, fit, 1e-9);
+    QCOMPARE(run(line).status, 0);
+    VERIFY_CONTAINS(run("info e.fibra:none").errors, "\"a\", \"m\", \"e\", \"e 2\".");
+    QCOMPARE(run("info e.fibra:e --json").json()["shape"], QJsonArray());
+    VERIFY_NEAR(run("eval r=sqrt(e) e=e.fibra:e --json").json()["value"].toDouble(), 3.0, 1e-6);
+  }
+
   void importCountsItsRowsAndRunsAgainFromTheProject() {
     scratch_.write("may.csv", "t,from,to\n03/05/2020,a,b\n04/05/2020,a,c\n04/05/2020,,c\n");
     const QString line = "import --mode t:day --mode from --mode to may.csv --share from,to --json";

@@ -1,0 +1,2 @@
+fibra_program(fibra-bench-expressions SOURCES main.cpp
+  LIBRARIES fibra::cpu fibra::expression fibra::io_text fibra::multiply)
