@@ -6,6 +6,7 @@ fibra_layer(operations
           beside_data.cpp cells.hpp cells.cpp cp_parameters.cpp fitting.hpp fitting.cpp
           tucker_operation.hpp tucker_operation.cpp output_formats.hpp output_formats.cpp
           source_rows.hpp source_rows.cpp expression_operation.hpp expression_operation.cpp
+          cluster_parameters.hpp cluster_parameters.cpp
   PUBLIC fibra::decompose fibra::expression fibra::project fibra::table
   PRIVATE fibra::io_arrays fibra::multiply fibra::prepare)
 fibra_optimize_lightly(fibra_operations)

@@ -2,6 +2,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/tucker_operation.hpp"
 
 namespace fibra {
@@ -91,7 +92,7 @@ bool looksLikeRatings(const Statistics& values, double share) {
 
 Parameters cpParameters() {
   using enum ParameterType;
-  static const std::vector<Parameter> parameters = withDeviceParameters(withMethodParameters({
+  static const std::vector<Parameter> own = withDeviceParameters(withMethodParameters({
       {.name = "rank",
        .type = Integer,
        .label = "Rank",
@@ -153,6 +154,7 @@ Parameters cpParameters() {
        .help = "A model to start from: a ktensor file, or PROJECT.fibra:ITEM.",
        .advanced = true},
   }));
+  static const std::vector<Parameter> parameters = withClusterParameters(own, false);
   return parameters;
 }
 
@@ -167,7 +169,7 @@ bool appliesToCp(std::string_view parameter, const Arguments& arguments) {
   if (parameter == "nonneg-modes") return nonNegative;
   if (parameter == "inner-iters") return nonNegative || says(arguments, "method", "poisson");
   if (parameter == "ridge" || parameter == "holdout") return says(arguments, "absent", "unknown");
-  return true;
+  return parameter != "schedule";
 }
 
 std::vector<Parameter> sweepParametersFor(const Arguments& arguments) {
@@ -177,7 +179,7 @@ std::vector<Parameter> sweepParametersFor(const Arguments& arguments) {
   rowOf(table, "starts").defaultValue = Whole{5};
   if (appliesToCp("holdout", arguments))
     rowOf(table, "holdout").defaultValue = rowOf(table, "ridge").defaultValue = 0.1;
-  removeRows(table, {"init", "fixed"});
+  removeRows(table, {"init", "fixed", "processes", "hostfile", "schedule"});
   return table;
 }
 
@@ -189,7 +191,7 @@ Parameters tuckerParameters() {
         "Stop when an iteration changes the fit by less. 0 runs every iteration.";
     rowOf(table, "init").help = "A Tucker model to start from: PROJECT.fibra:ITEM.";
     removeRows(table, {"method", "absent", "fixed", "nonneg-modes", "inner-iters", "ridge",
-                       "holdout", "split-half"});
+                       "holdout", "split-half", "processes", "hostfile", "schedule"});
     return table;
   }();
   return parameters;

@@ -8,6 +8,7 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "fibra/multiply/result_size.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/placement.hpp"
 
 namespace fibra {
@@ -134,7 +135,7 @@ std::string_view keyOf(ProductKind kind) {
 
 Parameters productParameters(ProductKind kind) {
   static const std::vector<Parameter> sampling = withDeviceParameters({});
-  static const std::vector<Parameter> multiplying = withDeviceParameters({
+  static const std::vector<Parameter> own = withDeviceParameters({
       {.name = "transpose-a",
        .type = ParameterType::Flag,
        .label = "Transpose A",
@@ -152,6 +153,7 @@ Parameters productParameters(ProductKind kind) {
        .minimum = 1,
        .maximum = kMaxOrder},
   });
+  static const std::vector<Parameter> multiplying = withClusterParameters(own, true);
   return kind == ProductKind::Multiply ? multiplying : sampling;
 }
 

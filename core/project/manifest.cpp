@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fibra/base/system.hpp"
+#include "fibra/project/cluster_json.hpp"
 #include "fibra/project/plan_json.hpp"
 #include "fibra/project/profile_json.hpp"
 #include "fibra/project/run_json.hpp"
@@ -163,6 +164,7 @@ Json toJson(const Item& item) {
           {"sweep", item.sweep ? sweepJson(*item.sweep) : Json()},
           {"component_names", item.componentNames},
           {"expression", item.expression ? planJson(*item.expression) : Json()},
+          {"cluster", item.cluster ? clusterJson(*item.cluster) : Json()},
           {"timeline", item.timelineContent != nullptr}};
 }
 
@@ -198,6 +200,8 @@ Item itemOf(const Json& json) {
     item.sweep = std::make_shared<const SweepRun>(sweepRunOf(sweep));
   if (const Json plan = json.value("expression", Json()); !plan.is_null())
     item.expression = std::make_shared<const ExpressionRun>(planOf(plan));
+  if (const Json cluster = json.value("cluster", Json()); !cluster.is_null())
+    item.cluster = std::make_shared<const ClusterRun>(clusterOf(cluster));
   item.componentNames = json.value("component_names", item.componentNames);
   const Json profile = json.value("profile", Json());
   item.profile = profile.is_null() ? migratedProfile(item) : profileOf(profile);
