@@ -58,6 +58,8 @@ PlanStep& Description::add(const PlacedStep& placed, bool isResult) {
     const std::size_t place = places_.at({input.step->key, input.step->order});
     names.push_back(run_.steps[place].name);
     if (std::ranges::count(record.inputs, place) == 0) record.inputs.push_back(place);
+    if (!read_.insert(place).second && run_.steps[place].origin == PlanStep::Origin::Computed)
+      rewrites_.insert(Rewrite::Shared);
   }
   if (known) {
     record.origin = step.operand.empty() ? PlanStep::Origin::Reused : PlanStep::Origin::Given;
@@ -74,7 +76,7 @@ PlanStep& Description::add(const PlacedStep& placed, bool isResult) {
                      placed.seconds};
   record.basis =
       std::array{"exact", "sample", "sketch"}[static_cast<std::size_t>(step.sketch.basis)];
-  if (program_.optimized) rewrites_.insert(step.rewrites.begin(), step.rewrites.end());
+  rewrites_.insert(step.rewrites.begin(), step.rewrites.end());
   places_[{step.key, step.order}] = run_.steps.size();
   return run_.steps.emplace_back(std::move(record));
 }
@@ -90,13 +92,6 @@ void Description::addAll(const Schedule& schedule) {
 }
 
 ExpressionRun Description::finish() {
-  std::vector<std::size_t> readers(run_.steps.size());
-  for (const PlanStep& step : run_.steps) {
-    for (const std::size_t input : step.inputs) {
-      if (++readers[input] > 1 && run_.steps[input].origin == PlanStep::Origin::Computed)
-        rewrites_.insert(Rewrite::Shared);
-    }
-  }
   if (!program_.optimized) rewrites_.clear();
   for (const Rewrite rewrite : rewrites_) run_.rewrites.push_back(sentenceFor(rewrite));
   run_.device = (run_.usesGpu() ? options_.gpu : options_.cpu)->description();

@@ -29,6 +29,7 @@ class Description {
   ExpressionRun run_;
   Rewrites rewrites_;
   std::map<std::pair<Key, Order>, std::size_t> places_;
+  std::set<std::size_t> read_;
   std::size_t temporaries_ = 0;
 };
 

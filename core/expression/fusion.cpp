@@ -1,6 +1,7 @@
 #include "fibra/expression/fusion.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace fibra::expression {
 namespace {
@@ -8,10 +9,34 @@ namespace {
 /// Sparse parts of a formula, which is zero wherever all of them are. Empty if it may be nowhere.
 using Support = Nodes;
 
+/// Σ_{a,b} x[i,a] · y[j,b] = (Σ_a x[i,a]) · (Σ_b y[j,b]), for each sum that lies within no other.
+NodePtr separated(const NodePtr& node) {
+  if (node->isTensor() || node->op == Op::Number) return node;
+  Nodes parts;
+  if (node->op != Op::Sum) {
+    for (const NodePtr& child : node->children) parts.push_back(separated(child));
+    return parts == node->children ? node : withChildren(*node, parts);
+  }
+  auto [summed, rest] = contractionOf(node);
+  while (!rest.empty()) {
+    Nodes group{rest.front()};
+    rest.erase(rest.begin());
+    for (std::size_t n = 0; n < rest.size(); ++n) {
+      if (common(common(summed, lettersOf(group)), rest[n]->free).empty()) continue;
+      group.push_back(rest[n]);
+      rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(std::exchange(n, SIZE_MAX)));
+    }
+    const Letters own = common(summed, lettersOf(group));
+    if (parts.empty() && rest.empty()) return node;
+    parts.push_back(own.empty() ? separated(group[0]) : sum(own, product(group)));
+  }
+  return product(parts);
+}
+
 class Fusion {
  public:
-  Fusion(const NodePtr& body, StepMaker& maker, const PlanPart& plan, bool optimize)
-      : body_(body), maker_(maker), plan_(plan), optimize_(optimize) {}
+  Fusion(NodePtr body, StepMaker& maker, const PlanPart& plan, bool optimize)
+      : body_(std::move(body)), maker_(maker), plan_(plan), optimize_(optimize) {}
 
   Fused run(const Goal& goal) {
     loop_ = joined(body_->free, goal.free);
@@ -178,7 +203,7 @@ class Fusion {
     return withChildren(*node, std::move(children));
   }
 
-  const NodePtr& body_;
+  NodePtr body_;
   StepMaker& maker_;
   const PlanPart& plan_;
   bool optimize_;
@@ -195,7 +220,16 @@ class Fusion {
 
 Fused fuse(const Goal& goal, const NodePtr& body, StepMaker& maker, const PlanPart& plan,
            bool optimize) {
-  return Fusion(body, maker, plan, optimize).run(goal);
+  return Fusion(optimize ? separated(body) : body, maker, plan, optimize).run(goal);
+}
+
+std::optional<Value> fuseAroundSums(const Goal& goal, const NodePtr& node, StepMaker& maker,
+                                    const PlanPart& plan) {
+  // A product that is masked already would be masked again, without end.
+  const bool masked = std::ranges::count(contractionOf(node).factors, Op::Nonzero, &Node::op) > 0;
+  const NodePtr body = node->op == Op::Sum && !masked ? separated(node) : node;
+  if (body == node) return std::nullopt;
+  return Fusion(body, maker, plan, true).run(goal).value;
 }
 
 }  // namespace fibra::expression

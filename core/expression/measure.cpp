@@ -11,9 +11,10 @@
 namespace fibra::expression {
 namespace {
 
-constexpr double kSampledRows = 1000;
+constexpr std::size_t kTaskEntries = 1 << 15;
+constexpr double kSampledRows = 500;
 constexpr double kLeastSampledTerms = 1e5;
-constexpr double kMostSampledTerms = 1e6;
+constexpr double kMostSampledTerms = 3e5;
 /// A filter of this size turns away nearly all entries that meet no sampled row.
 constexpr std::size_t kFilterBits = 1 << 20;
 
@@ -60,8 +61,8 @@ class HashBits {
   Buffer<std::uint64_t> words_;
 };
 
-Spread spreadOf(const SparseTensor& tensor, std::size_t mode) {
-  Spread spread;
+Shares spreadOf(const SparseTensor& tensor, std::size_t mode) {
+  Shares spread;
   const auto add = [&](std::size_t index, std::uint64_t count) {
     if (count == 0) return;
     spread.indices.push_back(static_cast<Index>(index));
@@ -115,7 +116,7 @@ Sketch sketchOf(const SparseTensor& tensor) {
   }
   if (sketch.dense) return sketch;
   parallelFor(tensor.order(), [&](std::size_t n) {
-    const auto spread = std::make_shared<const Spread>(spreadOf(tensor, n));
+    const auto spread = std::make_shared<const Shares>(spreadOf(tensor, n));
     sketch.modes[n] = {static_cast<double>(spread->indices.size()),
                        tensor.order() > 2 ? fibresAlong(tensor, n) : 1, spread};
   });
@@ -136,23 +137,34 @@ double sampleProduct(const SparseTensor& x, const Letters& xLetters, const Spars
   const PositionHash columnOf(y, placesOf(yLetters, without(yLetters, shared)), 3);
 
   using Pick = std::pair<std::uint64_t, std::uint64_t>;
+  std::vector<std::vector<Pick>> parts(x.entryCount() / kTaskEntries + 1);
+  parallelBlocks(x.entryCount(), kTaskEntries, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t e = begin; e < end; ++e) {
+      if (isAmong(rowOf(e), rowShare))
+        parts[begin / kTaskEntries].emplace_back(innerOfX(e), rowOf(e));
+    }
+  });
   std::vector<Pick> picks;
-  HashBits wanted(kFilterBits);
-  for (std::size_t e = 0; e < x.entryCount(); ++e) {
-    if (isAmong(rowOf(e), rowShare)) wanted.add(picks.emplace_back(innerOfX(e), rowOf(e)).first);
-  }
+  for (const std::vector<Pick>& part : parts) picks.insert(picks.end(), part.begin(), part.end());
   std::ranges::sort(picks);
+  HashBits wanted(kFilterBits);
+  for (const Pick& pick : picks) wanted.add(pick.first);
 
+  std::vector<std::vector<std::uint64_t>> hits(y.entryCount() / kTaskEntries + 1);
+  parallelBlocks(y.entryCount(), kTaskEntries, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t e = begin; e < end; ++e) {
+      const std::uint64_t inner = innerOfY(e);
+      if (!wanted.mayHold(inner) || !isAmong(columnOf(e), columnShare)) continue;
+      const Random column(columnOf(e));
+      for (const Pick& pick : std::ranges::equal_range(picks, inner, {}, &Pick::first))
+        hits[begin / kTaskEntries].push_back(column.bitsAt(pick.second));
+    }
+  });
   HashBits cells(static_cast<std::size_t>(4 * kMostSampledTerms));
   double sampledTerms = 0;
-  for (std::size_t e = 0; e < y.entryCount(); ++e) {
-    const std::uint64_t inner = innerOfY(e);
-    if (!wanted.mayHold(inner) || !isAmong(columnOf(e), columnShare)) continue;
-    const Random column(columnOf(e));
-    for (const Pick& pick : std::ranges::equal_range(picks, inner, {}, &Pick::first)) {
-      cells.add(column.bitsAt(pick.second));
-      ++sampledTerms;
-    }
+  for (const std::vector<std::uint64_t>& part : hits) {
+    for (const std::uint64_t cell : part) cells.add(cell);
+    sampledTerms += static_cast<double>(part.size());
   }
   // Over one letter the sketches count the terms exactly, which takes out most of the chance.
   if (shared.size() == 1) return sampledTerms > 0 ? terms * cells.distinct() / sampledTerms : terms;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/trace.hpp"
@@ -105,29 +106,38 @@ class Pass {
   Buffer<double> sumsOfRuns() const {
     Buffer<double> result = zeros(cellsOf(shapeOf(modes_)));
     std::vector<std::pair<std::uint64_t, double>> heads(tasks());
+    const auto add = [&](std::size_t task, std::uint64_t offset, const double* run,
+                         std::size_t count) {
+      (offset == heads[task].first ? heads[task].second : result[offset]) +=
+          count < kShortestVectorRun ? std::accumulate(run, run + count, 0.0)
+                                     : program_.kernels().sum(run, count);
+    };
     const auto addRuns = [&](std::size_t task, const Block& block, const double* values,
-                             const auto* offsets) {
-      auto& [headOffset, head] = heads[task];
-      if (block.first() == task * taskCells_) headOffset = offsets[0];
-      for (std::size_t k = 0, count = block.count(); k < count;) {
-        const auto offset = offsets[k];
-        double total = 0;
-        if (k + kShortestVectorRun < count && offsets[k + kShortestVectorRun] == offset) {
-          const std::size_t end = std::upper_bound(offsets + k, offsets + count, offset) - offsets;
-          total = program_.kernels().sum(values + k, end - k);
-          k = end;
-        }
-        for (; k < count && offsets[k] == offset; ++k) total += values[k];
-        (offset == headOffset ? head : result[offset]) += total;
+                             const std::uint64_t* offsets) {
+      if (block.first() == task * taskCells_) heads[task].first = offsets[0];
+      for (std::size_t k = 0, end = 0, count = block.count(); k < count; k = end) {
+        while (end < count && offsets[end] == offsets[k]) ++end;
+        add(task, offsets[k], values + k, end - k);
       }
+    };
+    // The sums of a sparse tensor's slices need no indices: it knows where each slice starts.
+    const bool bySlices = step_.driven && step_.letters.size() == 1 && domain_.cellsPerEntry == 1;
+    const auto rows = bySlices ? domain_.driver->sliceOffsets() : std::span<const std::uint64_t>();
+    const auto addRows = [&](std::size_t task, const Block& block, const double* values) {
+      const std::uint64_t first = block.first();
+      const std::uint64_t end = first + block.count();
+      std::size_t row = std::ranges::upper_bound(rows, first) - rows.begin() - 1;
+      if (first == task * taskCells_) heads[task].first = row;
+      for (std::uint64_t e = first; e < end; e = rows[++row])
+        add(task, row, values + (e - first), std::min(rows[row + 1], end) - e);
     };
     forEachBlock([&](std::size_t task, Registers& registers) {
       Block& block = registers.block;
       const double* values = program_.run(registers);
       if (step_.letters.empty()) {
         heads[task].second += program_.kernels().sum(values, block.count());
-      } else if (step_.letters.size() == 1) {
-        addRuns(task, block, values, block.indices(0));
+      } else if (!rows.empty()) {
+        addRows(task, block, values);
       } else {
         std::uint64_t offsets[kBlockCells];
         block.offsets(strides_, offsets);

@@ -136,6 +136,7 @@ class Planner {
     if (orders && count > 2) offerFusedKernels(whole.factors, choice);
     const Fused fused = fuse(goal, product(whole.factors), maker_, planPart_, optimize_);
     choice.offer(fused.value);
+    if (optimize_) choice.offer(fuseAroundSums(goal, node, maker_, planPart_));
     if (count > 1 && !orders && optimize_) offerScaled(whole, choice);
     if (optimize_ && patient) offerOtherForms(node, fused.sparseTensors, choice);
     return choice.best();

@@ -92,8 +92,8 @@ Joins::Match Joins::match(const ModeSketch& x, const ModeSketch& y) {
   }
   const auto [known, isNew] = matches_.try_emplace(std::minmax(x.spread, y.spread));
   if (!isNew) return known->second;
-  const Spread& p = *x.spread;
-  const Spread& q = *y.spread;
+  const Shares& p = *x.spread;
+  const Shares& q = *y.spread;
   Match match;
   for (std::size_t m = 0, n = 0; m < p.indices.size() && n < q.indices.size();) {
     const Index left = p.indices[m];

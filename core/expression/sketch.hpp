@@ -11,7 +11,7 @@
 namespace fibra::expression {
 
 /// The share of the entries that each index in use has.
-struct Spread {
+struct Shares {
   Buffer<Index> indices;
   Buffer<float> shares;
 };
@@ -19,7 +19,7 @@ struct Spread {
 struct ModeSketch {
   double used = 0;                         ///< The indices that have an entry.
   double fibres = 0;                       ///< The fibres along this mode that have one.
-  std::shared_ptr<const Spread> spread{};  ///< Null for an even one.
+  std::shared_ptr<const Shares> spread{};  ///< Null for an even one.
 };
 
 /// In falling order of trust.
@@ -77,7 +77,7 @@ class Joins {
 
   Match match(const ModeSketch& x, const ModeSketch& y);
 
-  std::map<std::pair<std::shared_ptr<const Spread>, std::shared_ptr<const Spread>>, Match> matches_;
+  std::map<std::pair<std::shared_ptr<const Shares>, std::shared_ptr<const Shares>>, Match> matches_;
 };
 
 }  // namespace fibra::expression

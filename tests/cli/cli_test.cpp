@@ -50,7 +50,7 @@ class CliTest : public QObject {
     const QString text = "eval \"t = X[i,j,k] * U[k,r]^0 * λ[i,j,k]\" X=a.tns λ=a.tns U=random:2x3";
     for (const char* flag : {"", " --no-optimize"}) {
       const QJsonObject json = run(text + flag + " --json").json();
-      QCOMPARE(json["shape"], QJsonArray());
+      QCOMPARE(json["shape"].toArray({1}), QJsonArray());
       QCOMPARE(json["sum"].toDouble(), 75.0);
       QCOMPARE(json["device"].toString(), "cpu");
       QCOMPARE(json["plan"]["steps"].toArray().last()["real"]["entries"].toInt(), 1);
@@ -73,8 +73,8 @@ class CliTest : public QObject {
     const QString line = "eval e=(X[i,j,k]-M[i,j,k])^2 X=a.tns M=m.ktensor -o e.fibra --json";
     VERIFY_NEAR(1 - std::sqrt(run(line).json()["sum"].toDouble()) / 5, fit, 1e-9);
     QCOMPARE(run(line).status, 0);
-    VERIFY_CONTAINS(run("info e.fibra:none").errors, "\"a\", \"m\", \"e\", \"e 2\".");
-    QCOMPARE(run("info e.fibra:e --json").json()["shape"], QJsonArray());
+    VERIFY_CONTAINS(run("info e.fibra:none").errors, "\"a\", \"m\", \"e\", \"e (2)\".");
+    QCOMPARE(run("info e.fibra:e --json").json().value("shape").toArray({1}), QJsonArray());
     VERIFY_NEAR(run("eval r=sqrt(e) e=e.fibra:e --json").json()["value"].toDouble(), 3.0, 1e-6);
   }
 

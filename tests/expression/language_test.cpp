@@ -78,7 +78,7 @@ class LanguageTest : public QObject {
                  {"t = A[i,j]; A[i] = x[i] * t; u = A[i]", "1: 1 660"},
                  {"t = M[i,j] - M.weights[r] * M.place[j,r]", "1: 1 12"},
                  {"s[j] = exp(Z[i,j]) + 1", "2: 1 1; 2 1"},
-                 {"s[i,j] = exp(Z[i,j])", "0x2:"}}) {
+                 {"s[i,j] = exp(Z[i,j])", "0x2"}}) {
         QCOMPARE(bench_.result(text), result);
       }
     }

@@ -113,8 +113,9 @@ class OptimizerTest : public QObject {
                {"T[i,j,r] = X[i,j,k] * V[k,r]", "Tensor times matrix"},
                {"G[r,s] = U[i,r] * U[i,s]", "Gram"},
                {"C[j,r] = D[j,i] * U[i,r]", "TSM2"},
-               {"s[i] = sqrt(abs(A[i,j])) * 2^A[i,j] / x[i]", "Element-wise and sum"},
+               {"s[i] = sqrt(abs(A[i,j])) * 2^A[i,j] / x[j]", "Element-wise and sum"},
                {"y[i] = A[i,j] * A[j,k] * A[k,l] * x[l]", "SpMV, SpMV, SpMV"},
+               {"d[i] = A[i,j]; N[i,j] = A[i,j] / sqrt(d[i] * d[j])", "Sum, Element-wise"},
                {"t = A[i,j] * A[j,k]", "Sum, Sum, Element-wise and sum"}}) {
       QCOMPARE(text + ": " + kernelsOf(bench_.plan(text)), text + ": " + kernels);
     }
@@ -138,7 +139,7 @@ class OptimizerTest : public QObject {
   void aCommonSubexpressionIsComputedOnce() {
     QCOMPARE(kernelsOf(bench_.plan("y[i] = exp(A[i,j] * x[j]) / (1 + exp(x[k] * A[i,k]))")),
              "SpMV, Element-wise");
-    const ExpressionRun plan = bench_.plan("t = U[i,r] * U[j,r] * U[i,s] * U[j,s]");
+    const ExpressionRun plan = bench_.plan("H[r,q] = U[i,r] * U[i,s] * U[j,s] * U[j,q]");
     QCOMPARE(std::ranges::count(plan.steps, "Gram", &PlanStep::kernel), 1);
     QCOMPARE(plan.rewrites.back(), sentenceFor(Rewrite::Shared));
   }

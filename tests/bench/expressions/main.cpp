@@ -3,6 +3,7 @@
 // The result's name says which kernels those are.
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <numeric>
 
 #include "fibra/base/formatted.hpp"
@@ -33,19 +34,24 @@ SparseTensor vectorOf(Buffer<double> values) {
   return SparseTensor::full(unlabelledModes(shape), std::move(values));
 }
 
-double total(std::span<const double> values, bool ofSquares = false) {
-  std::vector<double> parts(values.size() / kBlock + 1);
-  parallelBlocks(values.size(), kBlock, [&](std::size_t begin, std::size_t end) {
+/// The sum of `a`, or with `b` of their products.
+double total(std::span<const double> a, const double* b = nullptr) {
+  std::vector<double> parts(a.size() / kBlock + 1);
+  parallelBlocks(a.size(), kBlock, [&](std::size_t begin, std::size_t end) {
     const std::uint64_t start = begin;
-    const Rows rows{values.data(), &start};
     double& part = parts[begin / kBlock];
-    ofSquares ? blockKernels().dots(std::array{rows, rows}, end - begin, 1, &part)
-              : void(part = blockKernels().sum(&values[begin], end - begin));
+    if (b == nullptr) {
+      part = blockKernels().sum(&a[begin], end - begin);
+    } else {
+      blockKernels().dots(std::array{Rows{a.data(), &start}, Rows{b, &start}}, end - begin, 1,
+                          &part);
+    }
   });
   return std::reduce(parts.begin(), parts.end());
 }
 
-double squaredError(const Backend& cpu, const Operands& in) {
+/// ‖S‖² − 2 · ⟨S, U · Vᵀ⟩ + ‖U · Vᵀ‖². The middle term comes from an SDDMM, or from an SpMM.
+double squaredError(const Backend& cpu, const Operands& in, bool bySddmm) {
   const std::size_t width = in.at("U")->length(1);
   const auto gram = [&](const SparseTensor& factor) {
     Buffer<double> values(width * width);
@@ -54,8 +60,11 @@ double squaredError(const Backend& cpu, const Operands& in) {
   };
   const Buffer<double> left = gram(*in.at("U"));
   const Buffer<double> right = gram(*in.at("V"));
-  return total(in.at("S")->values(), true) -
-         2 * total(sddmm(cpu, *in.at("S"), *in.at("U"), *in.at("V")).tensor->values()) +
+  const SparseTensor& s = *in.at("S");
+  const double middle =
+      bySddmm ? total(sddmm(cpu, s, *in.at("U"), *in.at("V")).tensor->values())
+              : total(multiply(cpu, s, *in.at("V")).tensor->values(), in.at("U")->values().data());
+  return total(s.values(), s.values().data()) - 2 * middle +
          std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
@@ -76,10 +85,10 @@ Buffer<double> rowSumsOfLogarithms(const SparseView& a) {
   return sums;
 }
 
-SparseTensor directly(char name, const Backend& cpu, const Operands& in) {
+SparseTensor directly(char name, const Backend& cpu, const Operands& in, bool otherWay = false) {
   if (name == 'C') return *multiply(cpu, *in.at("A"), *in.at("B")).tensor;
   if (name == 'P') return *sddmm(cpu, *in.at("S"), *in.at("U"), *in.at("V")).tensor;
-  if (name == 'e') return vectorOf({squaredError(cpu, in)});
+  if (name == 'e') return vectorOf({squaredError(cpu, in, otherWay)});
   if (name == 'M') {
     const DenseView b = viewOf(*in.at("B"));
     Buffer<double> values(in.at("X")->length(0) * b.columns);
@@ -130,9 +139,9 @@ void race(const std::string& text, const Operands& operands) {
 
   std::vector<double> whole;
   std::vector<double> computing;
-  std::vector<double> direct;
+  std::vector<std::vector<double>> direct(text[0] == 'e' ? 2 : 1);
   // The results outlive the clocks, so neither side is timed freeing one.
-  for (const Stopwatch all; whole.size() < 7 || all.seconds() < 1.5;) {
+  for (const Stopwatch all; whole.size() < 11 || all.seconds() < 1.5;) {
     {
       const Stopwatch one;
       const Evaluation result =
@@ -140,14 +149,19 @@ void race(const std::string& text, const Operands& operands) {
       whole.push_back(one.seconds());
       computing.push_back(result.run.computeSeconds);
     }
-    const Stopwatch other;
-    const SparseTensor result = directly(text[0], *options.cpu, operands);
-    direct.push_back(other.seconds());
+    for (std::size_t way = 0; way < direct.size(); ++way) {
+      // After a spell on one thread the others must be woken, for both sides alike.
+      explain(first, options, lineage);
+      const Stopwatch other;
+      const SparseTensor result = directly(text[0], *options.cpu, operands, way == 1);
+      direct[way].push_back(other.seconds());
+    }
   }
   std::cout << formatted(
       R"({{"sketching": {}, "planning": {}, "whole": {}, "computing": {}, "direct": {}, )"
       R"("norm": {}, "direct_norm": {}}})",
-      sketching, planning, median(whole), median(computing), median(direct),
+      sketching, planning, median(whole), median(computing),
+      std::min(median(direct.front()), median(direct.back())),
       normOf(*evaluate(first, options, lineage).tensor),
       normOf(directly(text[0], *options.cpu, operands)));
 }
