@@ -40,6 +40,8 @@ fibra_layer(views PREFIX gui
           views/modes_view.cpp
           views/pattern_figure.hpp views/pattern_figure.cpp
           views/pattern_view.cpp
+          views/plan_layout.hpp views/plan_layout.cpp
+          views/plan_view.hpp views/plan_view.cpp
           views/predict_view.cpp
           views/projected_view.hpp views/projected_view.cpp
           views/ranks_view.cpp
@@ -72,6 +74,15 @@ fibra_layer(gui
           dialogs/slice_inputs.cpp
           dialogs/source_rows_dialog.hpp dialogs/source_rows_dialog.cpp
           export/export_commands.hpp export/export_commands.cpp
+          expression/evaluator.hpp expression/evaluator.cpp
+          expression/examples.hpp expression/examples.cpp
+          expression/examples_menu.hpp expression/examples_menu.cpp
+          expression/expression_edit.hpp expression/expression_edit.cpp
+          expression/expression_editor.hpp expression/expression_editor.cpp
+          expression/outcome_pane.hpp expression/outcome_pane.cpp
+          expression/statements.hpp expression/statements.cpp
+          expression/suggestion_list.hpp expression/suggestion_list.cpp
+          expression/suggestions.hpp expression/suggestions.cpp
           import/import_dialog.hpp import/import_dialog.cpp
           import/import_form.hpp import/import_form.cpp
           import/import_views.hpp import/import_views.cpp
@@ -90,6 +101,7 @@ fibra_layer(gui
           panels/elided_list.hpp
           panels/entries_table.hpp panels/entries_table.cpp
           panels/kernel_table.hpp panels/kernel_table.cpp
+          panels/number_page.hpp panels/number_page.cpp
           panels/plot_area.hpp panels/plot_area.cpp
           panels/plot_overlay.hpp panels/plot_overlay.cpp
           panels/profile_panel.hpp panels/profile_panel.cpp
@@ -106,6 +118,7 @@ fibra_layer(gui
           window/file_commands.hpp window/file_commands.cpp
           window/item_commands.hpp window/item_commands.cpp window/item_fitting.cpp
           window/main_window.hpp window/main_window.cpp
+          window/main_window_expressions.cpp
           window/main_window_models.cpp window/main_window_wiring.cpp
           window/profile_commands.hpp window/profile_commands.cpp
           window/sample.hpp window/sample.cpp

@@ -20,7 +20,7 @@ endforeach()
 
 # Two windows on one display would take the pointer and the focus from each other.
 foreach(name window_test import_window_test data_window_test model_window_test
-             multiply_window_test profile_window_test)
+             multiply_window_test expression_window_test profile_window_test)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endforeach()

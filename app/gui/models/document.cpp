@@ -24,6 +24,17 @@ class Change : public QUndoCommand {
   bool pushed_ = false;
 };
 
+QJsonObject viewStateOf(const Project& project) {
+  return QJsonDocument::fromJson(QByteArray::fromStdString(project.viewState)).object();
+}
+
+/// An undefined value takes the key away.
+void setInViewState(Project& project, const QString& key, const QJsonValue& value) {
+  QJsonObject state = viewStateOf(project);
+  state.insert(key, value);
+  project.viewState = QJsonDocument(state).toJson(QJsonDocument::Compact).toStdString();
+}
+
 }  // namespace
 
 std::optional<std::string> Document::savedName(ItemId id) const {
@@ -106,15 +117,22 @@ void Document::setProfile(ItemId id, const Profile& profile) {
 }
 
 ItemId Document::selected() const {
-  const auto state = QJsonDocument::fromJson(QByteArray::fromStdString(project_.viewState));
-  const auto id = static_cast<ItemId>(state["selected"].toInteger());
+  const auto id = static_cast<ItemId>(viewStateOf(project_).value("selected").toInteger());
   if (project_.find(id) != nullptr) return id;
   return project_.items().empty() ? kNoItem : project_.items().front().id;
 }
 
 void Document::setSelected(ItemId id) {
-  const QJsonObject state{{"selected", static_cast<qint64>(id)}};
-  project_.viewState = QJsonDocument(state).toJson(QJsonDocument::Compact).toStdString();
+  setInViewState(project_, "selected", static_cast<qint64>(id));
+}
+
+QString Document::expressionText() const {
+  return viewStateOf(project_).value("expression").toString();
+}
+
+void Document::setExpressionText(const QString& text) {
+  setInViewState(project_, "expression",
+                 text.isEmpty() ? QJsonValue(QJsonValue::Undefined) : QJsonValue(text));
 }
 
 void Document::replace(Project project, const QString& path, std::optional<FileStamp> stamp) {

@@ -45,6 +45,9 @@ class Document : public QObject {
   /// The item that the window shows, or showed when the project was saved.
   ItemId selected() const;
   void setSelected(ItemId id);
+  /// The text of the expression editor. It is saved too, and does not count as a change.
+  QString expressionText() const;
+  void setExpressionText(const QString& text);
 
   void replace(Project project, const QString& path = {}, std::optional<FileStamp> stamp = {});
   Snapshot snapshot() const { return {project_, revision_}; }

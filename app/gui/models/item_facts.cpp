@@ -3,6 +3,8 @@
 #include <QFileInfo>
 #include <cmath>
 
+#include "fibra/gui/views/plan_view.hpp"
+#include "fibra/operations/expression_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/product_operation.hpp"
@@ -68,6 +70,25 @@ Facts productFactsOf(const Item& item) {
   return facts;
 }
 
+Facts expressionFactsOf(const Item& item) {
+  const ExpressionRun& run = *item.expression;
+  QStringList operands;
+  for (const OperandName& operand : item.recipe.operands) operands << qt(operand.name);
+  QStringList kernels;
+  for (const PlanStep& step : run.steps) {
+    if (step.origin != PlanStep::Origin::Given) kernels << qt(step.kernel);
+  }
+  kernels.removeDuplicates();
+  Facts facts{{"Operands", shortened(operands.join('\n'))},
+              {"Kernels", shortened(kernels.join('\n'))},
+              {"Ran on", qt(run.device)},
+              {"Planning", timeText(run.planSeconds)},
+              {"Computing", timeText(run.computeSeconds)}};
+  std::erase_if(facts, [](const auto& fact) { return fact.second.isEmpty(); });
+  addArguments(facts, expressionParameters(), item.recipe.arguments, false);
+  return facts;
+}
+
 Facts importFactsOf(const Item& item) {
   const TableRun& run = *item.table;
   QStringList files;
@@ -119,7 +140,8 @@ void addDiagnostics(Facts& facts, const CpRun& run) {
 bool isImported(const Item& item) { return item.recipe.operation == "import"; }
 bool isPrepared(const Item& item) { return findPreparation(item.recipe.operation) != nullptr; }
 bool isRead(const Item& item) {
-  return !item.recipe.input.empty() && !isImported(item) && !isPrepared(item);
+  return !item.recipe.input.empty() && !isImported(item) && !isPrepared(item) &&
+         item.recipe.operation != "eval";
 }
 
 QString densityText(const Shape& shape, std::uint64_t entries) {
@@ -160,6 +182,7 @@ std::vector<Choice> choicesFor(const NeedsChoice& question, Parameters parameter
 }
 
 QString summaryOf(const Item& item) {
+  if (isNumber(item)) return numberText(item.dataFacts()->statistics.sum, 10);
   if (const DataFacts* data = item.dataFacts()) {
     return QString("%1 · %2").arg(qt(formatShape(item.shape)).remove(' '),
                                   qt(formatCount(data->statistics.entries, "entry", "entries")));
@@ -176,6 +199,7 @@ QString summaryOf(const Item& item) {
 }
 
 Facts mainFactsOf(const Item& item) {
+  if (isNumber(item)) return {{"Value", summaryOf(item)}};
   Facts facts{{"Shape", qt(formatShape(item.shape))}};
   if (const DataFacts* data = item.dataFacts()) {
     const Statistics& statistics = data->statistics;
@@ -214,6 +238,7 @@ Facts mainFactsOf(const Item& item) {
 
 Facts originOf(const Item& item) {
   if (item.product) return productFactsOf(item);
+  if (item.expression) return expressionFactsOf(item);
   if (isPrepared(item)) return preparationFactsOf(item);
   if (item.table) return importFactsOf(item);
   Facts facts;

@@ -16,7 +16,7 @@ namespace fibra::gui {
 
 using JobId = int;
 
-enum class JobKind { Open, Decompose, Save, Export, Multiply, Compare, Import, Prepare };
+enum class JobKind { Open, Decompose, Save, Export, Multiply, Compare, Import, Prepare, Evaluate };
 enum class JobState { Running, Stopping, Finished, Stopped, Failed };
 
 /// A value that one thread sets and another reads.
@@ -65,7 +65,7 @@ struct JobStatus {
   bool active() const { return state == JobState::Running || state == JobState::Stopping; }
   bool makesResult() const {
     return kind == JobKind::Decompose || kind == JobKind::Multiply || kind == JobKind::Import ||
-           kind == JobKind::Prepare;
+           kind == JobKind::Prepare || kind == JobKind::Evaluate;
   }
 };
 

@@ -1,5 +1,6 @@
 #include "fibra/gui/models/run_catalog.hpp"
 
+#include "fibra/gui/models/fit_request.hpp"
 #include "fibra/gui/models/item_facts.hpp"
 
 namespace fibra::gui {
@@ -16,7 +17,7 @@ std::vector<RunCatalog::Entry> RunCatalog::entries() const {
   for (const Item& item : document_.project().items()) {
     const QString name = qt(item.name);
     if (item.profile) {
-      const bool read = !item.product && item.recipe.operation != "cp" && !isPrepared(item);
+      const bool read = !item.product && !item.expression && !fitKindOf(item) && !isPrepared(item);
       entries.push_back(
           {keyOf(item.id), item.id, {read ? "Reading " + name : name, *item.profile, [item] {
                                        return item.timeline();

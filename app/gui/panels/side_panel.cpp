@@ -8,8 +8,26 @@
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/views/fit_view.hpp"
+#include "fibra/gui/views/plan_view.hpp"
 
 namespace fibra::gui {
+namespace {
+
+/// The last lines of a result's expression, without those that are comments.
+QStringList statementsOf(const Item& item) {
+  constexpr qsizetype kMostLines = 6;
+  constexpr qsizetype kLongestLine = 240;
+  if (!item.expression) return {};
+  QStringList lines;
+  for (const QString& line : qt(item.recipe.input).split('\n')) {
+    const QString text = line.trimmed();
+    if (!text.isEmpty() && !text.startsWith('#'))
+      lines << (text.size() > kLongestLine ? text.left(kLongestLine) + "…" : text);
+  }
+  return lines.size() > kMostLines ? QStringList("…") << lines.last(kMostLines) : lines;
+}
+
+}  // namespace
 
 /// A heading over facts or paragraphs. It hides while it has neither.
 class SidePanel::Section : public QWidget {
@@ -76,6 +94,7 @@ SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions, QWi
     : slices_(sliceControls),
       buttons_(new QWidget),
       facts_(new Section),
+      expression_(new Section),
       warnings_(new Section),
       readout_(new Section),
       convergence_(new Convergence),
@@ -91,7 +110,8 @@ SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions, QWi
   readout_->setObjectName("readout");
   readout_->setMinimumHeight(6 * (fontMetrics().height() + 5));
   if (selection != nullptr) column->addWidget(selection);
-  for (QWidget* part : QWidgetList{facts_, warnings_, convergence_, sliceControls, readout_})
+  for (QWidget* part :
+       QWidgetList{facts_, expression_, warnings_, convergence_, sliceControls, readout_})
     column->addWidget(part);
 
   column->addWidget(import_);
@@ -120,20 +140,22 @@ void SidePanel::showItem(const Item* item) {
   column_->insertWidget(column_->indexOf(model != nullptr ? warnings_ : import_) + 1, buttons_);
 
   const std::size_t order = shown.shape.size();
-  facts_->fill(model != nullptr ? "MODEL"
-               : order == 1     ? "VECTOR"
-               : order == 2     ? "MATRIX"
-                                : "TENSOR",
+  facts_->fill(model != nullptr  ? "MODEL"
+               : isNumber(shown) ? "NUMBER"
+               : order == 1      ? "VECTOR"
+               : order == 2      ? "MATRIX"
+                                 : "TENSOR",
                item != nullptr ? mainFactsOf(*item) : Facts());
+  expression_->fill("EXPRESSION", {}, statementsOf(shown), "");
   warnings_->fill("WARNINGS", {}, warnings, "warning");
   convergence_->setFits(fitted ? model->run->fits : std::vector<double>());
   // What became of a table's rows comes before the buttons, to be in sight on a small screen.
   import_->fill("HOW IT WAS IMPORTED", shown.table ? originOf(shown) : Facts(),
                 shown.table ? droppedRowsOf(*shown.table) : QStringList(), "warning");
-  origin_->fill(fitted              ? "HOW IT WAS FITTED"
-                : shown.product     ? "HOW IT WAS COMPUTED"
-                : isPrepared(shown) ? "HOW IT WAS PREPARED"
-                                    : "HOW IT WAS READ",
+  origin_->fill(fitted                              ? "HOW IT WAS FITTED"
+                : shown.product || shown.expression ? "HOW IT WAS COMPUTED"
+                : isPrepared(shown)                 ? "HOW IT WAS PREPARED"
+                                                    : "HOW IT WAS READ",
                 shown.table ? Facts() : originOf(shown));
   credit_->fill("CREDIT", {}, shown.credit.empty() ? QStringList() : QStringList(qt(shown.credit)));
 }

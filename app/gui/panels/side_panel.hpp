@@ -31,6 +31,7 @@ class SidePanel : public QFrame {
   QWidget* slices_;
   QWidget* buttons_;
   Section* facts_;
+  Section* expression_;
   Section* warnings_;
   Section* readout_;
   Convergence* convergence_;

@@ -8,8 +8,10 @@
 
 #include "fibra/gui/panels/control_panel.hpp"
 #include "fibra/gui/panels/entries_table.hpp"
+#include "fibra/gui/panels/number_page.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
 #include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/views/plan_view.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -63,6 +65,7 @@ Stage::Stage()
       bar_(new QWidget),
       plot_(new PlotArea),
       entries_(new EntriesTable),
+      number_(new NumberPage),
       pages_(new QStackedWidget) {
   tabs_->setAccessibleName("Views");
   tabs_->setExpanding(false);
@@ -76,8 +79,7 @@ Stage::Stage()
   row->addWidget(controls_);
   row->addStretch();
   row->addWidget(resetZoom_);
-  pages_->addWidget(plot_);
-  pages_->addWidget(entries_);
+  for (QWidget* page : QWidgetList{plot_, entries_, number_}) pages_->addWidget(page);
   QBoxLayout* column = columnIn(this);
   column->addWidget(strip);
   column->addWidget(bar_);
@@ -238,7 +240,8 @@ void Stage::openTab() {
   const std::optional<ViewSource> source = viewSource();
   const bool table = subject_ && !source;
   if (table) entries_->setTensor(subject_->tensor);
-  pages_->setCurrentIndex(table ? 1 : 0);
+  if (isNumber(item_)) number_->showNumber(item_);
+  pages_->setCurrentIndex(!table ? 0 : isNumber(item_) ? 2 : 1);
   plot_->setAccessibleName(tab() + " plot");
   plot_->showView(running_ ? makeFitView(&history_) : source ? source->make() : nullptr);
   updateControls();

@@ -15,6 +15,7 @@ namespace fibra::gui {
 
 class ControlPanel;
 class EntriesTable;
+class NumberPage;
 class PlotArea;
 
 /// The middle of the window: the tabs of the selected item, with their controls.
@@ -83,6 +84,7 @@ class Stage : public QWidget {
   QWidget* bar_;
   PlotArea* plot_;
   EntriesTable* entries_;
+  NumberPage* number_;
   QStackedWidget* pages_;
 
   Item item_;  ///< As it is now, which may be ahead of `subject_`.

@@ -2,17 +2,21 @@
 
 #include "fibra/gui/views/fit_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
+#include "fibra/gui/views/plan_view.hpp"
 
 namespace fibra::gui {
 
 std::vector<Tab> tabsOf(const Item& item, const Relatives& relatives) {
+  if (isNumber(item)) return {{"Value", nullptr}, {"Plan", makePlanView}};
+  std::vector<Tab> tabs;
   if (item.dataFacts() != nullptr) {
-    return {{"Pattern", makePatternView},
+    tabs = {{"Pattern", makePatternView},
             {"3-D", makeCloudView},
             {"Modes", makeModesView},
             {"Entries", nullptr}};
+    if (item.expression) tabs.push_back({"Plan", makePlanView});
+    return tabs;
   }
-  std::vector<Tab> tabs;
   if (item.sweep) tabs.push_back({"Ranks", makeRanksView});
   if (item.isTucker()) tabs.push_back({"Core", makeCoreView});
   tabs.push_back({"Components", makeComponentsView});

@@ -93,6 +93,7 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   decompose = analyse->addAction("&Decompose…", keys("Ctrl+D"));
   findRank = analyse->addAction("&Find the Rank…", keys("Ctrl+Shift+D"));
   multiply = analyse->addAction("&Multiply…", keys("Ctrl+M"));
+  expression = analyse->addAction("&Expression…", keys("Ctrl+L"));
   runAgain = analyse->addAction("&Run Again…", keys("Ctrl+R"));
   continueRun = analyse->addAction("Con&tinue the Run", keys("Ctrl+Shift+R"));
   applyModel = analyse->addAction("&Apply to Other Data…");
@@ -139,7 +140,7 @@ QWidget* makeButtonBar(const Actions& actions) {
   row->setContentsMargins(12, 2, 12, 8);
   for (QAction* action :
        {actions.open, actions.importTable, actions.save, actions.decompose, actions.findRank,
-        actions.multiply, actions.exportItem, actions.exportFigure}) {
+        actions.multiply, actions.expression, actions.exportItem, actions.exportFigure}) {
     auto* button = new QPushButton(action->text().remove('&'));
     button->setMinimumWidth(action == actions.decompose ? 124 : 88);
     button->setEnabled(action->isEnabled());

@@ -40,6 +40,7 @@ struct Actions {
   QAction* decompose;
   QAction* findRank;
   QAction* multiply;
+  QAction* expression;
   QAction* runAgain;
   QAction* continueRun;
   QAction* applyModel;

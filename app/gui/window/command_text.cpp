@@ -38,20 +38,26 @@ std::string commandFromStart(const Document& document, const Item& result) {
 
 }  // namespace
 
+std::vector<Operand> inputsOf(const Item& result, const Project& project) {
+  if (result.expression && result.recipe.operands.empty()) return {};
+  return operandsOf(result, project);
+}
+
 std::string commandOf(const Document& document, const Item& result) {
   if (isImported(result)) return commandFor(result.recipe, "");
   std::optional<Arguments> reading;
   if (fitKindOf(result) && !result.recipe.operands.empty())
     return commandFromStart(document, result);
   std::vector<std::string> inputs;
-  for (const Operand& operand : operandsOf(result, document.project())) {
+  for (const Operand& operand : inputsOf(result, document.project())) {
     const Item* data = std::get_if<Item>(&operand);
     inputs.push_back(data != nullptr ? inputOf(document, *data, reading)
                                      : std::get<RandomOperand>(operand).name());
   }
   const Arguments readArguments = reading.value_or(Arguments());
-  return result.product ? commandForProduct(result.recipe, inputs, readArguments)
-                        : commandFor(result.recipe, inputs.front(), readArguments);
+  return result.product || result.expression
+             ? commandForProduct(result.recipe, inputs, readArguments)
+             : commandFor(result.recipe, inputs.front(), readArguments);
 }
 
 }  // namespace fibra::gui

@@ -1,11 +1,15 @@
 #pragma once
 
 #include "fibra/gui/models/document.hpp"
+#include "fibra/operations/operand.hpp"
 
 namespace fibra::gui {
 
 /// The fibra-cli command that makes a result again. It reads each data set from its own file or, if
 /// there is none, from the saved project. Throws if one is in neither.
 std::string commandOf(const Document& document, const Item& result);
+
+/// What a result was computed from, of which an expression may have nothing. Throws if one is gone.
+std::vector<Operand> inputsOf(const Item& result, const Project& project);
 
 }  // namespace fibra::gui

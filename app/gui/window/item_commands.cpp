@@ -17,8 +17,9 @@ namespace {
 /// The extension that suits the item best and opens again in Fibra.
 std::string_view usualExtension(const Item& item) {
   if (item.modelFacts() != nullptr) return item.isTucker() ? ".npz" : ".ktensor";
-  if (item.product && fillsShape(item.shape, item.dataFacts()->statistics.entries)) return ".npy";
-  return item.product && item.shape.size() == 2 ? ".mtx" : ".tns";
+  const bool computed = item.product || item.expression;
+  if (computed && fillsShape(item.shape, item.dataFacts()->statistics.entries)) return ".npy";
+  return computed && item.shape.size() == 2 ? ".mtx" : ".tns";
 }
 
 QStringList exportFilters(const Item& item) {
@@ -37,11 +38,11 @@ std::vector<std::string> exportFrom(const Project& project, const Item& item, co
   const auto atHand = [&](const OperandName& operand) {
     return project.find(operand.id) != nullptr || parseRandomOperand(operand.name);
   };
-  if (!item.product || !namesProject(pathOf(path)) ||
+  if ((!item.product && !item.expression) || !namesProject(pathOf(path)) ||
       !std::ranges::all_of(item.recipe.operands, atHand))
     return exportItem(item, pathOf(path), project.find(item.parent), job);
   std::vector<Item> operands;
-  std::ranges::transform(operandsOf(item, project), std::back_inserter(operands), itemOf);
+  std::ranges::transform(inputsOf(item, project), std::back_inserter(operands), itemOf);
   return exportProduct(item, pathOf(path), operands, job);
 }
 

@@ -10,6 +10,8 @@
 #include <QSplitter>
 #include <QStackedWidget>
 
+#include "fibra/gui/expression/expression_editor.hpp"
+#include "fibra/gui/expression/outcome_pane.hpp"
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
@@ -63,6 +65,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       tree_(new ProjectTree(&model_)),
       start_(new StartPage(actions_.open, actions_.sample, actions_.importTable)),
       stage_(new Stage),
+      editor_(new ExpressionEditor(document_, jobs_, devices)),
       pages_(new QStackedWidget),
       profile_(new ProfilePanel(catalog_, jobs_, actions_.compare, actions_.exportProfile)),
       activity_(new ActivityPanel(jobs_, profile_, actions_.enlargeProfile)),
@@ -81,6 +84,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
   connectProfile();
   connectModels();
   connectExports();
+  connectExpressions();
   updateTheme();
   updateRecentFiles();
   updateActions();
@@ -104,13 +108,12 @@ void MainWindow::layOut() {
   project->addWidget(heading);
   project->addWidget(tree_);
   tree_->addActions({actions_.prepare->menuAction(), actions_.decompose, actions_.findRank,
-                     actions_.multiply, actions_.openModel, actions_.runAgain, actions_.continueRun,
-                     actions_.applyModel, actions_.importAgain, actions_.compare,
-                     actions_.copyCommand, actions_.exportItem, actions_.exportReport,
-                     actions_.rename, actions_.remove});
+                     actions_.multiply, actions_.expression, actions_.openModel, actions_.runAgain,
+                     actions_.continueRun, actions_.applyModel, actions_.importAgain,
+                     actions_.compare, actions_.copyCommand, actions_.exportItem,
+                     actions_.exportReport, actions_.rename, actions_.remove});
 
-  pages_->addWidget(start_);
-  pages_->addWidget(stage_);
+  for (QWidget* page : QWidgetList{start_, stage_, editor_}) pages_->addWidget(page);
   activity_->setMinimumHeight(84);
   middle_ = split(Qt::Vertical, {pages_, activity_}, {500, 112}, 0);
   middle_->setObjectName("middle");
@@ -135,7 +138,7 @@ void MainWindow::shareRoom() {
 
 PlotArea* MainWindow::activePlot() const {
   const bool profiling = pages_->isHidden() || profile_->isAncestorOf(focusWidget());
-  return profiling ? profile_->plot() : stage_->plot();
+  return profiling ? profile_->plot() : editing_ ? editor_->outcome()->plot() : stage_->plot();
 }
 
 const Item* MainWindow::selectedItem() const { return document_.project().find(shown_.item); }
@@ -180,6 +183,13 @@ void MainWindow::showRunningFit() {
   }
 }
 
+void MainWindow::showNewJob(JobId job) {
+  tree_->select({kNoItem, job});
+  showSelection();  // At once, as a short job may end before a queued call is made.
+  // Someone who tunes an expression wants its profile to stay in sight.
+  if (!editing_ || jobs_.all().at(job).kind != JobKind::Evaluate) activity_->setCurrentIndex(0);
+}
+
 void MainWindow::showNewItem(ItemId id, bool select) {
   const Item& item = *document_.project().find(id);
   for (const std::string& warning : item.warnings) activity_->log(qt(item.name + " — " + warning));
@@ -189,8 +199,8 @@ void MainWindow::showNewItem(ItemId id, bool select) {
 void MainWindow::updateActions() {
   const Item* item = selectedItem();
   const bool anything = shown_ != Node();
-  const bool computed =
-      item != nullptr && (item->product || (fitKindOf(*item) && selectedData() != nullptr));
+  const bool computed = item != nullptr && (item->product || item->expression ||
+                                            (fitKindOf(*item) && selectedData() != nullptr));
   for (QAction* action : {actions_.rename, actions_.remove, actions_.exportItem})
     action->setEnabled(item != nullptr);
   for (QAction* action : {actions_.save, actions_.saveAs})
@@ -213,12 +223,15 @@ void MainWindow::updateActions() {
   actions_.runAgain->setText(read ? "&Read Again…" : "&Run Again…");
   actions_.stop->setEnabled(jobs_.anyActive());
   actions_.tabs->setEnabled(anything);
+  actions_.expression->setEnabled(anything);
+  editing_ = editing_ && (anything || model_.rowCount() > 0);
+  actions_.exportFigure->setEnabled(!editing_ && stage_->viewSource().has_value());
 
   const bool first = anything && left_->isHidden();
-  pages_->setCurrentIndex(anything ? 1 : 0);
+  pages_->setCurrentIndex(editing_ ? 2 : anything ? 1 : 0);
   left_->setVisible(anything);
   if (first) tree_->setFocus();
-  side_->setVisible(anything && !actions_.enlargeProfile->isChecked());
+  side_->setVisible(anything && !editing_ && !actions_.enlargeProfile->isChecked());
   QString name = document_.path().isEmpty() ? "Untitled" : QFileInfo(document_.path()).fileName();
   setWindowTitle(name.replace("[*]", "[*][*]") + "[*] — Fibra");
   setWindowModified(document_.modified());
@@ -240,12 +253,15 @@ void MainWindow::updateTheme() {
   stage_->plot()->setTheme(theme);
   profile_->plot()->setTheme(theme);
   side_->setTheme(theme);
+  editor_->setTheme(theme);
 }
 
 void MainWindow::runAgain() {
   const Recipe& recipe = selectedItem()->recipe;
   if (selectedItem()->product) {
     items_.multiplyAgain(*selectedItem());
+  } else if (selectedItem()->expression) {
+    evaluateAgain(*selectedItem());
   } else if (isImported(*selectedItem())) {
     data_.importAgain(*selectedItem(), false);
   } else if (fitKindOf(*selectedItem())) {

@@ -16,6 +16,7 @@ class QStackedWidget;
 namespace fibra::gui {
 
 class ActivityPanel;
+class ExpressionEditor;
 class PlotArea;
 class ProfilePanel;
 class ProjectTree;
@@ -48,6 +49,11 @@ class MainWindow : public QMainWindow {
   void connectProfile();
   void connectModels();
   void connectExports();
+  void connectExpressions();
+  /// The expression editor takes the place of the views and the side panel.
+  void openEditor();
+  void closeEditor();
+  void evaluateAgain(const Item& result);
   /// Follows the component and the place that are selected in the views.
   void updateSelection();
   void colourPattern();
@@ -64,6 +70,7 @@ class MainWindow : public QMainWindow {
   const Item* selectedData() const;
   void showSelection();
   void showRunningFit();
+  void showNewJob(JobId job);
   void showNewItem(ItemId id, bool select);
   void updateActions();
   void updateRecentFiles();
@@ -84,6 +91,7 @@ class MainWindow : public QMainWindow {
   ProjectTree* tree_;
   StartPage* start_;
   Stage* stage_;
+  ExpressionEditor* editor_;
   QStackedWidget* pages_;
   ProfilePanel* profile_;
   ActivityPanel* activity_;
@@ -95,6 +103,7 @@ class MainWindow : public QMainWindow {
   std::optional<int> heightOfJobs_;  ///< To go back to, while the profile is in front.
 
   Node shown_;
+  bool editing_ = false;
   bool mayClose_ = false;
 };
 

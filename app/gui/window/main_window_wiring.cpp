@@ -6,6 +6,8 @@
 
 #include "fibra/gui/canvas/canvas.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
+#include "fibra/gui/expression/expression_editor.hpp"
+#include "fibra/gui/expression/outcome_pane.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
@@ -71,7 +73,8 @@ void MainWindow::connectActions() {
   });
   connect(actions_.tabs, &QActionGroup::triggered, this, [this](const QAction* action) {
     actions_.enlargeProfile->setChecked(false);
-    stage_->selectTab(action->data().toInt());
+    const int number = action->data().toInt();
+    editing_ ? editor_->outcome()->selectTab(number) : stage_->selectTab(number);
   });
   connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* action) {
     setThemeChoice(static_cast<ThemeChoice>(action->data().toInt()));
@@ -131,15 +134,10 @@ void MainWindow::connectCommands() {
     addRecentFile(path);
     updateRecentFiles();
   });
-  const auto started = [this](JobId job) {
-    tree_->select({kNoItem, job});
-    showSelection();  // At once, as a short job may end before a queued call is made.
-    activity_->setCurrentIndex(0);
-  };
   const auto ended = [this](JobId job, ItemId result) { showNewItem(result, shown_.job == job); };
-  connect(&items_, &ItemCommands::runStarted, this, started);
+  connect(&items_, &ItemCommands::runStarted, this, &MainWindow::showNewJob);
   connect(&items_, &ItemCommands::runEnded, this, ended);
-  connect(&data_, &DataCommands::runStarted, this, started);
+  connect(&data_, &DataCommands::runStarted, this, &MainWindow::showNewJob);
   connect(&data_, &DataCommands::runEnded, this, ended);
   connect(&data_, &DataCommands::runEnded, this,
           [this](JobId /*job*/, ItemId result) { profiles_.addCeilingsLater(result); });
@@ -170,8 +168,9 @@ void MainWindow::connectExports() {
           [this] { actions_.exportProfilePlot->setEnabled(profile_->viewMaker() != nullptr); });
   connect(actions_.exportReport, &QAction::triggered, this,
           [this] { exports_.exportReport(*selectedItem()); });
-  connect(stage_, &Stage::shownChanged, this,
-          [this] { actions_.exportFigure->setEnabled(stage_->viewSource().has_value()); });
+  connect(stage_, &Stage::shownChanged, this, [this] {
+    actions_.exportFigure->setEnabled(!editing_ && stage_->viewSource().has_value());
+  });
   actions_.exportFigure->setEnabled(false);
 }
 

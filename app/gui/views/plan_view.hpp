@@ -1,0 +1,22 @@
+#pragma once
+
+#include "fibra/gui/views/view.hpp"
+
+namespace fibra::gui {
+
+using PlanPtr = std::shared_ptr<const ExpressionRun>;
+
+/// The steps as a graph, over the written form and the rewrites.
+std::unique_ptr<View> makeViewOfPlan(PlanPtr plan);
+/// Of the result of an expression.
+std::unique_ptr<View> makePlanView(SubjectPtr subject, QJsonObject state = {});
+
+/// Its steps, device, time and memory, in a few sentences.
+QString planSummary(const ExpressionRun& plan);
+/// Whether the item is the result of an expression that has no index on its left.
+bool isNumber(const Item& item);
+/// "365 × 24", or "a number".
+QString shapeText(const Shape& shape);
+QStringList listOf(const std::vector<std::string>& texts);
+
+}  // namespace fibra::gui
