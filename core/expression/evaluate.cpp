@@ -95,9 +95,10 @@ class Run {
       const Step& step = *steps[n].step;
       const bool isResult = n + 1 == steps.size();
       std::vector<TensorPtr> inputs;
+      inputs.reserve(step.inputs.size());
       for (const Value& input : step.inputs) inputs.push_back(live.at(input.step.get()));
       const Job part = jobFor(step, before / total, steps[n].seconds / total);
-      const TensorPtr tensor = take(steps[n], inputs, isResult, part);
+      TensorPtr tensor = take(steps[n], inputs, isResult, part);
       if (tensor && isResult) return tensor;
       if (tensor) {
         live[&step] = tensor;
@@ -106,7 +107,10 @@ class Run {
         }
         if (!surprises(step, *tensor)) continue;
       }
-      for (const auto& [held, result] : live) done_.push_back({held->key, held->order, result});
+      for (const PlacedStep& placed : steps) {
+        if (const auto held = live.find(placed.step); held != live.end())
+          done_.push_back({placed.step->key, placed.step->order, held->second});
+      }
       return nullptr;
     }
     return nullptr;

@@ -176,8 +176,9 @@ class Pass {
     std::vector<Index> position(modes_.size());
     for (const double value : table) {
       if (value != 0) entries.add(position, value);
-      for (std::size_t n = modes_.size(); n-- > 0 && ++position[n] == modes_[n].length;)
-        position[n] = 0;
+      for (std::size_t n = modes_.size(); n-- > 0; position[n] = 0) {
+        if (++position[n] < modes_[n].length) break;
+      }
     }
     return shared(modes_, std::move(entries));
   }

@@ -129,7 +129,8 @@ Value StepMaker::plainPass(const Goal& goal, std::vector<Value> inputs, NodePtr 
   return finish(std::move(step), goal);
 }
 
-Value StepMaker::pass(const Goal& goal, std::vector<Value> inputs, NodePtr body, bool driven) {
+Value StepMaker::pass(const Goal& goal, const std::vector<Value>& inputs, const NodePtr& body,
+                      bool driven) {
   Letters summed = without(body->free, goal.free);
   if (driven) summed = without(std::move(summed), inputs[0].letters);
   const bool onlyLetter = body->free.size() == 1 || body->op == Op::Sum;
@@ -152,7 +153,7 @@ Value StepMaker::productPass(const Goal& goal, std::vector<Value> factors) {
   Nodes nodes;
   for (const Value& factor : factors) nodes.push_back(inputNode(nodes.size(), factor.letters));
   const bool driven = !factors[0].dense();
-  return pass(goal, std::move(factors), expression::product(nodes), driven);
+  return pass(goal, factors, expression::product(nodes), driven);
 }
 
 }  // namespace fibra::expression

@@ -93,7 +93,7 @@ class Planner {
   Value plan(const NodePtr& node) {
     if (node->op == Op::Held) {
       const Value own = plan(node->child());
-      const Value value{own.step, node->outer(own.letters)};
+      Value value{own.step, node->outer(own.letters)};
       if (value.letters.size() == node->free.size()) return value;
       return remembered(node, [&] { return maker_.diagonal(Goal::of(*node), value); });
     }

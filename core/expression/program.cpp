@@ -163,8 +163,9 @@ class Binder {
   Letters bindAll(const Reference& use, const Modes& modes) {
     const std::size_t given = use.indices.size();
     const std::string words(text_.substr(use.place.begin, use.place.end - use.place.begin));
-    if (given != modes.size() && !(given == 1 && modes.size() == 2 && modes[1].length == 1) &&
-        !(given == 0 && cellsOf(shapeOf(modes)) == 1)) {
+    const bool asVector = given == 1 && modes.size() == 2 && modes[1].length == 1;
+    const bool asNumber = given == 0 && cellsOf(shapeOf(modes)) == 1;
+    if (given != modes.size() && !asVector && !asNumber) {
       const std::string name = words.substr(0, words.rfind('['));
       fail(use.place,
            modes.empty()
@@ -254,6 +255,7 @@ class Binder {
   std::string unknown(const std::string& name) const {
     constexpr std::size_t kListed = 8;
     std::vector<std::string> names;
+    names.reserve(program_.statements.size() + sources_.size());
     for (const Definition& statement : program_.statements) names.push_back(statement.name);
     for (const NamedSource& source : sources_) names.push_back(source.name);
     const std::string missing = formatted("There is no operand named {}.", spelled(name));

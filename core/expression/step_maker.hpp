@@ -59,7 +59,7 @@ class StepMaker {
   /// Sums `body` over those of its letters that the goal lacks, and repeats it along those that
   /// only the goal has. If `driven`, the body is zero wherever the first input is. A sum within the
   /// body runs over one letter of dense inputs.
-  Value pass(const Goal& goal, std::vector<Value> inputs, NodePtr body, bool driven);
+  Value pass(const Goal& goal, const std::vector<Value>& inputs, const NodePtr& body, bool driven);
   /// The same for a plain product of the values.
   Value productPass(const Goal& goal, std::vector<Value> factors);
 

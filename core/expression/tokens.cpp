@@ -11,11 +11,10 @@ namespace {
 using Pair = std::pair<std::string_view, std::string_view>;
 
 /// As typed, and what it means. The others come from word processors and web pages.
-constexpr Pair kSymbols[] = {{"**", "^"}, {"+", "+"}, {"-", "-"}, {"*", "*"}, {"/", "/"},
-                             {"^", "^"},  {"=", "="}, {",", ","}, {";", ";"}, {".", "."},
-                             {"(", "("},  {")", ")"}, {"[", "["}, {"]", "]"}, {"−", "-"},
-                             {"–", "-"},  {"×", "*"}, {"·", "*"}, {"⋅", "*"}, {"∗", "*"},
-                             {"÷", "/"},  {"²", "²"}, {"³", "³"}};
+constexpr Pair kSymbols[] = {
+    {"**", "^"}, {"+", "+"}, {"-", "-"}, {"*", "*"}, {"/", "/"}, {"^", "^"}, {"=", "="}, {",", ","},
+    {";", ";"},  {".", "."}, {"(", "("}, {")", ")"}, {"[", "["}, {"]", "]"}, {"−", "-"}, {"–", "-"},
+    {"×", "*"},  {"·", "*"}, {"⋅", "*"}, {"∗", "*"}, {"÷", "/"}, {"²", "²"}, {"³", "³"}};
 constexpr Pair kQuotes[] = {{"\"", "\""}, {"“", "”"}, {"`", "`"}};
 constexpr Pair kBlanks[] = {{" ", ""},      {"\t", ""},     {"\u00a0", ""}, {"\u2009", ""},
                             {"\u200b", ""}, {"\u202f", ""}, {"\u3000", ""}, {"\ufeff", ""}};
@@ -28,7 +27,9 @@ const Pair* startOf(std::string_view text, std::span<const Pair> table) {
 }
 
 bool continuesCharacter(char c) { return (c & 0xc0) == 0x80; }
-bool startsDigit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
+bool startsDigit(std::string_view text) {
+  return !text.empty() && text[0] >= '0' && text[0] <= '9';
+}
 
 std::size_t characterLength(std::string_view text) {
   return std::find_if_not(text.begin() + 1, text.end(), continuesCharacter) - text.begin();
@@ -57,7 +58,8 @@ std::size_t numberLength(std::string_view text) {
   std::size_t length = afterDigits(0);
   if (text.substr(length).starts_with('.')) length = afterDigits(length + 1);
   if (length + 1 < text.size() && (text[length] | 0x20) == 'e') {
-    const std::size_t digits = length + (text[length + 1] == '+' || text[length + 1] == '-' ? 2 : 1);
+    const std::size_t digits =
+        length + (text[length + 1] == '+' || text[length + 1] == '-' ? 2 : 1);
     if (startsDigit(text.substr(digits))) length = afterDigits(digits);
   }
   return length;
@@ -89,7 +91,8 @@ Token firstToken(std::string_view text) {
   const auto plain = [&](TokenKind kind, std::size_t length) {
     return Token{kind, {0, length}, std::string(text.substr(0, length))};
   };
-  if (const Pair* end = startOf(text, kLineEnds)) return plain(TokenKind::LineEnd, end->first.size());
+  if (const Pair* end = startOf(text, kLineEnds))
+    return plain(TokenKind::LineEnd, end->first.size());
   if (text[0] == '#') return plain(TokenKind::Comment, lineLength(text));
   if (const Pair* quotes = startOf(text, kQuotes)) return quoted(text, *quotes);
   if (startsDigit(text.substr(text[0] == '.' ? 1 : 0)))
@@ -122,7 +125,8 @@ std::string describe(std::string_view text, Place place, const std::string& prob
   while (end < text.size() && continuesCharacter(text[end])) ++end;
   std::string shown(text.substr(start, end - start));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
-  const std::size_t marks = characters(text.substr(begin, std::clamp(place.end, begin, end) - begin));
+  const std::size_t marks =
+      characters(text.substr(begin, std::clamp(place.end, begin, end) - begin));
   return formatted("Line {}, column {}: {}\n  {}\n  {}{}", line, column, problem, shown,
                    std::string(characters(text.substr(start, begin - start)), ' '),
                    std::string(std::max<std::size_t>(marks, 1), '^'));

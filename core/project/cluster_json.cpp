@@ -20,9 +20,9 @@ Json clusterJson(const ClusterRun& run) {
                          {"stolen", process.stolen},
                          {"peak_bytes", process.peakBytes}});
   }
-  return {{"processes", processes},        {"grid", {run.gridRows, run.gridColumns}},
-          {"schedule", run.schedule},      {"reason", run.reason},
-          {"bytes", run.bytes},            {"predicted_bytes", run.predictedBytes},
+  return {{"processes", processes},       {"grid", {run.gridRows, run.gridColumns}},
+          {"schedule", run.schedule},     {"reason", run.reason},
+          {"bytes", run.bytes},           {"predicted_bytes", run.predictedBytes},
           {"setup_bytes", run.setupBytes}};
 }
 

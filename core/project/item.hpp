@@ -63,7 +63,7 @@ struct Item {
   /// What the user calls a CP model's first components. Empty where one has no name.
   std::vector<std::string> componentNames{};
   std::shared_ptr<const ExpressionRun> expression{};  ///< Set for the result of an expression.
-  std::shared_ptr<const ClusterRun> cluster{};  ///< Set if several processes computed it.
+  std::shared_ptr<const ClusterRun> cluster{};        ///< Set if several processes computed it.
 
   bool isTucker() const { return !tuckerRanks.empty(); }
   bool isCpModel() const { return modelFacts() != nullptr && !isTucker(); }

@@ -9,12 +9,12 @@ namespace fibra {
 /// One process's part in a job.
 struct ProcessRun {
   std::string host;
-  std::string device;          ///< Its back end's description.
-  double computeSeconds = 0;   ///< In local products, and in adding them up.
-  double transferSeconds = 0;  ///< In starting gets, and in sending sums.
-  double waitSeconds = 0;      ///< For data, and for the other processes.
-  std::uint64_t products = 0;  ///< Of two tiles. In CP, its MTTKRPs.
-  std::uint64_t stolen = 0;    ///< Those of them whose tile of A it took from another process.
+  std::string device;           ///< Its back end's description.
+  double computeSeconds = 0;    ///< In local products, and in adding them up.
+  double transferSeconds = 0;   ///< In starting gets, and in sending sums.
+  double waitSeconds = 0;       ///< For data, and for the other processes.
+  std::uint64_t products = 0;   ///< Of two tiles. In CP, its MTTKRPs.
+  std::uint64_t stolen = 0;     ///< Those of them whose tile of A it took from another process.
   std::uint64_t peakBytes = 0;  ///< Of main memory.
 };
 

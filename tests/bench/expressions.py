@@ -132,7 +132,9 @@ def compare_estimates(data: Path, options: argparse.Namespace) -> None:
         command = [options.build / "bin/fibra-cli", "eval", PRODUCT, *operands, "--json"]
         step = json.loads(execute(command, options.threads)[0])["plan"]["steps"][-1]
         estimate, real = step["estimate"]["entries"], step["real"]["entries"]
-        rows.append([name.split(".")[0], f"{estimate:,.0f}", f"{real:,.0f}", f"{estimate / real:.2f}"])
+        rows.append(
+            [name.split(".")[0], f"{estimate:,.0f}", f"{real:,.0f}", f"{estimate / real:.2f}"]
+        )
     print("Entries of A · A\n")
     print_table(["Matrix", "Estimated", "Real", "Ratio"], rows)
 

@@ -117,7 +117,7 @@ class OptimizerTest : public QObject {
                {"y[i] = A[i,j] * A[j,k] * A[k,l] * x[l]", "SpMV, SpMV, SpMV"},
                {"d[i] = A[i,j]; N[i,j] = A[i,j] / sqrt(d[i] * d[j])", "Sum, Element-wise"},
                {"t = A[i,j] * A[j,k]", "Sum, Sum, Element-wise and sum"}}) {
-      QCOMPARE(text + ": " + kernelsOf(bench_.plan(text)), text + ": " + kernels);
+      QCOMPARE(kernelsOf(bench_.plan(text)), kernels);
     }
   }
 

@@ -132,7 +132,7 @@ class Generator {
     Cells& cells = known_[name] = {shape, std::vector<Cell>(cellsOf(shape))};
     const expression::Source source =
         chance(0.07) ? model(cells) : tensor(cells, chance(denseChance));
-    case_.sources.push_back({name, [source] { return source; }});
+    case_.sources.push_back({name, [source] { return expression::Source(source); }});
     return {.kind = Kind::Operand, .name = name, .indices = indices};
   }
 
