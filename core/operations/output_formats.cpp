@@ -21,7 +21,8 @@ bool absentUnknown(const Item& item) { return item.dataFacts()->report.absentUnk
 template <TensorFormat format>
 Warnings writeAs(const Item& item, const fs::path& path, const Job& job) {
   // SciPy does not read Matrix Market's vectors.
-  if (format == TensorFormat::MatrixMarket && item.product && item.shape.size() == 1)
+  if (format == TensorFormat::MatrixMarket && (item.product || item.expression) &&
+      item.shape.size() == 1)
     return writeTensor(asColumn(*item.tensor()), format, path, job);
   return writeTensor(*item.tensor(), format, path, job, absentUnknown(item));
 }
