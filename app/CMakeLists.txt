@@ -1,4 +1,7 @@
 add_subdirectory(devices)
+if(MPI_C_FOUND)
+  add_subdirectory(mpi)
+endif()
 add_subdirectory(cli)
 if(FIBRA_GUI)
   add_subdirectory(gui)

@@ -90,7 +90,7 @@ Report examineDevices(const Devices& devices) {
 
 }  // namespace
 
-void runCommand(const Request& request, const Devices& devices) {
+void runCommand(const Request& request, const Devices& devices, const Launch& launch) {
   if (request.traceFile) checkOwnFile(request, "trace", *request.traceFile, request.profileFile);
   if (request.profileFile) checkOwnFile(request, "profile", *request.profileFile, {});
   std::optional<Profiler> profiler;
@@ -115,7 +115,7 @@ void runCommand(const Request& request, const Devices& devices) {
     } else if (request.command == "eval") {
       report = evaluateExpression(request, devices, job, profile);
     } else {
-      report = compute(request, devices, job, profile);
+      report = compute(request, devices, job, profile, launch);
     }
     if (!request.profileFile) return;
     profile.kernels = job.trace->totals();

@@ -4,6 +4,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/compare_operation.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
@@ -14,11 +15,35 @@ namespace {
 
 bool isProduct(const Request& request) { return !request.operands.empty(); }
 
-Item decompose(const Request& request, const Item& data, const Devices& devices, const Job& job) {
-  const auto run = request.command == "cp"      ? runCp
-                   : request.command == "sweep" ? runSweep
-                                                : runTucker;
-  return run(data, request.arguments, devices, job, {});
+Item decompose(const Request& request, const Item& data, const Devices& devices, const Job& job,
+               const Launch& launch) {
+  if (request.command == "cp") return runCpBy(launch, data, request.arguments, devices, job);
+  return (request.command == "sweep" ? runSweep : runTucker)(data, request.arguments, devices, job, {});
+}
+
+Arguments readArgumentsOf(const Request& request) {
+  Arguments arguments = request.readArguments;
+  if (isProduct(request)) arguments["non-finite"] = "keep";
+  return arguments;
+}
+
+/// For several processes, who read a project's item and make a random operand themselves.
+std::vector<Operand> nameOperands(const Request& request, const Job& job, Report& report) {
+  std::vector<Operand> operands;
+  for (const std::string& input : request.inputs()) {
+    std::error_code unreachable;
+    const bool mayBeRandom = !operands.empty() && !std::filesystem::exists(input, unreachable);
+    if (const auto random = mayBeRandom ? parseRandomOperand(input) : std::nullopt) {
+      operands.emplace_back(*random);
+    } else if (!operands.empty() && input == request.inputs()[0]) {
+      operands.push_back(operands[0]);
+    } else {
+      const Item item = loadInput(input, Wanted::Data, readArgumentsOf(request), job);
+      report.warn(item.warnings);
+      operands.emplace_back(item);
+    }
+  }
+  return operands;
 }
 
 std::pair<double, double> prepareAndComputeSeconds(const Item& result) {
@@ -68,8 +93,7 @@ Item loadWhole(const std::string& input, const Arguments& readArguments, const J
 }
 
 std::vector<Item> loadOperands(const Request& request, const Job& job, Report& report) {
-  Arguments arguments = request.readArguments;
-  if (isProduct(request)) arguments["non-finite"] = "keep";
+  const Arguments arguments = readArgumentsOf(request);
   const std::vector<std::string> inputs = request.inputs();
   std::vector<Item> items;
   for (const std::string& input : inputs) {
@@ -83,7 +107,7 @@ std::vector<Item> loadOperands(const Request& request, const Job& job, Report& r
   return items;
 }
 
-Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile) {
+Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile, Launch launch) {
   const Stopwatch watch;
   const bool decomposing = !isProduct(request);
   if (request.output && request.command == "tucker") {
@@ -92,13 +116,18 @@ Report compute(const Request& request, const Devices& devices, const Job& job, P
     checkOutput(*request.output, decomposing);
   }
   Report report;
-  const std::vector<Item> items = loadOperands(request, job, report);
-  const std::vector<Operand> operands(items.begin(), items.end());
+  std::vector<Operand> operands;
+  if (processesOf(request.arguments) > 0) {
+    operands = nameOperands(request, job, report);
+  } else {
+    for (Item& item : loadOperands(request, job, report)) operands.emplace_back(std::move(item));
+  }
+  launch.keepsResult = request.output.has_value();
   const double readSeconds = watch.seconds();
 
   const ProductKind kind = request.command == "sddmm" ? ProductKind::Sddmm : ProductKind::Multiply;
-  Item result = decomposing ? decompose(request, items[0], devices, job)
-                            : runProduct(kind, operands, request.arguments, devices, job);
+  Item result = decomposing ? decompose(request, std::get<Item>(operands[0]), devices, job, launch)
+                            : runProductBy(launch, kind, operands, request.arguments, devices, job);
   report.describe(result);
   if (request.output && namesProject(*request.output)) devices.addCeilings(result.profile.value());
   profile = result.profile.value();
@@ -106,6 +135,10 @@ Report compute(const Request& request, const Devices& devices, const Job& job, P
     // A stop ends the fitting. The model that it kept is still to be written.
     const Job writing{.onProgress = job.onProgress, .trace = job.trace};
     if (request.output) {
+      std::vector<Item> items;
+      for (const Operand& operand : operands) {
+        if (decomposing || namesProject(*request.output)) items.push_back(itemOf(operand));
+      }
       report.warn(decomposing ? exportItem(result, *request.output, items.data(), writing)
                               : exportProduct(result, *request.output, items, job));
     }

@@ -2,7 +2,7 @@
 
 #include "fibra/cli/command_line.hpp"
 #include "fibra/cli/report.hpp"
-#include "fibra/operations/devices.hpp"
+#include "fibra/operations/cluster_operation.hpp"
 
 namespace fibra::cli {
 
@@ -14,6 +14,6 @@ std::vector<Item> loadOperands(const Request& request, const Job& job, Report& r
 
 /// A decomposition or a product: reads, computes, writes and compares. Sets `profile` to the
 /// result's.
-Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile);
+Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile, Launch launch = {});
 
 }  // namespace fibra::cli

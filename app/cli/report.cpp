@@ -5,6 +5,8 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/operations/cells.hpp"
+#include "fibra/project/cluster_json.hpp"
 #include "fibra/tensor/expression_run.hpp"
 
 namespace fibra::cli {
@@ -20,11 +22,21 @@ void describeProduct(Report& report, const ProductRun& run) {
                                          {"Device", formatted("{}; {}", run.device, run.layout)}});
 }
 
+void describeCluster(Report& report, const ClusterRun& run) {
+  report.json["bytes_moved"] = run.bytesMoved();
+  report.json["cluster"] = clusterJson(run);
+  if (!run.schedule.empty()) report.json["schedule"] = run.schedule;
+  if (!run.reason.empty()) report.rows.emplace_back("Schedule", run.reason);
+  report.rows.emplace_back("Moved", formatted("{} between processes; the cost model gives {}",
+                                              formatBytes(run.bytesMoved()),
+                                              formatBytes(run.predictedBytes)));
+}
+
 void describeData(Report& report, const Item& item) {
   const auto& [statistics, reading] = *item.dataFacts();
   const double share = density(item.shape, statistics.entries);
   const bool noneFinite = statistics.nonFinite > 0 && statistics.nonFinite == statistics.entries;
-  describeModes(report, item.tensor()->modes());
+  describeModes(report, modesOf(item));
   report.json.update({{"entries", statistics.entries},
                       {"sum", statistics.sum},
                       {"norm", statistics.norm},
@@ -80,6 +92,7 @@ void Report::warn(const std::vector<std::string>& more) {
 void Report::describe(const Item& item) {
   json["kind"] = kindOf(item);
   (item.dataFacts() != nullptr ? describeData : describeModel)(*this, item);
+  if (item.cluster) describeCluster(*this, *item.cluster);
   warn(item.warnings);
 }
 

@@ -76,6 +76,13 @@ std::size_t chunkRows(const Sizes& sizes, std::size_t elementBytes) {
                                  std::max<std::size_t>(sizes[0], 1));
 }
 
+/// Without a cache a chunk is written at once, and so a failure is seen.
+h5::DataSetAccessProps uncached() {
+  h5::DataSetAccessProps access;
+  access.add(h5::Caching(0, 0));
+  return access;
+}
+
 h5::DataSet create(h5::File& file, const std::string& name, const Sizes& sizes,
                    const h5::DataType& type) {
   std::vector<hsize_t> chunk(sizes.begin(), sizes.end());
@@ -84,12 +91,9 @@ h5::DataSet create(h5::File& file, const std::string& name, const Sizes& sizes,
   creation.add(h5::Chunking(chunk));
   if (type.isFixedLenStr()) creation.add(h5::Deflate(1));  // Most of a short label is padding.
   creation.add(Fletcher32());
-  // Without a cache a chunk is written at once, and so a failure is seen.
-  h5::DataSetAccessProps access;
-  access.add(h5::Caching(0, 0));
   Sizes limits = sizes;
   limits[0] = std::max<std::size_t>(sizes[0], 1);
-  return file.createDataSet(name, h5::DataSpace(sizes, limits), type, creation, access);
+  return file.createDataSet(name, h5::DataSpace(sizes, limits), type, creation, uncached());
 }
 
 h5::DataSet open(const h5::File& file, const std::string& name) {
@@ -125,6 +129,28 @@ void writeNumbers(h5::File& file, const std::string& name, const T* values, cons
               });
 }
 
+template <class T>
+void writeNumbersAt(const h5::File& file, const std::string& name, std::size_t first,
+                    std::span<const T> values) {
+  if (values.empty()) return;
+  file.getDataSet(name, uncached()).select({first}, {values.size()}).write_raw(values.data());
+}
+
+template <class T>
+void readNumbersAt(const h5::File& file, const std::string& name, std::size_t first,
+                   std::span<T> values) {
+  if (values.empty()) return;
+  const h5::DataSet dataset = open(file, name);
+  if (dataset.getDimensions().size() != 1) throw h5::Exception(name + " has the wrong size");
+  dataset.select({first}, {values.size()}).read_raw(values.data());
+}
+
+h5::DataType indexType(int bits) {
+  if (bits == 8) return h5::AtomicType<std::uint8_t>();
+  if (bits == 16) return h5::AtomicType<std::uint16_t>();
+  return h5::AtomicType<std::uint32_t>();
+}
+
 h5::DataType stringType(std::size_t width) {
   return h5::FixedLengthStringType(width, h5::StringPadding::NullPadded, h5::CharacterSet::Utf8);
 }
@@ -155,6 +181,10 @@ bool Hdf5File::isHdf5(const std::filesystem::path& path) {
 }
 
 Hdf5File::Hdf5File(const std::filesystem::path& path, Access access) : path_(path) {
+  std::error_code unknown;
+  absolute_ = std::filesystem::absolute(path, unknown);
+  modified_ = std::filesystem::last_write_time(path, unknown);
+  size_ = std::filesystem::file_size(path, unknown);
   locked([&] {
     h5::FileAccessProps properties;
     properties.add(NoFileLocking());
@@ -170,6 +200,13 @@ Hdf5File::~Hdf5File() {
   locked([&] { file_.reset(); });
 }
 
+std::optional<std::filesystem::path> Hdf5File::currentPath() const {
+  std::error_code gone;
+  const bool same = std::filesystem::last_write_time(absolute_, gone) == modified_ &&
+                    std::filesystem::file_size(absolute_, gone) == size_;
+  return same && !gone ? std::optional(absolute_) : std::nullopt;
+}
+
 bool Hdf5File::has(const std::string& name) const {
   return locked([&] { return file_->exist(name); });
 }
@@ -181,12 +218,25 @@ void Hdf5File::writeReals(const std::string& name, std::span<const double> value
 
 void Hdf5File::writeIndices(const std::string& name, std::span<const Index> values, int bits,
                             const Job& job) {
-  locked([&] {
-    h5::DataType stored = h5::AtomicType<std::uint32_t>();
-    if (bits == 16) stored = h5::AtomicType<std::uint16_t>();
-    if (bits == 8) stored = h5::AtomicType<std::uint8_t>();
-    writeNumbers(*file_, name, values.data(), {values.size()}, stored, job);
-  });
+  locked([&] { writeNumbers(*file_, name, values.data(), {values.size()}, indexType(bits), job); });
+}
+
+void Hdf5File::createReals(const std::string& name, std::size_t count) {
+  locked([&] { create(*file_, name, {count}, h5::AtomicType<double>()); });
+}
+
+void Hdf5File::createIndices(const std::string& name, std::size_t count, int bits) {
+  locked([&] { create(*file_, name, {count}, indexType(bits)); });
+}
+
+void Hdf5File::writeRange(const std::string& name, std::size_t first,
+                          std::span<const double> values) {
+  locked([&] { writeNumbersAt(*file_, name, first, values); });
+}
+
+void Hdf5File::writeRange(const std::string& name, std::size_t first,
+                          std::span<const Index> values) {
+  locked([&] { writeNumbersAt(*file_, name, first, values); });
 }
 
 void Hdf5File::writeStrings(const std::string& name, std::span<const std::string> strings) {
@@ -245,6 +295,16 @@ void Hdf5File::readReals(const std::string& name, std::span<double> values,
 
 void Hdf5File::readIndices(const std::string& name, std::span<Index> values) const {
   locked([&] { open(*file_, name, {values.size()}).read_raw(values.data()); });
+}
+
+void Hdf5File::readRange(const std::string& name, std::size_t first,
+                         std::span<double> values) const {
+  locked([&] { readNumbersAt(*file_, name, first, values); });
+}
+
+void Hdf5File::readRange(const std::string& name, std::size_t first,
+                         std::span<Index> values) const {
+  locked([&] { readNumbersAt(*file_, name, first, values); });
 }
 
 std::vector<std::string> Hdf5File::readStrings(const std::string& name, std::size_t count) const {

@@ -39,6 +39,8 @@ class Hdf5File {
   Hdf5File& operator=(const Hdf5File&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  /// Its absolute path, if that still names the file that was opened for reading.
+  std::optional<std::filesystem::path> currentPath() const;
   bool has(const std::string& name) const;
 
   /// A row-major array of one or two dimensions.
@@ -47,6 +49,11 @@ class Hdf5File {
   /// Stored in unsigned integers of `bits` bits.
   void writeIndices(const std::string& name, std::span<const Index> values, int bits,
                     const Job& job);
+  /// These two make a dataset of one dimension, which `writeRange` then fills.
+  void createReals(const std::string& name, std::size_t count);
+  void createIndices(const std::string& name, std::size_t count, int bits);
+  void writeRange(const std::string& name, std::size_t first, std::span<const double> values);
+  void writeRange(const std::string& name, std::size_t first, std::span<const Index> values);
   /// As fixed-length UTF-8 strings: the checksum would not cover variable-length ones.
   void writeStrings(const std::string& name, std::span<const std::string> strings);
   void writeAttribute(const std::string& group, const std::string& name, const std::string& text);
@@ -62,12 +69,18 @@ class Hdf5File {
   void checkSizes(const std::string& name, const Sizes& sizes) const;
   void readReals(const std::string& name, std::span<double> values, const Sizes& sizes) const;
   void readIndices(const std::string& name, std::span<Index> values) const;
+  /// Of a dataset of one dimension. Only the chunks that hold the range are read.
+  void readRange(const std::string& name, std::size_t first, std::span<double> values) const;
+  void readRange(const std::string& name, std::size_t first, std::span<Index> values) const;
   std::vector<std::string> readStrings(const std::string& name, std::size_t count) const;
   std::optional<std::int64_t> numberAttribute(const std::string& group,
                                               const std::string& name) const;
 
  private:
   std::filesystem::path path_;
+  std::filesystem::path absolute_;
+  std::filesystem::file_time_type modified_;
+  std::uintmax_t size_ = 0;
   std::unique_ptr<HighFive::File> file_;
 };
 

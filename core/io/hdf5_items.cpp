@@ -15,25 +15,24 @@ int indexBits(Index length) {
   return length <= 1 << 16 ? 16 : 32;
 }
 
-std::string binsparseDescriptor(const SparseTensor& tensor, bool hasFill) {
-  const bool array = tensor.isArray();
+std::string binsparseDescriptor(const Shape& shape, std::size_t entries, bool array, bool hasFill) {
   const std::array formats = array ? std::array{"DVEC", "DMATR"} : std::array{"CVEC", "COOR"};
   nlohmann::json descriptor{{"version", "0.1"},
-                            {"format", tensor.order() > 2 ? "custom" : formats[tensor.order() - 1]},
-                            {"shape", tensor.shape()},
-                            {"number_of_stored_values", tensor.entryCount()},
+                            {"format", shape.size() > 2 ? "custom" : formats[shape.size() - 1]},
+                            {"shape", shape},
+                            {"number_of_stored_values", entries},
                             {"data_types", {{"values", "float64"}}}};
-  for (std::size_t n = 0; !array && n < tensor.order(); ++n) {
+  for (std::size_t n = 0; !array && n < shape.size(); ++n) {
     descriptor["data_types"]["indices_" + std::to_string(n)] =
-        "uint" + std::to_string(indexBits(tensor.length(n)));
+        "uint" + std::to_string(indexBits(shape[n]));
   }
   if (hasFill) {
     descriptor["fill"] = true;
     descriptor["data_types"]["fill_value"] = "float64";
   }
-  if (tensor.order() > 2) {
+  if (shape.size() > 2) {
     descriptor["custom"]["level"] = {{"level_desc", array ? "dense" : "sparse"},
-                                     {"rank", tensor.order()},
+                                     {"rank", shape.size()},
                                      {"level", {{"level_desc", "element"}}}};
   }
   return nlohmann::json{{"binsparse", descriptor}}.dump();
@@ -46,19 +45,6 @@ void writeModes(Hdf5File& file, const std::string& group, const Modes& modes) {
     if (modes[n].labels) file.writeStrings(member(group, "labels", n), *modes[n].labels);
   }
   file.writeStrings(group + "/mode_names", names);
-}
-
-Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape) {
-  Modes modes = unlabelledModes(shape);
-  const std::vector<std::string> names = file.readStrings(group + "/mode_names", shape.size());
-  for (std::size_t n = 0; n < modes.size(); ++n) {
-    modes[n].name = names[n];
-    if (const std::string labels = member(group, "labels", n); file.has(labels)) {
-      modes[n].labels =
-          std::make_shared<const std::vector<std::string>>(file.readStrings(labels, shape[n]));
-    }
-  }
-  return modes;
 }
 
 void writeFactors(Hdf5File& file, const std::string& group, const std::vector<Matrix>& factors,
@@ -97,6 +83,19 @@ ModelPtr readComponents(const Hdf5File& file, const std::string& group, const Mo
 
 }  // namespace
 
+Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape) {
+  Modes modes = unlabelledModes(shape);
+  const std::vector<std::string> names = file.readStrings(group + "/mode_names", shape.size());
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    modes[n].name = names[n];
+    if (const std::string labels = member(group, "labels", n); file.has(labels)) {
+      modes[n].labels =
+          std::make_shared<const std::vector<std::string>>(file.readStrings(labels, shape[n]));
+    }
+  }
+  return modes;
+}
+
 void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTensor& tensor,
                       const Job& job, bool absentUnknown) {
   for (std::size_t n = 0; !tensor.isArray() && n < tensor.order(); ++n) {
@@ -105,7 +104,7 @@ void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTens
   }
   file.writeReals(group + "/values", tensor.values(), {tensor.entryCount()}, job);
   if (absentUnknown) file.writeReals(group + "/fill_value", std::array<double, 1>{NAN}, {1}, job);
-  file.writeAttribute(group, "binsparse", binsparseDescriptor(tensor, absentUnknown));
+  file.writeAttribute(group, "binsparse", binsparseDescriptor(tensor.shape(), tensor.entryCount(), tensor.isArray(), absentUnknown));
   writeModes(file, group, tensor.modes());
 }
 
@@ -125,6 +124,36 @@ TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const 
   }
   return std::make_shared<const SparseTensor>(readModes(file, group, shape),
                                               std::move(coordinates));
+}
+
+void beginTensorGroup(Hdf5File& file, const std::string& group, const Modes& modes,
+                      std::size_t entries, bool array) {
+  for (std::size_t n = 0; !array && n < modes.size(); ++n)
+    file.createIndices(member(group, "indices", n), entries, indexBits(modes[n].length));
+  file.createReals(group + "/values", entries);
+  file.writeAttribute(group, "binsparse", binsparseDescriptor(shapeOf(modes), entries, array, false));
+  writeModes(file, group, modes);
+}
+
+void writeTensorRange(Hdf5File& file, const std::string& group, std::size_t first,
+                      const Coordinates& entries) {
+  for (std::size_t n = 0; n < entries.indices.size(); ++n)
+    file.writeRange(member(group, "indices", n), first, entries.indices[n]);
+  file.writeRange(group + "/values", first, entries.values);
+}
+
+Coordinates readTensorRange(const Hdf5File& file, const std::string& group, const Shape& shape,
+                            std::size_t entries, std::size_t first, std::size_t count) {
+  file.checkSizes(group + "/values", {entries});
+  Coordinates range(fillsShape(shape, entries) ? 0 : shape.size());
+  range.values.resize(count);
+  file.readRange(group + "/values", first, range.values);
+  for (std::size_t n = 0; n < range.indices.size(); ++n) {
+    file.checkSizes(member(group, "indices", n), {entries});
+    range.indices[n].resize(count);
+    file.readRange(member(group, "indices", n), first, range.indices[n]);
+  }
+  return range;
 }
 
 void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& model,

@@ -16,6 +16,16 @@ void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTens
 TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
                           std::size_t entries);
 
+/// The same group for a tensor that is never held whole: its sorted entries are written and read a
+/// stretch at a time. Those of an array have no indices.
+void beginTensorGroup(Hdf5File& file, const std::string& group, const Modes& modes,
+                      std::size_t entries, bool array);
+void writeTensorRange(Hdf5File& file, const std::string& group, std::size_t first,
+                      const Coordinates& entries);
+Coordinates readTensorRange(const Hdf5File& file, const std::string& group, const Shape& shape,
+                            std::size_t entries, std::size_t first, std::size_t count);
+Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape);
+
 void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& model,
                      const Job& job);
 ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,

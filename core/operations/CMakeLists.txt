@@ -6,7 +6,14 @@ fibra_layer(operations
           beside_data.cpp cells.hpp cells.cpp cp_parameters.cpp fitting.hpp fitting.cpp
           tucker_operation.hpp tucker_operation.cpp output_formats.hpp output_formats.cpp
           source_rows.hpp source_rows.cpp expression_operation.hpp expression_operation.cpp
-          cluster_parameters.hpp cluster_parameters.cpp
+          cluster_parameters.hpp cluster_parameters.cpp cluster_job.hpp cluster_job.cpp
+          cluster_operation.hpp cluster_operation.cpp mpirun.hpp mpirun.cpp
+          child_process.hpp child_process.cpp
   PUBLIC fibra::decompose fibra::expression fibra::project fibra::table
-  PRIVATE fibra::io_arrays fibra::multiply fibra::prepare)
+  PRIVATE fibra::io_arrays fibra::io_hdf5 fibra::multiply fibra::prepare)
 fibra_optimize_lightly(fibra_operations)
+
+if(MPI_C_FOUND)
+  set(mpirun "${MPIEXEC_EXECUTABLE}")
+endif()
+set_source_files_properties(mpirun.cpp PROPERTIES COMPILE_DEFINITIONS FIBRA_BUILT_MPIRUN="${mpirun}")

@@ -8,6 +8,7 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/prepare/selection.hpp"
 #include "fibra/tensor/subset.hpp"
+#include "fibra/project/item_content.hpp"
 
 namespace fibra {
 namespace {
@@ -59,6 +60,7 @@ std::string cellText(const Modes& modes, std::span<const Index> cell) {
 }
 
 Modes modesOf(const Item& item) {
+  if (auto modes = item.content->modesInFile(item.shape)) return std::move(*modes);
   if (item.dataFacts() != nullptr) return item.tensor()->modes();
   return item.isTucker() ? item.tuckerModel()->modes : item.model()->modes;
 }

@@ -66,6 +66,13 @@ int processesOf(const Arguments& arguments) {
   return static_cast<int>(processes.value_or(0));
 }
 
+void warnOfClusterParameters(const Arguments& arguments, std::vector<std::string>& warnings) {
+  for (const auto& [name, value] : arguments) {
+    if (isClusterParameter(name) && !arguments.contains("processes"))
+      warnings.push_back(formatted("--{} has no effect without --processes.", name));
+  }
+}
+
 int gridRowsOf(const Arguments& arguments) {
   const auto text = argument<std::string>(arguments, "grid");
   if (!text) return 0;

@@ -13,6 +13,9 @@ bool isClusterParameter(std::string_view name);
 /// `UsageError` for a host file without them.
 int processesOf(const Arguments& arguments);
 
+/// Of those that are set without `processes`.
+void warnOfClusterParameters(const Arguments& arguments, std::vector<std::string>& warnings);
+
 /// The rows of the grid that completed arguments ask for, or 0. Throws `UsageError`.
 int gridRowsOf(const Arguments& arguments);
 

@@ -1,12 +1,17 @@
 #include "fibra/operations/cp_operation.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/decompose/cp_als.hpp"
+#include "fibra/decompose/cp_checks.hpp"
 #include "fibra/decompose/rank_choice.hpp"
+#include "fibra/operations/cells.hpp"
+#include "fibra/operations/cluster_operation.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/fitting.hpp"
 #include "fibra/prepare/selection.hpp"
 
@@ -41,7 +46,7 @@ class Request {
     options.fixedModes = modesIn("fixed");
     options.nonNegativeModes = modesIn("nonneg-modes");
     if (const auto mode = argument<std::string>(arguments, "split-half"))
-      options.splitHalfMode = prepare::findMode(data.tensor()->modes(), *mode);
+      options.splitHalfMode = prepare::findMode(modesOf(data), *mode);
     if (sweeping) {
       setRanks(argument<std::string>(arguments, "ranks").value());
     } else {
@@ -50,9 +55,11 @@ class Request {
   }
 
   Placement placed(const Devices& devices) const {
-    Placement placement = place(recipe.arguments, devices, [&](const Backend& backend) {
+    const auto plan = [&](const Backend& backend) {
       return planCp(backend, data_.shape, data_.dataFacts()->statistics, options);
-    });
+    };
+    Placement placement = processesOf(recipe.arguments) > 0 ? placedInShares(devices)
+                                                            : place(recipe.arguments, devices, plan);
     if (!options.absentUnknown) warnOfUnknownCells(data_, placement.warnings);
     for (const auto& [name, value] : recipe.arguments) {
       if (appliesToCp(name, recipe.arguments)) continue;
@@ -69,11 +76,31 @@ class Request {
   std::size_t lowestRank = 1;
 
  private:
+  Placement placedInShares(const Devices& devices) const {
+    const char* refused = options.method != CpMethod::LeastSquares ? "another method"
+                          : options.absentUnknown                  ? "unknown cells"
+                          : !options.fixedModes.empty()            ? "fixed modes"
+                          : options.splitHalfMode                  ? "split-half"
+                                                                   : nullptr;
+    if (refused != nullptr) {
+      throw Error(formatted(
+          "Several processes fit CP by least squares, with absent cells as zero. For {}, run it in "
+          "one process.",
+          refused));
+    }
+    const Statistics& statistics = data_.dataFacts()->statistics;
+    checkCpData(data_.shape, statistics);
+    // The entries and a back end's copy of them; the factors in blocks, in use, and whole.
+    std::uint64_t bytes = 2 * statistics.entries * (sizeof(double) + data_.shape.size() * sizeof(Index));
+    for (const Index length : data_.shape) bytes += 3 * sizeof(double) * options.rank * length;
+    return placeOnProcesses(recipe.arguments, devices, bytes);
+  }
+
   std::vector<std::size_t> modesIn(const char* parameter) const {
     std::vector<std::size_t> modes;
     if (const auto list = argument<std::string>(recipe.arguments, parameter)) {
       for (const std::string& name : splitList(*list))
-        modes.push_back(prepare::findMode(data_.tensor()->modes(), name));
+        modes.push_back(prepare::findMode(modesOf(data_), name));
     }
     return modes;
   }
@@ -109,24 +136,36 @@ Item itemOf(const ModelPtr& model, const CpRun& run) {
 }
 
 Item fit(const Item* given, const Item& data, const Arguments& arguments, const Devices& devices,
-         const Job& job, const FitObserver& onIteration) {
+         const Job& job, const FitObserver& onIteration, const Launch& launch = {}) {
   Request request("cp", data, arguments);
-  const Placement placement = request.placed(devices);
+  Placement placement = request.placed(devices);
   Profiler profiler(job);
   CpOptions& options = request.options;
   options.onIteration = onIteration;
   CpResult result;
   std::vector<std::string> names;
+  std::shared_ptr<const ClusterRun> cluster;
   withThreads(threadsOf(arguments), [&] {
     if (const auto start = startOf(given, arguments, job)) {
       options.initial = start->model();
       if (!options.fixedModes.empty()) names = start->componentNames;
     }
-    result = fitCp(*placement.backend, data.tensor(), options, profiler.job());
+    if (processesOf(request.recipe.arguments) == 0) {
+      result = fitCp(*placement.backend, data.tensor(), options, profiler.job());
+      return;
+    }
+    checkStart(modesOf(data), options);
+    const Item fitted = runOnProcesses(launch, "cp", std::array{Operand(data)}, options.initial,
+                                       request.recipe.arguments, devices, profiler.job(), onIteration);
+    result = {*fitted.model(), fitted.modelFacts()->run.value(), fitted.warnings};
+    result.run.profile = profiler.job().trace->totals();
+    placement.device = result.run.device;
+    cluster = fitted.cluster;
   });
 
   Item item = itemOf(std::make_shared<const CpModel>(std::move(result.model)), result.run);
   item.componentNames = std::move(names);
+  item.cluster = std::move(cluster);
   recordFit(item, data, given, request.recipe, placement, result.warnings, profiler);
   return item;
 }
@@ -145,6 +184,11 @@ Item runCp(const Item& data, const Arguments& arguments, const Devices& devices,
 Item runCpFrom(const Item& start, const Item& data, const Arguments& arguments,
                const Devices& devices, const Job& job, const FitObserver& onIteration) {
   return fit(&start, data, arguments, devices, job, onIteration);
+}
+
+Item runCpBy(const Launch& launch, const Item& data, const Arguments& arguments,
+             const Devices& devices, const Job& job) {
+  return fit(nullptr, data, arguments, devices, job, {}, launch);
 }
 
 CpEstimate estimateSweep(const Item& data, const Arguments& arguments, const Devices& devices) {

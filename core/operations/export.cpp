@@ -7,6 +7,7 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/operations/output_formats.hpp"
 #include "fibra/operations/prepare_operation.hpp"
+#include "fibra/project/item_content.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra {
@@ -34,6 +35,9 @@ bool sameData(const Item& first, const Item& second) {
       a->report.absentUnknown != b->report.absentUnknown) {
     return false;
   }
+  // Neither is loaded to find that they are the same.
+  const auto place = first.content->place();
+  if (first.content == second.content || (place && place == second.content->place())) return true;
   const TensorPtr x = first.tensor();
   const TensorPtr y = second.tensor();
   for (std::size_t n = 0; n < x->order(); ++n) {

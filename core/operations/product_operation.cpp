@@ -8,6 +8,8 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "fibra/multiply/result_size.hpp"
+#include "fibra/operations/cells.hpp"
+#include "fibra/operations/cluster_operation.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/placement.hpp"
 
@@ -61,7 +63,29 @@ std::optional<std::uint64_t> knownEntries(const Request& request) {
   return std::nullopt;
 }
 
+Placement placeInShares(const Request& request, std::uint64_t entries, const Devices& devices) {
+  const OperandSize& a = request.sizes[0];
+  const OperandSize& b = request.sizes[1];
+  const char* refused = a.shape.size() != 2                 ? "A is not a matrix"
+                        : a.dense()                         ? "A is dense"
+                        : b.shape.size() == 1 && !b.dense() ? "B is a sparse vector"
+                        : request.options.mode == 0U        ? "this product is along mode 1"
+                                                            : nullptr;
+  if (refused != nullptr) {
+    throw Error(formatted(
+        "Several processes multiply a sparse matrix, or its transpose, by a matrix or a dense "
+        "vector, but {}. Run it in one process.",
+        refused));
+  }
+  constexpr std::uint64_t kMost = std::uint64_t{1} << 56;
+  const std::uint64_t bytes = std::min(resultBytes(request.outline, entries), kMost) +
+                              compressedBytes(0, a.entries) +
+                              std::min(b.entries, kMost) * (sizeof(double) + (b.dense() ? 0 : sizeof(Index)));
+  return placeOnProcesses(request.arguments, devices, bytes);
+}
+
 Placement placeProduct(const Request& request, std::uint64_t entries, const Devices& devices) {
+  if (processesOf(request.arguments) > 0) return placeInShares(request, entries, devices);
   return place(request.arguments, devices, [&](const Backend& backend) {
     checkRoom(request.outline, entries, roomFor(backend, request.options.setup));
     MemoryPlan plan = multiplierOf(backend).plan(request.outline.sizes, request.options.setup);
@@ -107,9 +131,12 @@ void warnOfLabels(const Mode& first, const Mode& second, std::vector<std::string
       *right));
 }
 
-void warnOfResult(const Item& result, std::span<const Item> operands,
+void warnOfResult(const Item& result, std::span<const Operand> operands,
                   std::vector<std::string>& warnings) {
-  const auto nonFinite = [](const Item& item) { return item.dataFacts()->statistics.nonFinite; };
+  const auto nonFinite = [](const Operand& operand) {
+    const Item* item = std::get_if<Item>(&operand);
+    return item != nullptr ? item->dataFacts()->statistics.nonFinite : 0;
+  };
   if (nonFinite(result) == 0) return;
   warnings.push_back(formatted(
       "{} NaN or infinite. {}",
@@ -119,12 +146,32 @@ void warnOfResult(const Item& result, std::span<const Item> operands,
           : "A value overflowed the range of this precision."));
 }
 
-std::string nameOfResult(const Request& request, std::span<const Item> items) {
+std::string nameOfResult(const Request& request, std::span<const OperandName> items) {
   if (items.size() == 3) return items[0].name + ", sampled product";
   const auto& [transposeA, transposeB, mode, setup] = request.options;
   return formatted("{}{} times {}{}{}", items[0].name, transposeA ? " transposed" : "",
                    items[1].name, transposeB ? " transposed" : "",
                    mode ? formatted(", mode {}", *mode + 1) : "");
+}
+
+Modes modesOfOperand(const Operand& operand) {
+  const auto* item = std::get_if<Item>(&operand);
+  return item != nullptr ? modesOf(*item) : unlabelledModes(sizeOfOperand(operand).shape);
+}
+
+Item computeHere(const Request& request, std::span<const Operand> operands, const Backend& backend,
+                 const Job& job) {
+  std::vector<TensorPtr> tensors;
+  for (const Operand& operand : operands) tensors.push_back(std::get<Item>(operand).tensor());
+  const ProductResult product =
+      tensors.size() == 2
+          ? multiply(backend, *tensors[0], *tensors[1], request.options, job)
+          : sddmm(backend, *tensors[0], *tensors[1], *tensors[2], request.options.setup, job);
+  const TraceScope scope(job.trace,
+                         {.name = "Sum up result", .bytes = product.tensor->values().size_bytes()});
+  Item result = makeDataItem("", product.tensor, {.format = "product"});
+  result.product = product.run;
+  return result;
 }
 
 }  // namespace
@@ -164,7 +211,8 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
   ProductOutline& outline = request.outline;
   std::uint64_t entries = knownEntries(request).value_or(0);
   withThreads(threadsOf(request.arguments), [&] {
-    if (knownEntries(request)) return;
+    // Counting would load what the processes are there to share.
+    if (knownEntries(request) || processesOf(request.arguments) > 0) return;
     const TensorPtr a = std::get<Item>(operands[0]).tensor();
     if (outline.sizes.kernel == Kernel::Spgemm) {
       MultiplyOptions unlimited = request.options;
@@ -193,49 +241,51 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
 
 Item runProduct(ProductKind kind, std::span<const Operand> operands, const Arguments& arguments,
                 const Devices& devices, const Job& job) {
+  return runProductBy({}, kind, operands, arguments, devices, job);
+}
+
+Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operand> operands,
+                  const Arguments& arguments, const Devices& devices, const Job& job) {
   const Request request = checked(kind, operands, arguments);
+  const bool inShares = processesOf(request.arguments) > 0;
   Placement placement = placeProduct(request, knownEntries(request).value_or(0), devices);
   std::vector<std::string>& warnings = placement.warnings;
+  warnOfClusterParameters(request.arguments, warnings);
   warnOfOperands(request, operands, warnings);
 
   Item result;
   withThreads(threadsOf(request.arguments), [&] {
-    std::vector<Item> items;
-    std::vector<TensorPtr> tensors;
+    Recipe recipe{std::string(keyOf(kind)), "", request.arguments};
+    std::vector<Operand> ready;
     for (const Operand& operand : operands) {
-      tensors.push_back(items.emplace_back(itemOf(operand)).tensor());
+      const Item* item = std::get_if<Item>(&ready.emplace_back(inShares ? operand : itemOf(operand)));
+      if (!inShares) item->tensor();
+      recipe.operands.push_back(item != nullptr
+                                    ? OperandName{item->id, item->name}
+                                    : OperandName{kNoItem, std::get<RandomOperand>(operand).name()});
     }
     const auto modeOf = [&](std::size_t operand, std::size_t mode) {
-      return tensors[operand]->modes()[mode];
+      return modesOfOperand(ready[operand])[mode];
     };
-    Profiler profiler(job);
-    ProductResult product;
     if (kind == ProductKind::Multiply) {
       warnOfLabels(modeOf(0, request.outline.summedOfA), modeOf(1, request.outline.summedOfB),
                    warnings);
-      product =
-          multiply(*placement.backend, *tensors[0], *tensors[1], request.options, profiler.job());
     } else {
       warnOfLabels(modeOf(0, 0), modeOf(1, 0), warnings);
       warnOfLabels(modeOf(0, 1), modeOf(2, 0), warnings);
-      product = sddmm(*placement.backend, *tensors[0], *tensors[1], *tensors[2],
-                      request.options.setup, profiler.job());
     }
-    {
-      const TraceScope scope(
-          profiler.job().trace,
-          {.name = "Sum up result", .bytes = product.tensor->values().size_bytes()});
-      result = makeDataItem(nameOfResult(request, items), product.tensor, {.format = "product"});
+    Profiler profiler(job);
+    result = inShares ? runOnProcesses(launch, recipe.operation, ready, nullptr, request.arguments,
+                                       devices, profiler.job())
+                      : computeHere(request, ready, *placement.backend, profiler.job());
+    result.name = nameOfResult(request, recipe.operands);
+    for (const OperandName& operand : recipe.operands) {
+      if (result.parent == kNoItem) result.parent = operand.id;
     }
-    result.product = product.run;
-    result.recipe = {std::string(keyOf(kind)), "", request.arguments};
-    for (const Item& item : items) {
-      result.recipe.operands.push_back({item.id, item.name});
-      if (result.parent == kNoItem) result.parent = item.id;
-    }
-    warnOfResult(result, items, warnings);
-    result.warnings = warnings;
-    recordRun(result, profiler, placement.device);
+    result.recipe = std::move(recipe);
+    warnOfResult(result, ready, warnings);
+    result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
+    recordRun(result, profiler, inShares ? result.product->device : placement.device);
   });
   return result;
 }

@@ -83,6 +83,23 @@ void Stored<Held>::store(io::Hdf5File& file, const std::string& group, const Job
   }
 }
 
+template <class Held>
+std::optional<StoredPlace> Stored<Held>::place() const {
+  const auto path = file_ ? file_->currentPath() : std::nullopt;
+  return path ? std::optional<StoredPlace>({*path, group_}) : std::nullopt;
+}
+
+template <class Held>
+std::optional<Modes> Stored<Held>::modesInFile(const Shape& shape) const {
+  const std::scoped_lock lock(mutex_);
+  try {
+    if (!data_) return io::readModes(*file_, group_, shape);
+  } catch (const io::Hdf5Error&) {
+    return std::nullopt;  // Loading the data will say what is damaged.
+  }
+  return std::nullopt;
+}
+
 template class Stored<ItemContent::Data>;
 template class Stored<std::vector<ModelPtr>>;
 template class Stored<TimelinePtr>;

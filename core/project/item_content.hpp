@@ -10,6 +10,13 @@
 
 namespace fibra {
 
+struct StoredPlace {
+  std::filesystem::path file;
+  std::string group;
+
+  bool operator==(const StoredPlace&) const = default;
+};
+
 /// Bulk data: in memory, or still in the project file that it was opened from. That file is held
 /// open, so it stays readable when a save replaces it.
 template <class Held>
@@ -25,6 +32,10 @@ class Stored {
   Data load(const Item& item) const;
   /// Data that nobody has asked for goes from file to file without being decoded.
   void store(io::Hdf5File& file, const std::string& group, const Job& job) const;
+  /// Where another program can read it, if it came from a file that has not been replaced since.
+  std::optional<StoredPlace> place() const;
+  /// Those of data that is still in its file, without the data. Otherwise nothing.
+  std::optional<Modes> modesInFile(const Shape& shape) const;
 
  private:
   std::shared_ptr<const io::Hdf5File> file_;

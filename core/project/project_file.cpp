@@ -16,8 +16,6 @@ namespace fs = std::filesystem;
 const std::string kVersionAttribute = "fibra_format_version";
 const std::string kManifest = "/manifest";
 
-std::string groupOf(ItemId id) { return formatted("/items/{}", id); }
-
 std::string timelineGroupOf(ItemId id) { return formatted("/timelines/{}", id); }
 
 std::string sweepGroupOf(ItemId id) { return formatted("/sweeps/{}", id); }
@@ -41,8 +39,11 @@ void checkVersion(const io::Hdf5File& file) {
   }
 }
 
-void writeProject(const Project& project, const fs::path& path, const Job& job) {
-  io::Hdf5File file(path, io::Hdf5File::Access::Create);
+}  // namespace
+
+std::string groupOfItem(ItemId id) { return formatted("/items/{}", id); }
+
+void writeProjectInto(io::Hdf5File& file, const Project& project, const Job& job) {
   file.writeAttribute("/", kVersionAttribute, std::int64_t{kProjectFormatVersion});
   file.writeStrings(kManifest, std::array{manifestOf(project)});
   const auto& items = project.items();
@@ -50,15 +51,13 @@ void writeProject(const Project& project, const fs::path& path, const Job& job) 
     job.throwIfStopped();
     job.report({.activity = "Saving " + items[k].name,
                 .fraction = static_cast<double>(k) / static_cast<double>(items.size())});
-    items[k].content->store(file, groupOf(items[k].id), job);
+    if (items[k].content) items[k].content->store(file, groupOfItem(items[k].id), job);
     if (items[k].sweepContent) items[k].sweepContent->store(file, sweepGroupOf(items[k].id), job);
     if (items[k].timelineContent)
       items[k].timelineContent->store(file, timelineGroupOf(items[k].id), job);
   }
   file.flush();
 }
-
-}  // namespace
 
 bool looksLikeProject(const fs::path& path) {
   if (!io::Hdf5File::isHdf5(path)) return false;
@@ -86,7 +85,7 @@ OpenedProject openProject(const fs::path& path) {
     try {
       return {projectOf(
                   file->readStrings(kManifest, 1).front(),
-                  [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOf(id)); },
+                  [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOfItem(id)); },
                   [&](ItemId id) {
                     return std::make_shared<const TimelineContent>(file, timelineGroupOf(id));
                   },
@@ -110,7 +109,8 @@ FileStamp saveProject(const Project& project, const fs::path& path,
   FileStamp stamp;
   const auto write = [&](const fs::path& sibling) {
     try {
-      writeProject(project, sibling, job);
+      io::Hdf5File file(sibling, io::Hdf5File::Access::Create);
+      writeProjectInto(file, project, job);
     } catch (const io::Hdf5Error& error) {
       throw Error(formatted("Cannot write {}: {}", path.string(), error.what()));
     }

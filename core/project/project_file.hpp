@@ -10,6 +10,10 @@
 /// The .fibra file. docs/project-format.md gives its layout.
 namespace fibra {
 
+namespace io {
+class Hdf5File;
+}
+
 inline constexpr int kProjectFormatVersion = 5;
 
 /// Tells one saved state of a file from another.
@@ -41,5 +45,9 @@ OpenedProject openProject(const std::filesystem::path& path);
 /// the old file whole. With `expected`, throws `ChangedOnDisk` if `path` has another stamp.
 FileStamp saveProject(const Project& project, const std::filesystem::path& path,
                       const std::optional<FileStamp>& expected = {}, const Job& job = {});
+
+/// Makes a new file a project. An item without content is one whose group the caller has written.
+void writeProjectInto(io::Hdf5File& file, const Project& project, const Job& job = {});
+std::string groupOfItem(ItemId id);
 
 }  // namespace fibra

@@ -1,0 +1,122 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+#include <thread>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/cli/program.hpp"
+#include "fibra/devices/program_devices.hpp"
+#include "fibra/mpi/local_gpu.hpp"
+#include "fibra/mpi/worker.hpp"
+#include "fibra/operations/cluster_job.hpp"
+
+namespace fibra::mpi {
+namespace {
+
+using distributed::Session;
+using distributed::Team;
+
+void say(std::string_view kind, std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  std::cout << formatted("{}{}\n", kind, text) << std::flush;
+}
+
+/// Whether some input came, before its end.
+bool awaitInput() {
+  char byte = 0;
+  return read(STDIN_FILENO, &byte, 1) > 0;
+}
+
+/// A process that fails must end them all. `forParent`: it tells a program, and not a person.
+void runOrAbort(bool forParent, const std::function<void()>& work) {
+  const auto tell = [&](std::string_view kind, const std::string& text) {
+    if (forParent) return say(kind, text);
+    std::cerr << "Error: " + text + "\n";
+  };
+  try {
+    return work();
+  } catch (const DoesNotFit& error) {
+    tell(kNoRoomLine, error.what());
+  } catch (const std::bad_alloc&) {
+    tell(kNoRoomLine, "A process has not enough memory.");
+  } catch (const std::exception& error) {
+    tell(kErrorLine, error.what());
+  }
+  Session::abort();
+}
+
+/// For the program that started mpirun. Any input from it is a stop, and the end of the input means
+/// that it has gone.
+void workForParent(const Team& team, const std::string& folder) {
+  if (!team.isRoot()) return runJob(team, folder, *programDevices(), {});
+  const std::stop_source stop;
+  std::thread([stop] {
+    while (awaitInput()) stop.request_stop();
+    std::_Exit(EXIT_FAILURE);
+  }).detach();
+
+  std::optional<Stopwatch> sinceSaid;
+  const auto onProgress = [&](const Progress& progress) {
+    if (sinceSaid && sinceSaid->seconds() < 0.05 && progress.fraction > 0) return;
+    sinceSaid.emplace();
+    say(kProgressLine, formatted("{} {} {}", progress.fraction.value_or(-1),
+                                 progress.secondsLeft.value_or(-1), progress.activity));
+  };
+  const auto onIteration = [](std::size_t start, std::span<const double> fits) {
+    say(kFitLine, formatted("{} {}", start, fits.back()));
+  };
+  runJob(team, folder, *programDevices(), {stop.get_token(), onProgress}, onIteration);
+}
+
+/// The first process is the command line, and hands the others its job's folder, or else none.
+int workForUser(const Team& team, int argc, char** argv) {
+  const auto share = [&](std::string folder, const Job& job) {
+    team.restUntilAllCame();
+    team.broadcast(folder);
+    if (!folder.empty()) runOrAbort(false, [&] { runJob(team, folder, *programDevices(), job); });
+  };
+  bool shared = !team.isRoot();
+  if (shared) {
+    share({}, {});
+    return EXIT_SUCCESS;
+  }
+  const Launch launch{[&](const std::filesystem::path& folder, const Job& job) {
+                        shared = true;
+                        share(folder.string(), {job.stop, job.onProgress});
+                      },
+                      team.sizeOnHost() < team.size()};
+  const int status = cli::runProgram(argc, argv, [&](cli::Request& request) {
+    if (request.command != "multiply" && request.command != "cp")
+      throw UsageError("fibra-mpi runs multiply and cp. Use fibra-cli for the other commands.");
+    const auto size = static_cast<std::int64_t>(team.size());
+    if (request.arguments.try_emplace("processes", size).first->second != Value(size) ||
+        request.arguments.contains("hostfile")) {
+      throw UsageError("Give mpirun or srun the processes and the hosts, and not fibra-mpi.");
+    }
+    return launch;
+  });
+  if (!shared) share({}, {});
+  return status;
+}
+
+int run(int argc, char** argv) {
+  const std::string command = argc == 3 ? argv[1] : "";
+  if (command == kClearJob) {
+    while (awaitInput()) {
+    }
+    removeJobFolder(argv[2]);
+    return EXIT_SUCCESS;
+  }
+  takeGpuOfLocalRank();
+  const Session session;
+  const Team team;
+  if (command != kRunJob) return workForUser(team, argc, argv);
+  runOrAbort(true, [&] { workForParent(team, argv[2]); });
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace fibra::mpi
+
+int main(int argc, char** argv) { return fibra::mpi::run(argc, argv); }

@@ -1,0 +1,174 @@
+#include "fibra/operations/mpirun.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+#include "fibra/operations/child_process.hpp"
+#include "fibra/operations/cluster_job.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
+
+namespace fibra {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMostQuoted = 700;
+
+/// The one that fibra-mpi was built with, if it is still there.
+std::string mpirunProgram() {
+  if (const char* chosen = std::getenv("FIBRA_MPIRUN")) return chosen;
+  std::error_code unreachable;
+  return fs::exists(FIBRA_BUILT_MPIRUN, unreachable) ? FIBRA_BUILT_MPIRUN : "mpirun";
+}
+
+/// What the user has set stands.
+std::vector<std::string> settingsFor(bool otherHosts) {
+  std::vector<std::string> settings{"HOME=/", "OMPI_ALLOW_RUN_AS_ROOT=1",
+                                    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"};
+  if (otherHosts) {
+    // Nobody could answer a prompt for a password.
+    settings.emplace_back("PRTE_MCA_plm_ssh_args=-o BatchMode=yes -o ConnectTimeout=5");
+  } else {
+    settings.insert(settings.end(), {"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,sm", "OMPI_MCA_osc=sm",
+                                     "OMPI_MCA_coll=^ucc", "OMPI_MCA_mpi_yield_when_idle=1"});
+  }
+  return settings;
+}
+
+/// Takes a number and the space after it off the front.
+double takeNumber(std::string_view& text) {
+  double number = -1;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  text.remove_prefix(std::min<std::size_t>(end - text.data() + 1, text.size()));
+  return number;
+}
+
+/// Turns the processes' output into progress, or into the reason of a failure.
+class Listener {
+ public:
+  Listener(const Job& job, const FitObserver& onIteration) : job_(job), onIteration_(onIteration) {}
+
+  void hear(const std::string& output) {
+    unfinished_ += output;
+    for (std::size_t end = 0; (end = unfinished_.find('\n')) != std::string::npos;) {
+      takeLine(std::string_view(unfinished_).substr(0, end));
+      unfinished_.erase(0, end + 1);
+    }
+  }
+
+  bool hasModel() const { return !fits_.empty(); }
+
+  [[noreturn]] void fail() {
+    hear("\n");
+    if (noRoom_) throw DoesNotFit(error_);
+    if (!error_.empty()) throw Error(error_);
+    throw Error(formatted("{} {}",
+                          started_ ? "A process died, so the job was ended."
+                                   : "The processes could not be started.",
+                          other_.empty() ? "mpirun gave no reason." : "mpirun says:" + other_));
+  }
+
+ private:
+  void takeLine(std::string_view line) {
+    const auto is = [&](std::string_view kind) {
+      const bool starts = line.starts_with(kind);
+      if (starts) line.remove_prefix(kind.size());
+      return starts;
+    };
+    const auto known = [](double number) {
+      return number >= 0 ? std::optional(number) : std::nullopt;
+    };
+    if (is(kProgressLine)) {
+      started_ = true;
+      const double fraction = takeNumber(line);
+      const double seconds = takeNumber(line);
+      job_.report({std::string(line), known(fraction), known(seconds)});
+    } else if (is(kFitLine)) {
+      const auto start = static_cast<std::size_t>(takeNumber(line));
+      if (std::exchange(start_, start) != start) fits_.clear();
+      fits_.push_back(takeNumber(line));
+      if (onIteration_) onIteration_(start, fits_);
+    } else if (const bool noRoom = is(kNoRoomLine); noRoom || is(kErrorLine)) {
+      if (!error_.empty()) return;
+      error_ = line;
+      noRoom_ = noRoom;
+    } else if (!trimmed(line).empty() && !line.starts_with("---") && other_.size() < kMostQuoted) {
+      other_ += formatted(" {}", trimmed(line));
+    }
+  }
+
+  const Job& job_;
+  const FitObserver& onIteration_;
+  std::string unfinished_;
+  bool started_ = false;
+  std::size_t start_ = 0;
+  std::vector<double> fits_;
+  std::string error_;
+  bool noRoom_ = false;
+  std::string other_;
+};
+
+}  // namespace
+
+bool namesOtherHosts(const fs::path& hostFile) {
+  const auto refuse = [&](const std::string& problem) {
+    return Error(formatted("The host file {} {}.", hostFile.string(), problem));
+  };
+  std::error_code unreachable;
+  std::ifstream file;
+  if (fs::is_regular_file(hostFile, unreachable)) file.open(hostFile);
+  if (!file.is_open()) throw refuse("cannot be read");
+  if (fs::absolute(hostFile).string().find(',') != std::string::npos)
+    throw refuse("has a comma in its path, which mpirun would take for two files");
+  bool any = false;
+  bool others = false;
+  for (std::string line; std::getline(file, line);) {
+    std::string host;
+    if (!(std::istringstream(line.substr(0, line.find('#'))) >> host)) continue;
+    if (host.starts_with('-') || host.find("@-") != std::string::npos)
+      throw refuse(formatted("lists \"{}\", which is not the name of a computer", host));
+    any = true;
+    others = others || (host != "localhost" && host != "127.0.0.1");
+  }
+  if (!any) throw refuse("lists no computer. Write one on each line, such as \"node1 slots=4\"");
+  return others;
+}
+
+void runUnderMpirun(const std::string& program, const fs::path& folder, const Arguments& arguments,
+                    const Job& job, const FitObserver& onIteration) {
+  std::vector<std::string> words{mpirunProgram(), "-n", std::to_string(processesOf(arguments)),
+                                 "--bind-to", "none"};
+  const auto hostFile = argument<std::string>(arguments, "hostfile");
+  words.insert(words.end(), {"--map-by", ":OVERSUBSCRIBE", "--wdir", folder.string()});
+  if (hostFile) words.insert(words.end(), {"--hostfile", fs::absolute(*hostFile).string()});
+  words.insert(words.end(), {program, kRunJob, folder.string()});
+
+  std::optional<ChildProcess> mpirun;
+  try {
+    mpirun.emplace(words, settingsFor(hostFile && namesOtherHosts(*hostFile)));
+  } catch (const std::system_error& error) {
+    throw Error(formatted(
+        "Several processes need MPI, but {} cannot be started: {}. Install Open MPI 5, or name its "
+        "mpirun in FIBRA_MPIRUN.",
+        words[0], error.code().message()));
+  }
+  Listener listener(job, onIteration);
+  bool stopping = false;
+  while (const std::optional<std::string> output = mpirun->read()) {
+    listener.hear(*output);
+    if (stopping || !job.stop.stop_requested()) continue;
+    stopping = true;
+    if (!listener.hasModel()) {
+      mpirun->terminate();
+      throw Stopped();
+    }
+    mpirun->write("stop\n");
+  }
+  if (!mpirun->succeeded() || !fs::exists(resultFile(folder))) listener.fail();
+}
+
+}  // namespace fibra
