@@ -63,10 +63,10 @@ PlanStep& Description::add(const PlacedStep& placed, bool isResult) {
   }
   if (known) {
     record.origin = step.operand.empty() ? PlanStep::Origin::Reused : PlanStep::Origin::Given;
-    record.formula = record.name;
-  } else {
-    record.formula = formulaOf(record.name, step.letters, rightSideOf(step), names);
   }
+  record.formula = !step.operand.empty() || (known && !step.body)
+                       ? record.name
+                       : formulaOf(record.name, step.letters, rightSideOf(step), names);
   record.kernel = step.kernel;
   record.onGpu = placed.onGpu;
   record.streamed = placed.streamed;

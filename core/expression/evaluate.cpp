@@ -10,6 +10,7 @@
 #include "fibra/expression/description.hpp"
 #include "fibra/expression/kernels.hpp"
 #include "fibra/expression/planner.hpp"
+#include "fibra/expression/syntax.hpp"
 
 namespace fibra::expression {
 namespace {
@@ -105,7 +106,8 @@ class Run {
         for (const PlacedStep& placed : steps) {
           if (placed.lastUse == n) live.erase(placed.step);
         }
-        if (!surprises(step, *tensor)) continue;
+        const bool settles = schedule.doubtful && step.sketch.basis != Basis::Exact;
+        if (!surprises(step, *tensor, settles)) continue;
       }
       for (const PlacedStep& placed : steps) {
         if (const auto held = live.find(placed.step); held != live.end())
@@ -181,14 +183,14 @@ class Run {
                step.inputs, [](const Value& input) { return !input.step->sketch.bounds.finite(); });
   }
 
-  bool surprises(const Step& step, const SparseTensor& tensor) {
+  /// With `settles`, any real size calls for a new plan.
+  bool surprises(const Step& step, const SparseTensor& tensor, bool settles) {
     std::vector<std::string>& replans = description_.run().replans;
     const auto real = static_cast<double>(tensor.entryCount());
     const auto [low, high] = std::minmax(real, step.sketch.entries);
-    if (!program_.optimized || replans.size() >= kMostReplans || step.method == Method::Union ||
-        high < kFarOff * low + kFewEntries) {
-      return false;
-    }
+    const bool farOff =
+        program_.optimized && step.method != Method::Union && high >= kFarOff * low + kFewEntries;
+    if (replans.size() >= (settles ? kMostOperands : farOff ? kMostReplans : 0)) return false;
     replans.push_back(formatted("{} has {}, where about {} were expected.",
                                 description_.run().steps.back().name,
                                 formatCount(tensor.entryCount(), "entry", "entries"),

@@ -86,10 +86,8 @@ class Fusion {
       const Support own = supportOf(term);
       everywhere = everywhere || own.empty();
       for (const NodePtr& part : own) {
-        const auto isSame = [&](const NodePtr& other) {
-          return other->key == part->key && other->free == part->free;
-        };
-        if (std::ranges::none_of(all, isSame)) all.push_back(part);
+        const auto isPart = [&](const NodePtr& other) { return isSame(*other, *part); };
+        if (std::ranges::none_of(all, isPart)) all.push_back(part);
       }
     }
     return everywhere ? Support{} : all;
@@ -162,7 +160,7 @@ class Fusion {
   NodePtr cheapestWay(const NodePtr& node) {
     Value best = plan_(node);
     if (node->isTensor() && !best.dense()) sparseTensors_.push_back(node);
-    if (node->isTensor() || node == mask_ || !optimize_) return input(best);
+    if (node->isTensor() || (mask_ && isSame(*node, *mask_)) || !optimize_) return input(best);
     const Rates& rates = maker_.rates();
     double least = StepMaker::totalCost(best) +
                    cells_ * (best.dense() ? rates.gatheredInput : rates.searchedInput);

@@ -55,12 +55,15 @@ Runs runsOf(const SparseTensor& tensor, std::size_t modes) {
 }
 
 Buffer<Index> denseColumns(const SparseTensor& tensor, std::span<const std::size_t> modes) {
-  Buffer<Index> columns(tensor.entryCount(), 0);
-  for (const std::size_t mode : modes) {
-    const auto indices = tensor.indices(mode);
-    const Index length = tensor.length(mode);
-    for (std::size_t e = 0; e < columns.size(); ++e) columns[e] = columns[e] * length + indices[e];
-  }
+  Buffer<Index> columns(tensor.entryCount());
+  parallelBlocks(columns.size(), kTaskEntries, [&](std::size_t begin, std::size_t end) {
+    std::fill(&columns[begin], columns.data() + end, 0);
+    for (const std::size_t mode : modes) {
+      const auto indices = tensor.indices(mode);
+      const Index length = tensor.length(mode);
+      for (std::size_t e = begin; e < end; ++e) columns[e] = columns[e] * length + indices[e];
+    }
+  });
   return columns;
 }
 

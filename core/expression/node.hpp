@@ -69,6 +69,8 @@ struct Node {
   Letters outer(const Letters& own) const;
 };
 
+inline bool isSame(const Node& a, const Node& b) { return a.key == b.key && a.free == b.free; }
+
 /// Works out `free` and what follows it.
 NodePtr makeNode(Node node);
 

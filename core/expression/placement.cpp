@@ -33,6 +33,16 @@ std::string bytesText(double bytes) {
                                : formatted("{:.1e} bytes", bytes);
 }
 
+/// An estimate from estimated inputs can be too high by this factor.
+constexpr double kMostOverestimate = 4;
+
+bool restsOnEstimates(const Step& step) {
+  return step.sketch.basis == Basis::Sketch &&
+         std::ranges::any_of(step.inputs, [](const Value& input) {
+           return input.step->sketch.basis != Basis::Exact;
+         });
+}
+
 double newBytes(const Step& step) { return step.method == Method::Known ? 0 : step.resultBytes(); }
 
 }  // namespace
@@ -141,6 +151,11 @@ Schedule Machine::schedule(StepPtr result) const {
       heldBytes += steps[earlier].lastUse >= n ? newBytes(*steps[earlier].step) : 0;
     schedule.peakBytes = std::max(schedule.peakBytes, heldBytes + newBytes(step) + step.workBytes);
     std::string refusal = obstacle(step, heldBytes);
+    const double bytes = heldBytes + newBytes(step) + step.workBytes;
+    if (bytes > roomBytes_ && bytes <= kMostOverestimate * roomBytes_ && restsOnEstimates(step)) {
+      schedule.doubtful = true;
+      refusal.clear();
+    }
     try {
       if (refusal.empty() && prefersGpu(step)) {
         steps[n].streamed = planOnGpu(step).streamed;

@@ -20,6 +20,8 @@ struct Schedule {
   /// The first step that cannot run, and why: the end of a sentence that starts with the step.
   std::optional<std::size_t> refusedStep;
   std::string refusal;
+  /// A step might not fit, by an estimate that rests on another. That shows once its inputs exist.
+  bool doubtful = false;
 };
 
 /// The devices of one run: what a step costs on them, and where it goes.

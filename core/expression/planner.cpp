@@ -119,7 +119,7 @@ class Planner {
 
   Value search(const NodePtr& node, const Goal& goal) {
     job_.throwIfStopped();
-    if (const auto known = maker_.atHand(goal)) return *known;
+    if (const auto known = maker_.atHand(goal, node)) return *known;
     Choice choice(goal, maker_);
     const Contraction whole = contractionOf(node);
     const std::size_t count = whole.factors.size();

@@ -71,7 +71,8 @@ Value StepMaker::sparseByDense(const Goal& goal, const Value& x, const Value& y)
   step.sizes = {Kernel::Spmm, countOf(rows), countOf(y.entries() / width), countOf(width),
                 countOf(x.entries())};
   step.kernelTime = 1 + (x.entries() + rows) * (rates_.sparseEntry + width * rates_.spmmColumn);
-  if (!isMatrix) step.hostTime = x.entries() * rates_.gatheredInput;
+  if (!isMatrix)
+    step.hostTime = x.entries() * static_cast<double>(x.letters.size()) * rates_.gatheredInput;
   if (!step.sketch.dense) {
     step.hostTime += step.sketch.entries * rates_.sparseEntry;
     step.workBytes = step.sketch.entries * sizeof(Index);

@@ -26,9 +26,8 @@ NodePtr gathered(const Nodes& terms) {
   Nodes distinct;
   std::vector<double> counts;
   for (const NodePtr& term : terms) {
-    const auto twin = std::ranges::find_if(distinct, [&](const NodePtr& other) {
-      return other->key == term->key && other->free == term->free;
-    });
+    const auto twin =
+        std::ranges::find_if(distinct, [&](const NodePtr& other) { return isSame(*other, *term); });
     if (twin != distinct.end()) {
       ++counts[twin - distinct.begin()];
     } else {
@@ -42,7 +41,7 @@ NodePtr gathered(const Nodes& terms) {
 }
 
 NodePtr withZeroFor(const NodePtr& node, const Node& tensor) {
-  if (node->key == tensor.key && node->free == tensor.free) return number(0);
+  if (isSame(*node, tensor)) return number(0);
   if (node->isTensor() || node->op == Op::Number) return node;
   Nodes children;
   for (const NodePtr& child : node->children) children.push_back(withZeroFor(child, tensor));

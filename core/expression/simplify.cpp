@@ -55,6 +55,8 @@ class Simplifier {
     if (node->op == Op::Identity && node->free.size() == 1)
       return noted(Rewrite::Diagonal, number(1));
     if (node->name.empty() || node->child()->operands > kMostInlined) return node;
+    // Any plan would first take the sums of a single operand.
+    if (node->child()->op == Op::Sum && node->child()->operands == 1) return node;
     return noted(Rewrite::Inline, whole(renamed(node->child(), node->inner, node->letters)));
   }
 

@@ -56,6 +56,7 @@ struct Step {
   TensorPtr known{};
   std::string operand{};  ///< The name of a known result that is one.
 
+  /// Of a known or constant result, `body` says what it is.
   /// A pass computes `body` at each cell of `loop`, whose last letter runs fastest. If `driven`,
   /// the loop starts with the letters of the first input, and visits only its entries.
   NodePtr body{};

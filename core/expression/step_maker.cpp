@@ -64,11 +64,13 @@ Value StepMaker::operand(const Node& node) {
                  .letters = node.letters,
                  .sketch = *knowledge_.store.sketch(node.leaf->tensor),
                  .known = node.leaf->tensor,
-                 .operand = node.leaf->name},
+                 .operand = node.leaf->name,
+                 .body = std::make_shared<const Node>(node)},
                 Goal::of(node));
 }
 
-std::optional<Value> StepMaker::atHand(const Goal& goal, const Order* order) {
+std::optional<Value> StepMaker::atHand(const Goal& goal, const NodePtr& meaning,
+                                       const Order* order) {
   std::vector<Result> results = knowledge_.results(goal.key);
   std::erase_if(results,
                 [&](const Result& one) { return order != nullptr && one.order != *order; });
@@ -80,7 +82,8 @@ std::optional<Value> StepMaker::atHand(const Goal& goal, const Order* order) {
   return finish({.kernel = "Reused",
                  .letters = inOrder(goal.free, result.order),
                  .sketch = std::move(sketch),
-                 .known = result.tensor},
+                 .known = result.tensor,
+                 .body = meaning},
                 goal);
 }
 
@@ -108,7 +111,10 @@ Value StepMaker::arranged(const Value& value, const Letters& letters) {
   if (value.letters == letters) return value;
   const Goal goal{value.step->key, freeOf(value), value.step->sketch.bounds};
   const Order order = placesOf(goal.free, letters);
-  if (const auto known = atHand(goal, &order)) {
+  const Step& source = *value.step;
+  const NodePtr meaning =
+      source.known && source.body ? renamed(source.body, source.letters, value.letters) : nullptr;
+  if (const auto known = atHand(goal, meaning, &order)) {
     StepPtr& shared = arrangements_.try_emplace({goal.key, order}, known->step).first->second;
     return {shared, letters};
   }

@@ -45,7 +45,9 @@ class StepMaker {
 
   /// Those whose letters are distinct.
   Value operand(const Node& node);
-  std::optional<Value> atHand(const Goal& goal, const Order* order = nullptr);
+  /// `meaning` only serves to describe it, and may be null.
+  std::optional<Value> atHand(const Goal& goal, const NodePtr& meaning,
+                              const Order* order = nullptr);
   Value constant(const Goal& goal, bool identity);
   /// The same result, as the answer to another goal.
   static Value relabelled(const Value& value, const Goal& goal, const Rewrites& rewrites);

@@ -191,12 +191,25 @@ class OptimizerTest : public QObject {
     QCOMPARE(textOf(*tensor), plain.result("C[i,l] = A[i,j] * A[j,i] * A[j,l]"));
   }
 
+  void anEstimateOfAnEstimateRefusesNothingUntilItIsSettled() {
+    // The rows of a band share their columns, which the sketch of its square cannot know.
+    Workbench bench;
+    bench.add("A", band(20'000));
+    const std::string text = "F[i,l] = abs(A[i,j] * A[j,k]) * abs(A[k,m] * A[m,l])";
+    const double expected = bench.plan(text).peakBytes;
+    bench.options.setup.memoryLimit = static_cast<std::uint64_t>(0.95 * expected);
+    const auto [tensor, run] = bench.run(text);
+    QCOMPARE(tensor->entryCount(), 25 * 20'000U - 12 * 13);
+    QVERIFY(!run.replans.empty());
+  }
+
   void afterAnEditOnlyWhatChangedIsComputed() {
     Workbench bench{.sources = bench_.sources, .lineage = Lineage(1 << 26)};
     bench.run("C[i,k] = A[i,j] * A[j,k]; s[i] = abs(C[i,k])");
     const std::string edited = "Q[a,c] = A[a,b] * A[b,c]; s[a] = Q[a,c]^2";
     const auto [tensor, run] = bench.run(edited);
     QCOMPARE(kernelsOf(run), "Reused, Element-wise and sum");
+    QCOMPARE(run.steps[0].formula, "Q[a,c] = Σ_b A[a,b] · A[b,c]");
     QCOMPARE(textOf(*tensor), bench_.result(edited));
     QCOMPARE(kernelsOf(bench.plan(edited)), "Reused");
     bench.options.setup.precision = Precision::Float32;
