@@ -1,6 +1,8 @@
 #include "fibra/cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
+#include <utility>
 
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/system.hpp"
@@ -116,6 +118,10 @@ void addNamedInput(const std::string& text, Request& request) {
     throw UsageError("An operand is given as NAME=INPUT, not as \"" + text +
                      "\". Put the expression before them in quotes.");
   }
+  if (request.input.find('[') == std::string::npos && text.find('[') != std::string::npos &&
+      !quoted && !std::filesystem::exists(text.substr(equals + 1)) &&
+      text.find(".fibra:") == std::string::npos)
+    throw UsageError("The expression comes first, and then NAME=INPUT for each operand.");
   std::vector<std::string>& names = request.lists["names"];
   if (std::ranges::count(names, name) > 0) throw UsageError(name + " is given twice.");
   names.push_back(name);
@@ -129,12 +135,9 @@ void addEval(CLI::App& app, Request& request) {
                   "Such as 'C[i,k] = A[i,j] * B[j,k]'. An index that is not on the left is summed.")
       ->required()
       ->type_name("");
-  const auto addAll = [&request](const std::vector<std::string>& all) {
-    for (const std::string& text : all) addNamedInput(text, request);
-  };
   command
-      .add_option_function<std::vector<std::string>>(
-          "OPERANDS", addAll, "NAME=INPUT for each data set or model. " + kInputForms)
+      .add_option("OPERANDS", request.operands,
+                  "NAME=INPUT for each data set or model. " + kInputForms)
       ->type_name("");
   command.add_flag("--explain", request.explain,
                    "Also print the plan: the rewrites, and each step's kernel, size and time.");
@@ -293,6 +296,10 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
     throw UsageError(
         "Name a command: info, convert, import, prepare, cp, sweep, tucker, predict, match, "
         "multiply, sddmm, eval or doctor.");
+  if (request.command == "eval") {
+    for (const std::string& text : std::exchange(request.operands, {}))
+      addNamedInput(text, request);
+  }
   return request;
 }
 

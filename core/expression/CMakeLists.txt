@@ -8,8 +8,8 @@ fibra_layer(expression
           # Rewrites
           rewrites.hpp rewrites.cpp simplify.cpp
           # Order, fusion and kernels
-          options.hpp planner.hpp planner.cpp fusion.hpp fusion.cpp step.hpp step_maker.hpp
-          step_maker.cpp pass_steps.cpp product_steps.cpp
+          options.hpp planner.hpp planner.cpp factors.hpp factors.cpp fusion.hpp fusion.cpp
+          step.hpp step_maker.hpp step_maker.cpp pass_steps.cpp product_steps.cpp
           # Placement and reuse
           placement.hpp placement.cpp lineage.hpp store.hpp store.cpp
           # Running

@@ -76,6 +76,8 @@ PlanStep& Description::add(const PlacedStep& placed, bool isResult) {
                      placed.seconds};
   record.basis =
       std::array{"exact", "sample", "sketch"}[static_cast<std::size_t>(step.sketch.basis)];
+  // Its entries that no term reaches are dropped.
+  if (isResult && step.method == Method::Masked) record.basis = "sketch";
   rewrites_.insert(step.rewrites.begin(), step.rewrites.end());
   places_[{step.key, step.order}] = run_.steps.size();
   return run_.steps.emplace_back(std::move(record));

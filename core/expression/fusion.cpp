@@ -1,37 +1,14 @@
 #include "fibra/expression/fusion.hpp"
 
 #include <algorithm>
-#include <utility>
+
+#include "fibra/expression/factors.hpp"
 
 namespace fibra::expression {
 namespace {
 
 /// Sparse parts of a formula, which is zero wherever all of them are. Empty if it may be nowhere.
 using Support = Nodes;
-
-/// Σ_{a,b} x[i,a] · y[j,b] = (Σ_a x[i,a]) · (Σ_b y[j,b]), for each sum that lies within no other.
-NodePtr separated(const NodePtr& node) {
-  if (node->isTensor() || node->op == Op::Number) return node;
-  Nodes parts;
-  if (node->op != Op::Sum) {
-    for (const NodePtr& child : node->children) parts.push_back(separated(child));
-    return parts == node->children ? node : withChildren(*node, parts);
-  }
-  auto [summed, rest] = contractionOf(node);
-  while (!rest.empty()) {
-    Nodes group{rest.front()};
-    rest.erase(rest.begin());
-    for (std::size_t n = 0; n < rest.size(); ++n) {
-      if (common(common(summed, lettersOf(group)), rest[n]->free).empty()) continue;
-      group.push_back(rest[n]);
-      rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(std::exchange(n, SIZE_MAX)));
-    }
-    const Letters own = common(summed, lettersOf(group));
-    if (parts.empty() && rest.empty()) return node;
-    parts.push_back(own.empty() ? separated(group[0]) : sum(own, product(group)));
-  }
-  return product(parts);
-}
 
 class Fusion {
  public:

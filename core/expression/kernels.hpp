@@ -33,7 +33,8 @@ class Products {
   TensorPtr sparseByDense(const Call& call);
   TensorPtr sparseBySparse(const Call& call);
   TensorPtr denseByDense(const Call& call);
-  TensorPtr atEntries(const Call& call);
+  TensorPtr sampled(const Call& call);
+  TensorPtr masked(const Call& call);
   TensorPtr mttkrp(const Call& call);
 
   bool streamed_ = false;

@@ -29,6 +29,9 @@ Tuples distinctOf(const Columns& columns, std::size_t count, Start start) {
   return tuples;
 }
 
+/// There is one tuple of no modes.
+std::size_t countOf(const Tuples& tuples) { return tuples.empty() ? 1 : tuples[0].size(); }
+
 /// Each row's tuple, once for each of its entries.
 Coordinates withRowTuples(std::span<const std::uint64_t> offsets, const Tuples& rows) {
   Coordinates entries(rows.size());
@@ -67,16 +70,15 @@ Buffer<Index> denseColumns(const SparseTensor& tensor, std::span<const std::size
   return columns;
 }
 
-CompressedRows matchedColumns(const SparseTensor& tensor, const Runs& rows,
-                              std::span<const std::size_t> modes, const Tuples& tuples) {
-  const std::size_t count = tuples.empty() ? 1 : tuples[0].size();
+Buffer<Index> findTuples(const SparseTensor& tensor, std::span<const std::size_t> modes,
+                         const Tuples& tuples) {
   Columns own;
   for (const std::size_t mode : modes) own.push_back(tensor.indices(mode));
   Buffer<Index> found(tensor.entryCount());
   parallelBlocks(found.size(), kTaskEntries, [&](std::size_t begin, std::size_t end) {
     for (std::size_t e = begin; e < end; ++e) {
       std::size_t low = 0;
-      std::size_t high = count;
+      std::size_t high = countOf(tuples);
       for (std::size_t n = 0; n < own.size(); ++n) {
         const Index* column = tuples[n].data();
         const auto [first, last] = std::equal_range(column + low, column + high, own[n][e]);
@@ -86,7 +88,13 @@ CompressedRows matchedColumns(const SparseTensor& tensor, const Runs& rows,
       found[e] = low < high ? static_cast<Index>(low) : kNoIndex;
     }
   });
-  CompressedRows matrix{count, {0}, {}, {}};
+  return found;
+}
+
+CompressedRows matchedColumns(const SparseTensor& tensor, const Runs& rows,
+                              std::span<const std::size_t> modes, const Tuples& tuples) {
+  const Buffer<Index> found = findTuples(tensor, modes, tuples);
+  CompressedRows matrix{countOf(tuples), {0}, {}, {}};
   for (std::size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
     for (std::uint64_t e = rows.offsets[row]; e < rows.offsets[row + 1]; ++e) {
       if (found[e] == kNoIndex) continue;

@@ -20,6 +20,10 @@ Runs runsOf(const SparseTensor& tensor, std::size_t modes);
 /// Each entry's position in some modes, as an offset into a dense array of those.
 Buffer<Index> denseColumns(const SparseTensor& tensor, std::span<const std::size_t> modes);
 
+/// The number of each entry's position in `modes` among the sorted `tuples`, or `kNoIndex`.
+Buffer<Index> findTuples(const SparseTensor& tensor, std::span<const std::size_t> modes,
+                         const Tuples& tuples);
+
 /// The entries whose position in `modes` is one of the sorted `tuples`, whose numbers are the
 /// columns.
 CompressedRows matchedColumns(const SparseTensor& tensor, const Runs& rows,

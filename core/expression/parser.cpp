@@ -216,6 +216,8 @@ class Parser {
       }
       all.push_back(word());
     } while (take(","));
+    if (isOneOf(next(), "["))
+      fail(opening, "Brackets hold only indices. A function takes parentheses, as in sqrt(x[i]).");
     if (isName()) fail("Part indices with commas.");
     if (!take("]")) fail(opening, "This [ is not closed after its indices.");
     return all;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fibra/expression/factors.hpp"
 #include "fibra/expression/fusion.hpp"
 #include "fibra/expression/sample.hpp"
 
@@ -41,31 +42,6 @@ class Choice {
   Value best_;
   double cost_ = 0;
 };
-
-/// The product of some factors, summed over the letters that nothing else has.
-NodePtr partOf(const Nodes& some, const Letters& needed) {
-  return sum(without(lettersOf(some), needed), product(some));
-}
-
-/// Factors that share a letter outside `ignored` fall into one group, and so do those whose other
-/// letters are the same.
-std::vector<Nodes> groupsOf(const Nodes& factors, const Letters& ignored) {
-  std::vector<Nodes> groups;
-  for (const NodePtr& factor : factors) groups.push_back({factor});
-  for (std::size_t n = 0; n < groups.size(); ++n) {
-    for (std::size_t m = n + 1; m < groups.size(); ++m) {
-      const Letters a = lettersOf(groups[n]);
-      const Letters b = lettersOf(groups[m]);
-      const Letters both = common(a, b);
-      const bool nested = covers(both, common(a, ignored)) || covers(both, common(b, ignored));
-      if (covers(ignored, both) && !nested) continue;
-      groups[n].insert(groups[n].end(), groups[m].begin(), groups[m].end());
-      groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(m));
-      m = n;
-    }
-  }
-  return groups;
-}
 
 class Planner {
  public:
@@ -159,12 +135,7 @@ class Planner {
     // The written order, which takes the last factor last, comes first and so wins a tie.
     const std::size_t written = (std::size_t{1} << (factors.size() - 1)) - 1;
     for (std::size_t subset = written; subset > 0; --subset) {
-      Nodes left;
-      Nodes right;
-      for (std::size_t n = 0; n < factors.size(); ++n)
-        ((subset >> n) % 2 == 1 ? left : right).push_back(factors[n]);
-      const NodePtr first = partOf(left, joined(goal.free, lettersOf(right)));
-      const NodePtr second = partOf(right, joined(goal.free, lettersOf(left)));
+      const auto [first, second] = halvesOf(factors, subset, goal.free);
       const Rewrites rewrites = subset == written ? Rewrites{} : Rewrites{Rewrite::Order};
       const Value x = plan(first);
       const Value y = plan(second);
@@ -185,7 +156,7 @@ class Planner {
     }
   }
 
-  /// A sparse factor times one factor for each of its modes, which all share one more letter.
+  /// Kernels that take more than two inputs, of which the first is sparse.
   void offerFusedKernels(const Nodes& factors, Choice& choice) {
     for (std::size_t n = 0; n < factors.size(); ++n) {
       const NodePtr& head = factors[n];
@@ -195,12 +166,43 @@ class Planner {
       for (std::size_t m = 0; m < factors.size(); ++m) {
         if (m != n) (covers(head->free, factors[m]->free) ? own : others).push_back(factors[m]);
       }
+      if (others.size() < 2) continue;
+      const NodePtr tensor = partOf(own, joined(choice.goal().free, lettersOf(others)));
       const Letters outside = without(lettersOf(others), head->free);
-      if (outside.size() > kMostExactFactors) continue;
-      for (const Letter& rank : outside) offerAround(product(own), others, rank, choice);
+      if (outside.size() > kMostExactFactors || plan(tensor).dense()) continue;
+      for (const Letter& rank : outside) offerAround(tensor, others, rank, choice);
+      if (others.size() < kMostExactFactors) offerMasked(tensor, others, choice);
     }
   }
 
+  /// `kernel` gives the product at the head's entries, for the goal that it is handed.
+  void offerAtEntries(const NodePtr& head, Nodes others, Choice& choice,
+                      const std::function<std::optional<Value>(const Goal&)>& kernel) {
+    const Goal& goal = choice.goal();
+    others.push_back(head);
+    const bool sumsMore = goal.free.size() < head->free.size();
+    auto value = kernel(sumsMore ? Goal::of(*partOf(others, head->free)) : goal);
+    if (value && sumsMore) value = maker_.productPass(goal, {*value});
+    choice.offer(value, {Rewrite::Mask});
+  }
+
+  void offerMasked(const NodePtr& head, const Nodes& others, Choice& choice) {
+    if (!covers(head->free, choice.goal().free)) return;
+    for (std::size_t subset = 1; subset < std::size_t{1} << (others.size() - 1); ++subset) {
+      const auto [first, second] = halvesOf(others, subset, head->free);
+      if (!covers(head->free, without(first->free, second->free)) ||
+          !covers(head->free, without(second->free, first->free))) {
+        continue;
+      }
+      for (const auto& [x, y] : {std::pair(first, second), std::pair(second, first)}) {
+        offerAtEntries(head, others, choice, [&](const Goal& goal) {
+          return maker_.masked(goal, plan(head), plan(x), plan(y));
+        });
+      }
+    }
+  }
+
+  /// The head times a factor for each of its modes, which all share the letter `rank`.
   void offerAround(const NodePtr& head, const Nodes& others, const Letter& rank, Choice& choice) {
     const Goal& goal = choice.goal();
     const Letters around = joined(head->free, {rank});
@@ -211,7 +213,6 @@ class Planner {
       if (!holds(values.emplace_back(plan(partOf(group, around))).letters, rank)) return;
     }
     const Value tensor = plan(head);
-    if (tensor.dense()) return;
     if (holds(goal.free, rank)) return choice.offer(maker_.mttkrp(goal, tensor, values));
 
     const auto isFor = [&](std::size_t value, std::size_t mode) {
@@ -220,13 +221,9 @@ class Planner {
     };
     if (values.size() == 2 && isFor(1, 0)) std::swap(values[0], values[1]);
     if (values.size() == 2 && tensor.letters.size() == 2 && isFor(0, 0) && isFor(1, 1)) {
-      Nodes all = others;
-      all.push_back(head);
-      const bool sumsMore = goal.free.size() < 2;
-      auto atEntries = maker_.sampled(sumsMore ? Goal::of(*partOf(all, head->free)) : goal, tensor,
-                                      values[0], values[1]);
-      if (atEntries && sumsMore) atEntries = maker_.productPass(goal, {*atEntries});
-      choice.offer(atEntries, {Rewrite::Mask});
+      offerAtEntries(head, others, choice, [&](const Goal& own) {
+        return maker_.sampled(own, tensor, values[0], values[1]);
+      });
     }
     values.insert(values.begin(), tensor);
     choice.offer(maker_.productPass(goal, values), {Rewrite::Mask});
@@ -258,17 +255,6 @@ class Planner {
 
   double costOfHeld(const NodePtr& node) {
     return node->op == Op::Held ? StepMaker::totalCost(plan(node)) : 0;
-  }
-
-  static NodePtr pairOf(const Nodes& factors, std::size_t n, std::size_t m, const Letters& kept) {
-    Letters needed = joined(factors[n]->free, factors[m]->free);
-    std::erase_if(needed, [&](const Letter& letter) {
-      for (std::size_t other = 0; other < factors.size(); ++other) {
-        if (other != n && other != m && holds(factors[other]->free, letter)) return false;
-      }
-      return !holds(kept, letter);
-    });
-    return partOf({factors[n], factors[m]}, needed);
   }
 
   void offerOtherForms(const NodePtr& node, const Nodes& sparseTensors, Choice& choice) {

@@ -28,9 +28,12 @@ struct Roles {
 
 std::uint64_t countOf(double count) { return static_cast<std::uint64_t>(std::min(count, 1e18)); }
 
-/// For reading a tensor by rows.
-double offsetBytes(const Value& value) {
-  return sizeof(std::uint64_t) * static_cast<double>(value.letters[0]->length);
+/// The step that the value has its positions from, which an element-wise one passes on.
+Value patternOf(Value value) {
+  while (!value.step->inputs.empty() &&
+         value.step->inputs[0].step->positions == value.step->positions)
+    value.step = StepPtr(value.step->inputs[0].step);
+  return value;
 }
 
 }  // namespace
@@ -92,8 +95,9 @@ Value StepMaker::sparseBySparse(const Goal& goal, const Value& x, const Value& y
     step.sketch = withEntries(step.sketch, std::min(*entries, cellCount(step.letters)));
     step.sketch.basis = Basis::Sample;
     step.sketch.overlap = overlap;
-  } else if (x.step->known && y.step->known && step.sketch.basis != Basis::Exact && terms > 0) {
-    doubts_.push_back({goal.key, x, y, step.letters, terms});
+  } else if (patternOf(x).step->known && patternOf(y).step->known &&
+             step.sketch.basis != Basis::Exact && terms > 0) {
+    doubts_.push_back({goal.key, patternOf(x), patternOf(y), step.letters, terms});
   }
   const bool matrices = x.letters.size() == 2 && y.letters.size() == 2 && step.letters.size() == 2;
   step.kernel = matrices ? "SpGEMM" : "General contraction";
@@ -137,27 +141,56 @@ Value StepMaker::denseByDense(const Goal& goal, const Value& x, const Value& y) 
 
 std::optional<Value> StepMaker::sampled(const Goal& goal, const Value& mask, const Value& x,
                                         const Value& y) {
-  if (x.dense() != y.dense() || barsKernels({mask, x, y})) return std::nullopt;
+  if (!x.dense() || !y.dense() || barsKernels({mask, x, y})) return std::nullopt;
   const Letter inner = without(x.letters, mask.letters)[0];
-  Step step{.method = x.dense() ? Method::Sampled : Method::Masked,
-            .kernel = x.dense() ? "SDDMM" : "Masked SpGEMM",
-            .inputs = {mask, arranged(x, {mask.letters[0], inner}),
-                       arranged(y, {mask.letters[1], inner})},
-            .letters = mask.letters,
-            .sketch = mask.step->sketch,
-            .positions = mask.step->positions};
-  step.sizes = {Kernel::Sddmm, mask.letters[0]->length, inner->length, mask.letters[1]->length,
-                countOf(mask.entries())};
-  step.workBytes = offsetBytes(mask);
-  double terms = mask.entries() * inner->length * rates_.sddmmColumn;
-  if (!x.dense()) {
-    step.sizes.kernel = Kernel::Spgemm;
-    step.sizes.leftEntries = countOf(x.entries());
-    step.sizes.rightEntries = countOf(y.entries());
-    step.workBytes += offsetBytes(step.inputs[1]) + offsetBytes(step.inputs[2]);
-    terms = (joins_.terms(mask.lettered(), y.lettered()) + x.entries()) * rates_.maskedTerm;
+  const double rows = mask.letters[0]->length;
+  return finish({.method = Method::Sampled,
+                 .kernel = "SDDMM",
+                 .inputs = {mask, arranged(x, {mask.letters[0], inner}),
+                            arranged(y, {mask.letters[1], inner})},
+                 .letters = mask.letters,
+                 .sketch = mask.step->sketch,
+                 .positions = mask.step->positions,
+                 .sizes = {Kernel::Sddmm, countOf(rows), inner->length, mask.letters[1]->length,
+                           countOf(mask.entries())},
+                 .kernelTime = 1 + mask.entries() * inner->length * rates_.sddmmColumn +
+                               (mask.entries() + rows) * rates_.sparseEntry,
+                 .workBytes = rows * sizeof(std::uint64_t)},
+                goal);
+}
+
+std::optional<Value> StepMaker::masked(const Goal& goal, const Value& mask, const Value& x,
+                                       const Value& y) {
+  Roles roles(x.letters, y.letters, mask.letters);
+  if (x.dense() || y.dense() || roles.inner.empty() || roles.ofX.empty() || roles.ofY.empty() ||
+      roles.result().size() != mask.letters.size() || !covers(mask.letters, roles.result()) ||
+      barsKernels({mask, x, y})) {
+    return std::nullopt;
   }
-  step.kernelTime = 1 + terms + (mask.entries() + step.workBytes / 8) * rates_.sparseEntry;
+  for (Letters* letters : {&roles.batch, &roles.ofX, &roles.ofY})
+    *letters = common(mask.letters, *letters);
+  const Letters rowsOfY = joined(roles.batch, roles.ofY);
+  const Value ordered = arranged(mask, roles.result());
+  Step step{
+      .method = Method::Masked,
+      .kernel = "Masked SpGEMM",
+      .inputs = {ordered, arranged(x, roles.left()), arranged(y, joined(rowsOfY, roles.inner))},
+      .letters = ordered.letters,
+      .sketch = ordered.step->sketch,
+      .positions = ordered.step->positions};
+  step.sizes = {Kernel::Spgemm,
+                countOf(distinct(x.lettered(), mask.letters)),
+                countOf(distinct(y.lettered(), roles.inner)),
+                countOf(distinct(y.lettered(), rowsOfY)),
+                countOf(x.entries()),
+                countOf(y.entries())};
+  step.kernelTime = 1 + mask.entries() * rates_.sparseEntry +
+                    (joins_.terms(mask.lettered(), y.lettered()) + x.entries()) * rates_.maskedTerm;
+  if (x.letters.size() + y.letters.size() > 4) {
+    step.hostTime = (2 * mask.entries() + x.entries()) * rates_.searchedInput +
+                    y.entries() * rates_.sortedEntry;
+    step.workBytes = (mask.entries() + x.entries() + y.entries()) * kSortBytes;
+  }
   return finish(std::move(step), goal);
 }
 

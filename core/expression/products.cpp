@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <numeric>
 
 #include "fibra/base/trace.hpp"
 #include "fibra/expression/kernels.hpp"
 #include "fibra/expression/matrix_forms.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "fibra/multiply/result_size.hpp"
+#include "fibra/tensor/subset.hpp"
 
 namespace fibra::expression {
 namespace {
@@ -134,23 +136,60 @@ TensorPtr Products::denseByDense(const Call& call) {
   return call.full(std::move(values));
 }
 
-TensorPtr Products::atEntries(const Call& call) {
+TensorPtr Products::sampled(const Call& call) {
   const SparseView mask = rowsOf(*call.inputs[0]);
+  const std::size_t width = call.inputs[1]->length(1);
+  Buffer<double> values(mask.entries());
+  const auto operand = call.multiplier().prepare(Kernel::Sddmm, mask, width, call.setup, call.job);
+  operand->sample(denseOf(*call.inputs[1], width), denseOf(*call.inputs[2], width), values,
+                  call.job);
+  streamed_ = operand->plan().streamed;
+  return shared(call.inputs[0]->withValues(std::move(values)));
+}
+
+TensorPtr Products::masked(const Call& call) {
+  const SparseTensor& mask = *call.inputs[0];
   const SparseTensor& x = *call.inputs[1];
   const SparseTensor& y = *call.inputs[2];
-  Buffer<double> values(mask.entries());
-  if (call.step.method == Method::Masked) {
-    streamed_ = call.multiplier()
-                    .multiplyMasked(mask, rowsOf(x), rowsOf(y), values, call.setup, call.job)
-                    .streamed;
-  } else {
-    const std::size_t width = x.length(1);
-    const auto operand =
-        call.multiplier().prepare(Kernel::Sddmm, mask, width, call.setup, call.job);
-    operand->sample(denseOf(x, width), denseOf(y, width), values, call.job);
-    streamed_ = operand->plan().streamed;
-  }
-  return shared(call.inputs[0]->withValues(std::move(values)));
+  const auto multiply = [&](const SparseView& pairs, const SparseView& left,
+                            const SparseView& right) {
+    Buffer<double> values(pairs.entries());
+    streamed_ =
+        call.multiplier().multiplyMasked(pairs, left, right, values, call.setup, call.job).streamed;
+    return values;
+  };
+  if (x.order() + y.order() == 4 && !sizeOf(x).hypersparse() && !sizeOf(y).hypersparse())
+    return shared(mask.withValues(multiply(rowsOf(mask), rowsOf(x), rowsOf(y))));
+
+  const Letters& all = call.step.letters;
+  const Letters& ofX = call.step.inputs[1].letters;
+  const Letters& ofY = call.step.inputs[2].letters;
+  Runs rowsOfY;
+  Numbering inner;
+  CompressedRows pairs;
+  Buffer<std::uint64_t> entryOfPair;
+  const CompressedRows left = call.copying("Unfold tensor", [&] {
+    const Runs rowsOfX = runsOf(x, common(ofX, all).size());
+    rowsOfY = runsOf(y, common(ofY, all).size());
+    inner = numberedColumns(y, rowsOfY.tuples.size(), call.job);
+    const Buffer<Index> rows = findTuples(mask, placesOf(all, common(ofX, all)), rowsOfX.tuples);
+    const Buffer<Index> columns = findTuples(mask, placesOf(all, common(ofY, all)), rowsOfY.tuples);
+    pairs = {rowsOfY.offsets.size() - 1, Buffer<std::uint64_t>(rowsOfX.offsets.size(), 0), {}, {}};
+    for (std::size_t e = 0; e < mask.entryCount(); ++e) {
+      if (rows[e] == kNoIndex || columns[e] == kNoIndex) continue;
+      ++pairs.offsets[std::size_t{rows[e]} + 1];
+      pairs.indices.push_back(columns[e]);
+      pairs.values.push_back(mask.values()[e]);
+      entryOfPair.push_back(e);
+    }
+    std::partial_sum(pairs.offsets.begin(), pairs.offsets.end(), pairs.offsets.begin());
+    return matchedColumns(x, rowsOfX, placesOf(ofX, without(ofX, all)), inner.tuples);
+  });
+  const Buffer<double> sums = multiply(pairs.view(), left.view(),
+                                       {left.columns, rowsOfY.offsets, inner.columns, y.values()});
+  Buffer<double> values(mask.entryCount(), 0);
+  for (std::size_t pair = 0; pair < sums.size(); ++pair) values[entryOfPair[pair]] = sums[pair];
+  return shared(mask.withValues(std::move(values)));
 }
 
 TensorPtr Products::mttkrp(const Call& call) {
@@ -179,8 +218,10 @@ TensorPtr Products::run(const Step& step, Tensors inputs, const Backend& backend
       return denseByDense(call);
     case Method::Mttkrp:
       return mttkrp(call);
+    case Method::Masked:
+      return masked(call);
     default:
-      return atEntries(call);
+      return sampled(call);
   }
 }
 

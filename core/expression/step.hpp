@@ -24,7 +24,7 @@ enum class Method {
   SparseBySparse,  ///< The same.
   DenseByDense,    ///< X[i,k] · Y[k,j], or X[k,i] · Y[k,j]
   Sampled,         ///< S[i,j] · X[i,k] · Y[j,k] with dense X and Y.
-  Masked,          ///< The same with sparse X and Y.
+  Masked,          ///< S[b,i,j] · X[b,i,k] · Y[b,j,k], all sparse.
   Mttkrp,          ///< A tensor, and then a dense factor for each mode but one, in their order.
 };
 

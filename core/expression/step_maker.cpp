@@ -160,10 +160,12 @@ Value StepMaker::positionsOfAny(const std::vector<Value>& values) {
   for (const Value& value : values) {
     const Key own =
         mixedWith(mixed(value.step->positions, kPositionsTag), placesOf(letters, value.letters));
-    Goal goal{own, letters, {1, 1}};
+    Goal goal{own, letters, {0, 1}};
     for (const Letter& letter : letters) goal.key = mixed(goal.key, letter->length);
     const Value next = arranged(
-        value.letters.size() == letters.size() ? value : plainPass(goal, {value}, number(1), true),
+        value.letters.size() == letters.size()
+            ? value
+            : plainPass(goal, {value}, unary(Op::Nonzero, inputNode(0, value.letters)), true),
         letters);
     if (!all) {
       all = next;

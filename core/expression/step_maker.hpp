@@ -68,6 +68,7 @@ class StepMaker {
   /// Each of these returns nothing if its kernel does not suit.
   std::optional<Value> product(const Goal& goal, const Value& x, const Value& y);
   std::optional<Value> sampled(const Goal& goal, const Value& mask, const Value& x, const Value& y);
+  std::optional<Value> masked(const Goal& goal, const Value& mask, const Value& x, const Value& y);
   std::optional<Value> mttkrp(const Goal& goal, const Value& tensor,
                               const std::vector<Value>& factors);
 

@@ -63,6 +63,8 @@ class CliTest : public QObject {
     QCOMPARE(slip.status, 1);
     VERIFY_CONTAINS(slip.errors, "Line 1, column 5: X has 3 modes");
     QCOMPARE(run("eval t=X[i,j,k] a.tns").status, 2);
+    VERIFY_CONTAINS(run("eval X=a.tns t=X[i,j,k]").errors, "The expression comes first");
+    VERIFY_CONTAINS(run("eval t=X[i,j,k] X=a.tns --thread 2").errors, "\"--thread\" is not");
     QCOMPARE(run("eval t=X[i,j,k] X=a.tns X=a.tns").status, 2);
     VERIFY_CONTAINS(run("eval P[i,j]=U[i]*U[j] U=random:1000000x1").errors,
                     "P[i,j] = U[i] · U[j] (Element-wise) does not fit in memory");

@@ -133,6 +133,7 @@ class LanguageTest : public QObject {
                {"t = sum(A[i,j])", "There is no need for sum()"},
                {"t = A(i,j)", "Indices go in square brackets"},
                {"t = A[i,j] @ x[j]", "column 12: Write a product with *"},
+               {"t = sqrt[A[i,j]]", "column 9: Brackets hold only indices"},
                {"t = 1e999", "outside the range"},
                {"t = A.factor1[i,r]", "column 7: Only a model has parts"},
                {"t = M.factor3[i,r]", "It has M.weights, and M.factor1 to factor2"}}) {

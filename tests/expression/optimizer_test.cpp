@@ -110,6 +110,7 @@ class OptimizerTest : public QObject {
                {"M[k,r] = B[j,r] * U[i,r] * X[i,j,k]", "MTTKRP"},
                {"P[i,j] = U[i,r] * V[j,r] * A[i,j]", "SDDMM"},
                {"P[i,j] = A[i,k] * A[j,k] * A[i,j]", "Masked SpGEMM"},
+               {"R[i,l] = A[i,l] * X[i,j,k] * X[l,j,k]", "Masked SpGEMM"},
                {"T[i,j,r] = X[i,j,k] * V[k,r]", "Tensor times matrix"},
                {"G[r,s] = U[i,r] * U[i,s]", "Gram"},
                {"C[j,r] = D[j,i] * U[i,r]", "TSM2"},

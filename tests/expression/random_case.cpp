@@ -13,19 +13,14 @@ using Kind = Formula::Kind;
 
 /// The left's indices, and then each factor's: products that have a kernel of their own.
 const std::vector<std::vector<std::string>> kPatterns{
-    {"ac", "ab", "bc"},
-    {"", "ab", "bc", "ac"},
-    {"ab", "ab", "ac", "bc"},
-    {"a", "ab", "bc", "c"},
-    {"bc", "ab", "ac"},
-    {"b", "ab", "ac", "cb"},
-    {"ad", "abc", "bd", "cd"},
-    {"bd", "abc", "ad", "cd"},
-    {"abd", "abc", "cd"},
-    {"ade", "abc", "cbde"},
-    {"abd", "abc", "acd"},
-    {"", "abc", "ad", "bd", "cd", "d"},
-    {"a", "ab", "bc", "cd", "de", "ef", "fa", "bd", "c"}};
+    {"ac", "ab", "bc"},         {"", "ab", "bc", "ac"},
+    {"ab", "ab", "ac", "bc"},   {"a", "ab", "bc", "c"},
+    {"bc", "ab", "ac"},         {"b", "ab", "ac", "cb"},
+    {"ad", "abc", "bd", "cd"},  {"bd", "abc", "ad", "cd"},
+    {"abd", "abc", "cd"},       {"ade", "abc", "cbde"},
+    {"abd", "abc", "acd"},      {"", "abc", "ad", "bd", "cd", "d"},
+    {"ab", "ab", "acd", "bcd"}, {"abc", "abc", "abd", "acd"},
+    {"a", "abe", "acd", "dbc"}, {"a", "ab", "bc", "cd", "de", "ef", "fa", "bd", "c"}};
 
 class Generator {
  public:
