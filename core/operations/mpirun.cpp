@@ -17,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMostQuoted = 700;
+constexpr std::uintmax_t kLeastSharedMemory = 1 << 30;
 
 /// The one that fibra-mpi was built with, if it is still there.
 std::string mpirunProgram() {
@@ -26,7 +27,7 @@ std::string mpirunProgram() {
 }
 
 /// What the user has set stands.
-std::vector<std::string> settingsFor(bool otherHosts) {
+std::vector<std::string> settingsFor(bool otherHosts, const fs::path& folder) {
   std::vector<std::string> settings{"HOME=/", "OMPI_ALLOW_RUN_AS_ROOT=1",
                                     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"};
   if (otherHosts) {
@@ -35,6 +36,9 @@ std::vector<std::string> settingsFor(bool otherHosts) {
   } else {
     settings.insert(settings.end(), {"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,sm", "OMPI_MCA_osc=sm",
                                      "OMPI_MCA_coll=^ucc", "OMPI_MCA_mpi_yield_when_idle=1"});
+    // A container often has 64 MiB there, which is too little for the windows.
+    if (std::error_code absent; fs::space("/dev/shm", absent).capacity < kLeastSharedMemory)
+      settings.push_back("OMPI_MCA_osc_sm_backing_directory=" + folder.parent_path().string());
   }
   return settings;
 }
@@ -141,15 +145,14 @@ bool namesOtherHosts(const fs::path& hostFile) {
 void runUnderMpirun(const std::string& program, const fs::path& folder, const Arguments& arguments,
                     const Job& job, const FitObserver& onIteration) {
   std::vector<std::string> words{mpirunProgram(), "-n", std::to_string(processesOf(arguments)),
-                                 "--bind-to", "none"};
+                                 "--bind-to", "none", "--map-by", ":OVERSUBSCRIBE", "--wdir", folder.string()};
   const auto hostFile = argument<std::string>(arguments, "hostfile");
-  words.insert(words.end(), {"--map-by", ":OVERSUBSCRIBE", "--wdir", folder.string()});
   if (hostFile) words.insert(words.end(), {"--hostfile", fs::absolute(*hostFile).string()});
   words.insert(words.end(), {program, kRunJob, folder.string()});
 
   std::optional<ChildProcess> mpirun;
   try {
-    mpirun.emplace(words, settingsFor(hostFile && namesOtherHosts(*hostFile)));
+    mpirun.emplace(words, settingsFor(hostFile && namesOtherHosts(*hostFile), folder));
   } catch (const std::system_error& error) {
     throw Error(formatted(
         "Several processes need MPI, but {} cannot be started: {}. Install Open MPI 5, or name its "

@@ -78,7 +78,9 @@ Placement placeInShares(const Request& request, std::uint64_t entries, const Dev
         refused));
   }
   constexpr std::uint64_t kMost = std::uint64_t{1} << 56;
-  const std::uint64_t bytes = std::min(resultBytes(request.outline, entries), kMost) +
+  // The processes weigh their own parts, but must be able to count the bytes.
+  if (resultBytes(request.outline, entries) > kMost) checkRoom(request.outline, entries, roomFor(*devices.cpu(), {}));
+  const std::uint64_t bytes = resultBytes(request.outline, entries) +
                               compressedBytes(0, a.entries) +
                               std::min(b.entries, kMost) * (sizeof(double) + (b.dense() ? 0 : sizeof(Index)));
   return placeOnProcesses(request.arguments, devices, bytes);

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cluster
 import cp_als
 import expressions
 import methods
@@ -53,7 +54,9 @@ def main() -> None:
         help="plain .tns files or square matrices, in place of the standard set",
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", choices=("cp", "methods", "import", "expressions", "products"))
+    parser.add_argument(
+        "--only", choices=("cp", "methods", "import", "expressions", "cluster", "products")
+    )
     parser.add_argument("--splatt", type=Path, help="the splatt program")
     parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
     parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
@@ -79,6 +82,8 @@ def main() -> None:
         table_import.time_import(options)
     if options.only in (None, "expressions") and not options.inputs:
         expressions.time_expressions(options)
+    if options.only in (None, "cluster") and not options.inputs:
+        cluster.time_cluster(options)
     if options.only in (None, "products") and (matrices or not tensors):
         time_products(matrices, options)
 

@@ -1,0 +1,24 @@
+fibra_program(fibra-bench-projection SOURCES projection.cpp LIBRARIES fibra::tiling fibra::io_text)
+fibra_optimize_lightly(fibra-bench-projection)
+
+if(NOT MPI_C_FOUND)
+  add_test(NAME cluster_test COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: MPI was not found")
+  set_tests_properties(cluster_test PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  return()
+endif()
+
+add_executable(distributed_cases cases.cpp)
+target_link_libraries(distributed_cases
+  PRIVATE fibra::distributed fibra::cpu fibra::io_text fibra::multiply)
+fibra_warnings(distributed_cases)
+fibra_optimize_lightly(distributed_cases)
+
+fibra_test(distributed_test SOURCES distributed_test.cpp mpirun.hpp LIBRARIES fibra::tiling)
+target_compile_definitions(distributed_test
+  PRIVATE FIBRA_MPIEXEC="${MPIEXEC_EXECUTABLE}" FIBRA_CASES="$<TARGET_FILE:distributed_cases>")
+add_dependencies(distributed_test distributed_cases)
+
+fibra_test(cluster_test SOURCES cluster_test.cpp mpirun.hpp LIBRARIES fibra::operations fibra::cpu)
+target_compile_definitions(cluster_test
+  PRIVATE FIBRA_MPIEXEC="${MPIEXEC_EXECUTABLE}" FIBRA_BIN="$<TARGET_FILE_DIR:fibra-cli>")
+add_dependencies(cluster_test fibra-cli fibra-cli-emulated)
