@@ -18,7 +18,8 @@ bool isProduct(const Request& request) { return !request.operands.empty(); }
 Item decompose(const Request& request, const Item& data, const Devices& devices, const Job& job,
                const Launch& launch) {
   if (request.command == "cp") return runCpBy(launch, data, request.arguments, devices, job);
-  return (request.command == "sweep" ? runSweep : runTucker)(data, request.arguments, devices, job, {});
+  return (request.command == "sweep" ? runSweep : runTucker)(data, request.arguments, devices, job,
+                                                             {});
 }
 
 Arguments readArgumentsOf(const Request& request) {
@@ -107,7 +108,8 @@ std::vector<Item> loadOperands(const Request& request, const Job& job, Report& r
   return items;
 }
 
-Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile, Launch launch) {
+Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile,
+               Launch launch) {
   const Stopwatch watch;
   const bool decomposing = !isProduct(request);
   if (request.output && request.command == "tucker") {

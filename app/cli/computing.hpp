@@ -14,6 +14,7 @@ std::vector<Item> loadOperands(const Request& request, const Job& job, Report& r
 
 /// A decomposition or a product: reads, computes, writes and compares. Sets `profile` to the
 /// result's.
-Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile, Launch launch = {});
+Report compute(const Request& request, const Devices& devices, const Job& job, Profile& profile,
+               Launch launch = {});
 
 }  // namespace fibra::cli

@@ -27,9 +27,9 @@ void describeCluster(Report& report, const ClusterRun& run) {
   report.json["cluster"] = clusterJson(run);
   if (!run.schedule.empty()) report.json["schedule"] = run.schedule;
   if (!run.reason.empty()) report.rows.emplace_back("Schedule", run.reason);
-  report.rows.emplace_back("Moved", formatted("{} between processes; the cost model gives {}",
-                                              formatBytes(run.bytesMoved()),
-                                              formatBytes(run.predictedBytes)));
+  report.rows.emplace_back(
+      "Moved", formatted("{} between processes; the cost model gives {}",
+                         formatBytes(run.bytesMoved()), formatBytes(run.predictedBytes)));
 }
 
 void describeData(Report& report, const Item& item) {

@@ -19,7 +19,8 @@ std::string mpiProgram() {
 }  // namespace
 
 std::shared_ptr<const Devices> programDevices() {
-  return std::make_shared<const Devices>(makeCpuBackend(), [] { return openGpuBackend(); }, mpiProgram());
+  return std::make_shared<const Devices>(
+      makeCpuBackend(), [] { return openGpuBackend(); }, mpiProgram());
 }
 
 }  // namespace fibra

@@ -20,8 +20,8 @@ using distributed::Team;
 /// "4 processes, each with CPU, 2 threads, AVX2"
 std::string deviceOf(const ClusterRun& run) {
   const std::string& first = run.processes.front().device;
-  const bool alike = std::ranges::count(run.processes, first, &ProcessRun::device) ==
-                     std::ssize(run.processes);
+  const bool alike =
+      std::ranges::count(run.processes, first, &ProcessRun::device) == std::ssize(run.processes);
   if (run.processes.size() == 1) return "1 process with " + first;
   return formatted("{} processes, {} with {}", formatCount(run.processes.size()),
                    alike ? "each" : "the first", first);
@@ -49,8 +49,8 @@ class Worker {
     const Arguments& arguments = description_.arguments;
     const auto factor = [&](std::size_t n, const char* flag) {
       const JobOperand& operand = description_.operands.at(n);
-      return distributed::Factor{sourceOf(operand),
-                                 argument<bool>(arguments, flag).value() && operand.shape.size() == 2};
+      return distributed::Factor{
+          sourceOf(operand), argument<bool>(arguments, flag).value() && operand.shape.size() == 2};
     };
     const distributed::Factor a = factor(0, "transpose-a");
     const distributed::Factor b = factor(1, "transpose-b");
@@ -70,13 +70,14 @@ class Worker {
     Item item;
     item.shape = shapeOf(modes);
     item.facts = DataFacts{file_->statistics(), {.format = "product"}};
-    item.product = {std::string(nameOf(b.source.dense() ? Kernel::Spmm : Kernel::Spgemm)),
-                    placement_.backend->kind() == DeviceKind::Gpu,
-                    deviceOf(run),
-                    formatted("{} on a grid of {} × {}", run.schedule, run.gridRows, run.gridColumns),
-                    done.streamed,
-                    done.record.prepareSeconds,
-                    done.record.computeSeconds};
+    item.product = {
+        std::string(nameOf(b.source.dense() ? Kernel::Spmm : Kernel::Spgemm)),
+        placement_.backend->kind() == DeviceKind::Gpu,
+        deviceOf(run),
+        formatted("{} on a grid of {} × {}", run.schedule, run.gridRows, run.gridColumns),
+        done.streamed,
+        done.record.prepareSeconds,
+        done.record.computeSeconds};
     item.warnings = placement_.warnings;
     file_->finish(std::move(item), done.record);
   }

@@ -15,9 +15,10 @@ double real(std::uint64_t count) { return static_cast<double>(count); }
 double computeSeconds(const Census& census, const Task& task, const Rates& rates) {
   const Census::Product& product = census.of(task);
   // A partial product is written, and then read and added. A sparse term is read in both passes.
-  const double bytes = real(census.left[task.i].size.bytes()) +
-                       (census.dense ? sizeof(double) * (real(product.needed) + 3 * product.partial)
-                                     : kEntryBytes * (2 * real(product.terms) + 3 * product.partial));
+  const double bytes =
+      real(census.left[task.i].size.bytes()) +
+      (census.dense ? sizeof(double) * (real(product.needed) + 3 * product.partial)
+                    : kEntryBytes * (2 * real(product.terms) + 3 * product.partial));
   return std::max(2 * real(product.terms) / rates.flops, bytes / rates.memoryBytes);
 }
 
@@ -34,9 +35,9 @@ Rates assumedRates(bool onGpu, int threads, bool sharedMemory) {
 std::vector<Method> candidates(std::size_t processes, std::optional<std::size_t> gridRows,
                                std::optional<Schedule> schedule, bool wholeTiles) {
   using enum Schedule;
-  const std::vector schedules = schedule
-                                    ? std::vector{*schedule}
-                                    : std::vector{StationaryC, StationaryA, StationaryB, StealLocal};
+  const std::vector schedules =
+      schedule ? std::vector{*schedule}
+               : std::vector{StationaryC, StationaryA, StationaryB, StealLocal};
   std::vector<Method> methods;
   for (std::size_t rows = processes; rows > 0; --rows) {
     if (processes % rows != 0 || gridRows.value_or(rows) != rows) continue;
@@ -71,8 +72,8 @@ Traffic trafficOf(const Tiling& tiling, const Census& census, const Task& task, 
   if (census.dense) {
     add(tiling.ownerOfC(task), product.partial * sizeof(double), left.rows / 2 + 1);
   } else if (product.terms > 0) {
-    add(tiling.ownerOfC(task), product.partial * kEntryBytes + real(TileSize{left.rows}.columnsAt()),
-        4);
+    add(tiling.ownerOfC(task),
+        product.partial * kEntryBytes + real(TileSize{left.rows}.columnsAt()), 4);
   }
   return traffic;
 }

@@ -66,7 +66,8 @@ Dealt dealStages(const Team& team, Ledger& ledger, const Factor& a, const Factor
 
   const Cuts cuts = weights.innerCuts(team.size());
   checkRoomOnHost(team, kIndexBytes * lengthOf(cuts, team.rank()));
-  dealt.stage = {static_cast<std::size_t>(team.rank()), routed(team, ledger, *left, a, 1, cuts), {}};
+  dealt.stage = {
+      static_cast<std::size_t>(team.rank()), routed(team, ledger, *left, a, 1, cuts), {}};
   left.reset();
   if (right) dealt.stage.right = routed(team, ledger, *right, b, 0, cuts);
   return dealt;

@@ -8,9 +8,9 @@
 namespace fibra::distributed {
 namespace {
 
-constexpr std::array kStepNames{"Read share",     "Deal out", "Cost model", "Prepare",
-                                "Collect result", "Get",      "Send sums",  "Exchange rows",
-                                "Wait",           "SpMM",     "SpGEMM",     "Add up",
+constexpr std::array kStepNames{"Read share",     "Deal out",     "Cost model", "Prepare",
+                                "Collect result", "Get",          "Send sums",  "Exchange rows",
+                                "Wait",           "SpMM",         "SpGEMM",     "Add up",
                                 "MTTKRP",         "Factor update"};
 
 bool isTransfer(Step step) { return step >= Step::Get && step <= Step::Exchange; }
@@ -26,9 +26,9 @@ std::string hostName() {
 template <class Values>
 Values handed(const Team& team, int from, const Values& own) {
   const auto bytes = std::as_bytes(std::span(own));
-  const Buffer<std::byte> got = team.handToRoot(
-      from, team.rank() == from ? Buffer<std::byte>(bytes.begin(), bytes.end())
-                                : Buffer<std::byte>());
+  const Buffer<std::byte> got =
+      team.handToRoot(from, team.rank() == from ? Buffer<std::byte>(bytes.begin(), bytes.end())
+                                                : Buffer<std::byte>());
   Values values;
   values.resize(got.size() / sizeof(own[0]));
   std::ranges::copy(got, std::as_writable_bytes(std::span(values)).begin());

@@ -53,10 +53,10 @@ void LocalProduct::multiplyDense(const TilePair& tiles) {
     product_.resize(left.rows() * right.columns);
     {
       const std::uint64_t terms = left.entries() * right.columns;
-      const Ledger::Scope scope(store_.ledger(), Step::Spmm,
-                                compressedBytes(left.rows(), left.entries()) +
-                                    (terms + product_.size()) * sizeof(double),
-                                2 * terms);
+      const Ledger::Scope scope(
+          store_.ledger(), Step::Spmm,
+          compressedBytes(left.rows(), left.entries()) + (terms + product_.size()) * sizeof(double),
+          2 * terms);
       const auto prepared = multiplier_.prepare(Kernel::Spmm, left, right.columns, setup_, job_);
       prepared->multiply(right, product_, job_);
       streamed_ |= prepared->plan().streamed;

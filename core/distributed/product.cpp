@@ -133,8 +133,7 @@ ProductRecord multiply(const Team& team, const Backend& backend, const Factor& a
   const Method& method = plan.method;
   const Tiling& tiling = done.tiling =
       dealt.weights.tiling(team.size(), method.gridRows, steals(method.schedule));
-  const Census census =
-      censusOf(dealt.stage, tiling, keepsC(method.schedule) ? 1 : kSizingSamples);
+  const Census census = censusOf(dealt.stage, tiling, keepsC(method.schedule) ? 1 : kSizingSamples);
   planning.reset();
 
   job.report({.activity = "Dealing out the tiles"});

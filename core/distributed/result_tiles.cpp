@@ -140,7 +140,8 @@ Tile ResultTiles::gatherRows(std::size_t i, Index first, Index last) {
       const std::size_t end = std::ranges::lower_bound(tile.rows, last) - tile.rows.begin();
       Buffer<std::uint64_t> offsets;
       message = messageOf(
-          i, {tile.rows.subspan(begin, end - begin), {}, sliceOf(tile.matrix, begin, end, offsets)});
+          i,
+          {tile.rows.subspan(begin, end - begin), {}, sliceOf(tile.matrix, begin, end, offsets)});
       store_.ledger().moved(owner, 0, message.size());
     }
     message = team.handToRoot(owner, std::move(message));

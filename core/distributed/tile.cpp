@@ -41,10 +41,10 @@ TileView viewOf(const std::byte* packed, const TileSize& size, std::size_t width
 
 Tile copyOf(const TileView& tile) {
   const SparseView& matrix = tile.matrix;
-  return {
-      bufferOf(tile.rows),
-      bufferOf(tile.columns),
-      {matrix.columns, bufferOf(matrix.offsets), bufferOf(matrix.indices), bufferOf(matrix.values)}};
+  return {bufferOf(tile.rows),
+          bufferOf(tile.columns),
+          {matrix.columns, bufferOf(matrix.offsets), bufferOf(matrix.indices),
+           bufferOf(matrix.values)}};
 }
 
 SparseView sliceOf(const SparseView& matrix, std::size_t first, std::size_t last,

@@ -34,9 +34,9 @@ TileStore::TileStore(const Team& team, Ledger& ledger, Tiling tiling, Stage stag
   const Ledger::Scope scope(ledger, Step::Deal);
   const std::uint64_t bytes = makeDirectory(census);
   if (bytes > limit.value_or(bytes)) {
-    throw DoesNotFit(formatted(
-        "A process's tiles take {}, and the memory limit is {}. Use more processes.",
-        formatBytes(bytes), formatBytes(*limit)));
+    throw DoesNotFit(
+        formatted("A process's tiles take {}, and the memory limit is {}. Use more processes.",
+                  formatBytes(bytes), formatBytes(*limit)));
   }
   arena_.emplace(team, ledger, bytes, dense_ ? resultEnd(team.rank()) : wordsEnd());
 
@@ -125,9 +125,9 @@ std::uint64_t TileStore::wordsEnd() const {
 // A process's tiles of C are neighbours, and are stored as one.
 Address TileStore::resultRow(const Task& task, std::uint64_t row) const {
   const Index above = tiling_.rows[task.i - task.i % tiling_.tilesInGridRow()];
-  return {tiling_.ownerOfC(task),
-          wordsEnd() + (tiling_.rows[task.i] - above + row) * lengthOf(tiling_.columns, task.j) *
-                           sizeof(double)};
+  return {tiling_.ownerOfC(task), wordsEnd() + (tiling_.rows[task.i] - above + row) *
+                                                   lengthOf(tiling_.columns, task.j) *
+                                                   sizeof(double)};
 }
 
 std::uint64_t TileStore::resultEnd(int process) const {

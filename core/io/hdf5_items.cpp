@@ -104,7 +104,9 @@ void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTens
   }
   file.writeReals(group + "/values", tensor.values(), {tensor.entryCount()}, job);
   if (absentUnknown) file.writeReals(group + "/fill_value", std::array<double, 1>{NAN}, {1}, job);
-  file.writeAttribute(group, "binsparse", binsparseDescriptor(tensor.shape(), tensor.entryCount(), tensor.isArray(), absentUnknown));
+  file.writeAttribute(
+      group, "binsparse",
+      binsparseDescriptor(tensor.shape(), tensor.entryCount(), tensor.isArray(), absentUnknown));
   writeModes(file, group, tensor.modes());
 }
 
@@ -131,7 +133,8 @@ void beginTensorGroup(Hdf5File& file, const std::string& group, const Modes& mod
   for (std::size_t n = 0; !array && n < modes.size(); ++n)
     file.createIndices(member(group, "indices", n), entries, indexBits(modes[n].length));
   file.createReals(group + "/values", entries);
-  file.writeAttribute(group, "binsparse", binsparseDescriptor(shapeOf(modes), entries, array, false));
+  file.writeAttribute(group, "binsparse",
+                      binsparseDescriptor(shapeOf(modes), entries, array, false));
   writeModes(file, group, modes);
 }
 

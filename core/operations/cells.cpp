@@ -7,8 +7,8 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/prepare/selection.hpp"
-#include "fibra/tensor/subset.hpp"
 #include "fibra/project/item_content.hpp"
+#include "fibra/tensor/subset.hpp"
 
 namespace fibra {
 namespace {

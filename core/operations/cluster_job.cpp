@@ -52,7 +52,8 @@ void writeJob(const fs::path& folder, const ClusterJob& description,
   for (std::size_t n = 0; n < operands.size(); ++n) {
     const Item* first = std::get_if<Item>(operands.data());
     const Item* item = std::get_if<Item>(&operands[n]);
-    const bool repeated = n > 0 && first != nullptr && item != nullptr && item->content == first->content;
+    const bool repeated =
+        n > 0 && first != nullptr && item != nullptr && item->content == first->content;
     if (!repeated) words = placed(file, formatted("/data_{}", n), operands[n], job);
     file.writeStrings(formatted("/operand_{}", n), words);
   }

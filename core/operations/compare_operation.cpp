@@ -47,7 +47,8 @@ class Comparison {
     for (const Operand& operand : operands) operands_.emplace_back(itemOf(operand));
     // Each run is given its back end in the CPU's place.
     recipe_.arguments["device"] = "cpu";
-    std::erase_if(recipe_.arguments, [](const auto& each) { return isClusterParameter(each.first); });
+    std::erase_if(recipe_.arguments,
+                  [](const auto& each) { return isClusterParameter(each.first); });
     if (recipe.operation == "cp" && operands.size() == 1) {
       recipe_.arguments["iters"] = kComparedIterations;
       recipe_.arguments["tol"] = 0.0;

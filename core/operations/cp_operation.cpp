@@ -58,8 +58,9 @@ class Request {
     const auto plan = [&](const Backend& backend) {
       return planCp(backend, data_.shape, data_.dataFacts()->statistics, options);
     };
-    Placement placement = processesOf(recipe.arguments) > 0 ? placedInShares(devices)
-                                                            : place(recipe.arguments, devices, plan);
+    Placement placement = processesOf(recipe.arguments) > 0
+                              ? placedInShares(devices)
+                              : place(recipe.arguments, devices, plan);
     if (!options.absentUnknown) warnOfUnknownCells(data_, placement.warnings);
     for (const auto& [name, value] : recipe.arguments) {
       if (appliesToCp(name, recipe.arguments)) continue;
@@ -91,7 +92,8 @@ class Request {
     const Statistics& statistics = data_.dataFacts()->statistics;
     checkCpData(data_.shape, statistics);
     // The entries and a back end's copy of them; the factors in blocks, in use, and whole.
-    std::uint64_t bytes = 2 * statistics.entries * (sizeof(double) + data_.shape.size() * sizeof(Index));
+    std::uint64_t bytes =
+        2 * statistics.entries * (sizeof(double) + data_.shape.size() * sizeof(Index));
     for (const Index length : data_.shape) bytes += 3 * sizeof(double) * options.rank * length;
     return placeOnProcesses(recipe.arguments, devices, bytes);
   }
@@ -155,8 +157,9 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
       return;
     }
     checkStart(modesOf(data), options);
-    const Item fitted = runOnProcesses(launch, "cp", std::array{Operand(data)}, options.initial,
-                                       request.recipe.arguments, devices, profiler.job(), onIteration);
+    const Item fitted =
+        runOnProcesses(launch, "cp", std::array{Operand(data)}, options.initial,
+                       request.recipe.arguments, devices, profiler.job(), onIteration);
     result = {*fitted.model(), fitted.modelFacts()->run.value(), fitted.warnings};
     result.run.profile = profiler.job().trace->totals();
     placement.device = result.run.device;

@@ -70,10 +70,10 @@ class Listener {
     hear("\n");
     if (noRoom_) throw DoesNotFit(error_);
     if (!error_.empty()) throw Error(error_);
-    throw Error(formatted("{} {}",
-                          started_ ? "A process died, so the job was ended."
-                                   : "The processes could not be started.",
-                          other_.empty() ? "mpirun gave no reason." : "mpirun says:" + other_));
+    throw Error(formatted(
+        "{} {}",
+        started_ ? "A process died, so the job was ended." : "The processes could not be started.",
+        other_.empty() ? "mpirun gave no reason." : "mpirun says:" + other_));
   }
 
  private:
@@ -144,8 +144,9 @@ bool namesOtherHosts(const fs::path& hostFile) {
 
 void runUnderMpirun(const std::string& program, const fs::path& folder, const Arguments& arguments,
                     const Job& job, const FitObserver& onIteration) {
-  std::vector<std::string> words{mpirunProgram(), "-n", std::to_string(processesOf(arguments)),
-                                 "--bind-to", "none", "--map-by", ":OVERSUBSCRIBE", "--wdir", folder.string()};
+  std::vector<std::string> words{mpirunProgram(),  "-n",     std::to_string(processesOf(arguments)),
+                                 "--bind-to",      "none",   "--map-by",
+                                 ":OVERSUBSCRIBE", "--wdir", folder.string()};
   const auto hostFile = argument<std::string>(arguments, "hostfile");
   if (hostFile) words.insert(words.end(), {"--hostfile", fs::absolute(*hostFile).string()});
   words.insert(words.end(), {program, kRunJob, folder.string()});

@@ -79,10 +79,11 @@ Placement placeInShares(const Request& request, std::uint64_t entries, const Dev
   }
   constexpr std::uint64_t kMost = std::uint64_t{1} << 56;
   // The processes weigh their own parts, but must be able to count the bytes.
-  if (resultBytes(request.outline, entries) > kMost) checkRoom(request.outline, entries, roomFor(*devices.cpu(), {}));
-  const std::uint64_t bytes = resultBytes(request.outline, entries) +
-                              compressedBytes(0, a.entries) +
-                              std::min(b.entries, kMost) * (sizeof(double) + (b.dense() ? 0 : sizeof(Index)));
+  if (resultBytes(request.outline, entries) > kMost)
+    checkRoom(request.outline, entries, roomFor(*devices.cpu(), {}));
+  const std::uint64_t bytes =
+      resultBytes(request.outline, entries) + compressedBytes(0, a.entries) +
+      std::min(b.entries, kMost) * (sizeof(double) + (b.dense() ? 0 : sizeof(Index)));
   return placeOnProcesses(request.arguments, devices, bytes);
 }
 
@@ -260,11 +261,12 @@ Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operan
     Recipe recipe{std::string(keyOf(kind)), "", request.arguments};
     std::vector<Operand> ready;
     for (const Operand& operand : operands) {
-      const Item* item = std::get_if<Item>(&ready.emplace_back(inShares ? operand : itemOf(operand)));
+      const Item* item =
+          std::get_if<Item>(&ready.emplace_back(inShares ? operand : itemOf(operand)));
       if (!inShares) item->tensor();
-      recipe.operands.push_back(item != nullptr
-                                    ? OperandName{item->id, item->name}
-                                    : OperandName{kNoItem, std::get<RandomOperand>(operand).name()});
+      recipe.operands.push_back(
+          item != nullptr ? OperandName{item->id, item->name}
+                          : OperandName{kNoItem, std::get<RandomOperand>(operand).name()});
     }
     const auto modeOf = [&](std::size_t operand, std::size_t mode) {
       return modesOfOperand(ready[operand])[mode];

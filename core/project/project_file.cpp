@@ -83,16 +83,17 @@ OpenedProject openProject(const fs::path& path) {
     const auto file = std::make_shared<const io::Hdf5File>(path, io::Hdf5File::Access::Read);
     checkVersion(*file);
     try {
-      return {projectOf(
-                  file->readStrings(kManifest, 1).front(),
-                  [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOfItem(id)); },
-                  [&](ItemId id) {
-                    return std::make_shared<const TimelineContent>(file, timelineGroupOf(id));
-                  },
-                  [&](ItemId id) {
-                    return std::make_shared<const SweepContent>(file, sweepGroupOf(id));
-                  }),
-              stamp};
+      return {
+          projectOf(
+              file->readStrings(kManifest, 1).front(),
+              [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOfItem(id)); },
+              [&](ItemId id) {
+                return std::make_shared<const TimelineContent>(file, timelineGroupOf(id));
+              },
+              [&](ItemId id) {
+                return std::make_shared<const SweepContent>(file, sweepGroupOf(id));
+              }),
+          stamp};
     } catch (const Error& error) {
       failDamaged(path, error);
     }

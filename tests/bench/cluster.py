@@ -43,7 +43,9 @@ def prepare(matrix: Path, width: int, build: Path) -> Product:
     project = build / "bench-data" / f"{name}.fibra"
     project.parent.mkdir(exist_ok=True)
     project.unlink(missing_ok=True)
-    shape = json.loads(execute([build / "bin/fibra-cli", "convert", matrix, project, "--json"], 1)[0])
+    shape = json.loads(
+        execute([build / "bin/fibra-cli", "convert", matrix, project, "--json"], 1)[0]
+    )
     if width == 0:
         return Product(f"{name} squared", project, str(project))
     return Product(f"{name} at width {width}", project, f"random:{shape['shape'][1]}x{width}")

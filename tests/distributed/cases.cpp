@@ -69,16 +69,16 @@ class Cases {
     const TensorPtr corner = padded(randomTensor({4, 4}, 9, Spread::Uniform, 2), {60, 60});
     const TensorPtr flat = randomTensor({2, 3}, 3, Spread::Uniform, 3);
     const TensorPtr empty = randomTensor({7, 7}, 0, Spread::Uniform, 4);
-    for (Problem& problem : std::vector<Problem>{
-             {"skewed SpMM", skewed, dense(90, 7)},
-             {"transposed SpMM", skewed, dense(5, 150), true, true},
-             {"skewed SpGEMM", skewed, skewed, false, true},
-             {"empty tiles, SpMM", corner, dense(60, 1)},
-             {"empty tiles, SpGEMM", corner, corner},
-             {"two rows, SpMM", flat, dense(3, 2)},
-             {"two rows, SpGEMM", flat, flat, true},
-             {"no entries, SpMM", empty, dense(7, 3)},
-             {"no entries, SpGEMM", empty, empty}}) {
+    for (Problem& problem :
+         std::vector<Problem>{{"skewed SpMM", skewed, dense(90, 7)},
+                              {"transposed SpMM", skewed, dense(5, 150), true, true},
+                              {"skewed SpGEMM", skewed, skewed, false, true},
+                              {"empty tiles, SpMM", corner, dense(60, 1)},
+                              {"empty tiles, SpGEMM", corner, corner},
+                              {"two rows, SpMM", flat, dense(3, 2)},
+                              {"two rows, SpGEMM", flat, flat, true},
+                              {"no entries, SpMM", empty, dense(7, 3)},
+                              {"no entries, SpGEMM", empty, empty}}) {
       check(problem, {});
       for (const Schedule schedule : kSchedules) {
         for (const Method& method : candidates(team_.size(), {}, schedule, false))
@@ -184,9 +184,10 @@ class Cases {
       for (std::size_t n = 0; n < part.indices.size(); ++n)
         got.indices[n].insert(got.indices[n].end(), part.indices[n].begin(), part.indices[n].end());
     };
-    ProductRecord done = multiply(team_, *cpu_, {sourceOf(problem.a), problem.transposeA},
-                                  {sourceOf(problem.b), problem.transposeB}, options,
-                                  {[&](std::uint64_t entries) { announced = entries; }, append}, job);
+    ProductRecord done =
+        multiply(team_, *cpu_, {sourceOf(problem.a), problem.transposeA},
+                 {sourceOf(problem.b), problem.transposeB}, options,
+                 {[&](std::uint64_t entries) { announced = entries; }, append}, job);
     const Tiling& tiling = done.tiling;
     Counts times(tiling.rowTiles() * tiling.gridColumns * team_.size());
     for (const Task& task : done.computed)
@@ -195,7 +196,8 @@ class Cases {
     if (!team_.isRoot()) return done;
 
     const ClusterRun& run = done.record.run;
-    current_ = formatted("{}, {}, {}x{}", problem.name, run.schedule, run.gridRows, run.gridColumns);
+    current_ =
+        formatted("{}, {}, {}x{}", problem.name, run.schedule, run.gridRows, run.gridColumns);
     if (!problem.expected) {
       problem.expected =
           fibra::multiply(*cpu_, *problem.a, *problem.b, {problem.transposeA, problem.transposeB})

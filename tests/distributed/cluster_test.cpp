@@ -62,7 +62,8 @@ class ClusterTest : public QObject {
   }
 
   static Arguments endlessFit() {
-    return {{"rank", Whole{3}}, {"iters", Whole{1'000'000'000}}, {"tol", 0.0}, {"processes", Whole{2}}};
+    return {
+        {"rank", Whole{3}}, {"iters", Whole{1'000'000'000}}, {"tol", 0.0}, {"processes", Whole{2}}};
   }
 
   static void compareSums(const Outcome& actual, const Outcome& expected) {
@@ -127,7 +128,8 @@ class ClusterTest : public QObject {
       const Item result =
           multiply(stored, RandomOperand{300, 5}, {{"processes", Whole{2}}}, {.onProgress = weigh});
       QCOMPARE_LT(productDifference(result.tensor()->values(), expected->values(), 0), 1e-12);
-      QCOMPARE(written > expected->entryCount() + matrix_.tensor()->values().size_bytes(), replaced);
+      QCOMPARE(written > expected->entryCount() + matrix_.tensor()->values().size_bytes(),
+               replaced);
     }
   }
 
@@ -153,8 +155,9 @@ class ClusterTest : public QObject {
   void fibraMpiRunsDirectlyUnderMpirun() {
     const QString a = scratch_.path("a.fibra").c_str();
     const QString program = FIBRA_BIN "/fibra-mpi";
-    compareSums(underMpirun(3, {program, "multiply", a, a, "--json", "-o", scratch_.path("c.mtx").c_str()}),
-                run("multiply a.fibra a.fibra --json"));
+    compareSums(
+        underMpirun(3, {program, "multiply", a, a, "--json", "-o", scratch_.path("c.mtx").c_str()}),
+        run("multiply a.fibra a.fibra --json"));
     QCOMPARE(run("info c.mtx").status, 0);
     const Outcome wrong = underMpirun(2, {program, "info", a});
     QCOMPARE(wrong.status, 2);
@@ -233,7 +236,8 @@ class ClusterTest : public QObject {
   }
 
   void aProcessesErrorReachesTheUser() {
-    VERIFY_CONTAINS(refusal({{"processes", Whole{2}}, {"device", "gpu"}}), "Cannot compute on a GPU");
+    VERIFY_CONTAINS(refusal({{"processes", Whole{2}}, {"device", "gpu"}}),
+                    "Cannot compute on a GPU");
     QVERIFY_THROWS_EXCEPTION(
         DoesNotFit,
         multiply(matrix_, matrix_, {{"processes", Whole{2}}, {"memory-limit", Whole{1000}}}));

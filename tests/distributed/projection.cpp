@@ -82,12 +82,11 @@ void print(const SparseTensor& matrix, Index width) {
       rates.flops / 1e12, rates.memoryBytes / 1e9, rates.networkBytes / 1e9, rates.messages / 1e6);
   for (std::size_t processes = 16; processes <= 1024; processes *= 4) {
     const auto [best, summa] = project(matrix, width, processes, rates);
-    std::cout << formatted("| {} | {} | {} × {} | {} | {:.2f} | {} | {:.2f} |\n",
-                           formatCount(processes), keyOf(best.method.schedule),
-                           best.method.gridRows, processes / best.method.gridRows,
-                           formatBytes(static_cast<std::uint64_t>(best.bytes)), 1e3 * best.seconds,
-                           formatBytes(static_cast<std::uint64_t>(summa.bytes)),
-                           1e3 * summa.seconds);
+    std::cout << formatted(
+        "| {} | {} | {} × {} | {} | {:.2f} | {} | {:.2f} |\n", formatCount(processes),
+        keyOf(best.method.schedule), best.method.gridRows, processes / best.method.gridRows,
+        formatBytes(static_cast<std::uint64_t>(best.bytes)), 1e3 * best.seconds,
+        formatBytes(static_cast<std::uint64_t>(summa.bytes)), 1e3 * summa.seconds);
   }
 }
 
