@@ -81,11 +81,11 @@ int workForUser(const Team& team, int argc, char** argv) {
     share({}, {});
     return EXIT_SUCCESS;
   }
-  const Launch launch{[&](const std::filesystem::path& folder, const Job& job) {
-                        shared = true;
-                        share(folder.string(), {job.stop, job.onProgress});
-                      },
-                      team.sizeOnHost() < team.size()};
+  Launch launch{[&](const std::filesystem::path& folder, const Job& job) {
+                  shared = true;
+                  share(folder.string(), {job.stop, job.onProgress});
+                },
+                team.sizeOnHost() < team.size()};
   const int status = cli::runProgram(argc, argv, [&](cli::Request& request) {
     if (request.command != "multiply" && request.command != "cp")
       throw UsageError("fibra-mpi runs multiply and cp. Use fibra-cli for the other commands.");

@@ -81,8 +81,9 @@ void Arena::put(const void* from, Address to, std::uint64_t bytes) {
 void Arena::add(const double* from, Address to, std::uint64_t count) {
   inPieces(to, count * sizeof(double), [&](std::uint64_t at, MPI_Aint offset, int bytes) {
     const auto numbers = static_cast<int>(bytes / sizeof(double));
-    MPI_Accumulate(from + at / sizeof(double), numbers, MPI_DOUBLE, to.process, offset, numbers,
-                   MPI_DOUBLE, MPI_SUM, window_);
+    const std::uint64_t first = at / sizeof(double);
+    MPI_Accumulate(&from[first], numbers, MPI_DOUBLE, to.process, offset, numbers, MPI_DOUBLE,
+                   MPI_SUM, window_);
   });
   ledger_.moved(team_.rank(), to.process, count * sizeof(double));
 }

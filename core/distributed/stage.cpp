@@ -77,8 +77,9 @@ class SparseCounter {
       double own = 0;
       for (const Index column : row)
         own += static_cast<double>(offsets_[column + 1] - offsets_[column]);
-      if (own < step && (untilNext -= own) >= 0) continue;
-      if (own < step) untilNext += step;
+      untilNext -= std::min(own, step);
+      if (untilNext >= 0) continue;
+      untilNext += step;
       draw(row, std::max(step / own, 1.0), drawn);
     }
     for (std::size_t j = 0; j < tiles_; ++j) {

@@ -3,11 +3,12 @@
 import argparse
 import json
 import os
+import signal
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,7 @@ def run(product: Product, processes: int, options: argparse.Namespace, *flags: o
     return result
 
 
-def table(title: str, headings: str, rows: list[list[object]], remark: str = "") -> None:
+def table(title: str, headings: str, rows: Sequence[Sequence[object]], remark: str = "") -> None:
     print(f"\n{title}\n\n| {headings} |\n{'|---' * (headings.count('|') + 1)}|")
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |")
@@ -116,8 +117,8 @@ def schedules_beside_summa(product: Product, options: argparse.Namespace) -> Non
         for (schedule, grid), each in results.items():
             each.append(run(product, 2, options, "--schedule", schedule, "--grid", grid))
     seconds = {way: median_seconds(each) for way, each in results.items()}
-    summa = min(time for (schedule, _), time in seconds.items() if schedule == "summa")
-    best = min(time for (schedule, _), time in seconds.items() if schedule != "summa")
+    summa = min(taken for (schedule, _), taken in seconds.items() if schedule == "summa")
+    best = min(taken for (schedule, _), taken in seconds.items() if schedule != "summa")
     table(
         f"Schedules: {product.name}, 2 processes, median of {options.rounds}",
         "Schedule | Computing, ms | MiB moved",
@@ -130,39 +131,31 @@ def schedules_beside_summa(product: Product, options: argparse.Namespace) -> Non
     )
 
 
-@contextmanager
-def crowded(core: int) -> Iterator[None]:
-    """Leaves another program on this core a quarter of it."""
-    command = ["taskset", "-c", str(core), sys.executable, "-c", "while True: pass"]
-    spinners = [subprocess.Popen(command) for _ in range(3)]
-    try:
-        yield
-    finally:
-        for spinner in spinners:
-            spinner.kill()
-            spinner.wait()
+def run_slowly(command: list[str]) -> int:
+    """Lets a program run for a quarter of the time, and keeps it stopped for the rest."""
+    with subprocess.Popen(command) as process:
+        while process.poll() is None:
+            process.send_signal(signal.SIGSTOP)
+            time.sleep(0.03)
+            process.send_signal(signal.SIGCONT)
+            time.sleep(0.01)
+    return process.returncode
 
 
 def slowed_process(product: Product, options: argparse.Namespace) -> None:
-    cores = sorted(os.sched_getaffinity(0))[:2]
-    if len(cores) < 2:
-        print("\nThe race with a slowed process needs two cores.")
-        return
-
     def race(schedule: str) -> Result:
         program = [options.build / "bin/fibra-mpi"]
-        program += product.words("--schedule", schedule, "--grid", "2x1")
-        first, second = (["-n", 1, "taskset", "-c", core, *program] for core in cores)
+        program += product.words("--schedule", schedule, "--grid", "2x1", "--threads", 2)
+        first, second = ["-n", 1, *program], ["-n", 1, sys.executable, __file__, *program]
         result: Result = json.loads(execute([*MPIRUN.split(), *first, ":", *second], 1)[0])
         return result
 
     results: dict[str, list[Result]] = {"stationary-a": [], "steal": [], "steal-local": []}
-    with crowded(cores[1]):
-        for _ in range(options.rounds):
-            for schedule, each in results.items():
-                each.append(race(schedule))
+    for _ in range(options.rounds):
+        for schedule, each in results.items():
+            each.append(race(schedule))
     table(
-        f"One of 2 processes has a quarter of a core: {product.name}, median of {options.rounds}",
+        f"One of 2 processes runs 10 ms in every 40: {product.name}, median of {options.rounds}",
         "Schedule | Computing, ms | Products of each | Stolen | Sum of the result",
         [
             [
@@ -211,3 +204,7 @@ def time_cluster(options: argparse.Namespace) -> None:
     model_beside_measurement(modelled, options)
     print(f"\nA PROJECTION by the cost model, not a measurement: {graph.name}\n")
     print(execute([options.build / "bin/fibra-bench-projection", graph_file, WIDTH], 1)[0])
+
+
+if __name__ == "__main__":
+    sys.exit(run_slowly(sys.argv[1:]))

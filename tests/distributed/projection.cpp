@@ -35,7 +35,8 @@ struct Projection {
   double bytes = 0;
 };
 
-/// The best one-sided method, and then the best grid for SUMMA.
+/// The best stationary method, and then the best grid for SUMMA. Stealing is left out, as its finer
+/// tiles take five times as long to count.
 std::array<Projection, 2> project(const SparseTensor& matrix, Index width, std::size_t processes,
                                   const Rates& rates) {
   Weights weights{Histogram(matrix.length(0)), Histogram(matrix.length(1)),
@@ -53,17 +54,15 @@ std::array<Projection, 2> project(const SparseTensor& matrix, Index width, std::
 
   std::array<Projection, 2> best;
   for (const Method& summa : candidates(processes, {}, Schedule::Summa, false)) {
-    std::vector<Method> methods = candidates(processes, summa.gridRows, {}, false);
-    methods.insert(methods.begin(), summa);
-    std::vector<Census> censuses;
-    for (const Method& method : methods) {
-      const Tiling tiling = weights.tiling(processes, method.gridRows, steals(method.schedule));
-      if (steals(method.schedule)) censuses.clear();
+    const Tiling tiling = weights.tiling(processes, summa.gridRows, false);
+    std::vector<Census> censuses(processes);
+    for (std::size_t k = 0; k < processes; ++k)
+      censuses[k] = censusOf({k, left[k], right[k]}, tiling, 1);
+    for (const Schedule schedule :
+         {Schedule::StationaryC, Schedule::StationaryA, Schedule::StationaryB, Schedule::Summa}) {
+      const Method method{summa.gridRows, schedule};
       Forecast forecast(processes, method, rates);
-      for (std::size_t k = 0; k < processes; ++k) {
-        if (censuses.size() == k) censuses.push_back(censusOf({k, left[k], right[k]}, tiling, 1));
-        forecast.add(tiling, censuses[k]);
-      }
+      for (const Census& census : censuses) forecast.add(tiling, census);
       Projection& held = best[method.schedule == Schedule::Summa ? 1 : 0];
       if (held.seconds == 0 || forecast.seconds() < held.seconds)
         held = {method, forecast.seconds(), forecast.bytes()};
