@@ -157,6 +157,30 @@ class ExpressionWindowTest : public WindowCase {
     QCOMPARE(sumOf(user.run()), 12.0);
   }
 
+  void examplesAreWrittenForASelectedResultAndForItsModel() {
+    Author user;
+    startWithAGraph(user);
+    user.choose("Shares");
+    const ItemId shares = user.run().id;
+    user.selectItem("shares");
+    user.click("Decompose…");
+    user.pick("method", "Non-negative");
+    user.type("rank", "2");
+    user.click("Decompose");
+    user.settle();
+    for (const char* selected : {"shares", "Non-negative CP, rank 2"}) {
+      user.selectItem(selected);
+      user.choose("Expression");
+      user.choose("Shares");
+      QCOMPARE(user.run().parent, shares);
+    }
+    user.write(
+        QString("y[i] = %1.factor1[i,r] * %1.weights[r]").arg("\"Non-negative CP, rank 2\""));
+    user.settle();
+    const QStringList texts = textsOf(user.plot().figure());
+    for (const char* part : {"….factor1", "….weights"}) QCOMPARE(texts.filter(part).size(), 1);
+  }
+
   void everyExampleRunsOnTheSample() {
     Author user;
     user.click("Try the sample");

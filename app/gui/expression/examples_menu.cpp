@@ -2,6 +2,7 @@
 
 #include "fibra/gui/expression/examples.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/views/plan_view.hpp"
 
 namespace fibra::gui {
 
@@ -20,8 +21,8 @@ void ExamplesMenu::showOnly(const QString& text) {
 void ExamplesMenu::fillFor(ItemId id, const Project& project) {
   loading_.cancel();
   const Item* item = project.find(id);
-  while (item != nullptr && item->expression && project.find(item->parent) != nullptr)
-    item = project.find(item->parent);
+  // A number has no modes to write examples over, so its operand stands in.
+  while (item != nullptr && isNumber(*item)) item = project.find(item->parent);
   if (item == nullptr || item->dataFacts() == nullptr) {
     showOnly("Select a data set to have examples for it");
     return;

@@ -56,10 +56,22 @@ Facts factsOf(const ExpressionRun& plan, std::size_t number) {
   return facts;
 }
 
+/// Shortened in the middle, as its end tells a model's parts apart: ".factor1", ".weights".
+QString fittedName(const QString& name, double width) {
+  constexpr qsizetype kLongestPart = 9;
+  constexpr qsizetype kUsualEnd = 5;
+  if (textWidth(name, TextStyle::Normal) <= width) return name;
+  const qsizetype part = name.size() - name.lastIndexOf('.');
+  const QString end = name.right(part <= kLongestPart ? part : kUsualEnd);
+  return fitted(name.chopped(end.size()), width - textWidth(end, TextStyle::Normal),
+                TextStyle::Normal) +
+         end;
+}
+
 void drawOperand(Drawing& drawing, const PlanStep& step, const QRectF& area, const Theme& theme) {
   const QRectF room = area.adjusted(kPadding, 0, -kPadding + 4, 0);
   drawing.outline(area.adjusted(1, 1, -1, -1), theme.rule);
-  drawing.add(Label{fitted(qt(step.name), room.width(), TextStyle::Normal),
+  drawing.add(Label{fittedName(qt(step.name).simplified(), room.width()),
                     {room.left(), room.top() + 12},
                     kRightOf,
                     theme.text,
