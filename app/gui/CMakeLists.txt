@@ -19,12 +19,14 @@ fibra_layer(views PREFIX gui
           plots/theme.hpp
           plots/ticks.hpp plots/ticks.cpp
           profile/memory_view.cpp
+          profile/processes_view.cpp
           profile/profile_views.hpp
           profile/roofline.cpp
           profile/run.hpp profile/run.cpp
           profile/time_bars.cpp
           profile/time_view.hpp profile/time_view.cpp
           profile/timeline_view.cpp
+          profile/traffic_map.hpp profile/traffic_map.cpp
           views/cloud_view.cpp
           views/compare_view.cpp
           views/component_rows.hpp views/component_rows.cpp
@@ -71,6 +73,7 @@ fibra_layer(gui
           dialogs/preparation_dialog.hpp dialogs/preparation_dialog.cpp
           dialogs/product_inputs.hpp dialogs/product_inputs.cpp
           dialogs/prompts.hpp dialogs/prompts.cpp
+          dialogs/run_on_field.hpp dialogs/run_on_field.cpp
           dialogs/slice_inputs.cpp
           dialogs/source_rows_dialog.hpp dialogs/source_rows_dialog.cpp
           export/export_commands.hpp export/export_commands.cpp
@@ -87,6 +90,7 @@ fibra_layer(gui
           import/import_form.hpp import/import_form.cpp
           import/import_views.hpp import/import_views.cpp
           import/row_lists.hpp import/row_lists.cpp import/mode_list.cpp
+          models/cluster_facts.hpp models/cluster_facts.cpp
           models/document.hpp models/document.cpp
           models/fit_request.hpp models/fit_request.cpp
           models/item_facts.hpp models/item_facts.cpp

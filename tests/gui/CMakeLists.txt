@@ -20,10 +20,16 @@ endforeach()
 
 # Two windows on one display would take the pointer and the focus from each other.
 foreach(name window_test import_window_test data_window_test model_window_test
-             multiply_window_test expression_window_test profile_window_test)
+             multiply_window_test expression_window_test profile_window_test cluster_window_test)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endforeach()
+
+target_compile_definitions(cluster_window_test
+  PRIVATE FIBRA_MPI_PROGRAM="$<$<TARGET_EXISTS:fibra-mpi>:$<TARGET_FILE_DIR:fibra>/fibra-mpi>")
+if(TARGET fibra-mpi)
+  add_dependencies(cluster_window_test fibra-mpi)
+endif()
 
 add_test(NAME window_test_at_scale_1.5
          COMMAND window_test pointingAtACellReadsItsLabels everyViewOfTheSampleIsDrawn)

@@ -184,6 +184,26 @@ class ProfileViewsTest : public QObject {
     VERIFY_CONTAINS(writingIn(figureOf(*makeTimelineView({streamedRun(), damaged}))),
                     "A bad checksum.");
   }
+
+  void oneByteBetweenProcessesDiffersFromNoneAndAnyNumberOfThemFits() {
+    for (const std::size_t count : {2, 16, 300}) {
+      ClusterRun run;
+      run.processes.assign(count, {"node", "CPU", 3, 1, 2, 7, 5, 1 << 20});
+      run.schedule = "steal";
+      run.bytes.assign(count, std::vector<std::uint64_t>(count));
+      run.bytes.front().back() = 1;
+      run.bytes.back().front() = std::uint64_t{1} << 40;
+      const Figure figure = figureOf(*makeProcessesView(std::make_shared<const ClusterRun>(run)));
+      QCOMPARE(flawIn(figure), "");
+      const QImage cells = marksOf<Raster>(figure).front().image;
+      QCOMPARE(cells.pixelColor(0, 0), kFrame.theme.page);
+      QCOMPARE_NE(cells.pixelColor(cells.width() - 1, 0), kFrame.theme.page);
+      VERIFY_CONTAINS(readout(figure, inMap(figure, 0.999, 0.001)).toStdString(),
+                      std::to_string(count) + "; Moved " + formatBytes(1));
+      VERIFY_CONTAINS(readout(figure, whereIs(figure, "Process 2")).toStdString(),
+                      "Computing 3 s; Transferring 1 s; Waiting 2 s; Products 7; Stolen tiles 5");
+    }
+  }
 };
 
 QTEST_MAIN(ProfileViewsTest)

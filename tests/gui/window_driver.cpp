@@ -25,9 +25,9 @@ namespace {
 
 constexpr int kPatienceMilliseconds = 120'000;
 
-std::shared_ptr<const Devices> cpuOnly() {
-  return std::make_shared<const Devices>(makeCpuBackend(),
-                                         []() -> BackendPtr { throw Error("none in this test"); });
+std::shared_ptr<const Devices> cpuOnly(const std::string& mpiProgram) {
+  return std::make_shared<const Devices>(
+      makeCpuBackend(), []() -> BackendPtr { throw Error("none in this test"); }, mpiProgram);
 }
 
 /// Whether the image has this colour at a pixel, or passes through it on the way to a neighbour.
@@ -45,7 +45,7 @@ bool hasColourNear(const QImage& image, int x, int y, QRgb colour) {
 
 }  // namespace
 
-WindowDriver::WindowDriver() : window_(cpuOnly()) {
+WindowDriver::WindowDriver(const std::string& mpiProgram) : window_(cpuOnly(mpiProgram)) {
   window_.resize(1280, 720);
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_, kPatienceMilliseconds))

@@ -12,7 +12,8 @@ namespace fibra::testing {
 /// throws, which fails the test.
 class WindowDriver {
  public:
-  WindowDriver();
+  /// Without `mpiProgram`, jobs on several processes are refused.
+  explicit WindowDriver(const std::string& mpiProgram = {});
 
   gui::MainWindow& window() { return window_; }
   const std::vector<Item>& items() const { return window_.document().project().items(); }

@@ -8,9 +8,11 @@
 
 #include "fibra/base/list_text.hpp"
 #include "fibra/gui/dialogs/mode_ticks.hpp"
-#include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/dialogs/run_on_field.hpp"
+#include "fibra/gui/models/cluster_facts.hpp"
 #include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/widgets.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -22,9 +24,9 @@ constexpr const char* kTucker = "tucker";
 /// The parameters that the inputs set themselves.
 constexpr std::array kOwn{"rank", "ranks", "method", "absent", "nonneg-modes", "fixed", "starts"};
 
-QString estimateText(const Placement& estimate) {
+QString estimateText(const Placement& estimate, const Arguments& arguments) {
   const MemoryPlan& memory = estimate.memory;
-  QStringList lines{planText(memory, estimate.device)};
+  QStringList lines{planTextFor(arguments, memory, estimate.device)};
   if (memory.streamed) lines << "The data does not fit there at once, and will be streamed.";
   for (const std::string& warning : estimate.warnings) lines << qt(warning);
   return lines.join('\n');
@@ -102,8 +104,10 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
       range_(new QWidget),
       find_(new QCheckBox("Find the rank")),
       tuckerRanks_(new QWidget),
-      start_(new ElidedList("start", "Start from")) {
+      start_(new ElidedList("start", "Start from")),
+      runOn_(new RunOnField([this] { emit edited(); })) {
   setFixedWidth(kWidth);
+  form_->setVerticalSpacing(4);  // With every row and Advanced, it must still fit 720 pixels.
   std::ranges::copy_if(project.items(), std::back_inserter(models_), [&](const Item& item) {
     return item.modelFacts() != nullptr && item.shape.size() == modes_.size();
   });
@@ -138,6 +142,8 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
   addRow("Starts", starts);
   addRow("Start from", start_);
   addRow("Hold fixed", fixed_);
+  addRow("Run on", runOn_);
+  runOn_->restore(given);
   listStarts(request.start ? request.start->id : kNoItem);
   setFocusProxy(tucker ? ranks_[0] : find_->isChecked() ? highest_ : rank_);
 
@@ -242,7 +248,15 @@ void DecomposeInputs::adapt() {
     rank_->setValue(static_cast<int>(from->modelFacts()->weights.size()));
   for (std::size_t n = 0; from != nullptr && tucker && n < ranks_.size(); ++n)
     ranks_[n]->setValue(static_cast<int>(from->tuckerRanks[n]));
+  runOn_->restrict(needsOneProcess());
   emit edited();
+}
+
+QString DecomposeInputs::needsOneProcess() const {
+  if (method_->currentData() != "als") return "Several processes fit only least squares.";
+  if (kind() == FitKind::Sweep) return "Finding the rank runs in one process.";
+  if (absent_->currentData() == "unknown") return "Unknown cells need one process.";
+  return start() != nullptr && fixed_->count() > 0 ? "Fixed modes need one process." : "";
 }
 
 FitKind DecomposeInputs::kind() const {
@@ -263,6 +277,7 @@ Arguments DecomposeInputs::methodArguments() const {
 
 Arguments DecomposeInputs::arguments() const {
   Arguments arguments = methodArguments();
+  arguments.merge(runOn_->arguments());
   if (start() == nullptr) arguments["starts"] = std::int64_t{starts_->value()};
   if (kind() == FitKind::Tucker) {
     QStringList ranks;
@@ -291,7 +306,7 @@ Arguments DecomposeInputs::arguments() const {
 std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
   std::vector<Parameter> others = fitParameters(kind(), methodArguments());
   std::erase_if(others, [&](const Parameter& each) {
-    return std::ranges::count(kOwn, each.name) > 0 ||
+    return std::ranges::count(kOwn, each.name) > 0 || isClusterParameter(each.name) ||
            (start() != nullptr && (each.name == "init" || each.name == "split-half"));
   });
   for (Parameter& parameter : others) {
@@ -325,7 +340,7 @@ FitRequest DecomposeInputs::request(Arguments arguments) const {
 
 DialogInputs::Check DecomposeInputs::checkFor(const Arguments& arguments) const {
   return [asked = request(arguments), devices = devices_](const Job& /*job*/) {
-    return estimateText(asked.estimate(*devices));
+    return estimateText(asked.estimate(*devices), asked.arguments);
   };
 }
 

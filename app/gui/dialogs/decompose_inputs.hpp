@@ -10,6 +10,7 @@ class QSpinBox;
 namespace fibra::gui {
 
 class ModeTicks;
+class RunOnField;
 
 /// The upper part of the Decompose dialog: the method, the rank and the start.
 class DecomposeInputs : public DialogInputs {
@@ -33,6 +34,9 @@ class DecomposeInputs : public DialogInputs {
   void listStarts(ItemId wanted);
   /// Shows the fields that apply to the method.
   void adapt();
+
+  /// Why several processes cannot fit this; empty if they can.
+  QString needsOneProcess() const;
 
   FitKind kind() const;
   /// Null for a random one.
@@ -62,6 +66,7 @@ class DecomposeInputs : public DialogInputs {
   QComboBox* start_;
   ModeTicks* nonNegative_ = nullptr;
   ModeTicks* fixed_ = nullptr;
+  RunOnField* runOn_;
 };
 
 }  // namespace fibra::gui

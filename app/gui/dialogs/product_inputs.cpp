@@ -6,14 +6,16 @@
 #include <QSpinBox>
 #include <limits>
 
-#include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/dialogs/run_on_field.hpp"
+#include "fibra/gui/models/cluster_facts.hpp"
 #include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/widgets.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
 
 namespace fibra::gui {
 namespace {
 
-constexpr int kWidth = 520;
+constexpr int kWidth = 600;
 constexpr int kLabelWidth = 110;
 constexpr int kLongest = std::numeric_limits<int>::max();
 constexpr const char* kTransposes[] = {"transpose-a", "transpose-b"};
@@ -23,16 +25,21 @@ constexpr const char* kMode = "mode";
 enum Row { Kind, First, Size, Along, Second, Third, Width };
 
 bool isOwn(const std::string& parameter) {
-  return parameter == kTransposes[0] || parameter == kTransposes[1] || parameter == kMode;
+  return parameter == kTransposes[0] || parameter == kTransposes[1] || parameter == kMode ||
+         RunOnField::sets(parameter);
 }
 
-QString estimateText(const ProductEstimate& estimate) {
-  QStringList lines{QString("Result: %1, %2, with %3 in %4.")
-                        .arg(qt(formatShape(estimate.shape)), estimate.dense ? "dense" : "sparse",
-                             qt(formatCount(estimate.entries, "entry", "entries")),
-                             qt(formatBytes(estimate.resultBytes))),
-                    QString("Kernel: %1 (%2).").arg(qt(estimate.kernel), qt(estimate.reason)),
-                    planText(estimate.memory, estimate.device)};
+QString estimateText(const ProductEstimate& estimate, const Arguments& arguments) {
+  const QString size = !estimate.dense && arguments.contains("processes")
+                           ? "whose entries are not counted beforehand, nor in the memory below"
+                           : QString("with %1 in %2")
+                                 .arg(qt(formatCount(estimate.entries, "entry", "entries")),
+                                      qt(formatBytes(estimate.resultBytes)));
+  QStringList lines{
+      QString("Result: %1, %2, %3.")
+          .arg(qt(formatShape(estimate.shape)), estimate.dense ? "dense" : "sparse", size),
+      QString("Kernel: %1 (%2).").arg(qt(estimate.kernel), qt(estimate.reason)),
+      planTextFor(arguments, estimate.memory, estimate.device)};
   if (estimate.memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
   for (const std::string& warning : estimate.warnings) lines << qt(warning);
   return lines.join('\n');
@@ -54,13 +61,8 @@ void ProductInputs::ask(QWidget* parent, const Project& project, const ProductRe
   ParameterDialog::Setup setup{"Multiply",
                                "Multiply two matrices, or a tensor by a vector or a matrix along "
                                "one of its modes. The result joins the project.",
-                               "Multiply",
-                               {},
-                               start.arguments};
-  for (const Parameter& parameter : productParameters(ProductKind::Multiply)) {
-    if (!isOwn(parameter.name)) setup.parameters.emplace_back(parameter).advanced = true;
-  }
-  std::erase_if(setup.arguments, [](const auto& argument) { return isOwn(argument.first); });
+                               "Multiply", inputs->parameters().value(), start.arguments};
+  setup.advancedColumns = 2;
   setup.inputs = inputs;
   ParameterDialog::ask(parent, std::move(setup),
                        [inputs, then](const Arguments& chosen) { then(inputs->request(chosen)); });
@@ -73,7 +75,8 @@ ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devic
       rows_(makeLength("rows", "Rows of the random operand", 100'000)),
       columns_(makeLength("columns", "Columns of the random operand", 16)),
       mode_(new ElidedList(kMode, "Along mode")),
-      width_(makeLength("width", "Width of the random operand", 32)) {
+      width_(makeLength("width", "Width of the random operand", 32)),
+      runOn_(new RunOnField([this] { emit edited(); })) {
   setFixedWidth(kWidth);
   for (const Item& item : project.items()) {
     if (item.dataFacts() != nullptr) items_.push_back(item);
@@ -94,6 +97,7 @@ ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devic
   addSlot(1);
   addSlot(2);
   addRow("Random width", width_);
+  addRow("Run on", runOn_);
   setFocusProxy(slots_[1].list);
 
   connect(slots_[0].list, &QComboBox::currentIndexChanged, this, &ProductInputs::listModes);
@@ -140,6 +144,7 @@ void ProductInputs::restore(const ProductRequest& start) {
   const auto setLength = [](QSpinBox* box, Index length) {
     box->setValue(static_cast<int>(std::min<Index>(length, kLongest)));
   };
+  runOn_->restore(start.arguments);
   kind_->setCurrentIndex(start.kind == ProductKind::Multiply ? 0 : 1);
   for (std::size_t k = 0; k < std::min(start.operands.size(), slots_.size()); ++k) {
     Slot& slot = slots_[k];
@@ -198,6 +203,10 @@ void ProductInputs::adapt() {
   form_->setRowVisible(Along, alongMode());
   form_->setRowVisible(Third, sampled);
   form_->setRowVisible(Width, itemIn(1) == nullptr && (!sampled || itemIn(2) == nullptr));
+  runOn_->restrict(sampled                    ? "SDDMM runs in one process."
+                   : firstShape().size() != 2 ? "Several processes need a matrix as A."
+                   : itemIn(0) == nullptr     ? "Several processes need a sparse A."
+                                              : "");
   emit edited();
 }
 
@@ -260,10 +269,27 @@ ProductRequest ProductInputs::request(Arguments arguments) const {
   return request;
 }
 
+Arguments ProductInputs::arguments() const { return runOn_->arguments(); }
+
+std::optional<std::vector<Parameter>> ProductInputs::parameters() const {
+  std::vector<Parameter> others;
+  for (Parameter parameter : productParameters(kind())) {
+    if (isOwn(parameter.name)) continue;
+    if (isClusterParameter(parameter.name)) {
+      if (!runOn_->severalProcesses()) continue;
+      // A list that may be left unset starts with "Automatic" anyway.
+      std::erase_if(parameter.choices, [](const Choice& each) { return each.key == "auto"; });
+    }
+    parameter.advanced = true;
+    others.push_back(std::move(parameter));
+  }
+  return others;
+}
+
 DialogInputs::Check ProductInputs::checkFor(const Arguments& arguments) const {
   return [asked = request(arguments), devices = devices_](const Job& job) {
-    return estimateText(
-        estimateProduct(asked.kind, asked.operands, asked.arguments, *devices, job));
+    return estimateText(estimateProduct(asked.kind, asked.operands, asked.arguments, *devices, job),
+                        asked.arguments);
   };
 }
 

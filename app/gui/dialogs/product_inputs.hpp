@@ -11,6 +11,8 @@ class QSpinBox;
 
 namespace fibra::gui {
 
+class RunOnField;
+
 struct ProductRequest {
   ProductKind kind = ProductKind::Multiply;
   std::vector<Operand> operands;
@@ -29,6 +31,8 @@ class ProductInputs : public DialogInputs {
                   const std::function<void(const ProductRequest&)>& then);
 
   Check checkFor(const Arguments& arguments) const override;
+  Arguments arguments() const override;
+  std::optional<std::vector<Parameter>> parameters() const override;
 
  private:
   struct Slot {
@@ -64,6 +68,7 @@ class ProductInputs : public DialogInputs {
   QSpinBox* columns_;
   QComboBox* mode_;
   QSpinBox* width_;
+  RunOnField* runOn_;
   LatestTask naming_;
 };
 

@@ -3,6 +3,7 @@
 #include <QFileInfo>
 #include <cmath>
 
+#include "fibra/gui/models/cluster_facts.hpp"
 #include "fibra/gui/views/plan_view.hpp"
 #include "fibra/operations/expression_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
@@ -47,6 +48,15 @@ void addArguments(Facts& facts, Parameters parameters, const Arguments& argument
   }
 }
 
+/// Returns the item's arguments without those that the facts now hold.
+Arguments addProcesses(Facts& facts, const Item& item) {
+  Arguments others = item.recipe.arguments;
+  if (!item.cluster) return others;
+  for (const auto& fact : clusterFactsOf(*item.cluster)) facts.push_back(fact);
+  for (const char* name : {"processes", "schedule", "grid"}) others.erase(name);
+  return others;
+}
+
 QString valuesText(const Statistics& statistics) {
   if (statistics.counts()) return "counts";
   return statistics.minimum < 0 ? "signed" : "non-negative";
@@ -61,12 +71,13 @@ Facts productFactsOf(const Item& item) {
     facts.emplace_back(letters.mid(std::ssize(facts), 1), qt(operand.name));
   facts.emplace_back("Kernel", qt(run.kernel));
   facts.emplace_back("Ran on", qt(run.device));
-  if (!run.layout.empty()) facts.emplace_back("Layout", qt(run.layout));
+  const Arguments options = addProcesses(facts, item);
+  if (!run.layout.empty() && !item.cluster) facts.emplace_back("Layout", qt(run.layout));
   if (run.streamed) facts.emplace_back("In panels", "yes");
   facts.emplace_back("Preparing", timeText(run.prepareSeconds));
   facts.emplace_back("Computing", timeText(run.computeSeconds));
   addArguments(facts, productParameters(sampled ? ProductKind::Sddmm : ProductKind::Multiply),
-               item.recipe.arguments, false);
+               options, false);
   return facts;
 }
 
@@ -254,13 +265,13 @@ Facts originOf(const Item& item) {
     addArguments(facts, readParameters(), item.recipe.arguments, false);
   } else if (const auto& run = item.modelFacts()->run) {
     facts.emplace_back("Ran on", qt(run->device));
+    Arguments options = addProcesses(facts, item);
     if (!run->layout.empty()) facts.emplace_back("Layout", qt(run->layout));
     if (run->streamed) facts.emplace_back("Streamed", "yes");
     facts.emplace_back("Time", qt(formatDuration(run->prepareSeconds + run->computeSeconds)));
     if (!item.recipe.operands.empty())
       facts.emplace_back("Started from", qt(item.recipe.operands[0].name));
     const Parameters all = item.isTucker() ? tuckerParameters() : cpParameters();
-    Arguments options = item.recipe.arguments;
     options.erase("method");
     addArguments(facts, all, options, true);
   }

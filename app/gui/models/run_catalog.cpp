@@ -18,10 +18,11 @@ std::vector<RunCatalog::Entry> RunCatalog::entries() const {
     const QString name = qt(item.name);
     if (item.profile) {
       const bool read = !item.product && !item.expression && !fitKindOf(item) && !isPrepared(item);
-      entries.push_back(
-          {keyOf(item.id), item.id, {read ? "Reading " + name : name, *item.profile, [item] {
-                                       return item.timeline();
-                                     }}});
+      ProfiledRun run{read ? "Reading " + name : name, *item.profile,
+                      [item] { return item.timeline(); }, item.cluster};
+      // Those of this computer as a whole are not the roofs of one process.
+      if (item.cluster) run.profile.cpu = run.profile.gpu = std::nullopt;
+      entries.push_back({keyOf(item.id), item.id, std::move(run)});
     }
     const Comparison comparison = comparisonOf(item.id);
     if (!comparison.runs) continue;

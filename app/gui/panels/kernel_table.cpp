@@ -68,8 +68,8 @@ void KernelTable::showRuns(const Runs& runs) {
     anyGpu = anyGpu || std::ranges::any_of(profile.kernels, &KernelTotal::onGpu);
   }
   lines.removeDuplicates();
-  ceilings_->setText(lines.isEmpty() ? "No ceilings were measured for this run."
-                                     : lines.join('\n'));
+  if (lines.isEmpty()) lines << "No ceilings were measured for this run.";
+  ceilings_->setText((noteOnProcesses(runs) + ' ' + lines.join('\n')).trimmed());
   table_->horizontalHeader()->setStretchLastSection(runs.size() < 2);
   table_->setColumnHidden(ProfileModel::Device, !anyGpu);
   table_->setColumnHidden(ProfileModel::Run, runs.size() < 2);

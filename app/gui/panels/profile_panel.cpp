@@ -92,8 +92,9 @@ void ProfilePanel::layOut(QMenu* exports) {
   tabs_->setExpanding(false);
   tabs_->setDrawBase(false);
   for (const char* name :
-       {"Timeline", "Kernels", "Roofline", "Memory", "Side by side", "Comparison"})
+       {"Timeline", "Processes", "Kernels", "Roofline", "Memory", "Side by side", "Comparison"})
     tabs_->addTab(name);
+  tabs_->setTabVisible(Processes, false);
   auto* strip = new QWidget;
   strip->setObjectName("tabStrip");
   column->addWidget(strip);
@@ -172,6 +173,10 @@ void ProfilePanel::sync() {
           << (profile.cpu ? "+" : "");
   }
   summary_->setWholeText(wanted.empty() ? QString() : summaryOf(wanted.front().profile));
+  const bool shared = !wanted.empty() && wanted.front().cluster;
+  if (!shared && tabs_->currentIndex() == Processes) tabs_->setCurrentIndex(Timeline);
+  tabs_->setTabVisible(Processes, shared);
+  tabs_->updateGeometry();
   if (marks != loaded_) {
     if (marks.value(0) != loaded_.value(0)) zoom_ = {};
     loaded_ = marks;
@@ -222,6 +227,7 @@ ProfilePanel::ViewMaker ProfilePanel::viewMaker() const {
   return [tab, runs = runs_, zoom = zoom_] {
     if (tab == Timeline || tab == Memory)
       return (tab == Timeline ? makeTimelineView : makeMemoryView)(runs, zoom);
+    if (tab == Processes) return makeProcessesView(runs.front()->cluster);
     return makeStillView(
         std::bind_front(tab == Roofline ? rooflineFigure : sideBySideFigure, runs));
   };

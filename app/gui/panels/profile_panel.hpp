@@ -51,7 +51,7 @@ class ProfilePanel : public QWidget {
   void showEvent(QShowEvent* event) override;
 
  private:
-  enum Tab { Timeline, Kernels, Roofline, Memory, SideBySide, Comparison };
+  enum Tab { Timeline, Processes, Kernels, Roofline, Memory, SideBySide, Comparison };
 
   void layOut(QMenu* exports);
   const RunCatalog::Entry* entry(const QString& key) const;

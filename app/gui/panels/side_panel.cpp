@@ -9,6 +9,7 @@
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/views/fit_view.hpp"
 #include "fibra/gui/views/plan_view.hpp"
+#include "fibra/tensor/cluster_run.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -25,6 +26,11 @@ QStringList statementsOf(const Item& item) {
       lines << (text.size() > kLongestLine ? text.left(kLongestLine) + "…" : text);
   }
   return lines.size() > kMostLines ? QStringList("…") << lines.last(kMostLines) : lines;
+}
+
+QStringList choiceOfSchedule(const Item& item) {
+  if (!item.cluster || item.cluster->reason.empty()) return {};
+  return {qt(item.cluster->reason)};
 }
 
 }  // namespace
@@ -156,7 +162,7 @@ void SidePanel::showItem(const Item* item) {
                 : shown.product || shown.expression ? "HOW IT WAS COMPUTED"
                 : isPrepared(shown)                 ? "HOW IT WAS PREPARED"
                                                     : "HOW IT WAS READ",
-                shown.table ? Facts() : originOf(shown));
+                shown.table ? Facts() : originOf(shown), choiceOfSchedule(shown));
   credit_->fill("CREDIT", {}, shown.credit.empty() ? QStringList() : QStringList(qt(shown.credit)));
 }
 

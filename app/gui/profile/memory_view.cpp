@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "fibra/gui/plots/legend.hpp"
@@ -36,6 +35,21 @@ Line lineOf(const Curve& curve, const Chart& chart, double unit) {
   return line;
 }
 
+/// Of each process only the peak is known, which is drawn as a broken line.
+struct Peak {
+  std::uint64_t bytes;
+  QString name;
+  QColor colour;
+};
+
+Boxes dashesOf(const Peak& peak, const Chart& chart, double unit) {
+  Boxes dashes{{}, peak.colour};
+  const double y = chart.y.pixel(static_cast<double>(peak.bytes) / unit);
+  for (int x = 0; x + 6 < chart.area.width(); x += 10)
+    dashes.rectangles.emplace_back(chart.area.left() + x, y - 1, 6, 2);
+  return dashes;
+}
+
 class MemoryView : public TimeView {
  public:
   using TimeView::TimeView;
@@ -45,16 +59,27 @@ class MemoryView : public TimeView {
     std::vector<Curve> curves;
     std::vector<LegendEntry> legend;
     std::uint64_t peak = 1024;
+    std::vector<Peak> peaks;
+    const auto list = [&](const QString& name, std::uint64_t bytes) {
+      legend.push_back({QString("%1: peak %2").arg(name, qt(formatBytes(bytes))),
+                        theme.series(legend.size()), Swatch::Thin});
+      peak = std::max(peak, bytes);
+      return legend.back().colour;
+    };
     for (const auto& run : runs()) {
+      const QString whose = runs().size() > 1 ? " of " + run->title : "";
       for (const MemoryLevels& levels : run->index.memory) {
-        const QString name = qt(levels.name()) + (runs().size() > 1 ? " of " + run->title : "");
-        curves.push_back({run, &levels, name, theme.series(curves.size())});
-        legend.push_back({QString("%1: peak %2").arg(name, qt(formatBytes(levels.peak()))),
-                          curves.back().colour, Swatch::Thin});
-        peak = std::max(peak, levels.peak());
+        const QString name =
+            qt(levels.name()) + (run->cluster ? " outside the processes" : "") + whose;
+        curves.push_back({run, &levels, name, list(name, levels.peak())});
       }
+      if (!run->cluster) continue;
+      const QString name = "Largest process" + whose;
+      const auto bytes =
+          std::ranges::max(run->cluster->processes, {}, &ProcessRun::peakBytes).peakBytes;
+      peaks.push_back({bytes, name + ", at its peak", list(name, bytes)});
     }
-    if (curves.empty()) {
+    if (legend.empty()) {
       const QString& problem = runs().front()->problem;
       return messageFigure(frame, problem.isEmpty() ? "This run recorded no memory." : problem);
     }
@@ -63,17 +88,17 @@ class MemoryView : public TimeView {
     Drawing& drawing = figure.drawing;
     const QRectF area =
         areaBelow(drawLegend(drawing, {14, 4}, frame.size.width() - 28, legend, theme), frame);
-    const double unit = std::ldexp(1.0, (static_cast<int>(std::bit_width(peak)) - 1) / 10 * 10);
+    const auto [unit, unitName] = byteUnitFor(peak);
     const Chart chart{
         area, time(frame), {0, 1.05 * static_cast<double>(peak) / unit, area.bottom(), area.top()}};
     const Ticks ticks = valueTicks(chart.y, 30);
     drawGridLines(drawing, area, ticks, theme);
-    drawLeftAxis(drawing, area, ticks, qt(formatBytes(peak)).section(' ', -1) + " taken by the job",
-                 64, theme);
+    drawLeftAxis(drawing, area, ticks, unitName + " taken by the job", 64, theme);
     drawTimeAxis(drawing, area, chart.x, theme);
     for (const Curve& curve : curves) drawing.add(lineOf(curve, chart, unit));
+    for (const Peak& each : peaks) drawing.add(dashesOf(each, chart, unit));
 
-    figure.probes.push_back({area, [curves, chart](QPointF point) {
+    figure.probes.push_back({area, [curves, peaks, chart](QPointF point) {
                                const double x = std::floor(point.x());
                                Hit hit{{{"At", timeText(chart.x.value(x), 4)}},
                                        {x, chart.area.top(), 1, chart.area.height()}};
@@ -81,6 +106,8 @@ class MemoryView : public TimeView {
                                  if (const auto bytes = curve.at(chart.x, x))
                                    hit.facts.emplace_back(curve.name, qt(formatBytes(*bytes)));
                                }
+                               for (const Peak& each : peaks)
+                                 hit.facts.emplace_back(each.name, qt(formatBytes(each.bytes)));
                                return hit;
                              }});
     return figure;

@@ -11,6 +11,9 @@ namespace fibra::gui {
 std::unique_ptr<View> makeTimelineView(Runs runs, QJsonObject state = {});
 std::unique_ptr<View> makeMemoryView(Runs runs, QJsonObject state = {});
 
+/// The traffic between the processes, and what each of them did.
+std::unique_ptr<View> makeProcessesView(std::shared_ptr<const ClusterRun> run);
+
 Figure rooflineFigure(const Runs& runs, const Frame& frame);
 Figure sideBySideFigure(const Runs& runs, const Frame& frame);
 

@@ -115,6 +115,8 @@ std::vector<LegendEntry> legendOf(const Roofline& roofline, const Runs& runs, co
     legend.push_back({runs[0]->title, theme.muted});
     legend.push_back({runs[1]->title, theme.muted, Swatch::Hollow});
   }
+  if (const QString note = noteOnProcesses(runs); !note.isEmpty())
+    legend.push_back({note, theme.page});
   return legend;
 }
 

@@ -2,6 +2,7 @@
 
 #include <QStringList>
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -9,6 +10,7 @@ namespace fibra::gui {
 
 std::shared_ptr<const LoadedRun> LoadedRun::load(const ProfiledRun& run, const Job& job) {
   auto loaded = std::make_shared<LoadedRun>(LoadedRun{run.title, run.profile});
+  loaded->cluster = run.cluster;
   TimelinePtr timeline;
   try {
     timeline = run.timeline();
@@ -25,6 +27,17 @@ QString summaryOf(const Profile& profile) {
   return QStringList{timeText(profile.seconds), qt(profile.device),
                      profile.singlePrecision ? "FP32" : "FP64"}
       .join(" · ");
+}
+
+QString noteOnProcesses(const Runs& runs) {
+  if (std::ranges::none_of(runs, [](const auto& run) { return run->cluster != nullptr; }))
+    return {};
+  return "A kernel’s time is summed over the processes, so its rates are those of one process.";
+}
+
+std::pair<double, QString> byteUnitFor(std::uint64_t bytes) {
+  const std::uint64_t unit = std::uint64_t{1} << (std::bit_width(bytes | 1) - 1) / 10 * 10;
+  return {static_cast<double>(unit), qt(formatBytes(unit)).section(' ', -1)};
 }
 
 QString billionsText(std::optional<double> perSecond) {

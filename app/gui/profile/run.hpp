@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/tensor/cluster_run.hpp"
 #include "fibra/view/timeline_index.hpp"
 
 namespace fibra::gui {
@@ -14,6 +15,7 @@ struct ProfiledRun {
   Profile profile;
   /// May read the project file. Gives null where only the totals were recorded.
   std::function<TimelinePtr()> timeline;
+  std::shared_ptr<const ClusterRun> cluster{};  ///< Set if several processes computed it.
 };
 
 /// A run with its events at hand.
@@ -22,6 +24,7 @@ struct LoadedRun {
   Profile profile;
   TimelineIndex index{};
   QString problem{};  ///< Why there is no timeline, if there is none.
+  std::shared_ptr<const ClusterRun> cluster{};
 
   /// Is slow for a long run.
   static std::shared_ptr<const LoadedRun> load(const ProfiledRun& run, const Job& job = {});
@@ -32,6 +35,10 @@ using Runs = std::vector<std::shared_ptr<const LoadedRun>>;
 
 /// "12.5 ms · CPU, 8 threads, AVX2 · FP64"
 QString summaryOf(const Profile& profile);
+/// How to read the kernels' totals if one of the runs had several processes; otherwise empty.
+QString noteOnProcesses(const Runs& runs);
+/// The largest of B, KiB, MiB, … of which `bytes` holds one: its size and its name.
+std::pair<double, QString> byteUnitFor(std::uint64_t bytes);
 /// A rate in billions a second; empty if it is not known.
 QString billionsText(std::optional<double> perSecond);
 /// Adds those of the kernel's rates that are known to a read-out.

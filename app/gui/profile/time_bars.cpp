@@ -188,6 +188,8 @@ Figure sideBySideFigure(const Runs& runs, const Frame& frame) {
     chart.legend.push_back(
         {runs[k]->title + " · " + summaryOf(runs[k]->profile), frame.theme.series(k)});
   }
+  if (const QString note = noteOnProcesses(runs); !note.isEmpty())
+    chart.legend.push_back({note, frame.theme.page});
   addPair(chart, runs, {{{"whole job", 1, first}, {"whole job", 1, second}}}, frame.theme);
   for (const std::string& name : kernelNames(runs, true)) {
     addPair(chart, runs, {totalOf(runs[0]->profile, name), totalOf(runs[1]->profile, name)},

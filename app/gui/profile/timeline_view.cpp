@@ -33,6 +33,11 @@ QColor colourOf(EventKind kind, const Theme& theme) {
   return kind == EventKind::Copy ? theme.text : theme.muted;
 }
 
+/// A process records its waiting as a copy.
+bool isWaiting(const LoadedRun& run, const Span& span) {
+  return run.cluster && run.index.timeline->names[span.name] == "Wait";
+}
+
 QColor inkOn(const QColor& colour) { return qGray(colour.rgb()) > 120 ? 0x10141b : 0xffffff; }
 
 /// Kernels are thick bars in their own colours. Copies and allocations are thin ones, under their
@@ -47,6 +52,7 @@ void drawRow(Drawing& drawing, const ShownRow& row, const Scale& time,
     QRectF bar = placeOf(piece, time, row.band).adjusted(0, 2, 0, -2);
     if (bar.width() > 4) bar.setWidth(bar.width() - 1);
     QColor colour = kernel ? colourByName[span.name] : colourOf(span.kind, theme);
+    if (isWaiting(*row.run, span)) colour = theme.quiet;
     if (bar.width() >= kLeastLabelledWidth) {
       labels.push_back({fitted(qt(row.run->index.timeline->names[span.name]), bar.width() - 8),
                         {bar.left() + 4, bar.center().y() - (kernel ? 0 : 0.15 * bar.height() + 1)},
@@ -74,6 +80,7 @@ Facts factsOf(const Piece& piece, const ShownRow& row) {
             {"Busy", timeText(piece.busySeconds) + " of " + timeText(piece.end - piece.start)}};
   }
   const char* kind = span.kind == EventKind::Kernel ? "Kernel"
+                     : row.run->cluster             ? "Step"
                      : span.kind == EventKind::Copy ? "Copy"
                                                     : "Allocation";
   Facts facts{{kind, name},
@@ -161,12 +168,16 @@ class TimelineView : public TimeView {
     for (const std::string& name : colours.names()) entries.push_back({qt(name), colours.of(name)});
     if (kernelNames(runs(), false).size() > entries.size())
       entries.push_back({"other kernels", theme.quiet});
+    const bool shared =
+        std::ranges::any_of(runs(), [](const auto& run) { return run->cluster != nullptr; });
+    const char* copies = shared ? "transfers and set-up" : "copies";
     for (const EventKind kind : {EventKind::Copy, EventKind::Allocation}) {
       const auto has = [kind](const auto& run) { return run->index.kinds.contains(kind); };
       if (std::ranges::none_of(runs(), has)) continue;
-      entries.push_back({kind == EventKind::Copy ? "copies" : "allocations", colourOf(kind, theme),
-                         Swatch::Thin});
+      entries.push_back(
+          {kind == EventKind::Copy ? copies : "allocations", colourOf(kind, theme), Swatch::Thin});
     }
+    if (shared) entries.push_back({"waiting", theme.quiet, Swatch::Thin});
     return entries;
   }
 

@@ -82,7 +82,7 @@ void ItemCommands::startProduct(const ProductRequest& request) {
   const auto id = std::make_shared<JobId>();
   const auto work = [this, request, source, id, devices = devices_](const Job& job) {
     Item result = runProduct(request.kind, request.operands, request.arguments, *devices, job);
-    if (result.profile) devices->addCeilings(*result.profile);
+    if (result.profile && !result.cluster) devices->addCeilings(*result.profile);
     return JobOutcome{
         QString("%1, by %2").arg(summaryOf(result), qt(result.product->kernel)),
         [this, id, source, result] { emit runEnded(*id, document_.addBeneath(source, result)); }};

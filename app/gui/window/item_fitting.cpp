@@ -88,7 +88,7 @@ void ItemCommands::startFit(const FitRequest& request) {
       });
     });
     const bool stopped = job.stop.stop_requested();
-    if (result.profile) devices->addCeilings(*result.profile);
+    if (result.profile && !result.cluster) devices->addCeilings(*result.profile);
     JobOutcome outcome = outcomeOf(result, stopped);
     outcome.apply = [this, id, data = request.data, result] {
       emit runEnded(*id, document_.addBeneath(data, result));
