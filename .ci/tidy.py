@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # A header takes about as long to precompile as it saves on this many files.
 FEWEST_FILES_FOR_A_HEADER = 4
 # A precompiled header serves only files that agree in these, which the checks do not depend on.
-COMMON_FLAGS = ["-O2", "-fPIC"]
+COMMON_FLAGS = ["-O2", "-fPIC", "-pthread"]
 STANDARD_OR_QT_INCLUDE = re.compile(r"^#include <([a-z_]+|Q[A-Z]\w+)>", re.MULTILINE)
 
 Command = list[str]

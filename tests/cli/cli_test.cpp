@@ -77,7 +77,7 @@ class CliTest : public QObject {
     QCOMPARE(run(line).status, 0);
     VERIFY_CONTAINS(run("info e.fibra:none").errors, "\"a\", \"m\", \"e\", \"e (2)\".");
     QCOMPARE(run("info e.fibra:e --json").json().value("shape").toArray({1}), QJsonArray());
-    VERIFY_NEAR(run("eval r=sqrt(e) e=e.fibra:e --json").json()["value"].toDouble(), 3.0, 1e-6);
+    VERIFY_NEAR(run("eval r=sqrt(e) e=e.fibra:e --json").json()["value"].toDouble(), 5 * (1 - fit), 1e-9);
   }
 
   void importCountsItsRowsAndRunsAgainFromTheProject() {
