@@ -5,6 +5,7 @@ channels:
 dependencies:
   - clang=22
   - clang-tools=22
+  - clangdev=22
   - clang-format=22
   - python=3
   - ruff

@@ -22,6 +22,7 @@ dependencies:
   - libhwy=1
   - tbb-devel
   - eigen
+  - openmpi=5
   # CUDA
   - cuda-version=13.0
   - cuda-nvcc
