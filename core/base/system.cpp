@@ -11,8 +11,10 @@
 #include <limits>
 #include <optional>
 #include <system_error>
+#include <utility>
 
 #include "fibra/base/buffer.hpp"
+#include "fibra/base/recycler.hpp"
 
 namespace fibra {
 namespace {
@@ -20,6 +22,8 @@ namespace {
 constexpr std::align_val_t kCacheLine{64};
 /// From this size a buffer is mapped by itself, so that freeing it returns it to the system.
 constexpr std::size_t kMappedBytes = std::size_t{2} << 20;
+
+thread_local Recycler* recycler = nullptr;
 
 /// In a file whose lines each hold a key and a number.
 std::optional<std::uint64_t> numberAfter(std::string_view wanted,
@@ -55,8 +59,25 @@ std::uint64_t roomInControlGroups() {
 
 std::string version() { return FIBRA_VERSION; }
 
+Recycler::Recycler() : enclosing_(std::exchange(recycler, this)) {}
+
+Recycler::~Recycler() {
+  exchange(nullptr, 0, 0);
+  recycler = enclosing_;
+}
+
+void* Recycler::exchange(void* memory, std::size_t bytes, std::size_t wanted) {
+  std::swap(memory, memory_);
+  std::swap(bytes, bytes_);
+  if (bytes == wanted) return memory;
+  if (memory != nullptr) munmap(memory, bytes);
+  return nullptr;
+}
+
 void* allocateBuffer(std::size_t bytes) {
   if (bytes < kMappedBytes) return ::operator new(bytes, kCacheLine);
+  if (void* kept = recycler != nullptr ? recycler->exchange(nullptr, 0, bytes) : nullptr)
+    return kept;
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
@@ -69,6 +90,8 @@ void* allocateBuffer(std::size_t bytes) {
 void freeBuffer(void* memory, std::size_t bytes) noexcept {
   if (bytes < kMappedBytes) {
     ::operator delete(memory, kCacheLine);
+  } else if (recycler != nullptr) {
+    recycler->exchange(memory, bytes, 0);
   } else {
     munmap(memory, bytes);
   }

@@ -52,10 +52,13 @@ Plan planFor(const Team& team, const Dealt& dealt, const Backend& backend,
   const Method& best =
       methods[std::ranges::find_if(seconds, [=](double each) { return each <= 1.001 * least; }) -
               seconds.begin()];
-  return {best, formatted("The cost model picked {} on a grid of {} × {}. Of {} ways it expects "
+  const bool onlyGrid =
+      std::ranges::count(methods, best.schedule, &Method::schedule) == std::ssize(methods);
+  return {best, formatted("The cost model picked {}a grid of {} × {}. Of {} ways it expects "
                           "this to take {}, and the slowest {}.",
-                          keyOf(best.schedule), best.gridRows, team.size() / best.gridRows,
-                          methods.size(), formatDuration(least), formatDuration(most))};
+                          onlyGrid ? "" : formatted("{} on ", keyOf(best.schedule)), best.gridRows,
+                          team.size() / best.gridRows, methods.size(), formatDuration(least),
+                          formatDuration(most))};
 }
 
 /// Who steals what cannot be foretold, so with stealing the model is told who computed what.

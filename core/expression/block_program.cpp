@@ -1,6 +1,7 @@
 #include "fibra/expression/block_program.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace fibra::expression {
 namespace {
@@ -144,11 +145,11 @@ void BlockProgram::runDot(const Instruction& instruction, Registers& registers, 
   }
 }
 
-const double* BlockProgram::run(Registers& registers, double* out) const {
+void BlockProgram::runFirst(std::size_t instructions, Registers& registers, double* out) const {
   Block& block = registers.block;
   std::vector<const double*>& values = registers.values;
   const std::size_t count = block.count();
-  for (std::size_t n = 0; n < instructions_.size(); ++n) {
+  for (std::size_t n = 0; n < instructions; ++n) {
     const Instruction& instruction = instructions_[n];
     if (instruction.code == Code::Number) continue;
     const std::size_t a = instruction.a;
@@ -184,8 +185,28 @@ const double* BlockProgram::run(Registers& registers, double* out) const {
                        [](double value) { return value != 0 ? 1.0 : 0.0; });
     }
   }
-  if (out != nullptr && values[result_] != out) std::copy_n(values[result_], count, out);
-  return values[result_];
+}
+
+const double* BlockProgram::run(Registers& registers, double* out) const {
+  runFirst(instructions_.size(), registers, out);
+  const double* values = registers.values[result_];
+  if (out != nullptr && values != out) std::copy_n(values, registers.block.count(), out);
+  return values;
+}
+
+double BlockProgram::total(Registers& registers) const {
+  const std::size_t count = registers.block.count();
+  const Instruction& last = instructions_[result_];
+  if (last.binary == kernels_.multiply) {
+    runFirst(result_, registers, nullptr);
+    const std::uint64_t start = 0;
+    const std::array both{Rows{registers.values[last.a], &start},
+                          Rows{registers.values[last.b], &start}};
+    double dot = 0;
+    kernels_.dots(both, count, 1, &dot);
+    if (!std::isnan(dot)) return dot;
+  }
+  return kernels_.sum(run(registers), count);
 }
 
 }  // namespace fibra::expression

@@ -29,6 +29,8 @@ class BlockProgram {
   Registers makeRegisters() const;
   /// The values at the cells of `registers.block`. They are in `out`, if that is given.
   const double* run(Registers& registers, double* out = nullptr) const;
+  /// Their sum.
+  double total(Registers& registers) const;
 
  private:
   enum class Code {
@@ -67,6 +69,7 @@ class BlockProgram {
   std::size_t compileInput(std::size_t input);
   std::size_t compileProduct(const Nodes& factors);
   std::size_t compilePower(const Node& base, const Node& exponent);
+  void runFirst(std::size_t instructions, Registers& registers, double* out) const;
   void runDot(const Instruction& instruction, Registers& registers, double* out) const;
 
   const Step& step_;

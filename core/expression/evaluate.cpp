@@ -6,6 +6,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/base/recycler.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/expression/description.hpp"
 #include "fibra/expression/kernels.hpp"
@@ -88,6 +89,7 @@ class Run {
   /// Null if it must plan again. The results that later steps would have read are then in `done_`.
   TensorPtr follow(const Schedule& schedule) {
     const std::vector<PlacedStep>& steps = schedule.steps;
+    const Recycler recycler;
     std::unordered_map<const Step*, TensorPtr> live;
     double total = 0;
     for (const PlacedStep& placed : steps) total += placed.seconds;

@@ -133,9 +133,9 @@ class Pass {
     };
     forEachBlock([&](std::size_t task, Registers& registers) {
       Block& block = registers.block;
-      const double* values = program_.run(registers);
-      if (step_.letters.empty()) {
-        heads[task].second += program_.kernels().sum(values, block.count());
+      const double* values = step_.letters.empty() ? nullptr : program_.run(registers);
+      if (values == nullptr) {
+        heads[task].second += program_.total(registers);
       } else if (!rows.empty()) {
         addRows(task, block, values);
       } else {

@@ -133,9 +133,12 @@ Value StepMaker::pass(const Goal& goal, const std::vector<Value>& inputs, const 
                       bool driven) {
   Letters summed = without(body->free, goal.free);
   if (driven) summed = without(std::move(summed), inputs[0].letters);
-  const bool onlyLetter = body->free.size() == 1 || body->op == Op::Sum;
+  // Arrays that are read in one order make one long dot product, which is how a total is taken.
+  const auto isInOrder = [&](const Value& input) { return input.letters == inputs[0].letters; };
+  const bool plain = body->free.size() == 1 || body->op == Op::Sum ||
+                     (goal.free.empty() && std::ranges::all_of(inputs, isInOrder));
   Value best = plainPass(goal, inputs, body, driven);
-  for (const Letter& letter : onlyLetter ? Letters{} : summed) {
+  for (const Letter& letter : plain ? Letters{} : summed) {
     const NodePtr other = letter->length < kShortestDot ? nullptr : withDot(body, letter, inputs);
     if (!other) continue;
     Value dotted = plainPass(goal, inputs, other, driven);
