@@ -6,6 +6,8 @@
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/io/hdf5.hpp"
 #include "fibra/project/project_file.hpp"
+#include "fibra/tensor/cluster_run.hpp"
+#include "fibra/tensor/expression_run.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;
@@ -317,6 +319,25 @@ class ProjectTest : public QObject {
     QCOMPARE(project.items()[3].tuckerModel()->ranks(), (Shape{1, 2, 2}));
     VERIFY_NEAR(statisticsOf(project.items()[3].tuckerModel()->core).norm, std::sqrt(35 * 0.7236),
                 1e-3);
+  }
+
+  void aVersion5ProjectOpensWhole() {
+    const Project project = openProject(QFINDTESTDATA("version-5.fibra").toStdString()).project;
+    QCOMPARE(project.items().size(), 3U);
+    const Item& trace = project.items()[1];
+    QCOMPARE(textOf(*trace.tensor()), "1: 1 12");
+    QCOMPARE(trace.recipe.input, "t = A[i,j] * A[j,i]");
+    QCOMPARE(trace.recipe.lists.at("names").at(0), "A");
+    QVERIFY(trace.expression && trace.expression->isNumber());
+    QCOMPARE(trace.expression->steps.at(1).formula, "t = Σ_{i,j} A[i,j] · A[j,i]");
+    QCOMPARE(trace.expression->steps.at(1).real.value().entries, 1.0);
+
+    const Item& square = project.items()[2];
+    QCOMPARE(textOf(*square.tensor()), "2x2: 1 1 6; 2 2 6");
+    QVERIFY(square.cluster && square.cluster->processes.size() == 2);
+    QCOMPARE(square.cluster->schedule, "stationary-a");
+    QCOMPARE(square.cluster->bytesMoved(), 56U);
+    QCOMPARE(std::ranges::count(square.timeline()->lanes, "Process 2", &Lane::name), 1);
   }
 };
 
