@@ -33,7 +33,9 @@ ClusterJob readJob(const std::filesystem::path& folder, bool withStart);
 
 /// A project, whose only item is the result.
 std::filesystem::path resultFile(const std::filesystem::path& folder);
-/// Removes those two files, and then the folder.
+/// The copy of the host file that mpirun reads.
+std::filesystem::path hostsFile(const std::filesystem::path& folder);
+/// Removes those files, and then the folder.
 void removeJobFolder(const std::filesystem::path& folder);
 
 /// The words after fibra-mpi that run the job in a folder, and that remove the folder once the

@@ -2,11 +2,12 @@
 
 #include <charconv>
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
+#include "fibra/io/text_input.hpp"
+#include "fibra/io/write.hpp"
 #include "fibra/operations/child_process.hpp"
 #include "fibra/operations/cluster_job.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
@@ -41,6 +42,14 @@ std::vector<std::string> settingsFor(bool otherHosts, const fs::path& folder) {
       settings.push_back("OMPI_MCA_osc_sm_backing_directory=" + folder.parent_path().string());
   }
   return settings;
+}
+
+/// Without the byte-order mark and line ends of other systems, which mpirun would take for names.
+std::string plainTextOf(const fs::path& hostFile) {
+  io::TextInput input(hostFile);
+  std::string text;
+  while (const std::optional<io::Line> line = input.nextLine()) text += line->text + '\n';
+  return text;
 }
 
 /// Takes a number and the space after it off the front.
@@ -122,10 +131,9 @@ bool namesOtherHosts(const fs::path& hostFile) {
   const auto refuse = [&](const std::string& problem) {
     return Error(formatted("The host file {} {}.", hostFile.string(), problem));
   };
-  std::error_code unreachable;
-  std::ifstream file;
-  if (fs::is_regular_file(hostFile, unreachable)) file.open(hostFile);
-  if (!file.is_open()) throw refuse("cannot be read");
+  if (std::error_code unreachable; !fs::is_regular_file(hostFile, unreachable))
+    throw refuse("cannot be read");
+  std::istringstream file(plainTextOf(hostFile));
   if (fs::absolute(hostFile).string().find(',') != std::string::npos)
     throw refuse("has a comma in its path, which mpirun would take for two files");
   bool any = false;
@@ -148,7 +156,10 @@ void runUnderMpirun(const std::string& program, const fs::path& folder, const Ar
                                  "--bind-to",      "none",   "--map-by",
                                  ":OVERSUBSCRIBE", "--wdir", folder.string()};
   const auto hostFile = argument<std::string>(arguments, "hostfile");
-  if (hostFile) words.insert(words.end(), {"--hostfile", fs::absolute(*hostFile).string()});
+  if (hostFile) {
+    writeTextFile(hostsFile(folder), plainTextOf(*hostFile));
+    words.insert(words.end(), {"--hostfile", hostsFile(folder).string()});
+  }
   words.insert(words.end(), {program, kRunJob, folder.string()});
 
   std::optional<ChildProcess> mpirun;

@@ -8,6 +8,7 @@
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/operations/cluster_operation.hpp"
 #include "fibra/operations/export.hpp"
+#include "fibra/operations/mpirun.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/tensor/cluster_run.hpp"
 #include "fibra/testing/support.hpp"
@@ -222,6 +223,12 @@ class ClusterTest : public QObject {
     const Devices without(makeCpuBackend(), {}, scratch_.path("fibra-mpi").string());
     VERIFY_CONTAINS(errorOf([&] { runCp(tensor_, endlessFit(), without); }),
                     "fibra-mpi, which is missing");
+  }
+
+  void aHostFileSavedOnWindowsRunsTheJob() {
+    const fs::path hosts = scratch_.write("windows", "\ufefflocalhost slots=2\r\n\r\n# end");
+    QVERIFY(!namesOtherHosts(hosts));
+    QCOMPARE(refusal({{"processes", Whole{2}}, {"hostfile", hosts.string()}}), "(no error)");
   }
 
   void badHostFilesAreExplained() {
