@@ -24,13 +24,19 @@ function(fibra_layer name)
     if(file MATCHES "\\.(hpp|cuh)$")
       file(CONFIGURE OUTPUT "${include_root}/fibra/${layer_PREFIX}/${file}"
            CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${file}\"\n" @ONLY)
+      list(APPEND headers ${file})
     endif()
   endforeach()
+  # These have headers only, so a program that links the installed layer need not find them.
+  list(TRANSFORM layer_PRIVATE REPLACE "^(CLI11|Eigen3|FastFloat|HighFive|nlohmann_json)::.+"
+       "$<BUILD_INTERFACE:\\0>")
 
   add_library(fibra_${name} STATIC ${layer_SOURCES})
   add_library(fibra::${name} ALIAS fibra_${name})
   target_include_directories(fibra_${name} PUBLIC "$<BUILD_INTERFACE:${include_root}>")
   target_link_libraries(fibra_${name} PUBLIC ${layer_PUBLIC} PRIVATE ${layer_PRIVATE})
+  set_target_properties(fibra_${name} PROPERTIES
+    EXPORT_NAME ${name} FIBRA_HEADERS "${headers}" FIBRA_HEADER_FOLDER fibra/${layer_PREFIX})
   fibra_warnings(fibra_${name})
 endfunction()
 

@@ -34,7 +34,7 @@ add_library(fibra_gpu_host OBJECT
   products/multiplier.cpp products/sparse_operand.cpp products/sparse_plan.cpp
   products/sparse_tiles.cpp products/spgemm.cpp products/spgemm_panels.cpp
   products/spgemm_pass.cpp products/spgemm_pieces.cpp)
-target_include_directories(fibra_gpu_host PUBLIC "${PROJECT_BINARY_DIR}/include/gpu")
+target_include_directories(fibra_gpu_host PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/gpu>")
 target_link_libraries(fibra_gpu_host PUBLIC fibra::compute)
 fibra_warnings(fibra_gpu_host)
 list(TRANSFORM device_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")

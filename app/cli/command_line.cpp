@@ -6,6 +6,7 @@
 
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/system.hpp"
+#include "fibra/cli/command_help.hpp"
 #include "fibra/operations/expression_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
@@ -236,11 +237,8 @@ void addData(CLI::App& command, Request& request) {
       ->type_name("INPUT");
 }
 
-}  // namespace
-
-std::optional<Request> parseCommandLine(int argc, char** argv) {
-  Request request;
-  CLI::App app("Sparse tensor analysis on the CPU or a GPU.", "fibra-cli");
+void addCommands(CLI::App& app, Request& request) {
+  app.name("fibra-cli")->description("Sparse tensor analysis on the CPU or a GPU.");
   app.set_version_flag("--version", "Fibra " + version());
   app.require_subcommand(0, 1);
   const std::array threads{threadsParameter()};
@@ -279,7 +277,38 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   addEval(app, request);
 
   addCommand(app, "doctor", "Show which devices can compute, and test them.", request);
+}
 
+void describe(const CLI::App& command, const std::string& name, std::vector<CommandHelp>& all) {
+  CommandHelp& help = all.emplace_back(name, command.get_description());
+  for (const CLI::Option* option : command.get_options()) {
+    std::vector<std::string> flags;
+    for (const std::string& letter : option->get_snames()) flags.push_back("-" + letter);
+    for (const std::string& word : option->get_lnames()) flags.push_back("--" + word);
+    const std::string value = option->get_items_expected_max() > 0 ? option->get_type_name() : "";
+    help.arguments.push_back({flags, flags.empty() ? option->get_name() : value,
+                              option->get_description(), option->get_default_str(),
+                              option->get_required()});
+  }
+  for (const CLI::App* part : command.get_subcommands({}))
+    describe(*part, (name.empty() ? name : name + " ") + part->get_name(), all);
+}
+
+}  // namespace
+
+std::vector<CommandHelp> describeCommands() {
+  Request unused;
+  CLI::App app;
+  addCommands(app, unused);
+  std::vector<CommandHelp> all;
+  describe(app, "", all);
+  return all;
+}
+
+std::optional<Request> parseCommandLine(int argc, char** argv) {
+  Request request;
+  CLI::App app;
+  addCommands(app, request);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {

@@ -20,11 +20,14 @@ namespace fs = std::filesystem;
 constexpr std::size_t kMostQuoted = 700;
 constexpr std::uintmax_t kLeastSharedMemory = 1 << 30;
 
-/// The one that fibra-mpi was built with, if it is still there.
-std::string mpirunProgram() {
+/// The one that a package has beside `program`, or else the one that it was built with.
+std::string mpirunFor(const fs::path& program) {
   if (const char* chosen = std::getenv("FIBRA_MPIRUN")) return chosen;
-  std::error_code unreachable;
-  return fs::exists(FIBRA_BUILT_MPIRUN, unreachable) ? FIBRA_BUILT_MPIRUN : "mpirun";
+  for (const fs::path& path :
+       {program.parent_path() / "fibra-mpirun", fs::path(FIBRA_BUILT_MPIRUN)}) {
+    if (std::error_code unreachable; fs::exists(path, unreachable)) return path.string();
+  }
+  return "mpirun";
 }
 
 /// What the user has set stands.
@@ -152,9 +155,10 @@ bool namesOtherHosts(const fs::path& hostFile) {
 
 void runUnderMpirun(const std::string& program, const fs::path& folder, const Arguments& arguments,
                     const Job& job, const FitObserver& onIteration) {
-  std::vector<std::string> words{mpirunProgram(),  "-n",     std::to_string(processesOf(arguments)),
-                                 "--bind-to",      "none",   "--map-by",
-                                 ":OVERSUBSCRIBE", "--wdir", folder.string()};
+  std::vector<std::string> words{
+      mpirunFor(program), "-n",     std::to_string(processesOf(arguments)),
+      "--bind-to",        "none",   "--map-by",
+      ":OVERSUBSCRIBE",   "--wdir", folder.string()};
   const auto hostFile = argument<std::string>(arguments, "hostfile");
   if (hostFile) {
     writeTextFile(hostsFile(folder), plainTextOf(*hostFile));
