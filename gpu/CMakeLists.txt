@@ -1,9 +1,9 @@
 # The sources are in two groups, because tests/emulator builds the back end a second time:
 # fibra_gpu_host never sees a CUDA header and is compiled once; FIBRA_DEVICE_SOURCES are compiled
 # against CUDA here, and against the emulator there.
-set(device_sources launchers.cu methods/launchers.cu products/dense_launchers.cu
+set(device_sources launchers.cu lists/launchers.cu methods/launchers.cu products/dense_launchers.cu
   products/sparse_launchers.cu products/spgemm_launchers.cu
-  runtime/device.cpp runtime/memory.cpp runtime/stream.cpp)
+  runtime/device.cpp runtime/memory.cpp runtime/sort.cu runtime/stream.cpp)
 
 fibra_layer(gpu
   SOURCES gpu_backend.hpp blco_tensor.hpp budget.hpp ceilings.hpp device_tensor.hpp factors.hpp
@@ -16,18 +16,21 @@ fibra_layer(gpu
           kernels/rode.cuh kernels/row_solve.cuh kernels/scan.cuh kernels/spgemm_bitmap.cuh
           kernels/spgemm_hash.cuh kernels/stage.cuh kernels/tall_product.cuh kernels/tile_sort.cuh
           kernels/transposing_sum.cuh kernels/ttmc.cuh kernels/update.cuh
+          kernels/list_arguments.hpp kernels/row_list.cuh
+          lists/entry_sorter.hpp lists/launchers.hpp lists/list_plan.hpp lists/list_tensor.hpp
           methods/launchers.hpp methods/sorted_pieces.hpp methods/sorted_plan.hpp
           methods/sorted_tensor.hpp methods/workspaces.hpp
           products/conveyor.hpp products/launchers.hpp products/link.hpp products/products.hpp
           products/sparse_plan.hpp products/sparse_tiles.hpp products/spgemm_panels.hpp
           products/spgemm_pass.hpp products/spgemm_pieces.hpp products/transfers.hpp
           runtime/check.hpp runtime/device.hpp runtime/launch.cuh runtime/memory.hpp
-          runtime/stream.hpp
+          runtime/sort.hpp runtime/stream.hpp
   PUBLIC fibra::compute)
 
 add_library(fibra_gpu_host OBJECT
   gpu_backend.cpp blco_tensor.cpp ceilings.cpp factors.cpp plan.cpp workspace.cpp blco/encode.cpp
-  blco/layout.cpp methods/entry_workspace.cpp methods/sorted_pieces.cpp methods/sorted_plan.cpp
+  blco/layout.cpp lists/entry_sorter.cpp lists/list_plan.cpp lists/list_tensor.cpp
+  methods/entry_workspace.cpp methods/sorted_pieces.cpp methods/sorted_plan.cpp
   methods/sorted_tensor.cpp methods/tucker_workspace.cpp
   products/conveyor.cpp products/dense_product.cpp products/link.cpp
   products/masked_plan.cpp products/masked_spgemm.cpp

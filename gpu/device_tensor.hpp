@@ -20,6 +20,9 @@ class DeviceTensor {
   /// is put on `stream` later starts after it. The arguments lack only the piece.
   virtual void addMttkrp(MttkrpArguments<T> arguments, Stream& stream) = 0;
 
+  /// Drops whatever was computed from the mode's old factor.
+  virtual void factorChanged(std::size_t /*mode*/) {}
+
   /// Waits for any streams of its own, and traces their work.
   virtual void synchronize() {}
 };

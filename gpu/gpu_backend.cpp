@@ -3,6 +3,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/gpu/blco_tensor.hpp"
 #include "fibra/gpu/ceilings.hpp"
+#include "fibra/gpu/lists/list_tensor.hpp"
 #include "fibra/gpu/methods/workspaces.hpp"
 #include "fibra/gpu/products/products.hpp"
 #include "fibra/gpu/workspace.hpp"
@@ -71,7 +72,9 @@ class GpuBackend final : public Backend {
     switch (kernel) {
       case Kernel::Mttkrp:
         return {{"register", with(&GpuOptions::resolution, ConflictResolution::Register)},
-                {"hierarchical", with(&GpuOptions::resolution, ConflictResolution::Hierarchical)}};
+                {"hierarchical", with(&GpuOptions::resolution, ConflictResolution::Hierarchical)},
+                {"sorted copies", with(&GpuOptions::layout, GpuLayout::Sorted)},
+                {"split", with(&GpuOptions::layout, GpuLayout::Split)}};
       case Kernel::Spmm:
       case Kernel::Sddmm:
         return {{"plain rows", with(&GpuOptions::plainRows, true)}};
@@ -103,8 +106,9 @@ class GpuBackend final : public Backend {
     std::unique_lock lock(planningMutex);
     const Plan plan =
         makePlan(tensor.shape(), tensor.entryCount(), setup, options_, device_, FreeMemory::now());
-    auto workspace = std::make_unique<Workspace<T>>(
-        plan, makeBlcoTensor<T>(plan, device_, job.trace), device_, job.trace);
+    auto stored = plan.lists ? makeListTensor<T>(plan, job.trace)
+                             : makeBlcoTensor<T>(plan, device_, job.trace);
+    auto workspace = std::make_unique<Workspace<T>>(plan, std::move(stored), device_, job.trace);
     lock.unlock();
     workspace->load(tensor, setup.valueScale, job);
     return workspace;

@@ -13,6 +13,14 @@ enum class ConflictResolution {
   Hierarchical,  ///< Those sums pass through shared memory and private copies of the result.
 };
 
+/// How CP stores a tensor on the device.
+enum class GpuLayout {
+  Automatic,  ///< The cheapest that fits in memory. Any option of BLCO's asks for that.
+  Blco,       ///< One copy for all modes. Only this can be streamed.
+  Sorted,     ///< A copy for each mode, in which a fibre's row is gathered once.
+  Split,      ///< A matrix between two groups of modes; two passes serve all modes.
+};
+
 /// For tests and benchmarks, which force paths that their inputs would not take.
 struct GpuOptions {
   ConflictResolution resolution = ConflictResolution::Automatic;
@@ -25,6 +33,8 @@ struct GpuOptions {
   std::uint64_t mostProductBytes = UINT64_MAX;  ///< A product finds no more memory free.
 
   std::uint64_t mostPanelRows = UINT64_MAX;  ///< Of Tucker's Y.
+
+  GpuLayout layout = GpuLayout::Automatic;  ///< Where it can be had.
 };
 
 /// Throws an `Error` that says why, as a phrase, if there is no GPU to compute on.

@@ -9,9 +9,7 @@ namespace fibra::gpu {
 template <class T>
 void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pieceBytes,
                   double freshShare) {
-  // The fewest rounds of columns, and the narrowest teams that cover the rank in so many.
-  const std::uint64_t packs = divideUp(arguments.rank, kPackSize<T>);
-  arguments.teamWidth = divideUp(packs, divideUp(packs, kMaxTeamWidth));
+  arguments.teamWidth = teamWidthFor<T>(arguments.rank);
 
   const bool hierarchical = arguments.cachedRows > 0 || arguments.copies > 1;
   const unsigned cacheBytes = arguments.cachedRows * arguments.stride * sizeof(T);

@@ -31,6 +31,13 @@ struct Columns {
   std::uint64_t sumCount() const { return std::uint64_t{stride()} * (stride() + 1); }
 };
 
+/// The fewest rounds of columns, and the narrowest teams that cover the rank in so many.
+template <class T>
+constexpr unsigned teamWidthFor(unsigned rank) {
+  const std::uint64_t packs = divideUp(rank, kPackSize<T>);
+  return divideUp(packs, divideUp(packs, kMaxTeamWidth));
+}
+
 /// Hierarchical if the arguments have cached rows or private copies. Sets the team width.
 /// `freshShare` is that of the rows that it gathers and adds to.
 template <class T>

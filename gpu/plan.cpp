@@ -29,6 +29,14 @@ class Planner {
 
   Plan make(const Device& device, std::uint64_t freeOnHost) {
     planFactors();
+    plan_.entries = entries_;
+    plan_.lists = cheaperLists();
+    if (plan_.lists) {
+      plan_.modes.resize(plan_.shape.size());
+      plan_.summary = {taken_ + plan_.lists->listBytes + plan_.lists->sortingBytes, budget_.bytes,
+                       false, plan_.lists->description};
+      return std::move(plan_);
+    }
     const std::uint64_t whole = allocatedBytes(tensorBytes(options_.mostPieceEntries));
     cutInto(options_.mostPieceEntries);
     const bool fits = whole <= spare() && plan_.pieces <= options_.mostResidentPieces;
@@ -85,6 +93,27 @@ class Planner {
               allocatedBytes(plan_.sumBytes);
     if (taken_ > budget_.bytes)
       refuse("the factors and their work space need " + formatBytes(taken_));
+  }
+
+  /// Those that are asked for, or else the cheapest that fit, if they are cheaper than BLCO.
+  std::optional<ListPlan> cheaperLists() const {
+    const GpuOptions usual;
+    if (options_.layout == GpuLayout::Blco || options_.resolution != usual.resolution ||
+        options_.mostPieceEntries != usual.mostPieceEntries ||
+        options_.mostResidentPieces != usual.mostResidentPieces ||
+        options_.wordBits != usual.wordBits)
+      return std::nullopt;
+    const ListSizes sizes{plan_.shape, entries_, valueBytes_, rowBytes()};
+    const bool forced = options_.layout != GpuLayout::Automatic;
+    std::vector<ListPlan> plans = listPlans(sizes);
+    std::erase_if(plans, [&](const ListPlan& lists) {
+      return lists.listBytes + lists.sortingBytes > spare() ||
+             (!forced && lists.cost >= blcoCost(sizes));
+    });
+    const auto best = std::ranges::min_element(plans, {}, [&](const ListPlan& lists) {
+      return std::pair(forced && lists.split != (options_.layout == GpuLayout::Split), lists.cost);
+    });
+    return best == plans.end() ? std::nullopt : std::optional(*best);
   }
 
   /// A mode is short if its whole result fits in shared memory beside a tile. Then every thread

@@ -7,6 +7,7 @@
 #include "fibra/gpu/budget.hpp"
 #include "fibra/gpu/gpu_backend.hpp"
 #include "fibra/gpu/launchers.hpp"
+#include "fibra/gpu/lists/list_plan.hpp"
 
 namespace fibra::gpu {
 
@@ -35,6 +36,9 @@ struct Plan {
   std::uint64_t slotBytes = 0;
 
   MemoryPlan summary{};
+
+  std::uint64_t entries = 0;
+  std::optional<ListPlan> lists{};  ///< With these there are no pieces.
 };
 
 struct FreeMemory {

@@ -12,11 +12,13 @@ struct Variant {
 };
 
 /// Between them they take the conformance suite's small tensors down every path of the back end.
-inline constexpr std::array<Variant, 4> kVariants{{
+inline constexpr std::array<Variant, 6> kVariants{{
     {"automatic", {}},
     {"streamed, small blocks", {.mostPieceEntries = 203, .mostResidentPieces = 1, .wordBits = 9}},
     {"register", {.resolution = ConflictResolution::Register}},
     {"hierarchical", {.resolution = ConflictResolution::Hierarchical}},
+    {"sorted copies", {.layout = GpuLayout::Sorted}},
+    {"split", {.layout = GpuLayout::Split}},
 }};
 
 /// The same for the other methods.

@@ -64,6 +64,7 @@ void Workspace<T>::uploadTransform(const Matrix& matrix, std::size_t side, bool 
 
 template <class T>
 FactorUpdate Workspace<T>::finishUpdate(std::size_t mode) {
+  tensor_->factorChanged(mode);
   FactorUpdate update = factors_.fetchSums(mode);
   tensor_->synchronize();
   return update;

@@ -18,10 +18,14 @@ class Workspace final : public CpWorkspace {
 
   MemoryPlan plan() const override { return plan_.summary; }
   void setRank(std::size_t rank) override { factors_.setRank(rank); }
-  void setFactor(std::size_t mode, const Matrix& factor) override { factors_.set(mode, factor); }
+  void setFactor(std::size_t mode, const Matrix& factor) override {
+    tensor_->factorChanged(mode);
+    factors_.set(mode, factor);
+  }
   Matrix factor(std::size_t mode) override { return factors_.get(mode); }
   Matrix gram(std::size_t mode) override { return factors_.gram(mode); }
   void scaleColumns(std::size_t mode, std::span<const double> scales) override {
+    tensor_->factorChanged(mode);
     factors_.scaleColumns(mode, scales);
   }
   Matrix mttkrp(std::size_t mode) override;

@@ -141,10 +141,16 @@ void selfTest(const Backend& candidate, const Backend& trusted) {
   compareBackends(candidate, trusted, tensor, {.rank = 5, .precision = Precision::Float64});
   compareBackends(candidate, trusted, tensor, {.rank = 12, .precision = Precision::Float32});
 
+  const std::vector<BackendVariant> variants = candidate.variants(Kernel::Mttkrp);
+  const TensorPtr small = randomTensor({7, 20, 110}, 1500, Spread::Skewed, 6);
+  for (const BackendVariant& variant : variants)
+    compareBackends(*variant.backend, trusted, small, {.rank = 5});
+
   // Keys of 80 bits, and room for only part of the tensor, so that a GPU streams it.
   const TensorPtr wide = randomTensor(Shape(8, 600), 1000, Spread::Uniform, 2);
   CpSetup setup{.rank = 2};
-  const std::uint64_t whole = candidate.planCp(wide->shape(), wide->entryCount(), setup).bytes;
+  const Backend& single = variants.empty() ? candidate : *variants.front().backend;
+  const std::uint64_t whole = single.planCp(wide->shape(), wide->entryCount(), setup).bytes;
   setup.memoryLimit = whole - std::min<std::uint64_t>(whole, wide->values().size_bytes());
   compareBackends(candidate, trusted, wide, setup);
 

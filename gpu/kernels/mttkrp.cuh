@@ -42,10 +42,12 @@ struct RowSink {
   }
 };
 
-/// products[k] = value · Π over the other modes of their rows, for the entries from `slot`.
+/// products[k] = value · Π over the modes from `firstMode` of their rows, for the entries from
+/// `slot`.
 template <class T>
 __device__ void multiplyRows(const MttkrpArguments<T>& args, const Tile<T>& tile, unsigned slot,
-                             unsigned pack, Pack<T, kPackSize<T>> (&products)[kStep]) {
+                             unsigned pack, Pack<T, kPackSize<T>> (&products)[kStep],
+                             unsigned firstMode = 1) {
   constexpr unsigned kSize = kPackSize<T>;
 #pragma unroll
   for (unsigned k = 0; k < kStep; k += kSize) {
@@ -55,7 +57,7 @@ __device__ void multiplyRows(const MttkrpArguments<T>& args, const Tile<T>& tile
     }
   }
 #pragma unroll 1
-  for (unsigned mode = 1; mode < args.order; ++mode) {
+  for (unsigned mode = firstMode; mode < args.order; ++mode) {
     const auto indices = load<kStep>(tile.indices + mode * kTileEntries + slot);
     const T* columns = args.modes[mode].factor + pack * kSize;
 #pragma unroll
@@ -86,22 +88,32 @@ __device__ void mergeTeams(RowSum<T>& run, unsigned teamWidth) {
   if (!leads) run.row = kNoRow;
 }
 
+/// The slots of a tile that this thread's team sums. A lane that is left over has none.
+struct TeamShare {
+  unsigned begin;
+  unsigned end;
+
+  __device__ TeamShare(unsigned teamWidth, unsigned count) {
+    const unsigned inWarp = threadIdx.x % kWarpSize / teamWidth;
+    const unsigned teamsPerWarp = kWarpSize / teamWidth;
+    const unsigned team = threadIdx.x / kWarpSize * teamsPerWarp + inWarp;
+    const unsigned steps = (count + kStep - 1) / kStep;
+    begin = team * steps / (kWarps * teamsPerWarp) * kStep;
+    end = inWarp < teamsPerWarp ? (team + 1) * steps / (kWarps * teamsPerWarp) * kStep : begin;
+  }
+};
+
 template <class T, bool kHierarchical>
 __device__ void sumTile(const MttkrpArguments<T>& args, const Tile<T>& tile, unsigned count,
                         const RowSink<T, kHierarchical>& sink) {
   const unsigned lane = threadIdx.x % kWarpSize;
-  const unsigned teamsPerWarp = kWarpSize / args.teamWidth;
-  const bool inTeam = lane / args.teamWidth < teamsPerWarp;
-  const unsigned team = threadIdx.x / kWarpSize * teamsPerWarp + lane / args.teamWidth;
-  const unsigned steps = (count + kStep - 1) / kStep;
-  const unsigned begin = team * steps / (kWarps * teamsPerWarp) * kStep;
-  const unsigned end = (team + 1) * steps / (kWarps * teamsPerWarp) * kStep;
+  const TeamShare share(args.teamWidth, count);
   const unsigned packs = (args.rank + kPackSize<T> - 1) / kPackSize<T>;
 
   for (unsigned firstPack = 0; firstPack < packs; firstPack += args.teamWidth) {
     const unsigned pack = firstPack + lane % args.teamWidth;
     RowSum<T> run;
-    for (unsigned slot = begin; inTeam && pack < packs && slot < end; slot += kStep) {
+    for (unsigned slot = share.begin; pack < packs && slot < share.end; slot += kStep) {
       Pack<T, kPackSize<T>> products[kStep];
       multiplyRows(args, tile, slot, pack, products);
       const auto rows = load<kStep>(tile.indices + slot);

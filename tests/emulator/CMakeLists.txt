@@ -3,9 +3,10 @@ find_package(Boost REQUIRED COMPONENTS context CONFIG)
 fibra_layer(emulator
   SOURCES emulator.hpp cuda_device.hpp cuda_host.hpp heap.hpp heap.cpp machine.hpp machine.cpp
           thread_block.hpp thread_block.cpp grid.cpp launch_calls.cpp memory_calls.cpp
-          stream_calls.cpp
+          sort_calls.cpp stream_calls.cpp
   PUBLIC fibra::base
   PRIVATE Boost::context)
+target_include_directories(fibra_emulator PRIVATE include)
 
 # fibra_emulate(TARGET file...): adds CUDA sources to the target, compiled for the emulator.
 function(fibra_emulate target)

@@ -20,6 +20,8 @@ struct Settings {
   Fault fault = Fault::None;
   /// Counting device and pinned allocations from 1, the one that finds no memory. 0 is none.
   std::uint64_t failingAllocation = 0;
+  /// Likewise among `Usage::calls`, the one that is refused.
+  std::uint64_t failingCall = 0;
 };
 
 /// The defaults, changed by the environment. A process starts with them.
@@ -43,6 +45,8 @@ struct Usage {
   /// Copies that were free to run at the same time as a kernel.
   std::uint64_t overlappedUploads = 0;
   std::uint64_t overlappedDownloads = 0;
+  std::uint64_t loadedBytes = 0;  ///< By kernels, of memory that they only read.
+  std::uint64_t calls = 0;  ///< Launches, copies, clearings, and the making of streams and events.
 };
 
 Usage usage();

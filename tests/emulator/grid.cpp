@@ -63,6 +63,7 @@ void checkAlignment(const void* address, std::size_t bytes) {
 void checkGlobalLoad(const void* address, std::size_t bytes) {
   checkAlignment(address, bytes);
   if (!machine().device.holds(address, bytes)) running->fail("a load outside every buffer");
+  machine().usage.loadedBytes += bytes;
 }
 
 void checkGlobalStore(const void* address, std::size_t bytes) {

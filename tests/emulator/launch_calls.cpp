@@ -54,6 +54,7 @@ cudaError_t queueKernel(const cudaLaunchConfig_t& launch, AnyKernel kernel,
                         const std::vector<std::uintptr_t>& words, std::function<void()> thread) {
   Machine& gpu = machine();
   const std::scoped_lock lock(gpu.mutex);
+  if (const cudaError_t status = gpu.countCall(); status != cudaSuccess) return status;
   if (const char* objection = objectionTo(launch, kernel)) {
     return refuse(cudaErrorInvalidValue, objection);
   }

@@ -46,6 +46,11 @@ Usage usage() {
   return gpu.usage;
 }
 
+cudaError_t Machine::countCall() {
+  if (++usage.calls != settings.failingCall) return cudaSuccess;
+  return refuse(cudaErrorInvalidValue, "a failure that was asked for");
+}
+
 cudaError_t refuse(cudaError_t status, std::string reason) {
   latestReason = std::move(reason);
   return status;

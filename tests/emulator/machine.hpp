@@ -28,6 +28,8 @@ struct Machine {
   std::map<AnyKernel, std::size_t> allowedSharedBytes;
   std::string failure;  ///< Of queued work. The next wait reports it, once.
 
+  /// Refuses the call that the settings name.
+  cudaError_t countCall();
   /// Uniform in [0, count).
   unsigned draw(std::size_t count) { return (random.bits() >> 32) * count >> 32; }
 };

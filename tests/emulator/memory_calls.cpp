@@ -62,6 +62,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
                             cudaStream_t stream) {
   Machine& gpu = machine();
   const std::scoped_lock lock(gpu.mutex);
+  if (const cudaError_t status = gpu.countCall(); status != cudaSuccess) return status;
   if (!liesWhereStated(to, bytes, direction != cudaMemcpyDeviceToHost) ||
       !liesWhereStated(from, bytes, direction != cudaMemcpyHostToDevice)) {
     return refuse(cudaErrorInvalidValue, "a copy leaves its buffer or goes the wrong way");
@@ -81,6 +82,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 
 cudaError_t cudaMemsetAsync(void* address, int value, std::size_t bytes, cudaStream_t stream) {
   const std::scoped_lock lock(machine().mutex);
+  if (const cudaError_t status = machine().countCall(); status != cudaSuccess) return status;
   if (!liesWhereStated(address, bytes, true)) {
     return refuse(cudaErrorInvalidValue, "a memset leaves its buffer");
   }

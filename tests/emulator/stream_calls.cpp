@@ -132,6 +132,7 @@ cudaError_t cudaDeviceSynchronize() {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   const std::scoped_lock lock(machine().mutex);
+  if (const cudaError_t status = machine().countCall(); status != cudaSuccess) return status;
   *stream = &streams.emplace_back();
   ++machine().usage.handles;
   return cudaSuccess;
@@ -157,6 +158,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   const std::scoped_lock lock(machine().mutex);
+  if (const cudaError_t status = machine().countCall(); status != cudaSuccess) return status;
   *event = new CUevent_st{.timed = flags != cudaEventDisableTiming};
   ++machine().usage.handles;
   return cudaSuccess;

@@ -1,5 +1,7 @@
 fibra_test(gpu_blco_test SOURCES blco_test.cpp LIBRARIES fibra::gpu_emulated)
 fibra_test(gpu_backend_test SOURCES backend_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
+fibra_test(gpu_lists_test SOURCES lists_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
+fibra_test(gpu_failures_test SOURCES failures_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_methods_test SOURCES methods_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_products_test SOURCES products_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 

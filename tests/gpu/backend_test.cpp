@@ -18,13 +18,16 @@ using testing::totalsOf;
 
 namespace {
 
-MemoryPlan compare(const TensorPtr& tensor, const CpSetup& setup, const GpuOptions& options = {}) {
+constexpr GpuOptions kBlco{.layout = GpuLayout::Blco};
+
+MemoryPlan compare(const TensorPtr& tensor, const CpSetup& setup,
+                   const GpuOptions& options = kBlco) {
   return compareBackends(*openGpuBackend(options), *makeReferenceBackend(), tensor, setup);
 }
 
 /// A workspace with all its factors set. The emulator's counts start after that.
 std::unique_ptr<CpWorkspace> ready(const TensorPtr& tensor, const CpSetup& setup,
-                                   const GpuOptions& options = {}, Trace* trace = nullptr) {
+                                   const GpuOptions& options = kBlco, Trace* trace = nullptr) {
   auto workspace = openGpuBackend(options)->prepareCp(tensor, setup, {.trace = trace});
   for (std::size_t n = 0; n < tensor->order(); ++n) {
     workspace->setFactor(n, randomMatrix(tensor->length(n), setup.rank, n));
@@ -35,7 +38,7 @@ std::unique_ptr<CpWorkspace> ready(const TensorPtr& tensor, const CpSetup& setup
 
 }  // namespace
 
-/// The GPU back end, on the emulator.
+/// The GPU back end with one copy in BLCO, on the emulator.
 class GpuBackendTest : public QObject {
   Q_OBJECT
 
@@ -86,7 +89,7 @@ class GpuBackendTest : public QObject {
   }
 
   void thePlanIsExactlyWhatIsAllocated() {
-    const BackendPtr backend = openGpuBackend();
+    const BackendPtr backend = openGpuBackend(kBlco);
     const TensorPtr wide = randomTensor(Shape(8, 600), 3000, Spread::Uniform, 2);
     for (const TensorPtr& tensor : {tensor_, wide}) {
       for (const Precision precision : {Precision::Float64, Precision::Float32}) {
@@ -153,7 +156,7 @@ class GpuBackendTest : public QObject {
 
   void shortModesAreHierarchicalAndLongOnesAreNot() {
     Trace trace;
-    const auto workspace = ready(tensor_, {.rank = 32}, {}, &trace);
+    const auto workspace = ready(tensor_, {.rank = 32}, kBlco, &trace);
     workspace->mttkrp(1);
     QVERIFY(!totalsOf(trace).contains("MTTKRP (hierarchical)"));
     workspace->mttkrp(2);
@@ -207,7 +210,7 @@ class GpuBackendTest : public QObject {
 
   void anMttkrpsLeastBytesAreTheTensorAndEachFactorOnce() {
     Trace trace;
-    ready(tensor_, {.rank = 4}, {}, &trace)->mttkrp(1);
+    ready(tensor_, {.rank = 4}, kBlco, &trace)->mttkrp(1);
     VERIFY_NEAR(totalsOf(trace)["MTTKRP (hierarchical)"].leastBytes(),
                 16.0 * tensor_->entryCount() + (5 + 201 + 61) * 32, 256);
   }

@@ -348,7 +348,7 @@ class GpuProductsTest : public QObject {
     const Matrix a(9, 9);
     QVERIFY(traceOfDense(*tiled->multiplier(), a, false, a).contains("Dense product"));
     QVERIFY(traceOfDense(gpu_, a, false, a).contains("TSM2L"));
-    QCOMPARE(backend_->variants(Kernel::Mttkrp).size(), 2U);
+    QCOMPARE(backend_->variants(Kernel::Mttkrp).size(), 4U);
     QVERIFY(backend_->variants(Kernel::Spgemm).empty());
   }
 

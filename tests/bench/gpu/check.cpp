@@ -1,6 +1,7 @@
 #include "fibra/gpu_check/check.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "fibra/base/format.hpp"
 #include "fibra/compute/self_test.hpp"
@@ -137,12 +138,23 @@ class Check : public Report {
 
   void timeKernels(const std::string& name, const TensorPtr& tensor) {
     std::vector<Contender> contenders{{"Fibra", gpu_}};
+    // These rows show whether the cost model chose well.
+    const auto planOf = [&](const Backend& backend) {
+      return backend.planCp(tensor->shape(), tensor->entryCount(), {.rank = kRank});
+    };
+    std::set layouts{planOf(*gpu_).layout};
+    for (const auto& [kernel, layout] : {std::pair{"one copy", GpuLayout::Blco},
+                                         {"sorted copies", GpuLayout::Sorted},
+                                         {"split", GpuLayout::Split}}) {
+      const BackendPtr backend = openGpuBackend({.layout = layout});
+      if (layouts.insert(planOf(*backend).layout).second) contenders.push_back({kernel, backend});
+    }
     // With a short mode, this row shows whether the hierarchical path was the right choice.
     if (std::ranges::min(tensor->shape()) <= kRowCacheBytes / (kRank * sizeof(double))) {
       contenders.push_back(
           {"register only", openGpuBackend({.resolution = ConflictResolution::Register})});
     }
-    if (!gpu_->planCp(tensor->shape(), tensor->entryCount(), {.rank = kRank}).streamed) {
+    if (!planOf(*gpu_).streamed) {
       contenders.push_back({"published BLCO", openBaseline(Baseline::PublishedBlco)});
       contenders.push_back({"plain atomic", openBaseline(Baseline::PlainAtomic)});
     }

@@ -1,0 +1,37 @@
+#include "fibra/gpu/kernels/row_list.cuh"
+#include "fibra/gpu/launchers.hpp"
+#include "fibra/gpu/lists/launchers.hpp"
+#include "fibra/gpu/runtime/launch.cuh"
+
+namespace fibra::gpu {
+
+template <class T>
+void launchRowList(Stream& stream, TraceEvent event, ListArguments<T> arguments) {
+  arguments.sums.order = arguments.list.width + 1;
+  arguments.sums.teamWidth = teamWidthFor<T>(arguments.sums.rank);
+  launch(stream, std::move(event),
+         {.blocks = divideUp(arguments.list.items, kTileEntries),
+          .sharedBytes = tileBytes(arguments.sums.order, sizeof(T))},
+         rowListKernel<T>, arguments);
+}
+
+void launchTupleKeys(Stream& stream, const TupleKey& key, std::uint32_t* order, bool restart,
+                     std::uint32_t* keys) {
+  launch(stream,
+         {.name = "Sort tensor: keys", .bytes = std::uint64_t{4} * key.entries * (key.modes + 2)},
+         {.blocks = divideUp(key.entries, kThreads)}, tupleKeyKernel, key, order, restart, keys);
+}
+
+template <class T>
+void launchReorder(Stream& stream, const T* from, const std::uint32_t* order, unsigned count,
+                   T* to) {
+  launch(stream, {.name = "Sort tensor: values", .bytes = count * (4 + 2 * sizeof(T))},
+         {.blocks = divideUp(count, kThreads)}, reorderKernel<T>, from, order, count, to);
+}
+
+template void launchRowList(Stream&, TraceEvent, ListArguments<float>);
+template void launchRowList(Stream&, TraceEvent, ListArguments<double>);
+template void launchReorder(Stream&, const float*, const std::uint32_t*, unsigned, float*);
+template void launchReorder(Stream&, const double*, const std::uint32_t*, unsigned, double*);
+
+}  // namespace fibra::gpu

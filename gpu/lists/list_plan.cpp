@@ -1,0 +1,109 @@
+#include "fibra/gpu/lists/list_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/gpu/kernels/arguments.hpp"
+#include "fibra/gpu/runtime/memory.hpp"
+#include "fibra/gpu/runtime/sort.hpp"
+
+namespace fibra::gpu {
+namespace {
+
+constexpr std::uint64_t kMostItems = (std::uint64_t{1} << 31) - 1;
+constexpr std::uint64_t kFewTuples = 4096;
+
+/// The share of `draws` that are distinct, among so many equally likely `places`.
+double distinctShare(double places, double draws) {
+  return -std::expm1(-draws / places) * places / draws;
+}
+
+/// Its items are read, each gathers `rows`, and the output is cleared and written.
+void addList(ListPlan& plan, const ListSizes& sizes, std::uint64_t items, std::uint64_t width,
+             std::uint64_t valueBytes, double rows, std::uint64_t outputRows) {
+  plan.listBytes += allocatedBytes(items * 4 * (width + 1)) + allocatedBytes(items * valueBytes);
+  plan.cost += items * (4 * (width + 1) + valueBytes + rows * sizes.rowBytes) +
+               2.0 * outputRows * sizes.rowBytes;
+}
+
+void addCopy(ListPlan& plan, const ListSizes& sizes, CopyKeys keys) {
+  const std::uint64_t rows = keys[0].tuples(sizes.shape);
+  const double fibres = static_cast<double>(rows) * keys[1].tuples(sizes.shape);
+  const std::uint64_t width = keys.size() - 1;
+  addList(plan, sizes, sizes.entries, width, sizes.valueBytes,
+          width - 1 + distinctShare(fibres, sizes.entries), rows);
+  plan.copies.push_back(std::move(keys));
+}
+
+/// The shortest other mode makes the longest fibres.
+ListPlan sortedCopies(const ListSizes& sizes) {
+  ListPlan plan{.copies = {}, .description = "a sorted copy for each mode"};
+  for (unsigned mode = 0; mode < sizes.shape.size(); ++mode) {
+    CopyKeys keys;
+    for (unsigned n = 0; n < sizes.shape.size(); ++n) keys.push_back({n});
+    std::ranges::stable_sort(keys, {}, [&](ModeRun run) {
+      return std::pair(run.first != mode, sizes.shape[run.first]);
+    });
+    addCopy(plan, sizes, keys);
+  }
+  return plan;
+}
+
+ListPlan splitBetween(const ListSizes& sizes, ModeRun left, ModeRun right) {
+  ListPlan plan{
+      .copies = {}, .split = true, .description = formatted("split after mode {}", left.count)};
+  for (const auto& [side, other] : {std::pair(left, right), std::pair(right, left)}) {
+    const std::uint64_t tuples = side.tuples(sizes.shape);
+    addCopy(plan, sizes, {side, other});
+    plan.listBytes += allocatedBytes(tuples * sizes.rowBytes);
+    addList(plan, sizes, tuples, side.count, 0, side.count, tuples);
+    for (unsigned k = 0; k < side.count; ++k)
+      addList(plan, sizes, tuples, side.count, 0, side.count, sizes.shape[side.first + k]);
+  }
+  return plan;
+}
+
+}  // namespace
+
+std::uint64_t ModeRun::tuples(const Shape& shape) const {
+  std::uint64_t product = 1;
+  for (unsigned k = 0; k < count; ++k)
+    product = std::min(product * shape[first + k], std::uint64_t{1} << 32);
+  return product;
+}
+
+std::vector<ListPlan> listPlans(const ListSizes& sizes) {
+  if (sizes.entries == 0 || sizes.entries > kMostItems) return {};
+  const auto order = static_cast<unsigned>(sizes.shape.size());
+  std::vector plans{sortedCopies(sizes)};
+  for (unsigned point = 1; point < order; ++point) {
+    const ModeRun left{0, point};
+    const ModeRun right{point, order - point};
+    if (std::max(left.tuples(sizes.shape), right.tuples(sizes.shape)) <=
+        std::max(sizes.entries, kFewTuples))
+      plans.push_back(splitBetween(sizes, left, right));
+  }
+  // The tensor as it is, two arrays each of keys and of places, and the sort's own.
+  const std::uint64_t sortingBytes =
+      allocatedBytes(sizes.entries * 4 * order) + allocatedBytes(sizes.entries * sizes.valueBytes) +
+      allocatedBytes(sizes.entries * 4 * 4) + allocatedBytes(sortingSpace(sizes.entries));
+  for (ListPlan& plan : plans) plan.sortingBytes = sortingBytes;
+  return plans;
+}
+
+double blcoCost(const ListSizes& sizes) {
+  const auto order = static_cast<double>(sizes.shape.size());
+  const double entries = sizes.entries;
+  // A tile is about a cube. Each of its distinct rows is read and written by atomics.
+  const double side = std::pow(std::min(1.0, kTileEntries / entries), 1 / order);
+  double cost = 0;
+  for (const Index length : sizes.shape) {
+    const double rows = order - 1 + 2 * distinctShare(std::max(1.0, side * length), kTileEntries);
+    cost +=
+        entries * (8 + sizes.valueBytes + rows * sizes.rowBytes) + 1.0 * length * sizes.rowBytes;
+  }
+  return cost;
+}
+
+}  // namespace fibra::gpu

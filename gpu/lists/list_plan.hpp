@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "fibra/tensor/mode.hpp"
+
+namespace fibra::gpu {
+
+/// Neighbouring modes. Their tuples are all combinations of their indices, whether they occur or
+/// not.
+struct ModeRun {
+  unsigned first = 0;
+  unsigned count = 1;
+
+  bool holds(unsigned mode) const { return mode - first < count; }
+  /// At most 2³².
+  std::uint64_t tuples(const Shape& shape) const;
+};
+
+/// The runs that index one sorted copy of the entries: its rows, its fibres, and its other tables.
+using CopyKeys = std::vector<ModeRun>;
+
+/// A tensor as lists that are sorted by their output rows.
+struct ListPlan {
+  /// One for each mode. Or, if it is split, one for each side, which gathers from the other.
+  std::vector<CopyKeys> copies;
+  bool split = false;
+  std::uint64_t listBytes = 0;     ///< All lists, and the sides' tables.
+  std::uint64_t sortingBytes = 0;  ///< Only while they are built.
+  double cost = 0;                 ///< The bytes that a sweep over all modes asks for.
+  std::string description;
+};
+
+struct ListSizes {
+  const Shape& shape;
+  std::uint64_t entries;
+  std::uint64_t valueBytes;
+  std::uint64_t rowBytes;
+};
+
+/// Sorted copies, and each split that has few tuples. None for 2³¹ entries or more.
+std::vector<ListPlan> listPlans(const ListSizes& sizes);
+
+/// In the measure of `ListPlan::cost`.
+double blcoCost(const ListSizes& sizes);
+
+}  // namespace fibra::gpu
