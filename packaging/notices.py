@@ -23,8 +23,8 @@ INTRODUCTION = """\
 Fibra comes with the software below, as built by conda-forge. Each part is under its own licence.
 Where a part offers the GPL or another licence, Fibra takes the other.
 
-Qt and the other parts under the LGPL are shared libraries, which you may replace. Each part's
-source is on its web page, and the recipe that built it is conda-forge's feedstock of that name.
+Qt and the other parts under the LGPL are shared libraries, which you may replace. Beside each
+part stands the recipe that built it, which names its source and holds any patches.
 Portions of this software are copyright The FreeType Project. It is based in part on the work of
 the Independent JPEG Group.
 """
@@ -38,11 +38,11 @@ class Package:
     files: tuple[Path, ...]
     info: Path  # In conda's cache, which alone has the licence texts of most packages.
 
-    def home(self) -> str:
+    def recipe(self) -> str:
         about = self.info / "about.json"
         if not about.exists():
             sys.exit(f"{about} is gone from conda's cache. Remove the environment, and run again.")
-        return str(json.loads(about.read_bytes()).get("home", ""))
+        return str(json.loads(about.read_bytes()).get("extra", {}).get("remote_url") or self.name)
 
     def texts(self) -> list[str]:
         installed = [file for file in self.files if "/share/licenses/" in file.as_posix()]
@@ -94,10 +94,8 @@ def owners_of(files: list[Path], packages: list[Package]) -> set[Package]:
 
 def texts_for(package: Package, packages: list[Package]) -> list[str]:
     """Of the packages that one recipe makes, some carry the texts for all."""
-    home = package.home()
-    twins = (
-        other for other in packages if other.version == package.version and other.home() == home
-    )
+    same_version = (other for other in packages if other.version == package.version)
+    twins = (other for other in same_version if other.recipe() == package.recipe())
     texts = package.texts() or [text for twin in twins for text in twin.texts()]
     if not texts:
         sys.exit(f"The licence text of {package.name} was not found.")
@@ -117,7 +115,7 @@ def notices(bundled: set[Package], packages: list[Package]) -> str:
     for package in sorted(bundled, key=lambda package: package.name):
         if not package.licence or is_gpl_only(package.licence):
             sys.exit(f"{package.name} cannot be bundled under the licence '{package.licence}'.")
-        lines.append(f"{package.name} {package.version}: {package.licence}, {package.home()}")
+        lines.append(f"{package.name} {package.version}: {package.licence}, {package.recipe()}")
         for text in dict.fromkeys(texts_for(package, packages)):
             names_by_text.setdefault(text, []).append(package.name)
     if any("GPL-3" in package.licence for package in bundled):

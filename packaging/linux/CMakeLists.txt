@@ -14,10 +14,6 @@ set(programs fibra fibra-cli)
 if(TARGET fibra-mpi)
   list(APPEND programs fibra-mpi)
 endif()
-set_target_properties(${programs} PROPERTIES
-  INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS ${programs} fibra_arrow
-        RUNTIME DESTINATION ${private}/bin LIBRARY DESTINATION ${private}/lib)
 
 # install_link(TO NAME): a symbolic link, at a path below the prefix.
 function(install_link to name)
@@ -27,8 +23,8 @@ function(install_link to name)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/links/${name}" DESTINATION ${folder})
 endfunction()
 
-# Libraries from the system stay where they are.
 if(FIBRA_ENVIRONMENT)
+  # Not install(TARGETS), which leaves the current folder on the run path of the built programs.
   configure_file(bundle.cmake.in bundle.cmake @ONLY)
   install(SCRIPT "${CMAKE_CURRENT_BINARY_DIR}/bundle.cmake")
   install(FILES qt.conf DESTINATION ${private}/bin)
@@ -37,6 +33,11 @@ if(FIBRA_ENVIRONMENT)
     install(PROGRAMS fibra-mpirun DESTINATION ${private}/bin)
     list(APPEND programs fibra-mpirun)
   endif()
+else()
+  set_target_properties(${programs} PROPERTIES
+    INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${programs} fibra_arrow
+          RUNTIME DESTINATION ${private}/bin LIBRARY DESTINATION ${private}/lib)
 endif()
 foreach(program IN LISTS programs)
   install_link(../${private}/bin/${program} bin/${program})

@@ -17,10 +17,10 @@ class BundlingTest(unittest.TestCase):
         (self.folder / "conda-meta").mkdir()
         self.install("tool", "GPL-3.0-only", GPL)
 
-    def install(self, name: str, licence: str, text: str, home: str = "") -> None:
+    def install(self, name: str, licence: str, text: str, recipe: str = "") -> None:
         info = self.folder / name / "info"
         (info / "licenses").mkdir(parents=True, exist_ok=True)
-        (info / "about.json").write_text(json.dumps({"home": home or name}))
+        (info / "about.json").write_text(json.dumps({"extra": {"remote_url": recipe}}))
         if text:
             (info / "licenses/COPYING").write_text(text)
         record = {"name": name, "version": "1", "license": licence, "files": [f"lib/{name}.so"]}
@@ -54,9 +54,9 @@ class BundlingTest(unittest.TestCase):
         self.assertNotIn("tool", self.notices_for("part"))
 
     def test_a_missing_text_comes_from_a_twin_or_is_an_error(self) -> None:
-        self.install("part", "MIT", "", home="shared")
+        self.install("part", "MIT", "", recipe="shared")
         self.assertIn("was not found", self.notices_for("part"))
-        self.install("twin", "MIT", "Their terms.", home="shared")
+        self.install("twin", "MIT", "Their terms.", recipe="shared")
         self.assertIn("Their terms.", self.notices_for("part"))
 
     def test_a_file_without_an_owner_is_refused(self) -> None:

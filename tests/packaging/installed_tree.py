@@ -1,5 +1,6 @@
 """The quick form of clean_root.py: installs a build, and uses it with the environment hidden."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -14,10 +15,17 @@ SKIPPED = 77
 TOOLS = ("Xvfb", "xdotool", "desktop-file-validate", "appstreamcli", "man", "unshare")
 
 
+def missing_libraries() -> list[str]:
+    table = Path(__file__).resolve().parents[2] / "packaging/linux/system-libraries.txt"
+    rows = (line.split() for line in table.read_text().splitlines()[1:])
+    known = output_of("/sbin/ldconfig", "--print-cache")
+    return [package for package, name in rows if not re.search(rf"\s{name}[.]so", known)]
+
+
 def main(build: str, environment: str) -> int:
     hide = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
     enter = ["unshare", "--map-root-user", "--mount", "sh", "-c", hide, build, environment]
-    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
+    if missing := [tool for tool in TOOLS if not shutil.which(tool)] + missing_libraries():
         print("Skipped: there is no", ", ".join(missing))
         return SKIPPED
     if subprocess.run([*enter, "true"]).returncode != 0:

@@ -58,6 +58,7 @@ def use_command_line(user: User) -> None:
     table = "when,café\n2024-01-01T12:00:00Z,a\n2024-01-02T03:00:00Z,a\n"
     user.outside("table.csv").write_bytes(table.encode("cp1252"))
     flags = ["--mode", "when:day", "--mode", "café", "--timezone", "America/New_York", "--json"]
+    flags += ["--encoding", "windows-1252"]
     imported = json.loads(user.run("fibra-cli", "import", "table.csv", *flags))
     assert (imported["shape"], imported["sum"]) == ([1, 1], 2), imported
 
