@@ -14,11 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kSiblingStart = ".fibra-";
+constexpr std::string_view kSiblingEnd = ".partial";
+
 /// A new empty file, removed again unless it has been renamed.
 class Sibling {
  public:
   explicit Sibling(const fs::path& target)
-      : path_(target.parent_path() / formatted(".fibra-{:08x}.partial", std::random_device()())) {
+      : path_(target.parent_path() /
+              formatted("{}{:08x}{}", kSiblingStart, std::random_device()(), kSiblingEnd)) {
     std::FILE* file = std::fopen(path_.string().c_str(), "wbx");
     if (file == nullptr) throw std::system_error(errno, std::generic_category());
     std::fclose(file);
@@ -35,6 +39,23 @@ class Sibling {
  private:
   fs::path path_;
 };
+
+/// Those of programs that were killed. One that is being written has changed within the last day.
+void removeAbandonedSiblings(const fs::path& folder) {
+  const auto aDayAgo = fs::file_time_type::clock::now() - std::chrono::hours(24);
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
+       entry.increment(failure)) {
+    const std::string name = entry->path().filename().string();
+    const bool isSibling = name.starts_with(kSiblingStart) &&
+                           name.size() == kSiblingStart.size() + 8 + kSiblingEnd.size() &&
+                           name.ends_with(kSiblingEnd) &&
+                           name.find_first_not_of("0123456789abcdef", kSiblingStart.size()) ==
+                               kSiblingStart.size() + 8;
+    if (std::error_code gone; isSibling && entry->last_write_time(gone) < aDayAgo && !gone)
+      fs::remove(entry->path(), gone);
+  }
+}
 
 /// Calls `use` with the file behind `path`, for a link stays a link, and with a new sibling of it.
 void withSibling(const fs::path& path,
@@ -63,6 +84,7 @@ void withSibling(const fs::path& path,
 void replaceFile(const fs::path& path, const std::function<void(const fs::path&)>& write,
                  const std::function<void()>& confirm) {
   withSibling(path, [&](const fs::path& target, const fs::path& sibling) {
+    removeAbandonedSiblings(target.parent_path());
     write(sibling);
     syncToDisk(sibling);
     const FolderLock lock(target.parent_path());

@@ -89,7 +89,9 @@ h5::DataSet create(h5::File& file, const std::string& name, const Sizes& sizes,
   chunk[0] = chunkRows(sizes, type.getSize());
   h5::DataSetCreateProps creation;
   creation.add(h5::Chunking(chunk));
-  if (type.isFixedLenStr()) creation.add(h5::Deflate(1));  // Most of a short label is padding.
+  // Most of a short label is padding. Numbers are only framed, at level 0: a chunk that a disk has
+  // zeroed passes Fletcher32, whose sum of zeros is zero, but is no deflate stream.
+  creation.add(h5::Deflate(type.isFixedLenStr() ? 1 : 0));
   creation.add(Fletcher32());
   Sizes limits = sizes;
   limits[0] = std::max<std::size_t>(sizes[0], 1);

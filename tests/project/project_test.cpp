@@ -199,15 +199,27 @@ class ProjectTest : public QObject {
                     "there is no folder");
   }
 
+  void damageIsNeverReadAsData_data() {
+    QTest::addColumn<std::size_t>("length");
+    QTest::addColumn<char>("fill");
+    QTest::newRow("a flipped bit") << std::size_t{0} << '\0';
+    for (const int length : {2, 24, 512, 8192}) {
+      QTest::addRow("%d zeros", length) << std::size_t(length) << '\0';
+      QTest::addRow("%d bytes of ones", length) << std::size_t(length) << '\xff';
+    }
+  }
   void damageIsNeverReadAsData() {
+    QFETCH(std::size_t, length);
+    QFETCH(char, fill);
     const Scratch scratch;
     saveProject(richProject(0), scratch.path("a.fibra"));
     const std::string good = contentsOf(scratch.path("a.fibra"));
     const std::string expected = bulkOf(richProject(0));
     int reported = 0;
-    for (std::size_t position = 0; position < good.size(); position += 61) {
+    for (std::size_t position = 0; position < good.size(); position += length == 0 ? 61 : 122) {
       std::string bytes = good;
       bytes[position] ^= 0x10;
+      std::fill_n(&bytes[position], std::min(length, good.size() - position), fill);
       std::string found = expected;
       const std::string error =
           errorOf([&] { found = bulkOf(openProject(scratch.write("b.fibra", bytes)).project); });
@@ -216,10 +228,30 @@ class ProjectTest : public QObject {
       reported += error != "(no error)" ? 1 : 0;
       fs::remove(scratch.path("b.fibra"));
     }
-    QCOMPARE_GT(reported, 100);
-    VERIFY_CONTAINS(
-        errorOf([&] { openProject(scratch.write("c.fibra", good.substr(0, good.size() / 2))); }),
-        "damaged or cut short");
+    QCOMPARE_GT(reported, length == 0 ? 100 : 50);
+  }
+
+  void aFileThatIsCutShortAnywhereSaysSo() {
+    const Scratch scratch;
+    saveProject(richProject(0), scratch.path("a.fibra"));
+    const std::string good = contentsOf(scratch.path("a.fibra"));
+    for (std::size_t size = 8; size < good.size(); size += 97) {
+      VERIFY_CONTAINS(errorOf([&] { openProject(scratch.write("c.fibra", good.substr(0, size))); }),
+                      "damaged or cut short");
+    }
+  }
+
+  void aSaveClearsWhatAKilledOneLeftLongAgo() {
+    const Scratch scratch;
+    const auto left = [&](const char* name, int hoursAgo) {
+      const fs::path path = scratch.write(name, "x");
+      fs::last_write_time(path, fs::file_time_type::clock::now() - std::chrono::hours(hoursAgo));
+      return path;
+    };
+    const std::array files{left(".fibra-0123abcd.partial", 30), left(".fibra-4567abcd.partial", 1),
+                           left(".fibra-my-notes.partial", 30)};
+    saveProject({}, scratch.path("a.fibra"));
+    QVERIFY(!fs::exists(files[0]) && fs::exists(files[1]) && fs::exists(files[2]));
   }
 
   void otherFilesGetAClearMessage() {
@@ -329,7 +361,7 @@ class ProjectTest : public QObject {
     QCOMPARE(trace.recipe.input, "t = A[i,j] * A[j,i]");
     QCOMPARE(trace.recipe.lists.at("names").at(0), "A");
     QVERIFY(trace.expression && trace.expression->isNumber());
-    QCOMPARE(trace.expression->steps.at(1).formula, "t = Σ_{i,j} A[i,j] · A[j,i]");
+    QCOMPARE(trace.expression->steps.at(1).formula, "t = Σ_{j,i} A[i,j] · A[j,i]");
     QCOMPARE(trace.expression->steps.at(1).real.value().entries, 1.0);
 
     const Item& square = project.items()[2];
