@@ -59,6 +59,8 @@ std::uint64_t roomInControlGroups() {
 
 std::string version() { return FIBRA_VERSION; }
 
+std::filesystem::path programPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
 Recycler::Recycler() : enclosing_(std::exchange(recycler, this)) {}
 
 Recycler::~Recycler() {

@@ -10,6 +10,9 @@ namespace fibra {
 /// Fibra's version, such as "0.1.0".
 std::string version();
 
+/// This program's own file, with links followed.
+std::filesystem::path programPath();
+
 /// Bytes of main memory that can be taken without swapping or passing a cgroup v2 limit.
 std::uint64_t availableMemory();
 
