@@ -1,3 +1,5 @@
+include("${CMAKE_CURRENT_LIST_DIR}/systems.cmake")
+
 # fibra_warnings(TARGET): the warnings that all of Fibra's own code is compiled with.
 function(fibra_warnings target)
   if(MSVC)
@@ -40,6 +42,7 @@ function(fibra_program name)
   add_executable(${name} ${program_SOURCES})
   target_link_libraries(${name} PRIVATE ${program_LIBRARIES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  fibra_fit_to_system(${name})
   fibra_warnings(${name})
 endfunction()
 

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "fibra/base/platform/platform.hpp"
 #include "fibra/cli/commands.hpp"
 #include "fibra/devices/program_devices.hpp"
 #include "fibra/operations/import_operation.hpp"
@@ -31,6 +32,7 @@ std::string flagsFor(const NeedsChoice& question) {
 }  // namespace
 
 int runProgram(int argc, char** argv, const std::function<Launch(Request&)>& adapt) {
+  platform::prepareStandardStreams();
   try {
     if (auto request = parseCommandLine(argc, argv)) {
       const Launch launch = adapt ? adapt(*request) : Launch();

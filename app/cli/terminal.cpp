@@ -1,13 +1,12 @@
 #include "fibra/cli/terminal.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <condition_variable>
 #include <csignal>
 #include <iostream>
 
 #include "fibra/base/format.hpp"
+#include "fibra/base/platform/platform.hpp"
 
 namespace fibra::cli {
 namespace {
@@ -24,7 +23,7 @@ extern "C" void onInterrupt(int signal) {
 
 }  // namespace
 
-Terminal::Terminal() : interactive_(isatty(STDERR_FILENO) != 0) {
+Terminal::Terminal() : interactive_(platform::errorsGoToTerminal()) {
   std::signal(SIGINT, onInterrupt);
   watcher_ = std::jthread([this](const std::stop_token& done) {
     std::mutex mutex;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "fibra/base/system.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/gpu/gpu_backend.hpp"
 
@@ -10,8 +11,7 @@ namespace {
 
 /// Beside this program. One with the emulator as its GPU has a twin with the emulator.
 std::string mpiProgram() {
-  std::error_code unknown;
-  const std::filesystem::path own = std::filesystem::read_symlink("/proc/self/exe", unknown);
+  const std::filesystem::path own = programPath();
   const bool emulated = own.filename().string().ends_with("-emulated");
   return (own.parent_path() / (emulated ? "fibra-mpi-emulated" : "fibra-mpi")).string();
 }

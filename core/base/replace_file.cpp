@@ -7,6 +7,7 @@
 
 #include "fibra/base/error.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/platform/platform.hpp"
 #include "fibra/base/system.hpp"
 
 namespace fibra {
@@ -67,7 +68,7 @@ void replaceFile(const fs::path& path, const std::function<void(const fs::path&)
     syncToDisk(sibling);
     const FolderLock lock(target.parent_path());
     if (confirm) confirm();
-    fs::rename(sibling, target);
+    platform::renameOver(sibling, target);
     syncToDisk(target.parent_path());
   });
 }

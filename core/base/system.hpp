@@ -13,7 +13,8 @@ std::string version();
 /// This program's own file, with links followed.
 std::filesystem::path programPath();
 
-/// Bytes of main memory that can be taken without swapping or passing a cgroup v2 limit.
+/// Bytes of main memory that can be taken without swapping or passing a limit on the process: that of
+/// a cgroup v2 on Linux, and on Windows what can still be committed.
 std::uint64_t availableMemory();
 
 /// Bytes of main memory that this process holds.
@@ -32,7 +33,7 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
 
  private:
-  int descriptor_;
+  std::intptr_t handle_;
 };
 
 }  // namespace fibra

@@ -194,6 +194,7 @@ Kernels<T> kernelTable() {
 Kernels<double> doubleKernels() { return kernelTable<double>(); }
 Kernels<float> floatKernels() { return kernelTable<float>(); }
 const char* targetName() {
+  if (HWY_TARGET == HWY_NEON_WITHOUT_AES) return "NEON";
   return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
 }
 

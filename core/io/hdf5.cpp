@@ -3,12 +3,14 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
 #include <mutex>
 #include <system_error>
 
+#include "fibra/io/hdf5_held_file.hpp"
 #include "fibra/io/hdf5_lock.hpp"
 
 namespace fibra::io {
@@ -18,6 +20,11 @@ namespace h5 = HighFive;
 using Sizes = Hdf5File::Sizes;
 
 constexpr std::size_t kChunkBytes = 1 << 20;
+#ifdef EDQUOT
+constexpr std::array kFaultsOfTheDisk{ENOSPC, EDQUOT, EFBIG, EIO};
+#else
+constexpr std::array kFaultsOfTheDisk{ENOSPC, EFBIG, EIO};
+#endif
 
 class Hdf5Lock {
  public:
@@ -47,7 +54,7 @@ auto locked(Action action) {
   try {
     return action();
   } catch (const h5::Exception& error) {
-    for (const int cause : {ENOSPC, EDQUOT, EFBIG, EIO}) {
+    for (const int cause : kFaultsOfTheDisk) {
       if (errno == cause) throw std::system_error(cause, std::generic_category());
     }
     throw Hdf5Error(error.what());
@@ -188,8 +195,11 @@ Hdf5File::Hdf5File(const std::filesystem::path& path, Access access) : path_(pat
   locked([&] {
     h5::FileAccessProps properties;
     properties.add(NoFileLocking());
-    if (access == Access::Create)
+    if (access == Access::Create) {
       properties.add(h5::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
+    } else {
+      check(readAsHeldFile(properties.getId()), "no file driver");
+    }
     file_ = std::make_unique<h5::File>(
         path.string(), access == Access::Create ? h5::File::Truncate : h5::File::ReadOnly,
         properties);

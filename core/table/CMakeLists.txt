@@ -10,7 +10,8 @@ find_package(utf8proc REQUIRED)
 
 add_library(fibra_arrow MODULE arrow/module.cpp)
 target_link_libraries(fibra_arrow PRIVATE Arrow::arrow_shared Parquet::parquet_shared)
-set_target_properties(fibra_arrow PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set_target_properties(fibra_arrow PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/$<IF:$<PLATFORM_ID:Windows>,bin,lib>")
 fibra_warnings(fibra_arrow)
 
 fibra_layer(table
@@ -23,10 +24,19 @@ fibra_layer(table
           row_filter.hpp row_filter.cpp row_search.hpp row_search.cpp settle.hpp settle.cpp
           source.hpp source.cpp spec.hpp spec.cpp stream.hpp stream.cpp
           tally.hpp tally.cpp time_words.hpp time_words.cpp time_zone.hpp time_zone.cpp times.cpp
+          zone_rules.hpp
   PUBLIC fibra::io_text
-  PRIVATE FastFloat::fast_float Iconv::Iconv TBB::tbb utf8proc::utf8proc ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE FastFloat::fast_float Iconv::Iconv TBB::tbb utf8proc::utf8proc ZLIB::ZLIB)
+if(APPLE)
+  find_package(absl REQUIRED)
+  target_sources(fibra_table PRIVATE zone_rules_abseil.cpp)
+  target_link_libraries(fibra_table PRIVATE absl::time)
+else()
+  target_sources(fibra_table PRIVATE zone_rules_standard.cpp)
+endif()
 
 # A program finds the module through its run path, to which CMake adds each link directory.
+# On Windows it lies beside the program.
 add_dependencies(fibra_table fibra_arrow)
 target_link_directories(fibra_table INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/lib>")
 set_property(SOURCE arrow/load.cpp PROPERTY COMPILE_DEFINITIONS

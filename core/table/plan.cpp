@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/platform/platform.hpp"
 #include "fibra/io/read.hpp"
 #include "fibra/table/cell_text.hpp"
 
@@ -63,9 +64,8 @@ Plan::File bind(const fs::path& path, const Spec& spec) {
 }  // namespace
 
 TableFile stampOf(const fs::path& path) {
-  const auto modified = std::chrono::file_clock::to_sys(fs::last_write_time(path));
   return {fs::absolute(path).lexically_normal().string(), fs::file_size(path),
-          std::chrono::nanoseconds(modified.time_since_epoch()).count()};
+          platform::modifiedAt(path).count()};
 }
 
 Plan::Plan(Spec asked) : spec(std::move(asked)), zone(spec.timeZone) {

@@ -10,16 +10,6 @@
 
 namespace fibra::table {
 
-std::vector<std::string> timeZoneNames() {
-  const std::chrono::tzdb& database = std::chrono::get_tzdb();
-  std::vector<std::string> names;
-  names.reserve(database.zones.size() + database.links.size());
-  for (const auto& zone : database.zones) names.emplace_back(zone.name());
-  for (const auto& link : database.links) names.emplace_back(link.name());
-  std::ranges::sort(names);
-  return names;
-}
-
 TimeZone::TimeZone(const std::string& name) : name_(name) {
   std::string wanted = lowerCase(name);
   if (wanted == "utc") {
@@ -38,7 +28,7 @@ TimeZone::TimeZone(const std::string& name) : name_(name) {
     if (lowerCase(known).ends_with('/' + wanted)) hint = formatted("Do you mean {}?", known);
     if (lowerCase(known) != wanted) continue;
     name_ = known;
-    zone_ = std::chrono::locate_zone(known);
+    zone_ = rulesOfZone(known);
     return;
   }
   throw Error(formatted("There is no time zone \"{}\". {}", name, hint));
@@ -46,11 +36,10 @@ TimeZone::TimeZone(const std::string& name) : name_(name) {
 
 double TimeZone::local(double utc) {
   if (zone_ != nullptr && (utc < from_ || utc >= until_)) {
-    const std::chrono::sys_info info = zone_->get_info(
-        std::chrono::sys_seconds(std::chrono::seconds(static_cast<std::int64_t>(utc))));
-    offset_ = static_cast<double>(info.offset.count());
-    from_ = static_cast<double>(info.begin.time_since_epoch().count());
-    until_ = static_cast<double>(info.end.time_since_epoch().count());
+    const ZoneOffset found = zone_(static_cast<std::int64_t>(utc));
+    offset_ = found.seconds;
+    from_ = found.from;
+    until_ = found.until;
   }
   return utc + offset_;
 }

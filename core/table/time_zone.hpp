@@ -1,7 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <string>
+
+#include "fibra/table/zone_rules.hpp"
 
 namespace fibra::table {
 
@@ -17,7 +18,7 @@ class TimeZone {
 
  private:
   std::string name_;
-  const std::chrono::time_zone* zone_ = nullptr;
+  ZoneRules zone_;
   /// The offset, and from when until when it holds.
   double offset_ = 0;
   double from_ = 0;

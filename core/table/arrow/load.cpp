@@ -1,23 +1,22 @@
-#include <dlfcn.h>
-
 #include <future>
 #include <thread>
 
 #include "fibra/base/error.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/platform/platform.hpp"
 #include "fibra/table/arrow/module.hpp"
 
 namespace fibra::table {
 namespace {
 
 const ArrowModule* load() {
-  void* library = dlopen(FIBRA_ARROW_MODULE, RTLD_LAZY | RTLD_LOCAL);
-  void* entry = library != nullptr ? dlsym(library, "fibraArrowModule") : nullptr;
-  if (entry == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread.
-    throw Error(formatted("Tables cannot be read, as a part of Fibra is missing: {}", dlerror()));
+  try {
+    void* entry = platform::Module(FIBRA_ARROW_MODULE).address("fibraArrowModule");
+    return reinterpret_cast<const ArrowModule* (*)()>(entry)();
+  } catch (const Error& error) {
+    throw Error(
+        formatted("Tables cannot be read, as a part of Fibra is missing: {}", error.what()));
   }
-  return reinterpret_cast<const ArrowModule* (*)()>(entry)();
 }
 
 }  // namespace

@@ -227,7 +227,13 @@ class Module final : public ArrowModule {
 }  // namespace
 }  // namespace fibra::table
 
-extern "C" const fibra::table::ArrowModule* fibraArrowModule() {
+#ifdef _WIN32
+#define FIBRA_EXPORTED __declspec(dllexport)
+#else
+#define FIBRA_EXPORTED
+#endif
+
+extern "C" FIBRA_EXPORTED const fibra::table::ArrowModule* fibraArrowModule() {
   static const fibra::table::Module module;
   return &module;
 }

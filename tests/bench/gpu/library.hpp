@@ -1,29 +1,24 @@
 #pragma once
 
-#include <dlfcn.h>
-
 #include <filesystem>
 
 #include "fibra/base/error.hpp"
+#include "fibra/base/platform/platform.hpp"
 
 namespace fibra::gpu {
 
 /// A shared library, which stays loaded until the program ends.
 class Library {
  public:
-  explicit Library(const std::filesystem::path& path) : handle_(dlopen(path.c_str(), RTLD_NOW)) {
-    if (handle_ == nullptr) throw Error(dlerror());
-  }
+  explicit Library(const std::filesystem::path& path) : module_(path) {}
 
   template <class Function>
   Function* find(const char* name) const {
-    void* address = dlsym(handle_, name);
-    if (address == nullptr) throw Error(dlerror());
-    return reinterpret_cast<Function*>(address);
+    return reinterpret_cast<Function*>(module_.address(name));
   }
 
  private:
-  void* handle_;
+  platform::Module module_;
 };
 
 }  // namespace fibra::gpu

@@ -1,0 +1,96 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <sstream>
+
+#include "fibra/base/platform/platform.hpp"
+#include "fibra/base/system.hpp"
+
+namespace fibra {
+namespace {
+
+/// In a file whose lines each hold a key and a number.
+std::optional<std::uint64_t> numberAfter(std::string_view wanted,
+                                         const std::filesystem::path& path) {
+  std::ifstream file(path);
+  std::string key;
+  for (std::uint64_t number = 0; file >> key >> number;) {
+    if (key == wanted) return number;
+    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  return std::nullopt;
+}
+
+/// A container or a batch job is killed at the limit of its control group, or of any above it.
+std::uint64_t roomInControlGroups() {
+  std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::")) continue;
+    std::filesystem::path folder;
+    for (const auto& part : std::filesystem::path(line.substr(3))) {
+      folder /= folder.empty() ? "/sys/fs/cgroup" : part;
+      if (std::uint64_t limit = 0; std::ifstream(folder / "memory.max") >> limit) {
+        room = std::min(
+            room, limit - std::min(limit, numberAfter("anon", folder / "memory.stat").value_or(0)));
+      }
+    }
+  }
+  return room;
+}
+
+}  // namespace
+
+std::filesystem::path programPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::uint64_t availableMemory() {
+  const auto kibibytes = numberAfter("MemAvailable:", "/proc/meminfo");
+  const std::uint64_t physical =
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return std::min(kibibytes ? *kibibytes * 1024 : physical, roomInControlGroups());
+}
+
+std::uint64_t residentMemory() {
+  std::uint64_t mappedPages = 0;
+  std::uint64_t residentPages = 0;
+  std::ifstream("/proc/self/statm") >> mappedPages >> residentPages;
+  return residentPages * sysconf(_SC_PAGESIZE);
+}
+
+std::uint64_t platform::peakResidentMemory() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") {
+  }
+  std::uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
+std::array<std::span<std::byte>, 2> platform::sharedPagesBeside(std::span<std::byte> part) {
+  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  const auto start = reinterpret_cast<std::uintptr_t>(part.data());
+  const std::uintptr_t end = (start + part.size() + page - 1) / page * page;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    std::uintptr_t low = 0;
+    std::uintptr_t high = 0;
+    char dash = 0;
+    std::string access;
+    std::istringstream(line) >> std::hex >> low >> dash >> high >> access;
+    if (low > start || high < end || access != "rw-s") continue;
+    return {std::span(part.data() - (start - low), start / page * page - low),
+            std::span(part.data() + (end - start), high - end)};
+  }
+  return {};
+}
+
+void platform::forgetSharedPages(std::span<std::byte> pages) {
+  if (!pages.empty()) madvise(pages.data(), pages.size(), MADV_DONTNEED);
+}
+
+}  // namespace fibra

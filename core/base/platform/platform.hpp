@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+
+/// What differs between Linux, macOS and Windows, with system.hpp and child_process.hpp. The files
+/// beside this one implement all three. Failures are `std::system_error`s unless noted.
+namespace fibra::platform {
+
+/// Pages of zeros, straight from the system. Throws `std::bad_alloc`.
+void* mapMemory(std::size_t bytes);
+void unmapMemory(void* memory, std::size_t bytes) noexcept;
+
+/// The most main memory that this process has held.
+std::uint64_t peakResidentMemory();
+
+/// The whole pages below and above `part` in the mapping that holds it, if other processes share
+/// that and `forgetSharedPages` works, which is on Linux.
+std::array<std::span<std::byte>, 2> sharedPagesBeside(std::span<std::byte> part);
+/// They no longer count as this process's. Their data stays.
+void forgetSharedPages(std::span<std::byte> pages);
+
+/// Puts `from` in the place of `to`, in the same folder. `to` may exist, and be open as a
+/// `HeldFile`. After a failure both are as they were.
+void renameOver(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// When the file was last written, from 1970.
+std::chrono::nanoseconds modifiedAt(const std::filesystem::path& path);
+
+/// A file that is open for reading. It keeps its contents when it is replaced or removed, and
+/// hinders neither.
+class HeldFile {
+ public:
+  explicit HeldFile(const std::filesystem::path& path);
+  ~HeldFile();
+  HeldFile(const HeldFile&) = delete;
+  HeldFile& operator=(const HeldFile&) = delete;
+
+  std::uint64_t size() const;
+  /// Returns how many bytes it has read, which may be fewer than asked for, and is 0 at the end.
+  std::size_t readSome(std::uint64_t offset, std::span<std::byte> bytes) const;
+
+ private:
+  std::intptr_t handle_;
+};
+
+/// A shared library, which stays loaded until the program ends. Failures are `Error`s.
+class Module {
+ public:
+  /// A name with no folder is looked for in the program's run path, and on Windows beside the
+  /// program.
+  explicit Module(const std::filesystem::path& file);
+  void* address(const char* symbol) const;
+
+ private:
+  void* handle_;
+};
+
+/// Until the program ends, stdout and stderr take UTF-8 and leave line ends as they are.
+void prepareStandardStreams();
+/// Whether stderr is a terminal that understands ANSI sequences, after `prepareStandardStreams`.
+bool errorsGoToTerminal();
+
+}  // namespace fibra::platform
