@@ -5,6 +5,9 @@ if(WIN32)
   # zlib's offsets are longs, of 32 bits there, unless it is asked for 64.
   add_compile_definitions(NOMINMAX _CRT_SECURE_NO_WARNINGS Z_LARGE64 Z_WANT64)
 endif()
+if(APPLE)
+  set(FIBRA_CUDA OFF)
+endif()
 if(MSVC)
   # The three warnings are of narrowing, which GCC is not asked about either.
   add_compile_options(

@@ -13,8 +13,8 @@ std::string version();
 /// This program's own file, with links followed.
 std::filesystem::path programPath();
 
-/// Bytes of main memory that can be taken without swapping or passing a limit on the process: that of
-/// a cgroup v2 on Linux, and on Windows what can still be committed.
+/// Bytes of main memory that can be taken without swapping or passing a limit on the process: that
+/// of a cgroup v2 on Linux, and on Windows what can still be committed.
 std::uint64_t availableMemory();
 
 /// Bytes of main memory that this process holds.

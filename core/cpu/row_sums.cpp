@@ -131,7 +131,7 @@ TraceEvent RowSums<T>::event(const char* name, std::uint64_t moreFlops, Tables t
   const std::uint64_t count = values_.size();
   std::uint64_t reread = 0;
   for (const Table<T>* table : tables)
-    reread += count * stride_ - std::min(count * stride_, table->size());
+    reread += count * stride_ - std::min<std::uint64_t>(count * stride_, table->size());
   return {.name = name,
           .bytes = rowSumsBytes(rows, count, width_, sizeof(T)) +
                    (count * width_ + rows) * stride_ * sizeof(T),

@@ -96,7 +96,7 @@ ModelMatch matchModels(const CpModel& first, const CpModel& second,
     if (n != skipped) cosines[n] = cosinesOf(first, second, n, firstWeights, secondWeights);
   }
   const auto leftOut = static_cast<std::size_t>(
-      std::ranges::count(cosines, false, &std::optional<Matrix>::has_value));
+      std::ranges::count_if(cosines, [](const auto& matrix) { return !matrix; }));
   if (leftOut == cosines.size())
     throw Error(
         "The models have no mode with labels in common or of one length, so they cannot be "

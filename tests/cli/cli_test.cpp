@@ -16,7 +16,13 @@ class CliTest : public QObject {
 
   void start(QProcess& process, const QString& line) const {
     QProcessEnvironment environment;
+#ifdef _WIN32
+    // There is no run path there, and an empty variable is an absent one.
+    environment.insert("PATH", qEnvironmentVariable("PATH"));
+    environment.insert("CUDA_VISIBLE_DEVICES", "-1");
+#else
     environment.insert("CUDA_VISIBLE_DEVICES", "");
+#endif
     environment.insert("LC_ALL", "de_DE.UTF-8");
     process.setProcessEnvironment(environment);
     process.setWorkingDirectory(QString::fromStdString(scratch_.path().string()));
@@ -77,7 +83,8 @@ class CliTest : public QObject {
     QCOMPARE(run(line).status, 0);
     VERIFY_CONTAINS(run("info e.fibra:none").errors, "\"a\", \"m\", \"e\", \"e (2)\".");
     QCOMPARE(run("info e.fibra:e --json").json().value("shape").toArray({1}), QJsonArray());
-    VERIFY_NEAR(run("eval r=sqrt(e) e=e.fibra:e --json").json()["value"].toDouble(), 5 * (1 - fit), 1e-9);
+    VERIFY_NEAR(run("eval r=sqrt(e) e=e.fibra:e --json").json()["value"].toDouble(), 5 * (1 - fit),
+                1e-9);
   }
 
   void importCountsItsRowsAndRunsAgainFromTheProject() {
@@ -216,6 +223,9 @@ class CliTest : public QObject {
   }
 
   void ctrlCKeepsTheModel() {
+#ifdef _WIN32
+    QSKIP("Ctrl+C cannot be sent to one process here");
+#else
     QProcess process;
     start(process,
           "cp random:200x200 --rank 8 --tol 0 --iters 1000000000 --json -o stopped.ktensor");
@@ -226,6 +236,7 @@ class CliTest : public QObject {
     QCOMPARE(outcome.status, 0);
     QCOMPARE(outcome.json()["stop"].toString(), "stopped");
     QCOMPARE(run("info stopped.ktensor --json").json()["weights"], outcome.json()["weights"]);
+#endif
   }
 
   void doctorSaysWhyItComputesOnTheCpu() {

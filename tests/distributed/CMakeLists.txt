@@ -2,8 +2,7 @@ fibra_program(fibra-bench-projection SOURCES projection.cpp LIBRARIES fibra::til
 fibra_optimize_lightly(fibra-bench-projection)
 
 if(NOT MPI_C_FOUND)
-  add_test(NAME cluster_test COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: MPI was not found")
-  set_tests_properties(cluster_test PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  fibra_skipped_test(cluster_test "MPI was not found")
   return()
 endif()
 
@@ -17,6 +16,11 @@ fibra_test(distributed_test SOURCES distributed_test.cpp mpirun.hpp LIBRARIES fi
 target_compile_definitions(distributed_test
   PRIVATE FIBRA_MPIEXEC="${MPIEXEC_EXECUTABLE}" FIBRA_CASES="$<TARGET_FILE:distributed_cases>")
 add_dependencies(distributed_test distributed_cases)
+
+if(NOT LINUX)
+  fibra_skipped_test(cluster_test "it watches processes through /proc")
+  return()
+endif()
 
 fibra_test(cluster_test SOURCES cluster_test.cpp mpirun.hpp LIBRARIES fibra::operations fibra::cpu)
 target_compile_definitions(cluster_test

@@ -167,6 +167,9 @@ class OptimizerTest : public QObject {
   }
 
   void placementCountsTransfersAndMemory() {
+#ifdef FIBRA_NO_EMULATOR
+    QSKIP("There is no emulator on this system");
+#endif
     Workbench bench{.sources = bench_.sources};
     bench.options.gpu = openGpuBackend();
     withThreads(1, [&] {

@@ -139,6 +139,9 @@ class PropertyTest : public QObject {
   }
 
   void theEmulatedGpuAgreesWithTheOracle() {
+#ifdef FIBRA_NO_EMULATOR
+    QSKIP("There is no emulator on this system");
+#endif
     check({4'000'000, 500, true, false, false, {cpu_.cpu, openGpuBackend(), true}},
           {"SpMM on the GPU", "SpGEMM on the GPU", "Masked SpGEMM on the GPU", "SDDMM on the GPU",
            "MTTKRP on the GPU", "General contraction on the GPU", "Gram on the GPU"});

@@ -1,10 +1,15 @@
+fibra_test(gpu_conformance_test SOURCES conformance_test.cpp
+  LIBRARIES fibra::gpu fibra::conformance)
+
+if(NOT TARGET fibra::gpu_emulated)
+  fibra_skipped_test(gpu_emulated_tests "there is no emulator on this system")
+  return()
+endif()
+
 fibra_test(gpu_blco_test SOURCES blco_test.cpp LIBRARIES fibra::gpu_emulated)
 fibra_test(gpu_backend_test SOURCES backend_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_methods_test SOURCES methods_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_products_test SOURCES products_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
-
-fibra_test(gpu_conformance_test SOURCES conformance_test.cpp
-  LIBRARIES fibra::gpu fibra::conformance)
 fibra_test(gpu_emulated_conformance_test SOURCES conformance_test.cpp
   LIBRARIES fibra::gpu_emulated fibra::conformance)
 

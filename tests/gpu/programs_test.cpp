@@ -194,7 +194,7 @@ class GpuProgramsTest : public QObject {
     QVERIFY2(outcome.status == 0, outcome.output.c_str());
     const QString out = QString::fromStdString(outcome.output);
     QCOMPARE(out.count(QRegularExpression(R"(of products, .*: (\d\d+) of \1 passed)")), 2);
-    VERIFY_CONTAINS(outcome.output, "libcusparse.so.12: cannot open shared object file");
+    VERIFY_CONTAINS(outcome.output, "libcusparse.so.12");
     VERIFY_CONTAINS(outcome.output, "cuBLAS was not loaded");
     VERIFY_CONTAINS(outcome.output, "Aim for SDDMM, 1.2 times cuSPARSE: open");
     VERIFY_CONTAINS(outcome.output, "Aim for TSM2L, 80% of copy bandwidth: - (at least -%)");

@@ -7,7 +7,11 @@ fibra_test(other_tools_test SOURCES other_tools_test.cpp LIBRARIES fibra::operat
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(name exchange_with_numpy exchange_with_scipy exchange_with_h5py hostile_files public_arrays)
+  if(name STREQUAL hostile_files AND NOT LINUX)
+    fibra_skipped_test(${name} "it limits and measures memory as Linux does")
+    continue()
+  endif()
   add_test(NAME ${name}
-    COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${name}.py" $<TARGET_FILE:fibra-cli>)
+    COMMAND Python3::Interpreter -B -X utf8 "${CMAKE_CURRENT_SOURCE_DIR}/${name}.py" $<TARGET_FILE:fibra-cli>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

@@ -126,7 +126,8 @@ void aFolderIsLockedUnderAnyOfItsNames() {
 }  // namespace
 
 Folder::Folder()
-    : path_(fs::temp_directory_path() / formatted("{} {:x}", kForeignName, std::random_device()())) {
+    : path_(fs::temp_directory_path() /
+            formatted("{} {:x}", kForeignName, std::random_device()())) {
   fs::create_directory(path_);
 }
 

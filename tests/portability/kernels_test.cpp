@@ -19,8 +19,9 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// An odd number of them, so that the last vector is partly filled.
-const std::vector<double> kValues{0.0,   -0.0, 1,   -1,   0.3,       -0.7,       2.5, 1e-20,
-                                  1e-300, 699,  720, -760, kInfinity, -kInfinity, std::nan("")};
+const std::vector<double> kValues{0.0,  -0.0, 1,         -1,         0.3,
+                                  -0.7, 2.5,  1e-20,     1e-300,     699,
+                                  720,  -760, kInfinity, -kInfinity, std::nan("")};
 
 void expectNear(double actual, double expected) {
   if (actual == expected || (std::isnan(actual) && std::isnan(expected))) return;

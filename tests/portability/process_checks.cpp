@@ -34,8 +34,8 @@ std::string outputOf(const Words& words, const Words& defaults = {}) {
 }
 
 void wordsArriveAsTheyAre() {
-  const Words words{"",     "two words", R"(a"b)",   R"(\)",       R"(C:\a b\)", R"(\\"\\)", "*",
-                    "a\tb", "a\nb",      "%PATH% &", "$HOME `id`", kForeignName};
+  const Words words{"",  "two words", R"(a"b)", R"(\)",     R"(C:\a b\)", R"(\\"\\)",
+                    "*", "a\tb",      "a\nb",   "%PATH% &", "$HOME `id`", kForeignName};
   Words line = self({"echo"});
   std::string expected;
   for (const std::string& word : words) {

@@ -2,5 +2,5 @@ fibra_test(project_test SOURCES project_test.cpp LIBRARIES fibra::compute fibra:
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME read_with_h5py
-  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/read_with_h5py.py" $<TARGET_FILE:fibra-cli>)
+  COMMAND Python3::Interpreter -X utf8 "${CMAKE_CURRENT_SOURCE_DIR}/read_with_h5py.py" $<TARGET_FILE:fibra-cli>)
 set_tests_properties(read_with_h5py PROPERTIES SKIP_RETURN_CODE 77)

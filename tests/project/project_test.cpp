@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <QTest>
 #include <csignal>
@@ -160,6 +162,9 @@ class ProjectTest : public QObject {
   }
 
   void aSaveThatRunsOutOfRoomLeavesTheLastGoodProject() {
+#ifdef _WIN32
+    QSKIP("There is no limit on the size of a file to set here");
+#else
     const Scratch scratch;
     const auto path = scratch.path("a.fibra");
     const Project large = richProject(20'000);
@@ -181,9 +186,13 @@ class ProjectTest : public QObject {
     }
     saveProject(large, path);
     QVERIFY(bulkOf(openProject(path).project) == bulkOf(large));
+#endif
   }
 
   void aSaveKeepsLinksAndPermissions() {
+#ifdef _WIN32
+    QSKIP("Links take a privilege here, and there are no permission bits");
+#endif
     const Scratch scratch;
     const auto path = scratch.path("a.fibra");
     saveProject({}, path);

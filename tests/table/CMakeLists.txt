@@ -5,5 +5,5 @@ fibra_test(source_rows_test SOURCES source_rows_test.cpp LIBRARIES fibra::operat
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME import_beside_pandas
-  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/import_beside_pandas.py" $<TARGET_FILE:fibra-cli>)
+  COMMAND Python3::Interpreter -X utf8 "${CMAKE_CURRENT_SOURCE_DIR}/import_beside_pandas.py" $<TARGET_FILE:fibra-cli>)
 set_tests_properties(import_beside_pandas PROPERTIES SKIP_RETURN_CODE 77)

@@ -70,8 +70,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& words,
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, kSpawnFlags);
-  const int failure =
-      posix_spawnp(&handles_->id, arguments[0], &actions, &attributes, arguments.data(), environment.data());
+  const int failure = posix_spawnp(&handles_->id, arguments[0], &actions, &attributes,
+                                   arguments.data(), environment.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);

@@ -13,7 +13,7 @@ fibra_optimize_lightly(fibra_gpu_check)
 # The headers of cuSPARSE and cuBLAS, where they are at hand, check peer_api.hpp.
 find_path(FIBRA_PEER_HEADERS cusparse.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
           NO_DEFAULT_PATH)
-if(FIBRA_PEER_HEADERS AND EXISTS "${FIBRA_PEER_HEADERS}/cublas_v2.h")
+if(NOT MSVC AND FIBRA_PEER_HEADERS AND EXISTS "${FIBRA_PEER_HEADERS}/cublas_v2.h")
   set_source_files_properties(cusparse_peer.cpp cublas_peer.cpp PROPERTIES
     COMPILE_DEFINITIONS FIBRA_PEER_HEADERS COMPILE_OPTIONS "-isystem;${FIBRA_PEER_HEADERS}")
 endif()

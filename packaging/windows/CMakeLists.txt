@@ -1,0 +1,47 @@
+# An NSIS installer. The programs, the module and all libraries lie together in bin.
+find_package(Qt6 REQUIRED COMPONENTS Core)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+if(NOT FIBRA_NOTICES_SCRIPT)
+  set(FIBRA_NOTICES_SCRIPT "${CMAKE_CURRENT_SOURCE_DIR}/../notices.py")
+endif()
+
+# fibra_describe(PROGRAM DESCRIPTION): the icon and the version that Explorer shows.
+function(fibra_describe program description)
+  configure_file(program.rc.in ${program}.rc @ONLY)
+  target_sources(${program} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${program}.rc")
+endfunction()
+fibra_describe(fibra "Fibra")
+fibra_describe(fibra-cli "Fibra's command line")
+set_target_properties(fibra PROPERTIES WIN32_EXECUTABLE ON)
+
+install(TARGETS fibra fibra-cli fibra_arrow
+        RUNTIME DESTINATION bin COMPONENT program
+        LIBRARY DESTINATION bin COMPONENT program)
+install(FILES qt.conf DESTINATION bin COMPONENT program)
+file(READ gather.cmake.in gather)
+string(CONFIGURE "${gather}" gather @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS gather.cmake.in)
+install(CODE "${gather}" COMPONENT program)
+
+cmake_path(NATIVE_PATH CMAKE_CURRENT_SOURCE_DIR here)
+set(CPACK_GENERATOR NSIS PARENT_SCOPE)
+set(CPACK_VERBATIM_VARIABLES ON PARENT_SCOPE)
+# Only the component "program", and so no page that asks for components.
+set(CPACK_MONOLITHIC_INSTALL ON PARENT_SCOPE)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Fibra;program;/" PARENT_SCOPE)
+set(CPACK_PACKAGE_FILE_NAME "fibra-${PROJECT_VERSION}-windows-x86_64" PARENT_SCOPE)
+set(CPACK_PACKAGE_INSTALL_DIRECTORY Fibra PARENT_SCOPE)
+set(CPACK_PACKAGE_INSTALL_REGISTRY_KEY Fibra PARENT_SCOPE)
+set(CPACK_PACKAGE_EXECUTABLES "fibra;Fibra" PARENT_SCOPE)
+set(CPACK_NSIS_PACKAGE_NAME Fibra PARENT_SCOPE)
+set(CPACK_NSIS_DISPLAY_NAME Fibra PARENT_SCOPE)
+set(CPACK_NSIS_INSTALL_ROOT "$PROGRAMFILES64" PARENT_SCOPE)
+set(CPACK_NSIS_COMPRESSOR "/SOLID lzma" PARENT_SCOPE)
+set(CPACK_NSIS_MUI_ICON "${CMAKE_CURRENT_SOURCE_DIR}/fibra.ico" PARENT_SCOPE)
+set(CPACK_NSIS_MUI_UNIICON "${CMAKE_CURRENT_SOURCE_DIR}/fibra.ico" PARENT_SCOPE)
+set(CPACK_NSIS_INSTALLED_ICON_NAME "bin\\fibra.exe" PARENT_SCOPE)
+set(CPACK_NSIS_IGNORE_LICENSE_PAGE ON PARENT_SCOPE)
+set(CPACK_NSIS_MANIFEST_DPI_AWARE ON PARENT_SCOPE)
+set(CPACK_NSIS_ENABLE_UNINSTALL_BEFORE_INSTALL ON PARENT_SCOPE)
+set(CPACK_NSIS_EXTRA_INSTALL_COMMANDS "!addincludedir \"${here}\"\n!include associate.nsh" PARENT_SCOPE)
+set(CPACK_NSIS_EXTRA_UNINSTALL_COMMANDS "!include dissociate.nsh" PARENT_SCOPE)
