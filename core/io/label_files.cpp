@@ -6,6 +6,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
+#include "fibra/base/platform/platform.hpp"
 #include "fibra/io/stored_array.hpp"
 #include "fibra/io/text_input.hpp"
 #include "fibra/io/text_output.hpp"
@@ -142,7 +143,7 @@ std::vector<std::string> writeWithLabels(const TextFile& data, const Modes& mode
                     modes[n].title(n)));
     }
     std::string name = modes[n].name;
-    std::ranges::replace_if(name, [](char c) { return c == '/' || c == '\\' || c == ':'; }, '_');
+    std::ranges::replace_if(name, [](char c) { return !platform::fitsInFileName(c); }, '_');
     files.push_back({data.path.parent_path() / formatted("{}mode-{}{}{}.map", prefix, n + 1,
                                                          name.empty() ? "" : "-", name),
                      [&labels = *modes[n].labels](TextOutput& output) {

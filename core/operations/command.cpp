@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "fibra/base/platform/platform.hpp"
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/expression_operation.hpp"
@@ -16,9 +17,7 @@ std::string shellWord(const std::string& text) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,";
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
-  return word + "'";
+  return platform::quotedForShell(text);
 }
 
 /// A path that starts with a dash would be taken for a flag.

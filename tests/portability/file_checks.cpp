@@ -43,6 +43,15 @@ void aNarrowNameIsUtf8() {
   expectEqual(listed.string(), kForeignName);
 }
 
+void whatFitsInANameCanBeSaved() {
+  std::string name = kForeignName;
+  for (char c = 1; c < 127; ++c) name += platform::fitsInFileName(c) ? c : '_';
+  const Folder folder;
+  save(folder.path() / name, "");
+  expectEqual(fs::directory_iterator(folder.path())->path().filename().string(), name);
+  expect(name.find("ABC") != std::string::npos);
+}
+
 void aFileIsReplacedWhole() {
   const Folder folder;
   const fs::path path = folder.path() / kForeignName;
@@ -138,6 +147,7 @@ Folder::~Folder() {
 
 std::vector<Check> fileChecks() {
   return {{"a narrow name is UTF-8", aNarrowNameIsUtf8},
+          {"what fits in a name can be saved", whatFitsInANameCanBeSaved},
           {"a file is replaced whole", aFileIsReplacedWhole},
           {"a failed save leaves the old file", aFailedSaveLeavesTheOldFile},
           {"a held file outlives its replacement", aHeldFileOutlivesItsReplacement},

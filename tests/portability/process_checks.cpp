@@ -45,6 +45,15 @@ void wordsArriveAsTheyAre() {
   expectEqual(outputOf(line), expected);
 }
 
+void aQuotedWordIsOnlyText() {
+  const std::string text = "it's ‘a’ $HOME; \"b\"";
+#ifdef _WIN32
+  expectEqual(platform::quotedForShell(text), "'it''s ‘‘a’’ $HOME; \"b\"'");
+#else
+  expectEqual(outputOf({"sh", "-c", "printf %s " + platform::quotedForShell(text)}), text);
+#endif
+}
+
 void defaultsYieldToTheEnvironment() {
   const Words defaults{"FIBRA_TEST_NAME=" + kForeignName + "=1", "PATH=other"};
   expectEqual(outputOf(self({"getenv", "FIBRA_TEST_NAME"}), defaults), kForeignName + "=1");
@@ -141,6 +150,7 @@ int actAsChild(std::span<const std::string> words) {
 
 std::vector<Check> processChecks() {
   return {{"words arrive as they are", wordsArriveAsTheyAre},
+          {"a quoted word is only text", aQuotedWordIsOnlyText},
           {"defaults yield to the environment", defaultsYieldToTheEnvironment},
           {"input, output and status pass", inputOutputAndStatusPass},
           {"a program knows its own file", aProgramKnowsItsOwnFile},

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 
 /// What differs between Linux, macOS and Windows, with system.hpp and child_process.hpp. The files
 /// beside this one implement all three. Failures are `std::system_error`s unless noted.
@@ -60,6 +61,12 @@ class Module {
  private:
   void* handle_;
 };
+
+/// Whether a user's character may stand in the name of a file that Fibra makes.
+bool fitsInFileName(char character);
+
+/// As one word that is only text: for a POSIX shell, and on Windows for PowerShell.
+std::string quotedForShell(std::string_view text);
 
 /// Until the program ends, stdout and stderr take UTF-8 and leave line ends as they are.
 void prepareStandardStreams();

@@ -108,6 +108,16 @@ void* Module::address(const char* symbol) const {
   return found;
 }
 
+bool fitsInFileName(char character) {
+  return std::string_view(R"(/\:)").find(character) == std::string_view::npos;
+}
+
+std::string quotedForShell(std::string_view text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
+}
+
 void prepareStandardStreams() {}
 
 bool errorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }

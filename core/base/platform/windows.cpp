@@ -103,6 +103,23 @@ void* Module::address(const char* symbol) const {
   failToLoad(ERROR_PROC_NOT_FOUND, symbol);
 }
 
+bool fitsInFileName(char character) {
+  return static_cast<unsigned char>(character) >= ' ' &&
+         std::string_view(R"(/\:*?"<>|)").find(character) == std::string_view::npos;
+}
+
+std::string quotedForShell(std::string_view text) {
+  std::string word;
+  for (const char c : text) {
+    word += c;
+    // PowerShell takes all of these for quotes.
+    for (const std::string_view quote : {"'", "‘", "’", "‚", "‛"}) {
+      if (word.ends_with(quote)) word += quote;
+    }
+  }
+  return "'" + word + "'";
+}
+
 void prepareStandardStreams() {
   static const ConsoleSettings settings;
   _setmode(_fileno(stdout), _O_BINARY);
