@@ -50,8 +50,8 @@ void runOrAbort(bool forParent, const std::function<void()>& work) {
 /// that it has gone.
 void workForParent(const Team& team, const std::string& folder) {
   if (!team.isRoot()) return runJob(team, folder, *programDevices(), {});
-  const std::stop_source stop;
-  std::thread([stop] {
+  std::stop_source stop;
+  std::thread([stop]() mutable {
     while (awaitInput()) stop.request_stop();
     std::_Exit(EXIT_FAILURE);
   }).detach();

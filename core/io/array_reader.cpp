@@ -167,7 +167,8 @@ std::vector<Buffer<Index>> ArrayReader::indexColumns(const StoredArray& array, s
   stream(array, false, numbers, [&](std::uint64_t place, std::span<const double> run) {
     while (!run.empty()) {
       const std::uint64_t entry = modeFastest ? place / order : place % entries;
-      const std::size_t length = modeFastest ? 1 : std::min(run.size(), entries - entry);
+      const std::size_t length =
+          modeFastest ? 1 : std::min<std::uint64_t>(run.size(), entries - entry);
       convertWholes(array, run.first(length), base,
                     &columns[modeFastest ? place % order : place / entries][entry]);
       place += length;

@@ -99,8 +99,8 @@ const NumberType* numberType(std::string_view code) {
       typeOf<std::int16_t>("i2", "int16"), typeOf<std::uint16_t>("u2", "uint16"),
       typeOf<std::int32_t>("i4", "int32"), typeOf<std::uint32_t>("u4", "uint32"),
       typeOf<std::int64_t>("i8", "int64"), typeOf<std::uint64_t>("u8", "uint64")};
-  const auto* type = std::ranges::find(kTypes, code, &NumberType::code);
-  return type == kTypes.end() ? nullptr : type;
+  const auto type = std::ranges::find(kTypes, code, &NumberType::code);
+  return type == kTypes.end() ? nullptr : &*type;
 }
 
 void streamNumbers(ByteInput& input, const Packing& packing, std::uint64_t count,

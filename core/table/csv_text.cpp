@@ -27,7 +27,9 @@ std::size_t closingQuote(std::string_view text, std::size_t open) {
 }  // namespace
 
 void DecodedFile::Close::operator()(gzFile_s* file) const { gzclose(file); }
-void DecodedFile::Close::operator()(void* converter) const { iconv_close(converter); }
+void DecodedFile::Close::operator()(void* converter) const {
+  iconv_close(static_cast<iconv_t>(converter));
+}
 
 DecodedFile::DecodedFile(std::filesystem::path path, std::string encoding)
     : path_(std::move(path)),
@@ -72,7 +74,7 @@ bool DecodedFile::read(std::string& text, std::size_t bytes) {
   std::size_t outLeft = 4 * inLeft;
   text.resize(text.size() + outLeft);
   char* out = text.data() + text.size() - outLeft;
-  iconv(converter_.get(), &in, &inLeft, &out, &outLeft);
+  iconv(static_cast<iconv_t>(converter_.get()), &in, &inLeft, &out, &outLeft);
   // A character may be cut by the end of the bytes, but not by the end of the file.
   if (inLeft > 0 && (errno != EINVAL || !more))
     throw Error(formatted("{} is not text in the encoding {}.", path_.string(), encoding_));

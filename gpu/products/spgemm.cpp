@@ -48,9 +48,9 @@ class Spgemm final : public SparseProduct {
             context, {Kernel::Spgemm, a.rows(), b.rows(), b.columns, a.entries(), b.entries()})),
         factors_(a, b, trace),
         right_(Place::Device, plan_.resident ? plan_.right.bytes : 0, "right operand", trace),
-        conveyor_(std::min(plan_.available,
-                           sizeof(double) *
-                               std::max({a.rows(), b.rows(), b.entries(), factors_.allProducts})),
+        conveyor_(std::min(plan_.available, sizeof(double) * std::max<std::uint64_t>(
+                                                                 {a.rows(), b.rows(), b.entries(),
+                                                                  factors_.allProducts})),
                   context.device, trace) {
     for (Index i = 0; i < a.rows(); ++i) {
       if (!plan_.numeric.holdsRow(a.offsets[i + 1] - a.offsets[i], factors_.products[i],

@@ -211,7 +211,7 @@ class CpuProductsTest : public QObject {
   }
 
   void aStopIsHeeded() {
-    const std::stop_source source;
+    std::stop_source source;
     source.request_stop();
     const TensorPtr a = randomTensor({90, 90}, 900, Spread::Skewed, 2);
     const SparseTensor square = dense(90, 90);

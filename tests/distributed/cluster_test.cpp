@@ -180,7 +180,7 @@ class ClusterTest : public QObject {
   }
 
   void aStoppedFitKeepsItsModel() {
-    const std::stop_source stop;
+    std::stop_source stop;
     const Item model = runCp(tensor_, endlessFit(), devices_, {stop.get_token()},
                              [&](std::size_t, std::span<const double>) { stop.request_stop(); });
     QVERIFY(model.modelFacts()->run->stop == StopReason::StoppedByUser);
@@ -188,7 +188,7 @@ class ClusterTest : public QObject {
   }
 
   void aStoppedProductEnds() {
-    const std::stop_source stop;
+    std::stop_source stop;
     const auto onProgress = [&](const Progress& progress) {
       if (progress.activity == "Reading the shares") stop.request_stop();
     };

@@ -96,7 +96,7 @@ class ViewTest : public QObject {
   }
 
   void aStopRequestEndsTheWork() {
-    const std::stop_source source;
+    std::stop_source source;
     source.request_stop();
     const Job job{source.get_token()};
     QVERIFY_THROWS_EXCEPTION(Stopped, marginalOf(*skewed_, 0, Bins::whole(1000, 10), job));
