@@ -25,13 +25,9 @@ function(fibra_gather_libraries)
   list(APPEND libraries ${arg_ALSO})
   file(INSTALL ${libraries} DESTINATION "${CMAKE_INSTALL_PREFIX}/${arg_INTO}" FOLLOW_SYMLINK_CHAIN)
 
-  set(bundled)
-  foreach(file IN LISTS libraries plugins)
-    file(REAL_PATH "${file}" file)
-    list(APPEND bundled "${file}")
-  endforeach()
   set(folder "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${arg_NOTICES_INTO}")
   file(MAKE_DIRECTORY "${folder}")
-  execute_process(COMMAND ${arg_NOTICES_COMMAND} --output "${folder}/NOTICES.txt" ${bundled}
+  execute_process(COMMAND ${arg_NOTICES_COMMAND} --output "${folder}/NOTICES.txt"
+                          ${libraries} ${plugins}
                   COMMAND_ERROR_IS_FATAL ANY)
 endfunction()

@@ -20,6 +20,9 @@ install(TARGETS ${programs} fibra_arrow
 configure_file(Info.plist.in Info.plist @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/Info.plist" DESTINATION ${contents} COMPONENT program)
 install(FILES fibra.icns qt.conf DESTINATION ${contents}/Resources COMPONENT program)
+if(TARGET fibra-mpi)
+  install(PROGRAMS ../linux/fibra-mpirun DESTINATION ${contents}/Resources/mpi/bin COMPONENT program)
+endif()
 
 list(TRANSFORM programs REPLACE ".+" "\"$<TARGET_FILE:\\0>\"" OUTPUT_VARIABLE program_files)
 list(JOIN program_files " " program_files)
@@ -29,8 +32,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS gather.cmake.in)
 install(CODE "${gather}" COMPONENT program)
 
 set(CPACK_GENERATOR DragNDrop PARENT_SCOPE)
-set(CPACK_MONOLITHIC_INSTALL ON PARENT_SCOPE)
-set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};Fibra;program;/" PARENT_SCOPE)
 set(CPACK_PACKAGE_FILE_NAME "fibra-${PROJECT_VERSION}-macos-${CMAKE_SYSTEM_PROCESSOR}" PARENT_SCOPE)
 set(CPACK_PACKAGING_INSTALL_PREFIX / PARENT_SCOPE)
 set(CPACK_DMG_VOLUME_NAME Fibra PARENT_SCOPE)

@@ -24,7 +24,11 @@ install(CODE "set(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM windows+pe)
               set(CMAKE_GET_RUNTIME_DEPENDENCIES_TOOL objdump)
               set(CMAKE_OBJDUMP \"${CMAKE_OBJDUMP}\")" COMPONENT program)
 add_subdirectory("${root}/packaging/windows" windows)
-set(CPACK_PACKAGE_VENDOR Fibra)
+# As packaging/CMakeLists.txt has them.
+set(CPACK_PACKAGE_VENDOR "The Fibra project")
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR}" Fibra program /)
+set(CPACK_MONOLITHIC_INSTALL ON)
+set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
