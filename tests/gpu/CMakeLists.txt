@@ -1,12 +1,17 @@
+fibra_test(gpu_conformance_test SOURCES conformance_test.cpp
+  LIBRARIES fibra::gpu fibra::conformance)
+
+if(NOT TARGET fibra::gpu_emulated)
+  fibra_skipped_test(gpu_emulated_tests "there is no emulator on this system")
+  return()
+endif()
+
 fibra_test(gpu_blco_test SOURCES blco_test.cpp LIBRARIES fibra::gpu_emulated)
 fibra_test(gpu_backend_test SOURCES backend_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_lists_test SOURCES lists_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_failures_test SOURCES failures_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_methods_test SOURCES methods_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_products_test SOURCES products_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
-
-fibra_test(gpu_conformance_test SOURCES conformance_test.cpp
-  LIBRARIES fibra::gpu fibra::conformance)
 fibra_test(gpu_emulated_conformance_test SOURCES conformance_test.cpp
   LIBRARIES fibra::gpu_emulated fibra::conformance)
 
