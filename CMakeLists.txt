@@ -5,6 +5,7 @@ option(FIBRA_CUDA "Build the CUDA back end, if a CUDA compiler is found" ON)
 option(FIBRA_MPI "Build fibra-mpi, if MPI is found" ON)
 option(FIBRA_GUI "Build the window (needs Qt 6 and VTK)" ON)
 option(FIBRA_TESTS "Build the tests and benchmarks" ON)
+option(FIBRA_SPILL_WARNINGS "Warn of a kernel that spills registers" ON)
 option(FIBRA_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -56,7 +56,10 @@ add_library(fibra_cuda INTERFACE)
 target_link_libraries(fibra_cuda INTERFACE CUDA::cudart_static)
 target_compile_features(fibra_cuda INTERFACE cuda_std_20)
 target_compile_options(fibra_cuda INTERFACE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--resource-usage;-lineinfo;-Xptxas=--warn-on-spills>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--resource-usage;-lineinfo>")
+if(FIBRA_SPILL_WARNINGS)
+  target_compile_options(fibra_cuda INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--warn-on-spills>")
+endif()
 
 target_sources(fibra_gpu PRIVATE ${device_sources})
 target_link_libraries(fibra_gpu PRIVATE fibra_gpu_host fibra_cuda)
