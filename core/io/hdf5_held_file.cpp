@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <unordered_set>
 
 #include "fibra/base/platform/platform.hpp"
 
@@ -30,15 +31,40 @@ H5FD_t* openFile(const char* name, unsigned flags, hid_t /*access*/, haddr_t /*m
   return nullptr;
 }
 
-herr_t readFile(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
-                std::size_t size, void* buffer) try {
-  std::span rest(static_cast<std::byte*>(buffer), size);
-  while (!rest.empty()) {
-    const std::size_t count = own(file).held.readSome(address + size - rest.size(), rest);
-    if (count == 0) break;
+void readBytes(const H5FD_t* file, haddr_t address, std::span<std::byte> rest) {
+  while (const std::size_t count = rest.empty() ? 0 : own(file).held.readSome(address, rest)) {
+    address += count;
     rest = rest.subspan(count);
   }
   std::ranges::fill(rest, std::byte{0});  // HDF5 expects zeros beyond the end.
+}
+
+/// A group of the older kind keeps its names in a heap, which has no checksum. HDF5 would follow a
+/// damaged list of its free blocks for ever.
+bool isHeapWithARing(const H5FD_t* file, haddr_t heap) {
+  const auto numberAt = [&](haddr_t address) {
+    std::uint64_t number = 0;
+    if (address < own(file).size)
+      readBytes(file, address, std::as_writable_bytes(std::span(&number, 1)));
+    return number;
+  };
+  constexpr std::uint64_t kSignature = 0x50414548;  // "HEAP", version 0
+  constexpr std::uint64_t kEndOfList = 1;
+  if (numberAt(heap) != kSignature) return false;
+  const std::uint64_t size = numberAt(heap + 8);
+  const haddr_t data = file->base_addr + numberAt(heap + 24);
+  std::unordered_set<std::uint64_t> passed;
+  for (std::uint64_t block = numberAt(heap + 16); block != kEndOfList && block < size;
+       block = numberAt(data + block)) {
+    if (!passed.insert(block).second) return true;
+  }
+  return false;
+}
+
+herr_t readFile(H5FD_t* file, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t address,
+                std::size_t size, void* buffer) try {
+  if (kind == H5FD_MEM_LHEAP && isHeapWithARing(file, address)) return -1;
+  readBytes(file, address, {static_cast<std::byte*>(buffer), size});
   return 0;
 } catch (const std::exception&) {
   return -1;
@@ -57,7 +83,7 @@ H5FD_class_t driver() {
     return 0;
   };
   calls.query = [](const H5FD_t*, unsigned long* features) {
-    *features = H5FD_FEAT_ACCUMULATE_METADATA | H5FD_FEAT_DATA_SIEVE;
+    *features = H5FD_FEAT_DATA_SIEVE;
     return 0;
   };
   calls.get_eoa = [](const H5FD_t* file, H5FD_mem_t) { return own(file).endOfAddresses; };

@@ -150,6 +150,16 @@ class Hostile(Exchange):
                 path.write_bytes(whole[:middle] + bytes(8) + whole[middle + 8 :])
                 self.assertIn("damaged", self.error(name))
 
+    def test_a_ring_in_a_heap_is_damage(self) -> None:
+        for user_block in (0, 512):
+            with h5py.File(self.folder / "a.h5", "w", userblock_size=user_block) as file:
+                file["x"] = np.eye(2)
+            self.assert_reads("a.h5", np.eye(2))
+            content = bytearray((self.folder / "a.h5").read_bytes())
+            _, free, data = struct.unpack_from("<3Q", content, content.find(b"HEAP") + 8)
+            struct.pack_into("<Q", content, user_block + data + free, free)
+            self.assert_refused("damaged", bytes(content))
+
     def test_tables_and_archives_are_told_what_to_do(self) -> None:
         for name, (content, advice) in {
             "a.xlsx": (self.zipped({"xl/workbook.xml": b""}), "Save its sheet as CSV"),

@@ -5,6 +5,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/hdf5_values.hpp"
+#include "fibra/io/hdf5_held_file.hpp"
 #include "fibra/io/hdf5_lock.hpp"
 #include "fibra/io/unicode.hpp"
 
@@ -226,7 +227,7 @@ StoredArrays hdf5Contents(ArrayReader& reader, bool matlab) {
   underHdf5Lock([&] {
     registerLzfFilter();
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-    checkHdf5(H5Pset_file_locking(access, false, true));
+    checkHdf5(readAsHeldFile(access));
     const Handle file(H5Fopen(reader.path().string().c_str(), H5F_ACC_RDONLY, access));
     arrays = Walker(reader, file, matlab).walk();
   });
