@@ -75,9 +75,11 @@ Held Stored<Held>::load(const Item& item) const {
 
 template <class Held>
 void Stored<Held>::store(io::Hdf5File& file, const std::string& group, const Job& job) const {
-  const std::scoped_lock lock(mutex_);
-  if (data_) {
-    write(file, group, *data_, job);
+  std::unique_lock lock(mutex_);
+  const std::optional<Held> data = data_;
+  lock.unlock();  // Views and jobs must not wait for a save.
+  if (data) {
+    write(file, group, *data, job);
   } else {
     file.copy(*file_, group_, group);
   }
