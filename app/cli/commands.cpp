@@ -18,6 +18,7 @@
 #include "fibra/io/write.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/system_report.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra::cli {
@@ -78,12 +79,9 @@ Report examineDevices(const Devices& devices) {
                  {"free_memory", memory},
                  {"gpu", gpu.backend ? Json(gpu.backend->description()) : Json()},
                  {"gpu_problem", gpu.backend ? Json() : Json(gpu.problem)}};
-  report.rows = {{"Fibra", formatted("{}, project format {}", version(), kProjectFormatVersion)},
-                 {"Processor", cpu},
-                 {"Free memory", formatBytes(memory)},
-                 {"GPU", gpu.backend ? gpu.backend->description() + "; self-test passed"
-                                     : "none: " + gpu.problem},
-                 {"Computing on", gpu.backend ? "the GPU" : "the CPU"}};
+  report.rows = versionRows();
+  std::ranges::copy(deviceRows(devices), std::back_inserter(report.rows));
+  report.rows.emplace_back("Computing on", gpu.backend ? "the GPU" : "the CPU");
   if (gpu.failedSelfTest) report.warnings.push_back(gpu.problem + ".");
   return report;
 }

@@ -12,7 +12,7 @@ fibra_layer(io_text PREFIX io
 
 fibra_layer(io_hdf5 PREFIX io
   SOURCES hdf5.hpp hdf5.cpp hdf5_items.hpp hdf5_items.cpp hdf5_timeline.hpp hdf5_timeline.cpp
-          hdf5_lock.hpp
+          hdf5_lock.hpp hdf5_version.hpp hdf5_version.cpp
   PUBLIC fibra::tensor
   PRIVATE HighFive::Include HDF5::HDF5 nlohmann_json::nlohmann_json)
 
