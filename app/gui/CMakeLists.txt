@@ -9,6 +9,7 @@ add_subdirectory(export)
 # What the views show, as plain descriptions: no widgets and no VTK.
 fibra_layer(views PREFIX gui
   SOURCES plots/chart.hpp plots/chart.cpp
+          plots/cloud.hpp plots/cloud.cpp
           plots/colour_scale.hpp plots/colour_scale.cpp
           plots/drawing.hpp plots/drawing.cpp
           plots/figure.hpp
@@ -60,6 +61,7 @@ fibra_layer(views PREFIX gui
 fibra_layer(canvas PREFIX gui
   SOURCES canvas/canvas.hpp canvas/canvas.cpp
           canvas/drawing_item.hpp canvas/drawing_item.cpp
+          canvas/open_gl.hpp canvas/open_gl.cpp
           canvas/painted_canvas.cpp
   PUBLIC fibra::views
   PRIVATE Qt6::OpenGLWidgets ${vtk_modules})
@@ -73,6 +75,7 @@ fibra_layer(gui
           dialogs/preparation_dialog.hpp dialogs/preparation_dialog.cpp
           dialogs/product_inputs.hpp dialogs/product_inputs.cpp
           dialogs/prompts.hpp dialogs/prompts.cpp
+          dialogs/recovery_dialog.hpp dialogs/recovery_dialog.cpp
           dialogs/run_on_field.hpp dialogs/run_on_field.cpp
           dialogs/slice_inputs.cpp
           dialogs/source_rows_dialog.hpp dialogs/source_rows_dialog.cpp
@@ -86,16 +89,24 @@ fibra_layer(gui
           expression/statements.hpp expression/statements.cpp
           expression/suggestion_list.hpp expression/suggestion_list.cpp
           expression/suggestions.hpp expression/suggestions.cpp
+          help/about_dialog.hpp help/about_dialog.cpp
+          help/guide_browser.hpp help/guide_browser.cpp
+          help/guide_pages.hpp help/guide_pages.cpp
+          help/guide_window.hpp help/guide_window.cpp
+          help/help_commands.hpp help/help_commands.cpp
           import/import_dialog.hpp import/import_dialog.cpp
           import/import_form.hpp import/import_form.cpp
           import/import_views.hpp import/import_views.cpp
           import/row_lists.hpp import/row_lists.cpp import/mode_list.cpp
+          models/autosave.hpp models/autosave.cpp
+          models/autosave_folder.hpp models/autosave_folder.cpp
           models/cluster_facts.hpp models/cluster_facts.cpp
           models/document.hpp models/document.cpp
           models/fit_request.hpp models/fit_request.cpp
           models/item_facts.hpp models/item_facts.cpp
           models/jobs.hpp models/jobs.cpp
           models/latest_task.hpp models/latest_task.cpp
+          models/preferences.hpp models/preferences.cpp
           models/profile_model.hpp models/profile_model.cpp
           models/project_model.hpp models/project_model.cpp
           models/run_catalog.hpp models/run_catalog.cpp
@@ -105,6 +116,7 @@ fibra_layer(gui
           panels/elided_list.hpp
           panels/entries_table.hpp panels/entries_table.cpp
           panels/kernel_table.hpp panels/kernel_table.cpp
+          panels/notice_bar.hpp panels/notice_bar.cpp
           panels/number_page.hpp panels/number_page.cpp
           panels/plot_area.hpp panels/plot_area.cpp
           panels/plot_overlay.hpp panels/plot_overlay.cpp
@@ -120,13 +132,17 @@ fibra_layer(gui
           window/command_text.hpp window/command_text.cpp
           window/data_commands.hpp window/data_commands.cpp
           window/file_commands.hpp window/file_commands.cpp
+          window/file_open_events.hpp window/file_open_events.cpp
           window/item_commands.hpp window/item_commands.cpp window/item_fitting.cpp
           window/main_window.hpp window/main_window.cpp
-          window/main_window_expressions.cpp
+          window/main_window_expressions.cpp window/main_window_settings.cpp
           window/main_window_models.cpp window/main_window_wiring.cpp
           window/profile_commands.hpp window/profile_commands.cpp
+          window/recovery_commands.hpp window/recovery_commands.cpp
           window/sample.hpp window/sample.cpp
+          window/start_up.hpp window/start_up.cpp
           window/status_bar.hpp window/status_bar.cpp
+          window/window_layout.hpp window/window_layout.cpp
   PUBLIC fibra::operations fibra::views Qt6::Widgets
   PRIVATE fibra::canvas fibra::figure_files fibra::decompose)
 fibra_use_qt(fibra_gui)
@@ -137,5 +153,12 @@ set(resources "${PROJECT_SOURCE_DIR}/resources")
 file(GLOB resource_files CONFIGURE_DEPENDS
      "${resources}/theme.qss" "${resources}/icons/*" "${resources}/sample/*")
 qt_add_resources(fibra_gui fibra_resources PREFIX / BASE "${resources}" FILES ${resource_files})
+
+# The guide. Its pictures are a resource of their own, so that editing a page compiles only text.
+file(GLOB guide_pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
+file(GLOB guide_pictures CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/images/*")
+foreach(part guide_pages guide_pictures)
+  qt_add_resources(fibra_gui fibra_${part} PREFIX / BASE "${PROJECT_SOURCE_DIR}" FILES ${${part}})
+endforeach()
 
 fibra_program(fibra SOURCES main.cpp LIBRARIES fibra::gui fibra::devices fibra::gpu)

@@ -1,22 +1,20 @@
 #include <QApplication>
-#include <QCommandLineParser>
 
 #include "fibra/devices/program_devices.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "fibra/gui/window/main_window.hpp"
+#include "fibra/gui/window/start_up.hpp"
 
 int main(int argc, char** argv) {
-  fibra::gui::prepareApplication();
-  const QApplication application(argc, argv);
-  QCommandLineParser parser;
-  parser.setApplicationDescription("See and decompose sparse tensors.");
-  parser.addHelpOption();
-  parser.addVersionOption();
-  parser.addPositionalArgument("FILE", "A project, data sets or models to open.", "[FILE...]");
-  parser.process(application);
+  using namespace fibra::gui;
+  prepareApplication();
+  answerWithoutDisplay(argc, argv);
+  const auto application = connectToDisplay(argc, argv);
+  const QStringList files = filesToOpen(*application);
 
-  fibra::gui::MainWindow window(fibra::programDevices());
+  MainWindow window(fibra::programDevices());
   window.show();
-  window.open(parser.positionalArguments());
+  window.open(files);
+  window.offerRecovery();
   return QApplication::exec();
 }

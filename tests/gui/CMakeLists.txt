@@ -20,10 +20,22 @@ endforeach()
 
 # Two windows on one display would take the pointer and the focus from each other.
 foreach(name window_test import_window_test data_window_test model_window_test
-             multiply_window_test expression_window_test profile_window_test cluster_window_test)
+             multiply_window_test expression_window_test profile_window_test cluster_window_test
+             recovery_window_test settings_window_test help_window_test)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endforeach()
+
+target_link_libraries(window_test PRIVATE fibra::canvas)
+target_compile_definitions(help_window_test PRIVATE FIBRA_DOCS="${PROJECT_SOURCE_DIR}/docs")
+
+# It starts the real program, on X servers of its own.
+if(LINUX)
+  fibra_test(program_test SOURCES program_test.cpp LIBRARIES fibra::gui)
+  target_compile_definitions(program_test
+    PRIVATE FIBRA_PROGRAM="$<TARGET_FILE:fibra>" FIBRA_VERSION="${PROJECT_VERSION}")
+  add_dependencies(program_test fibra)
+endif()
 
 target_compile_definitions(cluster_window_test
   PRIVATE FIBRA_MPI_PROGRAM="$<$<TARGET_EXISTS:fibra-mpi>:$<TARGET_FILE_DIR:fibra>/fibra-mpi>")

@@ -1,7 +1,6 @@
 #include "window_case.hpp"
 
 #include <QApplication>
-#include <QSettings>
 #include <QTest>
 
 #include "fibra/gui/window/application.hpp"
@@ -9,11 +8,7 @@
 namespace fibra::testing {
 
 void WindowCase::initTestCase() {
-  QSettings::setDefaultFormat(QSettings::IniFormat);
-  for (const auto format : {QSettings::IniFormat, QSettings::NativeFormat}) {
-    QSettings::setPath(format, QSettings::UserScope,
-                       QString::fromStdU16String(scratch_.path("settings").u16string()));
-  }
+  gui::keepUserFilesIn(QString::fromStdU16String(scratch_.path("settings").u16string()));
   QLocale::setDefault(QLocale(QLocale::German));
 }
 

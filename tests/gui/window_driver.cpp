@@ -25,11 +25,6 @@ namespace {
 
 constexpr int kPatienceMilliseconds = 120'000;
 
-std::shared_ptr<const Devices> cpuOnly(const std::string& mpiProgram) {
-  return std::make_shared<const Devices>(
-      makeCpuBackend(), []() -> BackendPtr { throw Error("none in this test"); }, mpiProgram);
-}
-
 /// Whether the image has this colour at a pixel, or passes through it on the way to a neighbour.
 /// Two renderers may round a position and smooth an edge differently.
 bool hasColourNear(const QImage& image, int x, int y, QRgb colour) {
@@ -45,7 +40,14 @@ bool hasColourNear(const QImage& image, int x, int y, QRgb colour) {
 
 }  // namespace
 
-WindowDriver::WindowDriver(const std::string& mpiProgram) : window_(cpuOnly(mpiProgram)) {
+std::shared_ptr<const Devices> cpuOnly(const std::string& mpiProgram) {
+  return std::make_shared<const Devices>(
+      makeCpuBackend(), []() -> BackendPtr { throw Error("none in this test"); }, mpiProgram);
+}
+
+WindowDriver::WindowDriver(const std::string& mpiProgram) : WindowDriver(cpuOnly(mpiProgram)) {}
+
+WindowDriver::WindowDriver(const std::shared_ptr<const Devices>& devices) : window_(devices) {
   window_.resize(1280, 720);
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_, kPatienceMilliseconds))

@@ -8,12 +8,15 @@
 
 namespace fibra::testing {
 
+/// Without `mpiProgram`, jobs on several processes are refused.
+std::shared_ptr<const Devices> cpuOnly(const std::string& mpiProgram = {});
+
 /// A real window on the screen, worked as a user would. What cannot be found, or never happens,
 /// throws, which fails the test.
 class WindowDriver {
  public:
-  /// Without `mpiProgram`, jobs on several processes are refused.
   explicit WindowDriver(const std::string& mpiProgram = {});
+  explicit WindowDriver(const std::shared_ptr<const Devices>& devices);
 
   gui::MainWindow& window() { return window_; }
   const std::vector<Item>& items() const { return window_.document().project().items(); }

@@ -10,6 +10,7 @@
 #include <QTableView>
 #include <QTest>
 
+#include "fibra/gui/canvas/canvas.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"
@@ -183,6 +184,23 @@ class WindowTest : public WindowCase {
     QTest::keyClick(&user.plot(), Qt::Key_Down);
     QCOMPARE(user.labelsIn("readout").mid(1, 6),
              (QStringList{"price", "z", "city", "東京", "Value", "2"}));
+  }
+
+  void theCanvasWithoutOpenGlDrawsEveryPointOfACloud() {
+    WindowDriver user;
+    user.open(smallFile());
+    user.openTab("3-D");
+    QWidget holder;
+    Canvas* canvas = Canvas::createPainted(&holder);
+    canvas->widget()->resize(user.plot().viewport()->size());
+    canvas->present(user.plot().figure(), Qt::white);
+    const QImage pixels = canvas->widget()->grab().toImage();
+    const Cloud cloud = user.plot().figure().cloud.value();
+    QCOMPARE(cloud.points->size(), 5U);
+    for (const auto& [place, colour] : *cloud.points) {
+      const QPointF at = cloud.camera.project(place) * pixels.devicePixelRatio();
+      QCOMPARE(pixels.pixelColor(at.toPoint()), QColor(colour));
+    }
   }
 
   void draggingZoomsToARegion() {

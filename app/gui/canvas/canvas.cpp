@@ -20,12 +20,11 @@
 #include <span>
 
 #include "fibra/gui/canvas/drawing_item.hpp"
+#include "fibra/gui/canvas/open_gl.hpp"
+#include "fibra/gui/plots/cloud.hpp"
 
 namespace fibra::gui {
 namespace {
-
-/// What software OpenGL can turn smoothly.
-constexpr std::size_t kPointsWhileMoving = 12'000;
 
 void setPoints(vtkActor& actor, std::span<const CloudPoint> cloud) {
   const vtkNew<vtkPoints> points;
@@ -128,6 +127,8 @@ void Canvas::prepareOpenGl() {
 
 QString Canvas::vtkRelease() { return vtkVersion::GetVTKVersion(); }
 
-Canvas* Canvas::create(QWidget* parent) { return new VtkCanvas(parent); }
+Canvas* Canvas::create(QWidget* parent) {
+  return OpenGl::found().suitsVtk ? new VtkCanvas(parent) : createPainted(parent);
+}
 
 }  // namespace fibra::gui

@@ -12,9 +12,9 @@ class Canvas {
   /// Call before the `QApplication` is made.
   static void prepareOpenGl();
   static QString vtkRelease();
-  /// The parent owns it.
+  /// The parent owns it. Where OpenGL does not suit VTK, it is a painted one.
   static Canvas* create(QWidget* parent);
-  /// One that draws with QPainter instead, and leaves out a figure's cloud.
+  /// One that draws with QPainter instead.
   static Canvas* createPainted(QWidget* parent);
 
   virtual ~Canvas() = default;

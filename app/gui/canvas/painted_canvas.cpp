@@ -2,6 +2,7 @@
 #include <QWidget>
 
 #include "fibra/gui/canvas/canvas.hpp"
+#include "fibra/gui/plots/cloud.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -18,6 +19,7 @@ class PaintedCanvas : public QWidget, public Canvas {
 
   void present(const Figure& figure, const QColor& page) override {
     drawing_ = figure.drawing;
+    cloud_ = figure.cloud;
     page_ = page;
     picture_ = {};
     update();
@@ -31,12 +33,14 @@ class PaintedCanvas : public QWidget, public Canvas {
       picture_.fill(page_);
       QPainter painter(&picture_);
       paint(painter, drawing_);
+      if (cloud_) paint(painter, *cloud_);
     }
     QPainter(this).drawImage(0, 0, picture_);
   }
 
  private:
   Drawing drawing_;
+  std::optional<Cloud> cloud_;
   QColor page_;
   QImage picture_;
 };

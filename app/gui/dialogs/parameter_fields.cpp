@@ -33,6 +33,7 @@ std::optional<Value> startingValue(const Parameter& parameter, const Arguments& 
 void ParameterFields::add(QFormLayout* form, const Parameter& parameter,
                           const Arguments& arguments) {
   const std::optional<Value> value = startingValue(parameter, arguments);
+  const bool mayBeEmptied = !parameter.required && !parameter.defaultValue;
   Field field{parameter};
   QWidget* editor = nullptr;
   if (parameter.type == ParameterType::Flag) {
@@ -43,7 +44,7 @@ void ParameterFields::add(QFormLayout* form, const Parameter& parameter,
     editor = box;
   } else if (parameter.type == ParameterType::Choice || parameter.type == ParameterType::Mode) {
     editor = makeChoice(field, value);
-  } else if (parameter.type == ParameterType::Integer && value &&
+  } else if (parameter.type == ParameterType::Integer && value && !mayBeEmptied &&
              parameter.maximum <= std::numeric_limits<int>::max()) {
     editor = makeNumber(field, *value);
   } else {

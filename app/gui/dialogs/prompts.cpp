@@ -1,11 +1,14 @@
 #include "fibra/gui/dialogs/prompts.hpp"
 
 #include <QChildEvent>
+#include <QCoreApplication>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSettings>
+#include <QStandardPaths>
 
 namespace fibra::gui {
 namespace {
@@ -36,9 +39,19 @@ class FileDialog : public QFileDialog {
   }
 };
 
+QString startingFolder() {
+  QString last = QSettings().value(kFolderSetting).toString();
+  if (QFileInfo(last).isDir()) return last;
+  // A program that was started by a click stands in the root or in its own folder.
+  const QDir here = QDir::current();
+  return here.isRoot() || here == QDir(QCoreApplication::applicationDirPath())
+             ? QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)
+             : here.path();
+}
+
 QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QStringList& filters,
                             const std::function<void(const QStringList&)>& then) {
-  auto* dialog = new FileDialog(parent, title, QSettings().value(kFolderSetting).toString());
+  auto* dialog = new FileDialog(parent, title, startingFolder());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setNameFilters(filters);
   QObject::connect(dialog, &QDialog::accepted, parent, [dialog, then] {
@@ -48,6 +61,12 @@ QFileDialog* makeFileDialog(QWidget* parent, const QString& title, const QString
     then(paths);
   });
   return dialog;
+}
+
+/// Without what any system forbids in a file's name.
+QString fileNameFrom(QString name) {
+  static const QRegularExpression forbidden(R"([/\\:*?"<>|\x00-\x1f])");
+  return name.replace(forbidden, "-");
 }
 
 QString extensionIn(const QString& filter) { return filter.section("*.", -1).chopped(1); }
@@ -102,7 +121,7 @@ void chooseFileToSave(QWidget* parent, const QString& title, const QStringList& 
                                        [then](const QStringList& paths) { then(paths.first()); });
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(extensionIn(filters.first()));
-  dialog->selectFile(QString(name).replace('/', '-') + '.' + dialog->defaultSuffix());
+  dialog->selectFile(fileNameFrom(name) + '.' + dialog->defaultSuffix());
   QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
     auto* typed = dialog->findChild<QLineEdit*>("fileNameEdit");  // A native dialog has none.
     if (typed != nullptr && !typed->text().isEmpty()) {

@@ -144,7 +144,8 @@ void ExpressionEdit::suggest(bool asked) {
 
 void ExpressionEdit::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
-  const bool control = event->modifiers().testFlag(Qt::ControlModifier);
+  // A Mac's Control key is Qt's Meta, and Command+Space is the system's.
+  const bool control = event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::MetaModifier);
   const bool enter = key == Qt::Key_Return || key == Qt::Key_Enter;
   if (control && enter) {
     suggestions_->hide();

@@ -12,6 +12,7 @@
 #include "fibra/gui/expression/statements.hpp"
 #include "fibra/gui/expression/suggestion_list.hpp"
 #include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/operations/expression_operation.hpp"
 
@@ -133,7 +134,8 @@ void ExpressionEditor::startAfresh() {
   say({}, "muted");
   edit_->setPlainText(document_.expressionText());
   edit_->moveCursor(QTextCursor::End);
-  setArguments({});
+  preferred_ = preferredArguments();
+  setArguments(preferred_);
   names_.clear();
   followItems();
 }
@@ -166,9 +168,21 @@ void ExpressionEditor::setArguments(const Arguments& arguments) {
   QWidget* last = fold_;
   for (QWidget* editor : fields_.editors()) setTabOrder(std::exchange(last, editor), editor);
   // An option that is not the usual one must not act unseen.
-  fold_->setChecked(!fields_.changesTo({}).empty());
+  fold_->setChecked(fields_.changesTo({}) != preferred_);
   editedSinceRun_ = true;
   checkSoon();
+}
+
+void ExpressionEditor::followPreferences() {
+  const Arguments before = std::exchange(preferred_, preferredArguments());
+  for (const Parameter& parameter : preferenceParameters()) {
+    const auto textIn = [&](const Arguments& arguments) {
+      const auto found = arguments.find(parameter.name);
+      const auto value = found != arguments.end() ? found->second : parameter.defaultValue;
+      return value ? qt(valueText(parameter, *value)) : QString();
+    };
+    if (textIn(before) != textIn(preferred_)) fields_.set(parameter.name, textIn(preferred_));
+  }
 }
 
 void ExpressionEditor::setRequest(const ExpressionRequest& request) {
@@ -274,9 +288,10 @@ void ExpressionEditor::updateRunButton() {
   const bool running = evaluator_.running();
   run_->setText(running ? "Stop" : "Run");
   run_->setEnabled(running || state_ != State::Impossible);
-  run_->setToolTip(toolTipOf(running             ? "Stop the run"
-                             : run_->isEnabled() ? "Ctrl+Return"
-                                                 : verdict_->text()));
+  run_->setToolTip(toolTipOf(running ? "Stop the run"
+                             : run_->isEnabled()
+                                 ? QKeySequence("Ctrl+Return").toString(QKeySequence::NativeText)
+                                 : verdict_->text()));
 }
 
 }  // namespace fibra::gui

@@ -30,6 +30,8 @@ class ExpressionEditor : public QSplitter {
   /// Takes the place of the text and the options.
   void setRequest(const ExpressionRequest& request);
   void setTheme(const Theme& theme);
+  /// Sets the options whose preference has changed.
+  void followPreferences();
 
   const Evaluator& evaluator() const { return evaluator_; }
   OutcomePane* outcome() const { return outcome_; }
@@ -72,6 +74,7 @@ class ExpressionEditor : public QSplitter {
   OutcomePane* outcome_;
 
   QString text_;
+  Arguments preferred_;  ///< As last seen.
   ItemId data_ = kNoItem;
   std::vector<std::pair<ItemId, std::string>> names_;  ///< Of the items, as last seen.
   State state_ = State::Unchecked;

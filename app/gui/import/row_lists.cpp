@@ -143,8 +143,8 @@ void FileList::fillRow(int row) {
     });
     return;
   }
-  auto* name = new ElidedLabel(qt(files_[row].filename().string()));
-  name->setToolTip(toolTipOf(qt(files_[row].string())));
+  auto* name = new ElidedLabel(QString::fromStdU16String(files_[row].filename().u16string()));
+  name->setToolTip(toolTipOf(QString::fromStdU16String(files_[row].u16string())));
   addPart(name, "name", 1);
   addButton("remove", "remove", true, [this, row] {
     files_.erase(files_.begin() + row);

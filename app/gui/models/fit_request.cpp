@@ -4,6 +4,7 @@
 
 #include "fibra/base/list_text.hpp"
 #include "fibra/decompose/cp_checks.hpp"
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/operations/tucker_operation.hpp"
 
@@ -48,7 +49,9 @@ std::vector<Parameter> fitParameters(FitKind kind, const Arguments& arguments) {
 }
 
 FitRequest FitRequest::proposedFor(const Item& data, FitKind kind) {
-  return {kind, data, proposeCp(data).arguments};
+  Arguments arguments = preferredArguments();
+  arguments.merge(proposeCp(data).arguments);
+  return {kind, data, arguments};
 }
 
 FitRequest FitRequest::repeating(const Item& model, const Item& data, const Project& project) {

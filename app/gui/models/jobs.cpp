@@ -4,8 +4,10 @@
 #include <cmath>
 #include <thread>
 
+#include "fibra/base/parallel.hpp"
 #include "fibra/base/profiler.hpp"
 #include "fibra/gui/models/latest_task.hpp"
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/plots/text.hpp"
 
 namespace fibra::gui {
@@ -31,6 +33,14 @@ Jobs::Work profiled(Jobs::Work work, const QString& title, std::shared_ptr<const
     ProfiledRun run{title, profiler.profile(), [events = profiler.timeline()] { return events; }};
     if (devices) devices->addCeilings(run.profile);
     outcome.run = std::make_shared<const ProfiledRun>(std::move(run));
+    return outcome;
+  };
+}
+
+Jobs::Work withinPreferredThreads(Jobs::Work work) {
+  return [work = std::move(work), threads = threadsOf(preferredArguments())](const Job& job) {
+    JobOutcome outcome;
+    withThreads(threads, [&] { outcome = work(job); });
     return outcome;
   };
 }
@@ -67,6 +77,10 @@ Jobs::~Jobs() {
 JobId Jobs::start(JobStatus status, Work work) {
   const JobId id = status.id = ++lastId_;
   status.detail = "Running";
+  // The other jobs have their threads among their own arguments.
+  if (status.kind == JobKind::Open || status.kind == JobKind::Prepare ||
+      status.kind == JobKind::Export)
+    work = withinPreferredThreads(std::move(work));
   if (status.kind == JobKind::Save || status.kind == JobKind::Export)
     work = profiled(std::move(work), status.title, devices_);
   statuses_[id] = std::move(status);

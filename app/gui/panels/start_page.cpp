@@ -38,7 +38,10 @@ StartPage::StartPage(QAction* open, QAction* trySample, QAction* importTable)
                                                            : "Try the sample");
     button->setMinimumSize(150, 36);
     button->setAutoDefault(true);
-    if (action == trySample) setRole(button, "primary");
+    if (action == trySample) {
+      setRole(button, "primary");
+      setFocusProxy(button);
+    }
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
     buttons->addWidget(button);
   }

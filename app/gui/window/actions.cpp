@@ -41,6 +41,33 @@ void addSelectionMenu(Actions& actions, QMenu* menu) {
   actions.clearSelection = add("&Clear the Selection", "Clear");
 }
 
+void addViewMenu(Actions& actions, QMenu* view) {
+  actions.tabs = new QActionGroup(view);
+  QMenu* tab = view->addMenu("Ta&b");
+  for (int k = 1; k <= 8; ++k)
+    addNumbered(tab, actions.tabs, QString("Tab &%1").arg(k), k - 1)
+        ->setShortcut(QString("Ctrl+%1").arg(k));
+  view->addSeparator();
+  actions.profile = view->addAction("&Profile", keys("Ctrl+P"));
+  actions.enlargeProfile = view->addAction("&Enlarge Profile", keys("Ctrl+Shift+P"));
+  actions.enlargeProfile->setCheckable(true);
+  view->addSeparator();
+  actions.zoomIn = view->addAction("Zoom &In");
+  actions.zoomIn->setShortcuts({keys("Ctrl++"), keys("Ctrl+=")});
+  actions.zoomOut = view->addAction("Zoom &Out", QKeySequence::ZoomOut);
+  actions.resetZoom = view->addAction("&Reset View", keys("Ctrl+0"));
+  view->addSeparator();
+  QMenu* theme = view->addMenu("&Theme");
+  actions.themes = new QActionGroup(view);
+  const QStringList themeNames{"As the &System", "&Light", "&Dark"};
+  for (int k = 0; k < themeNames.size(); ++k) {
+    QAction* action = addNumbered(theme, actions.themes, themeNames[k], k);
+    action->setCheckable(true);
+    action->setChecked(static_cast<ThemeChoice>(k) == themeChoice());
+  }
+  actions.resetLayout = view->addAction("Reset &Layout");
+}
+
 }  // namespace
 
 Actions::Actions(QMainWindow* window, QUndoStack& history) {
@@ -51,6 +78,7 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   openModel = file->addAction("Open a Model &beside This Data…");
   recent = file->addMenu("Open &Recent");
   sample = file->addAction("Open the Sa&mple");
+  recover = file->addAction("Reco&ver Unsaved Work…");
   file->addSeparator();
   importTable = file->addAction("&Import Table…", keys("Ctrl+I"));
   importAgain = file->addAction("Import A&gain with Other Files…", keys("Ctrl+Shift+I"));
@@ -77,9 +105,16 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
   edit->addSeparator();
   rename = edit->addAction("Re&name", keys("F2"));
   remove = edit->addAction("Re&move", QKeySequence::Delete);
+#ifdef Q_OS_MACOS
+  remove->setShortcuts({Qt::Key_Backspace, Qt::Key_Delete});  // A Mac's "delete" is the first.
+#endif
   remove->setShortcutContext(Qt::WidgetShortcut);  // Only in the tree.
   edit->addSeparator();
   copyCommand = edit->addAction("&Copy as Command", keys("Ctrl+Shift+C"));
+  edit->addSeparator();
+  // Qt's standard key is this one where there is any.
+  preferences = edit->addAction("&Preferences…", keys("Ctrl+,"));
+  preferences->setMenuRole(QAction::PreferencesRole);
 
   prepare = window->menuBar()->addMenu("&Prepare");
   prepare->setToolTipsVisible(true);
@@ -102,33 +137,12 @@ Actions::Actions(QMainWindow* window, QUndoStack& history) {
 
   addSelectionMenu(*this, window->menuBar()->addMenu("&Selection"));
 
-  QMenu* view = window->menuBar()->addMenu("&View");
-  tabs = new QActionGroup(window);
-  QMenu* tab = view->addMenu("Ta&b");
-  for (int k = 1; k <= 8; ++k)
-    addNumbered(tab, tabs, QString("Tab &%1").arg(k), k - 1)
-        ->setShortcut(QString("Ctrl+%1").arg(k));
-  view->addSeparator();
-  profile = view->addAction("&Profile", keys("Ctrl+P"));
-  enlargeProfile = view->addAction("&Enlarge Profile", keys("Ctrl+Shift+P"));
-  enlargeProfile->setCheckable(true);
-  view->addSeparator();
-  zoomIn = view->addAction("Zoom &In");
-  zoomIn->setShortcuts({keys("Ctrl++"), keys("Ctrl+=")});
-  zoomOut = view->addAction("Zoom &Out", QKeySequence::ZoomOut);
-  resetZoom = view->addAction("&Reset View", keys("Ctrl+0"));
-  view->addSeparator();
-  QMenu* theme = view->addMenu("&Theme");
-  themes = new QActionGroup(window);
-  const QStringList themeNames{"As the &System", "&Light", "&Dark"};
-  for (int k = 0; k < themeNames.size(); ++k) {
-    QAction* action = addNumbered(theme, themes, themeNames[k], k);
-    action->setCheckable(true);
-    action->setChecked(static_cast<ThemeChoice>(k) == themeChoice());
-  }
+  addViewMenu(*this, window->menuBar()->addMenu("&View"));
 
   QMenu* help = window->menuBar()->addMenu("&Help");
-  shortcuts = help->addAction("&Mouse and Keys in Plots", QKeySequence::HelpContents);
+  guide = help->addAction("User &Guide", QKeySequence::HelpContents);
+  shortcuts = help->addAction("&Mouse and Keys in Plots");
+  help->addSeparator();
   about = help->addAction("&About Fibra");
   about->setMenuRole(QAction::AboutRole);
 }

@@ -22,6 +22,7 @@ struct Actions {
   QAction* importAgain;
   QMenu* recent;
   QAction* sample;
+  QAction* recover;
   QAction* save;
   QAction* saveAs;
   QAction* exportItem;
@@ -34,6 +35,7 @@ struct Actions {
   QAction* rename;
   QAction* remove;
   QAction* copyCommand;
+  QAction* preferences;
 
   QMenu* prepare;  ///< An action's data is its place among `preparations()`.
 
@@ -62,7 +64,9 @@ struct Actions {
   QAction* zoomOut;
   QAction* resetZoom;
   QActionGroup* themes;  ///< An action's data is a `ThemeChoice`.
+  QAction* resetLayout;
 
+  QAction* guide;
   QAction* shortcuts;
   QAction* about;
 };

@@ -5,6 +5,7 @@
 #include <QIcon>
 #include <QPalette>
 #include <QSettings>
+#include <QStandardPaths>
 #include <QStyleHints>
 
 #include "fibra/base/system.hpp"
@@ -15,6 +16,7 @@ namespace fibra::gui {
 namespace {
 
 constexpr int kMostRecentFiles = 10;
+constexpr const char* kDataFolder = "dataFolder";
 
 QPalette paletteOf(const Theme& theme) {
   QPalette palette(theme.panel, theme.panel);
@@ -52,7 +54,22 @@ void prepareApplication() {
   QApplication::setOrganizationName("Fibra");
   QApplication::setApplicationName("Fibra");
   QApplication::setApplicationVersion(qt(version()));
+  QApplication::setDesktopFileName("org.fibra.Fibra");
   QApplication::setStyle("Fusion");
+}
+
+void keepUserFilesIn(const QString& folder) {
+  QSettings::setDefaultFormat(QSettings::IniFormat);
+  for (const auto format : {QSettings::IniFormat, QSettings::NativeFormat})
+    QSettings::setPath(format, QSettings::UserScope, folder);
+  qApp->setProperty(kDataFolder, folder);
+}
+
+QString autosaveRoot() {
+  const QVariant own = qApp->property(kDataFolder);
+  return (own.isValid() ? own.toString()
+                        : QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation)) +
+         "/autosave";
 }
 
 ThemeChoice themeChoice() {
@@ -78,7 +95,11 @@ Theme applyTheme() {
   return theme;
 }
 
-QStringList recentFiles() { return QSettings().value("recentFiles").toStringList(); }
+QStringList recentFiles() {
+  QStringList paths = QSettings().value("recentFiles").toStringList();
+  paths.removeAll(QString());
+  return paths.mid(0, kMostRecentFiles);
+}
 
 void addRecentFile(const QString& path) {
   QStringList paths = recentFiles();
@@ -86,5 +107,7 @@ void addRecentFile(const QString& path) {
   paths.prepend(path);
   QSettings().setValue("recentFiles", paths.mid(0, kMostRecentFiles));
 }
+
+void clearRecentFiles() { QSettings().remove("recentFiles"); }
 
 }  // namespace fibra::gui

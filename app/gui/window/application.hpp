@@ -10,6 +10,12 @@ namespace fibra::gui {
 /// Call before the `QApplication` is made.
 void prepareApplication();
 
+/// Keeps the settings and autosaves here, and not among the user's own. Call once there is a
+/// `QApplication`.
+void keepUserFilesIn(const QString& folder);
+/// The folder of all autosaves.
+QString autosaveRoot();
+
 enum class ThemeChoice { System, Light, Dark };
 
 ThemeChoice themeChoice();
@@ -20,5 +26,6 @@ Theme applyTheme();
 /// The newest first.
 QStringList recentFiles();
 void addRecentFile(const QString& path);
+void clearRecentFiles();
 
 }  // namespace fibra::gui

@@ -7,6 +7,7 @@
 #include "fibra/gui/import/import_dialog.hpp"
 #include "fibra/gui/import/row_lists.hpp"
 #include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/models/preferences.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -32,7 +33,9 @@ void DataCommands::chooseAndImport() {
 }
 
 void DataCommands::importTables(const QStringList& paths) {
-  const ImportRequest fresh = withFiles({}, paths);
+  ImportRequest fresh = withFiles({}, paths);
+  if (const int threads = threadsOf(preferredArguments()); threads > 0)
+    fresh.arguments["threads"] = std::int64_t{threads};
   askToImport(fresh.files == unfinished_.files ? unfinished_ : fresh);
 }
 
@@ -72,8 +75,10 @@ void DataCommands::startImport(const ImportRequest& request) {
       return {reason, [this, request, reason] { askToImport(request, reason); }, JobState::Failed};
     }
   };
-  *id = jobs_.start({JobKind::Import, "Import " + qt(request.files.front().filename().string())},
-                    work);
+  *id = jobs_.start(
+      {JobKind::Import,
+       "Import " + QString::fromStdU16String(request.files.front().filename().u16string())},
+      work);
   emit runStarted(*id);
 }
 

@@ -8,6 +8,7 @@
 #include "fibra/gui/dialogs/product_inputs.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/window/command_text.hpp"
 #include "fibra/operations/export.hpp"
 
@@ -57,7 +58,11 @@ ItemCommands::ItemCommands(QWidget* window, Document& document, Jobs& jobs,
   });
 }
 
-void ItemCommands::multiply(const Item& data) { askForProduct(ProductRequest::startingFrom(data)); }
+void ItemCommands::multiply(const Item& data) {
+  ProductRequest request = ProductRequest::startingFrom(data);
+  request.arguments = preferredArguments();
+  askForProduct(request);
+}
 
 void ItemCommands::multiplyAgain(const Item& result) {
   const bool sampled = result.recipe.operation == keyOf(ProductKind::Sddmm);

@@ -6,14 +6,16 @@
 #include <QDropEvent>
 #include <QMenu>
 #include <QMimeData>
-#include <QScreen>
 #include <QSplitter>
 #include <QStackedWidget>
 
+#include "fibra/gui/canvas/open_gl.hpp"
 #include "fibra/gui/expression/expression_editor.hpp"
 #include "fibra/gui/expression/outcome_pane.hpp"
+#include "fibra/gui/help/help_commands.hpp"
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
+#include "fibra/gui/panels/notice_bar.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
@@ -23,13 +25,12 @@
 #include "fibra/gui/panels/start_page.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/window/application.hpp"
+#include "fibra/gui/window/recovery_commands.hpp"
 #include "fibra/gui/window/status_bar.hpp"
+#include "fibra/gui/window/window_layout.hpp"
 
 namespace fibra::gui {
 namespace {
-
-/// Room for what the window manager adds.
-constexpr QSize kWindowFrame(8, 36);
 
 QStringList localFilesIn(const QMimeData* data) {
   QStringList paths;
@@ -39,14 +40,12 @@ QStringList localFilesIn(const QMimeData* data) {
   return paths;
 }
 
-QSplitter* split(Qt::Orientation orientation, const QWidgetList& parts, const QList<int>& sizes,
-                 int stretching) {
+QSplitter* split(Qt::Orientation orientation, const QWidgetList& parts, int stretching) {
   auto* splitter = new QSplitter(orientation);
   for (QWidget* part : parts) splitter->addWidget(part);
   splitter->setHandleWidth(1);
   splitter->setChildrenCollapsible(false);
   splitter->setStretchFactor(stretching, 1);
-  splitter->setSizes(sizes);
   return splitter;
 }
 
@@ -61,6 +60,8 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       items_(this, document_, jobs_, devices),
       profiles_(this, document_, jobs_, catalog_, devices, [this] { return stage_->busy(); }),
       exports_(this, document_, jobs_),
+      recovery_(std::make_unique<RecoveryCommands>(this, document_, jobs_, files_)),
+      help_(std::make_unique<HelpCommands>(this, devices)),
       actions_(this, document_.history()),
       tree_(new ProjectTree(&model_)),
       start_(new StartPage(actions_.open, actions_.sample, actions_.importTable)),
@@ -85,11 +86,12 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
   connectModels();
   connectExports();
   connectExpressions();
+  connectSettings(devices);
   updateTheme();
   updateRecentFiles();
   updateActions();
   setAcceptDrops(true);
-  resize(QSize(1440, 880).boundedTo(screen()->availableSize() - kWindowFrame));
+  start_->setFocus();
 }
 
 // The panels refer to the members, so they go first, and no signal may reach a window in pieces.
@@ -115,15 +117,25 @@ void MainWindow::layOut() {
 
   for (QWidget* page : QWidgetList{start_, stage_, editor_}) pages_->addWidget(page);
   activity_->setMinimumHeight(84);
-  middle_ = split(Qt::Vertical, {pages_, activity_}, {500, 112}, 0);
+  middle_ = split(Qt::Vertical, {pages_, activity_}, 0);
   middle_->setObjectName("middle");
 
   auto* centre = new QWidget;
   QBoxLayout* column = columnIn(centre);
   column->addWidget(makeButtonBar(actions_));
-  column->addWidget(split(Qt::Horizontal, {left_, middle_, side_}, {232, 700, 256}, 1), 1);
+  const QString shortfall = OpenGl::found().shortfall();
+  if (!shortfall.isEmpty()) qWarning("%s", qUtf8Printable(shortfall));
+  column->addWidget(makeNoticeBar("openGl", shortfall));
+  QSplitter* columns = split(Qt::Horizontal, {left_, middle_, side_}, 1);
+  columns->setObjectName("columns");
+  column->addWidget(columns, 1);
   setCentralWidget(centre);
   setStatusBar(status_);
+
+  layout_ = std::make_unique<WindowLayout>(this);
+  layout_->manage(columns, "columns", {232, 700, 256});
+  layout_->manage(middle_, "rows", {500, 112}, [this] { return !heightOfJobs_; });
+  layout_->manage(editor_, "editor", {450, 590});
 }
 
 void MainWindow::shareRoom() {
@@ -246,6 +258,13 @@ void MainWindow::updateRecentFiles() {
     actions_.recent->addAction(withoutMnemonics(QDir::toNativeSeparators(path)), this,
                                [this, path] { open({path}); });
   }
+  actions_.recent->addSeparator();
+  QAction* clear = actions_.recent->addAction("&Clear the List");
+  const auto forget = [this] {
+    clearRecentFiles();
+    updateRecentFiles();
+  };
+  connect(clear, &QAction::triggered, this, forget, Qt::QueuedConnection);
 }
 
 void MainWindow::updateTheme() {
@@ -274,6 +293,8 @@ void MainWindow::runAgain() {
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (mayClose_ || files_.canLeave()) {
     jobs_.abandonAll();
+    recovery_->autosave().discard();
+    layout_->storeGeometry();
     return;
   }
   event->ignore();

@@ -17,14 +17,17 @@ namespace fibra::gui {
 
 class ActivityPanel;
 class ExpressionEditor;
+class HelpCommands;
 class PlotArea;
 class ProfilePanel;
 class ProjectTree;
+class RecoveryCommands;
 class SelectionPanel;
 class SidePanel;
 class Stage;
 class StartPage;
 class StatusBar;
+class WindowLayout;
 
 /// Puts the panels together, and keeps them in step with the project and the selection.
 class MainWindow : public QMainWindow {
@@ -33,6 +36,8 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   void open(const QStringList& paths) { files_.open(paths); }
+  /// Asks about the work that a crash has left behind, if there is any.
+  void offerRecovery();
   const Document& document() const { return document_; }
   const Jobs& jobs() const { return jobs_; }
 
@@ -50,6 +55,8 @@ class MainWindow : public QMainWindow {
   void connectModels();
   void connectExports();
   void connectExpressions();
+  void connectSettings(const std::shared_ptr<const Devices>& devices);
+  void askForPreferences(const std::shared_ptr<const Devices>& devices);
   /// The expression editor takes the place of the views and the side panel.
   void openEditor();
   void closeEditor();
@@ -86,6 +93,9 @@ class MainWindow : public QMainWindow {
   ItemCommands items_;
   ProfileCommands profiles_;
   ExportCommands exports_;
+  std::unique_ptr<RecoveryCommands> recovery_;
+  std::unique_ptr<HelpCommands> help_;
+  std::unique_ptr<WindowLayout> layout_;
   Actions actions_;
 
   ProjectTree* tree_;

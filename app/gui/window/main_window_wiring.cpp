@@ -4,10 +4,10 @@
 #include <QStackedWidget>
 #include <QStyleHints>
 
-#include "fibra/gui/canvas/canvas.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/expression/expression_editor.hpp"
 #include "fibra/gui/expression/outcome_pane.hpp"
+#include "fibra/gui/help/help_commands.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
@@ -66,11 +66,8 @@ void MainWindow::connectActions() {
   on(actions_.zoomOut, [this] { activePlot()->zoomBy(1 / 1.5); });
   on(actions_.resetZoom, [this] { activePlot()->resetZoom(); });
   on(actions_.shortcuts, [this] { inform(this, "Mouse and keys in plots", kPlotHelp); });
-  on(actions_.about, [this] {
-    inform(this, "Fibra " + QApplication::applicationVersion(),
-           QString("Sparse tensor analysis.\nBuilt with Qt %1 and VTK %2.\n%3")
-               .arg(qVersion(), Canvas::vtkRelease(), status_->deviceText()));
-  });
+  on(actions_.guide, [this] { help_->showGuide(); });
+  on(actions_.about, [this] { help_->showAbout(); });
   connect(actions_.tabs, &QActionGroup::triggered, this, [this](const QAction* action) {
     actions_.enlargeProfile->setChecked(false);
     const int number = action->data().toInt();

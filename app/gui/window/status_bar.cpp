@@ -1,7 +1,10 @@
 #include "fibra/gui/window/status_bar.hpp"
 
+#include <QDateTime>
+
 #include "fibra/gui/models/document.hpp"
 #include "fibra/gui/models/jobs.hpp"
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
 
@@ -18,12 +21,14 @@ QString savedText(const Document& document, const Jobs& jobs) {
 
 StatusBar::StatusBar(const Document& document, const Jobs& jobs,
                      const std::shared_ptr<const Devices>& devices)
-    : device_(new ElidedLabel("Looking for a GPU…", "muted")) {
+    : devices_(devices), autosave_(new ElidedLabel), device_(new ElidedLabel({}, "muted")) {
   setSizeGripEnabled(false);
   setContentsMargins(10, 0, 10, 0);
   QLabel* saved = plainLabel(savedText(document, jobs), "muted");
   saved->setObjectName("saved");
   addWidget(saved);
+  autosave_->setObjectName("autosave");
+  addWidget(autosave_);
   device_->setObjectName("device");
   addPermanentWidget(device_);
 
@@ -33,16 +38,37 @@ StatusBar::StatusBar(const Document& document, const Jobs& jobs,
   connect(&jobs, &Jobs::listChanged, this, showSaved);
 
   connect(&probing_, &LatestTask::failed, device_, &ElidedLabel::setWholeText);
-  probing_.run([this, devices](const Job& /*job*/) -> Completion {
-    const GpuStatus& gpu = devices->gpu();
-    const QString text =
-        gpu.backend ? qt(gpu.backend->description()) + " (this GPU passed its self-test)"
-                    : QString("%1 (%2)").arg(qt(devices->cpu()->description()), qt(gpu.problem));
-    return [this, text, alarming = gpu.failedSelfTest] {
-      device_->setWholeText("Computing on: " + text);
-      setRole(device_, alarming ? "warning" : "muted");
+  followPreferences();
+}
+
+void StatusBar::followPreferences() {
+  const Arguments preferences = storedPreferences();
+  if (gpu_ || argument<std::string>(preferences, "device") == "cpu") {
+    const DeviceVerdict verdict = deviceFor(preferences, *devices_->cpu(), gpu_);
+    device_->setWholeText("Computing on: " + verdict.text);
+    setRole(device_, verdict.alarming ? "warning" : "muted");
+    return;
+  }
+  device_->setWholeText("Looking for a GPU…");
+  if (probing_.busy()) return;
+  probing_.run([this, devices = devices_](const Job& /*job*/) -> Completion {
+    return [this, gpu = devices->gpu()] {
+      gpu_ = gpu;
+      noteWhetherGpuWorks(gpu.backend != nullptr);
+      followPreferences();
     };
   });
+}
+
+void StatusBar::showAutosave(const QDateTime& time) {
+  autosave_->setWholeText(time.isValid() ? time.toString("'· autosaved at' HH:mm") : QString());
+  setRole(autosave_, "muted");
+}
+
+void StatusBar::showAutosaveFailure(const QString& reason) {
+  autosave_->setWholeText("· autosave failed");
+  autosave_->setToolTip(toolTipOf(reason));
+  setRole(autosave_, "warning");
 }
 
 QString StatusBar::deviceText() const { return device_->text(); }

@@ -1,0 +1,76 @@
+#include <QActionGroup>
+#include <QMenu>
+
+#include "fibra/gui/dialogs/parameter_dialog.hpp"
+#include "fibra/gui/expression/expression_editor.hpp"
+#include "fibra/gui/models/preferences.hpp"
+#include "fibra/gui/panels/activity_panel.hpp"
+#include "fibra/gui/window/application.hpp"
+#include "fibra/gui/window/file_open_events.hpp"
+#include "fibra/gui/window/main_window.hpp"
+#include "fibra/gui/window/recovery_commands.hpp"
+#include "fibra/gui/window/status_bar.hpp"
+#include "fibra/gui/window/window_layout.hpp"
+
+namespace fibra::gui {
+namespace {
+
+/// A choice's key is the number of a `ThemeChoice`.
+Parameter themeParameter() {
+  return {.name = "theme",
+          .type = ParameterType::Choice,
+          .label = "Theme",
+          .help = "Of the window and its plots.",
+          .defaultValue = std::to_string(static_cast<int>(themeChoice())),
+          .choices = {{"0", "As the system"}, {"1", "Light"}, {"2", "Dark"}}};
+}
+
+}  // namespace
+
+void MainWindow::connectSettings(const std::shared_ptr<const Devices>& devices) {
+  connect(actions_.preferences, &QAction::triggered, this,
+          [this, devices] { askForPreferences(devices); });
+  connect(&status_->searchForGpu(), &LatestTask::completed, editor_,
+          &ExpressionEditor::followPreferences);
+  connect(actions_.resetLayout, &QAction::triggered, this, [this] {
+    activity_->setCurrentIndex(0);
+    layout_->reset();
+  });
+
+  const Autosave& autosave = recovery_->autosave();
+  connect(&autosave, &Autosave::kept, status_, &StatusBar::showAutosave);
+  connect(&autosave, &Autosave::failed, status_, &StatusBar::showAutosaveFailure);
+  connect(actions_.recover, &QAction::triggered, this, [this] { recovery_->offer(true); });
+  new FileOpenEvents(this, [this](const QStringList& paths) { open(paths); });
+}
+
+void MainWindow::offerRecovery() { recovery_->offer(false); }
+
+void MainWindow::askForPreferences(const std::shared_ptr<const Devices>& devices) {
+  std::vector<Parameter> parameters = preferenceParameters();
+  parameters.push_back(themeParameter());
+  ParameterDialog::ask(
+      this,
+      {.title = "Preferences",
+       .introduction = "New jobs start from these choices, and can change them under Advanced. "
+                       "Run Again keeps the choices of the run that it repeats.",
+       .verb = "OK",
+       .parameters = parameters,
+       .arguments = storedPreferences(),
+       .foldAdvanced = false,
+       .check =
+           [devices, gpu = status_->gpu()](const Arguments& chosen) {
+             return "Computing on: " + deviceFor(chosen, *devices->cpu(), gpu).text;
+           },
+       .waiting = "Computing on:"},
+      [this](const Arguments& chosen) {
+        storePreferences(chosen);
+        status_->followPreferences();
+        editor_->followPreferences();
+        QAction* theme =
+            actions_.themes->actions().at(std::stoi(std::get<std::string>(chosen.at("theme"))));
+        if (!theme->isChecked()) theme->trigger();
+      });
+}
+
+}  // namespace fibra::gui
