@@ -3,12 +3,14 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
 #include <mutex>
 #include <system_error>
 
+#include "fibra/io/hdf5_held_file.hpp"
 #include "fibra/io/hdf5_lock.hpp"
 
 namespace fibra::io {
@@ -18,6 +20,11 @@ namespace h5 = HighFive;
 using Sizes = Hdf5File::Sizes;
 
 constexpr std::size_t kChunkBytes = 1 << 20;
+#ifdef EDQUOT
+constexpr std::array kFaultsOfTheDisk{ENOSPC, EDQUOT, EFBIG, EIO};
+#else
+constexpr std::array kFaultsOfTheDisk{ENOSPC, EFBIG, EIO};
+#endif
 
 class Hdf5Lock {
  public:
@@ -47,7 +54,7 @@ auto locked(Action action) {
   try {
     return action();
   } catch (const h5::Exception& error) {
-    for (const int cause : {ENOSPC, EDQUOT, EFBIG, EIO}) {
+    for (const int cause : kFaultsOfTheDisk) {
       if (errno == cause) throw std::system_error(cause, std::generic_category());
     }
     throw Hdf5Error(error.what());
@@ -89,7 +96,9 @@ h5::DataSet create(h5::File& file, const std::string& name, const Sizes& sizes,
   chunk[0] = chunkRows(sizes, type.getSize());
   h5::DataSetCreateProps creation;
   creation.add(h5::Chunking(chunk));
-  if (type.isFixedLenStr()) creation.add(h5::Deflate(1));  // Most of a short label is padding.
+  // Most of a short label is padding. Numbers are only framed, at level 0: a chunk that a disk has
+  // zeroed passes Fletcher32, whose sum of zeros is zero, but is no deflate stream.
+  creation.add(h5::Deflate(type.isFixedLenStr() ? 1 : 0));
   creation.add(Fletcher32());
   Sizes limits = sizes;
   limits[0] = std::max<std::size_t>(sizes[0], 1);
@@ -188,8 +197,11 @@ Hdf5File::Hdf5File(const std::filesystem::path& path, Access access) : path_(pat
   locked([&] {
     h5::FileAccessProps properties;
     properties.add(NoFileLocking());
-    if (access == Access::Create)
+    if (access == Access::Create) {
       properties.add(h5::FileVersionBounds(H5F_LIBVER_V110, H5F_LIBVER_V110));
+    } else {
+      check(readAsHeldFile(properties.getId()), "no file driver");
+    }
     file_ = std::make_unique<h5::File>(
         path.string(), access == Access::Create ? h5::File::Truncate : h5::File::ReadOnly,
         properties);
