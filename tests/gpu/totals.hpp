@@ -18,7 +18,8 @@ inline emulator::Usage usageIn(const Trace& trace) {
   emulator::Usage traced;
   for (const TraceEvent& event : trace.events()) {
     if (event.kind == EventKind::Allocation) ++traced.allocations;
-    if (event.flops > 0) ++traced.launches;
+    const bool sorts = event.name.starts_with("Sort tensor") && event.lane != "CPU";
+    if (event.flops > 0 || sorts) ++traced.launches;
     if (event.kind == EventKind::Copy && event.lane != "CPU") traced.uploadedBytes += event.bytes;
   }
   return traced;
