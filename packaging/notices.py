@@ -10,8 +10,10 @@ from pathlib import Path
 
 # Their code is in Fibra's own programs, so no bundled file stands for them.
 COMPILED_IN = (
+    "cccl",
     "cli11",
     "cuda-cudart-static",
+    "cuda-nvtx-dev",
     "eigen",
     "fast_float",
     "highfive",

@@ -9,6 +9,8 @@ namespace fibra::gpu {
 using Arrays = cub::DoubleBuffer<std::uint32_t>;
 
 std::uint64_t sortingSpace(std::uint32_t count) {
+  // CUB would report an earlier failure of this thread as its own.
+  cudaGetLastError();
   std::size_t bytes = 0;
   Arrays none;
   check(cub::DeviceRadixSort::SortPairs(nullptr, bytes, none, none, count), "planning a sort");

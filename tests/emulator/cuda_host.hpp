@@ -46,6 +46,7 @@ struct cudaLaunchConfig_t {
 
 /// Unlike CUDA's, it tells what this thread's latest failure was in detail.
 const char* cudaGetErrorString(cudaError_t status);
+cudaError_t cudaGetLastError();
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);

@@ -9,6 +9,7 @@ namespace fibra::emulator {
 namespace {
 
 thread_local std::string latestReason;
+thread_local cudaError_t latestStatus = cudaSuccess;
 
 Fault faultNamed(const std::string& name) {
   if (name == "wrong-sums") return Fault::WrongSums;
@@ -53,7 +54,7 @@ cudaError_t Machine::countCall() {
 
 cudaError_t refuse(cudaError_t status, std::string reason) {
   latestReason = std::move(reason);
-  return status;
+  return latestStatus = status;
 }
 
 }  // namespace fibra::emulator
@@ -61,6 +62,8 @@ cudaError_t refuse(cudaError_t status, std::string reason) {
 using namespace fibra::emulator;
 
 const char* cudaGetErrorString(cudaError_t /*status*/) { return latestReason.c_str(); }
+
+cudaError_t cudaGetLastError() { return std::exchange(latestStatus, cudaSuccess); }
 
 cudaError_t cudaDriverGetVersion(int* version) {
   const std::scoped_lock lock(machine().mutex);

@@ -7,11 +7,13 @@
 using namespace fibra::emulator;
 
 /// As in CUB, the result is in either array, and the other and the work space are spoilt.
+/// An earlier failure of the thread is reported again.
 cudaError_t cub::DeviceRadixSort::SortPairs(void* space, std::size_t& bytes,
                                             DoubleBuffer<std::uint32_t>& keys,
                                             DoubleBuffer<std::uint32_t>& values,
                                             std::uint32_t count, int firstBit, int endBit,
                                             cudaStream_t stream) {
+  if (const cudaError_t earlier = cudaGetLastError(); earlier != cudaSuccess) return earlier;
   const std::size_t needed = 4096 + count / 4;
   if (space == nullptr) {
     bytes = needed;
