@@ -108,6 +108,11 @@ int run(int argc, char** argv) {
     removeJobFolder(argv[2]);
     return EXIT_SUCCESS;
   }
+  // These need no MPI, which is slow to start.
+  const auto isQuestion = [](std::string_view word) {
+    return word == "--help" || word == "-h" || word == "--version";
+  };
+  if (argc == 1 || (argc <= 3 && isQuestion(argv[argc - 1]))) return cli::runProgram(argc, argv);
   takeGpuOfLocalRank();
   const Session session;
   const Team team;

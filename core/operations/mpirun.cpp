@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
 #include "fibra/io/text_input.hpp"
@@ -78,8 +79,11 @@ class Listener {
 
   bool hasModel() const { return !fits_.empty(); }
 
-  [[noreturn]] void fail() {
+  /// mpirun knows the user's host file only by its `copy`.
+  [[noreturn]] void fail(const std::string& copy, const std::string& hostFile) {
     hear("\n");
+    if (const std::size_t at = other_.find(copy); at != std::string::npos)
+      other_.replace(at, copy.size(), hostFile);
     if (noRoom_) throw DoesNotFit(error_);
     if (!error_.empty()) throw Error(error_);
     throw Error(formatted(
@@ -137,8 +141,6 @@ bool namesOtherHosts(const fs::path& hostFile) {
   if (std::error_code unreachable; !fs::is_regular_file(hostFile, unreachable))
     throw refuse("cannot be read");
   std::istringstream file(plainTextOf(hostFile));
-  if (fs::absolute(hostFile).string().find(',') != std::string::npos)
-    throw refuse("has a comma in its path, which mpirun would take for two files");
   bool any = false;
   bool others = false;
   for (std::string line; std::getline(file, line);) {
@@ -147,6 +149,7 @@ bool namesOtherHosts(const fs::path& hostFile) {
     if (host.starts_with('-') || host.find("@-") != std::string::npos)
       throw refuse(formatted("lists \"{}\", which is not the name of a computer", host));
     any = true;
+    host = lowerCase(host.substr(0, host.find(':')));
     others = others || (host != "localhost" && host != "127.0.0.1");
   }
   if (!any) throw refuse("lists no computer. Write one on each line, such as \"node1 slots=4\"");
@@ -161,6 +164,12 @@ void runUnderMpirun(const std::string& program, const fs::path& folder, const Ar
       ":OVERSUBSCRIBE",   "--wdir", folder.string()};
   const auto hostFile = argument<std::string>(arguments, "hostfile");
   if (hostFile) {
+    if (folder.string().find(',') != std::string::npos) {
+      throw Error(
+          formatted("mpirun would take the comma in {} for a list of host files. Set "
+                    "FIBRA_SHARED_FOLDER to another place.",
+                    folder.parent_path().string()));
+    }
     writeTextFile(hostsFile(folder), plainTextOf(*hostFile));
     words.insert(words.end(), {"--hostfile", hostsFile(folder).string()});
   }
@@ -187,7 +196,8 @@ void runUnderMpirun(const std::string& program, const fs::path& folder, const Ar
     }
     mpirun->write("stop\n");
   }
-  if (!mpirun->succeeded() || !fs::exists(resultFile(folder))) listener.fail();
+  if (!mpirun->succeeded() || !fs::exists(resultFile(folder)))
+    listener.fail(hostsFile(folder).string(), hostFile.value_or(""));
 }
 
 }  // namespace fibra

@@ -228,6 +228,7 @@ class ClusterTest : public QObject {
   void aHostFileSavedOnWindowsRunsTheJob() {
     const fs::path hosts = scratch_.write("windows", "\ufefflocalhost slots=2\r\n\r\n# end");
     QVERIFY(!namesOtherHosts(hosts));
+    QVERIFY(!namesOtherHosts(scratch_.write("spelt", "LOCALHOST\nlocalhost:2\n")));
     QCOMPARE(refusal({{"processes", Whole{2}}, {"hostfile", hosts.string()}}), "(no error)");
   }
 
@@ -239,6 +240,7 @@ class ClusterTest : public QObject {
     VERIFY_CONTAINS(with(scratch_.write("none", "# nothing\n")), "lists no computer");
     VERIFY_CONTAINS(with(scratch_.write("slots", "localhost slots=many\n")),
                     "could not be started. mpirun says:");
+    VERIFY_CONTAINS(with(scratch_.path("slots")), scratch_.path("slots").string());
     VERIFY_CONTAINS(refusal({{"hostfile", "hosts"}}), "needs the number of processes");
   }
 
