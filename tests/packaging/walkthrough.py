@@ -14,6 +14,7 @@ import numpy as np
 from screen import Screen
 
 BUTTON_COLOUR = 0x2362C8
+BAR_COLOUR = 0x0072B2  # Of the first component.
 FLIGHTS = 336_776
 
 
@@ -118,7 +119,7 @@ def use_window(user: User, opener: list[str]) -> None:
     saved.rename(project)
     with user.starting(*opener, project.name):
         screen.wait_until("the project is open", lambda: screen.windows("^vols d"))
-        screen.wait_until("the model is drawn", lambda: len(np.unique(screen.pixels())) > 300)
+        screen.wait_until("the model is drawn", lambda: np.sum(screen.pixels() == BAR_COLOUR) > 500)
         screen.press("^vols d", "ctrl+q")
         screen.wait_until("the window has gone", lambda: not screen.windows("^vols d"))
 
