@@ -203,6 +203,17 @@ void WindowDriver::decompose(int rank) const {
   settle();
 }
 
+void WindowDriver::startEndlessRun(int rank) const {
+  click("Decompose…");
+  pick("method", "Least squares");
+  type("rank", QString::number(rank));
+  click("Advanced");
+  type("iters", "1000000000");
+  type("tol", "0");
+  click("Decompose");
+  waitForPlot("Fit");
+}
+
 void WindowDriver::settle() const {
   const auto idle = [this] {
     return !window_.jobs().anyActive() && !window_.findChild<gui::Stage*>()->busy() &&

@@ -65,6 +65,8 @@ class WindowDriver {
   void open(const std::filesystem::path& path);
   /// By least squares.
   void decompose(int rank) const;
+  /// Returns once the run shows a fit.
+  void startEndlessRun(int rank = 2) const;
   /// Waits until no job runs and the view is drawn.
   void settle() const;
   /// Waits until the tab of this name has something to read out.

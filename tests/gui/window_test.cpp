@@ -34,18 +34,6 @@ void pointAt(PlotArea& plot, QPointF point) {
                    plot.viewport()->mapTo(plot.window(), point.toPoint()));
 }
 
-/// Returns once the run shows a fit.
-void startEndlessRun(const WindowDriver& user, int rank = 2) {
-  user.click("Decompose…");
-  user.pick("method", "Least squares");
-  user.type("rank", QString::number(rank));
-  user.click("Advanced");
-  user.type("iters", "1000000000");
-  user.type("tol", "0");
-  user.click("Decompose");
-  user.waitForPlot("Fit");
-}
-
 }  // namespace
 
 class WindowTest : public WindowCase {
@@ -138,7 +126,7 @@ class WindowTest : public WindowCase {
     const auto path = scratch().path("flights3m.fibra");
     WindowDriver user;
     user.open(testData() / "tensors/flights3m/flights3m.tns.gz");
-    startEndlessRun(user, 32);
+    user.startEndlessRun(32);
     user.clickItem("flights3m");
     user.waitForPlot("Pattern");
     QCOMPARE_GT(user.agreementWithDescription(), 0.95);
@@ -220,7 +208,7 @@ class WindowTest : public WindowCase {
   void aRunShowsItsFitLiveAndKeepsItsModelWhenStopped() {
     WindowDriver user;
     user.open(smallFile());
-    startEndlessRun(user);
+    user.startEndlessRun();
 
     user.click("Stop");
     user.settle();
@@ -325,12 +313,12 @@ class WindowTest : public WindowCase {
   void aNewProjectTakesNothingFromARunOfTheOld() {
     WindowDriver user;
     user.open(smallFile());
-    startEndlessRun(user);
+    user.startEndlessRun();
     user.choose("New Project");
     VERIFY_CONTAINS(user.message().toStdString(), "still running");
     user.click("Don’t Save");
     user.open(smallFile());
-    startEndlessRun(user);
+    user.startEndlessRun();
     QCOMPARE(user.items().size(), 1U);
     QVERIFY(!user.window().close());
     user.click("Don’t Save");

@@ -36,6 +36,7 @@ Autosave::Autosave(Document& document, const Jobs& jobs, QString root)
   due_.setSingleShot(true);
   connect(&due_, &QTimer::timeout, this, &Autosave::write);
   connect(&document, &Document::changed, this, &Autosave::follow);
+  connect(&document, &Document::typed, this, &Autosave::follow);
   connect(&document, &Document::replaced, this, [this] {
     rest_ = {};
     discard();

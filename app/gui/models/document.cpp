@@ -131,8 +131,11 @@ QString Document::expressionText() const {
 }
 
 void Document::setExpressionText(const QString& text) {
+  if (text == expressionText()) return;
   setInViewState(project_, "expression",
                  text.isEmpty() ? QJsonValue(QJsonValue::Undefined) : QJsonValue(text));
+  revision_ = ++lastRevision_;
+  emit typed();
 }
 
 void Document::replace(Project project, const QString& path, std::optional<FileStamp> stamp) {

@@ -24,7 +24,7 @@ class Document : public QObject {
   /// Empty until the project has been saved.
   const QString& path() const { return path_; }
   const std::optional<FileStamp>& stamp() const { return stamp_; }
-  /// Whether items differ from those in the file. How they are viewed does not count.
+  /// Whether the items or the expression differ from those in the file. Views do not count.
   bool modified() const { return revision_ != savedRevision_; }
   /// The item's name in the file, if it is there.
   std::optional<std::string> savedName(ItemId id) const;
@@ -45,7 +45,7 @@ class Document : public QObject {
   /// The item that the window shows, or showed when the project was saved.
   ItemId selected() const;
   void setSelected(ItemId id);
-  /// The text of the expression editor. It is saved too, and does not count as a change.
+  /// The text of the expression editor. It counts as a change, but only the editor undoes it.
   QString expressionText() const;
   void setExpressionText(const QString& text);
 
@@ -55,6 +55,8 @@ class Document : public QObject {
 
  signals:
   void changed();
+  /// Only the expression has changed.
+  void typed();
   /// Items have come back through undo or redo; this is the first of them.
   void restored(fibra::ItemId id);
   /// Another project has taken this one's place. Comes instead of `changed`.

@@ -60,6 +60,8 @@ void MainWindow::askForPreferences(const std::shared_ptr<const Devices>& devices
        .foldAdvanced = false,
        .check =
            [devices, gpu = status_->gpu()](const Arguments& chosen) {
+             if (argument<std::int64_t>(chosen, "memory-limit").value_or(1 << 20) < 1 << 20)
+               throw Error("The memory limit is under 1 MiB. Give it a unit, such as 8G.");
              return "Computing on: " + deviceFor(chosen, *devices->cpu(), gpu).text;
            },
        .waiting = "Computing on:"},

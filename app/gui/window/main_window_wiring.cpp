@@ -90,6 +90,7 @@ void MainWindow::connectPanels() {
   follow(&document_, &Document::changed);
   follow(&jobs_, &Jobs::listChanged);
   connect(&document_, &Document::changed, this, &MainWindow::updateActions);
+  connect(&document_, &Document::typed, this, &MainWindow::updateActions);
   connect(start_, &StartPage::fileChosen, this, [this](const QString& path) { open({path}); });
   connect(stage_, &Stage::viewStateChanged, &document_, &Document::setViewState);
   connect(stage_, &Stage::hintChanged, side_, &SidePanel::setHint);

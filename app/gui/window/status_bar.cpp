@@ -34,6 +34,7 @@ StatusBar::StatusBar(const Document& document, const Jobs& jobs,
 
   const auto showSaved = [saved, &document, &jobs] { saved->setText(savedText(document, jobs)); };
   connect(&document, &Document::changed, this, showSaved);
+  connect(&document, &Document::typed, this, showSaved);
   connect(&document, &Document::replaced, this, showSaved);
   connect(&jobs, &Jobs::listChanged, this, showSaved);
 
