@@ -179,9 +179,9 @@ class SplitTensor final : public SortedCopies<T> {
 
   std::vector<Table<const T>> factorsOf(const Side& side,
                                         const MttkrpArguments<T>& arguments) const {
-    std::vector<Table<const T>> tables;
+    std::vector<Table<const T>> tables(side.modes.count);
     for (unsigned k = 0; k < side.modes.count; ++k)
-      tables.push_back(this->factor(arguments, side.modes.first + k));
+      tables[k] = this->factor(arguments, side.modes.first + k);
     return tables;
   }
 

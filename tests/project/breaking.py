@@ -56,7 +56,7 @@ class Breaking(unittest.TestCase):
         draw = random.Random(1)
         torn = 0
         for kill in range(KILLS):
-            # Half die at a random byte, of the signal for too large a file, and half at a random time.
+            # Half die at a random byte, by a limit on the file's size, and half at a random time.
             most = (draw.randrange(size),) * 2
             limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, most)
             with self.start_save(limit if kill % 2 else None) as save:
