@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/cli/commands.hpp"
 #include "fibra/devices/program_devices.hpp"
@@ -47,10 +48,8 @@ int runProgram(int argc, char** argv, const std::function<Launch(Request&)>& ada
     std::cerr << "Error: " << error.what() << " (" << flagsFor(error) << ")\n";
   } catch (const Stopped& stopped) {
     std::cerr << stopped.what() << '\n';
-  } catch (const std::bad_alloc&) {
-    std::cerr << "Error: There is not enough memory.\n";
   } catch (const std::exception& error) {
-    std::cerr << "Error: " << error.what() << '\n';
+    std::cerr << "Error: " << errorText(error) << '\n';
   }
   return kFailed;
 }

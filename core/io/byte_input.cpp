@@ -75,6 +75,7 @@ std::size_t FileBytes::read(char* bytes, std::size_t count) {
   const std::size_t found = gzfread(bytes, 1, count, file_.get());
   int status = Z_OK;
   gzerror(file_.get(), &status);
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
   if (found < count && status != Z_OK) {
     throw BadLine("the compressed data is damaged or cut short.");
   }

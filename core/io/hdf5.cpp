@@ -54,6 +54,7 @@ auto locked(Action action) {
   try {
     return action();
   } catch (const h5::Exception& error) {
+    if (errno == ENOMEM) throw std::bad_alloc();
     for (const int cause : kFaultsOfTheDisk) {
       if (errno == cause) throw std::system_error(cause, std::generic_category());
     }

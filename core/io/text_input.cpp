@@ -56,6 +56,7 @@ bool TextInput::readLines(std::string& text) {
     const int count = gzread(file_.get(), text.data() + filled, kChunkBytes);
     int status = Z_OK;
     gzerror(file_.get(), &status);
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status == Z_ERRNO)
       fail(0, formatted("cannot be read: {}.", std::generic_category().message(errno)));
     if (status != Z_OK)

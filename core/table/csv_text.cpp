@@ -57,6 +57,7 @@ bool DecodedFile::readBytes(std::string& bytes, std::size_t count) {
   const int got = gzread(file_.get(), bytes.data() + filled, static_cast<unsigned>(count));
   int status = Z_OK;
   gzerror(file_.get(), &status);
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
   if (status != Z_OK) {
     throw Error(formatted("{}: cannot be read: {}.", path_.string(),
                           status == Z_ERRNO ? std::generic_category().message(errno)

@@ -29,6 +29,8 @@ template <class Call>
 auto inParquet(const fs::path& path, Call call) {
   try {
     return call();
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     throw Error(formatted("{}: this Parquet file is damaged, or past Fibra's limits. ({})",
                           path.string(), error.what()));

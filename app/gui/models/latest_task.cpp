@@ -1,13 +1,10 @@
 #include "fibra/gui/models/latest_task.hpp"
 
-#include <new>
+#include "fibra/base/error_text.hpp"
 
 namespace fibra::gui {
 
-QString messageOf(const std::exception& error) {
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "There is not enough memory.";
-  return QString::fromUtf8(error.what());
-}
+QString messageOf(const std::exception& error) { return QString::fromStdString(errorText(error)); }
 
 // A task that cannot stop, such as a read from the disk, must not hold up the next one.
 LatestTask::LatestTask() { pool_.setMaxThreadCount(4); }

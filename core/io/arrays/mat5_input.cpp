@@ -52,6 +52,7 @@ std::size_t MatInput::read(char* bytes, std::size_t count) {
         stream_.avail_in = static_cast<uInt>(readStored(buffer_.data(), kBufferBytes));
       }
       const int status = inflate(&stream_, Z_NO_FLUSH);
+      if (status == Z_MEM_ERROR) throw std::bad_alloc();
       // Some releases of MATLAB leave out the checksum, and the data then just runs out.
       ended_ = status == Z_STREAM_END || status == Z_BUF_ERROR;
       if (!ended_ && status != Z_OK) failDamagedMat("its compressed data is corrupt");

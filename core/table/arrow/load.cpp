@@ -15,7 +15,9 @@ const ArrowModule* load() {
     return reinterpret_cast<const ArrowModule* (*)()>(entry)();
   } catch (const Error& error) {
     throw Error(
-        formatted("Tables cannot be read, as a part of Fibra is missing: {}", error.what()));
+        formatted("Tables cannot be read, as a part of Fibra is missing or there is not enough "
+                  "memory for it: {}",
+                  error.what()));
   }
 }
 
@@ -24,16 +26,16 @@ const ArrowModule* load() {
 const ArrowModule& arrowModule() {
   // Arrow's allocator takes the thread that loads it for the main one, and crashes in new threads
   // once that has ended. So it is loaded on a thread that never ends.
-  static const std::shared_future<const ArrowModule*> module = [] {
+  static const ArrowModule* const module = [] {
     std::packaged_task loading(load);
     auto loaded = loading.get_future();
     std::thread([loading = std::move(loading)]() mutable {
       loading();
       while (true) std::this_thread::sleep_for(std::chrono::hours(24));
     }).detach();
-    return loaded;
+    return loaded.get();  // After a failure, the next call tries again.
   }();
-  return *module.get();
+  return *module;
 }
 
 }  // namespace fibra::table

@@ -31,6 +31,26 @@ T checked(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
+/// Arrow's CSV parser aborts when a pool tells it that memory has run out.
+class ThrowingPool final : public arrow::ProxyMemoryPool {
+ public:
+  ThrowingPool() : ProxyMemoryPool(arrow::default_memory_pool()) {}
+
+  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
+    return orThrow(ProxyMemoryPool::Allocate(size, alignment, out));
+  }
+  arrow::Status Reallocate(std::int64_t oldSize, std::int64_t newSize, std::int64_t alignment,
+                           std::uint8_t** bytes) override {
+    return orThrow(ProxyMemoryPool::Reallocate(oldSize, newSize, alignment, bytes));
+  }
+
+ private:
+  static arrow::Status orThrow(arrow::Status status) {
+    if (status.IsOutOfMemory()) throw std::bad_alloc();
+    return status;
+  }
+};
+
 arrow::csv::ParseOptions optionsOf(CsvSyntax syntax) {
   arrow::csv::ParseOptions options;
   options.delimiter = syntax.delimiter;
@@ -53,7 +73,7 @@ class CsvGrid final : public Grid {
  public:
   /// With `columns` at −1, the first row gives their number.
   CsvGrid(std::string_view text, arrow::csv::ParseOptions options, int columns, int mostRows)
-      : parser_(std::move(options), columns, 0, mostRows) {
+      : parser_(&pool_, std::move(options), columns, 0, mostRows) {
     std::uint32_t parsed = 0;
     check(parser_.ParseFinal(text, &parsed));
   }
@@ -72,6 +92,7 @@ class CsvGrid final : public Grid {
   }
 
  private:
+  ThrowingPool pool_;
   arrow::csv::BlockParser parser_;
 };
 
@@ -194,7 +215,7 @@ class ArrowParquetFile final : public ParquetFile {
   /// A damaged page may claim any size. Real ones hold about a megabyte.
   static constexpr std::int64_t kMostBytes = std::int64_t{1} << 30;
 
-  arrow::ProxyMemoryPool counted_{arrow::default_memory_pool()};
+  ThrowingPool counted_;
   arrow::CappedMemoryPool pool_{&counted_, kMostBytes};
   std::unique_ptr<parquet::arrow::FileReader> file_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <new>
+#include <string>
+#include <system_error>
+
+namespace fibra {
+
+/// What to tell a user. The standard library's own words for a lack of memory tell nothing.
+inline std::string errorText(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "There is not enough memory.";
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  if (system != nullptr && system->code() == std::errc::resource_unavailable_try_again)
+    return "A thread cannot be started: there is not enough memory, or no more are allowed.";
+  return error.what();
+}
+
+}  // namespace fibra
