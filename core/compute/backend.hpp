@@ -71,6 +71,11 @@ class CpWorkspace {
 
   /// Keeps the prepared tensor for a rank up to the setup's. Every factor must be set again.
   virtual void setRank(std::size_t rank);
+
+  /// As `setFactor` and `factor`, but the memory may change hands, so that a long factor is not
+  /// held twice. A factor that was taken must be set again.
+  virtual void giveFactor(std::size_t mode, Matrix&& factor) { setFactor(mode, factor); }
+  virtual Matrix takeFactor(std::size_t mode) { return factor(mode); }
 };
 
 class EntryWorkspace;

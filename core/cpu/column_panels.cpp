@@ -5,6 +5,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/trace.hpp"
+#include "fibra/cpu/kernels.hpp"
 #include "fibra/cpu/products.hpp"
 
 namespace fibra::cpu {
@@ -14,7 +15,6 @@ namespace {
 constexpr std::uint64_t kTaskProducts = 1 << 18;
 /// What an entry costs beside its columns.
 constexpr std::uint64_t kEntryCost = 8;
-constexpr std::size_t kPrivateCacheBytes = std::size_t{1} << 20;
 
 }  // namespace
 

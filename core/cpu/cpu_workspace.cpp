@@ -38,6 +38,12 @@ class Workspace final : public CpWorkspace {
     layout_->factorChanged(mode);
   }
 
+  void giveFactor(std::size_t mode, Matrix&& factor) override {
+    factors_.give(mode, std::move(factor));
+    layout_->factorChanged(mode);
+  }
+
+  Matrix takeFactor(std::size_t mode) override { return factors_.take(mode); }
   Matrix factor(std::size_t mode) override { return factors_.copy(mode); }
   Matrix gram(std::size_t mode) override { return factors_.gram(mode); }
 

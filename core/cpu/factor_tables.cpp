@@ -103,6 +103,29 @@ void FactorTables<T>::set(std::size_t mode, const Matrix& factor) {
 }
 
 template <class T>
+void FactorTables<T>::give(std::size_t mode, Matrix&& factor) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (kernels_.strideFor(factor.columns()) == factor.columns()) {
+      ranks_[mode] = static_cast<Index>(factor.columns());
+      tables_[mode] = std::move(factor).release();
+      return;
+    }
+  }
+  set(mode, factor);
+}
+
+template <class T>
+Matrix FactorTables<T>::take(std::size_t mode) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (stride(mode) == rank(mode))
+      return Matrix::holding(rows(mode), rank(mode), std::exchange(tables_[mode], Table<T>()));
+  }
+  Matrix factor = copy(mode);
+  tables_[mode] = Table<T>();
+  return factor;
+}
+
+template <class T>
 Matrix FactorTables<T>::copy(std::size_t mode, const T* other) const {
   const TraceScope scope(trace_, passOver(mode, "Copy factor", EventKind::Copy));
   const T* from = other != nullptr ? other : tables_[mode].data();

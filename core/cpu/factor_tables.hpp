@@ -45,6 +45,9 @@ class FactorTables {
   std::size_t stride(std::size_t mode) const { return kernels_.strideFor(ranks_[mode]); }
 
   void set(std::size_t mode, const Matrix& factor);
+  /// In FP64, rows that need no padding are moved and not copied. `take` leaves the table empty.
+  void give(std::size_t mode, Matrix&& factor);
+  Matrix take(std::size_t mode);
   /// Of the mode's factor, or of `other` rows like it.
   Matrix copy(std::size_t mode, const T* other = nullptr) const;
   /// UᵀU, after U = U · `transform` if there is one.

@@ -13,6 +13,8 @@ namespace fibra::cpu {
 
 /// Index arrays go on for this many entries past their end, so that prefetching needs no test.
 inline constexpr std::size_t kPrefetchEntries = 16;
+/// Tables larger than this come from the shared cache or from memory, and are prefetched.
+inline constexpr std::size_t kPrivateCacheBytes = std::size_t{1} << 20;
 /// The rows that `updateRows` takes at a time. Its three buffers stay in the first-level cache.
 inline constexpr std::size_t kBlockRows = 32;
 

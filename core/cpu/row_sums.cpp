@@ -11,8 +11,8 @@ namespace {
 constexpr std::uint64_t kLeastTaskWork = 1 << 13;
 /// What an output row costs beside its entries, the fused update included.
 constexpr std::uint64_t kRowWork = 12;
-/// Tables larger than this come from the shared cache or from memory, and are prefetched.
-constexpr std::size_t kPrivateCacheBytes = std::size_t{1} << 20;
+/// Sums of values that are this far from 1 are still far from the ends of FP64's range.
+constexpr double kMostDeferredScale = 0x1p64;
 
 }  // namespace
 
@@ -51,9 +51,21 @@ void RowSums<T>::divide(std::size_t maxTasks) {
 }
 
 template <class T>
+void RowSums<T>::shareValues(const LayoutSetup<T>& setup) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (std::max(setup.valueScale, 1 / setup.valueScale) > kMostDeferredScale) return;
+    values_ = Buffer<T>();
+    sharedValues_ = setup.tensor->values().data();
+    deferredScale_ = setup.valueScale;
+  }
+}
+
+template <class T>
 Products<T> RowSums<T>::products(Tables tables) const {
-  Products<T> result{
-      .width = width_, .indices = indices_.data(), .values = values_.data(), .stride = stride_};
+  Products<T> result{.width = width_,
+                     .indices = indices_.data(),
+                     .values = sharedValues_ != nullptr ? sharedValues_ : values_.data(),
+                     .stride = stride_};
   std::size_t bytes = 0;
   for (std::size_t k = 0; k < width_; ++k) {
     result.tables[k] = tables[k]->data();
@@ -99,6 +111,8 @@ void RowSums<T>::sumBlock(const Products<T>& products, const Task& task, std::si
   } else {
     kernels_.sumRows(products, &offsets_[first], rows, out);
   }
+  if (deferredScale_ == 1) return;
+  for (T& sum : std::span(out, rows * stride_)) sum *= deferredScale_;
 }
 
 template <class T>
@@ -128,7 +142,7 @@ void RowSums<T>::compute(Tables tables, const RowSink<T>& sink) const {
 template <class T>
 TraceEvent RowSums<T>::event(const char* name, std::uint64_t moreFlops, Tables tables) const {
   const std::uint64_t rows = offsets_.size() - 1;
-  const std::uint64_t count = values_.size();
+  const std::uint64_t count = offsets_.back();
   std::uint64_t reread = 0;
   for (const Table<T>* table : tables)
     reread += count * stride_ - std::min<std::uint64_t>(count * stride_, table->size());

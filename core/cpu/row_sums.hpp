@@ -53,6 +53,10 @@ class RowSums {
     divide(setup.maxTasks);
   }
 
+  /// For entries in the tensor's own order: drops the copy of their values, where `compute` can
+  /// read the tensor's and scale its sums instead. `products` then gives unscaled values.
+  void shareValues(const LayoutSetup<T>& setup);
+
   /// Writes every row to `out`.
   void compute(Tables tables, T* out) const;
   /// Hands every row to `sink`, while it is still in the cache.
@@ -85,6 +89,8 @@ class RowSums {
   Buffer<std::uint64_t> offsets_;
   Buffer<Index> indices_;
   Buffer<T> values_;
+  const T* sharedValues_ = nullptr;
+  T deferredScale_ = 1;
   std::vector<Task> tasks_;
 };
 

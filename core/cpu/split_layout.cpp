@@ -23,6 +23,8 @@ class SplitLayout final : public Layout<T> {
     for (const std::size_t side : {0, 1}) {
       job.throwIfStopped();
       build(sides_[side], setup, tuples[side], tuples[1 - side]);
+      // The left tuples are runs of the sorted entries.
+      if (side == 0) sides_[side].matrix.shareValues(setup);
     }
   }
 

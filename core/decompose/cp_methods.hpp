@@ -13,6 +13,8 @@ class CpFitting : public Fitting {
   virtual Matrix gram(std::size_t mode) = 0;
   /// With the tensor's modes and scale, as `finishedModel` leaves it.
   virtual CpModel model() = 0;
+  /// The same, which may use up the factors. Only `begin` or `rankChanged` may follow.
+  virtual CpModel takeModel() { return model(); }
   /// Whether the last iteration met singular normal equations, if the method would know.
   virtual std::optional<bool> singular() const { return std::nullopt; }
 };

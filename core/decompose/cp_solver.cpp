@@ -38,13 +38,9 @@ CpModel sketchOf(const CpModel& model) {
 }
 
 struct OtherStart {
-  double shortfall;  ///< The less, the better the fit.
+  double shortfall;
   CpModel sketch;
 };
-
-double shortfallOf(const CpRun& run) {
-  return run.logLikelihood ? -*run.logLikelihood : 1 - run.fit;
-}
 
 /// Over the starts that fit about as well as the best, or else the runner-up. One that stalled far
 /// below says nothing of whether the best model's components are unique.
@@ -114,10 +110,12 @@ void CpSolver::holdOut() {
   tensor_ = keepEntries(*tensor_, std::not_fn(isHeld));
 }
 
-void CpSolver::examine(CpResult& result) {
+CpResult CpSolver::takeResult(const CpRun& run) {
   const std::size_t order = tensor_->order();
   std::vector<Matrix> cosines(order);
   for (std::size_t n = 0; n < order; ++n) cosines[n] = cosinesOf(fitting_->gram(n));
+  const std::optional<bool> singular = fitting_->singular();
+  CpResult result{fitting_->takeModel(), run, {}};
   const auto productWithout = [&](std::size_t skipped) {
     Matrix product(options_.rank, options_.rank, 1);
     for (std::size_t n = 0; n < order; ++n) {
@@ -135,8 +133,8 @@ void CpSolver::examine(CpResult& result) {
     return found;
   };
   result.run.congruence = std::ranges::min(productWithout(order).values());
-  const std::optional<bool> singular = fitting_->singular();
   result.warnings = modelWarnings(result.run, singular ? *singular : dependent(), options_);
+  return result;
 }
 
 CpResult CpSolver::fit(std::size_t rank, const Job& job) {
@@ -153,14 +151,13 @@ CpResult CpSolver::fit(std::size_t rank, const Job& job) {
     const bool compared = others.size() + 1 < kComparedStarts;
     if (!better) {
       if (compared && ended.stop != StopReason::StoppedByUser)
-        others.push_back({shortfallOf(ended), sketchOf(fitting_->model())});
+        others.push_back({shortfallOf(ended), sketchOf(fitting_->takeModel())});
       return;
     }
     if (compared && best.model.rank() > 0)
       others.push_back({shortfallOf(best.run), sketchOf(best.model)});
     best.model = {};  // Two models of a long tensor may not fit side by side.
-    best = {fitting_->model(), ended, {}};
-    examine(best);
+    best = takeResult(ended);
   });
 
   run.congruence = best.run.congruence;

@@ -16,8 +16,8 @@ class CpSolver {
 
  private:
   void holdOut();
-  /// Of the model that the fitting holds: its congruence and its warnings.
-  void examine(CpResult& result);
+  /// The model that the fitting holds, with its congruence and its warnings.
+  CpResult takeResult(const CpRun& run);
 
   const Backend& backend_;
   TensorPtr tensor_;

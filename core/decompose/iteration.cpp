@@ -87,9 +87,11 @@ CpRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, con
   return run;
 }
 
-double meritOf(const CpRun& run) { return run.logLikelihood.value_or(run.fit); }
-
 }  // namespace
+
+double shortfallOf(const CpRun& run) {
+  return run.logLikelihood ? -*run.logLikelihood : 1 - run.fit;
+}
 
 CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
                 const std::function<void(const CpRun&, bool)>& ended) {
@@ -104,7 +106,7 @@ CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
     const CpRun run = iterate(fitting, start, schedule, job);
     fits.push_back(run.fit);
     if (run.logLikelihood) logLikelihoods.push_back(*run.logLikelihood);
-    const bool better = start == 0 || meritOf(run) > meritOf(best);
+    const bool better = start == 0 || shortfallOf(run) < shortfallOf(best);
     if (better) best = run;
     ended(run, better);
     stopped = run.stop == StopReason::StoppedByUser ||

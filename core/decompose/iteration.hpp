@@ -40,6 +40,9 @@ struct Schedule {
   std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
 };
 
+/// The less, the better the fit.
+double shortfallOf(const CpRun& run);
+
 /// Returns the best start's run, with the results of all starts and the time. `ended` is called
 /// after each, while the fitting holds its model. Throws `Stopped` only before the first update.
 CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,

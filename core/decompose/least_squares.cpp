@@ -29,7 +29,7 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
         const double scale = unitScale(std::ranges::max(weights));
         for (double& weight : weights) weight *= scale;
       }
-      workspace_->setFactor(n, factor);
+      workspace_->giveFactor(n, std::move(factor));
     }
     state_ = std::make_unique<AlsState>(*workspace_, order(), options().precision,
                                         problem_.statistics.norm * valueScale_, trace_);
@@ -51,6 +51,12 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
   }
 
   CpModel model() override { return finished(state_->storedWeights()); }
+
+  CpModel takeModel() override {
+    CpModel model{problem_.tensor->modes(), state_->storedWeights(), {}};
+    for (std::size_t n = 0; n < order(); ++n) model.factors.push_back(workspace_->takeFactor(n));
+    return finishedModel(std::move(model), options(), valueScale_);
+  }
 
   std::optional<bool> singular() const override {
     return options().method == CpMethod::LeastSquares ? std::optional(wasSingular_) : std::nullopt;

@@ -25,10 +25,15 @@ class Matrix {
 
   /// For a caller that will write every element.
   static Matrix uninitialized(std::size_t rows, std::size_t columns) {
+    return holding(rows, columns, Buffer<double>(rows * columns));
+  }
+
+  /// The reverse of `release`. There are `rows` × `columns` values.
+  static Matrix holding(std::size_t rows, std::size_t columns, Buffer<double> values) {
     Matrix matrix;
     matrix.rows_ = rows;
     matrix.columns_ = columns;
-    matrix.values_.resize(rows * columns);
+    matrix.values_ = std::move(values);
     return matrix;
   }
 

@@ -104,6 +104,40 @@ class CpuBackendTest : public QObject {
                 600'000U);
   }
 
+  void aFactorChangesHandsWithoutACopyWhereItNeedsNoPadding() {
+    const TensorPtr tensor = randomTensor({50, 40}, 300, Spread::Uniform, 1);
+    for (const std::size_t rank : {16, 7}) {
+      const auto workspace = makeCpuBackend()->prepareCp(tensor, {.rank = rank}, {});
+      const Matrix factor = randomMatrix(40, rank, 1, 0);
+      // The second round shows that a taken factor can be set again.
+      for (int round = 0; round < 2; ++round) {
+        Matrix given = factor;
+        const double* memory = given.values().data();
+        workspace->giveFactor(1, std::move(given));
+        const Matrix taken = workspace->takeFactor(1);
+        QVERIFY(taken == factor);
+        QCOMPARE(taken.values().data() == memory, rank == 16);
+      }
+    }
+  }
+
+  void sharedValuesGiveTheBitsOfCopiedOnes() {
+    const TensorPtr tensor = randomTensor({30, 24, 20}, 5000, Spread::Skewed, 3);
+    for (const CpuLayout layout : {CpuLayout::Split, CpuLayout::Sorted}) {
+      const auto unscaledMttkrp = [&](double scale) {
+        const auto workspace =
+            makeCpuBackend(layout)->prepareCp(tensor, {.rank = 5, .valueScale = scale}, {});
+        for (std::size_t n = 0; n < 3; ++n)
+          workspace->setFactor(n, randomMatrix(tensor->length(n), 5, n, 0));
+        Matrix result = workspace->mttkrp(0);
+        for (double& value : result.values()) value /= scale;
+        return result;
+      };
+      // The values are shared under the first scale, and copied under the second.
+      QVERIFY(unscaledMttkrp(0x1p-10) == unscaledMttkrp(0x1p-100));
+    }
+  }
+
   void theBitsDoNotDependOnTheThreads() {
     if (availableThreads() < 2) QSKIP("This machine has one thread");
     const TensorPtr tensor = randomTensor({3, 5000, 40, 30}, 150'000, Spread::Skewed, 2);
