@@ -1,5 +1,6 @@
 #include "fibra/mpi/local_gpu.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
@@ -9,6 +10,8 @@ namespace fibra::mpi {
 namespace {
 
 constexpr const char* kVisible = "CUDA_VISIBLE_DEVICES";
+
+std::size_t gpusOnHost = 1;
 
 /// Asking CUDA would start it, after which it no longer heeds the variable.
 std::vector<std::string> visibleGpus() {
@@ -29,12 +32,19 @@ std::vector<std::string> visibleGpus() {
 
 void takeGpuOfLocalRank() {
   const std::vector<std::string> gpus = visibleGpus();
+  gpusOnHost = std::max<std::size_t>(gpus.size(), 1);
   for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"}) {
     const char* rank = std::getenv(name);
     if (rank == nullptr || gpus.size() < 2) continue;
     setenv(kVisible, gpus[std::strtoul(rank, nullptr, 10) % gpus.size()].c_str(), 1);
     return;
   }
+}
+
+std::size_t processesPerGpu() {
+  const char* processes = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (processes == nullptr) return 1;
+  return (std::strtoul(processes, nullptr, 10) + gpusOnHost - 1) / gpusOnHost;
 }
 
 }  // namespace fibra::mpi

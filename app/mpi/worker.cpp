@@ -9,6 +9,7 @@
 #include "fibra/distributed/cp.hpp"
 #include "fibra/distributed/product.hpp"
 #include "fibra/mpi/job_files.hpp"
+#include "fibra/mpi/local_gpu.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/fitting.hpp"
 
@@ -109,17 +110,28 @@ class Worker {
   std::optional<ResultFile> file_;  ///< The first process's.
 };
 
+/// Free memory is only a reading, so processes that share a GPU would each plan on all of it.
+void shareGpuMemory(const Team& team, const Backend& backend, Arguments& arguments) {
+  team.barrier();  // Each has its context, and none has allocated.
+  if (backend.kind() == DeviceKind::Gpu && processesPerGpu() > 1) {
+    const std::uint64_t free = backend.planCp({1, 1}, 1, {}).availableBytes;
+    arguments.try_emplace("memory-limit", static_cast<std::int64_t>(free / processesPerGpu()));
+  }
+  team.barrier();
+}
+
 }  // namespace
 
 void runJob(const Team& team, const std::filesystem::path& folder, const Devices& devices,
             const Job& job, const FitObserver& onIteration) {
-  const ClusterJob description = readJob(folder, team.isRoot());
+  ClusterJob description = readJob(folder, team.isRoot());
   // The processes of a host share its threads.
   const int given = threadsOf(description.arguments);
   const std::size_t threads = given > 0 ? given : std::thread::hardware_concurrency();
   withThreads(static_cast<int>(std::max<std::size_t>(threads / team.sizeOnHost(), 1)), [&] {
     const Placement placement =
         place(description.arguments, devices, [](const Backend&) { return MemoryPlan(); });
+    shareGpuMemory(team, *placement.backend, description.arguments);
     Worker worker(team, folder, description, placement, job);
     description.operation == "cp" ? worker.fit(onIteration) : worker.multiply();
   });

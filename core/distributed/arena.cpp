@@ -38,7 +38,9 @@ Arena::Arena(const Team& team, Ledger& ledger, std::uint64_t bytes, std::uint64_
         "in /dev/shm, which may be too small. Between computers, MPI needs one-sided transport.",
         formatBytes(bytes)));
   }
-  borrowed_ = BorrowedPages({base_, bytes});
+  // Between hosts the mapping is registered with the network, and Open MPI takes unmapping its
+  // pages for freeing memory that is in use.
+  if (team.sizeOnHost() == team.size()) borrowed_ = BorrowedPages({base_, bytes});
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window_);
   std::fill_n(base_, zeroed, std::byte{0});
   publish();

@@ -47,7 +47,11 @@ Device openDevice() {
 std::uint64_t freeDeviceMemory() {
   std::size_t free = 0;
   std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "reporting its free memory");
+  // An error that has spoilt the context comes back until the process ends. Nothing fits then.
+  if (const cudaError_t status = cudaMemGetInfo(&free, &total); status != cudaSuccess) {
+    throw DoesNotFit(std::string("The GPU no longer answers: ") + cudaGetErrorString(status) +
+                     ". Start Fibra again to use it.");
+  }
   return free;
 }
 

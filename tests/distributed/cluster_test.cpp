@@ -153,6 +153,15 @@ class ClusterTest : public QObject {
     }
   }
 
+  void processesThatShareAGpuDivideItsMemory() {
+    // The factors take 0.6 of the emulator's memory.
+    scratch_.write("long.tns", "1 1 1\n2500000 2 1\n");
+    const Outcome shared =
+        run("cp long.tns --rank 32 --iters 1 --processes 2 --device gpu", "/fibra-cli-emulated");
+    QCOMPARE_NE(shared.status, 0);
+    VERIFY_CONTAINS(shared.errors, "the memory limit is 480");
+  }
+
   void fibraMpiRunsDirectlyUnderMpirun() {
     const QString a = scratch_.path("a.fibra").c_str();
     const QString program = FIBRA_BIN "/fibra-mpi";

@@ -11,6 +11,7 @@ enum class Fault {
   NoDriver,
   OldDriver,
   NoDevice,
+  SpoiltContext,  ///< As after a kernel has failed, its memory cannot be asked about.
 };
 
 struct Settings {

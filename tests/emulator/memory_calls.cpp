@@ -41,6 +41,8 @@ bool liesWhereStated(const void* address, std::size_t bytes, bool onDevice) {
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const std::scoped_lock lock(machine().mutex);
+  if (machine().settings.fault == Fault::SpoiltContext)
+    return refuse(cudaErrorLaunchFailure, "an earlier launch failed");
   *free = freeBytes(machine());
   *total = machine().settings.memoryBytes;
   return cudaSuccess;

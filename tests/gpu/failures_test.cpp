@@ -99,6 +99,15 @@ class GpuFailuresTest : public QObject {
       VERIFY_CONTAINS(errorWith({.failingCall = k}), "a failure that was asked for");
     QCOMPARE(errorWith({}), "(no error)");
   }
+
+  /// On `DoesNotFit`, an automatic job goes to the CPU.
+  void nothingFitsAGpuWhoseContextIsSpoilt() {
+    const BackendPtr gpu = openGpuBackend();
+    emulator::configure({.fault = emulator::Fault::SpoiltContext});
+    QVERIFY_THROWS_EXCEPTION(DoesNotFit, gpu->planCp({9, 9}, 9, {}));
+    VERIFY_CONTAINS(errorOf([&] { gpu->multiplier()->plan({}, {}); }), "Start Fibra again");
+    emulator::configure({});
+  }
 };
 
 QTEST_GUILESS_MAIN(GpuFailuresTest)
