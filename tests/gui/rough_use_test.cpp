@@ -1,9 +1,11 @@
 #include <QApplication>
 #include <QDialog>
+#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QTest>
 
 #include "fibra/compute/synthetic.hpp"
+#include "fibra/gui/panels/project_tree.hpp"
 #include "fibra/io/write.hpp"
 #include "random_user.hpp"
 #include "window_case.hpp"
@@ -73,6 +75,30 @@ class RoughUseTest : public WindowCase {
     while (user.items().empty() || user.items()[0].name != "cube") user.choose("Undo");
     user.settle();
     verifyWhole(user);
+  }
+
+  /// They corrupt the heap when the machine is busy: see `Canvas::prepareOpenGl`.
+  void theSoftwareRendererStartsNoThreads() {
+    const std::filesystem::path threads = "/proc/self/task";
+    if (!std::filesystem::exists(threads)) QSKIP("This system does not list threads in /proc");
+    WindowDriver user;
+    openCube(user);
+    QVERIFY(!user.pixels().isNull());
+    for (const auto& thread : std::filesystem::directory_iterator(threads))
+      QVERIFY(!contentsOf(thread.path() / "comm").starts_with("llvmpipe"));
+  }
+
+  void anItemIsRemovedWhileItsNameIsEdited() {
+    WindowDriver user;
+    openCube(user);
+    user.open(scratch().path("square.tns"));
+    user.selectItem("square");
+    user.choose("Rename");
+    QTest::keyClicks(user.find<ProjectTree>().findChild<QLineEdit*>(), "other");
+    user.choose("Remove");
+    user.settle();
+    QCOMPARE(user.items().size(), 1U);
+    QCOMPARE(user.items()[0].name, "cube");
   }
 
   void aSaveDuringARunHoldsWhatWasFinished() {

@@ -121,6 +121,9 @@ class VtkCanvas : public QVTKOpenGLNativeWidget, public Canvas {
 }  // namespace
 
 void Canvas::prepareOpenGl() {
+  // On a busy machine, Mesa's software OpenGL (22.3) frees a fence that one of its threads is still
+  // signalling, which corrupts the heap. So it draws without threads.
+  if (!qEnvironmentVariableIsSet("LP_NUM_THREADS")) qputenv("LP_NUM_THREADS", "0");
   QSurfaceFormat::setDefaultFormat(QVTKOpenGLNativeWidget::defaultFormat());
   QCoreApplication::setAttribute(Qt::AA_ShareOpenGLContexts);
 }

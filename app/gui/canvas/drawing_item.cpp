@@ -16,6 +16,9 @@
 namespace fibra::gui {
 namespace {
 
+/// VTK uploads an image as it is. No screen shows more, and cards take at least as much.
+constexpr QSize kLargestTexture(8192, 8192);
+
 constexpr qsizetype kMostTypesetLabels = 3000;
 
 vtkSmartPointer<vtkImageData> imageDataOf(const QImage& image) {
@@ -131,8 +134,9 @@ void DrawingItem::draw(vtkContext2D& context, const Raster& raster) const {
   device->SetClipping(fromBelow);
   device->EnableClipping(true);
   const QRectF target(raster.target.topLeft() * pixelRatio_, raster.target.size() * pixelRatio_);
-  context.DrawImage(vtkRectf(target.x(), target.y(), target.width(), target.height()),
-                    imageDataOf(raster.image));
+  context.DrawImage(
+      vtkRectf(target.x(), target.y(), target.width(), target.height()),
+      imageDataOf(raster.image.scaled(raster.image.size().boundedTo(kLargestTexture))));
   device->EnableClipping(false);
 }
 

@@ -40,7 +40,8 @@ QModelIndex ProjectModel::indexOf(Node node) const {
 
 bool ProjectModel::setData(const QModelIndex& index, const QVariant& value, int role) {
   const ItemId id = nodeAt(index).item;
-  if (role != Qt::EditRole || id == kNoItem) return false;
+  // Qt commits an open editor as its row is removed, when the item has gone already.
+  if (role != Qt::EditRole || document_.project().find(id) == nullptr) return false;
   try {
     document_.rename(id, value.toString().trimmed().toStdString());
     return true;

@@ -45,7 +45,10 @@ ControlPanel::ControlPanel(Kind kind) : kind_(kind) {
 void ControlPanel::setControls(const std::vector<Control>& controls, QWidget* previous) {
   const QWidget* focused = QApplication::focusWidget();
   const QString focusedKey = isAncestorOf(focused) ? focused->objectName() : QString();
-  for (QWidget* old : findChildren<QWidget*>()) old->setObjectName({});
+  for (QWidget* old : findChildren<QWidget*>()) {
+    old->setObjectName({});
+    old->disconnect(this);  // A field reports its text when it is hidden.
+  }
   clearLayout(layout());
 
   for (const Control& control : controls) {
