@@ -60,5 +60,6 @@ endfunction()
 
 # fibra_optimize_lightly(TARGET): for code that is never hot. It then compiles in half the time.
 function(fibra_optimize_lightly target)
-  target_compile_options(${target} PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-Og>")
+  target_compile_options(${target} PRIVATE
+    "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-Og>" "$<$<CONFIG:Sanitize>:-O0>")
 endfunction()

@@ -1,5 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Core Test)
 
+set(FIBRA_TEST_SECONDS 600 CACHE STRING "After which a test counts as hung")
+
 # fibra_test(NAME SOURCES file... LIBRARIES library...): a Qt Test program, run by CTest.
 # A program of which every case was skipped is reported as skipped.
 function(fibra_test name)
@@ -13,7 +15,7 @@ function(fibra_test name)
   add_test(NAME ${name} COMMAND ${name})
   # Qt Test counts initTestCase and cleanupTestCase as two passes.
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 600 SKIP_REGULAR_EXPRESSION "Totals: [12] passed, 0 failed, [1-9][0-9]* skipped")
+    TIMEOUT ${FIBRA_TEST_SECONDS} SKIP_REGULAR_EXPRESSION "Totals: [12] passed, 0 failed, [1-9][0-9]* skipped")
 endfunction()
 
 # fibra_skipped_test(NAME REASON): stands for a test that this build cannot hold.
@@ -50,5 +52,10 @@ add_subdirectory(expression)
 add_subdirectory(view)
 if(FIBRA_GUI)
   add_subdirectory(gui)
+endif()
+# These need Clang's runtimes, and name symbols as the linkers of Linux do.
+if(LINUX)
+  add_subdirectory(fuzz)
+  add_subdirectory(sanitize)
 endif()
 add_subdirectory(packaging)

@@ -147,7 +147,8 @@ fibra_layer(gui
   PRIVATE fibra::canvas fibra::figure_files fibra::decompose)
 fibra_use_qt(fibra_gui)
 # Widgets gain nothing from more optimisation, and take much longer to compile with it.
-target_compile_options(fibra_gui PUBLIC $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)
+target_compile_options(fibra_gui PUBLIC
+  $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1> $<$<CONFIG:Sanitize>:-O0>)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")
 file(GLOB resource_files CONFIGURE_DEPENDS
