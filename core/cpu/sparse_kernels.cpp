@@ -49,7 +49,10 @@ HWY_INLINE void sumStrip(const SpmmPanel<T>& panel, std::uint64_t begin, std::ui
   const double* values = panel.a.values.data();
   const T* b = panel.b.values + column;
   const std::size_t stride = panel.b.stride;
-  const auto placeOf = [&](std::size_t v) { return v + 1 < Vectors ? v * kStep : columns - kStep; };
+  // Negative where the only vector overlaps the strip before.
+  const auto placeOf = [&](std::size_t v) {
+    return static_cast<std::ptrdiff_t>(v + 1 < Vectors ? v * kStep : columns - kStep);
+  };
 
   hn::Vec<D> sums[Vectors];
   for (auto& sum : sums) sum = hn::Zero(kTag);

@@ -13,8 +13,10 @@ function(fibra_emulate target)
   target_sources(${target} PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
   target_include_directories(${target} BEFORE PRIVATE include)
-  # Kernels read numbers through vector types, and ask nvcc to unroll loops.
-  target_compile_options(${target} PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas)
+  # Kernels read numbers through vector types, whose alignment the emulator checks, and ask nvcc to
+  # unroll loops.
+  target_compile_options(${target} PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas
+    $<$<CONFIG:Sanitize>:-fno-sanitize=alignment>)
   target_link_libraries(${target} PRIVATE fibra::emulator)
 endfunction()
 

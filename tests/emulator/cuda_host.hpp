@@ -85,9 +85,12 @@ cudaError_t queueKernel(const cudaLaunchConfig_t& launch, AnyKernel kernel,
 template <class T>
 void appendWords(std::vector<std::uintptr_t>& words, T argument) {
   static_assert(std::is_trivially_copyable_v<T>);
-  if constexpr (alignof(T) >= alignof(void*)) {
 #if __has_builtin(__builtin_clear_padding)
+  if constexpr (alignof(T) >= alignof(void*)) {
     __builtin_clear_padding(&argument);
+#else
+  // Padding may hold old pointers, so structures are passed over.
+  if constexpr (std::is_pointer_v<T>) {
 #endif
     const auto parts = std::bit_cast<std::array<std::uintptr_t, sizeof(T) / 8>>(argument);
     words.insert(words.end(), parts.begin(), parts.end());

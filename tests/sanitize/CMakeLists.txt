@@ -1,5 +1,6 @@
 # Every build compiles these, so that they keep up with the code.
 fibra_program(planted-fault SOURCES planted_fault.cpp LIBRARIES fibra::base)
+add_library(known_leaks OBJECT known_leaks.cpp)
 add_library(qt_handovers OBJECT qt_handovers.cpp)
 target_link_libraries(qt_handovers PRIVATE Qt6::Core)
 fibra_warnings(qt_handovers)
@@ -10,6 +11,9 @@ function(planted_fault name report)
 endfunction()
 
 if(FIBRA_SANITIZER STREQUAL address)
+  add_dependencies(fibra_base known_leaks)
+  target_link_libraries(fibra_base INTERFACE $<BUILD_INTERFACE:$<TARGET_OBJECTS:known_leaks>>)
+  planted_fault(leak "detected memory leaks")
   planted_fault(bounds heap-buffer-overflow)
   planted_fault(overflow "signed integer overflow")
 elseif(FIBRA_SANITIZER STREQUAL thread)

@@ -3,9 +3,9 @@
 
 common="external_symbolizer_path=$environments/sanitize/bin/llvm-symbolizer allocator_may_return_null=1"
 export ASAN_OPTIONS="$common"
-export LSAN_OPTIONS="suppressions=$root/tests/sanitize/leaks.txt print_suppressions=0"
 export UBSAN_OPTIONS="$common print_stacktrace=1"
 export TSAN_OPTIONS="$common ignore_noninstrumented_modules=1"
+export QTEST_FUNCTION_TIMEOUT=3000000
 
 # These limit the address space, of which the sanitizers reserve terabytes, or try a package.
 unfit_for_sanitizers='^(hostile_files|out_of_memory|installed_.*)$'

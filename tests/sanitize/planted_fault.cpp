@@ -11,6 +11,9 @@ int main(int count, char** arguments) {
   fibra::Buffer<int> numbers(2, INT_MAX);
   int* first = numbers.data();
   if (fault == "race") fibra::parallelFor(64, [first](std::size_t) { *first /= 2; });
+  if (fault == "leak") {
+    for (int k = 0; k < 10; ++k) fibra::allocateBuffer(sizeof(int));
+  }
   if (fault == "bounds") return first[count];
   return fault == "overflow" && *first + count > 0 ? 1 : 0;
 }
