@@ -3,6 +3,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "fibra/base/formatted.hpp"
 #include "fibra/compute/compare_products.hpp"
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
@@ -38,8 +39,10 @@ class ClusterTest : public QObject {
   std::vector<int> workers() const { return running(FIBRA_BIN "/fibra-mpi job"); }
   bool nothingIsLeft() const { return running().empty() && fs::is_empty(jobs_); }
 
-  void start(QProcess& process, const QString& line, const char* program = "/fibra-cli") const {
+  void start(QProcess& process, const QString& line, const char* program = "/fibra-cli",
+             int emulatorBytes = 1 << 30) const {
     QProcessEnvironment environment;
+    environment.insert("FIBRA_EMULATOR_MEMORY", QString::number(emulatorBytes));
     environment.insert("CUDA_VISIBLE_DEVICES", "");
     environment.insert("FIBRA_SHARED_FOLDER", jobs_.c_str());
     process.setProcessEnvironment(environment);
@@ -154,12 +157,16 @@ class ClusterTest : public QObject {
   }
 
   void processesThatShareAGpuDivideItsMemory() {
-    // The factors take 0.6 of the emulator's memory.
-    scratch_.write("long.tns", "1 1 1\n2500000 2 1\n");
-    const Outcome shared =
-        run("cp long.tns --rank 32 --iters 1 --processes 2 --device gpu", "/fibra-cli-emulated");
+    // A process's rows of the factors take 12 MB.
+    std::string diagonal;
+    for (int k = 1; k <= 6000; ++k) diagonal += formatted("{} {} 1\n", k, k);
+    scratch_.write("diagonal.tns", diagonal);
+    QProcess process;
+    start(process, "cp diagonal.tns --rank 256 --iters 1 --processes 2 --device gpu",
+          "/fibra-cli-emulated", 16 << 20);
+    const Outcome shared = finish(process);
     QCOMPARE_NE(shared.status, 0);
-    VERIFY_CONTAINS(shared.errors, "the memory limit is 480");
+    VERIFY_CONTAINS(shared.errors, "the memory limit is 7.5");
   }
 
   void fibraMpiRunsDirectlyUnderMpirun() {
