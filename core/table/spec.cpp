@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <iomanip>
+#include <sstream>
 
 #include "fibra/base/error.hpp"
 #include "fibra/base/format.hpp"
@@ -13,6 +15,14 @@ namespace fibra::table {
 namespace {
 
 constexpr std::string_view kComparisonSigns = "=!<>~";
+
+/// Where a quoted text at the start ends. A doubled quote does not end it.
+std::size_t endOfQuotes(std::string_view text) {
+  std::size_t end = 0;
+  while (end < text.size() && text[end] == '"')
+    end = std::min(text.find('"', end + 1), text.size() - 1) + 1;
+  return end;
+}
 
 double widthOf(std::string_view bin) {
   const std::string_view text = trimmed(bin.substr(std::min(bin.find('='), bin.size() - 1) + 1));
@@ -75,8 +85,7 @@ std::string textOf(const ModeSpec& mode) {
 
 Filter parseFilter(std::string_view text) {
   text = trimmed(text);
-  const std::size_t sign =
-      text.find_first_of(kComparisonSigns, text.starts_with('"') ? text.find('"', 1) : 0);
+  const std::size_t sign = text.find_first_of(kComparisonSigns, endOfQuotes(text));
   const std::string_view rest = text.substr(std::min(sign, text.size()));
   const ComparisonName* found = nullptr;
   for (const ComparisonName& name : comparisonNames()) {
@@ -96,8 +105,12 @@ Filter parseFilter(std::string_view text) {
 }
 
 std::string textOf(const Filter& filter) {
-  const bool plain = filter.column.find_first_of(kComparisonSigns) == std::string::npos;
-  return formatted("{0}{1}{0}{2}{3}{4}", plain ? "" : "\"", filter.column,
+  std::string column = filter.column;
+  if (column.empty() || column.starts_with('"') || trimmed(column) != column ||
+      column.find_first_of(kComparisonSigns) != std::string::npos) {
+    column = (std::ostringstream() << std::quoted(column, '"', '"')).str();
+  }
+  return formatted("{}{}{}{}", column,
                    comparisonNames()[static_cast<std::size_t>(filter.comparison)].key,
                    filter.operand.find_first_of("=>") == 0 ? " " : "", filter.operand);
 }

@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -130,16 +131,19 @@ def fuzz(program: str, folder: Path, seconds: int, starts: list[str | bytes]) ->
         "-timeout=20",
         f"-artifact_prefix={folder}/",
     ]
-    done = subprocess.run(
-        [program, *options, str(inputs)],
-        env=os.environ | {"FIBRA_FUZZ": folder.name, "TMPDIR": "/dev/shm"},
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
+        done = subprocess.run(
+            [program, *options, str(inputs)],
+            env=os.environ | {"FIBRA_FUZZ": folder.name, "TMPDIR": scratch},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
     if done.returncode != 0:
-        report = [line for line in done.stderr.splitlines() if not re.match(r"#\d", line)]
+        report = [
+            line for line in done.stderr.splitlines() if not re.match(r"#\d|\tNEW_FUNC", line)
+        ]
         print(f"{folder.name}: FAILED", *report, sep="\n", flush=True)
     else:
         print(f"{folder.name}: {done.stderr.splitlines()[-1]}", flush=True)

@@ -196,6 +196,8 @@ class CellsTest : public QObject {
       QVERIFY(parseMode(textOf(mode)) == mode);
     for (const Filter& filter : {Filter{"a<b", Comparison::AtMost, "-1"},
                                  {"x", Comparison::Less, "=y"},
+                                 {"size \"<5\"", Comparison::Greater, "1"},
+                                 {"\"a\", b", Comparison::Equal, "1"},
                                  {"x y", Comparison::Unequal, ""},
                                  {"x", Comparison::Equal, "=a,b"}}) {
       QVERIFY(parseFilter(textOf(filter)) == filter);
