@@ -119,12 +119,12 @@ def print_costs(results: list[Result]) -> None:
         ours = result.median("Fibra", figure)
         if "SPLATT" not in result.runs or figure == "preparing":
             return f"{ours:.{digits}f}"
-        theirs = result.median("SPLATT", figure)
+        theirs = result.median("SPLATT, all" if figure == "peak_mib" else "SPLATT", figure)
         ratio = ours / theirs if figure == "peak_mib" else theirs / ours
         return f"{ours:.{digits}f} / {theirs:.{digits}f} ({ratio:.2f}×)"
 
     columns = {"reading": 3, "preparing": 3, "total": 2, "peak_mib": 0}
-    print("Fibra / SPLATT, with how many times as fast, or as large, Fibra is\n")
+    print("Fibra / SPLATT (for memory --csf=all), and how many times as fast or as large it is\n")
     print_table(
         ["Input", "Reading, s", "Preparing, s", "Whole run, s", "Peak memory, MiB"],
         [
