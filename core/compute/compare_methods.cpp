@@ -180,7 +180,7 @@ MemoryPlan compareRowSolves(const Backend& candidate, const Backend& trusted,
     compareEntrySums(pair, scales, 0);
     for (std::size_t n = 0; n < tensor->order(); ++n) {
       // The ridge and the jitter bound the condition number, whatever a row's entries.
-      for (const RowSolve solve :
+      for (const RowSolve& solve :
            {RowSolve{0.1, 1e-3, 2}, RowSolve{n % 2 == 0 ? 0.5 : 0, 0.01, 0}}) {
         pair.candidate->solveRows(n, solve);
         pair.trusted->solveRows(n, solve);

@@ -29,6 +29,8 @@ struct PoissonStep {
   double lift = 0.01;
   double stuckBelow = 1e-10;
   double floor = 1e-10;  ///< At least 1e-30, so that FP32 holds it.
+  /// Once it is requested, steps 1 and 3 may leave out any row. The model stays whole.
+  std::stop_token stop{};
 };
 
 struct PoissonUpdate {
@@ -46,6 +48,8 @@ struct RowSolve {
   /// With 0, u = G⁻¹ b. Otherwise, so many times and from the present u, for r rising:
   /// u[r] = max(0, u[r] + (b[r] − G(r, :) · u) / G(r, r)).
   std::size_t nonNegativeSweeps = 0;
+  /// Once it is requested, any row may be left as it is.
+  std::stop_token stop{};
 };
 
 /// A tensor and its factors in a device's memory, on the terms of `CpWorkspace`.

@@ -13,6 +13,8 @@ namespace {
 /// that fit a core's own cache are quicker to gather again than a pack that does not.
 constexpr std::size_t kKeptPackBytes = std::size_t{4} << 20;
 constexpr std::size_t kCachedPackBytes = std::size_t{512} << 10;
+/// In place of a flag of `Memory::rising`, from the lift until the row's first iteration.
+constexpr std::uint8_t kLifted = 2;
 
 template <class T>
 class Workspace final : public EntryWorkspace {
@@ -82,15 +84,21 @@ class Workspace final : public EntryWorkspace {
     T* b = factors_.data(mode);
     T* next = spare_.data();
     PoissonUpdate update;
+    bool again = false;
     for (std::size_t ahead = memories_[mode].updates; update.updates < step.innerIterations;) {
       const std::size_t count =
           std::clamp<std::size_t>(ahead, 1, step.innerIterations - update.updates);
-      const std::vector<double> violations = iterateRows(mode, b, next, count, step.floor);
+      const std::vector<double> violations = iterateRows(mode, b, next, count, step, again);
       update.violation = violations.back();
       ahead = std::ranges::find_if(violations, [&](double v) { return v < step.tolerance; }) -
               violations.begin();
+      if (step.stop.stop_requested()) {
+        std::swap(b, next);
+        break;
+      }
       if (ahead == 0 && count == 1) break;
-      if (ahead < count) continue;
+      again = ahead < count;
+      if (again) continue;
       std::swap(b, next);
       update.updates += count;
       ahead = 1;
@@ -113,13 +121,16 @@ class Workspace final : public EntryWorkspace {
         (setup_.tensor->entryCount() + copy.rows() * rank / 3) * rank * rank;
     forEachTask(mode, "Solve rows", flops,
                 [&](std::size_t /*index*/, const Task& task, const Products<T>& products) {
+                  if (solve.stop.stop_requested()) return;
                   T* u = factors_.data(mode) + task.firstRow * stride;
                   if (task.pieces > 1) {
                     Buffer<double> system =
                         copy.sumPieces(task, size, [&](EntryRange entries, double* part) {
+                          if (solve.stop.stop_requested()) return;
                           Pack<double> pack(kChunkEntries, stride);
                           solver_.addNormalEquations(products, entries, pack, part);
                         });
+                    if (solve.stop.stop_requested()) return;
                     return solver_.solveSystem(system.data(), rank, stride, solve, u);
                   }
                   Pack<double> pack(kChunkEntries, stride);
@@ -156,16 +167,30 @@ class Workspace final : public EntryWorkspace {
                  [&](std::size_t /*task*/, std::size_t first, std::size_t rows) {
                    const auto stuckBelow = static_cast<T>(step.stuckBelow);
                    const auto lift = static_cast<T>(step.lift);
-                   const std::uint8_t* flags = rising.data();
-                   for (std::size_t k = first * stride; k < (first + rows) * stride; ++k)
-                     factor[k] += factor[k] < stuckBelow ? lift * flags[k] : 0;
+                   std::uint8_t* flags = rising.data();
+                   T* values = factor;
+                   for (std::size_t k = first * stride, end = k + rows * stride; k < end; ++k) {
+                     // Without a branch, so that the loop is vectorised.
+                     const auto stuck = static_cast<std::uint8_t>(values[k] < stuckBelow);
+                     const std::uint8_t lifted = flags[k] != 0 ? stuck : 0;
+                     values[k] += lift * lifted;
+                     flags[k] = lifted * kLifted;
+                   }
                  });
     factors_.scaleColumns(mode, step.weights);
   }
 
-  /// Returns the violation before each of the `count` iterations.
+  /// For rows that a stop leaves out. A lift that no iteration follows would spoil the model.
+  void copyWithoutLift(std::size_t mode, const Task& task, const T* from, T* to) const {
+    const Buffer<std::uint8_t>& flags = memories_[mode].rising;
+    for (std::size_t k = task.firstRow * setup_.stride; k < task.endRow * setup_.stride; ++k)
+      to[k] = flags[k] == kLifted ? 0 : from[k];
+  }
+
+  /// Returns the violation before each of the `count` iterations. With `again`, `to` holds rows
+  /// that ran too far, which are good enough for a stop.
   std::vector<double> iterateRows(std::size_t mode, const T* from, T* to, std::size_t count,
-                                  double floor) {
+                                  const PoissonStep& step, bool again) {
     const RowSums<T>& copy = copies_[mode];
     const std::size_t stride = setup_.stride;
     const std::uint64_t* offsets = copy.offsets();
@@ -174,12 +199,16 @@ class Workspace final : public EntryWorkspace {
     forEachTask(mode, "Poisson updates", flops,
                 [&](std::size_t index, const Task& task, const Products<T>& products) {
                   const std::size_t first = task.firstRow * stride;
+                  if (step.stop.stop_requested()) {
+                    if (!again) copyWithoutLift(mode, task, from, to);
+                    return;
+                  }
                   std::vector<double> own(count);
                   PoissonPass<T> pass{from + first,
                                       to + first,
                                       &memories_[mode].rising[first],
                                       own,
-                                      static_cast<T>(floor),
+                                      static_cast<T>(step.floor),
                                       static_cast<T>(1 / setup_.valueScale)};
                   const std::size_t room = products.prefetch ? kKeptPackBytes : kCachedPackBytes;
                   std::size_t longest = kChunkEntries;
@@ -189,7 +218,7 @@ class Workspace final : public EntryWorkspace {
                   }
                   if (task.pieces > 1 && longest < offsets[task.endRow] - offsets[task.firstRow]) {
                     pass.phiOf = [&](const T* b, T* phi) {
-                      heavyPhi(copy, task, products, b, pass.floor, phi);
+                      heavyPhi(copy, task, products, b, step, phi);
                     };
                   }
                   Pack<T> pack(longest, stride);
@@ -204,15 +233,18 @@ class Workspace final : public EntryWorkspace {
   }
 
   void heavyPhi(const RowSums<T>& copy, const Task& task, const Products<T>& products, const T* b,
-                T floor, T* phi) const {
+                const PoissonStep& step, T* phi) const {
     const std::size_t stride = setup_.stride;
     const Buffer<double> sums = copy.sumPieces(task, stride, [&](EntryRange entries, double* part) {
+      if (step.stop.stop_requested()) return;
       Pack<T> pack(kChunkEntries, stride);
       Buffer<T> own(stride);
-      poisson_.sumRatios(products, entries, b, floor, pack, own.data());
+      poisson_.sumRatios(products, entries, b, static_cast<T>(step.floor), pack, own.data());
       std::ranges::copy(own, part);
     });
-    for (std::size_t c = 0; c < stride; ++c) phi[c] = static_cast<T>(sums[c]);
+    // After a stop the sums may lack pieces. Φ = 1 leaves the row as it is.
+    const bool stopped = step.stop.stop_requested();
+    for (std::size_t c = 0; c < stride; ++c) phi[c] = stopped ? 1 : static_cast<T>(sums[c]);
   }
 
   std::vector<double> columnSums(std::size_t mode, const T* table) const {

@@ -55,6 +55,23 @@ Matrix crossProduct(const Matrix& a, const Matrix& b) {
   return std::move(parts[0]);
 }
 
+void multiplyElements(Matrix& a, const Matrix& b) {
+  for (std::size_t k = 0; k < a.values().size(); ++k) a.values()[k] *= b.values()[k];
+}
+
+Matrix cosinesOf(const Matrix& gram, double deadNorm) {
+  std::vector<double> norms(gram.rows());
+  for (std::size_t r = 0; r < norms.size(); ++r) {
+    if (const double norm = std::sqrt(gram(r, r)); norm > deadNorm) norms[r] = norm;
+  }
+  Matrix cosines(norms.size(), norms.size());
+  for (std::size_t r = 0; r < norms.size(); ++r) {
+    for (std::size_t s = 0; s < norms.size(); ++s)
+      cosines(r, s) = quotientOrZero(gram(r, s), norms[r] * norms[s]);
+  }
+  return cosines;
+}
+
 std::vector<double> normalizeColumns(Matrix& matrix, ColumnSize size) {
   // Each column is first brought near 1, so that its squares stay in range.
   std::vector<double> scales(matrix.columns());

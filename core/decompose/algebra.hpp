@@ -12,6 +12,10 @@ namespace fibra {
 Matrix product(const Matrix& a, const Matrix& b);
 /// Aᵀ · B
 Matrix crossProduct(const Matrix& a, const Matrix& b);
+/// A = A ∘ B
+void multiplyElements(Matrix& a, const Matrix& b);
+/// Between the columns that have this Gram matrix. 0 for a column whose norm is at most `deadNorm`.
+Matrix cosinesOf(const Matrix& gram, double deadNorm = 0);
 
 inline double quotientOrZero(double numerator, double denominator) {
   return denominator > 0 ? numerator / denominator : 0;

@@ -33,7 +33,7 @@ AlsState::AlsState(CpWorkspace& workspace, std::size_t order, Precision precisio
 
 AlsState::Factor AlsState::describe(const Matrix& gram) {
   const std::size_t rank = gram.rows();
-  Factor factor{std::vector<double>(rank), Matrix(rank, rank)};
+  Factor factor{std::vector<double>(rank), cosinesOf(gram, kDeadNorm)};
   for (std::size_t r = 0; r < rank; ++r) {
     const double norm = std::sqrt(gram(r, r));
     if (!std::isfinite(norm)) {
@@ -41,20 +41,13 @@ AlsState::Factor AlsState::describe(const Matrix& gram) {
     }
     factor.norms[r] = norm > kDeadNorm ? norm : 0;
   }
-  for (std::size_t r = 0; r < rank; ++r) {
-    for (std::size_t s = 0; s < rank; ++s) {
-      factor.cosines(r, s) = quotientOrZero(gram(r, s), factor.norms[r] * factor.norms[s]);
-    }
-  }
   return factor;
 }
 
 Matrix AlsState::cosineProduct(std::size_t skipped) const {
   Matrix product(weights_.size(), weights_.size(), 1);
   for (std::size_t n = 0; n < factors_.size(); ++n) {
-    if (n == skipped) continue;
-    const std::span cosines = factors_[n].cosines.values();
-    for (std::size_t k = 0; k < cosines.size(); ++k) product.values()[k] *= cosines[k];
+    if (n != skipped) multiplyElements(product, factors_[n].cosines);
   }
   return product;
 }

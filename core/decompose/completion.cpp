@@ -42,8 +42,10 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
                           : std::min(kRampIterations, options().maxIterations / 2);
   }
 
-  void update(std::size_t mode) override {
-    RowSolve solve{options().ridge};
+  void update(std::size_t mode) override { updateUntil(mode, {}); }
+
+  bool updateUntil(std::size_t mode, const std::stop_token& stop) override {
+    RowSolve solve{.ridge = options().ridge, .stop = stop};
     if (isNonNegative(options(), mode))
       solve.nonNegativeSweeps = options().innerIterations.value_or(10);
     // The ridge grows a hundredfold to its value. In full, it could pull a random start to zero.
@@ -51,6 +53,7 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
       solve.ridge *= std::pow(
           0.01, 1 - static_cast<double>(iteration_) / static_cast<double>(rampIterations_));
     workspace_->solveRows(mode, solve);
+    return !stop.stop_requested();
   }
 
   Standing standing() override {

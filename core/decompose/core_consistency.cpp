@@ -110,10 +110,7 @@ std::optional<double> coreConsistency(const SparseTensor& tensor, const CpModel&
   const double scale = unitScale(unit.weights.front());
   for (double& weight : unit.weights) weight *= scale;
   const auto valueOf = [&](std::size_t e) {
-    if (!absentUnknown) return tensor.values()[e] * scale;
-    std::array<Index, kMaxCpOrder> position{};
-    for (std::size_t n = 0; n < order; ++n) position[n] = tensor.indices(n)[e];
-    return tensor.values()[e] * scale - unit.valueAt(position);
+    return tensor.values()[e] * scale - (absentUnknown ? unit.valueAt(tensor.position(e)) : 0);
   };
 
   // G − I = (X − M) ×_n A_nᵀ ×_n (A_nᵀ A_n)⁺

@@ -62,24 +62,12 @@ double stabilityOf(const CpResult& best, std::span<const OtherStart> others) {
 
 HeldOut errorAt(const SparseTensor& heldOut, const CpModel& model, double mean) {
   std::vector<double> errors(heldOut.entryCount());
-  std::array<Index, kMaxCpOrder> position{};
-  for (std::size_t e = 0; e < errors.size(); ++e) {
-    for (std::size_t n = 0; n < heldOut.order(); ++n) position[n] = heldOut.indices(n)[e];
-    errors[e] = heldOut.values()[e] - model.valueAt(position);
-  }
+  for (std::size_t e = 0; e < errors.size(); ++e)
+    errors[e] = heldOut.values()[e] - model.valueAt(heldOut.position(e));
   const double root = std::sqrt(errors.size());
   const double error = statisticsOf(errors).norm / root;
   std::ranges::transform(heldOut.values(), errors.begin(), [=](double x) { return x - mean; });
   return {errors.size(), error, statisticsOf(errors).norm / root};
-}
-
-Matrix cosinesOf(const Matrix& gram) {
-  Matrix cosines(gram.rows(), gram.rows());
-  for (std::size_t r = 0; r < gram.rows(); ++r) {
-    for (std::size_t s = 0; s < gram.rows(); ++s)
-      cosines(r, s) = quotientOrZero(gram(r, s), std::sqrt(gram(r, r)) * std::sqrt(gram(s, s)));
-  }
-  return cosines;
 }
 
 }  // namespace
@@ -119,9 +107,7 @@ CpResult CpSolver::takeResult(const CpRun& run) {
   const auto productWithout = [&](std::size_t skipped) {
     Matrix product(options_.rank, options_.rank, 1);
     for (std::size_t n = 0; n < order; ++n) {
-      if (n == skipped) continue;
-      std::ranges::transform(product.values(), cosines[n].values(), product.values().begin(),
-                             std::multiplies());
+      if (n != skipped) multiplyElements(product, cosines[n]);
     }
     return product;
   };

@@ -66,12 +66,12 @@ CpRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, con
     for (const std::size_t mode : schedule.modes) {
       // Before the first update there is no model to keep.
       const bool midway = mode != schedule.modes.front();
-      if (job.stop.stop_requested() && (midway || run.iterations() > 0)) {
-        if (midway) measure(fitting, run, 0);
+      const bool skipped = job.stop.stop_requested() && (midway || run.iterations() > 0);
+      if (skipped || !fitting.updateUntil(mode, job.stop)) {
+        if (midway || !skipped) measure(fitting, run, 0);
         run.stop = StopReason::StoppedByUser;
         return run;
       }
-      fitting.update(mode);
     }
     const bool settled = measure(fitting, run, schedule.tolerance);
     run.fits.push_back(run.fit);

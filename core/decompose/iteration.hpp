@@ -30,6 +30,11 @@ class Fitting {
   virtual void update(std::size_t mode) = 0;
   /// Ends an iteration.
   virtual Standing standing() = 0;
+  /// As `update`, but a stop may leave some rows as they were. Returns false if it may have.
+  virtual bool updateUntil(std::size_t mode, const std::stop_token& /*stop*/) {
+    update(mode);
+    return true;
+  }
 };
 
 struct Schedule {

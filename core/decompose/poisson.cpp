@@ -42,11 +42,15 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
     changed_ = false;
   }
 
-  void update(std::size_t mode) override {
+  void update(std::size_t mode) override { updateUntil(mode, {}); }
+
+  bool updateUntil(std::size_t mode, const std::stop_token& stop) override {
+    step_.stop = stop;
     PoissonUpdate update = workspace_->updatePoisson(mode, step_);
     step_.weights = std::move(update.weights);
     innerIterations_ += std::min(update.updates + 1, step_.innerIterations);
     changed_ |= update.updates > 0;
+    return !stop.stop_requested();
   }
 
   Standing standing() override {
@@ -64,9 +68,7 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
     for (std::size_t r = 0; r < weights.size(); ++r) {
       for (std::size_t s = 0; s < weights.size(); ++s) terms(r, s) = weights[r] * weights[s];
     }
-    for (std::size_t n = 0; n < order(); ++n)
-      std::ranges::transform(terms.values(), gram(n).values(), terms.values().begin(),
-                             std::multiplies());
+    for (std::size_t n = 0; n < order(); ++n) multiplyElements(terms, gram(n));
     const double modelSquare = std::accumulate(terms.values().begin(), terms.values().end(), 0.0);
     const double norm = problem_.statistics.norm * valueScale_;
     return {fitOfShare(1 + (modelSquare - 2 * sums.valueTimesModel) / (norm * norm)), logLikelihood,

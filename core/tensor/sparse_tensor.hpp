@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
@@ -56,6 +57,12 @@ class SparseTensor {
     return indices_[mode].empty() ? impliedIndices(mode) : indices_[mode];
   }
   std::span<const double> values() const { return values_; }
+  /// The entry's index in each mode, and then zeros.
+  std::array<Index, kMaxOrder> position(std::size_t entry) const {
+    std::array<Index, kMaxOrder> found{};
+    for (std::size_t n = 0; n < order(); ++n) found[n] = indices(n)[entry];
+    return found;
+  }
   /// Where the entries of each index of mode 0 start, and then their count. Made on first use.
   std::span<const std::uint64_t> sliceOffsets() const;
 

@@ -14,9 +14,7 @@ namespace {
 constexpr double kLeastRate = 1e-10;
 
 double fittedAt(const SparseTensor& tensor, const FittedModel& model, std::size_t entry) {
-  std::array<Index, kMaxOrder> cell{};
-  for (std::size_t n = 0; n < tensor.order(); ++n) cell[n] = tensor.indices(n)[entry];
-  return model.valueAt({cell.data(), tensor.order()});
+  return model.valueAt({tensor.position(entry).data(), tensor.order()});
 }
 
 }  // namespace

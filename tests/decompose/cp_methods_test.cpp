@@ -1,8 +1,10 @@
 #include <QTest>
 #include <numeric>
+#include <thread>
 
 #include "fibra/base/parallel.hpp"
 #include "fibra/compute/self_test.hpp"
+#include "fibra/decompose/cp_methods.hpp"
 #include "fibra/decompose/match.hpp"
 #include "fibra/io/arrays/array_files.hpp"
 #include "fibra/reference/reference_backend.hpp"
@@ -269,6 +271,44 @@ class CpMethodsTest : public QObject {
       QCOMPARE(first.run.stop, StopReason::StoppedByUser);
       options.initial = shared(std::move(first.model));
       VERIFY_NEAR(fit(tensor, with(options, 3, 5)).run.fit, whole.run.fit, 1e-5);
+    }
+  }
+
+  void anUpdateThatIsStoppedAtOnceLeavesTheModel() {
+    const TensorPtr tensor = countsOf(plantedModel({3, 900, 40}, 4, 5, true));
+    const Statistics statistics = statisticsOf(tensor->values());
+    const BackendPtr cpu = makeCpuBackend();
+    // The start's zeros are stuck, so that Poisson CP has some to lift.
+    const CpOptions options{.rank = 3, .initial = shared(plantedModel({3, 900, 40}, 3, 1, true))};
+    std::stop_source stop;
+    stop.request_stop();
+    for (const auto prepare : {preparePoisson, prepareCompletion}) {
+      const auto fitting = prepare({*cpu, tensor, statistics, options}, {});
+      fitting->begin(0);
+      for (std::size_t n = 0; n < 3; ++n) QVERIFY(fitting->updateUntil(n, {}));
+      const double before = fitting->standing().fit;
+      for (std::size_t n = 0; n < 3; ++n) QVERIFY(!fitting->updateUntil(n, stop.get_token()));
+      VERIFY_NEAR(fitting->standing().fit, before, 1e-8);
+    }
+  }
+
+  void aRunStoppedAtAnyMomentReportsTheFitOfItsModel() {
+    const TensorPtr tensor = countsOf(plantedModel({3, 900, 40}, 4, 5, true));
+    for (int delay = 0; delay < 20'000; delay += 1000) {
+      std::stop_source stop;
+      std::jthread stopper;
+      CpOptions options = with({.tolerance = 0, .method = Poisson}, 3, 1'000'000);
+      options.onIteration = [&](std::size_t, std::span<const double> fits) {
+        if (fits.size() != 2) return;
+        stopper = std::jthread([&] {
+          std::this_thread::sleep_for(std::chrono::microseconds(delay));
+          stop.request_stop();
+        });
+      };
+      const CpResult result = fit(tensor, options, {.stop = stop.get_token()});
+      QCOMPARE(result.run.stop, StopReason::StoppedByUser);
+      VERIFY_NEAR(result.run.fit, trueFit(*tensor, result.model), 1e-8);
+      QCOMPARE_GT(result.run.logLikelihood, result.run.logLikelihoods.front());
     }
   }
 
