@@ -127,7 +127,7 @@ Report compute(const Request& request, const Devices& devices, const Job& job, P
   launch.keepsResult = request.output.has_value();
   const double readSeconds = watch.seconds();
 
-  const ProductKind kind = request.command == "sddmm" ? ProductKind::Sddmm : ProductKind::Multiply;
+  const ProductKind kind = productKindOf(request.command);
   Item result = decomposing ? decompose(request, std::get<Item>(operands[0]), devices, job, launch)
                             : runProductBy(launch, kind, operands, request.arguments, devices, job);
   report.describe(result);

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <new>
+#include <optional>
 #include <string>
 #include <system_error>
+
+#include "fibra/base/error.hpp"
 
 namespace fibra {
 
@@ -13,6 +16,19 @@ inline std::string errorText(const std::exception& error) {
   if (system != nullptr && system->code() == std::errc::resource_unavailable_try_again)
     return "A thread cannot be started: there is not enough memory, or no more are allowed.";
   return error.what();
+}
+
+/// Takes a step that finished work must not be lost for, and returns why it failed, if it did.
+template <class Step>
+std::optional<std::string> failureOf(const Step& step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::exception& error) {
+    return errorText(error);
+  }
 }
 
 }  // namespace fibra

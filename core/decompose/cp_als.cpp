@@ -1,5 +1,6 @@
 #include "fibra/decompose/cp_als.hpp"
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/decompose/core_consistency.hpp"
@@ -109,17 +110,19 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
       result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
       CpResult& kept = results.emplace_back(std::move(result));
       job.throwIfStopped();
-      kept.run.coreConsistency =
-          coreConsistency(*tensor, kept.model, options.absentUnknown,
-                          sweeping ? kSweepCoreWork : coreWorkFor(kept, *tensor), job);
+      const auto failure = failureOf([&] {
+        kept.run.coreConsistency =
+            coreConsistency(*tensor, kept.model, options.absentUnknown,
+                            sweeping ? kSweepCoreWork : coreWorkFor(kept, *tensor), job);
+      });
+      if (failure) kept.warnings.push_back("The core consistency is left out. " + *failure);
     }
     if (const auto mode = options.splitHalfMode) {
-      try {
-        addSplitHalf(backend, *tensor, *mode, options, results, stages, job);
-      } catch (const Error& error) {
-        for (CpResult& result : results)
-          result.warnings.push_back(
-              formatted("Split-half failed on one of the halves. {}", error.what()));
+      const auto failure =
+          failureOf([&] { addSplitHalf(backend, *tensor, *mode, options, results, stages, job); });
+      for (CpResult& result : results) {
+        if (failure)
+          result.warnings.push_back("Split-half failed on one of the halves. " + *failure);
       }
     }
   } catch (const Stopped&) {

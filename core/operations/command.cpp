@@ -100,8 +100,7 @@ std::string commandForProduct(const Recipe& recipe, std::span<const std::string>
                               const Arguments& readArguments) {
   if (recipe.operation == "eval")
     return evalCommand(recipe, inputs) + flagsFor(readParameters(), readArguments);
-  const ProductKind kind =
-      recipe.operation == keyOf(ProductKind::Sddmm) ? ProductKind::Sddmm : ProductKind::Multiply;
+  const ProductKind kind = productKindOf(recipe.operation);
   std::string command = "fibra-cli " + std::string(keyOf(kind));
   for (const std::string& input : inputs) command += " " + pathWord(input);
   return command + flagsFor(productParameters(kind), recipe.arguments) +

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/compare_products.hpp"
@@ -55,7 +56,7 @@ class Comparison {
       recipe_.arguments.erase("split-half");
       recipe_.arguments["starts"] = std::int64_t{1};
     } else if (recipe.operation == "multiply" || recipe.operation == "sddmm") {
-      product_ = recipe.operation == "sddmm" ? ProductKind::Sddmm : ProductKind::Multiply;
+      product_ = productKindOf(recipe.operation);
     } else {
       throw Error("Only a CP model or a product can be compared.");
     }
@@ -160,11 +161,12 @@ std::vector<ComparedRun> compareRuns(const Recipe& recipe, std::span<const Opera
   }
   for (std::size_t k = 0; k < runs.size(); ++k) {
     job.report({runs[k].title(), static_cast<double>(k) / static_cast<double>(runs.size())});
-    try {
-      comparison.measure(runs[k], backends[k], quiet);
-    } catch (const Error& error) {
-      if (k == 0) throw;
-      runs[k].problem = error.what();
+    const auto measure = [&] { comparison.measure(runs[k], backends[k], quiet); };
+    // The others are compared with the first.
+    if (k == 0) {
+      measure();
+    } else if (const auto failure = failureOf(measure)) {
+      runs[k].problem = *failure;
     }
   }
   return runs;

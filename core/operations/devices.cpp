@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/compute/self_test.hpp"
 
 namespace fibra {
@@ -21,8 +22,8 @@ const GpuStatus& Devices::gpu() const {
       gpu_.backend = candidate;
     } catch (const std::exception& error) {
       gpu_.failedSelfTest = candidate != nullptr;
-      gpu_.problem =
-          (candidate ? candidate->description() + " failed its self-test: " : "") + error.what();
+      gpu_.problem = (candidate ? candidate->description() + " failed its self-test: " : "") +
+                     errorText(error);
     }
   });
   return gpu_;
@@ -30,10 +31,14 @@ const GpuStatus& Devices::gpu() const {
 
 void Devices::addCeilings(Profile& profile) const {
   const std::scoped_lock lock(measuring_);
-  if (!cpuCeilings_) cpuCeilings_ = cpu_->measureCeilings();
+  // A profile can do without ceilings, and the next one tries again.
+  const auto measure = [](std::optional<Ceilings>& ceilings, const Backend& backend) {
+    if (!ceilings) failureOf([&] { ceilings = backend.measureCeilings(); });
+  };
+  measure(cpuCeilings_, *cpu_);
   profile.cpu = cpuCeilings_;
   if (std::ranges::none_of(profile.kernels, &KernelTotal::onGpu)) return;
-  if (!gpuCeilings_ && gpu().backend) gpuCeilings_ = gpu().backend->measureCeilings();
+  if (gpu().backend) measure(gpuCeilings_, *gpu().backend);
   profile.gpu = gpuCeilings_;
 }
 

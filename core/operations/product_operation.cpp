@@ -183,6 +183,10 @@ std::string_view keyOf(ProductKind kind) {
   return kind == ProductKind::Multiply ? "multiply" : "sddmm";
 }
 
+ProductKind productKindOf(std::string_view key) {
+  return key == keyOf(ProductKind::Sddmm) ? ProductKind::Sddmm : ProductKind::Multiply;
+}
+
 Parameters productParameters(ProductKind kind) {
   static const std::vector<Parameter> sampling = withDeviceParameters({});
   static const std::vector<Parameter> own = withDeviceParameters({

@@ -18,6 +18,8 @@ enum class ProductKind {
 
 /// As recipes and the command line have it: "multiply", "sddmm".
 std::string_view keyOf(ProductKind kind);
+/// The inverse. Any key but that of an SDDMM gives `Multiply`.
+ProductKind productKindOf(std::string_view key);
 
 /// Multiply: transpose-a, transpose-b, mode (from 1; B's rows run along it; the last unless set).
 /// Sddmm: none of its own. Both: device, precision, threads, memory-limit.

@@ -1,4 +1,5 @@
 #include <QAbstractItemModelTester>
+#include <QPointer>
 #include <QSemaphore>
 #include <QSignalSpy>
 #include <QTest>
@@ -105,6 +106,14 @@ class ModelsTest : public QObject {
     QCOMPARE(outline(model), "");
   }
 
+  void aResultThatCannotBeAppliedFailsItsJob() {
+    Jobs jobs;
+    const JobId id =
+        jobs.start({}, [](const Job&) { return JobOutcome{{}, [] { throw std::bad_alloc(); }}; });
+    QTRY_COMPARE(jobs.all().at(id).state, JobState::Failed);
+    QCOMPARE(jobs.all().at(id).detail, "Failed: There is not enough memory.");
+  }
+
   void aFailedJobSaysWhyAndAnAbandonedOneChangesNothing() {
     Jobs jobs;
     bool applied = false;
@@ -138,6 +147,37 @@ class ModelsTest : public QObject {
     mayEnd.release();
     QTest::qWait(200);
     QCOMPARE(done, QStringList{"new"});
+  }
+
+  void aCompletionThatRunsOutOfMemoryIsReportedAndTheNextTaskRuns() {
+    LatestTask tasks;
+    const QSignalSpy failed(&tasks, &LatestTask::failed);
+    const QSignalSpy completed(&tasks, &LatestTask::completed);
+    tasks.run([](const Job&) -> Completion { return [] { throw std::bad_alloc(); }; });
+    QTRY_COMPARE(failed.size(), 1);
+    QCOMPARE(failed[0][0].toString(), "There is not enough memory.");
+    tasks.run([](const Job&) -> Completion { return [] {}; });
+    QTRY_COMPARE(completed.size(), 1);
+  }
+
+  void anOwnerOutlivesATaskThatCannotStopWithoutWaitingForIt() {
+    QSemaphore started;
+    QSemaphore mayEnd;
+    bool applied = false;
+    QObject window;
+    const QPointer dialog = new QObject(&window);
+    (new LatestTask(dialog))->run([&](const Job&) -> Completion {
+      started.release();
+      mayEnd.tryAcquire(1, 10'000);
+      return [&] { applied = true; };
+    });
+    started.acquire();
+    deleteOnceIdle(dialog);
+    QTest::qWait(200);
+    QVERIFY(dialog);
+    mayEnd.release();
+    QTRY_VERIFY(!dialog);
+    QVERIFY(!applied);
   }
 
   void entriesAreShownFromOneWithEveryDigitAndInPages() {

@@ -23,7 +23,7 @@ constexpr int kPatienceMilliseconds = 200;
 void ParameterDialog::ask(QWidget* parent, Setup setup,
                           std::function<void(const Arguments&)> then) {
   auto* dialog = new ParameterDialog(parent, std::move(setup));
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::finished, dialog, [dialog] { deleteOnceIdle(dialog); });
   connect(dialog, &QDialog::accepted, parent,
           [dialog, then = std::move(then)] { then(dialog->arguments()); });
   dialog->open();
@@ -73,7 +73,8 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
           [this](const QString& why) { report(why, false); });
   slow_.setSingleShot(true);
   connect(&slow_, &QTimer::timeout, this, [this] { report(setup_.waiting, true); });
-  if (setup_.check || setup_.inputs != nullptr) report(setup_.waiting, true);
+  if (setup_.check || setup_.stoppableCheck || setup_.inputs != nullptr)
+    report(setup_.waiting, true);
   check();
   if (setup_.inputs != nullptr && setup_.inputs->focusProxy() != nullptr) {
     setup_.inputs->setFocus(Qt::TabFocusReason);
@@ -154,6 +155,8 @@ void ParameterDialog::check() {
     DialogInputs::Check judge;
     if (setup_.inputs != nullptr) {
       judge = setup_.inputs->checkFor(given);
+    } else if (setup_.stoppableCheck) {
+      judge = std::bind_front(setup_.stoppableCheck, given);
     } else if (setup_.check) {
       judge = [given, check = setup_.check](const Job& /*job*/) { return check(given); };
     } else {

@@ -52,6 +52,8 @@ class ParameterDialog : public QDialog {
     QString waiting = "Working out the memory needed…\n";  ///< Stands in for a slow check.
     int verdictLines = 4;  ///< Kept free below the inputs, so that the dialog stays still.
     int advancedColumns = 1;
+    /// In place of `check`, for one that takes long enough to be worth stopping.
+    std::function<QString(const Arguments&, const Job&)> stoppableCheck{};
   };
 
   /// Opens the dialog, and returns at once.
@@ -77,7 +79,7 @@ class ParameterDialog : public QDialog {
   QLabel* verdict_;
   QPushButton* go_ = nullptr;
   QTimer slow_;  ///< Ends when a check has run too long for the last verdict to stay.
-  LatestTask checking_;
+  LatestTask checking_{this};
 };
 
 }  // namespace fibra::gui

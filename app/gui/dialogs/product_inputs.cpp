@@ -10,6 +10,7 @@
 #include "fibra/gui/models/cluster_facts.hpp"
 #include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/widgets.hpp"
+#include "fibra/operations/cells.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 
 namespace fibra::gui {
@@ -187,7 +188,7 @@ void ProductInputs::listModes() {
   // The names come with the data, which may still be in the project file.
   if (item->shape.size() < 2) return;
   naming_.run([list, data = *item](const Job& /*job*/) -> Completion {
-    return std::bind_front(list, data.tensor()->modes());
+    return std::bind_front(list, modesOf(data));
   });
 }
 

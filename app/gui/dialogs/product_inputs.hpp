@@ -69,7 +69,7 @@ class ProductInputs : public DialogInputs {
   QComboBox* mode_;
   QSpinBox* width_;
   RunOnField* runOn_;
-  LatestTask naming_;
+  LatestTask naming_{this};
 };
 
 }  // namespace fibra::gui

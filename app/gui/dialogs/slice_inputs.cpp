@@ -114,6 +114,10 @@ class SliceInputs : public PreparationInputs {
     for (QLineEdit* end : {from_, to_})
       connect(end, &QLineEdit::textChanged, this, &DialogInputs::edited);
     connect(labels_, &QAbstractItemModel::dataChanged, this, &DialogInputs::edited);
+    connect(&searching_, &LatestTask::failed, search_, [this](const QString& reason) {
+      search_->clear();
+      search_->setPlaceholderText(reason);
+    });
     if (!modes.empty()) showMode();
   }
 
@@ -213,7 +217,7 @@ class SliceInputs : public PreparationInputs {
   LabelModel* labels_ = new LabelModel;
   QTableView* list_ = makeTable(labels_, "Labels");
   QFormLayout* form_ = nullptr;
-  LatestTask searching_;
+  LatestTask searching_{this};
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ class SourceRowsDialog : public QDialog {
 
   Shared<Progress> progress_;
   QTimer poll_;
-  LatestTask searching_;
+  LatestTask searching_{this};
 };
 
 }  // namespace fibra::gui

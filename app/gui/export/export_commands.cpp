@@ -17,6 +17,8 @@ namespace {
 using Whole = std::int64_t;
 constexpr Whole kMagnification = 2;
 
+constexpr double kLargestPage = 2e8;
+
 std::vector<Parameter> figureParameters(QSizeF shown) {
   using enum ParameterType;
   const auto length = [](const char* name, const char* label, const char* help, double pixels) {
@@ -79,9 +81,9 @@ class FigureFile {
   QString format() const { return qt(get<std::string>("format")); }
 
   /// What the file will be. Throws if it cannot be made.
-  QString outline() const {
+  QString outline(const Job& job) const {
     const std::unique_ptr<View> drawn = view();
-    const Picture picture = draw(*drawn, {});
+    const Picture picture = draw(*drawn, job);
     if (format() == "csv") {
       const Numbers numbers = drawn->numbers(picture.frame);
       if (numbers.headings.isEmpty()) throw Error("This view has no table of numbers.");
@@ -127,6 +129,10 @@ class FigureFile {
           "That leaves too little room for the labels. Choose a larger size or, under Advanced, "
           "less magnification.");
     }
+    if (format() == "png") checkImageSize(size * magnification());
+    // A view bins its data for each pixel, whatever the format.
+    if (size.width() * size.height() > kLargestPage)
+      throw Error("That page is too large to draw. Choose a smaller size or more magnification.");
     return pictureOf(drawn, plot_.title, {size, Theme::of(get<std::string>("colours") == "dark")},
                      !get<bool>("crop"), job);
   }
@@ -145,15 +151,15 @@ Facts factsOf(const Item& item) {
 
 void ExportCommands::exportFigure(const ShownPlot& plot) {
   const ParameterDialog::Setup setup{
-      "Export Figure",
-      QString("Save “%1” as a figure, or its numbers as a table.").arg(plot.title),
-      "Save…",
-      figureParameters(plot.size),
-      lastChoices_,
-      true,
-      [plot](const Arguments& given) { return FigureFile(plot, given).outline(); },
-      nullptr,
-      "Drawing…"};
+      .title = "Export Figure",
+      .introduction = QString("Save “%1” as a figure, or its numbers as a table.").arg(plot.title),
+      .verb = "Save…",
+      .parameters = figureParameters(plot.size),
+      .arguments = lastChoices_,
+      .waiting = "Drawing…",
+      .stoppableCheck = [plot](const Arguments& given, const Job& job) {
+        return FigureFile(plot, given).outline(job);
+      }};
   ParameterDialog::ask(window_, setup, [this, plot](const Arguments& chosen) {
     lastChoices_ = chosen;
     for (const char* name : {"width", "height"}) lastChoices_.erase(name);

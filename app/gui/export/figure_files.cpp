@@ -22,13 +22,21 @@ QString printable(QString text) {
   return text.replace(control, "\uFFFD");
 }
 
+/// Qt's writers tell of a failure only by their result. They write to memory here.
+void mustSucceed(bool succeeded) {
+  if (!succeeded)
+    throw Error("The figure cannot be made. Memory may be short: try a smaller size.");
+}
+
 /// Viewers smooth an image as they please, so each of its cells gets many pixels.
 void sharpen(Raster& raster) {
+  if (raster.image.isNull()) return;
   const auto enlarged = [](int cells, double length) {
     return cells * std::max(1, static_cast<int>(std::min(2 * length, 4000.0)) / std::max(cells, 1));
   };
   raster.image = raster.image.scaled(enlarged(raster.image.width(), raster.target.width()),
                                      enlarged(raster.image.height(), raster.target.height()));
+  mustSucceed(!raster.image.isNull());
 }
 
 void paintVectors(QPaintDevice& device, Picture picture) {
@@ -38,7 +46,9 @@ void paintVectors(QPaintDevice& device, Picture picture) {
     if (auto* raster = std::get_if<Raster>(&mark)) sharpen(*raster);
   }
   QPainter painter(&device);
+  mustSucceed(painter.isActive());
   paint(painter, picture);
+  mustSucceed(painter.end());
 }
 
 QByteArray bytesFrom(const std::function<void(QIODevice&)>& write) {
@@ -79,7 +89,7 @@ void checkFlat(const Picture& picture) {
 QByteArray pngOf(const Picture& picture, double magnification) {
   checkImageSize(picture.frame.size * magnification);
   QImage image((picture.frame.size * magnification).toSize(), QImage::Format_RGB32);
-  if (image.isNull()) throw Error("There is not enough memory for an image of that size.");
+  mustSucceed(!image.isNull());
   image.fill(picture.frame.theme.page);
   {
     QPainter painter(&image);
@@ -89,7 +99,7 @@ QByteArray pngOf(const Picture& picture, double magnification) {
   const auto dotsPerMeter = static_cast<int>(std::lround(magnification * kPixelsPerInch / 0.0254));
   image.setDotsPerMeterX(dotsPerMeter);
   image.setDotsPerMeterY(dotsPerMeter);
-  return bytesFrom([&](QIODevice& file) { image.save(&file, "PNG"); });
+  return bytesFrom([&](QIODevice& file) { mustSucceed(image.save(&file, "PNG")); });
 }
 
 QByteArray svgOf(const Picture& picture) {
@@ -117,6 +127,7 @@ QByteArray svgOf(const Picture& picture) {
 QByteArray pdfOf(const Picture& picture) {
   return bytesFrom([&](QIODevice& file) {
     QPdfWriter writer(&file);
+    writer.setPdfVersion(QPdfWriter::PdfVersion_1_6);  // Before it, a page ends at 200 inches.
     writer.setResolution(static_cast<int>(kPixelsPerInch));
     writer.setPageSize(
         QPageSize(picture.frame.size / kPixelsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));

@@ -57,6 +57,11 @@ void HelpCommands::showAbout() {
   waiting.emplace_back("Devices", "Looking for a GPU…");
   box->setFacts(waiting, false);
   box->open();
+  connect(&examining_, &LatestTask::failed, box, [box, own](const QString& reason) {
+    Facts facts = own;
+    facts.emplace_back("Devices", reason);
+    box->setFacts(facts, true);
+  });
   // Even the version of HDF5 must wait for a save that is using the library.
   examining_.run([box, own, devices = devices_](const Job& /*job*/) -> Completion {
     Facts facts;

@@ -30,7 +30,7 @@ constexpr int kWidestColumn = 220;
 void ImportDialog::ask(QWidget* parent, const ImportRequest& start, const QString& failure,
                        std::function<void(const ImportRequest&)> then) {
   auto* dialog = new ImportDialog(parent, start, failure);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::finished, dialog, [dialog] { deleteOnceIdle(dialog); });
   connect(dialog, &QDialog::accepted, parent,
           [dialog, then = std::move(then)] { then(dialog->form_->request()); });
   dialog->open();

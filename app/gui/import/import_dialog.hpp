@@ -56,7 +56,7 @@ class ImportDialog : public QDialog {
   QPushButton* go_ = nullptr;
   std::optional<ImportRequest> previewed_;
   QTimer pause_;
-  LatestTask work_;
+  LatestTask work_{this};
 };
 
 }  // namespace fibra::gui

@@ -6,6 +6,7 @@
 #include "fibra/decompose/cp_checks.hpp"
 #include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/operations/cells.hpp"
 #include "fibra/operations/tucker_operation.hpp"
 
 namespace fibra::gui {
@@ -13,7 +14,7 @@ namespace {
 
 /// The estimate does not see a start that is at hand.
 void checkCpStart(const FitRequest& request) {
-  const Modes modes = request.data.tensor()->modes();
+  const Modes modes = modesOf(request.data);
   const std::string fixed = argumentText(request.arguments, "fixed").toStdString();
   CpOptions options;
   options.initial = request.start->model();

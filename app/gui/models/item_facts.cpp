@@ -64,8 +64,8 @@ QString valuesText(const Statistics& statistics) {
 
 Facts productFactsOf(const Item& item) {
   const ProductRun& run = *item.product;
-  const bool sampled = item.recipe.operation == keyOf(ProductKind::Sddmm);
-  const QString letters = sampled ? "SXY" : "AB";
+  const ProductKind kind = productKindOf(item.recipe.operation);
+  const QString letters = kind == ProductKind::Sddmm ? "SXY" : "AB";
   Facts facts;
   for (const OperandName& operand : item.recipe.operands)
     facts.emplace_back(letters.mid(std::ssize(facts), 1), qt(operand.name));
@@ -76,8 +76,7 @@ Facts productFactsOf(const Item& item) {
   if (run.streamed) facts.emplace_back("In panels", "yes");
   facts.emplace_back("Preparing", timeText(run.prepareSeconds));
   facts.emplace_back("Computing", timeText(run.computeSeconds));
-  addArguments(facts, productParameters(sampled ? ProductKind::Sddmm : ProductKind::Multiply),
-               options, false);
+  addArguments(facts, productParameters(kind), options, false);
   return facts;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <thread>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/profiler.hpp"
 #include "fibra/gui/models/latest_task.hpp"
@@ -85,12 +86,18 @@ JobId Jobs::start(JobStatus status, Work work) {
     work = profiled(std::move(work), status.title, devices_);
   statuses_[id] = std::move(status);
   Worker* worker = (workers_[id] = std::make_unique<Worker>()).get();
-  worker->thread = std::jthread([this, id, worker, work = std::move(work)](std::stop_token stop) {
-    const Job job{std::move(stop), [worker](const Progress& now) { worker->progress.set(now); }};
+  const auto deliver = [this, id](JobOutcome outcome) {
     QMetaObject::invokeMethod(
-        this, [this, id, outcome = outcomeOf(work, job)] { finish(id, outcome); },
+        this, [this, id, outcome = std::move(outcome)] { finish(id, outcome); },
         Qt::QueuedConnection);
+  };
+  const auto failure = failureOf([&] {
+    worker->thread = std::jthread([deliver, worker, work = std::move(work)](std::stop_token stop) {
+      const Job job{std::move(stop), [worker](const Progress& now) { worker->progress.set(now); }};
+      deliver(outcomeOf(work, job));
+    });
   });
+  if (failure) deliver({qt(*failure), {}, JobState::Failed});
   timer_.start();
   emit listChanged();
   return id;
@@ -141,8 +148,12 @@ void Jobs::finish(JobId id, const JobOutcome& outcome) {
                                                        : "Finished in " + duration;
   if (!outcome.summary.isEmpty()) status.detail += ": " + outcome.summary;
   // Applying the result may abandon all jobs, this one included.
-  const JobStatus last = status;
-  if (outcome.apply) outcome.apply();
+  JobStatus last = status;
+  if (const auto failure = outcome.apply ? failureOf(outcome.apply) : std::nullopt) {
+    last.state = JobState::Failed;
+    last.detail = "Failed: " + qt(*failure);
+    if (statuses_.contains(id)) statuses_[id] = last;
+  }
   emit listChanged();
   emit ended(last);
 }

@@ -1,13 +1,17 @@
 #include "fibra/gui/models/latest_task.hpp"
 
+#include <QTimer>
+
 #include "fibra/base/error_text.hpp"
 
 namespace fibra::gui {
 
 QString messageOf(const std::exception& error) { return QString::fromStdString(errorText(error)); }
 
+LatestTask::LatestTask() : LatestTask(nullptr) {}
+
 // A task that cannot stop, such as a read from the disk, must not hold up the next one.
-LatestTask::LatestTask() { pool_.setMaxThreadCount(4); }
+LatestTask::LatestTask(QObject* owner) : QObject(owner) { pool_.setMaxThreadCount(4); }
 
 LatestTask::~LatestTask() {
   cancel();
@@ -32,18 +36,33 @@ void LatestTask::run(Task task) {
     } catch (const std::exception& error) {
       problem = messageOf(error);
     }
-    const auto deliver = [this, stop, completion, problem] {
+    auto deliver = [this, stop, completion = std::move(completion), problem] {
       if (stop.stop_requested()) return;
       busy_ = false;
-      if (completion) {
-        completion();
-        emit completed();
-      } else {
+      if (!completion) {
         emit failed(problem);
+      } else if (const auto failure = failureOf(completion)) {
+        emit failed(QString::fromStdString(*failure));
+      } else {
+        emit completed();
       }
     };
-    QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(this, std::move(deliver), Qt::QueuedConnection);
   });
+}
+
+void deleteOnceIdle(QObject* owner) {
+  constexpr int kPollMilliseconds = 50;
+  bool running = false;
+  for (LatestTask* tasks : owner->findChildren<LatestTask*>()) {
+    tasks->cancel();
+    running |= tasks->running();
+  }
+  if (running) {
+    QTimer::singleShot(kPollMilliseconds, owner, [owner] { deleteOnceIdle(owner); });
+  } else {
+    owner->deleteLater();
+  }
 }
 
 }  // namespace fibra::gui

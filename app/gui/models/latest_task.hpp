@@ -18,11 +18,16 @@ class LatestTask : public QObject {
 
  public:
   LatestTask();
+  /// A member of `owner`, which `deleteOnceIdle` will find.
+  explicit LatestTask(QObject* owner);
+  /// Waits for the tasks that are still running.
   ~LatestTask() override;
 
   void run(Task task);
   void cancel();
   bool busy() const { return busy_; }
+  /// Whether any task runs, even one that was cancelled.
+  bool running() const { return pool_.activeThreadCount() > 0; }
 
  signals:
   /// The newest task's completion has run.
@@ -34,5 +39,9 @@ class LatestTask : public QObject {
   bool busy_ = false;
   QThreadPool pool_;
 };
+
+/// Cancels the tasks within `owner`, and deletes it once they have ended. So closing a dialog does
+/// not hold up the window for a task that cannot stop.
+void deleteOnceIdle(QObject* owner);
 
 }  // namespace fibra::gui

@@ -14,9 +14,21 @@
 #include "fibra/view/entries.hpp"
 
 namespace fibra::gui {
+namespace {
+
+/// Qt looks for typed letters by formatting row after row, on the GUI thread.
+class LongTable : public QTableView {
+ public:
+  void keyboardSearch(const QString& text) override {
+    constexpr int kMostSearchedRows = 10'000;
+    if (model()->rowCount() <= kMostSearchedRows) QTableView::keyboardSearch(text);
+  }
+};
+
+}  // namespace
 
 QTableView* makeTable(QAbstractItemModel* model, const QString& accessibleName) {
-  auto* table = new QTableView;
+  auto* table = new LongTable;
   model->setParent(table);
   table->setModel(model);
   table->setAccessibleName(accessibleName);

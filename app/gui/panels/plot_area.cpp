@@ -44,12 +44,16 @@ PlotArea::PlotArea(Renderer renderer)
   setMinimumSize(320, 180);
   viewport()->setMouseTracking(true);
   connect(&work_, &LatestTask::completed, this, &PlotArea::redraw);
-  connect(&work_, &LatestTask::failed, this, &PlotArea::showMessage);
+  connect(&work_, &LatestTask::failed, this, [this](const QString& reason) {
+    failure_ = reason;
+    redraw();
+  });
 }
 
 void PlotArea::showView(std::unique_ptr<View> view) {
   work_.cancel();
   view_.reset();
+  failure_.clear();
   cursor_.reset();
   gesture_ = Gesture::None;
   horizontalScrollBar()->setValue(0);
@@ -75,12 +79,16 @@ Frame PlotArea::frame() const {
 }
 
 void PlotArea::refresh() {
-  if (Task task = view_ ? view_->prepare(frame()) : Task()) work_.run(std::move(task));
+  if (Task task = view_ ? view_->prepare(frame()) : Task()) {
+    failure_.clear();
+    work_.run(std::move(task));
+  }
   redraw();
 }
 
 void PlotArea::redraw() {
-  figure_ = view_ ? view_->figure(frame()) : messageFigure(frame(), message_);
+  figure_ = view_ && failure_.isEmpty() ? view_->figure(frame())
+                                        : messageFigure(frame(), view_ ? failure_ : message_);
   if (view_ && figure_.drawing.marks.empty()) figure_ = messageFigure(frame(), "Drawing…");
   if (figure_.cloud) figure_.cloud->moving = gesture_ == Gesture::Orbit || gesture_ == Gesture::Pan;
   canvas_->present(figure_, theme_.page);

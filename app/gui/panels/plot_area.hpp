@@ -72,6 +72,7 @@ class PlotArea : public QAbstractScrollArea {
   Theme theme_ = Theme::of(false);
   std::unique_ptr<View> view_;
   QString message_;
+  QString failure_;  ///< Of the view's last task. The view stays, so that a choice can be undone.
   Figure figure_;
   Canvas* canvas_;
   PlotOverlay* overlay_;

@@ -81,6 +81,12 @@ QStringList wrapped(const QString& text, double width, TextStyle style) {
   return lines;
 }
 
+QImage newImage(std::size_t width, std::size_t height) {
+  QImage image(static_cast<int>(width), static_cast<int>(height), QImage::Format_ARGB32);
+  if (image.isNull() && width > 0 && height > 0) throw std::bad_alloc();
+  return image;
+}
+
 void paint(QPainter& painter, const Label& label) {
   const QRectF bounds = label.bounds();
   const QFont font = fontFor(label.style);

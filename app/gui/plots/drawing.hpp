@@ -70,6 +70,9 @@ QString fitted(const QString& text, double width, TextStyle style = TextStyle::T
 /// The text in lines of at most `width`, broken between words.
 QStringList wrapped(const QString& text, double width, TextStyle style = TextStyle::Normal);
 
+/// With undefined pixels. Throws `std::bad_alloc` where `QImage` would just be null.
+QImage newImage(std::size_t width, std::size_t height);
+
 void paint(QPainter& painter, const Label& label);
 void paint(QPainter& painter, const Drawing& drawing);
 

@@ -100,7 +100,7 @@ Slabs slabsOf(const Subject& model, std::size_t across, std::size_t down, const 
   std::vector<std::size_t> firsts = highestOf(core.size(), kMostSlabs, weight, job);
   std::ranges::sort(firsts);
   for (const std::size_t first : firsts) {
-    QImage image(static_cast<int>(ranks[across]), static_cast<int>(rows), QImage::Format_ARGB32);
+    QImage image = newImage(ranks[across], rows);
     forEachCell(first, [&](Index x, Index y, double value) {
       image.setPixel(static_cast<int>(x), static_cast<int>(y), slabs.scale.colour(value));
     });

@@ -36,8 +36,7 @@ struct FactorMaps {
     scale = ColourScale(range, false, theme);
     for (FactorMap& map : maps) {
       const auto& columns = map.summary.columns;
-      map.image = QImage(static_cast<int>(columns.size()),
-                         static_cast<int>(map.summary.bins.count()), QImage::Format_ARGB32);
+      map.image = newImage(columns.size(), map.summary.bins.count());
       for (int r = 0; r < map.image.width(); ++r) {
         const double peak = std::abs(columns[r].overall.strongest().value);
         for (int bin = 0; bin < map.image.height(); ++bin) {

@@ -137,8 +137,7 @@ PatternPicture::PatternPicture(std::array<ModeAxis, 2> shownAxes, Colouring by, 
     : axes(std::move(shownAxes)),
       colouring(std::move(by)),
       pattern(std::move(binned)),
-      image(static_cast<int>(pattern.across.count()), static_cast<int>(pattern.down.count()),
-            QImage::Format_ARGB32),
+      image(newImage(pattern.across.count(), pattern.down.count())),
       dominant(std::move(components)) {
   const std::vector<double> values = valuesOf(pattern.cells, colouring);
   scale = ColourScale(values, colouring.logarithmic, theme);

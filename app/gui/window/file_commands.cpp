@@ -3,6 +3,7 @@
 #include <QFileInfo>
 #include <algorithm>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/models/item_facts.hpp"
@@ -172,14 +173,12 @@ void FileCommands::placeModels() {
     }
     jobs_.start({JobKind::Open, "Compare " + nameOf(path) + " with " + qt(data->name)},
                 [this, model = Item(model), path = QString(path), data = *data](const Job& job) {
-                  try {
-                    return adding(besideData(model, data, job), path, data);
-                  } catch (const Error& error) {
-                    job.throwIfStopped();
-                    Item alone = model;
-                    alone.warnings.emplace_back(error.what());
-                    return adding(alone, path);
-                  }
+                  Item placed = model;
+                  const auto failure = failureOf([&] { placed = besideData(model, data, job); });
+                  if (!failure) return adding(placed, path, data);
+                  job.throwIfStopped();
+                  placed.warnings.push_back(*failure);
+                  return adding(placed, path);
                 });
   }
 }

@@ -65,10 +65,9 @@ void ItemCommands::multiply(const Item& data) {
 }
 
 void ItemCommands::multiplyAgain(const Item& result) {
-  const bool sampled = result.recipe.operation == keyOf(ProductKind::Sddmm);
   try {
-    askForProduct({sampled ? ProductKind::Sddmm : ProductKind::Multiply,
-                   operandsOf(result, document_.project()), result.recipe.arguments});
+    askForProduct({productKindOf(result.recipe.operation), operandsOf(result, document_.project()),
+                   result.recipe.arguments});
   } catch (const Error& error) {
     showProblem(window_, "This product cannot be run again.", qt(error.what()));
   }

@@ -44,6 +44,8 @@ void RecoveryCommands::recover(const Autosave::Folder& folder) {
       Project project;
       try {
         project = folder->open();
+      } catch (const std::bad_alloc&) {
+        throw;  // It is no sign of damage.
       } catch (const std::exception& error) {
         return JobOutcome{"the autosave is damaged",
                           [this, folder, why = messageOf(error)] { askAboutDamaged(folder, why); },
