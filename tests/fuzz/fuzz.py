@@ -14,6 +14,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def written(write: Callable[[io.BytesIO], Any]) -> bytes:
 def binary_files() -> list[bytes]:
     dense = np.arange(6.0).reshape(2, 3)
     sparse = scipy.sparse.csr_array(dense)
-    variables = [
+    variables: list[dict[str, Any]] = [
         {"x": dense.astype(np.int16), "y": dense * 1j},
         {"x": sparse},
         {"X": {"subs": [[1, 2], [2, 1]], "vals": [[1], [2]], "size": [2, 2], "name": "a"}},
@@ -80,14 +81,14 @@ def binary_files() -> list[bytes]:
         written(lambda to: np.savez(to, coords=[[0, 1], [2, 0]], data=[1, 2], shape=[2, 3])),
         written(lambda to: scipy.sparse.save_npz(to, sparse, compressed=False)),
         written(lambda to: scipy.io.savemat(to, variables[1], do_compression=True)),
-        *(written(lambda to, v=v: scipy.io.savemat(to, v)) for v in variables),
+        *(written(partial(scipy.io.savemat, mdict=named)) for named in variables),
     ]
 
 
 def descriptors() -> list[str]:
     levels = {"level_desc": "sparse", "rank": 2, "level": {"level_desc": "element"}}
     common = {"version": "0.1", "shape": [3, 3], "number_of_stored_values": 2}
-    kinds = [
+    kinds: list[dict[str, Any]] = [
         {"format": "CSR", "structure": "symmetric_lower", "data_types": {"values": "iso[int8]"}},
         {"format": "custom", "custom": {"transpose": [1, 0], "level": levels}, "fill": True},
     ]
