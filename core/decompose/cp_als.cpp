@@ -120,8 +120,8 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
     if (const auto mode = options.splitHalfMode) {
       const auto failure =
           failureOf([&] { addSplitHalf(backend, *tensor, *mode, options, results, stages, job); });
-      for (CpResult& result : results) {
-        if (failure)
+      if (failure) {
+        for (CpResult& result : results)
           result.warnings.push_back("Split-half failed on one of the halves. " + *failure);
       }
     }

@@ -3,6 +3,7 @@
 #include "fibra/gui/expression/examples.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/views/plan_view.hpp"
+#include "fibra/operations/cells.hpp"
 
 namespace fibra::gui {
 
@@ -34,7 +35,7 @@ void ExamplesMenu::fillFor(ItemId id, const Project& project) {
   }
   showOnly("For “" + qt(item->name) + "”");
   loading_.run([this, item = *item, model](const Job& /*job*/) -> Completion {
-    return [this, examples = examplesFor(item, item.tensor()->modes(), model ? &*model : nullptr)] {
+    return [this, examples = examplesFor(item, modesOf(item), model ? &*model : nullptr)] {
       addSeparator();
       for (const Example& example : examples)
         addAction(example.title, this, [this, text = example.text] { chosen_(text); });

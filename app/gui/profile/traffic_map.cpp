@@ -50,7 +50,7 @@ void TrafficMap::addTo(Figure& figure, const QRectF& room, const Theme& theme) c
   for (const std::uint64_t bytes : bytes_) amounts.push_back(static_cast<double>(bytes) / unit);
   const ColourScale colours(amounts, false, theme);
   const int count = static_cast<int>(cells_);
-  QImage image(count, count, QImage::Format_ARGB32);
+  QImage image = newImage(cells_, cells_);
   for (int k = 0; k < count * count; ++k) {
     image.setPixel(k % count, k / count,
                    amounts[k] > 0 ? colours.colour(amounts[k]) : theme.page.rgb());
