@@ -19,6 +19,10 @@ bool startsFormula(std::string_view text) {
 
 }  // namespace
 
+bool needsByteOrderMark(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c >= 0x80; });
+}
+
 std::string_view trimmed(std::string_view text) {
   const auto isBlank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
   while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);

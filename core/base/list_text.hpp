@@ -20,4 +20,9 @@ std::string csvText(std::string_view text);
 /// Takes that apostrophe off again.
 std::string_view withoutFormulaGuard(std::string_view text);
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+/// Excel reads UTF-8 only after a byte-order mark, which some other programs take for text. So a
+/// CSV file gets one only if some text in it is not ASCII.
+bool needsByteOrderMark(std::string_view text);
+
 }  // namespace fibra

@@ -5,11 +5,26 @@
 
 #include <algorithm>
 #include <memory_resource>
+#include <utility>
 
+#include "fibra/base/error.hpp"
 #include "fibra/base/trace.hpp"
 
 namespace fibra {
 namespace {
+
+thread_local const std::stop_token* heededStop = nullptr;
+
+class Heeding {
+ public:
+  explicit Heeding(const std::stop_token* stop) : before_(std::exchange(heededStop, stop)) {}
+  ~Heeding() { heededStop = before_; }
+  Heeding(const Heeding&) = delete;
+  Heeding& operator=(const Heeding&) = delete;
+
+ private:
+  const std::stop_token* before_;
+};
 
 /// Hides the thread's trace scope, so that loops within a loop are timed as part of it.
 class OutsideScope {
@@ -49,7 +64,24 @@ void runTimed(std::size_t count, const std::function<void(std::size_t)>& task, T
   scope.trace().addThreadParts(scope.event(), parts);
 }
 
+void runLoop(std::size_t count, const std::function<void(std::size_t)>& task) {
+  const OutsideScope outside;
+  if (count == 1) return task(0);
+  if (outside.scope() != nullptr && !isBrief(outside.scope()->event()))
+    return runTimed(count, task, *outside.scope());
+  tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner());
+}
+
 }  // namespace
+
+StopScope::StopScope(std::stop_token stop)
+    : stop_(std::move(stop)), enclosing_(std::exchange(heededStop, &stop_)) {}
+
+StopScope::~StopScope() { heededStop = enclosing_; }
+
+void StopScope::check() {
+  if (heededStop != nullptr && heededStop->stop_requested()) throw Stopped();
+}
 
 int availableThreads() { return tbb::this_task_arena::max_concurrency(); }
 
@@ -61,11 +93,15 @@ void withThreads(int threads, const std::function<void()>& work) {
 }
 
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
-  const OutsideScope outside;
-  if (count == 1) return task(0);
-  if (outside.scope() != nullptr && !isBrief(outside.scope()->event()))
-    return runTimed(count, task, *outside.scope());
-  tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner());
+  const std::stop_token* stop = heededStop;
+  if (stop == nullptr) return runLoop(count, task);
+  // While it waits, this thread may run the tasks of a loop that must not be cut short.
+  const Heeding none(nullptr);
+  runLoop(count, [stop, &task](std::size_t index) {
+    const Heeding heeding(stop);
+    StopScope::check();
+    task(index);
+  });
 }
 
 void parallelBlocks(std::size_t count, std::size_t blockSize,

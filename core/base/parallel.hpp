@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <stop_token>
 
 namespace fibra {
 
@@ -20,5 +21,22 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task
 /// Calls `block(begin, end)` for the consecutive blocks of `blockSize` that cover [0, count).
 void parallelBlocks(std::size_t count, std::size_t blockSize,
                     const std::function<void(std::size_t, std::size_t)>& block);
+
+/// For work that can be thrown away half done. While it lives, and once `stop` is requested, the
+/// parallel loops that this thread starts throw `Stopped` in place of their next task.
+class StopScope {
+ public:
+  explicit StopScope(std::stop_token stop);
+  ~StopScope();
+  StopScope(const StopScope&) = delete;
+  StopScope& operator=(const StopScope&) = delete;
+
+  /// Does the same within a task that is long itself. Outside any scope it does nothing.
+  static void check();
+
+ private:
+  std::stop_token stop_;
+  const std::stop_token* enclosing_;
+};
 
 }  // namespace fibra

@@ -76,6 +76,9 @@ class CpWorkspace {
   /// held twice. A factor that was taken must be set again.
   virtual void giveFactor(std::size_t mode, Matrix&& factor) { setFactor(mode, factor); }
   virtual Matrix takeFactor(std::size_t mode) { return factor(mode); }
+
+  /// Once `stop` is requested, an update may throw `Stopped`, and leave the factor as it was.
+  virtual void heed(const std::stop_token& /*stop*/) {}
 };
 
 class EntryWorkspace;

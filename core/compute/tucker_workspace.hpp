@@ -38,6 +38,9 @@ class TuckerWorkspace {
   virtual Projection project(std::size_t mode, const Matrix& directions) = 0;
   /// Replaces the mode's factor U by U · `transform`, a square matrix.
   virtual void transformFactor(std::size_t mode, const Matrix& transform) = 0;
+
+  /// Once `stop` is requested, `project` may throw `Stopped`, and leave the factor as it was.
+  virtual void heed(const std::stop_token& /*stop*/) {}
 };
 
 }  // namespace fibra

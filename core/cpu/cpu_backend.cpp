@@ -30,6 +30,7 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
                                          const Job& job) const override {
+    const StopScope stoppable(job.stop);
     const cpu::LayoutChoice choice = cpu::chooseLayout(
         tensor->shape(), tensor->entryCount(), cpu::possibleSplits(*tensor), setup, layout_);
     return cpu::makeWorkspace(std::move(tensor), setup, choice, job);
@@ -43,6 +44,7 @@ class CpuBackend final : public Backend {
   std::unique_ptr<EntryWorkspace> prepareEntries(const TensorPtr& tensor, EntryUse use,
                                                  const CpSetup& setup,
                                                  const Job& job) const override {
+    const StopScope stoppable(job.stop);
     return cpu::makeEntryWorkspace(tensor, use, setup, job);
   }
 
@@ -53,12 +55,14 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<TuckerWorkspace> prepareTucker(const TensorPtr& tensor, const TuckerSetup& setup,
                                                  const Job& job) const override {
+    const StopScope stoppable(job.stop);
     return cpu::makeTuckerWorkspace(tensor, setup, job);
   }
 
   MemoryPlan mttkrp(const TensorPtr& tensor, std::size_t mode, std::span<const DenseView> factors,
                     std::span<double> result, const ProductSetup& setup,
                     const Job& job) const override {
+    const StopScope stoppable(job.stop);
     return cpu::mttkrp(*tensor, mode, factors, result, setup, job);
   }
 

@@ -69,9 +69,7 @@ class Workspace final : public CpWorkspace {
     const auto update = [&](std::size_t task, std::size_t first, std::size_t rows, const T* block) {
       sums.add(task, block, rows, factor + first * setup_.stride);
     };
-    layout_->mttkrp(factors_.tables(),
-                    {mode, factor, update, "MTTKRP and factor update", 3 * squareFlops(mode)});
-    layout_->factorChanged(mode);
+    overwriteFactor({mode, factor, update, "MTTKRP and factor update", 3 * squareFlops(mode)});
     return sums.total();
   }
 
@@ -83,14 +81,20 @@ class Workspace final : public CpWorkspace {
     };
     // The step starts from the old factor. This room is the plan's for the finished model.
     Table<T> result(sumsInResult_ ? factors_.rows(mode) * setup_.stride : 0);
-    layout_->mttkrp(factors_.tables(),
-                    {mode, result.data(), update, "MTTKRP and non-negative update",
+    overwriteFactor({mode, result.data(), update, "MTTKRP and non-negative update",
                      (2 * step.sweeps + 1) * squareFlops(mode)});
-    layout_->factorChanged(mode);
     return sums.total();
   }
 
+  void heed(const std::stop_token& stop) override { factors_.heed(stop); }
+
  private:
+  void overwriteFactor(const typename Layout<T>::Request& request) {
+    factors_.overwrite(request.mode, (setup_.tensor->order() - 1) * setup_.stride,
+                       [&] { layout_->mttkrp(factors_.tables(), request); });
+    layout_->factorChanged(request.mode);
+  }
+
   std::uint64_t squareFlops(std::size_t mode) const {
     return factors_.rows(mode) * factors_.rank(mode) * factors_.rank(mode);
   }

@@ -9,6 +9,11 @@
 namespace fibra::cpu {
 namespace {
 
+/// Fewer multiplications take no more than a few tenths of a second.
+constexpr std::uint64_t kLongUpdateWork = 1 << 30;
+/// With fewer entries for each row, a copy of the factor would add over a few percent to an update.
+constexpr std::uint64_t kLeastRowEntries = 16;
+
 template <class Action>
 void forEachRow(std::size_t rows, Action action) {
   parallelBlocks(rows, 1 << 12, [&](std::size_t begin, std::size_t end) {
@@ -78,6 +83,7 @@ FactorTables<T>::FactorTables(const LayoutSetup<T>& setup, const Shape& ranks,
       shape_(setup.tensor->shape()),
       ranks_(ranks),
       maxTasks_(setup.maxTasks),
+      entries_(setup.tensor->entryCount()),
       trace_(setup.trace) {
   const TraceScope scope(
       trace_, {.name = "Workspace", .kind = EventKind::Allocation, .bytes = plannedBytes});
@@ -164,6 +170,22 @@ void FactorTables<T>::scaleColumns(std::size_t mode, std::span<const double> sca
       to[i * step + r] = static_cast<T>((std::abs(value) < 1e-280 ? 0 : value) * scales[r]);
     }
   });
+}
+
+template <class T>
+void FactorTables<T>::overwrite(std::size_t mode, std::uint64_t work,
+                                const std::function<void()>& update) {
+  if (!stop_.stop_possible() || entries_ * work < kLongUpdateWork ||
+      rows(mode) * kLeastRowEntries > entries_)
+    return update();
+  Table<T> before = tables_[mode];
+  try {
+    const StopScope stoppable(stop_);
+    update();
+  } catch (const Stopped&) {
+    tables_[mode] = std::move(before);
+    throw;
+  }
 }
 
 template class UpdateSums<float>;

@@ -55,6 +55,11 @@ class FactorTables {
   /// Column r becomes that of the factor, or of `other`, times `scales[r]`.
   void scaleColumns(std::size_t mode, std::span<const double> scales, const T* other = nullptr);
 
+  void heed(const std::stop_token& stop) { stop_ = stop; }
+  /// Runs `update`, which overwrites the mode's factor with `work` multiplications for each entry.
+  /// If that is long and the factor cheap to copy, a stop puts the copy back and throws `Stopped`.
+  void overwrite(std::size_t mode, std::uint64_t work, const std::function<void()>& update);
+
  private:
   TraceEvent passOver(std::size_t mode, const char* name, EventKind kind) const;
 
@@ -62,7 +67,9 @@ class FactorTables {
   Shape shape_;
   Shape ranks_;
   std::size_t maxTasks_;
+  std::uint64_t entries_;
   Trace* trace_;
+  std::stop_token stop_;
   std::vector<Table<T>> tables_;
 };
 

@@ -81,7 +81,7 @@ class LeanLayout final : public Layout<T> {
         .width = width, .indices = indices.data(), .values = values.data(), .stride = stride};
     for (std::size_t k = 0; k < width; ++k) products.tables[k] = factors[others[k]].data();
 
-    for (std::size_t next = 0; next < rows.size();) {
+    for (std::size_t next = 0; next < rows.size(); StopScope::check()) {
       std::size_t count = 0;
       for (; next < rows.size() && count < kBatchEntries; ++next) {
         batch[count] = next;

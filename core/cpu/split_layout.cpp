@@ -103,6 +103,7 @@ class SplitLayout final : public Layout<T> {
   }
 
   void contract(Side& side, Side& other, const std::vector<Table<T>>& factors) {
+    contracted_.reset();  // A stop may leave both tables half written.
     {
       const auto tables = tablesOf(factors, other.modes);
       const TraceScope scope(trace_, other.khatriRao.event("Khatri-Rao rows", 0, tables));

@@ -56,7 +56,16 @@ class Workspace final : public TuckerWorkspace {
     if (keptMode_ != mode) keptMode_.reset();
   }
 
+  void heed(const std::stop_token& stop) override { factors_.heed(stop); }
+
   Projection project(std::size_t mode, const Matrix& directions) override {
+    Projection projection;
+    factors_.overwrite(mode, directions.rows(), [&] { projection = projected(mode, directions); });
+    return projection;
+  }
+
+ private:
+  Projection projected(std::size_t mode, const Matrix& directions) {
     const RowSums<T>& copy = copies_[mode];
     const KroneckerShape shape = kroneckerOf(tucker_, mode);
     const std::size_t length = shape.rowLength();
@@ -64,7 +73,7 @@ class Workspace final : public TuckerWorkspace {
     const auto tables = tablesOf(factors_.tables(), modeRange(0, copies_.size(), mode));
     const Products<T> products = copy.products(tables);
     const Buffer<double> paddedDirections = padded(directions, length, stride);
-    const bool known = keptMode_ == mode;
+    const bool known = std::exchange(keptMode_, std::nullopt) == mode;
     kept_.resize(keptSize(copy.rows(), setup_.tensor->entryCount(), shape));
 
     const std::uint64_t flops = 4 * copy.rows() * directions.values().size();
@@ -83,6 +92,7 @@ class Workspace final : public TuckerWorkspace {
       Buffer<double> scratch(std::max(shape.scratchSize(), kBlockRows * stride));
       crosses[index].assign(length * stride, 0);
       for (std::size_t first = task.firstRow; first < task.endRow; first += kBlockRows) {
+        StopScope::check();
         const std::size_t rows = std::min(kBlockRows, task.endRow - first);
         if (known) {
           std::copy_n(&kept_[first * length], rows * length, y.data());
@@ -111,7 +121,6 @@ class Workspace final : public TuckerWorkspace {
     return projection;
   }
 
- private:
   Buffer<double> heavyRow(const RowSums<T>& copy, const Task& task, const Products<T>& products,
                           const KroneckerShape& shape) const {
     return copy.sumPieces(task, shape.rowLength(), [&](EntryRange entries, double* part) {

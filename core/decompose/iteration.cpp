@@ -58,17 +58,31 @@ bool measure(Fitting& fitting, CpRun& run, double tolerance) {
                                    std::abs(run.fit - run.fits.back()) < tolerance);
 }
 
+enum class Updated { Wholly, Partly, Not };
+
+/// Before the first update there is no model to keep, so that one is always tried.
+Updated updateUnlessStopped(Fitting& fitting, std::size_t mode, bool hasModel, const Job& job) {
+  if (hasModel && job.stop.stop_requested()) return Updated::Not;
+  try {
+    return fitting.updateUntil(mode, job.stop) ? Updated::Wholly : Updated::Partly;
+  } catch (const Stopped&) {
+    if (!hasModel) throw;
+    return Updated::Not;
+  }
+}
+
 CpRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, const Job& job) {
+  fitting.begin(start);
   CpRun run;
   run.stop = StopReason::IterationLimit;
   while (run.iterations() < schedule.maxIterations) {
     const Stopwatch watch;
     for (const std::size_t mode : schedule.modes) {
-      // Before the first update there is no model to keep.
       const bool midway = mode != schedule.modes.front();
-      const bool skipped = job.stop.stop_requested() && (midway || run.iterations() > 0);
-      if (skipped || !fitting.updateUntil(mode, job.stop)) {
-        if (midway || !skipped) measure(fitting, run, 0);
+      const Updated updated =
+          updateUnlessStopped(fitting, mode, midway || run.iterations() > 0, job);
+      if (updated != Updated::Wholly) {
+        if (midway || updated == Updated::Partly) measure(fitting, run, 0);
         run.stop = StopReason::StoppedByUser;
         return run;
       }
@@ -96,14 +110,21 @@ double shortfallOf(const CpRun& run) {
 CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
                 const std::function<void(const CpRun&, bool)>& ended) {
   job.throwIfStopped();
+  fitting.heed(job.stop);
   const Stopwatch watch;
   CpRun best;
   std::vector<double> fits;
   std::vector<double> logLikelihoods;
   bool stopped = false;
   for (std::size_t start = 0; start < schedule.starts && !stopped; ++start) {
-    fitting.begin(start);
-    const CpRun run = iterate(fitting, start, schedule, job);
+    CpRun run;
+    try {
+      run = iterate(fitting, start, schedule, job);
+    } catch (const Stopped&) {
+      if (start == 0) throw;
+      stopped = true;
+      break;
+    }
     fits.push_back(run.fit);
     if (run.logLikelihood) logLikelihoods.push_back(*run.logLikelihood);
     const bool better = start == 0 || shortfallOf(run) < shortfallOf(best);

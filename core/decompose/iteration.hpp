@@ -35,6 +35,9 @@ class Fitting {
     update(mode);
     return true;
   }
+  /// Once `stop` is requested, `begin` and an update may throw `Stopped`. An update that does so
+  /// leaves the model as it was.
+  virtual void heed(const std::stop_token& /*stop*/) {}
 };
 
 struct Schedule {
@@ -49,7 +52,7 @@ struct Schedule {
 double shortfallOf(const CpRun& run);
 
 /// Returns the best start's run, with the results of all starts and the time. `ended` is called
-/// after each, while the fitting holds its model. Throws `Stopped` only before the first update.
+/// after each, while the fitting holds its model. Throws `Stopped` only if no update has ended.
 CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
                 const std::function<void(const CpRun& run, bool best)>& ended);
 

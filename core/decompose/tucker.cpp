@@ -63,7 +63,13 @@ class Hooi final : public Fitting {
     std::size_t live = 0;
     for (std::size_t pass = 0; pass < (small ? kMostPasses : 1); ++pass) {
       const double before = squareOf(cross.values());
-      const Projection projection = workspace_->project(mode, directionsOf(cross));
+      Projection projection;
+      try {
+        projection = workspace_->project(mode, directionsOf(cross));
+      } catch (const Stopped&) {
+        if (pass == 0) throw;
+        break;  // The factor is the last pass's, and needs its core.
+      }
       std::tie(whitening, live) = whiteningOf(projection.gram);
       cross = product(projection.cross, whitening);
       if (pass > 0 && squareOf(cross.values()) - before < 1e-7 * before) break;
@@ -78,6 +84,8 @@ class Hooi final : public Fitting {
       randomizeColumn(factor, r, seeds_.bits(), -1);
     workspace_->setFactor(mode, orthonormalized(std::move(factor)));
   }
+
+  void heed(const std::stop_token& stop) override { workspace_->heed(stop); }
 
   Standing standing() override { return {fitOfShare(1 - squareOf(core_) / (norm_ * norm_))}; }
 

@@ -8,7 +8,7 @@ fibra_layer(io_text PREFIX io
           labelled_csv.cpp number_text.hpp splatt_model.cpp stored_array.hpp unicode.hpp unicode.cpp
           tenx_labels.hpp tenx_labels.cpp
   PUBLIC fibra::tensor
-  PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB)
+  PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 fibra_layer(io_hdf5 PREFIX io
   SOURCES hdf5.hpp hdf5.cpp hdf5_items.hpp hdf5_items.cpp hdf5_timeline.hpp hdf5_timeline.cpp

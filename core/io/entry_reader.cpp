@@ -1,12 +1,10 @@
 #include "fibra/io/entry_reader.hpp"
 
-#include <tbb/parallel_pipeline.h>
-
 #include <algorithm>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/parallel.hpp"
+#include "fibra/base/pipeline.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/io/fields.hpp"
 
@@ -159,34 +157,24 @@ Entries readEntries(TextInput& input, const Body& body, const Job& job, ReadResu
     Chunk chunk;
     std::optional<double> fractionRead;
   };
-  // Slots leave the pipeline in the order they enter it, so they can be reused in turn.
-  std::vector<Slot> slots(2 * availableThreads());
-  std::size_t started = 0;
   Collector collector(input, body);
   const Stopwatch watch;
 
-  const auto read = [&](tbb::flow_control& flow) {
+  const auto read = [&](Slot& slot) {
     job.throwIfStopped();
-    Slot& slot = slots[started++ % slots.size()];
-    if (!input.nextChunk(slot.chunk.text)) flow.stop();
+    const bool more = input.nextChunk(slot.chunk.text);
     slot.fractionRead = input.fractionRead();
-    return &slot;
+    return more;
   };
-  const auto parse = [&](Slot* slot) {
-    slot->chunk.parse(body.format);
-    return slot;
-  };
-  const auto collect = [&](Slot* slot) {
-    collector.add(slot->chunk, slot->fractionRead);
-    Progress progress{.activity = "Reading", .fraction = slot->fractionRead};
+  const auto parse = [&](Slot& slot) { slot.chunk.parse(body.format); };
+  const auto collect = [&](Slot& slot) {
+    collector.add(slot.chunk, slot.fractionRead);
+    Progress progress{.activity = "Reading", .fraction = slot.fractionRead};
     if (progress.fraction > 0)
       progress.secondsLeft = watch.seconds() * (1 / *progress.fraction - 1);
     job.report(progress);
   };
-  tbb::parallel_pipeline(
-      slots.size(), tbb::make_filter<void, Slot*>(tbb::filter_mode::serial_in_order, read) &
-                        tbb::make_filter<Slot*, Slot*>(tbb::filter_mode::parallel, parse) &
-                        tbb::make_filter<Slot*, void>(tbb::filter_mode::serial_in_order, collect));
+  runPipeline<Slot>(read, parse, collect);
   return collector.finish(result);
 }
 

@@ -9,16 +9,12 @@
 namespace fibra {
 namespace {
 
-/// Excel reads UTF-8 only after a byte-order mark, which some other programs take for text. So
-/// only a file that needs the mark gets it.
 std::string_view markFor(const Modes& modes, std::span<const std::string> moreTexts = {}) {
-  const auto isAscii = [](const std::string& text) {
-    return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-  };
-  const bool plain = std::ranges::all_of(modes, [&](const Mode& mode) {
-    return isAscii(mode.name) && (!mode.labels || std::ranges::all_of(*mode.labels, isAscii));
+  const bool needed = std::ranges::any_of(modes, [&](const Mode& mode) {
+    return needsByteOrderMark(mode.name) ||
+           (mode.labels && std::ranges::any_of(*mode.labels, needsByteOrderMark));
   });
-  return plain && std::ranges::all_of(moreTexts, isAscii) ? "" : "\xEF\xBB\xBF";
+  return needed || std::ranges::any_of(moreTexts, needsByteOrderMark) ? kByteOrderMark : "";
 }
 
 void appendLabel(std::string& text, const Mode& mode, Index index) {

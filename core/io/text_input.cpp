@@ -8,6 +8,7 @@
 
 #include "fibra/base/error.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
 #include "fibra/io/fields.hpp"
 
 namespace fibra::io {
@@ -16,7 +17,6 @@ namespace {
 /// A chunk and its parsed entries stay in a core's own cache.
 constexpr std::size_t kChunkBytes = 1 << 18;
 constexpr std::size_t kLongestLine = 16 << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 

@@ -1,11 +1,9 @@
 #include "fibra/table/stream.hpp"
 
-#include <tbb/parallel_pipeline.h>
-
 #include <atomic>
 
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/parallel.hpp"
+#include "fibra/base/pipeline.hpp"
 #include "fibra/table/csv_text.hpp"
 #include "fibra/table/settle.hpp"
 
@@ -44,31 +42,21 @@ bool streamFile(Source& source, const Plan& plan, const Plan::File& file,
     double fractionRead = 0;
     CodedBatch coded;
   };
-  std::vector<Slot> slots(2 * static_cast<std::size_t>(availableThreads()));
-  std::size_t started = 0;
   std::atomic<bool> enough = false;
   bool whole = false;
-  const auto read = [&](tbb::flow_control& control) {
-    Slot* slot = &slots[started++ % slots.size()];
-    slot->batch = source.next(columns);
-    slot->fractionRead = source.fractionRead();
-    whole = !slot->batch;
-    if (whole || enough) control.stop();
-    return slot;
+  const auto read = [&](Slot& slot) {
+    slot.batch = source.next(columns);
+    slot.fractionRead = source.fractionRead();
+    whole = !slot.batch;
+    return !whole && !enough;
   };
-  const auto code = [&](Slot* slot) {
-    slot->coded = codeBatch(*slot->batch, plan, file);
-    return slot;
+  const auto code = [&](Slot& slot) { slot.coded = codeBatch(*slot.batch, plan, file); };
+  const auto add = [&](Slot& slot) {
+    if (slot.coded.problem) raise(*slot.coded.problem, *slot.batch, file);
+    enough = !sink(slot.coded, *slot.batch, slot.fractionRead);
+    slot = {};
   };
-  const auto add = [&](Slot* slot) {
-    if (slot->coded.problem) raise(*slot->coded.problem, *slot->batch, file);
-    enough = !sink(slot->coded, *slot->batch, slot->fractionRead);
-    *slot = {};
-  };
-  tbb::parallel_pipeline(slots.size(),
-                         tbb::make_filter<void, Slot*>(tbb::filter_mode::serial_in_order, read) &
-                             tbb::make_filter<Slot*, Slot*>(tbb::filter_mode::parallel, code) &
-                             tbb::make_filter<Slot*, void>(tbb::filter_mode::serial_in_order, add));
+  runPipeline<Slot>(read, code, add);
   return whole;
 }
 

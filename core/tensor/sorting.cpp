@@ -16,10 +16,9 @@ struct KeyedEntry {
   std::uint64_t entry;
 };
 
-void radixSort(Buffer<KeyedEntry>& items, unsigned keyBits, const Job& job) {
+void radixSort(Buffer<KeyedEntry>& items, unsigned keyBits) {
   Buffer<KeyedEntry> sorted(items.size());
   for (unsigned shift = 0; shift < keyBits; shift += kDigitBits) {
-    job.throwIfStopped();
     countingSort(
         items.size(), 1 << kDigitBits,
         [&](std::size_t item) { return (items[item].key >> shift) % (1 << kDigitBits); },
@@ -42,12 +41,15 @@ void permute(Buffer<T>& column, const Buffer<KeyedEntry>& order) {
 void sortEntries(Coordinates& entries, const Job& job) {
   const std::size_t count = entries.values.size();
   if (count < 2) return;
+  const StopScope stoppable(job.stop);
   std::vector<unsigned> bits(entries.indices.size());
   parallelFor(bits.size(), [&](std::size_t n) {
     bits[n] = std::bit_width(std::ranges::max(entries.indices[n]));
   });
   Buffer<KeyedEntry> order(count);
-  for (std::size_t e = 0; e < count; ++e) order[e].entry = e;
+  parallelBlocks(count, kBlock, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t e = begin; e < end; ++e) order[e].entry = e;
+  });
 
   // From the last mode back, as many modes at a time as fit a 64-bit key.
   for (std::size_t last = bits.size(); last > 0;) {
@@ -63,7 +65,7 @@ void sortEntries(Coordinates& entries, const Job& job) {
         order[e].key = key;
       }
     });
-    radixSort(order, keyBits, job);
+    radixSort(order, keyBits);
     last = first;
   }
 

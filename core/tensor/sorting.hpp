@@ -23,13 +23,19 @@ Buffer<std::uint64_t> countingSort(std::size_t count, std::size_t buckets, Bucke
   const auto partStart = [&](std::size_t part) {
     return count / parts * part + std::min(part, count % parts);
   };
+  const auto forItems = [&](std::size_t part, auto visit) {
+    constexpr std::size_t kBetweenChecks = 1 << 20;
+    const std::size_t last = partStart(part + 1);
+    for (std::size_t item = partStart(part); item < last; StopScope::check()) {
+      for (const std::size_t end = std::min(last, item + kBetweenChecks); item < end; ++item)
+        visit(item);
+    }
+  };
   const std::size_t pitch = buckets + 8;  // Keeps the parts' counters on separate cache lines.
   Buffer<std::uint64_t> cursors(parts * pitch, 0);
   parallelFor(parts, [&](std::size_t part) {
     std::uint64_t* counts = &cursors[part * pitch];
-    for (std::size_t item = partStart(part), end = partStart(part + 1); item < end; ++item) {
-      ++counts[bucketOf(item)];
-    }
+    forItems(part, [&](std::size_t item) { ++counts[bucketOf(item)]; });
   });
 
   Buffer<std::uint64_t> starts(buckets + 1);
@@ -44,14 +50,13 @@ Buffer<std::uint64_t> countingSort(std::size_t count, std::size_t buckets, Bucke
 
   parallelFor(parts, [&](std::size_t part) {
     std::uint64_t* next = &cursors[part * pitch];
-    for (std::size_t item = partStart(part), end = partStart(part + 1); item < end; ++item) {
-      place(item, next[bucketOf(item)]++);
-    }
+    forItems(part, [&](std::size_t item) { place(item, next[bucketOf(item)]++); });
   });
   return starts;
 }
 
 /// Sorts the entries with mode 0 varying slowest. Entries at one position keep their order.
+/// After `Stopped` the entries are of no use.
 void sortEntries(Coordinates& entries, const Job& job);
 
 }  // namespace fibra

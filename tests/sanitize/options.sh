@@ -10,5 +10,5 @@ export QTEST_FUNCTION_TIMEOUT=3000000
 # These limit the address space, of which the sanitizers reserve terabytes, or try a package.
 unfit_for_sanitizers='^(hostile_files|out_of_memory|installed_.*)$'
 
-threaded_tests=(cp_als_test cp_methods_test tucker_test read_test import_test project_test products_test
-  models_operations_test models_test data_window_test recovery_window_test rough_use_test)
+threaded_tests=(cp_als_test cp_methods_test tucker_test stopping_test read_test import_test project_test
+  products_test models_operations_test models_test data_window_test recovery_window_test rough_use_test)
