@@ -103,7 +103,7 @@ fibra_layer(gui
           models/cluster_facts.hpp models/cluster_facts.cpp
           models/document.hpp models/document.cpp
           models/fit_request.hpp models/fit_request.cpp
-          models/item_facts.hpp models/item_facts.cpp
+          models/item_facts.hpp models/item_facts.cpp models/item_origin.cpp
           models/jobs.hpp models/jobs.cpp
           models/latest_task.hpp models/latest_task.cpp
           models/preferences.hpp models/preferences.cpp
@@ -129,6 +129,7 @@ fibra_layer(gui
           panels/widgets.hpp panels/widgets.cpp
           window/actions.hpp window/actions.cpp
           window/application.hpp window/application.cpp
+          window/appearance.cpp window/recent_files.cpp
           window/command_text.hpp window/command_text.cpp
           window/data_commands.hpp window/data_commands.cpp
           window/file_commands.hpp window/file_commands.cpp

@@ -23,7 +23,7 @@ constexpr int kPatienceMilliseconds = 200;
 void ParameterDialog::ask(QWidget* parent, Setup setup,
                           std::function<void(const Arguments&)> then) {
   auto* dialog = new ParameterDialog(parent, std::move(setup));
-  connect(dialog, &QDialog::finished, dialog, [dialog] { deleteOnceIdle(dialog); });
+  deleteOnceFinished(dialog);
   connect(dialog, &QDialog::accepted, parent,
           [dialog, then = std::move(then)] { then(dialog->arguments()); });
   dialog->open();

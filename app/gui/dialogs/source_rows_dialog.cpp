@@ -53,7 +53,7 @@ QString outcomeText(const table::SourceRows& rows, const QString& what) {
 
 void SourceRowsDialog::showFor(QWidget* parent, const QString& what, Search search) {
   auto* dialog = new SourceRowsDialog(parent, what, std::move(search));
-  connect(dialog, &QDialog::finished, dialog, [dialog] { deleteOnceIdle(dialog); });
+  deleteOnceFinished(dialog);
   dialog->show();
 }
 

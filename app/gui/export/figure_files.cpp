@@ -147,9 +147,7 @@ QByteArray csvOf(const Numbers& numbers) {
   };
   addLine(numbers.headings);
   for (const Numbers::Row& row : numbers.rows) addLine(row);
-  // Excel reads UTF-8 only after a byte-order mark, which some other programs take for text.
-  const bool ascii = std::ranges::all_of(csv, [](unsigned char c) { return c < 0x80; });
-  return ascii ? csv : "\xEF\xBB\xBF" + csv;
+  return needsByteOrderMark(QByteArrayView(csv)) ? csv.prepend(kByteOrderMark) : csv;
 }
 
 }  // namespace fibra::gui

@@ -30,7 +30,7 @@ constexpr int kWidestColumn = 220;
 void ImportDialog::ask(QWidget* parent, const ImportRequest& start, const QString& failure,
                        std::function<void(const ImportRequest&)> then) {
   auto* dialog = new ImportDialog(parent, start, failure);
-  connect(dialog, &QDialog::finished, dialog, [dialog] { deleteOnceIdle(dialog); });
+  deleteOnceFinished(dialog);
   connect(dialog, &QDialog::accepted, parent,
           [dialog, then = std::move(then)] { then(dialog->form_->request()); });
   dialog->open();

@@ -1,5 +1,6 @@
 #include "fibra/gui/models/latest_task.hpp"
 
+#include <QDialog>
 #include <QTimer>
 
 #include "fibra/base/error_text.hpp"
@@ -63,6 +64,10 @@ void deleteOnceIdle(QObject* owner) {
   } else {
     owner->deleteLater();
   }
+}
+
+void deleteOnceFinished(QDialog* dialog) {
+  QObject::connect(dialog, &QDialog::finished, dialog, [dialog] { deleteOnceIdle(dialog); });
 }
 
 }  // namespace fibra::gui

@@ -6,6 +6,8 @@
 
 #include "fibra/gui/views/task.hpp"
 
+class QDialog;
+
 namespace fibra::gui {
 
 /// What to tell the user about an exception.
@@ -43,5 +45,7 @@ class LatestTask : public QObject {
 /// Cancels the tasks within `owner`, and deletes it once they have ended. So closing a dialog does
 /// not hold up the window for a task that cannot stop.
 void deleteOnceIdle(QObject* owner);
+/// Does so when the dialog closes.
+void deleteOnceFinished(QDialog* dialog);
 
 }  // namespace fibra::gui
