@@ -89,7 +89,7 @@ void reportComparison(Report& report, const std::vector<ComparedRun>& runs) {
 
 Item loadWhole(const std::string& input, const Arguments& readArguments, const Job& job) {
   Item item = loadInput(input, Wanted::Data, readArguments, job);
-  if (item.dataFacts() != nullptr) item.tensor();
+  if (item.dataFacts() != nullptr) item.loadTensor(job);
   return item;
 }
 

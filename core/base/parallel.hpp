@@ -39,4 +39,15 @@ class StopScope {
   const std::stop_token* enclosing_;
 };
 
+/// Calls `step(0)` … `step(count − 1)` in order on this thread, and heeds its `StopScope`.
+template <class Step>
+void stoppableFor(std::size_t count, Step step) {
+  constexpr std::size_t kStepsUnchecked = 1 << 16;
+  for (std::size_t k = 0; k < count;) {
+    StopScope::check();
+    for (const std::size_t end = count - k > kStepsUnchecked ? k + kStepsUnchecked : count; k < end;)
+      step(k++);
+  }
+}
+
 }  // namespace fibra

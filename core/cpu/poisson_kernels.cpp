@@ -8,6 +8,8 @@
 #define HWY_TARGET_INCLUDE "poisson_kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
+#include <hwy/contrib/math/math-inl.h>
+
 #include "fibra/cpu/simd_packs.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -135,6 +137,22 @@ void poissonRows(const Products<T>& products, const std::uint64_t* offsets, std:
   }
 }
 
+/// Σ x log max(m, floor), in FP64.
+template <class T>
+double sumValueTimesLog(const T* values, const T* models, std::size_t count, double floor) {
+  constexpr Tag<double> kTag;
+  HWY_ALIGN double x[kChunkEntries];
+  HWY_ALIGN double m[kChunkEntries];
+  std::copy_n(values, count, x);
+  std::copy_n(models, count, m);
+  auto sum = hn::Zero(kTag);
+  for (std::size_t e = 0; e < count; e += kLanes<double>) {
+    const auto model = hn::Max(hn::LoadN(kTag, m + e, count - e), hn::Set(kTag, floor));
+    sum = hn::MulAdd(hn::LoadN(kTag, x + e, count - e), hn::Log(kTag, model), sum);
+  }
+  return hn::ReduceSum(kTag, sum);
+}
+
 template <class T>
 void addEntrySums(const Products<T>& products, EntryRange entries, const T* b, double floor,
                   Pack<T>& pack, double* sums) {
@@ -148,8 +166,8 @@ void addEntrySums(const Products<T>& products, EntryRange entries, const T* b, d
       const double m = models[e];
       own.valueTimesModel += x * m;
       own.squaredResidual += (x - m) * (x - m);
-      if (floor > 0) own.valueTimesLog += x * std::log(std::max(m, floor));
     }
+    if (floor > 0) own.valueTimesLog += sumValueTimesLog(products.values + first, models, count, floor);
   });
   sums[0] += own.valueTimesModel;
   sums[1] += own.squaredResidual;

@@ -173,8 +173,10 @@ class Run {
 
   TensorPtr compute(const PlacedStep& placed, Tensors inputs, const Job& job) {
     const Step& step = *placed.step;
-    if (step.method == Method::Pass) return runPass(step, inputs, job);
-    if (step.kernelTime == 0) return runStructural(step, inputs, job);
+    if (step.method == Method::Pass || step.kernelTime == 0) {
+      const StopScope stoppable(job.stop);
+      return (step.method == Method::Pass ? runPass : runStructural)(step, inputs, job);
+    }
     return products_.run(step, inputs, machine_.backend(placed.onGpu), machine_.setup(placed.onGpu),
                          job);
   }

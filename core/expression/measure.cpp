@@ -93,7 +93,7 @@ double fibresAlong(const SparseTensor& tensor, std::size_t mode) {
   }
   const PositionHash hash(tensor, others, 0);
   HashBits seen(tensor.entryCount());
-  for (std::size_t e = 0; e < tensor.entryCount(); ++e) seen.add(hash(e));
+  stoppableFor(tensor.entryCount(), [&](std::size_t e) { seen.add(hash(e)); });
   return std::min(seen.distinct(), static_cast<double>(tensor.entryCount()));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fibra/base/parallel.hpp"
 #include "fibra/expression/factors.hpp"
 #include "fibra/expression/fusion.hpp"
 #include "fibra/expression/sample.hpp"
@@ -302,7 +303,7 @@ bool settle(std::vector<Doubt> doubts, const Value& plan, const Rates& rates, St
   std::size_t taken = 0;
   for (const auto& [key, x, y, kept, terms] : doubts) {
     if (store.sampledEntries(key) || taken++ >= kMostSamples) continue;
-    job.throwIfStopped();
+    const StopScope stoppable(job.stop);
     store.keepSample(key, sampleProduct(*x.step->known, x.letters, *y.step->known, y.letters, kept,
                                         terms, distinct(x.lettered(), kept)));
   }

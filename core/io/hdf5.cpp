@@ -10,6 +10,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "fibra/base/parallel.hpp"
 #include "fibra/io/hdf5_held_file.hpp"
 #include "fibra/io/hdf5_lock.hpp"
 
@@ -77,7 +78,7 @@ struct NoFileLocking {
   }
 };
 
-std::size_t rowElements(const Sizes& sizes) { return sizes.size() > 1 ? sizes[1] : 1; }
+std::size_t rowElements(const Sizes& sizes) { return sizes.size() > 1 ? std::max<std::size_t>(sizes[1], 1) : 1; }
 
 std::size_t chunkRows(const Sizes& sizes, std::size_t elementBytes) {
   return std::clamp<std::size_t>(kChunkBytes / (elementBytes * rowElements(sizes)), 1,
@@ -136,6 +137,15 @@ void writeNumbers(h5::File& file, const std::string& name, const T* values, cons
               [&](h5::Selection slab, std::size_t first, std::size_t) {
                 job.throwIfStopped();
                 slab.write_raw(values + first * rowElements(sizes));
+              });
+}
+
+template <class T>
+void readNumbers(const h5::File& file, const std::string& name, T* values, const Sizes& sizes) {
+  forEachSlab(open(file, name, sizes), sizes,
+              [&](const h5::Selection& slab, std::size_t first, std::size_t) {
+                StopScope::check();
+                slab.read_raw(values + first * rowElements(sizes));
               });
 }
 
@@ -303,11 +313,11 @@ void Hdf5File::checkSizes(const std::string& name, const Sizes& sizes) const {
 
 void Hdf5File::readReals(const std::string& name, std::span<double> values,
                          const Sizes& sizes) const {
-  locked([&] { open(*file_, name, sizes).read_raw(values.data()); });
+  locked([&] { readNumbers(*file_, name, values.data(), sizes); });
 }
 
 void Hdf5File::readIndices(const std::string& name, std::span<Index> values) const {
-  locked([&] { open(*file_, name, {values.size()}).read_raw(values.data()); });
+  locked([&] { readNumbers(*file_, name, values.data(), {values.size()}); });
 }
 
 void Hdf5File::readRange(const std::string& name, std::size_t first,

@@ -153,7 +153,7 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
       if (!options.fixedModes.empty()) names = start->componentNames;
     }
     if (processesOf(request.recipe.arguments) == 0) {
-      result = fitCp(*placement.backend, data.tensor(), options, profiler.job());
+      result = fitCp(*placement.backend, data.loadTensor(job), options, profiler.job());
       return;
     }
     checkStart(modesOf(data), options);
@@ -208,7 +208,7 @@ Item runSweep(const Item& data, const Arguments& arguments, const Devices& devic
   std::vector<ModelPtr> models;
   withThreads(threadsOf(arguments), [&] {
     for (auto& [model, run, warnings] :
-         sweepRanks(*placement.backend, data.tensor(), request.lowestRank, request.options,
+         sweepRanks(*placement.backend, data.loadTensor(job), request.lowestRank, request.options,
                     profiler.job())) {
       run.profile.clear();  // The kernels' totals are the whole sweep's.
       ranks.push_back({model.weights, std::move(run), std::move(warnings)});

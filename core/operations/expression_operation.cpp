@@ -34,7 +34,8 @@ struct Bound {
 };
 
 Bound bound(const std::string& text, std::span<const NamedOperand> given, bool optimize,
-            Lineage* lineage) {
+            Lineage* lineage, const Job& job) {
+  const StopScope stoppable(job.stop);
   std::vector<NamedOperand> all(given.begin(), given.end());
   const auto tokens =
       expression::tokenize(std::string_view(text).substr(0, expression::kMostBytes));
@@ -153,7 +154,7 @@ Parameters expressionParameters() {
 
 std::vector<std::string> checkExpression(const std::string& text,
                                          std::span<const NamedOperand> operands) {
-  return bound(text, operands, false, nullptr).program.warnings;
+  return bound(text, operands, false, nullptr, {}).program.warnings;
 }
 
 PlannedExpression planExpression(const std::string& text, std::span<const NamedOperand> operands,
@@ -162,7 +163,7 @@ PlannedExpression planExpression(const std::string& text, std::span<const NamedO
   const Arguments completed = completeArguments(expressionParameters(), arguments);
   PlannedExpression planned;
   withThreads(threadsOf(completed), [&] {
-    const Program program = bound(text, operands, optimizes(completed), &lineage).program;
+    const Program program = bound(text, operands, optimizes(completed), &lineage, job).program;
     planned.warnings = program.warnings;
     const expression::Options options = optionsOf(completed, devices, planned.warnings);
     planned.plan = explain(program, options, lineage, job);
@@ -175,7 +176,7 @@ Item runExpression(const std::string& text, std::span<const NamedOperand> operan
                    const Arguments& arguments, const Devices& devices, Lineage& lineage,
                    const Job& job) {
   const Arguments completed = completeArguments(expressionParameters(), arguments);
-  std::vector<std::string> warnings = checkExpression(text, operands);
+  std::vector<std::string> warnings = bound(text, operands, false, nullptr, job).program.warnings;
   const expression::Options options = optionsOf(completed, devices, warnings);
   Item result;
   withThreads(threadsOf(completed), [&] {
@@ -184,7 +185,7 @@ Item runExpression(const std::string& text, std::span<const NamedOperand> operan
     const Stopwatch watch;
     const auto [program, used] = [&] {
       const TraceScope scope(trace, {.name = "Sketch operands"});
-      return bound(text, operands, optimizes(completed), &lineage);
+      return bound(text, operands, optimizes(completed), &lineage, job);
     }();
     const double sketching = watch.seconds();
     auto [tensor, run] = evaluate(program, options, lineage, profiler.job());

@@ -23,18 +23,18 @@ Warnings writeAs(const Item& item, const fs::path& path, const Job& job) {
   // SciPy does not read Matrix Market's vectors.
   if (format == TensorFormat::MatrixMarket && (item.product || item.expression) &&
       item.shape.size() == 1)
-    return writeTensor(asColumn(*item.tensor()), format, path, job);
-  return writeTensor(*item.tensor(), format, path, job, absentUnknown(item));
+    return writeTensor(asColumn(*item.loadTensor(job)), format, path, job);
+  return writeTensor(*item.loadTensor(job), format, path, job, absentUnknown(item));
 }
 
 Warnings writeDataCsv(const Item& item, const fs::path& path, const Job& job) {
-  writeLabelledCsv(*item.tensor(), path, job);
+  writeLabelledCsv(*item.loadTensor(job), path, job);
   return absentUnknown(item) ? Warnings{std::string(kUnknownCellsLost)} : Warnings{};
 }
 
 template <void (*write)(const SparseTensor&, bool, const fs::path&, const Job&)>
 Warnings writeWholeData(const Item& item, const fs::path& path, const Job& job) {
-  write(*item.tensor(), absentUnknown(item), path, job);
+  write(*item.loadTensor(job), absentUnknown(item), path, job);
   return {};
 }
 

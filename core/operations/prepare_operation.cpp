@@ -6,6 +6,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
+#include "fibra/base/parallel.hpp"
 #include "fibra/io/label_files.hpp"
 #include "fibra/operations/cells.hpp"
 #include "fibra/operations/placement.hpp"
@@ -243,11 +244,12 @@ Item runPreparation(std::string_view key, const Item& data, const Arguments& arg
   Arguments completed = completeArguments(step->parameters, arguments);
   if (const auto file = argument<std::string>(completed, "labels"))
     completed["labels"] = std::filesystem::absolute(*file).lexically_normal().string();
-  const TensorPtr tensor = data.tensor();
+  const TensorPtr tensor = data.loadTensor(job);
   Profiler profiler(job);
   job.report({.activity = step->title});
   Prepared prepared = [&] {
     const TraceScope scope(profiler.job().trace, {.name = step->title});
+    const StopScope stoppable(job.stop);
     return step->run({*tensor, completed, profiler.job()});
   }();
   job.throwIfStopped();

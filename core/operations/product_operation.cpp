@@ -267,7 +267,7 @@ Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operan
     for (const Operand& operand : operands) {
       const Item* item =
           std::get_if<Item>(&ready.emplace_back(inShares ? operand : itemOf(operand)));
-      if (!inShares) item->tensor();
+      if (!inShares) item->loadTensor(job);
       recipe.operands.push_back(
           item != nullptr ? OperandName{item->id, item->name}
                           : OperandName{kNoItem, std::get<RandomOperand>(operand).name()});

@@ -33,7 +33,7 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
   TuckerResult result;
   withThreads(threadsOf(completed), [&] {
     if (const auto start = startOf(given, completed, job)) options.initial = start->tuckerModel();
-    result = fitTucker(*placement.backend, data.tensor(), options, profiler.job());
+    result = fitTucker(*placement.backend, data.loadTensor(job), options, profiler.job());
   });
 
   Item item = makeTuckerItem("Tucker, " + formatShape(options.ranks),

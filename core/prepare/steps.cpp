@@ -58,7 +58,9 @@ Runs runsOf(const std::vector<bool>& used) {
 template <class T>
 Buffer<T> copyOf(std::span<const T> items) {
   Buffer<T> copy(items.size());
-  std::ranges::copy(items, copy.begin());
+  parallelBlocks(items.size(), kBlock, [&](std::size_t begin, std::size_t end) {
+    std::copy(&items[begin], items.data() + end, &copy[begin]);
+  });
   return copy;
 }
 
@@ -104,9 +106,9 @@ Runs usedIndices(const SparseTensor& tensor, std::size_t mode) {
 
 Runs nonZeroIndices(const SparseTensor& tensor, std::size_t mode) {
   std::vector<bool> used(tensor.length(mode));
-  for (std::size_t e = 0; e < tensor.entryCount(); ++e) {
+  stoppableFor(tensor.entryCount(), [&](std::size_t e) {
     if (tensor.values()[e] != 0) used[tensor.indices(mode)[e]] = true;
-  }
+  });
   return runsOf(used);
 }
 
@@ -122,13 +124,13 @@ SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept,
       for (std::size_t e = begin; e < end; ++e) indices[e] = renumber(indices[e]);
     });
   }
-  for (std::size_t e = 0; e < tensor.entryCount(); ++e) {
+  stoppableFor(tensor.entryCount(), [&](std::size_t e) {
     if (std::ranges::any_of(entries.indices,
                             [&](const auto& indices) { return indices[e] == kLeftOut; }))
-      continue;
+      return;
     for (Buffer<Index>& indices : entries.indices) indices[entries.values.size()] = indices[e];
     entries.values.push_back(tensor.values()[e]);
-  }
+  });
   if (tensor.isArray()) return SparseTensor::full(std::move(modes), std::move(entries.values));
   for (Buffer<Index>& indices : entries.indices)
     indices = copyOf(std::span<const Index>(indices).first(entries.values.size()));
@@ -180,21 +182,21 @@ SparseTensor scaleSlices(const SparseTensor& tensor, std::size_t mode, SliceSize
   const auto values = tensor.values();
   // Each slice is first brought near 1, so that its sums neither overflow nor underflow.
   std::vector<double> units(sliceOf.length());
-  for (std::size_t e = 0; e < values.size(); ++e) {
+  stoppableFor(values.size(), [&](std::size_t e) {
     if (!std::isfinite(values[e]))
       throw Error("Data with NaN or infinite values cannot be scaled.");
     double& largest = units[sliceOf(indices[e])];
     largest = std::max(largest, std::abs(values[e]));
-  }
+  });
   std::ranges::transform(units, units.begin(), unitScale);
   std::vector<double> sizes(units.size());
-  for (std::size_t e = 0; e < values.size(); ++e) {
+  stoppableFor(values.size(), [&](std::size_t e) {
     const Index slice = sliceOf(indices[e]);
     const double x = values[e] * units[slice];
     sizes[slice] = size == SliceSize::LargestMagnitude
                        ? std::max(sizes[slice], std::abs(x))
                        : sizes[slice] + (size == SliceSize::Sum ? x : x * x);
-  }
+  });
   if (size == SliceSize::Norm)
     std::ranges::transform(sizes, sizes.begin(), [](double x) { return std::sqrt(x); });
   return mapValues(tensor, [&](double value, std::size_t entry) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/parallel.hpp"
 #include "fibra/io/hdf5_items.hpp"
 #include "fibra/io/hdf5_timeline.hpp"
 #include "fibra/project/item_content.hpp"
@@ -59,7 +60,9 @@ void write(io::Hdf5File& file, const std::string& group, const TimelinePtr& time
 
 template <class Held>
 Held Stored<Held>::load(const Item& item) const {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_, std::defer_lock);
+  // Another thread may be reading it.
+  while (!lock.try_lock_for(std::chrono::milliseconds(50))) StopScope::check();
   if (data_) return *data_;
   try {
     Held data;
@@ -125,6 +128,11 @@ TensorPtr Item::tensor() const {
   if (dataFacts() == nullptr)
     throw Error(formatted("\"{}\" is a model, and a data set is needed.", name));
   return std::get<TensorPtr>(content->load(*this));
+}
+
+TensorPtr Item::loadTensor(const Job& job) const {
+  const StopScope stoppable(job.stop);
+  return tensor();
 }
 
 ModelPtr Item::model() const {

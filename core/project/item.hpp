@@ -77,6 +77,8 @@ struct Item {
   /// The bulk data. The first call may read it from the project file, so it can be slow and can
   /// throw; any thread may call. Throws for the other kind of item.
   TensorPtr tensor() const;
+  /// The same, unless the job is stopped before the data has been read.
+  TensorPtr loadTensor(const Job& job) const;
   ModelPtr model() const;
   TuckerPtr tuckerModel() const;
   /// Of a sweep: a model for each of its ranks.

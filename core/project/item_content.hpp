@@ -40,7 +40,7 @@ class Stored {
  private:
   std::shared_ptr<const io::Hdf5File> file_;
   std::string group_;
-  mutable std::mutex mutex_;
+  mutable std::timed_mutex mutex_;
   mutable std::optional<Data> data_;
 };
 

@@ -74,7 +74,8 @@ void survey(const Modes& modes, const Coordinates& entries, Survey& found) {
 /// Sums each run of sorted entries that share a position.
 void sumRepeats(Coordinates& entries) {
   std::size_t kept = 0;
-  for (std::size_t e = 1; e < entries.values.size(); ++e) {
+  stoppableFor(entries.values.size(), [&](std::size_t e) {
+    if (e == 0) return;
     if (std::ranges::all_of(entries.indices,
                             [&](const auto& column) { return column[e] == column[kept]; })) {
       const bool finite = std::isfinite(entries.values[kept]) && std::isfinite(entries.values[e]);
@@ -83,12 +84,12 @@ void sumRepeats(Coordinates& entries) {
         throw Error(
             "Entries at the same position add up to more than the largest number, 1.8e308.");
       }
-      continue;
+      return;
     }
     ++kept;
     for (auto& column : entries.indices) column[kept] = column[e];
     entries.values[kept] = entries.values[e];
-  }
+  });
   for (auto& column : entries.indices) column.resize(kept + 1);
   entries.values.resize(kept + 1);
 }
@@ -138,7 +139,10 @@ SparseTensor SparseTensor::ordered(Modes modes, Coordinates entries, const Job& 
     job.report({.activity = "Sorting"});
     sortEntries(entries, job);
   }
-  if (found.unsorted || found.repeats) sumRepeats(entries);
+  if (found.unsorted || found.repeats) {
+    const StopScope stoppable(job.stop);
+    sumRepeats(entries);
+  }
   return {std::move(modes), positionsOf(std::move(entries.indices)), std::move(entries.values)};
 }
 

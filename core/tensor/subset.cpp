@@ -5,16 +5,18 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "fibra/base/parallel.hpp"
+
 namespace fibra {
 
 Coordinates entriesWhere(const SparseTensor& tensor, const std::function<bool(std::size_t)>& keep) {
   Coordinates kept(tensor.order());
-  for (std::size_t e = 0; e < tensor.entryCount(); ++e) {
-    if (!keep(e)) continue;
+  stoppableFor(tensor.entryCount(), [&](std::size_t e) {
+    if (!keep(e)) return;
     for (std::size_t n = 0; n < tensor.order(); ++n)
       kept.indices[n].push_back(tensor.indices(n)[e]);
     kept.values.push_back(tensor.values()[e]);
-  }
+  });
   return kept;
 }
 

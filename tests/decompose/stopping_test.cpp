@@ -163,6 +163,25 @@ class StoppingTest : public QObject {
     QCOMPARE(done.load(), 100'000);
   }
 
+  void aStoppableLoopTakesEveryStepOrEndsEarly() {
+    constexpr std::size_t kSteps = 1'000'003;
+    std::stop_source stop;
+    std::size_t next = 0;
+    const auto loop = [&] {
+      stoppableFor(kSteps, [&](std::size_t step) {
+        stop.request_stop();
+        next += step == next ? 1 : 0;
+      });
+    };
+    {
+      const StopScope stoppable(stop.get_token());
+      QVERIFY_THROWS_EXCEPTION(Stopped, loop());
+    }
+    QCOMPARE_LT(std::exchange(next, 0), kSteps / 10);
+    loop();
+    QCOMPARE(next, kSteps);
+  }
+
   void aLongUpdateGivesUpAndLeavesTheFactor() {
     const TensorPtr tensor = largeTensor();
     const Matrix transform = randomMatrix(256, 256, 9);

@@ -125,6 +125,20 @@ class OperationsTest : public QObject {
     VERIFY_CONTAINS(errorOf([&] { loadInput(path + ":x", Wanted::Data); }), "holds no item \"x\"");
   }
 
+  void aStoppedJobGivesUpReadingItsDataFromTheProject() {
+    const Scratch scratch;
+    Project project;
+    project.add(someData());
+    saveProject(project, scratch.path("p.fibra"));
+    const Item unread = openProject(scratch.path("p.fibra")).project.items()[0];
+    std::stop_source stop;
+    stop.request_stop();
+    const Job stopped{stop.get_token()};
+    QVERIFY_THROWS_EXCEPTION(Stopped, unread.loadTensor(stopped));
+    QCOMPARE(textOf(*unread.loadTensor({})), textOf(*someData().tensor()));
+    QCOMPARE(unread.loadTensor(stopped), unread.tensor());
+  }
+
   void aRandomOperandFollowsItsSeed() {
     const std::string first = textOf(*loadInput("random:3x2", Wanted::Data).tensor());
     QVERIFY(first.starts_with("3x2: 1 1 "));

@@ -180,7 +180,8 @@ void Stage::showItem(const Item& item, Relatives relatives) {
   state_ = QJsonDocument::fromJson(QByteArray::fromStdString(item.viewState)).object();
   setTabs(namesOf(tabsOf(item_, relatives_)), state_.value("tab").toString());
   plot_->showMessage("Loading…");
-  loading_.run([this, item](const Job& /*job*/) -> Completion {
+  loading_.run([this, item](const Job& job) -> Completion {
+    if (item.dataFacts() != nullptr) item.loadTensor(job);
     return [this, subject = Subject::load(item)] {
       subject_ = subject;
       takeInItem();
