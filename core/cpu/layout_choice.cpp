@@ -15,6 +15,9 @@ namespace {
 /// Each task has a Gram matrix of its own. Together they stay within this, as far as they can.
 constexpr std::uint64_t kTaskGramBytes = std::uint64_t{64} << 20;
 
+/// To start a sum and mispredict the end of its loop, in the units of `rowCost`.
+constexpr double kShortSumCost = 8;
+
 /// The relative time to read or write one row of a table of this size, by the cache that it fits.
 double rowCost(std::uint64_t tableBytes) {
   if (tableBytes <= std::uint64_t{32} << 10) return 0.6;
@@ -57,6 +60,7 @@ Candidate split(const Sizes& sizes, const Split& at) {
     // The entries gather from the table. Each tuple's row is written twice and read by each mode.
     candidate.cost += static_cast<double>(sizes.entries + tuples * (width + 2)) *
                       rowCost(tuples * sizes.rowBytes);
+    candidate.cost += static_cast<double>(2 * tuples) * kShortSumCost;
     candidate.bytes += tuples * (sizes.rowBytes + width * sizeof(Index)) +
                        sizes.entries * sizeof(Index) +
                        rowSumsBytes(tuples, sizes.entries, 1, sizes.valueBytes) +

@@ -94,6 +94,9 @@ class CpuBackendTest : public QObject {
              "split after mode 2");
     QCOMPARE(layoutFor(randomTensor({900, 900, 900}, 50'000, Spread::Uniform, 1), {.rank = 8}),
              "a sorted copy for each mode");
+    // A tuple has about 6 entries, which is too few to pay for its row.
+    QCOMPARE(layoutFor(randomTensor({1000, 50, 1000}, 300'000, Spread::Uniform, 1), {.rank = 16}),
+             "a sorted copy for each mode");
   }
 
   void aTightLimitGivesTheLeanLayout() {
