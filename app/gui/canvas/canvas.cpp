@@ -17,6 +17,7 @@
 #include <vtkVersion.h>
 
 #include <QCoreApplication>
+#include <algorithm>
 #include <span>
 
 #include "fibra/gui/canvas/drawing_item.hpp"
@@ -60,6 +61,12 @@ void aim(vtkCamera& camera, const Cloud& cloud) {
   camera.SetClippingRange(1, 3);
 }
 
+/// Other marks lie on whole pixels, so smoothing would only slow them, most of all without a card.
+bool hasLines(const Drawing& drawing) {
+  return std::ranges::any_of(drawing.marks,
+                             [](const Mark& mark) { return std::holds_alternative<Line>(mark); });
+}
+
 class VtkCanvas : public QVTKOpenGLNativeWidget, public Canvas {
  public:
   explicit VtkCanvas(QWidget* parent) : QVTKOpenGLNativeWidget(parent) {
@@ -76,7 +83,6 @@ class VtkCanvas : public QVTKOpenGLNativeWidget, public Canvas {
     space_->SetLayer(1);
     space_->DrawOff();
     renderWindow()->SetNumberOfLayers(2);
-    renderWindow()->SetMultiSamples(4);
     renderWindow()->AddRenderer(flat_);
     renderWindow()->AddRenderer(space_);
   }
@@ -85,6 +91,7 @@ class VtkCanvas : public QVTKOpenGLNativeWidget, public Canvas {
 
   void present(const Figure& figure, const QColor& page) override {
     flat_->SetBackground(page.redF(), page.greenF(), page.blueF());
+    renderWindow()->SetMultiSamples(hasLines(figure.drawing) ? 4 : 0);
     drawing_->setDrawing(figure.drawing, devicePixelRatioF());
     space_->SetDraw(figure.cloud.has_value());
     if (figure.cloud) presentCloud(*figure.cloud);
