@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kMargin = 14;
 constexpr double kOperandWidth = 156;
-constexpr double kOperandHeight = 52;
+constexpr double kOperandHeight = 56;
 constexpr double kLeastStepWidth = 316;
 constexpr double kMostStepWidth = 620;
 constexpr double kArrowLength = 18;

@@ -72,11 +72,11 @@ void drawOperand(Drawing& drawing, const PlanStep& step, const QRectF& area, con
   const QRectF room = area.adjusted(kPadding, 0, -kPadding + 4, 0);
   drawing.outline(area.adjusted(1, 1, -1, -1), theme.rule);
   drawing.add(Label{fittedName(qt(step.name).simplified(), room.width()),
-                    {room.left(), room.top() + 12},
+                    {room.left(), room.top() + 13},
                     kRightOf,
                     theme.text,
                     TextStyle::Normal});
-  double y = room.top() + 27;
+  double y = room.top() + 28;
   for (const QString& text : {shapeText(step.shape), entriesText(step.estimate.entries)}) {
     drawing.add(Label{fitted(text, room.width()), {room.left(), y}, kRightOf, theme.muted});
     y += 14;
