@@ -222,10 +222,10 @@ class WindowTest : public WindowCase {
     WindowDriver user;
     user.open(smallFile());
     user.click("Decompose…");
-    QTRY_VERIFY(user.find<QLabel>("verdict").text().startsWith("Needs "));
+    user.waitForText("verdict", "Needs ");
     user.click("Advanced");
     user.find<QComboBox>("device").setCurrentText("GPU");
-    QTRY_VERIFY(user.find<QLabel>("verdict").text().contains("none in this test"));
+    user.waitForText("verdict", "none in this test");
     QTest::keyClick(QApplication::activeModalWidget(), Qt::Key_Return);
     QCOMPARE(user.window().jobs().all().size(), 1U);
     user.find<QComboBox>("device").setCurrentText("CPU");
