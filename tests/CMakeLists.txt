@@ -52,6 +52,7 @@ add_subdirectory(expression)
 add_subdirectory(view)
 if(FIBRA_GUI)
   add_subdirectory(gui)
+  add_subdirectory(bench/window)
 endif()
 # These need Clang's runtimes, and name symbols as the linkers of Linux do.
 if(LINUX)

@@ -1,0 +1,1 @@
+fibra_program(fibra-bench-window SOURCES main.cpp LIBRARIES window_driver)
