@@ -4,6 +4,7 @@
 #include <QFileOpenEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QOpenGLWidget>
 #include <QPlainTextEdit>
 #include <QScreen>
 #include <QSettings>
@@ -109,6 +110,21 @@ class SettingsWindowTest : public WindowCase {
     user.click("Import");
     user.settle();
     QCOMPARE(computingOf(user.items().at(7)), "- 1 -");
+  }
+
+  void theNextWindowDrawsWithOrWithoutOpenGlAsPreferred() {
+    for (const bool wanted : {false, true}) {
+      {
+        const WindowDriver user;
+        user.choose("Preferences");
+        user.pick("plots", wanted ? "With OpenGL" : "Without OpenGL");
+        user.click("OK");
+      }
+      WindowDriver user;
+      user.open(matrix());
+      QCOMPARE(user.window().findChild<QOpenGLWidget*>() != nullptr, wanted);
+      QCOMPARE_GT(user.agreementWithDescription(), 0.95);
+    }
   }
 
   void runAgainKeepsItsRecipe() {

@@ -229,7 +229,8 @@ void WindowDriver::settle() const {
 }
 
 QImage WindowDriver::pixels() const {
-  return plot().findChild<QOpenGLWidget*>()->grabFramebuffer();
+  auto* openGl = plot().findChild<QOpenGLWidget*>();
+  return openGl != nullptr ? openGl->grabFramebuffer() : plot().viewport()->grab().toImage();
 }
 
 double WindowDriver::agreementWithDescription() const {

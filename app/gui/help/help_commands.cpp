@@ -28,7 +28,8 @@ Facts windowFacts(const QScreen& screen) {
                           .arg(screen.size().height())
                           .arg(screen.devicePixelRatio())},
           {"OpenGL", (openGl.description.isEmpty() ? "none" : openGl.description) +
-                         (openGl.suitsVtk ? "" : "; plots are drawn without it")}};
+                         (openGl.suitsVtk ? "" : "; plots are drawn without it") +
+ (prefersOpenGl() ? "" : "; turned off in Preferences")}};
 }
 
 void append(Facts& facts, const ReportRows& rows) {

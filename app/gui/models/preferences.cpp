@@ -10,6 +10,8 @@
 namespace fibra::gui {
 namespace {
 
+constexpr auto kOpenGlKey = "plots/openGl";
+
 std::atomic<bool> gpuWorks = false;
 
 QString keyOf(const Parameter& parameter) { return "computing/" + qt(parameter.name); }
@@ -49,6 +51,10 @@ void storePreferences(const Arguments& preferences) {
     }
   }
 }
+
+bool prefersOpenGl() { return QSettings().value(kOpenGlKey, true).toBool(); }
+
+void preferOpenGl(bool wanted) { QSettings().setValue(kOpenGlKey, wanted); }
 
 void noteWhetherGpuWorks(bool works) { gpuWorks = works; }
 

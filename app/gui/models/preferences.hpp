@@ -6,7 +6,7 @@
 #include "fibra/operations/devices.hpp"
 #include "fibra/operations/parameter.hpp"
 
-/// How the user wants new jobs to compute. Any thread may ask.
+/// How the user wants new jobs to compute, and plots to be drawn. Any thread may ask.
 namespace fibra::gui {
 
 /// Device, threads and memory limit, as the operations have them.
@@ -15,6 +15,10 @@ std::vector<Parameter> preferenceParameters();
 /// Those that differ from the defaults. One that cannot be read is left out.
 Arguments storedPreferences();
 void storePreferences(const Arguments& preferences);
+
+/// A window reads this when it is made.
+bool prefersOpenGl();
+void preferOpenGl(bool wanted);
 
 /// Until a GPU is known to work, a preference for it counts as Automatic.
 void noteWhetherGpuWorks(bool works);

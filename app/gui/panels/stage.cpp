@@ -6,6 +6,7 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/panels/control_panel.hpp"
 #include "fibra/gui/panels/entries_table.hpp"
 #include "fibra/gui/panels/number_page.hpp"
@@ -63,7 +64,7 @@ Stage::Stage()
       slices_(new ControlPanel(ControlPanel::Kind::Slices)),
       resetZoom_(new QPushButton("Reset view")),
       bar_(new QWidget),
-      plot_(new PlotArea),
+      plot_(new PlotArea(prefersOpenGl() ? PlotArea::Renderer::Vtk : PlotArea::Renderer::Painter)),
       entries_(new EntriesTable),
       number_(new NumberPage),
       pages_(new QStackedWidget) {

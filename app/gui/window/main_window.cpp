@@ -14,6 +14,7 @@
 #include "fibra/gui/expression/outcome_pane.hpp"
 #include "fibra/gui/help/help_commands.hpp"
 #include "fibra/gui/models/item_facts.hpp"
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
 #include "fibra/gui/panels/notice_bar.hpp"
 #include "fibra/gui/panels/plot_area.hpp"
@@ -123,7 +124,7 @@ void MainWindow::layOut() {
   auto* centre = new QWidget;
   QBoxLayout* column = columnIn(centre);
   column->addWidget(makeButtonBar(actions_));
-  const QString shortfall = OpenGl::found().shortfall();
+  const QString shortfall = prefersOpenGl() ? OpenGl::found().shortfall() : QString();
   if (!shortfall.isEmpty()) qWarning("%s", qUtf8Printable(shortfall));
   column->addWidget(makeNoticeBar("openGl", shortfall));
   QSplitter* columns = split(Qt::Horizontal, {left_, middle_, side_}, 1);

@@ -25,6 +25,16 @@ Parameter themeParameter() {
           .choices = {{"0", "As the system"}, {"1", "Light"}, {"2", "Dark"}}};
 }
 
+Parameter plotsParameter() {
+  return {.name = "plots",
+          .type = ParameterType::Choice,
+          .label = "Plots",
+          .help = "With no graphics card, as on many remote desktops, they are quicker without "
+                  "OpenGL. A change applies when Fibra next starts.",
+          .defaultValue = std::string(prefersOpenGl() ? "opengl" : "painted"),
+          .choices = {{"opengl", "With OpenGL"}, {"painted", "Without OpenGL"}}};
+}
+
 }  // namespace
 
 void MainWindow::connectSettings(const std::shared_ptr<const Devices>& devices) {
@@ -49,6 +59,7 @@ void MainWindow::offerRecovery() { recovery_->offer(false); }
 void MainWindow::askForPreferences(const std::shared_ptr<const Devices>& devices) {
   std::vector<Parameter> parameters = preferenceParameters();
   parameters.push_back(themeParameter());
+  parameters.push_back(plotsParameter());
   ParameterDialog::ask(
       this,
       {.title = "Preferences",
@@ -67,6 +78,7 @@ void MainWindow::askForPreferences(const std::shared_ptr<const Devices>& devices
        .waiting = "Computing on:"},
       [this](const Arguments& chosen) {
         storePreferences(chosen);
+        preferOpenGl(argument<std::string>(chosen, "plots") == "opengl");
         status_->followPreferences();
         editor_->followPreferences();
         QAction* theme =

@@ -10,6 +10,7 @@
 #include "../../gui/window_driver.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/trace.hpp"
+#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/panels/stage.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "fibra/testing/support.hpp"
@@ -100,12 +101,15 @@ class TimedUser {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw Error("Usage: fibra-bench-window FILE, with a data set of 3 or more modes.");
+  const bool painted = argc == 3 && std::string_view(argv[2]) == "--without-opengl";
+  if (argc != 2 && !painted)
+    throw Error("Usage: fibra-bench-window FILE [--without-opengl], for data of 3 or more modes.");
   prepareApplication();
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   const QApplication application(argc, argv);
   const Scratch scratch;
   keepUserFilesIn(QString::fromStdU16String(scratch.path("settings").u16string()));
+  preferOpenGl(!painted);
   TimedUser user;
   user.lookAt(argv[1]);
   user.fit();
