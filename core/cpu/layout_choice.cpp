@@ -43,11 +43,16 @@ struct Sizes {
 Candidate sorted(const Sizes& sizes) {
   const std::size_t others = sizes.shape.size() - 1;
   Candidate candidate{.layout = CpuLayout::Sorted, .description = "a sorted copy for each mode"};
+  const std::uint64_t rows = std::accumulate(sizes.shape.begin(), sizes.shape.end(), std::uint64_t{0});
+  std::uint64_t panels = 0;
   for (const Index length : sizes.shape) {
+    const Gathering mttkrp{length, rows - length, sizes.entries * others, sizes.rowBytes};
+    panels = std::max(panels, mttkrp.panelBytes());
     candidate.cost +=
         static_cast<double>(sizes.entries * others) * rowCost(length * sizes.rowBytes);
     candidate.bytes += rowSumsBytes(length, sizes.entries, others, sizes.valueBytes);
   }
+  candidate.bytes += panels;
   return candidate;
 }
 
@@ -55,8 +60,11 @@ Candidate split(const Sizes& sizes, const Split& at) {
   Candidate candidate{.layout = CpuLayout::Split,
                       .split = at,
                       .description = formatted("split after mode {}", at.point)};
+  std::uint64_t panels = 0;
   const auto addSide = [&](std::uint64_t tuples, std::span<const Index> lengths) {
     const std::size_t width = lengths.size();
+    const Gathering contraction{tuples, at.leftTuples + at.rightTuples - tuples, sizes.entries, sizes.rowBytes};
+    panels = std::max(panels, contraction.panelBytes());
     // The entries gather from the table. Each tuple's row is written twice and read by each mode.
     candidate.cost += static_cast<double>(sizes.entries + tuples * (width + 2)) *
                       rowCost(tuples * sizes.rowBytes);
@@ -72,6 +80,7 @@ Candidate split(const Sizes& sizes, const Split& at) {
   };
   addSide(at.leftTuples, std::span(sizes.shape).first(at.point));
   addSide(at.rightTuples, std::span(sizes.shape).subspan(at.point));
+  candidate.bytes += panels;
   return candidate;
 }
 

@@ -13,8 +13,22 @@ constexpr std::uint64_t kLeastTaskWork = 1 << 13;
 constexpr std::uint64_t kRowWork = 12;
 /// Sums of values that are this far from 1 are still far from the ends of FP64's range.
 constexpr double kMostDeferredScale = 0x1p64;
+/// Narrower panels would read the entries too often.
+constexpr std::size_t kPanelRowBytes = 256;
+/// The share of the last cache that tables can count on. A panel still pays at twice this.
+constexpr std::uint64_t kSharedCacheBytes = std::uint64_t{8} << 20;
+constexpr std::uint64_t kLeastGathersOfARow = 32;
 
 }  // namespace
+
+bool Gathering::suitsPanels() const {
+  return 2 * rowBytes >= 3 * kPanelRowBytes && tableRows * rowBytes > kSharedCacheBytes && tableRows * kPanelRowBytes <= 2 * kSharedCacheBytes &&
+         gathers >= kLeastGathersOfARow * (rows + tableRows);
+}
+
+std::uint64_t Gathering::panelBytes() const {
+  return suitsPanels() ? rows * rowBytes + tableRows * kPanelRowBytes : 0;
+}
 
 void forRowBlocks(std::size_t rows, std::size_t maxTasks,
                   const std::function<void(std::size_t, std::size_t, std::size_t)>& block) {
@@ -94,12 +108,12 @@ Buffer<double> RowSums<T>::sumPieces(const Task& task, std::size_t size,
 
 template <class T>
 void RowSums<T>::sumHeavyRow(const Products<T>& products, const Task& task, T* out) const {
-  const Buffer<double> sums = sumPieces(task, stride_, [&](EntryRange entries, double* part) {
-    Buffer<T> row(stride_);
+  const Buffer<double> sums = sumPieces(task, products.stride, [&](EntryRange entries, double* part) {
+    Buffer<T> row(products.stride);
     kernels_.sumRows(products, std::array{entries.begin, entries.end}.data(), 1, row.data());
     std::ranges::copy(row, part);
   });
-  for (std::size_t column = 0; column < stride_; ++column)
+  for (std::size_t column = 0; column < products.stride; ++column)
     out[column] = static_cast<T>(sums[column]);
 }
 
@@ -112,11 +126,60 @@ void RowSums<T>::sumBlock(const Products<T>& products, const Task& task, std::si
     kernels_.sumRows(products, &offsets_[first], rows, out);
   }
   if (deferredScale_ == 1) return;
-  for (T& sum : std::span(out, rows * stride_)) sum *= deferredScale_;
+  for (T& sum : std::span(out, rows * products.stride)) sum *= deferredScale_;
+}
+
+template <class T>
+bool RowSums<T>::suitsPanels(Tables tables) const {
+  std::uint64_t tableRows = 0;
+  for (const Table<T>* table : tables) tableRows += table->size() / stride_;
+  return Gathering{rows(), tableRows, offsets_.back() * width_, stride_ * sizeof(T)}.suitsPanels();
+}
+
+/// Columns do not depend on each other, so the bits are those of a single pass.
+template <class T>
+void RowSums<T>::computeByPanels(Tables tables, T* out) const {
+  constexpr std::size_t kColumns = kPanelRowBytes / sizeof(T);
+  Products<T> entries = products(tables);
+  std::vector<Table<T>> panels(width_);
+  for (std::size_t column = 0; column < stride_; column += kColumns) {
+    const std::size_t columns = std::min(kColumns, stride_ - column);
+    entries.stride = columns;
+    for (std::size_t k = 0; k < width_; ++k) {
+      const std::size_t tableRows = tables[k]->size() / stride_;
+      panels[k].resize(tableRows * columns);
+      entries.tables[k] = panels[k].data();
+      parallelBlocks(tableRows, kLeastTaskWork, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t row = begin; row < end; ++row)
+          std::copy_n(&(*tables[k])[row * stride_ + column], columns, &panels[k][row * columns]);
+      });
+    }
+    sumBlocks(entries, [&](std::size_t, std::size_t first, std::size_t rows, const T* block) {
+      for (std::size_t row = 0; row < rows; ++row)
+        std::copy_n(block + row * columns, columns, out + (first + row) * stride_ + column);
+    });
+  }
+}
+
+template <class T>
+void RowSums<T>::sumBlocks(const Products<T>& products, const RowSink<T>& sink) const {
+  parallelFor(tasks_.size(), [&](std::size_t index) {
+    const Task& task = tasks_[index];
+    Buffer<T> block(kBlockRows * products.stride);
+    for (std::size_t first = task.firstRow; first < task.endRow; first += kBlockRows) {
+      const std::size_t rows = std::min(kBlockRows, task.endRow - first);
+      sumBlock(products, task, first, rows, block.data());
+      sink(index, first, rows, block.data());
+    }
+  });
 }
 
 template <class T>
 void RowSums<T>::compute(Tables tables, T* out) const {
+  if (suitsPanels(tables)) {
+    computeByPanels(tables, out);
+    return;
+  }
   const Products<T> entries = products(tables);
   parallelFor(tasks_.size(), [&](std::size_t index) {
     const Task& task = tasks_[index];
@@ -127,15 +190,16 @@ void RowSums<T>::compute(Tables tables, T* out) const {
 
 template <class T>
 void RowSums<T>::compute(Tables tables, const RowSink<T>& sink) const {
-  const Products<T> entries = products(tables);
+  if (!suitsPanels(tables)) {
+    sumBlocks(products(tables), sink);
+    return;
+  }
+  Buffer<T> sums(rows() * stride_);
+  computeByPanels(tables, sums.data());
   parallelFor(tasks_.size(), [&](std::size_t index) {
     const Task& task = tasks_[index];
-    Buffer<T> block(kBlockRows * stride_);
-    for (std::size_t first = task.firstRow; first < task.endRow; first += kBlockRows) {
-      const std::size_t rows = std::min(kBlockRows, task.endRow - first);
-      sumBlock(entries, task, first, rows, block.data());
-      sink(index, first, rows, block.data());
-    }
+    for (std::size_t first = task.firstRow; first < task.endRow; first += kBlockRows)
+      sink(index, first, std::min(kBlockRows, task.endRow - first), &sums[first * stride_]);
   });
 }
 

@@ -15,6 +15,20 @@ inline std::uint64_t rowSumsBytes(std::uint64_t rows, std::uint64_t count, std::
   return rows * sizeof(std::uint64_t) + count * (width * sizeof(Index) + valueBytes);
 }
 
+/// A sum that gathers `gathers` rows from tables of `tableRows` in all, into `rows` rows.
+struct Gathering {
+  std::uint64_t rows;
+  std::uint64_t tableRows;
+  std::uint64_t gathers;
+  std::size_t rowBytes;
+
+  /// Whether the tables outgrow the shared cache where a narrow panel of their columns does not,
+  /// and are read often enough to repay copying it out.
+  bool suitsPanels() const;
+  /// The most memory that panels take: the copy, and the result while it is incomplete.
+  std::uint64_t panelBytes() const;
+};
+
 /// Whole rows, or one row so heavy that it is summed in `pieces` parallel parts.
 struct Task {
   std::size_t firstRow;
@@ -79,6 +93,9 @@ class RowSums {
 
  private:
   void divide(std::size_t maxTasks);
+  bool suitsPanels(Tables tables) const;
+  void computeByPanels(Tables tables, T* out) const;
+  void sumBlocks(const Products<T>& products, const RowSink<T>& sink) const;
   void sumHeavyRow(const Products<T>& products, const Task& task, T* out) const;
   void sumBlock(const Products<T>& products, const Task& task, std::size_t first, std::size_t rows,
                 T* out) const;

@@ -9,6 +9,7 @@
 #include "fibra/compute/self_test.hpp"
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/conformance/suite.hpp"
+#include "fibra/cpu/row_sums.hpp"
 #include "fibra/decompose/cp_als.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"
@@ -97,6 +98,22 @@ class CpuBackendTest : public QObject {
     // A tuple has about 6 entries, which is too few to pay for its row.
     QCOMPARE(layoutFor(randomTensor({1000, 50, 1000}, 300'000, Spread::Uniform, 1), {.rank = 16}),
              "a sorted copy for each mode");
+  }
+
+  void wideTablesThatOutgrowTheCacheGiveTheSameSumsInPanels() {
+    const auto check = [](CpuLayout layout, const TensorPtr& tensor, const CpSetup& setup) {
+      return compareBackends(*makeCpuBackend(layout), *makeReferenceBackend(), tensor, setup).layout;
+    };
+    // The short mode has rows that are summed in pieces. No rank here is whole panels.
+    const TensorPtr tall = randomTensor({40, 6000, 6000}, 250'000, Spread::Uniform, 1);
+    QVERIFY((cpu::Gathering{40, 12'000, 2 * tall->entryCount(), 800}.suitsPanels()));
+    QCOMPARE(check(CpuLayout::Sorted, tall, {.rank = 100}), "a sorted copy for each mode");
+    QCOMPARE(check(CpuLayout::Sorted, tall, {.rank = 200, .precision = Precision::Float32}),
+             "a sorted copy for each mode");
+
+    const TensorPtr flat = randomTensor({12'000, 12, 12}, 500'000, Spread::Uniform, 1);
+    QVERIFY((cpu::Gathering{144, 12'000, flat->entryCount(), 800}.suitsPanels()));
+    QCOMPARE(check(CpuLayout::Split, flat, {.rank = 100}), "split after mode 1");
   }
 
   void aTightLimitGivesTheLeanLayout() {
