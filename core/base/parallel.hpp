@@ -45,7 +45,8 @@ void stoppableFor(std::size_t count, Step step) {
   constexpr std::size_t kStepsUnchecked = 1 << 16;
   for (std::size_t k = 0; k < count;) {
     StopScope::check();
-    for (const std::size_t end = count - k > kStepsUnchecked ? k + kStepsUnchecked : count; k < end;)
+    for (const std::size_t end = count - k > kStepsUnchecked ? k + kStepsUnchecked : count;
+         k < end;)
       step(k++);
   }
 }

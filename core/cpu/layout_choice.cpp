@@ -43,7 +43,8 @@ struct Sizes {
 Candidate sorted(const Sizes& sizes) {
   const std::size_t others = sizes.shape.size() - 1;
   Candidate candidate{.layout = CpuLayout::Sorted, .description = "a sorted copy for each mode"};
-  const std::uint64_t rows = std::accumulate(sizes.shape.begin(), sizes.shape.end(), std::uint64_t{0});
+  const std::uint64_t rows =
+      std::accumulate(sizes.shape.begin(), sizes.shape.end(), std::uint64_t{0});
   std::uint64_t panels = 0;
   for (const Index length : sizes.shape) {
     const Gathering mttkrp{length, rows - length, sizes.entries * others, sizes.rowBytes};
@@ -63,7 +64,8 @@ Candidate split(const Sizes& sizes, const Split& at) {
   std::uint64_t panels = 0;
   const auto addSide = [&](std::uint64_t tuples, std::span<const Index> lengths) {
     const std::size_t width = lengths.size();
-    const Gathering contraction{tuples, at.leftTuples + at.rightTuples - tuples, sizes.entries, sizes.rowBytes};
+    const Gathering contraction{tuples, at.leftTuples + at.rightTuples - tuples, sizes.entries,
+                                sizes.rowBytes};
     panels = std::max(panels, contraction.panelBytes());
     // The entries gather from the table. Each tuple's row is written twice and read by each mode.
     candidate.cost += static_cast<double>(sizes.entries + tuples * (width + 2)) *

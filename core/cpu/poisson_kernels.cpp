@@ -167,7 +167,8 @@ void addEntrySums(const Products<T>& products, EntryRange entries, const T* b, d
       own.valueTimesModel += x * m;
       own.squaredResidual += (x - m) * (x - m);
     }
-    if (floor > 0) own.valueTimesLog += sumValueTimesLog(products.values + first, models, count, floor);
+    if (floor > 0)
+      own.valueTimesLog += sumValueTimesLog(products.values + first, models, count, floor);
   });
   sums[0] += own.valueTimesModel;
   sums[1] += own.squaredResidual;

@@ -22,7 +22,8 @@ constexpr std::uint64_t kLeastGathersOfARow = 32;
 }  // namespace
 
 bool Gathering::suitsPanels() const {
-  return 2 * rowBytes >= 3 * kPanelRowBytes && tableRows * rowBytes > kSharedCacheBytes && tableRows * kPanelRowBytes <= 2 * kSharedCacheBytes &&
+  return 2 * rowBytes >= 3 * kPanelRowBytes && tableRows * rowBytes > kSharedCacheBytes &&
+         tableRows * kPanelRowBytes <= 2 * kSharedCacheBytes &&
          gathers >= kLeastGathersOfARow * (rows + tableRows);
 }
 
@@ -108,11 +109,12 @@ Buffer<double> RowSums<T>::sumPieces(const Task& task, std::size_t size,
 
 template <class T>
 void RowSums<T>::sumHeavyRow(const Products<T>& products, const Task& task, T* out) const {
-  const Buffer<double> sums = sumPieces(task, products.stride, [&](EntryRange entries, double* part) {
-    Buffer<T> row(products.stride);
-    kernels_.sumRows(products, std::array{entries.begin, entries.end}.data(), 1, row.data());
-    std::ranges::copy(row, part);
-  });
+  const Buffer<double> sums =
+      sumPieces(task, products.stride, [&](EntryRange entries, double* part) {
+        Buffer<T> row(products.stride);
+        kernels_.sumRows(products, std::array{entries.begin, entries.end}.data(), 1, row.data());
+        std::ranges::copy(row, part);
+      });
   for (std::size_t column = 0; column < products.stride; ++column)
     out[column] = static_cast<T>(sums[column]);
 }

@@ -78,7 +78,9 @@ struct NoFileLocking {
   }
 };
 
-std::size_t rowElements(const Sizes& sizes) { return sizes.size() > 1 ? std::max<std::size_t>(sizes[1], 1) : 1; }
+std::size_t rowElements(const Sizes& sizes) {
+  return sizes.size() > 1 ? std::max<std::size_t>(sizes[1], 1) : 1;
+}
 
 std::size_t chunkRows(const Sizes& sizes, std::size_t elementBytes) {
   return std::clamp<std::size_t>(kChunkBytes / (elementBytes * rowElements(sizes)), 1,

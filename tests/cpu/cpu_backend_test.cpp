@@ -102,7 +102,8 @@ class CpuBackendTest : public QObject {
 
   void wideTablesThatOutgrowTheCacheGiveTheSameSumsInPanels() {
     const auto check = [](CpuLayout layout, const TensorPtr& tensor, const CpSetup& setup) {
-      return compareBackends(*makeCpuBackend(layout), *makeReferenceBackend(), tensor, setup).layout;
+      return compareBackends(*makeCpuBackend(layout), *makeReferenceBackend(), tensor, setup)
+          .layout;
     };
     // The short mode has rows that are summed in pieces. No rank here is whole panels.
     const TensorPtr tall = randomTensor({40, 6000, 6000}, 250'000, Spread::Uniform, 1);

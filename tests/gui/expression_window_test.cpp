@@ -106,7 +106,7 @@ class ExpressionWindowTest : public WindowCase {
     user.write("y[i] = a[i,j] *");
     QVERIFY(user.edit().extraSelections().value(0).cursor.hasSelection());
     user.press(" 2");
-    VERIFY_CONTAINS(user.verdict(), "Ready to run. Result: 4.");
+    VERIFY_CONTAINS(user.verdict(), "Ready to run. Result: a vector of length 4.");
     QVERIFY(user.edit().extraSelections().isEmpty());
     QVERIFY(user.canRun());
     QVERIFY(!user.namesAlongTheTabKey().contains(""));

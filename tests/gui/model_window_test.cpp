@@ -175,7 +175,7 @@ class ModelWindowTest : public WindowCase {
     QCOMPARE_LT(user.items().at(1).modelFacts()->run->fit, 0.9);
     user.openTab("Residuals");
     clickAt(user, user.plot().figure().probes.at(1).area.center());
-    user.waitForText("selection", "mode 1 3 · mode 2 2 · mode 3 2");
+    user.waitForText("selection", "mode 1: 3 · mode 2: 2 · mode 3: 2");
     user.click("Leave it out and fit again");
     user.waitFor("the new model", [&] { return user.items().size() == 4; });
     QCOMPARE(user.items()[2].dataFacts()->statistics.entries, 119U);

@@ -223,6 +223,10 @@ class ModelsTest : public QObject {
         roofs << model.index(row, column).data().toString();
     }
     QCOMPARE(roofs.join(','), "50.0%,memory,25.0%,arithmetic,,");
+
+    run.profile.kernels = {{"scattered", 1, 0.1, 10'000'000}};
+    model.showRuns({std::make_shared<const LoadedRun>(run)});
+    QCOMPARE(model.index(0, ProfileModel::Limit).data().toString(), "far below the memory roof");
   }
 
   void theCatalogHasItemsOldModelsAndExportsButNoItemWithoutAProfile() {

@@ -29,7 +29,8 @@ ModeTicks::ModeTicks(const QString& name, const QString& purpose, Modes modes, c
     box->setObjectName(QString("%1 %2").arg(name).arg(n + 1));
     box->setAccessibleName(purpose + ' ' + title);
     box->setToolTip(toolTipOf(title));
-    box->setMinimumHeight(28);
+    // Room after the text, so that it is not read as the next box's.
+    box->setMinimumSize(box->sizeHint().width() + 10, 28);
     box->setChecked(list.isEmpty() ? otherwise : listsMode(list.toStdString(), modes_, n));
     connect(box, &QCheckBox::toggled, this, edited);
     boxes_.push_back(box);

@@ -244,7 +244,9 @@ void ExpressionEditor::showVerdict(const ExpressionVerdict& verdict) {
   } else if (!verdict.warnings.isEmpty()) {
     say(verdict.warnings.join('\n'), "warning");
   } else if (verdict.plan) {
-    say("Ready to run. Result: " + shapeText(verdict.plan->steps.back().shape) + '.', "muted");
+    const auto& shape = verdict.plan->steps.back().shape;
+    const QString kind = shape.size() == 1 ? "a vector of length " : "";
+    say("Ready to run. Result: " + kind + shapeText(shape) + '.', "muted");
   } else {
     say("Type an expression, or start from one of the examples.", "muted");
   }

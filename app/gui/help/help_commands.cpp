@@ -29,7 +29,7 @@ Facts windowFacts(const QScreen& screen) {
                           .arg(screen.devicePixelRatio())},
           {"OpenGL", (openGl.description.isEmpty() ? "none" : openGl.description) +
                          (openGl.suitsVtk ? "" : "; plots are drawn without it") +
- (prefersOpenGl() ? "" : "; turned off in Preferences")}};
+                         (prefersOpenGl() ? "" : "; turned off in Preferences")}};
 }
 
 void append(Facts& facts, const ReportRows& rows) {

@@ -23,9 +23,16 @@ constexpr Heading kHeadings[] = {
     {"Of ceiling", true,
      "The least time that the device’s measured ceilings allow, over the time taken. Data that "
      "is in a cache already can pass 100%."},
-    {"Limit", false, "The lower roof: memory, arithmetic, or the link to the GPU"},
+    {"Limit", false,
+     "The lower roof: memory, arithmetic, or the link to the GPU. Far below it, the time goes to "
+     "something else, such as scattered reads, sorting or the first use of new memory."},
     {"Device", false, "Where it ran"},
     {"Run", false, "The run that it belongs to"}};
+
+QString limitText(const KernelRates& rates) {
+  const QString roof = rates.limit;
+  return rates.shareOfCeiling.value_or(1) < 0.1 ? "far below the " + roof + " roof" : roof;
+}
 
 }  // namespace
 
@@ -52,7 +59,7 @@ void ProfileModel::showRuns(const Runs& runs) {
                         {billionsText(rates.flopsPerSecond), rates.flopsPerSecond.value_or(-1)},
                         {rates.shareOfCeiling ? percentText(*rates.shareOfCeiling) : QString(),
                          rates.shareOfCeiling.value_or(-1)},
-                        {rates.limit},
+                        {limitText(rates)},
                         {kernel.onGpu ? "GPU" : "CPU"},
                         {run->title}}});
     }

@@ -27,7 +27,7 @@ QString placeText(const Slices& place, const std::vector<ModeAxis>& axes) {
   for (const auto& [mode, index] : place) {
     const bool evident = axes[mode].kind == ModeKind::Dates ||
                          (axes[mode].kind == ModeKind::Categories && place.size() > 2);
-    parts << (evident ? "" : axes[mode].title + ' ') + axes[mode].label(index);
+    parts << (evident ? "" : axes[mode].title + ": ") + axes[mode].label(index);
   }
   return parts.join(" · ");
 }

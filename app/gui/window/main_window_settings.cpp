@@ -29,8 +29,9 @@ Parameter plotsParameter() {
   return {.name = "plots",
           .type = ParameterType::Choice,
           .label = "Plots",
-          .help = "With no graphics card, as on many remote desktops, they are quicker without "
-                  "OpenGL. A change applies when Fibra next starts.",
+          .help =
+              "With no graphics card, as on many remote desktops, they are quicker without "
+              "OpenGL. A change applies when Fibra next starts.",
           .defaultValue = std::string(prefersOpenGl() ? "opengl" : "painted"),
           .choices = {{"opengl", "With OpenGL"}, {"painted", "Without OpenGL"}}};
 }
