@@ -10,22 +10,25 @@
 #include "fibra/gui/plots/text.hpp"
 
 namespace fibra::gui {
+namespace {
 
-void layOutByMode(QWidget* holder, const QWidgetList& parts) {
-  constexpr int kPerRow = 5;
+void layOutInRows(QWidget* holder, const QWidgetList& parts, int perRow) {
   auto* grid = new QGridLayout(holder);
   grid->setContentsMargins({});
-  for (int k = 0; k < parts.size(); ++k) grid->addWidget(parts[k], k / kPerRow, k % kPerRow);
-  grid->setColumnStretch(kPerRow, 1);
+  for (int k = 0; k < parts.size(); ++k) grid->addWidget(parts[k], k / perRow, k % perRow);
+  grid->setColumnStretch(perRow, 1);
 }
+
+}  // namespace
+
+void layOutByMode(QWidget* holder, const QWidgetList& parts) { layOutInRows(holder, parts, 5); }
 
 ModeTicks::ModeTicks(const QString& name, const QString& purpose, Modes modes, const QString& list,
                      bool otherwise, const std::function<void()>& edited)
     : modes_(std::move(modes)) {
   for (std::size_t n = 0; n < modes_.size(); ++n) {
     const QString title = qt(modes_[n].title(n));
-    auto* box = new QCheckBox(
-        withoutMnemonics(fitted(title, modes_.size() > 3 ? 62 : 120, TextStyle::Normal)));
+    auto* box = new QCheckBox(withoutMnemonics(fitted(title, 150, TextStyle::Normal)));
     box->setObjectName(QString("%1 %2").arg(name).arg(n + 1));
     box->setAccessibleName(purpose + ' ' + title);
     box->setToolTip(toolTipOf(title));
@@ -35,7 +38,7 @@ ModeTicks::ModeTicks(const QString& name, const QString& purpose, Modes modes, c
     connect(box, &QCheckBox::toggled, this, edited);
     boxes_.push_back(box);
   }
-  layOutByMode(this, {boxes_.begin(), boxes_.end()});
+  layOutInRows(this, {boxes_.begin(), boxes_.end()}, 3);
 }
 
 std::size_t ModeTicks::count() const {
