@@ -25,6 +25,10 @@ double rowCost(std::uint64_t tableBytes) {
   return tableBytes <= std::uint64_t{16} << 20 ? 2 : 5;
 }
 
+std::uint64_t factorRows(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::uint64_t{0});
+}
+
 struct Candidate {
   CpuLayout layout;
   Split split{};
@@ -43,8 +47,7 @@ struct Sizes {
 Candidate sorted(const Sizes& sizes) {
   const std::size_t others = sizes.shape.size() - 1;
   Candidate candidate{.layout = CpuLayout::Sorted, .description = "a sorted copy for each mode"};
-  const std::uint64_t rows =
-      std::accumulate(sizes.shape.begin(), sizes.shape.end(), std::uint64_t{0});
+  const std::uint64_t rows = factorRows(sizes.shape);
   std::uint64_t panels = 0;
   for (const Index length : sizes.shape) {
     const Gathering mttkrp{length, rows - length, sizes.entries * others, sizes.rowBytes};
@@ -87,7 +90,7 @@ Candidate split(const Sizes& sizes, const Split& at) {
 }
 
 std::size_t tasksFor(const Shape& shape, std::uint64_t entries, std::uint64_t taskBytes) {
-  const std::uint64_t rows = std::accumulate(shape.begin(), shape.end(), std::uint64_t{0});
+  const std::uint64_t rows = factorRows(shape);
   return std::clamp<std::uint64_t>(
       std::min(kTaskGramBytes / taskBytes, (entries + rows) * shape.size() >> 11), 8, 1024);
 }
