@@ -50,9 +50,11 @@ void addEnabledEntries(const QWidget& menu, QList<QAction*>& entries) {
 
 RandomUser::RandomUser(WindowDriver& driver, QString folder, unsigned seed)
     : driver_(driver), folder_(std::move(folder)), random_(seed) {
-  // A button's menu may wait for an answer in an event loop of its own.
+  // A button's menu, or a file dialog's question, waits for an answer in an event loop of its own.
   popupCloser_.callOnTimeout([] {
     if (QWidget* popup = QApplication::activePopupWidget()) popup->close();
+    auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+    if (box != nullptr && isAnyOf<QFileDialog>(box->parentWidget())) box->reject();
   });
   popupCloser_.start(20);
 }
