@@ -170,10 +170,8 @@ void WindowDriver::pickFile(const std::filesystem::path& path) const {
 QString WindowDriver::message() const { return find<QMessageBox>().text(); }
 
 QStringList WindowDriver::labelsIn(const QString& name) const {
-  const QWidget& widget = find<QWidget>(name);
-  if (const auto* label = qobject_cast<const QLabel*>(&widget)) return {label->text()};
   QStringList texts;
-  for (const auto* label : widget.findChildren<QLabel*>()) {
+  for (const auto* label : find<QWidget>(name).findChildren<QLabel*>()) {
     if (label->isVisible()) texts << label->text();
   }
   return texts;

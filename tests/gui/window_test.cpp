@@ -222,10 +222,12 @@ class WindowTest : public WindowCase {
     WindowDriver user;
     user.open(smallFile());
     user.click("Decompose…");
-    user.waitForText("verdict", "Needs ");
+    const QLabel& verdict = user.find<QLabel>("verdict");
+    WindowDriver::waitFor("the memory", [&] { return verdict.text().startsWith("Needs "); });
     user.click("Advanced");
     user.find<QComboBox>("device").setCurrentText("GPU");
-    user.waitForText("verdict", "none in this test");
+    WindowDriver::waitFor("the refusal",
+                          [&] { return verdict.text().contains("none in this test"); });
     QTest::keyClick(QApplication::activeModalWidget(), Qt::Key_Return);
     QCOMPARE(user.window().jobs().all().size(), 1U);
     user.find<QComboBox>("device").setCurrentText("CPU");
