@@ -21,14 +21,17 @@ conda_manager() {
 }
 
 # ensure_environment NAME FILE: creates the environment, anew whenever FILE has changed.
+# A .txt file lists packages to install without what they depend on.
 ensure_environment() {
   local prefix=$environments/$1 file=$2
   cmp -s "$file" "$prefix/fibra-environment.yml" && return
   conda_manager --version >/dev/null
   echo "Creating the environment of $file in $prefix" >&2
   rm -rf "$prefix"
+  local create=(env create)
+  [[ $file == *.txt ]] && create=(create --no-deps --override-channels --channel conda-forge)
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    conda_manager env create --quiet --prefix "$prefix" --file "$file" >&2
+    conda_manager "${create[@]}" --quiet --prefix "$prefix" --file "$file" >&2
   cp "$file" "$prefix/fibra-environment.yml"
 }
 

@@ -17,8 +17,4 @@ fibra_test(gpu_emulated_conformance_test SOURCES conformance_test.cpp
 
 fibra_test(gpu_programs_test SOURCES programs_test.cpp)
 target_compile_definitions(gpu_programs_test PRIVATE FIBRA_BUILD="${PROJECT_BINARY_DIR}")
-add_dependencies(gpu_programs_test fibra-cli-emulated fibra-gpu-check-emulated fibra_mock_peers)
-if(TARGET fibra-gpu-check-portable)
-  add_dependencies(gpu_programs_test fibra-gpu-check-portable)
-  target_compile_definitions(gpu_programs_test PRIVATE FIBRA_PORTABLE_CHECK)
-endif()
+add_dependencies(gpu_programs_test fibra-cli-emulated)

@@ -2,7 +2,6 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QProcess>
-#include <QRegularExpression>
 #include <QTest>
 
 #include "fibra/testing/program.hpp"
@@ -15,7 +14,6 @@ namespace {
 
 const fs::path kBuild = FIBRA_BUILD;
 const fs::path kCli = kBuild / "bin/fibra-cli-emulated";
-const fs::path kCheck = kBuild / "bin/fibra-gpu-check-emulated";
 
 QString text(const fs::path& path) { return QString::fromStdString(path.string()); }
 
@@ -47,7 +45,6 @@ class GpuProgramsTest : public QObject {
 
   Scratch scratch_;
   const QString small_ = text(scratch_.write("small.tns", "1 1 1 2\n2 1 2 3\n1 2 2 5\n2 2 1 7\n"));
-  const QString matrix_ = text(scratch_.write("wide.tns", "1 1 2\n1 5 3\n2 2 5\n3 5 7\n"));
   const QString counts_ = text(scratch_.write("counts.tns", countsText()));
 
  private slots:
@@ -170,83 +167,6 @@ class GpuProgramsTest : public QObject {
         run(kCli, {"cp", small_, "--rank", "64", "--device", "gpu", "--memory-limit", "16K"});
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.errors, "the factors and their work space need 68");
-  }
-
-  void theCheckPassesAndPrintsItsTableWithoutEmulatedTimes() {
-    const Outcome outcome = run(kCheck, {"--quick", "--no-products", small_});
-    QVERIFY2(outcome.status == 0, outcome.output.c_str());
-    const QString out = QString::fromStdString(outcome.output);
-    QCOMPARE(out.count(QRegularExpression(R"(Conformance, .*: (\d\d+) of \1 passed)")), 2);
-    for (const QString kernel : {"Fibra", "published BLCO", "plain atomic"}) {
-      QCOMPARE(out.count(QRegularExpression(" " + kernel + "( +-){6}\n")), 5);
-    }
-    QCOMPARE(out.count(QRegularExpression(R"(other methods, .*: (\d\d+) of \1 passed)")), 2);
-    for (const QString method : {"non-negative", "Poisson", "row solves", "Tucker"}) {
-      QCOMPARE(out.count(QRegularExpression(" " + method + " +\\d+( +-){5}\n")), 3);
-    }
-    VERIFY_CONTAINS(outcome.output, "small.tns");
-    VERIFY_CONTAINS(outcome.output, "pieces resident): - ms");
-  }
-
-  void theCheckTimesProductsAloneAndLeavesTheAimsOpenWithoutTheLibraries() {
-    const Outcome outcome =
-        run(kCheck, {"--quick", "--no-cp", "--libraries", text(scratch_.path()), small_, matrix_});
-    QVERIFY2(outcome.status == 0, outcome.output.c_str());
-    const QString out = QString::fromStdString(outcome.output);
-    QCOMPARE(out.count(QRegularExpression(R"(of products, .*: (\d\d+) of \1 passed)")), 2);
-    VERIFY_CONTAINS(outcome.output, "libcusparse.so.12");
-    VERIFY_CONTAINS(outcome.output, "cuBLAS was not loaded");
-    VERIFY_CONTAINS(outcome.output, "Aim for SDDMM, 1.2 times cuSPARSE: open");
-    VERIFY_CONTAINS(outcome.output, "Aim for TSM2L, 80% of copy bandwidth: - (at least -%)");
-    QCOMPARE(out.count(QRegularExpression("\nsmall.tns +tensor x matrix +32 FP..( +-){3} +\n")), 2);
-    QCOMPARE(out.count(QRegularExpression("\nwide.tns +S")), 14);
-    QCOMPARE(out.count(QRegularExpression("\npower-law +masked SpGEMM +FP..( +-){3} +\n")), 2);
-  }
-
-  void theCheckGetsRightAnswersFromEveryAlgorithmOfMockLibraries() {
-    const Outcome outcome = run(kCheck, {"--quick", "--no-cp", "--no-conformance", "--libraries",
-                                         text(kBuild / "tests/emulator/mock"), matrix_});
-    QVERIFY2(outcome.status == 0, outcome.output.c_str());
-    const QString out = QString::fromStdString(outcome.output);
-    QVERIFY2(!out.contains("left out") && !out.contains("not loaded"), qPrintable(out));
-    // Four matrices with seven products, twelve dense products and a tensor, in two precisions.
-    QCOMPARE(out.count(QRegularExpression("FP(64|32)( +-){7}\n")), 2 * (4 * 7 + 12 + 1));
-    VERIFY_CONTAINS(outcome.output, "Aim for SpMM, 1.2 times cuSPARSE: - (geometric mean - over");
-  }
-
-  void theCheckFailsOnWrongAnswersAndDoesNotTimeThem() {
-    const Outcome outcome =
-        run(kCheck, {"--quick", "--no-conformance"}, {"FIBRA_EMULATOR_FAULT=wrong-sums"});
-    QCOMPARE(outcome.status, 1);
-    VERIFY_CONTAINS(outcome.output, "FAILED short4: Fibra: the Gram matrix of mode 1 is off");
-    VERIFY_CONTAINS(outcome.output, "FAILED power-law: SpGEMM in FP64: the result is off by");
-    VERIFY_CONTAINS(outcome.output, "FAILED short4: Poisson: the factor of mode 1 is off");
-    QVERIFY(outcome.output.find("plain atomic") == std::string::npos);
-  }
-
-  void thePortableFolderIsSmallAndNeedsOnlyGlibc() {
-#ifndef FIBRA_PORTABLE_CHECK
-    QSKIP("this build has no CUDA");
-#endif
-    const fs::path folder = scratch_.path("elsewhere");
-    fs::copy(kBuild / "gpu-check", folder);
-    std::uintmax_t bytes = 0;
-    for (const auto& file : fs::directory_iterator(folder)) bytes += file.file_size();
-    QCOMPARE_LT(bytes, 30'000'000U);
-
-    // The loader lists where it finds each library.
-    const fs::path program = folder / "fibra-gpu-check";
-    const Outcome found = run(program, {}, {"LD_TRACE_LOADED_OBJECTS=1"});
-    VERIFY_CONTAINS(found.output, (folder / "libstdc++").string());
-    const QRegularExpression glibc(R"(^\s*(linux-vdso|\S*ld-linux\S*|lib(c|m|dl|rt|pthread))\.so)");
-    for (const QString& line :
-         QString::fromStdString(found.output).split('\n', Qt::SkipEmptyParts)) {
-      QVERIFY2(line.contains(text(folder)) || line.contains(glibc), qPrintable(line));
-    }
-
-    const Outcome outcome = run(program, {}, {"CUDA_VISIBLE_DEVICES=-1"});
-    QCOMPARE(outcome.status, 2);
-    VERIFY_CONTAINS(outcome.errors, "needs an NVIDIA GPU: no CUDA d");
   }
 };
 

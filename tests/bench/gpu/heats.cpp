@@ -1,5 +1,6 @@
 #include "fibra/gpu_check/heats.hpp"
 
+#include <cmath>
 #include <deque>
 #include <ranges>
 
@@ -25,6 +26,7 @@ template <class T>
 class Operands {
  public:
   static constexpr bool kSingle = std::is_same_v<T, float>;
+  static constexpr Precision kPrecision = kSingle ? Precision::Float32 : Precision::Float64;
 
   explicit Operands(Race& race) : race_(race), conveyor_(race.conveyor()) {}
 
@@ -91,9 +93,10 @@ class Operands {
 };
 
 template <class Run>
-void inBothPrecisions(Race& race, Run run) {
-  run(Operands<double>(race));
-  run(Operands<float>(race));
+void inEachPrecision(Race& race, Run run) {
+  for (const Precision precision : race.precisions()) {
+    precision == Precision::Float64 ? run(Operands<double>(race)) : run(Operands<float>(race));
+  }
 }
 
 double sparseBytes(const SparseView& matrix, std::size_t valueBytes) {
@@ -142,7 +145,7 @@ void raceSpmm(Race& race, const std::string& input, const std::string& product, 
   cpu().prepare(Kernel::Spmm, a, width, {}, {})->multiply(b, expected, {});
   const std::vector<SparseTile> whole = cutTiles(a, {}, false, {});
 
-  inBothPrecisions(race, [&]<class T>(Operands<T> on) {
+  inEachPrecision(race, [&]<class T>(Operands<T> on) {
     T* const right = on.copied(valuesOf(b));
     T* const result = on.cleared(expected.size());
     std::vector<Algorithm> peers;
@@ -153,8 +156,11 @@ void raceSpmm(Race& race, const std::string& input, const std::string& product, 
                                               on.forPeer(a.rows(), width, result)),
                         std::back_inserter(peers));
     }
+    const auto onCpu = cpu().prepare(Kernel::Spmm, a, width, {on.kPrecision}, {});
+    Buffer<double> unused(expected.size(), 0);
     race.run({input, product, Kernel::Spmm, width, on.kSingle,
               sparseBytes(a, sizeof(T)) + (usedColumns(a) + a.rows()) * width * sizeof(T),
+              [&] { onCpu->multiply(b, unused, {}); },
               race.timerOf(on.forFibra(Kernel::Spmm, whole[0], width, nullptr, right, result)),
               on.errorOf(result, expected), peers, on.errorOf(result, expected)});
   });
@@ -173,7 +179,7 @@ void raceSddmm(Race& race, const std::string& input, const SparseView& pattern, 
       std::ranges::count_if(std::views::iota(std::size_t{0}, s.rows()),
                             [&](auto i) { return s.offsets[i] < s.offsets[i + 1]; });
 
-  inBothPrecisions(race, [&]<class T>(Operands<T> on) {
+  inEachPrecision(race, [&]<class T>(Operands<T> on) {
     T* const left = on.copied(valuesOf(x));
     T* const right = on.copied(valuesOf(y));
     T* const result = on.cleared(expected.size());
@@ -182,8 +188,11 @@ void raceSddmm(Race& race, const std::string& input, const SparseView& pattern, 
       peers = race.cusparse()->sddmm(on.kSingle, on.forPeer(x.rows, width, left),
                                      on.forPeer(y.rows, width, right), on.forPeer(s, result));
     }
+    const auto onCpu = cpu().prepare(Kernel::Sddmm, s, width, {on.kPrecision}, {});
+    Buffer<double> unused(expected.size(), 0);
     race.run({input, "SDDMM", Kernel::Sddmm, width, on.kSingle,
               sparseBytes(s, 2 * sizeof(T)) + (usedColumns(s) + usedRows) * width * sizeof(T),
+              [&] { onCpu->sample(x, y, unused, {}); },
               race.timerOf(on.forFibra(Kernel::Sddmm, whole[0], width, left, right, result)),
               on.errorOf(result, expected), peers, on.errorOf(result, expected)});
   });
@@ -194,12 +203,11 @@ void raceSpgemm(Race& race, const std::string& input, const SparseView& a, const
   const std::size_t entries = expected.values.size();
   const BackendPtr gpu = openGpuBackend();
 
-  inBothPrecisions(race, [&]<class T>(Operands<T> on) {
+  inEachPrecision(race, [&]<class T>(Operands<T> on) {
     CompressedRows actual;
     const auto fibra = [&] {
       Trace trace;
-      actual = spgemm(multiplierOf(*gpu), a, b,
-                      on.kSingle ? Precision::Float32 : Precision::Float64, {.trace = &trace});
+      actual = spgemm(multiplierOf(*gpu), a, b, on.kPrecision, {.trace = &trace});
       return spgemmSeconds(trace);
     };
     auto* const offsets = on.template cleared<std::int32_t>(a.rows() + 1);
@@ -222,7 +230,8 @@ void raceSpgemm(Race& race, const std::string& input, const SparseView& a, const
     race.run({input, "SpGEMM", Kernel::Spgemm, 0, on.kSingle,
               sparseBytes(a, sizeof(T)) + sparseBytes(b, sizeof(T)) +
                   sparseBytes(expected.view(), sizeof(T)),
-              fibra, [&] { return differenceOf(actual, expected); }, peers, peerError});
+              [&] { spgemm(cpu(), a, b, on.kPrecision, {}); }, fibra,
+              [&] { return differenceOf(actual, expected); }, peers, peerError});
   });
 }
 
@@ -231,12 +240,12 @@ void raceMasked(Race& race, const std::string& input, const SparseView& a) {
   cpu().multiplyMasked(a, a, a, expected, {}, {});
   const BackendPtr gpu = openGpuBackend();
 
-  for (const bool single : {false, true}) {
+  for (const Precision precision : race.precisions()) {
+    const bool single = precision == Precision::Float32;
     Buffer<double> actual(a.entries(), 0);
     const auto fibra = [&] {
       Trace trace;
-      multiplierOf(*gpu).multiplyMasked(
-          a, a, a, actual, {single ? Precision::Float32 : Precision::Float64}, {.trace = &trace});
+      multiplierOf(*gpu).multiplyMasked(a, a, a, actual, {precision}, {.trace = &trace});
       return spgemmSeconds(trace);
     };
     const auto error = [&] { return productDifference(actual, expected); };
@@ -247,6 +256,7 @@ void raceMasked(Race& race, const std::string& input, const SparseView& a) {
               0,
               single,
               sparseBytes(a, 2 * valueBytes),
+              [&] { cpu().multiplyMasked(a, a, a, actual, {precision}, {}); },
               fibra,
               error,
               {},
@@ -260,7 +270,7 @@ void raceDense(Race& race, DenseView a, bool transposeA, DenseView b) {
   Buffer<double> expected(sizes.rows * sizes.columns);
   cpu().multiply(a, transposeA, b, expected, {}, {});
 
-  inBothPrecisions(race, [&]<class T>(Operands<T> on) {
+  inEachPrecision(race, [&]<class T>(Operands<T> on) {
     T* const left = on.copied(valuesOf(a));
     T* const right = own ? left : on.copied(valuesOf(b));
     T* const result = on.cleared(expected.size());
@@ -280,9 +290,11 @@ void raceDense(Race& race, DenseView a, bool transposeA, DenseView b) {
     const DenseWork<T> work{
         .sizes = sizes, .transposed = transposeA, .a = left, .b = right, .result = result};
     const double cells = valuesOf(a).size() + (own ? 0 : valuesOf(b).size()) + expected.size();
+    Buffer<double> unused(expected.size(), 0);
     race.run({formatted("{} x {}", a.rows, a.columns),
               std::string(nameOf(sizes.kernel)) + (own ? ", one operand" : ""), sizes.kernel,
               b.columns, on.kSingle, cells * sizeof(T),
+              [&] { cpu().multiply(a, transposeA, b, unused, {on.kPrecision}, {}); },
               race.timerOf([&] { launchDense(race.stream(), work); }), error, peers, error});
   });
 }

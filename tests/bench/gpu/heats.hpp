@@ -2,7 +2,7 @@
 
 #include "fibra/gpu_check/race.hpp"
 
-/// Each function computes a product on the CPU, and runs its heats in FP64 and FP32. Widths are
+/// Each function computes a product on the CPU, and runs its heats in each precision. Widths are
 /// multiples of four, so that Fibra and the libraries share their dense operands.
 namespace fibra::gpu {
 

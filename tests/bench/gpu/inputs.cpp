@@ -6,7 +6,7 @@
 
 #include "fibra/base/random.hpp"
 #include "fibra/compute/synthetic.hpp"
-#include "fibra/io/read.hpp"
+#include "fibra/io/arrays/array_files.hpp"
 
 namespace fibra::gpu {
 namespace {
@@ -74,13 +74,18 @@ Input prunedLayer(Index side) {
 
 }  // namespace
 
-Input fileInput(const std::string& path) {
-  return {std::filesystem::path(path).filename().string(), [=] {
-            const ReadResult read = readFile(path);
-            const auto* tensor = std::get_if<TensorPtr>(&read.content);
-            if (tensor == nullptr) throw Error(path + " holds a model, not a tensor.");
-            return *tensor;
-          }};
+std::vector<Input> fileInputs(const std::vector<std::filesystem::path>& paths) {
+  std::vector<Input> inputs;
+  inputs.reserve(paths.size());
+  for (const std::filesystem::path& path : paths) {
+    inputs.push_back({path.filename().string(), [=] {
+                        const ReadResult read = readAnyFile(path);
+                        const auto* tensor = std::get_if<TensorPtr>(&read.content);
+                        if (tensor == nullptr) throw Error("it holds a model, not a tensor");
+                        return *tensor;
+                      }});
+  }
+  return inputs;
 }
 
 std::vector<Input> generatedInputs(bool quick) {
@@ -99,6 +104,10 @@ Input streamingInput(bool quick) {
   const Shape shape = quick ? Shape{30, 20, 40} : Shape{12'092, 9184, 28'818};
   return {"uniform3",
           [=] { return randomTensor(shape, quick ? 6000 : 40'000'000, Spread::Uniform, 7); }};
+}
+
+Input profilingInput(bool quick) {
+  return generated("mid3", {12'092, 9184, 28'818}, 4'000'000, quick);
 }
 
 std::vector<Input> generatedMatrices(Size size) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
@@ -13,7 +14,7 @@ struct Input {
   std::function<TensorPtr()> make;
 };
 
-Input fileInput(const std::string& path);
+std::vector<Input> fileInputs(const std::vector<std::filesystem::path>& paths);
 
 /// Skewed tensors in the shapes of well-known FROSTT tensors; `quick` ones have a few thousand
 /// entries and shorter modes.
@@ -24,6 +25,9 @@ std::vector<Input> methodInputs(bool quick);
 
 /// One whose entries far outweigh its factors.
 Input streamingInput(bool quick);
+
+/// Large enough to fill a GPU, and quick to make.
+Input profilingInput(bool quick);
 
 enum class Size {
   Tiny,

@@ -26,6 +26,7 @@ void timeCpAls(const Backend& backend, const TensorPtr& tensor, const CpSetup& s
       .rank = setup.rank,
       .maxIterations = iterations + 1,
       .tolerance = 0,
+      .precision = setup.precision,
       .memoryLimit = setup.memoryLimit,
       .onIteration = [&](std::size_t, std::span<const double>) { ends.push_back(trace.now()); }};
   const CpRun run = cpAls(backend, tensor, options, {.trace = &trace}).run;
@@ -46,7 +47,8 @@ void timeCpAls(const Backend& backend, const TensorPtr& tensor, const CpSetup& s
   }
 }
 
-double leastSweepBytes(const SparseTensor& tensor, std::size_t rank) {
+double leastSweepBytes(const SparseTensor& tensor, std::size_t rank, Precision precision) {
+  const double valueBytes = precision == Precision::Float64 ? sizeof(double) : sizeof(float);
   const double order = tensor.order();
   double rows = 0;
   for (std::size_t mode = 0; mode < tensor.order(); ++mode) {
@@ -54,7 +56,7 @@ double leastSweepBytes(const SparseTensor& tensor, std::size_t rank) {
     for (const Index index : tensor.indices(mode)) used[index] = true;
     rows += (order - 1) * std::ranges::count(used, true) + tensor.length(mode);
   }
-  return order * 16 * tensor.entryCount() + rows * rank * sizeof(double);
+  return order * (8 + valueBytes) * tensor.entryCount() + rows * rank * valueBytes;
 }
 
 }  // namespace fibra::gpu

@@ -26,8 +26,8 @@ struct Timing {
 void timeCpAls(const Backend& backend, const TensorPtr& tensor, const CpSetup& setup,
                std::size_t iterations, Timing& timing);
 
-/// The least that the MTTKRPs of all modes can move in FP64: for each, 16 bytes an entry, the other
-/// factors' rows that are used, and the result.
-double leastSweepBytes(const SparseTensor& tensor, std::size_t rank);
+/// The least that the MTTKRPs of all modes can move: for each, a value and 8 bytes an entry, the
+/// other factors' rows that are used, and the result.
+double leastSweepBytes(const SparseTensor& tensor, std::size_t rank, Precision precision);
 
 }  // namespace fibra::gpu

@@ -2,23 +2,21 @@
 
 #include <algorithm>
 
-#include "fibra/base/format.hpp"
 #include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/self_test.hpp"
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
-#include "fibra/gpu/gpu_backend.hpp"
+#include "fibra/gpu/ceilings.hpp"
+#include "fibra/gpu_check/device_checks.hpp"
+#include "fibra/gpu_check/inputs.hpp"
 #include "fibra/gpu_check/measure.hpp"
 #include "fibra/tensor/statistics.hpp"
 
 namespace fibra::gpu {
 namespace {
 
-constexpr std::size_t kRank = 16;
 constexpr std::size_t kInnerIterations = 3;
 constexpr std::uint64_t kMostTuckerCells = 4096;
-/// This part comes last, and a run is to end within five minutes.
-constexpr double kLatestStartSeconds = 270;
 
 /// A method's step on one back end.
 struct Stepper {
@@ -42,31 +40,34 @@ struct Method {
   std::function<Stepper(const Backend&)> prepare;
 };
 
-std::vector<Method> methodsFor(const TensorPtr& tensor) {
-  const CpSetup setup{.rank = kRank,
+std::vector<Method> methodsFor(const TensorPtr& tensor, std::size_t rank, Precision precision) {
+  const CpSetup setup{.rank = rank,
+                      .precision = precision,
                       .valueScale = unitScale(statisticsOf(tensor->values()).largestMagnitude())};
-  const std::vector<double> ones(kRank, 1);
-  NonNegativeStep hals{ones, ones, Matrix(kRank, kRank, 0.5 / kRank), 3};
-  for (std::size_t r = 0; r < kRank; ++r) hals.coupling(r, r) = 0;
-  Index side = kRank;
+  const std::vector<double> ones(rank, 1);
+  NonNegativeStep hals{ones, ones, Matrix(rank, rank, 0.5 / rank), 3};
+  for (std::size_t r = 0; r < rank; ++r) hals.coupling(r, r) = 0;
+  Index side = rank;
   while (cellsOf(Shape(tensor->order(), side)) > kMostTuckerCells) --side;
-  const TuckerSetup tucker{.ranks = Shape(tensor->order(), side), .valueScale = setup.valueScale};
+  const TuckerSetup tucker{.ranks = Shape(tensor->order(), side),
+                           .precision = precision,
+                           .valueScale = setup.valueScale};
   const Matrix directions = randomMatrix(cellsOf(tucker.ranks) / side, side, 1);
 
   return {
-      {"non-negative", kRank, 1,
+      {"non-negative", rank, 1,
        [=](const Backend& backend) {
          return stepperOf(backend.prepareCp(tensor, setup, {}),
                           [=](CpWorkspace& on, std::size_t n) { on.updateNonNegative(n, hals); });
        }},
-      {"Poisson", kRank, kInnerIterations,
+      {"Poisson", rank, kInnerIterations,
        [=](const Backend& backend) {
          return stepperOf(backend.prepareEntries(tensor, EntryUse::Poisson, setup, {}),
                           [=](EntryWorkspace& on, std::size_t n) {
                             on.updatePoisson(n, {ones, kInnerIterations, 0});
                           });
        }},
-      {"row solves", kRank, 1,
+      {"row solves", rank, 1,
        [=](const Backend& backend) {
          return stepperOf(backend.prepareEntries(tensor, EntryUse::RowSolves, setup, {}),
                           [](EntryWorkspace& on, std::size_t n) { on.solveRows(n, {0.1, 1e-3}); });
@@ -92,13 +93,9 @@ double sweep(const Stepper& stepper, std::span<const Matrix> start,
   return seconds;
 }
 
-void printRow(const std::array<std::string, 8>& cells) {
-  print(formatted("{:<20.20} {:<12} {:>4} {:>9} {:>8} {:>9} {:>9} {:>11}", cells[0], cells[1],
-                  cells[2], cells[3], cells[4], cells[5], cells[6], cells[7]));
-}
-
-void timeMethod(const Report& report, const std::string& input, const SparseTensor& tensor,
-                const Method& method, double bandwidth) {
+void timeMethod(const Report& report, Table& table, const std::string& input,
+                const SparseTensor& tensor, const Method& method, Precision precision,
+                double bandwidth) {
   const std::array backends{openGpuBackend(), makeCpuBackend()};
   const Stepper gpu = method.prepare(*backends[0]);
   const Stepper cpu = method.prepare(*backends[1]);
@@ -112,34 +109,53 @@ void timeMethod(const Report& report, const std::string& input, const SparseTens
   std::vector<Matrix> expected;
   sweep(cpu, start, [&](std::size_t n) { expected.push_back(cpu.factor(n)); });
   sweep(gpu, start, [&](std::size_t n) {
-    expectClose("factor", n, gpu.factor(n).values(), expected[n].values(), 1e-9);
+    expectClose("factor", n, gpu.factor(n).values(), expected[n].values(),
+                precision == Precision::Float64 ? 1e-9 : 1e-2);
   });
 
   Samples onGpu;
   for (int k = 0; k < (report.quick() ? 1 : 5); ++k) onGpu.values.push_back(sweep(gpu, start));
   const double ours = onGpu.median() / method.passes;
   const double onCpu = sweep(cpu, start) / method.passes;
-  printRow({input, method.name, formatCount(method.rank), report.figure(1e3 * ours, 2),
-            report.figure(100 * onGpu.spread(), 0), report.figure(1e3 * onCpu, 1),
-            report.figure(onCpu / ours, 1),
-            report.figure(100 * leastSweepBytes(tensor, method.rank) / bandwidth / ours, 1)});
+  table.add(
+      {input, method.name, Cell::count(method.rank), typeName(precision),
+       report.figure(1e3 * ours, 2), report.figure(100 * onGpu.spread(), 0),
+       report.figure(1e3 * onCpu, 1), report.figure(onCpu / ours, 1),
+       report.figure(100 * leastSweepBytes(tensor, method.rank, precision) / bandwidth / ours, 1)});
 }
 
 }  // namespace
 
-void benchmarkMethods(Report& report, std::span<const Input> files, double bandwidth) {
-  print("\nThe other methods in FP64: one pass over all modes, in ms");
-  printRow({"input", "method", "rank", "GPU", "spread %", "CPU", "CPU / GPU", "bandwidth %"});
-  std::vector<Input> inputs(files.begin(), files.end());
+void benchmarkMethods(Report& report) {
+  openCard(report);
+  const double bandwidth = measureCeilings(openDevice()).bytesPerSecond;
+  print("One pass over all modes, in ms");
+  Table table(report, "methods",
+              {{"input", "input", -20},
+               {"method", "method", -12},
+               {"rank", "rank", 4},
+               {"type", "precision", -4},
+               {"GPU", "gpu_ms", 9},
+               {"spread %", "spread_percent", 8},
+               {"CPU", "cpu_ms", 9},
+               {"CPU / GPU", "cpu_over_gpu", 9},
+               {"bandwidth %", "bandwidth_percent", 11}});
+  std::vector<Input> inputs = fileInputs(report.options().files);
   for (Input& input : methodInputs(report.quick())) inputs.push_back(std::move(input));
-  for (const Input& input : inputs) {
-    report.attemptInTime(input.name, kLatestStartSeconds, [&] {
-      const TensorPtr tensor = magnitudesOf(*input.make());
-      for (const Method& method : methodsFor(tensor)) {
-        report.attemptInTime(input.name + ": " + method.name, kLatestStartSeconds,
-                             [&] { timeMethod(report, input.name, *tensor, method, bandwidth); });
+  const auto timeAll = [&](const Input& input, Precision precision) {
+    if (!report.inTime()) throw Skipped("lack of time");
+    const TensorPtr tensor = magnitudesOf(*input.make());
+    for (const std::size_t rank : report.options().ranksOr({16})) {
+      for (const Method& method : methodsFor(tensor, rank, precision)) {
+        report.attemptInTime(
+            formatted("{} {} rank {} {}", input.name, method.name, rank, typeName(precision)),
+            [&] { timeMethod(report, table, input.name, *tensor, method, precision, bandwidth); });
       }
-    });
+    }
+  };
+  for (const Precision precision : report.options().precisions) {
+    for (const Input& input : inputs)
+      report.prepare(input.name, [&] { timeAll(input, precision); });
   }
 }
 

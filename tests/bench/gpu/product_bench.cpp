@@ -2,15 +2,16 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/compute/synthetic.hpp"
+#include "fibra/gpu/ceilings.hpp"
 #include "fibra/gpu/products/spgemm_panels.hpp"
+#include "fibra/gpu_check/device_checks.hpp"
 #include "fibra/gpu_check/heats.hpp"
+#include "fibra/gpu_check/inputs.hpp"
 #include "fibra/multiply/unfolding.hpp"
 
 namespace fibra::gpu {
 namespace {
 
-/// Leaves the rest of the program's time to CP-ALS.
-constexpr double kLatestStartSeconds = 150;
 /// Beyond these a heat would take too long, or too much memory.
 constexpr std::uint64_t kMostProducts = 300'000'000;
 constexpr std::uint64_t kMostCells = 1 << 28;
@@ -22,43 +23,46 @@ SparseView rowsOf(const SparseTensor& matrix) {
 
 class ProductBench {
  public:
-  ProductBench(Report& report, double bandwidth,
-               const std::optional<std::filesystem::path>& libraries)
-      : report_(report), race_(report, bandwidth, libraries) {}
+  ProductBench(Report& report, double bandwidth) : report_(report), race_(report, bandwidth) {}
 
-  void run(std::span<const Input> files) {
+  void run() {
     const bool quick = report_.quick();
-    for (const Input& file : files) {
-      attempt(file.name, [&] {
+    for (const Input& file : fileInputs(report_.options().files)) {
+      prepare(file.name, [&] {
         const TensorPtr tensor = file.make();
         if (tensor->order() != 2) return tensorTimesMatrix(file.name, *tensor);
         sparseByDense(file.name, *tensor);
         sparseBySparse(file.name, *tensor);
       });
     }
-    attempt("dense products", [&] { tallAndSkinny(); });
+    prepare("dense products", [&] { tallAndSkinny(); });
     for (const Input& input : generatedMatrices(quick ? Size::Tiny : Size::Large)) {
-      attempt(input.name, [&] { sparseByDense(input.name, *input.make()); });
+      prepare(input.name, [&] { sparseByDense(input.name, *input.make()); });
     }
     for (const Input& input : generatedMatrices(quick ? Size::Tiny : Size::ForSquaring)) {
-      attempt(input.name, [&] { sparseBySparse(input.name, *input.make()); });
+      prepare(input.name, [&] { sparseBySparse(input.name, *input.make()); });
     }
     const Input tensor = generatedInputs(quick).front();
-    attempt(tensor.name, [&] { tensorTimesMatrix(tensor.name, *tensor.make()); });
+    prepare(tensor.name, [&] { tensorTimesMatrix(tensor.name, *tensor.make()); });
     race_.printAims();
   }
 
  private:
-  void attempt(const std::string& name, const std::function<void()>& action) {
-    report_.attemptInTime(name, kLatestStartSeconds, action);
+  void prepare(const std::string& name, const std::function<void()>& action) {
+    if (!report_.inTime()) return report_.skip(name, "lack of time");
+    report_.prepare(name, action);
   }
 
-  static bool suits(const std::string& name, const SparseView& a, std::size_t width) {
+  void attempt(const std::string& input, const char* product, const std::function<void()>& action) {
+    report_.attemptInTime(formatted("{} {}", input, product), action);
+  }
+
+  bool suits(const std::string& name, const SparseView& a, std::size_t width) {
     if (a.entries() > 0 && a.entries() <= kMostEntries &&
         std::max(a.rows(), a.columns) * width <= kMostCells) {
       return true;
     }
-    print(formatted("{} is empty, or too large to time at width {}.", name, width));
+    report_.skip(name, formatted("it is empty, or too large to time at width {}", width));
     return false;
   }
 
@@ -70,10 +74,10 @@ class ProductBench {
       if (!suits(name, a, width)) return;
       const Matrix x = randomMatrix(a.rows(), width, 1);
       const Matrix y = randomMatrix(a.columns, width, 2);
-      attempt(name, [&] { raceSpmm(race_, name, "SpMM", a, nullptr, y.view()); });
-      attempt(name,
+      attempt(name, "SpMM", [&] { raceSpmm(race_, name, "SpMM", a, nullptr, y.view()); });
+      attempt(name, "SpMM, transposed",
               [&] { raceSpmm(race_, name, "SpMM, transposed", turned.view(), &a, x.view()); });
-      attempt(name, [&] { raceSddmm(race_, name, a, x.view(), y.view()); });
+      attempt(name, "SDDMM", [&] { raceSddmm(race_, name, a, x.view(), y.view()); });
     }
   }
 
@@ -81,23 +85,26 @@ class ProductBench {
   void sparseBySparse(const std::string& name, const SparseTensor& matrix) {
     const SparseView a = rowsOf(matrix);
     if (!suits(name, a, 1)) return;
-    if (a.rows() == a.columns) attempt(name, [&] { raceMasked(race_, name, a); });
+    if (a.rows() == a.columns) attempt(name, "masked SpGEMM", [&] { raceMasked(race_, name, a); });
     const CompressedRows turned = transposed(a);
     const SparseView b = a.rows() == a.columns ? a : turned.view();
     const std::uint64_t products = Factors(a, b, nullptr).allProducts;
-    if (products > 0 && products <= kMostProducts) return raceSpgemm(race_, name, a, b);
-    print(
-        formatted("{} is not squared, which would take {} products.", name, formatCount(products)));
+    attempt(name, "SpGEMM", [&] {
+      if (products == 0 || products > kMostProducts)
+        throw Skipped(formatted("it would take {} products", formatCount(products)));
+      raceSpgemm(race_, name, a, b);
+    });
   }
 
   /// Along the last mode: an SpMM of its fibres that hold an entry.
   void tensorTimesMatrix(const std::string& name, const SparseTensor& tensor) {
-    if (tensor.isFull()) return print(name + " is dense, and is not multiplied.");
+    if (tensor.isFull()) throw Skipped("it is dense");
     const Unfolding fibres(tensor, tensor.order() - 1, Unfolding::Rows::NonEmpty, {});
     const SparseView& a = fibres.sparse();
     if (!suits(name, a, kThinWidth)) return;
-    raceSpmm(race_, name, "tensor x matrix", a, nullptr,
-             randomMatrix(a.columns, kThinWidth, 3).view());
+    const Matrix b = randomMatrix(a.columns, kThinWidth, 3);
+    attempt(name, "tensor x matrix",
+            [&] { raceSpmm(race_, name, "tensor x matrix", a, nullptr, b.view()); });
   }
 
   /// The large operands take 256 MiB each even in FP32, several times any cache.
@@ -110,10 +117,10 @@ class ProductBench {
       const auto other = [&](std::size_t rows) {
         return DenseView{rows, width, second.values().data()};
       };
-      raceDense(race_, first.view(), false, other(side));
-      raceDense(race_, tall, false, other(width));
-      raceDense(race_, tall, true, other(tall.rows));
-      raceDense(race_, tall, true, tall);
+      attempt("dense", "TSM2", [&] { raceDense(race_, first.view(), false, other(side)); });
+      attempt("dense", "TSM2L", [&] { raceDense(race_, tall, false, other(width)); });
+      attempt("dense", "Gram", [&] { raceDense(race_, tall, true, other(tall.rows)); });
+      attempt("dense", "Gram, one operand", [&] { raceDense(race_, tall, true, tall); });
     }
   }
 
@@ -123,9 +130,9 @@ class ProductBench {
 
 }  // namespace
 
-void benchmarkProducts(Report& report, std::span<const Input> files, double bandwidth,
-                       const std::optional<std::filesystem::path>& libraries) {
-  ProductBench(report, bandwidth, libraries).run(files);
+void benchmarkProducts(Report& report) {
+  openCard(report);
+  ProductBench(report, measureCeilings(openDevice()).bytesPerSecond).run();
 }
 
 }  // namespace fibra::gpu

@@ -1,6 +1,7 @@
 #include "fibra/gpu_check/race.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "fibra/compute/compare_products.hpp"
 
@@ -10,12 +11,6 @@ namespace {
 constexpr double kSpeedUpAim = 1.2;
 constexpr double kBandwidthAim = 0.8;
 constexpr double kSampleSeconds = 5e-3;
-
-void printRow(const std::array<std::string, 11>& cells) {
-  print(formatted("{:<16.16} {:<17} {:>5} {:<4} {:>8} {:>8} {:>11}  {:<11} {:>8} {:>8} {:>8}",
-                  cells[0], cells[1], cells[2], cells[3], cells[4], cells[5], cells[6], cells[7],
-                  cells[8], cells[9], cells[10]));
-}
 
 template <class Peer>
 void load(std::optional<Peer>& peer, const char* name,
@@ -35,16 +30,26 @@ void expectSmall(double error, bool single) {
 
 }  // namespace
 
-Race::Race(const Report& report, double bandwidth,
-           const std::optional<std::filesystem::path>& folder)
+Race::Race(Report& report, double bandwidth)
     : report_(report),
+      table_(report, "products",
+             {{"input", "input", -16},
+              {"product", "product", -17},
+              {"width", "width", 5},
+              {"type", "precision", -4},
+              {"Fibra", "gpu_ms", 8},
+              {"spread %", "spread_percent", 8},
+              {"bandwidth %", "bandwidth_percent", 11},
+              {"CPU", "cpu_ms", 8},
+              {"peer's best", "peer", -11},
+              {"peer", "peer_ms", 8},
+              {"spread %", "peer_spread_percent", 8},
+              {"/ Fibra", "peer_over_gpu", 8}}),
       bandwidth_(bandwidth),
       conveyor_(report.quick() ? 1 << 16 : UINT64_MAX, openDevice(), nullptr) {
-  print("\nProducts, with their operands on the device: medians, in ms");
-  load(cusparse_, "cuSPARSE", folder, stream());
-  load(cublas_, "cuBLAS", folder, stream());
-  printRow({"input", "product", "width", "type", "Fibra", "spread %", "bandwidth %", "peer's best",
-            "peer", "spread %", "/ Fibra"});
+  print("With the operands on the device: medians, in ms");
+  load(cusparse_, "cuSPARSE", report.options().libraries, stream());
+  load(cublas_, "cuBLAS", report.options().libraries, stream());
 }
 
 std::function<double()> Race::timerOf(Algorithm::Enqueue enqueue) {
@@ -95,48 +100,53 @@ void Race::run(const Heat& heat) {
   const Samples& ours = runners[0].samples;
   const double share = heat.leastBytes / ours.median() / bandwidth_;
   bandwidthShares_[heat.kernel].push_back(share);
-  std::array<std::string, 11> cells{heat.input,
-                                    heat.product,
-                                    heat.width == 0 ? "" : std::to_string(heat.width),
-                                    heat.single ? "FP32" : "FP64",
-                                    report_.figure(1e3 * ours.median(), 3),
-                                    report_.figure(100 * ours.spread(), 0),
-                                    report_.figure(100 * share, 1)};
+  const Stopwatch onCpu;
+  heat.cpu();
+  const double cpuSeconds = onCpu.seconds();
+  std::vector<Cell> cells{heat.input,
+                          heat.product,
+                          heat.width == 0 ? Cell() : Cell::count(heat.width),
+                          heat.single ? "FP32" : "FP64",
+                          report_.figure(1e3 * ours.median(), 3),
+                          report_.figure(100 * ours.spread(), 0),
+                          report_.figure(100 * share, 1),
+                          report_.figure(1e3 * cpuSeconds, 2)};
   if (runners.size() > 1) {
     const Runner& best = *std::ranges::min_element(
         runners.begin() + 1, runners.end(), {}, [](const Runner& r) { return r.samples.median(); });
     const double speedUp = best.samples.median() / ours.median();
     speedUps_[heat.kernel].push_back(speedUp);
-    cells[7] = report_.measured(best.name);
-    cells[8] = report_.figure(1e3 * best.samples.median(), 3);
-    cells[9] = report_.figure(100 * best.samples.spread(), 0);
-    cells[10] = report_.figure(speedUp, 2);
+    cells.insert(cells.end(),
+                 {report_.measured(best.name), report_.figure(1e3 * best.samples.median(), 3),
+                  report_.figure(100 * best.samples.spread(), 0), report_.figure(speedUp, 2)});
   }
-  printRow(cells);
+  table_.add(cells);
 }
 
-void Race::printAims() const {
-  const auto verdict = [&](bool met) { return report_.measured(met ? "met" : "missed"); };
+void Race::printAims() {
   print("");
+  Table aims(report_, "aims",
+             {{"kernel", "kernel", -6},
+              {"aim", "aim", -42},
+              {"target", "target", 6},
+              {"reached", "reached", 7},
+              {"state", "state", -6}});
+  const auto add = [&](Kernel kernel, const char* aim, double target, std::optional<double> value) {
+    Cell goal(formatted("{}", target));
+    goal.value = target;
+    aims.add({std::string(nameOf(kernel)), aim, goal, value ? report_.figure(*value, 2) : Cell(),
+              value ? report_.measured(*value >= target ? "met" : "missed") : Cell("open")});
+  };
   for (const Kernel kernel : {Kernel::Spmm, Kernel::Sddmm}) {
-    const std::string aim =
-        formatted("Aim for {}, {} times cuSPARSE: ", nameOf(kernel), kSpeedUpAim);
-    if (!speedUps_.contains(kernel)) {
-      print(aim + "open, for want of its times");
-      continue;
-    }
-    const std::vector<double>& all = speedUps_.at(kernel);
-    double mean = 1;
-    for (const double each : all) mean *= std::pow(each, 1.0 / all.size());
-    print(formatted("{}{} (geometric mean {} over {} rows)", aim, verdict(mean >= kSpeedUpAim),
-                    report_.figure(mean, 2), all.size()));
+    std::optional<double> mean;
+    const std::vector<double>& all = speedUps_[kernel];
+    for (const double each : all) mean = mean.value_or(1) * std::pow(each, 1.0 / all.size());
+    add(kernel, "geometric mean of speed-ups over cuSPARSE", kSpeedUpAim, mean);
   }
   for (const Kernel kernel : {Kernel::Tsm2, Kernel::Tsm2L, Kernel::Gram}) {
-    if (!bandwidthShares_.contains(kernel)) continue;
-    const double least = std::ranges::min(bandwidthShares_.at(kernel));
-    print(formatted("Aim for {}, {:.0f}% of copy bandwidth: {} (at least {}%)", nameOf(kernel),
-                    100 * kBandwidthAim, verdict(least >= kBandwidthAim),
-                    report_.figure(100 * least, 0)));
+    const std::vector<double>& all = bandwidthShares_[kernel];
+    add(kernel, "least share of copy bandwidth", kBandwidthAim,
+        all.empty() ? std::nullopt : std::optional(std::ranges::min(all)));
   }
 }
 

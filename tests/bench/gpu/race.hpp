@@ -19,6 +19,7 @@ struct Heat {
   bool single;
   double leastBytes;  ///< Each operand and the result once.
 
+  std::function<void()> cpu;  ///< The same product on the CPU back end.
   /// Computes Fibra's product, and returns the seconds that count.
   std::function<double()> fibra;
   /// Its result's difference from the CPU's.
@@ -30,9 +31,11 @@ struct Heat {
 /// Checks and times Fibra's products beside those of NVIDIA's libraries, on one stream.
 class Race {
  public:
-  /// Without a folder the libraries are not loaded. An empty one leaves the search to the loader.
-  Race(const Report& report, double bandwidth, const std::optional<std::filesystem::path>& folder);
+  /// Without a folder in the options the libraries are not loaded. An empty one leaves the search
+  /// to the loader.
+  Race(Report& report, double bandwidth);
 
+  const std::vector<Precision>& precisions() const { return report_.options().precisions; }
   Conveyor& conveyor() { return conveyor_; }
   Stream& stream() { return conveyor_.streams().main; }
   const std::optional<Cusparse>& cusparse() const { return cusparse_; }
@@ -43,7 +46,7 @@ class Race {
 
   /// Throws if Fibra's result is wrong. A library's algorithm that refuses or errs is left out.
   void run(const Heat& heat);
-  void printAims() const;
+  void printAims();
 
  private:
   struct Runner {
@@ -54,7 +57,8 @@ class Race {
 
   std::vector<Runner> checkedRunners(const Heat& heat);
 
-  const Report& report_;
+  Report& report_;
+  Table table_;
   double bandwidth_;
   Conveyor conveyor_;
   std::optional<Cusparse> cusparse_;

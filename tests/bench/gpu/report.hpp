@@ -1,56 +1,100 @@
 #pragma once
 
-#include <cmath>
+#include <fstream>
 #include <functional>
-#include <iostream>
+#include <nlohmann/json_fwd.hpp>
+#include <variant>
 
 #include "fibra/base/error.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/gpu_check/check.hpp"
+#include "fibra/gpu_check/options.hpp"
 
 namespace fibra::gpu {
 
-inline void print(const std::string& line) { std::cout << line << '\n' << std::flush; }
+using Json = nlohmann::ordered_json;
 
-/// What the parts of fibra-gpu-check share: its failures, its clock and its way with figures.
+void print(const std::string& line);
+
+/// Ends a case as skipped, not as failed.
+class Skipped : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A value, and how a table shows it.
+struct Cell {
+  std::string text;
+  std::variant<std::monostate, std::string, std::uint64_t, double> value;
+
+  Cell() = default;
+  Cell(const std::string& words) : text(words), value(words) {}
+  Cell(const char* words) : Cell(std::string(words)) {}
+  static Cell count(std::uint64_t count);
+};
+
+/// What the parts of fibra-gpu-check share: options, outcomes, the clock and the file of JSON.
 class Report {
  public:
-  Report(bool quick, Times times) : quick_(quick), times_(times) {}
+  Report(Options options, Times times);
 
-  bool quick() const { return quick_; }
+  const Options& options() const { return options_; }
+  bool quick() const { return options_.quick; }
+  Times times() const { return times_; }
+  double secondsLeft() const { return options_.seconds - clock_.seconds(); }
+  std::size_t passes() const { return passes_; }
   std::size_t failures() const { return failures_; }
 
-  void attempt(const std::string& name, const std::function<void()>& action) {
-    try {
-      action();
-    } catch (const std::exception& error) {
-      ++failures_;
-      print(formatted("FAILED {}: {}", name, error.what()));
-    }
-  }
+  /// Whether the filters let a case of that name run.
+  bool wants(const std::string& name) const;
+  /// Runs a case that is wanted, and notes how it ended.
+  void attempt(const std::string& name, const std::function<void()>& action);
+  /// The same for one that cannot be cut short: it is skipped if little time is left.
+  void attemptInTime(const std::string& name, const std::function<void()>& action);
+  /// For what leads to cases, such as making their input: never filtered, and no pass by itself.
+  void prepare(const std::string& name, const std::function<void()>& action);
+  void skip(const std::string& name, const std::string& reason);
+  bool inTime() const;
 
-  /// Unless the program has run for `latestStart` seconds.
-  void attemptInTime(const std::string& name, double latestStart,
-                     const std::function<void()>& action) {
-    if (quick_ || clock_.seconds() <= latestStart) return attempt(name, action);
-    print(name + " was skipped for lack of time.");
-  }
+  /// At once, so that a later crash loses nothing.
+  void record(const Json& row);
 
-  std::string figure(double value, int decimals) const {
-    if (!std::isfinite(value) || value < 0) throw Error("a time could not be measured");
-    return measured(formatted("{:.{}f}", value, decimals));
-  }
-  /// For any text that follows from a time.
-  std::string measured(const std::string& text) const {
-    return times_ == Times::Shown ? text : "-";
-  }
+  /// For a time, or what follows from one. The emulator's are left out.
+  Cell figure(double value, int decimals) const;
+  Cell measured(const std::string& text) const;
 
  private:
-  Stopwatch clock_;
-  bool quick_;
+  Options options_;
   Times times_;
+  Stopwatch clock_;
+  std::ofstream json_;
+  std::size_t passes_ = 0;
   std::size_t failures_ = 0;
+};
+
+/// Rows that are both printed and recorded.
+class Table {
+ public:
+  struct Column {
+    const char* title;
+    const char* key;
+    int width;  ///< Below zero to align left.
+  };
+
+  Table(Report& report, std::string name, std::vector<Column> columns);
+
+  void add(const std::vector<Cell>& cells);
+  /// Without a record. The titles come before the first row.
+  void show(const std::vector<Cell>& cells);
+
+ private:
+  void printLine(const std::vector<Cell>& cells) const;
+
+  Report& report_;
+  std::string name_;
+  std::vector<Column> columns_;
+  bool titled_ = false;
 };
 
 }  // namespace fibra::gpu

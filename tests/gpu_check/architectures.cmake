@@ -1,0 +1,21 @@
+# Shows cmake/gpu_architectures.cmake the cards of several machines, through a mock nvidia-smi.
+cmake_minimum_required(VERSION 3.28)
+set(mock "${CMAKE_CURRENT_BINARY_DIR}/mock")
+set(ENV{PATH} "${mock}:$ENV{PATH}")
+
+function(expect answer wanted warnings)
+  file(WRITE "${mock}/nvidia-smi" "#!/bin/sh\nprintf '${answer}'\n")
+  file(CHMOD "${mock}/nvidia-smi" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  unset(CMAKE_CUDA_ARCHITECTURES CACHE)
+  set(FIBRA_SPILL_WARNINGS ON CACHE BOOL "" FORCE)
+  include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/gpu_architectures.cmake")
+  if(NOT "${CMAKE_CUDA_ARCHITECTURES} ${FIBRA_SPILL_WARNINGS}" STREQUAL "${wanted} ${warnings}")
+    message(SEND_ERROR "For '${answer}': ${CMAKE_CUDA_ARCHITECTURES} ${FIBRA_SPILL_WARNINGS}")
+  endif()
+endfunction()
+
+set(usual "75;86-real;90-real")
+expect("No devices were found" "${usual}" ON)
+expect("8.9" "${usual}" ON)
+expect("6.1\\n99.9" "${usual}" ON)
+expect("12.0\\n12.0\\n8.0" "${usual};120-real;80-real" OFF)
