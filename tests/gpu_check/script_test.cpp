@@ -126,7 +126,7 @@ class GpuCheckScriptTest : public QObject {
       conformance/cp/automatic) trap '' TERM; exec sleep 600 ;;
       conformance?*) exit 0 ;;
     esac)");
-    const Outcome outcome = host.check({"conformance", "--only", "automatic", "--seconds", "16"});
+    const Outcome outcome = host.check({"conformance", "--only", "automatic", "--seconds", "24"});
     QCOMPARE(outcome.status, 1);
     QCOMPARE(host.outcomes("conformance"), QStringList({"timed-out", "passed", "passed"}));
   }

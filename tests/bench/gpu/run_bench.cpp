@@ -30,13 +30,13 @@ Cell cellOf(const Json& row, const std::string& pointer, std::string_view patter
 
 class RunBench {
  public:
-  explicit RunBench(Report& report)
+  explicit RunBench(Report& report, int inputWidth = 7)
       : report_(report),
         cli_(report),
         hasGpu_(cli_.findGpu()),
         table_(report, "runs",
                {{"job", "", -18},
-                {"input", "", -7},
+                {"input", "", -inputWidth},
                 {"entries", "", 11},
                 {"rank", "", 4},
                 {"type", "", -4},
@@ -167,6 +167,6 @@ void runMethodJobs(Report& report) { RunBench(report).runGenerated(methodJobs(re
 void runProductJobs(Report& report) {
   RunBench(report).runGenerated(productJobs(report.options()));
 }
-void runFiles(Report& report) { RunBench(report).runFiles(); }
+void runFiles(Report& report) { RunBench(report, 24).runFiles(); }
 
 }  // namespace fibra::gpu

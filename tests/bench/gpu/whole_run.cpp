@@ -53,7 +53,7 @@ Json judge(const WholeRun& run, Times times) {
       difference = std::max(difference, differenceOf(expected, row["auto"][run.measure]));
     row["difference"] = difference;
     // Iterations amplify rounding, so this is looser than the conformance suites.
-    row["agrees"] = difference <= (run.precision == Precision::Float64 ? 1e-6 : 1e-2);
+    row["agrees"] = difference <= (run.precision == Precision::Float64 ? 1e-6 : 1e-3);
   }
   if (run.cpu && run.automatic && times == Times::Shown) {
     const double best = run.gpu ? std::min(run.cpu->seconds, run.gpu->seconds) : run.cpu->seconds;

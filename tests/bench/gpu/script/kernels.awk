@@ -31,7 +31,7 @@ END {
   for (k = 1; k <= kernels; ++k) {
     kernel = order[k]
     ms = total(kernel, "gpu__time_duration") / 1e6
-    memory = total(kernel, "dram__bytes_read") + total(kernel, "dram__bytes_write")
+    memory = total(kernel, "dram__bytes")
     cache = total(kernel, "lts__t_bytes")
     all = total(kernel, "sm__inst_executed")
     fp64 = total(kernel, "sm__inst_executed_pipe_fp64")
