@@ -84,6 +84,13 @@ using uint4 = fibra::emulator::Vector4<unsigned>;
 inline unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
 inline unsigned max(unsigned a, unsigned b) { return a < b ? b : a; }
 inline double rsqrt(double value) { return 1 / std::sqrt(value); }
+inline float rsqrtf(float value) { return 1 / std::sqrt(value); }
+inline float __fmaf_rn(float a, float b, float c) { return std::fma(a, b, c); }
+/// Rounds on its own: `volatile` keeps the compiler from fusing it with a product.
+inline float __fadd_rn(float a, float b) {
+  const volatile float terms[] = {a, b};
+  return terms[0] + terms[1];
+}
 inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(unsigned bits) { return bits == 0 ? 0 : std::countr_zero(bits) + 1; }
@@ -124,6 +131,10 @@ inline unsigned atomicOr(unsigned* address, unsigned bits) {
 
 inline unsigned atomicMin(unsigned* address, unsigned value) {
   return atomicCAS(address, *address, min(*address, value));
+}
+
+inline unsigned atomicMax(unsigned* address, unsigned value) {
+  return atomicCAS(address, *address, max(*address, value));
 }
 
 inline unsigned long long atomicMax(unsigned long long* address, unsigned long long value) {

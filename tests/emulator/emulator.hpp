@@ -14,6 +14,12 @@ enum class Fault {
   SpoiltContext,  ///< As after a kernel has failed, its memory cannot be asked about.
 };
 
+/// Whose limits the device has.
+enum class DeviceModel {
+  Small,  ///< Compute capability 7.5, the tightest that Fibra runs on, with 3 multiprocessors.
+  H100,
+};
+
 struct Settings {
   std::uint64_t memoryBytes = 1 << 30;  ///< FIBRA_EMULATOR_MEMORY, in bytes.
   std::uint64_t seed = 1;               ///< FIBRA_EMULATOR_SEED: the order of all that is parallel.
@@ -23,6 +29,7 @@ struct Settings {
   std::uint64_t failingAllocation = 0;
   /// Likewise among `Usage::calls`, the one that is refused.
   std::uint64_t failingCall = 0;
+  DeviceModel device = DeviceModel::Small;  ///< FIBRA_EMULATOR_DEVICE: small or h100.
 };
 
 /// The defaults, changed by the environment. A process starts with them.
@@ -48,6 +55,10 @@ struct Usage {
   std::uint64_t overlappedDownloads = 0;
   std::uint64_t loadedBytes = 0;  ///< By kernels, of memory that they only read.
   std::uint64_t calls = 0;  ///< Launches, copies, clearings, and the making of streams and events.
+  std::uint64_t opens = 0;  ///< Calls of cudaGetDeviceCount.
+  /// Calls of cudaDeviceSynchronize, cudaFree and cudaFreeHost, which on a GPU wait for all jobs.
+  std::uint64_t deviceWaits = 0;
+  std::uint64_t hostWaits = 0;  ///< Synchronisations with a stream or an event.
 };
 
 Usage usage();

@@ -9,7 +9,7 @@ constexpr std::size_t kSharedGuardBytes = 4096;
 
 /// What the kernels declare as `extern __shared__`.
 namespace fibra::gpu {
-alignas(16) thread_local unsigned char sharedBytes[emulator::kMostSharedBytes +
+alignas(16) thread_local unsigned char sharedBytes[emulator::kH100Limits.sharedBytes +
                                                    emulator::kSharedGuardBytes];
 }
 

@@ -38,7 +38,7 @@ const char* objectionTo(const cudaLaunchConfig_t& launch, AnyKernel kernel) {
 
 cudaError_t allowSharedBytes(AnyKernel kernel, int bytes) {
   const std::scoped_lock lock(machine().mutex);
-  if (static_cast<std::size_t>(bytes) > kMostSharedBytes) {
+  if (static_cast<std::size_t>(bytes) > machine().limits().sharedBytes) {
     return refuse(cudaErrorInvalidValue, "too much shared memory for this device");
   }
   machine().allowedSharedBytes[kernel] = bytes;
@@ -46,8 +46,10 @@ cudaError_t allowSharedBytes(AnyKernel kernel, int bytes) {
 }
 
 int blocksPerMultiprocessor(int threads, std::size_t sharedBytes) {
-  return std::min<int>(kMostThreads / threads,
-                       kMostSharedBytes / std::max<std::size_t>(sharedBytes, 4096));
+  const std::scoped_lock lock(machine().mutex);
+  const Limits& limits = machine().limits();
+  return std::min<int>(limits.threadsPerMultiprocessor / threads,
+                       limits.sharedBytes / std::max<std::size_t>(sharedBytes, 4096));
 }
 
 cudaError_t queueKernel(const cudaLaunchConfig_t& launch, AnyKernel kernel,

@@ -19,6 +19,12 @@ Fault faultNamed(const std::string& name) {
   throw Error("FIBRA_EMULATOR_FAULT names no fault: " + name);
 }
 
+DeviceModel modelNamed(const std::string& name) {
+  if (name == "small") return DeviceModel::Small;
+  if (name == "h100") return DeviceModel::H100;
+  throw Error("FIBRA_EMULATOR_DEVICE names no device: " + name);
+}
+
 }  // namespace
 
 Settings settingsFromEnvironment() {
@@ -28,6 +34,7 @@ Settings settingsFromEnvironment() {
   }
   if (const char* text = std::getenv("FIBRA_EMULATOR_SEED")) settings.seed = std::stoull(text);
   if (const char* text = std::getenv("FIBRA_EMULATOR_FAULT")) settings.fault = faultNamed(text);
+  if (const char* text = std::getenv("FIBRA_EMULATOR_DEVICE")) settings.device = modelNamed(text);
   return settings;
 }
 
@@ -75,6 +82,7 @@ cudaError_t cudaDriverGetVersion(int* version) {
 
 cudaError_t cudaGetDeviceCount(int* count) {
   const std::scoped_lock lock(machine().mutex);
+  ++machine().usage.opens;
   const Fault fault = machine().settings.fault;
   if (fault == Fault::NoDevice) return refuse(cudaErrorNoDevice, "there is no device");
   if (fault == Fault::NoDriver || fault == Fault::OldDriver) {
@@ -86,12 +94,17 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
   const std::scoped_lock lock(machine().mutex);
+  const Settings& settings = machine().settings;
+  const Limits& limits = machine().limits();
+  // A faulty card is another card.
+  const cudaUUID_t uuid{{'E', static_cast<char>(settings.device), static_cast<char>(settings.fault)}};
   *properties = {.name = "Emulated GPU",
-                 .totalGlobalMem = machine().settings.memoryBytes,
-                 .sharedMemPerBlockOptin = kMostSharedBytes,
-                 .major = 7,
-                 .minor = 5,
-                 .multiProcessorCount = kMultiprocessors};
+                 .uuid = uuid,
+                 .totalGlobalMem = settings.memoryBytes,
+                 .sharedMemPerBlockOptin = limits.sharedBytes,
+                 .major = limits.capability / 10,
+                 .minor = limits.capability % 10,
+                 .multiProcessorCount = limits.multiprocessors};
   return cudaSuccess;
 }
 

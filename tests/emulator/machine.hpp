@@ -11,11 +11,19 @@
 
 namespace fibra::emulator {
 
-/// The limits of compute capability 7.5, the tightest that Fibra runs on.
 inline constexpr unsigned kMostThreads = 1024;
 inline constexpr std::size_t kSharedBytesUnasked = 48 << 10;
-inline constexpr std::size_t kMostSharedBytes = 64 << 10;
-inline constexpr int kMultiprocessors = 3;
+
+/// What differs between the models of device.
+struct Limits {
+  int capability;  ///< 75 is compute capability 7.5.
+  int multiprocessors;
+  int threadsPerMultiprocessor;
+  std::size_t sharedBytes;
+};
+
+inline constexpr Limits kSmallLimits{75, 3, 1024, 64 << 10};
+inline constexpr Limits kH100Limits{90, 132, 2048, 227 << 10};
 
 /// The emulated GPU. Each call into the runtime holds the mutex, also while queued work runs.
 struct Machine {
@@ -28,6 +36,9 @@ struct Machine {
   std::map<AnyKernel, std::size_t> allowedSharedBytes;
   std::string failure;  ///< Of queued work. The next wait reports it, once.
 
+  const Limits& limits() const {
+    return settings.device == DeviceModel::H100 ? kH100Limits : kSmallLimits;
+  }
   /// Refuses the call that the settings name.
   cudaError_t countCall();
   /// Uniform in [0, count).

@@ -25,6 +25,7 @@ cudaError_t allocate(Heap& heap, void** address, std::size_t bytes) {
 
 cudaError_t release(Heap& heap, void* address) {
   const std::scoped_lock lock(machine().mutex);
+  ++machine().usage.deviceWaits;
   return heap.release(address) ? cudaSuccess
                                : refuse(cudaErrorInvalidValue, "no such memory to free");
 }

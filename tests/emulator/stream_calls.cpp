@@ -124,6 +124,7 @@ void fibra::emulator::enqueue(cudaStream_t stream, std::function<void()> work, E
 
 cudaError_t cudaDeviceSynchronize() {
   const std::scoped_lock lock(machine().mutex);
+  ++machine().usage.deviceWaits;
   std::vector<MarkPtr> ends;
   ends.reserve(streams.size());
   for (CUstream_st& stream : streams) ends.push_back(markEnd(&stream));
@@ -147,6 +148,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const std::scoped_lock lock(machine().mutex);
+  ++machine().usage.hostWaits;
   return waitFor({markEnd(stream)});
 }
 
@@ -179,6 +181,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const std::scoped_lock lock(machine().mutex);
+  ++machine().usage.hostWaits;
   return event->latest ? waitFor({event->latest}) : cudaSuccess;
 }
 
