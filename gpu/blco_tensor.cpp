@@ -1,45 +1,37 @@
 #include "fibra/gpu/blco_tensor.hpp"
 
-#include <cstring>
-
-#include "fibra/base/parallel.hpp"
 #include "fibra/gpu/blco/encode.hpp"
 #include "fibra/gpu/runtime/memory.hpp"
 
 namespace fibra::gpu {
 namespace {
 
+struct StreamedPiece {
+  PieceFormat format;
+  StreamedBytes bytes;
+};
+
 /// The way by which streamed pieces reach the device. Each slot has a stream, so that one slot's
 /// copy runs beside another's kernel; within a slot, the stream's order protects the device buffer.
 struct Slot {
   Slot(std::uint64_t bytes, const Device& device, Trace* trace, unsigned number)
-      : staging(Place::Pinned, bytes, "staging buffer", trace),
-        buffer(Place::Device, bytes, "streamed piece", trace),
-        stream(device, trace, number) {}
+      : buffer(Place::Device, bytes, "streamed piece", trace), stream(device, trace, number) {}
 
-  void send(const Piece& piece, Trace* trace) {
+  void send(const StreamedPiece& piece) {
     if (held == &piece) return;
     held = nullptr;
     sent.synchronize();
-    {
-      const std::uint64_t bytes = piece.bytes.size();
-      const TraceScope scope(trace,
-                             {.name = "Stage piece", .kind = EventKind::Copy, .bytes = bytes});
-      parallelBlocks(bytes, 1 << 19, [&](std::size_t begin, std::size_t end) {
-        std::memcpy(staging.data() + begin, piece.bytes.data() + begin, end - begin);
-      });
-    }
-    stream.upload(buffer.data(), staging.data(), piece.bytes.size(), "Stream piece");
+    const std::span bytes = piece.bytes.view();
+    stream.upload(buffer.data(), bytes.data(), bytes.size(), "Stream piece");
     stream.record(sent);
     held = &piece;
   }
 
-  Memory staging;
   Memory buffer;
   Stream stream;
-  Event sent;  ///< After it the host may write to `staging` again.
+  Event sent;  ///< The host waits for it, and so stays near enough to the device to heed a stop.
   Event computed;
-  const Piece* held = nullptr;
+  const StreamedPiece* held = nullptr;
 };
 
 template <class T>
@@ -57,20 +49,21 @@ class BlcoTensor final : public DeviceTensor<T> {
     }
   }
 
-  void load(const SparseTensor& tensor, double valueScale, const Job& job,
-            Stream& stream) override {
+  void load(const SparseTensor& tensor, double valueScale, const Job& job, Link& link,
+            Stream& /*stream*/) override {
     std::uint64_t rows = 0;
     for (const Index length : tensor.shape())
       rows += std::min<std::uint64_t>(length, tensor.entryCount());
     freshShare_ = freshShare(rows, tensor.order() * tensor.entryCount());
     std::byte* place = memory_.data();
     encodeBlco<T>(tensor, layout_, valueScale, pieceEntries_, job, [&](Piece piece) {
-      if (resident_.size() == residentCount_) return streamed_.push_back(std::move(piece));
+      if (resident_.size() == residentCount_)
+        return streamed_.push_back({piece.format, StreamedBytes(std::move(piece.bytes), trace_)});
       resident_.push_back({piece.format.viewAt<T>(place), piece.bytes.size()});
-      stream.upload(place, piece.bytes.data(), piece.bytes.size(), "Upload tensor");
-      stream.synchronize();
+      link.send(place, std::span<const std::byte>(piece.bytes), "tensor");
       place += piece.format.mostBytes();
     });
+    link.up().synchronize();
   }
 
   void addMttkrp(MttkrpArguments<T> arguments, Stream& stream) override {
@@ -87,12 +80,13 @@ class BlcoTensor final : public DeviceTensor<T> {
     // Passes go back and forth, so each starts with the pieces that the last left in the slots.
     for (std::size_t step = 0; step < streamed_.size(); ++step) {
       const std::size_t k = backwards_ ? streamed_.size() - 1 - step : step;
-      const Piece& piece = streamed_[k];
+      const StreamedPiece& piece = streamed_[k];
       Slot& slot = slots_[k % slots_.size()];
-      slot.send(piece, trace_);
+      slot.send(piece);
+      stream.throwIfStopped();
       if (step < slots_.size()) slot.stream.wait(ready_);
       arguments.piece = piece.format.viewAt<T>(slot.buffer.data());
-      launchMttkrp(slot.stream, arguments, piece.bytes.size(), freshShare_);
+      launchMttkrp(slot.stream, arguments, piece.bytes.view().size(), freshShare_);
       // Resident pieces are spread over the pass: queued all at once, they would hold up the link.
       launchResidentUpTo(resident_.size() * (step + 1) / streamed_.size());
     }
@@ -121,7 +115,7 @@ class BlcoTensor final : public DeviceTensor<T> {
   double freshShare_ = 1;
   Memory memory_;
   std::vector<Resident> resident_;
-  std::vector<Piece> streamed_;
+  std::vector<StreamedPiece> streamed_;
   std::vector<Slot> slots_;
   Event ready_;  ///< The result is zero and the factors are written.
   bool backwards_ = false;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "fibra/base/format.hpp"
+#include "fibra/gpu/runtime/pool.hpp"
 
 namespace fibra::gpu {
 
@@ -28,7 +29,13 @@ struct Budget {
   }
 };
 
-/// Held from reading the free memory to taking it, so that two jobs do not plan on the same.
-inline std::mutex planningMutex;
+/// The lock is held from reading the free memory to taking it, so that two jobs do not plan on the
+/// same. The job's limit then binds what the pool holds idle, too.
+inline std::unique_lock<std::mutex> beginPlanning(std::optional<std::uint64_t> limit) {
+  static std::mutex planning;
+  std::unique_lock lock(planning);
+  limitPool(limit);
+  return lock;
+}
 
 }  // namespace fibra::gpu

@@ -47,7 +47,7 @@ double peakFlops(Stream& stream, T* sink) {
 }  // namespace
 
 Ceilings measureCeilings(const Device& device) {
-  std::unique_lock lock(planningMutex);
+  std::unique_lock lock = beginPlanning({});
   const std::uint64_t room = Budget(freeDeviceMemory(), {}).bytes / 2;
   const std::uint64_t bytes = std::max(
       allocatedBytes(1),

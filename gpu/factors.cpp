@@ -1,14 +1,14 @@
 #include "fibra/gpu/factors.hpp"
 
 #include "fibra/base/format.hpp"
-#include "fibra/base/parallel.hpp"
+#include "fibra/gpu/products/transfers.hpp"
 
 namespace fibra::gpu {
 namespace {
 
-/// Factors are converted and copied in parts of this size, to need no second copy on the host.
-constexpr std::size_t kCopyBytes = 8 << 20;
-constexpr std::size_t kTaskRows = 2048;
+/// A sum of squares in FP32 that is outside these may have lost terms to underflow or overflow.
+constexpr double kLeastNarrowSquare = 1e-20;
+constexpr double kMostNarrowSquare = 1e30;
 
 Columns widestOf(std::span<const Columns> columns) {
   return std::ranges::max(columns, {}, &Columns::rank);
@@ -25,17 +25,53 @@ std::uint64_t factorBytes(const Shape& shape, std::span<const Columns> columns,
   return bytes;
 }
 
+/// A second set, in memory that it takes from the owner's spare bytes.
 template <class T>
-Factors<T>::Factors(const Shape& shape, std::span<const Columns> columns, const Device& device,
-                    Trace* trace)
-    : mostRank_(widestOf(columns).rank),
-      sums_(Place::Device, widestOf(columns).sumCount() * sizeof(double), "Gram matrix", trace),
+class Factors<T>::Copy final : public FactorSet {
+ public:
+  Copy(Factors& owner, Memory memory) : owner_(owner), memory_(std::move(memory)) {
+    T* place = memory_.data<T>();
+    for (const FactorView<T>& view : owner.views_) {
+      views_.push_back({place, view.rows, view.columns});
+      owner.stream_.copy(place, view.values, view.elements() * sizeof(T), "Copy factor");
+      place += view.elements();
+    }
+    owner.stream_.synchronize();
+    owner.spareBytes_ -= allocatedBytes(memory_.bytes());
+  }
+  ~Copy() override { owner_.spareBytes_ += allocatedBytes(memory_.bytes()); }
+  Copy(const Copy&) = delete;
+  Copy& operator=(const Copy&) = delete;
+
+  std::vector<ColumnMeasure> measure(std::size_t mode) override {
+    return owner_.measure(views_[mode]);
+  }
+  Matrix sketch(std::size_t mode) override { return owner_.sketch(views_[mode]); }
+  Matrix take(std::size_t mode, const ColumnMap* map) override {
+    return owner_.take(views_[mode], map);
+  }
+
+ private:
+  Factors& owner_;
+  Memory memory_;
+  std::vector<FactorView<T>> views_;
+};
+
+template <class T>
+Factors<T>::Factors(FactorsSetup setup, const Device& device, Trace* trace, Mirrors* mirrors)
+    : mostRank_(widestOf(setup.columns).rank),
+      spareBytes_(setup.spareBytes),
+      onSet_(std::move(setup.onSet)),
+      trace_(trace),
+      sums_(Place::Device, widestOf(setup.columns).sumCount() * sizeof(double), "Gram matrix",
+            trace),
       hostSums_(Place::Pinned, sums_.bytes(), "Gram matrix", trace),
+      link_(device, trace, mirrors),
       stream_(device, trace, 1) {
-  for (std::size_t n = 0; n < shape.size(); ++n) {
+  for (std::size_t n = 0; n < setup.shape.size(); ++n) {
     const Memory& memory = memory_.emplace_back(
-        Place::Device, sizeof(T) * columns[n].stride() * shape[n], "factor", trace);
-    views_.push_back({memory.data<T>(), shape[n], columns[n]});
+        Place::Device, sizeof(T) * setup.columns[n].stride() * setup.shape[n], "factor", trace);
+    views_.push_back({memory.data<T>(), setup.shape[n], setup.columns[n]});
   }
 }
 
@@ -48,49 +84,114 @@ void Factors<T>::setRank(std::size_t rank) {
 }
 
 template <class T>
-void Factors<T>::set(std::size_t mode, const Matrix& factor) {
-  const std::size_t stride = views_[mode].columns.stride();
-  const std::size_t rowsPerCopy = divideUp(kCopyBytes, stride * sizeof(T));
-  Buffer<T> part;
-  for (std::size_t first = 0; first < factor.rows(); first += rowsPerCopy) {
-    const std::size_t rows = std::min(rowsPerCopy, factor.rows() - first);
-    part.resize(rows * stride);
-    parallelBlocks(rows, kTaskRows, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        writePadded(factor.row(first + i), &part[i * stride], stride);
-      }
-    });
-    stream_.upload(views_[mode].values + first * stride, part.data(), part.size() * sizeof(T),
-                   "Upload factor");
-    stream_.synchronize();
-  }
+void Factors<T>::set(std::size_t mode, DenseView factor) {
+  onSet_(mode);
+  const auto [values, rows, columns] = views_[mode];
+  stream_.synchronize();
+  sendBlock(link_, values, factor, {{0, rows}, {0, columns.rank}, columns.stride()}, "factor");
+  link_.up().synchronize();
 }
 
 template <class T>
-Matrix Factors<T>::fetch(FactorView<T> from, bool isResult) {
-  const std::size_t stride = from.columns.stride();
-  const std::size_t rowsPerCopy = divideUp(kCopyBytes, stride * sizeof(T));
-  Matrix matrix = Matrix::uninitialized(from.rows, from.columns.rank);
-  Buffer<T> part;
-  for (std::size_t first = 0; first < from.rows; first += rowsPerCopy) {
-    part.resize(std::min(rowsPerCopy, from.rows - first) * stride);
-    stream_.download(part.data(), from.values + first * stride, part.size() * sizeof(T),
-                     isResult ? "Download MTTKRP" : "Download factor");
-    stream_.synchronize();
-    parallelBlocks(part.size() / stride, kTaskRows, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        for (unsigned c = 0; c < matrix.columns(); ++c) {
-          matrix(first + i, c) = part[i * stride + (isResult ? resultColumn<T>(c, stride) : c)];
-        }
-      }
-    });
+void Factors<T>::draw(std::size_t mode, const RandomColumns& columns) {
+  onSet_(mode);
+  const FactorView<T> factor = views_[mode];
+  if (columns.count == factor.columns.rank && columns.count < factor.columns.stride())
+    stream_.zero(factor.values, factor.elements() * sizeof(T), "Clear factor");
+  MethodKernels<T>::draw(stream_, factor, columns);
+  stream_.synchronize();
+}
+
+/// The sums are in FP64, and a factor's Gram is finite, so the columns need no scale.
+template <class T>
+std::vector<ColumnMeasure> Factors<T>::measure(FactorView<T> factor) {
+  const std::size_t stride = factor.columns.stride();
+  stream_.zero(sums(), 3 * stride * sizeof(double), "Clear sums");
+  MethodKernels<T>::addColumnSums(stream_, factor, true, sums());
+  stream_.download(hostSums(), sums(), 3 * stride * sizeof(double), "Download sums");
+  stream_.synchronize();
+  std::vector<ColumnMeasure> columns(factor.columns.rank);
+  for (std::size_t r = 0; r < columns.size(); ++r) {
+    const double* column = hostSums() + r;
+    columns[r] = ColumnMeasure::ofSums(1, column[0], column[stride], column[2 * stride]);
   }
+  return columns;
+}
+
+template <class T>
+Matrix Factors<T>::sketch(FactorView<T> factor) {
+  const std::uint64_t bytes = sizeof(T) * kSketchRows * factor.columns.stride();
+  const std::optional<Memory> memory =
+      factor.rows > kSketchRows && allocatedBytes(bytes) <= spareBytes_
+          ? spareMemory(Place::Device, bytes, "sketch", trace_)
+          : std::nullopt;
+  if (!memory) return sketchRows(take(factor, nullptr));
+  stream_.zero(memory->data(), bytes, "Clear sketch");
+  MethodKernels<T>::addSketch(stream_, factor, memory->data<T>());
+  return take({memory->data<T>(), kSketchRows, factor.columns}, nullptr);
+}
+
+template <class T>
+std::unique_ptr<FactorSet> Factors<T>::copy() {
+  std::uint64_t bytes = 0;
+  for (const FactorView<T>& view : views_) bytes += view.elements() * sizeof(T);
+  std::optional<Memory> memory = allocatedBytes(bytes) <= spareBytes_
+                                     ? spareMemory(Place::Device, bytes, "best factors", trace_)
+                                     : std::nullopt;
+  return memory ? std::make_unique<Copy>(*this, std::move(*memory)) : nullptr;
+}
+
+template <class T>
+template <class Unpack>
+void Factors<T>::fetchRows(FactorView<T> from, const char* what, Unpack unpack) {
+  const std::size_t stride = from.columns.stride();
+  stream_.synchronize();
+  link_.fetchRows(from.values, from.rows, stride, what,
+                  [=](std::uint64_t begin, std::uint64_t end, const T* staged) {
+                    for (std::uint64_t i = begin; i < end; ++i)
+                      unpack(i, staged + (i - begin) * stride);
+                  });
+  link_.finish();
+  link_.down().synchronize();
+}
+
+/// The map is applied as the rows leave the pinned ring, which takes no pass of its own.
+template <class T>
+Matrix Factors<T>::take(FactorView<T> factor, const ColumnMap* map) {
+  Matrix matrix = Matrix::uninitialized(factor.rows, factor.columns.rank);
+  fetchRows(factor, "factor", [&](std::uint64_t i, const T* row) {
+    for (std::size_t r = 0; r < matrix.columns(); ++r)
+      matrix(i, r) = map != nullptr ? map->at(i, r, row) : row[r];
+  });
   return matrix;
 }
 
 template <class T>
+void Factors<T>::fetchResult(FactorView<T> from, std::span<double> to) {
+  const Columns columns = from.columns;
+  fetchRows(from, "MTTKRP", [=](std::uint64_t i, const T* row) {
+    for (unsigned r = 0; r < columns.rank; ++r)
+      to[i * columns.rank + r] = row[resultColumn<T>(r, columns.stride())];
+  });
+}
+
+template <class T>
 FactorUpdate Factors<T>::fetchSums(std::size_t mode) {
-  const Columns columns = views_[mode].columns;
+  const auto [values, rows, columns] = views_[mode];
+  FactorUpdate update = downloadSums(columns);
+  bool inRange = true;
+  for (std::size_t r = 0; r < columns.rank && isNarrow<T>(stream_.device(), rows); ++r)
+    inRange =
+        inRange && update.gram(r, r) > kLeastNarrowSquare && update.gram(r, r) < kMostNarrowSquare;
+  if (inRange) return update;
+  stream_.zero(sums(), columns.sumCount() * sizeof(double), "Clear Gram");
+  launchGram(stream_, columns, rows, values, sums(), true);
+  update.gram = downloadSums(columns).gram;
+  return update;
+}
+
+template <class T>
+FactorUpdate Factors<T>::downloadSums(Columns columns) {
   stream_.download(hostSums(), sums(), columns.sumCount() * sizeof(double), "Download Gram");
   stream_.synchronize();
   const std::size_t rank = columns.rank;

@@ -13,15 +13,26 @@ namespace {
 
 static_assert(kMaxModes == kMaxCpOrder);
 
+Device openWith(const GpuOptions& options) {
+  Device device = openDevice();
+  device.launchCost = options.launchCost.value_or(device.launchCost);
+  device.leastNarrowRows = options.leastNarrowRows.value_or(device.leastNarrowRows);
+  return device;
+}
+
 class GpuBackend final : public Backend {
  public:
   explicit GpuBackend(const GpuOptions& options)
-      : options_(options), device_(openDevice()), multiplier_(makeMultiplier(device_, options)) {}
+      : options_(options),
+        device_(openWith(options)),
+        multiplier_(makeMultiplier(device_, options)) {}
 
   DeviceKind kind() const override { return DeviceKind::Gpu; }
   std::string description() const override {
     return device_.name + ", " + formatBytes(device_.memoryBytes);
   }
+  std::string identity() const override { return device_.identity; }
+  std::uint64_t memoryBytes() const override { return device_.memoryBytes; }
 
   MemoryPlan planCp(const Shape& shape, std::uint64_t entries,
                     const CpSetup& setup) const override {
@@ -42,7 +53,7 @@ class GpuBackend final : public Backend {
   std::unique_ptr<EntryWorkspace> prepareEntries(const TensorPtr& tensor, EntryUse use,
                                                  const CpSetup& setup,
                                                  const Job& job) const override {
-    std::unique_lock lock(planningMutex);
+    std::unique_lock lock = beginPlanning(setup.memoryLimit);
     SortedPlan plan = makeEntryPlan(sizesOf(tensor->shape(), tensor->entryCount()), use, setup);
     return makeEntryWorkspace(*tensor, std::move(plan), use, setup.valueScale, device_, job,
                               std::move(lock));
@@ -55,10 +66,24 @@ class GpuBackend final : public Backend {
 
   std::unique_ptr<TuckerWorkspace> prepareTucker(const TensorPtr& tensor, const TuckerSetup& setup,
                                                  const Job& job) const override {
-    std::unique_lock lock(planningMutex);
+    std::unique_lock lock = beginPlanning(setup.memoryLimit);
     SortedPlan plan = makeTuckerPlan(sizesOf(tensor->shape(), tensor->entryCount()), setup);
     return makeTuckerWorkspace(*tensor, std::move(plan), setup.valueScale, device_, job,
                                std::move(lock));
+  }
+
+  MemoryPlan mttkrp(const TensorPtr& tensor, std::size_t mode, std::span<const DenseView> factors,
+                    std::span<double> result, const ProductSetup& setup,
+                    const Job& job) const override {
+    if (result.empty()) return {};
+    const CpSetup once{factors[mode].columns, setup.precision, 1, limitOf(setup)};
+    const auto run = [&](const auto& workspace) {
+      workspace->multiply(mode, factors, result, job);
+      return workspace->plan();
+    };
+    return setup.precision == Precision::Float32
+               ? run(prepare<float>(*tensor, once, job, mode, mirrorsOf(setup)))
+               : run(prepare<double>(*tensor, once, job, mode, mirrorsOf(setup)));
   }
 
   const Multiplier* multiplier() const override { return multiplier_.get(); }
@@ -101,14 +126,16 @@ class GpuBackend final : public Backend {
   }
 
   template <class T>
-  std::unique_ptr<CpWorkspace> prepare(const SparseTensor& tensor, const CpSetup& setup,
-                                       const Job& job) const {
-    std::unique_lock lock(planningMutex);
-    const Plan plan =
-        makePlan(tensor.shape(), tensor.entryCount(), setup, options_, device_, FreeMemory::now());
+  std::unique_ptr<Workspace<T>> prepare(const SparseTensor& tensor, const CpSetup& setup,
+                                        const Job& job, std::optional<unsigned> onlyMode = {},
+                                        Mirrors* mirrors = nullptr) const {
+    std::unique_lock lock = beginPlanning(setup.memoryLimit);
+    const Plan plan = makePlan(tensor.shape(), tensor.entryCount(), setup, options_, device_,
+                               FreeMemory::now(), onlyMode);
     auto stored = plan.lists ? makeListTensor<T>(plan, job.trace)
                              : makeBlcoTensor<T>(plan, device_, job.trace);
-    auto workspace = std::make_unique<Workspace<T>>(plan, std::move(stored), device_, job.trace);
+    auto workspace =
+        std::make_unique<Workspace<T>>(plan, std::move(stored), device_, job.trace, mirrors);
     lock.unlock();
     workspace->load(tensor, setup.valueScale, job);
     return workspace;

@@ -15,7 +15,7 @@ enum class ConflictResolution {
 
 /// How CP stores a tensor on the device.
 enum class GpuLayout {
-  Automatic,  ///< The cheapest that fits in memory. Any option of BLCO's asks for that.
+  Automatic,  ///< The cheapest lists that fit, or else BLCO. Any option of BLCO's asks for that.
   Blco,       ///< One copy for all modes. Only this can be streamed.
   Sorted,     ///< A copy for each mode, in which a fibre's row is gathered once.
   Split,      ///< A matrix between two groups of modes; two passes serve all modes.
@@ -35,9 +35,14 @@ struct GpuOptions {
   std::uint64_t mostPanelRows = UINT64_MAX;  ///< Of Tucker's Y.
 
   GpuLayout layout = GpuLayout::Automatic;  ///< Where it can be had.
+
+  /// In place of those of `gpu::Device`.
+  std::optional<std::uint64_t> launchCost{};
+  std::optional<std::uint64_t> leastNarrowRows{};
 };
 
-/// Throws an `Error` that says why, as a phrase, if there is no GPU to compute on.
+/// Throws an `Error` that says why, as a phrase, if there is no GPU to compute on: `NoGpu` if
+/// there is none that Fibra can use, and `DoesNotFit` for one that is full or taken.
 BackendPtr openGpuBackend(const GpuOptions& options = {});
 
 }  // namespace fibra

@@ -1,4 +1,5 @@
 #include "fibra/gpu/kernels/arithmetic.cuh"
+#include "fibra/gpu/kernels/copy.cuh"
 #include "fibra/gpu/kernels/mttkrp.cuh"
 #include "fibra/gpu/kernels/update.cuh"
 #include "fibra/gpu/launchers.hpp"
@@ -46,44 +47,60 @@ void launchUpdate(Stream& stream, Columns columns, unsigned rows, const T* resul
   const bool onePanel = columns.panels() == 1;
   const std::uint64_t elements = std::uint64_t{rows} * columns.rank;
   const unsigned stagedBytes = tile.rows() * tile.pitch() * sizeof(double);
-  const UpdateArguments<T> arguments{.result = result,
-                                     .transform = transform,
-                                     .factor = factor,
-                                     .gram = sums,
-                                     .innerProducts = sums + columns.sumCount() - columns.stride(),
-                                     .rows = rows,
-                                     .tiles = static_cast<unsigned>(divideUp(rows, tile.rows())),
-                                     .stride = columns.stride(),
-                                     .panelQuads = tile.quads};
-  launch(stream,
-         {.name = "Factor update",
-          .bytes = (columns.panels() + 1) * elements * sizeof(T),
-          .flops = elements * (onePanel ? 3 : 2) * (columns.rank + 1),
-          .rereadBytes = (columns.panels() - 1) * elements * sizeof(T)},
-         {.blocks = arguments.tiles,
-          .blocksInY = columns.panels(),
-          .sharedBytes = std::max(stagedBytes, unsigned{kTeamSumBytes}),
-          .persistent = true},
-         onePanel ? updateKernel<T, true> : updateKernel<T, false>, arguments);
+  const bool narrow = isNarrow<T>(stream.device(), rows);
+  const auto kernel =
+      narrow ? (onePanel ? updateKernel<T, T, true> : updateKernel<T, T, false>)
+             : (onePanel ? updateKernel<T, double, true> : updateKernel<T, double, false>);
+  inLaunches(stream,
+             {.name = "Factor update",
+              .bytes = (columns.panels() + 1) * elements * sizeof(T),
+              .flops = elements * (onePanel ? 3 : 2) * (columns.rank + 1),
+              .rereadBytes = (columns.panels() - 1) * elements * sizeof(T)},
+             narrow ? sizeof(T) : sizeof(double), rows,
+             [&](TraceEvent event, std::uint64_t first, unsigned count) {
+               const UpdateArguments<T> arguments{
+                   .result = result + first * columns.stride(),
+                   .transform = transform,
+                   .factor = factor + first * columns.stride(),
+                   .gram = sums,
+                   .innerProducts = sums + columns.sumCount() - columns.stride(),
+                   .rows = count,
+                   .tiles = static_cast<unsigned>(divideUp(count, tile.rows())),
+                   .stride = columns.stride(),
+                   .panelQuads = tile.quads};
+               launch(stream, std::move(event),
+                      {.blocks = arguments.tiles,
+                       .blocksInY = columns.panels(),
+                       .sharedBytes = std::max(stagedBytes, unsigned{kTeamSumBytes}),
+                       .persistent = true},
+                      kernel, arguments);
+             });
   if (!onePanel) launchGram(stream, columns, rows, factor, sums);
 }
 
 template <class T>
-void launchGram(Stream& stream, Columns columns, unsigned rows, const T* factor, double* sums) {
+void launchGram(Stream& stream, Columns columns, unsigned rows, const T* factor, double* sums,
+                bool wide) {
   constexpr unsigned kLeastRowsPerBlock = 64;
   constexpr unsigned kBlocksPerMultiprocessor = 4;
-  if (rows == 0) return;
+  const bool narrow = !wide && isNarrow<T>(stream.device(), rows);
   const std::uint64_t tileBlocks = divideUp(gramTiles(columns.quads()), kThreads);
-  const std::uint64_t rowBlocks =
-      std::min(divideUp(rows, kLeastRowsPerBlock),
-               divideUp(kBlocksPerMultiprocessor * stream.device().multiprocessors, tileBlocks));
   const std::uint64_t elements = std::uint64_t{rows} * columns.rank;
-  launch(stream,
-         {.name = "Gram", .bytes = elements * sizeof(T), .flops = elements * (columns.rank + 1)},
-         {.blocks = tileBlocks,
-          .blocksInY = static_cast<unsigned>(rowBlocks),
-          .sharedBytes = kTeamSumBytes},
-         gramKernel<T>, factor, rows, columns.stride(), sums);
+  inLaunches(
+      stream,
+      {.name = "Gram", .bytes = elements * sizeof(T), .flops = elements * (columns.rank + 1)},
+      narrow ? sizeof(T) : sizeof(double), rows,
+      [&](TraceEvent event, std::uint64_t first, unsigned count) {
+        const std::uint64_t rowBlocks = std::min(
+            divideUp(count, kLeastRowsPerBlock),
+            divideUp(kBlocksPerMultiprocessor * stream.device().multiprocessors, tileBlocks));
+        launch(stream, std::move(event),
+               {.blocks = tileBlocks,
+                .blocksInY = static_cast<unsigned>(rowBlocks),
+                .sharedBytes = kTeamSumBytes},
+               narrow ? gramKernel<T, T> : gramKernel<T, double>, factor + first * columns.stride(),
+               count, columns.stride(), sums);
+      });
 }
 
 template <class T>
@@ -96,6 +113,22 @@ void launchScaleColumns(Stream& stream, Columns columns, unsigned rows, T* facto
 }
 
 template <class T>
+void launchCopyRows(Stream& stream, std::string name, T* to, std::uint64_t toStride, const T* from,
+                    std::uint64_t fromStride, std::uint64_t rows) {
+  launch(stream,
+         {.name = std::move(name), .kind = EventKind::Copy, .bytes = rows * toStride * sizeof(T)},
+         {.blocks = divideUp(rows * toStride, kThreads), .persistent = true}, copyRowsKernel<T>, to,
+         toStride, from, fromStride, rows);
+}
+
+void launchCopyShifted(Stream& stream, std::string name, std::uint64_t* to,
+                       const std::uint64_t* from, std::uint64_t count, std::uint64_t shift) {
+  launch(stream, {.name = std::move(name), .kind = EventKind::Copy, .bytes = count * sizeof(*to)},
+         {.blocks = divideUp(count, kThreads), .persistent = true},
+         copyShiftedKernel<std::uint64_t>, to, from, count, shift);
+}
+
+template <class T>
 double launchArithmetic(Stream& stream, unsigned rounds, T* sink) {
   constexpr std::uint64_t kBlocksPerMultiprocessor = 8;
   const std::uint64_t blocks = kBlocksPerMultiprocessor * stream.device().multiprocessors;
@@ -105,6 +138,10 @@ double launchArithmetic(Stream& stream, unsigned rounds, T* sink) {
   return static_cast<double>(flops);
 }
 
+template void launchCopyRows(Stream&, std::string, float*, std::uint64_t, const float*,
+                             std::uint64_t, std::uint64_t);
+template void launchCopyRows(Stream&, std::string, double*, std::uint64_t, const double*,
+                             std::uint64_t, std::uint64_t);
 template double launchArithmetic(Stream&, unsigned, float*);
 template double launchArithmetic(Stream&, unsigned, double*);
 template void launchMttkrp(Stream&, MttkrpArguments<float>, std::uint64_t, double);
@@ -114,8 +151,8 @@ template void launchAddCopies(Stream&, const MttkrpArguments<double>&);
 template void launchUpdate(Stream&, Columns, unsigned, const float*, const float*, float*, double*);
 template void launchUpdate(Stream&, Columns, unsigned, const double*, const double*, double*,
                            double*);
-template void launchGram(Stream&, Columns, unsigned, const float*, double*);
-template void launchGram(Stream&, Columns, unsigned, const double*, double*);
+template void launchGram(Stream&, Columns, unsigned, const float*, double*, bool);
+template void launchGram(Stream&, Columns, unsigned, const double*, double*, bool);
 template void launchScaleColumns(Stream&, Columns, unsigned, float*, const double*);
 template void launchScaleColumns(Stream&, Columns, unsigned, double*, const double*);
 

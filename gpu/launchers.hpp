@@ -48,18 +48,33 @@ void launchMttkrp(Stream& stream, MttkrpArguments<T> arguments, std::uint64_t pi
 template <class T>
 void launchAddCopies(Stream& stream, const MttkrpArguments<T>& arguments);
 
+/// Whether the products of a factor's Gram are made in FP32.
+template <class T>
+bool isNarrow(const Device& device, unsigned rows) {
+  return sizeof(T) == sizeof(float) && rows >= device.leastNarrowRows;
+}
+
 /// Adds to `sums`, which is laid out as `Columns::sumCount` says.
 template <class T>
 void launchUpdate(Stream& stream, Columns columns, unsigned rows, const T* result,
                   const T* transform, T* factor, double* sums);
 
+/// In FP64 if `wide`, even for a factor that `isNarrow`.
 template <class T>
-void launchGram(Stream& stream, Columns columns, unsigned rows, const T* factor, double* sums);
+void launchGram(Stream& stream, Columns columns, unsigned rows, const T* factor, double* sums,
+                bool wide = false);
 
 /// `scales` has a number for each padded column.
 template <class T>
 void launchScaleColumns(Stream& stream, Columns columns, unsigned rows, T* factor,
                         const double* scales);
+
+/// The kernels of copy.cuh.
+template <class T>
+void launchCopyRows(Stream& stream, std::string name, T* to, std::uint64_t toStride, const T* from,
+                    std::uint64_t fromStride, std::uint64_t rows);
+void launchCopyShifted(Stream& stream, std::string name, std::uint64_t* to,
+                       const std::uint64_t* from, std::uint64_t count, std::uint64_t shift);
 
 /// Multiply-adds at the device's peak rate, which take `rounds` times as long. Returns the flops.
 template <class T>

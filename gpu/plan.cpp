@@ -10,7 +10,7 @@
 namespace fibra::gpu {
 namespace {
 
-/// One is being filled by the host, one is crossing the link, and one is being computed on.
+/// One is crossing the link, one is being computed on, and one is queued behind the first.
 constexpr std::uint64_t kSlots = 3;
 constexpr std::uint64_t kMostStreamedEntries = 1 << 21;
 /// Under this many pieces, too much of the spare memory would be left over.
@@ -27,18 +27,22 @@ class Planner {
         valueBytes_(setup.precision == Precision::Float64 ? sizeof(double) : sizeof(float)),
         budget_(freeBytes, setup.memoryLimit) {}
 
-  Plan make(const Device& device, std::uint64_t freeOnHost) {
+  Plan make(const Device& device, std::uint64_t freeOnHost, std::optional<unsigned> onlyMode) {
     planFactors();
     plan_.entries = entries_;
-    plan_.lists = cheaperLists();
+    plan_.lists = cheapestLists(onlyMode);
     if (plan_.lists) {
       plan_.modes.resize(plan_.shape.size());
       plan_.summary = {taken_ + plan_.lists->listBytes + plan_.lists->sortingBytes, budget_.bytes,
                        false, plan_.lists->description};
       return std::move(plan_);
     }
-    const std::uint64_t whole = allocatedBytes(tensorBytes(options_.mostPieceEntries));
-    cutInto(options_.mostPieceEntries);
+    // A piece is one launch.
+    const std::uint64_t operands = plan_.shape.size() * setup_.rank;
+    const std::uint64_t inLaunch =
+        device.itemsInLaunch((operands + 4) * valueBytes_ + 8, operands, valueBytes_);
+    cutInto(std::min<std::uint64_t>(options_.mostPieceEntries, inLaunch));
+    const std::uint64_t whole = allocatedBytes(tensorBytes(plan_.pieceEntries));
     const bool fits = whole <= spare() && plan_.pieces <= options_.mostResidentPieces;
     // Private copies are a luxury: they never push the tensor out, or take much from it.
     planModes(device, fits ? spare() - whole : spare() / 16);
@@ -95,8 +99,9 @@ class Planner {
       refuse("the factors and their work space need " + formatBytes(taken_));
   }
 
-  /// Those that are asked for, or else the cheapest that fit, if they are cheaper than BLCO.
-  std::optional<ListPlan> cheaperLists() const {
+  /// Those that are asked for, or else the cheapest that fit. BLCO could never make up for being
+  /// sorted on the host.
+  std::optional<ListPlan> cheapestLists(std::optional<unsigned> onlyMode) const {
     const GpuOptions usual;
     if (options_.layout == GpuLayout::Blco || options_.resolution != usual.resolution ||
         options_.mostPieceEntries != usual.mostPieceEntries ||
@@ -105,10 +110,9 @@ class Planner {
       return std::nullopt;
     const ListSizes sizes{plan_.shape, entries_, valueBytes_, rowBytes()};
     const bool forced = options_.layout != GpuLayout::Automatic;
-    std::vector<ListPlan> plans = listPlans(sizes);
+    std::vector<ListPlan> plans = listPlans(sizes, onlyMode);
     std::erase_if(plans, [&](const ListPlan& lists) {
-      return lists.listBytes + lists.sortingBytes > spare() ||
-             (!forced && lists.cost >= blcoCost(sizes));
+      return lists.listBytes + lists.sortingBytes > spare();
     });
     const auto best = std::ranges::min_element(plans, {}, [&](const ListPlan& lists) {
       return std::pair(forced && lists.split != (options_.layout == GpuLayout::Split), lists.cost);
@@ -161,8 +165,7 @@ class Planner {
 
   void checkHost(std::uint64_t free) const {
     const std::uint64_t streamed = tensorBytes(plan_.pieceEntries) - plan_.residentBytes;
-    requireHostMemory(
-        sortingBytes(plan_.layout, entries_) + streamed + plan_.slotCount * plan_.slotBytes, free);
+    requireHostMemory(sortingBytes(plan_.layout, entries_) + streamed + plan_.slotBytes, free);
   }
 
   Plan plan_;
@@ -196,9 +199,10 @@ void requireHostMemory(std::uint64_t need, std::uint64_t free) {
 }
 
 Plan makePlan(const Shape& shape, std::uint64_t entries, const CpSetup& setup,
-              const GpuOptions& options, const Device& device, FreeMemory free) {
+              const GpuOptions& options, const Device& device, FreeMemory free,
+              std::optional<unsigned> onlyMode) {
   requireOrderAndRank(shape, setup.rank);
-  return Planner(shape, entries, setup, options, free.device).make(device, free.host);
+  return Planner(shape, entries, setup, options, free.device).make(device, free.host, onlyMode);
 }
 
 }  // namespace fibra::gpu

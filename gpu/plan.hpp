@@ -39,6 +39,11 @@ struct Plan {
 
   std::uint64_t entries = 0;
   std::optional<ListPlan> lists{};  ///< With these there are no pieces.
+
+  /// Of the budget, once the tensor is loaded.
+  std::uint64_t spareBytes() const {
+    return summary.availableBytes - summary.bytes + (lists ? lists->sortingBytes : 0);
+  }
 };
 
 struct FreeMemory {
@@ -56,8 +61,9 @@ void requireOrderAndRank(const Shape& shape, std::size_t rank);
 [[noreturn]] void refuseRank(const std::string& need, const Budget& budget, Precision precision);
 void requireHostMemory(std::uint64_t need, std::uint64_t free);
 
-/// Throws `DoesNotFit`.
+/// Throws `DoesNotFit`. With `onlyMode`, no other mode's MTTKRP may be asked for.
 Plan makePlan(const Shape& shape, std::uint64_t entries, const CpSetup& setup,
-              const GpuOptions& options, const Device& device, FreeMemory free);
+              const GpuOptions& options, const Device& device, FreeMemory free,
+              std::optional<unsigned> onlyMode = {});
 
 }  // namespace fibra::gpu

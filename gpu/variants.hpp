@@ -17,23 +17,26 @@ inline constexpr std::array<Variant, 6> kVariants{{
     {"streamed, small blocks", {.mostPieceEntries = 203, .mostResidentPieces = 1, .wordBits = 9}},
     {"register", {.resolution = ConflictResolution::Register}},
     {"hierarchical", {.resolution = ConflictResolution::Hierarchical}},
-    {"sorted copies", {.layout = GpuLayout::Sorted}},
+    {"sorted copies, short launches",
+     {.layout = GpuLayout::Sorted, .launchCost = 1'000'000, .leastNarrowRows = 1}},
     {"split", {.layout = GpuLayout::Split}},
 }};
 
 /// The same for the other methods.
-inline constexpr std::array<Variant, 2> kMethodVariants{{
+inline constexpr std::array<Variant, 3> kMethodVariants{{
     {"automatic", {}},
     {"streamed, small panels",
      {.mostPieceEntries = 701, .mostResidentPieces = 1, .mostPanelRows = 23}},
+    {"short launches", {.launchCost = 1'000'000, .leastNarrowRows = 1}},
 }};
 
 /// The same for the products. With 20 KiB nearly every case goes in panels, and gathers rows of B.
-inline constexpr std::array<Variant, 4> kProductVariants{{
+inline constexpr std::array<Variant, 5> kProductVariants{{
     {"automatic", {}},
     {"small panels", {.mostProductBytes = 20 << 10}},
     {"large panels", {.mostProductBytes = 700 << 10}},
     {"plain rows and tiles", {.plainRows = true, .tiledDense = true}},
+    {"short launches", {.launchCost = 1'000'000}},
 }};
 
 }  // namespace fibra::gpu

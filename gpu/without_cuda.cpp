@@ -3,7 +3,7 @@
 namespace fibra {
 
 BackendPtr openGpuBackend(const GpuOptions& /*options*/) {
-  throw Error("this copy of Fibra was built without CUDA");
+  throw NoGpu("this copy of Fibra was built without CUDA");
 }
 
 }  // namespace fibra

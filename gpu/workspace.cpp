@@ -1,24 +1,41 @@
 #include "fibra/gpu/workspace.hpp"
 
+#include <utility>
+
 namespace fibra::gpu {
 
 template <class T>
 Workspace<T>::Workspace(Plan plan, std::unique_ptr<DeviceTensor<T>> tensor, const Device& device,
-                        Trace* trace)
+                        Trace* trace, Mirrors* mirrors)
     : plan_(std::move(plan)),
       tensor_(std::move(tensor)),
       result_(Place::Device, plan_.resultBytes, "MTTKRP result", trace),
       transform_(Place::Device, plan_.transformBytes, "transform", trace),
       hostTransform_(Place::Pinned, plan_.transformBytes, "transform", trace),
-      factors_(plan_.shape, std::vector(plan_.shape.size(), plan_.columns), device, trace) {}
+      factors_({plan_.shape, std::vector(plan_.shape.size(), plan_.columns), plan_.spareBytes(),
+                [this](std::size_t mode) { factorChanged(mode); }},
+               device, trace, mirrors) {}
 
 template <class T>
 void Workspace<T>::load(const SparseTensor& tensor, double valueScale, const Job& job) {
-  tensor_->load(tensor, valueScale, job, factors_.stream());
+  tensor_->load(tensor, valueScale, job, factors_.link(), factors_.stream());
+}
+
+template <class T>
+void Workspace<T>::factorChanged(std::size_t mode) {
+  begun_.reset();
+  tensor_->factorChanged(mode);
+}
+
+template <class T>
+void Workspace<T>::beginMttkrp(std::size_t mode) {
+  queueMttkrp(mode);
+  begun_ = mode;
 }
 
 template <class T>
 void Workspace<T>::queueMttkrp(std::size_t mode) {
+  if (std::exchange(begun_, std::nullopt) == mode) return;
   const FactorView<T> target = factors_[mode];
   MttkrpArguments<T> arguments{};
   arguments.result = result_.data<T>();
@@ -35,19 +52,42 @@ void Workspace<T>::queueMttkrp(std::size_t mode) {
   }
 
   Stream& stream = factors_.stream();
-  stream.zero(arguments.result, arguments.copies * arguments.copyElements * sizeof(T),
-              "MTTKRP: clear result");
-  tensor_->addMttkrp(arguments, stream);
-  launchAddCopies(stream, arguments);
+  try {
+    const Stream::Heeding heeding(stream, stop_);
+    stream.zero(arguments.result, arguments.copies * arguments.copyElements * sizeof(T),
+                "MTTKRP: clear result");
+    tensor_->addMttkrp(arguments, stream);
+    launchAddCopies(stream, arguments);
+  } catch (const Stopped&) {
+    stream.synchronize();
+    tensor_->synchronize();
+    throw;
+  }
+}
+
+template <class T>
+void Workspace<T>::fetchMttkrp(std::size_t mode, std::span<double> result) {
+  queueMttkrp(mode);
+  factors_.fetchResult({result_.data<T>(), factors_[mode].rows, factors_[mode].columns}, result);
+  tensor_->synchronize();
 }
 
 template <class T>
 Matrix Workspace<T>::mttkrp(std::size_t mode) {
-  queueMttkrp(mode);
-  Matrix result =
-      factors_.fetch({result_.data<T>(), factors_[mode].rows, factors_[mode].columns}, true);
-  tensor_->synchronize();
+  Matrix result = Matrix::uninitialized(factors_[mode].rows, factors_[mode].columns.rank);
+  fetchMttkrp(mode, result.values());
   return result;
+}
+
+template <class T>
+void Workspace<T>::multiply(std::size_t mode, std::span<const DenseView> factors,
+                            std::span<double> result, const Job& job) {
+  heed(job.stop);
+  for (std::size_t n = 0; n < factors.size(); ++n) {
+    job.throwIfStopped();
+    if (n != mode) factors_.set(n, factors[n]);
+  }
+  fetchMttkrp(mode, result);
 }
 
 template <class T>
@@ -64,7 +104,7 @@ void Workspace<T>::uploadTransform(const Matrix& matrix, std::size_t side, bool 
 
 template <class T>
 FactorUpdate Workspace<T>::finishUpdate(std::size_t mode) {
-  tensor_->factorChanged(mode);
+  factorChanged(mode);
   FactorUpdate update = factors_.fetchSums(mode);
   tensor_->synchronize();
   return update;
@@ -72,7 +112,6 @@ FactorUpdate Workspace<T>::finishUpdate(std::size_t mode) {
 
 template <class T>
 FactorUpdate Workspace<T>::updateFactor(std::size_t mode, const Matrix& transform) {
-  // The tensor goes first, so that the GPU is busy while the host prepares the rest.
   queueMttkrp(mode);
   const auto [values, rows, columns] = factors_[mode];
   uploadTransform(transform, columns.span(), false);
@@ -93,14 +132,15 @@ FactorUpdate Workspace<T>::updateNonNegative(std::size_t mode, const NonNegative
   // The scales borrow the Gram's place until it is summed.
   double* const gram = factors_.sums();
   double* const innerProducts = gram + stride * stride;
-  writePadded(step.startScales, factors_.hostSums(), stride);
-  writePadded(step.mttkrpScales, factors_.hostSums() + stride, stride);
-  stream.upload(gram, factors_.hostSums(), 2 * stride * sizeof(double), "Upload scales");
+  T* const scales = reinterpret_cast<T*>(factors_.hostSums());
+  writePadded(step.startScales, scales, stride);
+  writePadded(step.mttkrpScales, scales + stride, stride);
+  stream.upload(gram, scales, 2 * stride * sizeof(T), "Upload scales");
   stream.zero(innerProducts, stride * sizeof(double), "Clear sums");
   HalsArguments<T> arguments{};
   arguments.result = result_.data<T>();
   arguments.coupling = transform_.data<T>();
-  arguments.scales = gram;
+  arguments.scales = reinterpret_cast<const T*>(gram);
   arguments.factor = values;
   arguments.innerProducts = innerProducts;
   arguments.sweeps = step.sweeps;

@@ -16,9 +16,12 @@
 #include "fibra/cli/terminal.hpp"
 #include "fibra/io/profile_files.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/export.hpp"
+#include "fibra/operations/fitting.hpp"
 #include "fibra/operations/read_operation.hpp"
 #include "fibra/operations/system_report.hpp"
+#include "fibra/project/profile_json.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra::cli {
@@ -67,7 +70,9 @@ Report describeInput(const Request& request, const Job& job) {
 }
 
 Report examineDevices(const Devices& devices) {
-  const GpuStatus& gpu = devices.gpu();
+  devices.distrustRecords();
+  const GpuStatus gpu = devices.gpu();
+  const std::optional<Card> card = devices.card();
   const std::string cpu = devices.cpu()->description();
   const std::uint64_t memory = availableMemory();
   Report report;
@@ -78,12 +83,36 @@ Report examineDevices(const Devices& devices) {
                  {"threads", availableThreads()},
                  {"free_memory", memory},
                  {"gpu", gpu.backend ? Json(gpu.backend->description()) : Json()},
-                 {"gpu_problem", gpu.backend ? Json() : Json(gpu.problem)}};
+                 {"gpu_problem", gpu.backend ? Json() : Json(gpu.problem)},
+                 {"gpu_ceilings", card ? Json(ceilingsJson(card->ceilings)) : Json()}};
   report.rows = versionRows();
   std::ranges::copy(deviceRows(devices), std::back_inserter(report.rows));
-  report.rows.emplace_back("Computing on", gpu.backend ? "the GPU" : "the CPU");
+  if (card) {
+    const Ceilings& most = card->ceilings;
+    report.rows.emplace_back(
+        "GPU speed",
+        formatted(
+            "{:.3g} GB/s of memory, {:.3g} GB/s of link, {:.3g} TFLOP/s in FP64, {:.3g} in FP32",
+            most.bytesPerSecond / 1e9, most.linkBytesPerSecond / 1e9, most.doubleFlops / 1e12,
+            most.singleFlops / 1e12));
+  }
+  report.rows.emplace_back("Computing on",
+                           gpu.backend ? "the GPU, or the CPU where that is quicker" : "the CPU");
   if (gpu.failedSelfTest) report.warnings.push_back(gpu.problem + ".");
   return report;
+}
+
+/// So that CUDA starts while the files are read.
+void anticipateGpu(const Request& request, const Devices& devices) {
+  const std::string device = argument<std::string>(request.arguments, "device").value_or("auto");
+  if (processesOf(request.arguments) > 0) return;
+  if (device == "gpu") return devices.openGpuMeanwhile(false);
+  const bool fits =
+      request.command == "cp" || request.command == "sweep" || request.command == "tucker";
+  std::error_code unknown;
+  const std::uint64_t bytes = std::filesystem::file_size(request.input, unknown);
+  if (device == "auto" && fits && !unknown)
+    anticipateFit(request.command, request.arguments, bytes, devices);
 }
 
 }  // namespace
@@ -96,6 +125,7 @@ void runCommand(const Request& request, const Devices& devices, const Launch& la
   Report report;
   withThreads(threadsOf(request.arguments), [&] {
     Terminal terminal;
+    anticipateGpu(request, devices);
     Job job = terminal.job(nullptr);
     if (request.traceFile || request.profileFile) job = profiler.emplace(job).job();
     if (request.command == "doctor") {

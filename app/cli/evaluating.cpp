@@ -57,6 +57,7 @@ void describePlan(Report& report, const ExpressionRun& run, bool inWords) {
                       {"device_name", run.device},
                       {"streamed", std::ranges::any_of(run.steps, &PlanStep::streamed)}});
   report.rows.emplace_back("Device", run.device);
+  describeReason(report, run.deviceReason);
   if (inWords) explain(report, run);
 }
 

@@ -6,7 +6,9 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/operations/cells.hpp"
+#include "fibra/operations/placement.hpp"
 #include "fibra/project/cluster_json.hpp"
+#include "fibra/project/profile_json.hpp"
 #include "fibra/tensor/expression_run.hpp"
 
 namespace fibra::cli {
@@ -85,6 +87,15 @@ void describeModes(Report& report, const Modes& modes) {
     report.rows.emplace_back("Modes", titles);
 }
 
+void describeReason(Report& report, const DeviceReason& reason) {
+  const auto device =
+      std::ranges::find(report.rows, "Device", &std::pair<std::string, std::string>::first);
+  if (reason.text.empty() || device == report.rows.end()) return;
+  report.json["device_reason"] = reason.text;
+  report.json["device_estimate"] = estimateJson(reason);
+  if (reason.text != kAskedFor) report.rows.emplace(device + 1, "Why there", reason.text);
+}
+
 void Report::warn(const std::vector<std::string>& more) {
   warnings.insert(warnings.end(), more.begin(), more.end());
 }
@@ -92,6 +103,7 @@ void Report::warn(const std::vector<std::string>& more) {
 void Report::describe(const Item& item) {
   json["kind"] = kindOf(item);
   (item.dataFacts() != nullptr ? describeData : describeModel)(*this, item);
+  if (item.profile) describeReason(*this, item.profile->deviceReason);
   if (item.cluster) describeCluster(*this, *item.cluster);
   warn(item.warnings);
 }

@@ -26,6 +26,8 @@ struct Report {
 
 /// The parts of `describe`.
 void describeModes(Report& report, const Modes& modes);
+/// Follows the row of the device, if there is one.
+void describeReason(Report& report, const DeviceReason& reason);
 void describeModel(Report& report, const Item& item);
 
 }  // namespace fibra::cli

@@ -9,18 +9,25 @@
 namespace fibra {
 namespace {
 
-/// Beside this program. One with the emulator as its GPU has a twin with the emulator.
+/// A program with the emulator as its GPU has its own twin of fibra-mpi, and its own records.
+std::string suffix() {
+  return programPath().filename().string().ends_with("-emulated") ? "-emulated" : "";
+}
+
 std::string mpiProgram() {
-  const std::filesystem::path own = programPath();
-  const bool emulated = own.filename().string().ends_with("-emulated");
-  return (own.parent_path() / (emulated ? "fibra-mpi-emulated" : "fibra-mpi")).string();
+  return (programPath().parent_path() / ("fibra-mpi" + suffix())).string();
+}
+
+std::filesystem::path cardFile() {
+  const std::filesystem::path cache = cacheFolder();
+  return cache.empty() ? cache : cache / "fibra" / ("cards" + suffix() + ".json");
 }
 
 }  // namespace
 
 std::shared_ptr<const Devices> programDevices() {
   return std::make_shared<const Devices>(
-      makeCpuBackend(), [] { return openGpuBackend(); }, mpiProgram());
+      makeCpuBackend(), [] { return openGpuBackend(); }, mpiProgram(), cardFile());
 }
 
 }  // namespace fibra

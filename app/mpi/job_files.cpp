@@ -86,11 +86,12 @@ distributed::Sink ResultFile::sinkFor(const Modes& modes, bool dense, bool keeps
   return {begin, append};
 }
 
-void ResultFile::finish(Item item, const distributed::Record& record) {
+void ResultFile::finish(Item item, const distributed::Record& record, const DeviceReason& reason) {
   item.id = kResultId;
   item.name = "Result";
   item.cluster = std::make_shared<const ClusterRun>(record.run);
   Profile profile;
+  profile.deviceReason = reason;
   for (const Lane& lane : record.timeline->lanes) {
     for (const Span& span : lane.spans)
       profile.seconds = std::max(profile.seconds, span.start + span.seconds);

@@ -20,7 +20,7 @@ class ResultFile {
   /// Of what the sink has taken.
   const Statistics& statistics() const { return statistics_; }
   /// An item without content is the product.
-  void finish(Item item, const distributed::Record& record);
+  void finish(Item item, const distributed::Record& record, const DeviceReason& reason);
 
  private:
   io::Hdf5File file_;

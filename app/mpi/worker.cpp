@@ -10,6 +10,7 @@
 #include "fibra/distributed/product.hpp"
 #include "fibra/mpi/job_files.hpp"
 #include "fibra/mpi/local_gpu.hpp"
+#include "fibra/multiply/outline.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/fitting.hpp"
 
@@ -36,6 +37,35 @@ distributed::ProductOptions productOptionsOf(const Arguments& arguments) {
       .setup = {precisionOf(arguments), argument<std::int64_t>(arguments, "memory-limit")}};
   if (const int rows = gridRowsOf(arguments)) options.gridRows = rows;
   return options;
+}
+
+CpOptions cpOptionsOf(const ClusterJob& description) {
+  CpOptions options;
+  setFitOptions(options, description.arguments);
+  options.rank = argument<std::int64_t>(description.arguments, "rank").value();
+  options.initial = description.start;
+  return options;
+}
+
+/// Of one process, from the sizes alone, as if the entries were spread evenly.
+Work shareOfWork(const ClusterJob& description, std::size_t processes) {
+  const JobOperand& a = description.operands.at(0);
+  if (description.operation == "cp") {
+    const CpOptions options = cpOptionsOf(description);
+    return cpWork(a.shape, a.entries / processes, options, options.rank);
+  }
+  const JobOperand& b = description.operands.at(1);
+  const Arguments& arguments = description.arguments;
+  ProductSizes sizes = outlineMultiply({a.shape, a.entries}, {b.shape, b.entries},
+                                       {argument<bool>(arguments, "transpose-a").value(),
+                                        argument<bool>(arguments, "transpose-b").value()})
+                           .sizes;
+  sizes.rows /= processes;
+  sizes.leftEntries /= processes;
+  const double terms = static_cast<double>(sizes.leftEntries) *
+                       static_cast<double>(sizes.rightEntries) /
+                       std::max(1.0, static_cast<double>(sizes.inner));
+  return productWork(sizes, SpgemmCounts::ofTerms(terms, sizes), precisionOf(arguments));
 }
 
 class Worker {
@@ -80,15 +110,12 @@ class Worker {
         done.record.prepareSeconds,
         done.record.computeSeconds};
     item.warnings = placement_.warnings;
-    file_->finish(std::move(item), done.record);
+    file_->finish(std::move(item), done.record, placement_.reason);
   }
 
   void fit(const FitObserver& onIteration) {
     const JobOperand& data = description_.operands.at(0);
-    CpOptions options;
-    setFitOptions(options, description_.arguments);
-    options.rank = argument<std::int64_t>(description_.arguments, "rank").value();
-    options.initial = description_.start;
+    CpOptions options = cpOptionsOf(description_);
     options.onIteration = onIteration;
     auto [record, result] = distributed::fitCp(team_, *placement_.backend, sourceOf(data),
                                                file_ ? modesOf(data) : Modes(), options, job_);
@@ -99,7 +126,7 @@ class Worker {
                               std::move(result.run));
     item.warnings = placement_.warnings;
     item.warnings.insert(item.warnings.end(), result.warnings.begin(), result.warnings.end());
-    file_->finish(std::move(item), record);
+    file_->finish(std::move(item), record, placement_.reason);
   }
 
  private:
@@ -129,8 +156,9 @@ void runJob(const Team& team, const std::filesystem::path& folder, const Devices
   const int given = threadsOf(description.arguments);
   const std::size_t threads = given > 0 ? given : std::thread::hardware_concurrency();
   withThreads(static_cast<int>(std::max<std::size_t>(threads / team.sizeOnHost(), 1)), [&] {
-    const Placement placement =
-        place(description.arguments, devices, [](const Backend&) { return MemoryPlan(); });
+    const Placement placement = place(
+        description.arguments, devices, [](const Backend&) { return MemoryPlan(); },
+        [&] { return shareOfWork(description, team.size()); });
     shareGpuMemory(team, *placement.backend, description.arguments);
     Worker worker(team, folder, description, placement, job);
     description.operation == "cp" ? worker.fit(onIteration) : worker.multiply();

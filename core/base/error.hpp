@@ -16,6 +16,18 @@ class DoesNotFit : public Error {
   using Error::Error;
 };
 
+/// A device reported an error. The same work may yet succeed on another.
+class DeviceFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The computer has no GPU that Fibra can use, as against one that is full or fails.
+class NoGpu : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The user stopped a job before it had anything to return. Stopped is not failed.
 class Stopped : public std::exception {
  public:

@@ -31,4 +31,17 @@ std::optional<std::string> failureOf(const Step& step) {
   }
 }
 
+/// The same for the failures that another device might not have. Any other is thrown.
+template <class Step>
+std::optional<std::string> deviceFailureOf(const Step& step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const DoesNotFit& error) {
+    return error.what();
+  } catch (const DeviceFailure& error) {
+    return error.what();
+  }
+}
+
 }  // namespace fibra

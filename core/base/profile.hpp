@@ -34,6 +34,14 @@ struct Ceilings {
   double linkBytesPerSecond = 0;  ///< Between a GPU and the host, one way. 0 for a CPU.
 };
 
+/// Why a job ran where it did.
+struct DeviceReason {
+  std::string text;  ///< A phrase: "too small to gain from a GPU". Empty if it is not known.
+  /// What the cost model expected, where it was asked.
+  std::optional<double> cpuSeconds{};
+  std::optional<double> gpuSeconds{};
+};
+
 /// A job's totals. They are small, and always at hand.
 struct Profile {
   std::string device;  ///< The description of the back end that computed, if one did.
@@ -42,6 +50,7 @@ struct Profile {
   std::vector<KernelTotal> kernels;  ///< Longest first.
   std::optional<Ceilings> cpu;       ///< Absent where they were not measured.
   std::optional<Ceilings> gpu;
+  DeviceReason deviceReason{};
 };
 
 /// A kernel's place under the roofs of its device. What cannot be known is absent.

@@ -8,21 +8,21 @@ namespace fibra {
 /// can be computed without those before it.
 class Random {
  public:
-  explicit Random(std::uint64_t seed, std::uint64_t stream = 0)
+  constexpr explicit Random(std::uint64_t seed, std::uint64_t stream = 0)
       : origin_(mix(mix(seed) + stream)) {}
 
-  std::uint64_t bitsAt(std::uint64_t position) const {
+  constexpr std::uint64_t bitsAt(std::uint64_t position) const {
     return mix(origin_ + position * 0x9e3779b97f4a7c15ULL);
   }
   /// Uniform in [0, 1).
-  double uniformAt(std::uint64_t position) const {
+  constexpr double uniformAt(std::uint64_t position) const {
     return static_cast<double>(bitsAt(position) >> 11) * 0x1p-53;
   }
   std::uint64_t bits() { return bitsAt(position_++); }
   double uniform() { return uniformAt(position_++); }
 
  private:
-  static std::uint64_t mix(std::uint64_t z) {
+  static constexpr std::uint64_t mix(std::uint64_t z) {
     z += 0x9e3779b97f4a7c15ULL;
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ULL;
     z = (z ^ (z >> 27)) * 0x94d049bb133111ebULL;

@@ -13,6 +13,9 @@ std::string version();
 /// This program's own file, with links followed.
 std::filesystem::path programPath();
 
+/// Where programs keep this user's files that can be made again. Empty if the system names none.
+std::filesystem::path cacheFolder();
+
 /// Bytes of main memory that can be taken without swapping or passing a limit on the process: that
 /// of a cgroup v2 on Linux, and on Windows what can still be committed.
 std::uint64_t availableMemory();

@@ -45,9 +45,11 @@ struct NonNegativeStep {
   std::size_t sweeps = 1;
 };
 
+class DeviceFactors;
+
 /// A tensor and one factor for each mode, held in a device's memory and in the setup's precision.
-/// Set every factor before computing. Sums over rows (Grams, inner products) are kept in FP64.
-/// One thread at a time may use a workspace.
+/// Set every factor before computing. Sums over rows (Grams, inner products) lose no more to
+/// rounding than the factors have. One thread at a time may use a workspace.
 class CpWorkspace {
  public:
   virtual ~CpWorkspace() = default;
@@ -63,6 +65,8 @@ class CpWorkspace {
 
   /// M(i, r) = Σ over the entries with index i in `mode` of value · Π_{n ≠ mode} U_n(i_n, r).
   virtual Matrix mttkrp(std::size_t mode) = 0;
+  /// Says that the next call updates this mode, so that a device may work on its MTTKRP meanwhile.
+  virtual void beginMttkrp(std::size_t /*mode*/) {}
   /// The step of ALS, fused: replaces the mode's factor by mttkrp(mode) · `transform`, a
   /// rank × rank matrix that need not be symmetric.
   virtual FactorUpdate updateFactor(std::size_t mode, const Matrix& transform) = 0;
@@ -76,6 +80,9 @@ class CpWorkspace {
   /// held twice. A factor that was taken must be set again.
   virtual void giveFactor(std::size_t mode, Matrix&& factor) { setFactor(mode, factor); }
   virtual Matrix takeFactor(std::size_t mode) { return factor(mode); }
+
+  /// Null where the factors are in main memory.
+  virtual DeviceFactors* deviceFactors() { return nullptr; }
 
   /// Once `stop` is requested, an update may throw `Stopped`, and leave the factor as it was.
   virtual void heed(const std::stop_token& /*stop*/) {}
@@ -105,6 +112,12 @@ class Backend {
   virtual DeviceKind kind() const = 0;
   /// "CPU, 8 threads, AVX2", "NVIDIA H100, 79.2 GiB"
   virtual std::string description() const = 0;
+
+  /// Tells the device and its driver from any other, so that what is found out about it can be
+  /// kept.
+  virtual std::string identity() const { return description(); }
+  /// Of a device with memory of its own.
+  virtual std::uint64_t memoryBytes() const { return UINT64_MAX; }
 
   /// Estimates at once, from the sizes alone, what `prepareCp` would take. Throws `DoesNotFit`.
   virtual MemoryPlan planCp(const Shape& shape, std::uint64_t entries,

@@ -41,7 +41,7 @@ struct PoissonUpdate {
 
 /// For each row u of a factor, G = Σ π_e π_eᵀ + ρ I and b = Σ x_e π_e over the row's entries, where
 /// ρ = `ridge` + `jitter` · trace(Σ π_e π_eᵀ). A row whose Σ π_e π_eᵀ is zero becomes zero.
-/// Precision is that of the stored factors; G, b and the solution are kept in FP64.
+/// The solution is as exact as the stored factors can hold it, even if G is nearly singular.
 struct RowSolve {
   double ridge = 0;
   double jitter = 1e-13;  ///< Keeps a row with too few entries near its solution of least norm.
@@ -63,6 +63,7 @@ class EntryWorkspace {
   virtual Matrix factor(std::size_t mode) = 0;
   virtual Matrix gram(std::size_t mode) = 0;
   virtual void scaleColumns(std::size_t mode, std::span<const double> scales) = 0;
+  virtual DeviceFactors* deviceFactors() { return nullptr; }
 
   /// Of the model that the factors and these weights make.
   virtual EntrySums entrySums(std::span<const double> weights, double floor) = 0;

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "fibra/compute/kept_arrays.hpp"
+
 namespace fibra {
 
 std::string_view nameOf(Kernel kernel) {
@@ -31,6 +33,11 @@ MemoryPlan Multiplier::multiplyMasked(const SparseView& /*mask*/, const SparseVi
                                       const SparseView& /*y*/, std::span<double> /*out*/,
                                       const ProductSetup& setup, const Job& /*job*/) const {
   return Multiplier::planMasked({}, 0, setup);
+}
+
+std::unique_ptr<KeptArrays> Multiplier::keptArrays(const ProductSetup& /*setup*/,
+                                                   Trace* /*trace*/) const {
+  return nullptr;
 }
 
 }  // namespace fibra

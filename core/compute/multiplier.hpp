@@ -52,11 +52,15 @@ struct ProductSizes {
 ProductSizes denseSizes(std::uint64_t aRows, std::uint64_t aColumns, bool transposeA,
                         std::uint64_t bColumns);
 
+class KeptArrays;
+
 struct ProductSetup {
   Precision precision = Precision::Float64;
   /// A cap on what the product takes of the device's memory. What is free caps it too. A GPU takes
   /// larger operands in panels. The CPU reads them where they are, and counts the result.
   std::optional<std::uint64_t> memoryLimit{};
+  /// Made by the same multiplier, for this precision and limit.
+  KeptArrays* kept = nullptr;
 };
 
 /// A sparse matrix A with its plan, made once for many products of one kernel and width.
@@ -114,6 +118,10 @@ class Multiplier {
   virtual MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x,
                                     const SparseView& y, std::span<double> out,
                                     const ProductSetup& setup, const Job& job) const;
+
+  /// For a run of products that share operands. Null if the device reads them where they are, or
+  /// has no memory to spare.
+  virtual std::unique_ptr<KeptArrays> keptArrays(const ProductSetup& setup, Trace* trace) const;
 };
 
 }  // namespace fibra

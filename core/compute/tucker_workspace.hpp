@@ -31,6 +31,7 @@ class TuckerWorkspace {
   virtual MemoryPlan plan() const = 0;
   virtual void setFactor(std::size_t mode, const Matrix& factor) = 0;
   virtual Matrix factor(std::size_t mode) = 0;
+  virtual DeviceFactors* deviceFactors() { return nullptr; }
 
   /// A step of subspace iteration, fused: replaces the mode's factor by U = Y · `directions`, which
   /// has a column for each of the mode's. Y need never be whole in memory. HOOI calls this several

@@ -5,7 +5,6 @@
 
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/random.hpp"
-#include "fibra/tensor/statistics.hpp"
 
 namespace fibra {
 namespace {
@@ -73,27 +72,9 @@ Matrix cosinesOf(const Matrix& gram, double deadNorm) {
 }
 
 std::vector<double> normalizeColumns(Matrix& matrix, ColumnSize size) {
-  // Each column is first brought near 1, so that its squares stay in range.
-  std::vector<double> scales(matrix.columns());
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t r = 0; r < scales.size(); ++r)
-      scales[r] = std::max(scales[r], std::abs(matrix(i, r)));
-  }
-  std::ranges::transform(scales, scales.begin(), unitScale);
-  std::vector<double> sizes(scales.size());
-  for (std::size_t i = 0; i < matrix.rows(); ++i) {
-    for (std::size_t r = 0; r < scales.size(); ++r) {
-      const double value = matrix(i, r) * scales[r];
-      sizes[r] += size == ColumnSize::Norm ? value * value : value;
-    }
-  }
-  for (std::size_t r = 0; r < scales.size(); ++r) {
-    const double scaled = size == ColumnSize::Norm ? std::sqrt(sizes[r]) : sizes[r];
-    sizes[r] = scaled / scales[r];
-    scales[r] = quotientOrZero(scales[r], scaled);
-  }
-  scaleColumns(matrix, scales);
-  return sizes;
+  const UnitColumns unit(measureColumns(matrix), size);
+  scaleColumns(matrix, unit.multipliers);
+  return unit.sizes;
 }
 
 void scaleColumns(Matrix& matrix, std::span<const double> scales) {
@@ -108,24 +89,25 @@ void randomizeColumn(Matrix& matrix, std::size_t column, std::uint64_t seed, dou
     matrix(i, column) = low + (1 - low) * random.uniformAt(i);
 }
 
-Matrix orthonormalized(Matrix matrix) {
-  // The steps are found on the Gram matrix, and a second round mends what that squares.
-  const std::size_t size = matrix.columns();
-  for (int round = 0; round < 2; ++round) {
-    Matrix gram = crossProduct(matrix, matrix);
-    Matrix steps(size, size);
-    for (std::size_t k = 0; k < size; ++k) steps(k, k) = 1;
-    for (std::size_t k = 0; k < size; ++k) {
-      const double inverse = quotientOrZero(1, gram(k, k));
-      for (std::size_t r = k + 1; r < size; ++r) {
-        const double multiple = gram(k, r) * inverse;
-        addMultiple(gram.row(r), -multiple, gram.row(k));
-        for (std::size_t i = 0; i <= k; ++i) steps(i, r) -= multiple * steps(i, k);
-      }
-      for (std::size_t i = 0; i <= k; ++i) steps(i, k) *= std::sqrt(inverse);
+Matrix orthonormalizer(Matrix gram) {
+  const std::size_t size = gram.rows();
+  Matrix steps(size, size);
+  for (std::size_t k = 0; k < size; ++k) steps(k, k) = 1;
+  for (std::size_t k = 0; k < size; ++k) {
+    const double inverse = quotientOrZero(1, gram(k, k));
+    for (std::size_t r = k + 1; r < size; ++r) {
+      const double multiple = gram(k, r) * inverse;
+      addMultiple(gram.row(r), -multiple, gram.row(k));
+      for (std::size_t i = 0; i <= k; ++i) steps(i, r) -= multiple * steps(i, k);
     }
-    matrix = product(matrix, steps);
+    for (std::size_t i = 0; i <= k; ++i) steps(i, k) *= std::sqrt(inverse);
   }
+  return steps;
+}
+
+Matrix orthonormalized(Matrix matrix) {
+  for (int round = 0; round < 2; ++round)
+    matrix = product(matrix, orthonormalizer(crossProduct(matrix, matrix)));
   return matrix;
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "fibra/tensor/matrix.hpp"
+#include "fibra/tensor/columns.hpp"
 #include "fibra/tensor/mode.hpp"
 
 /// Dense algebra on the host, for factors and small cores. The bits do not depend on the threads.
@@ -21,8 +21,6 @@ inline double quotientOrZero(double numerator, double denominator) {
   return denominator > 0 ? numerator / denominator : 0;
 }
 
-enum class ColumnSize { Norm, Sum };
-
 /// Divides each column by its size, and returns the sizes. A column of zeros stays.
 std::vector<double> normalizeColumns(Matrix& matrix, ColumnSize size);
 void scaleColumns(Matrix& matrix, std::span<const double> scales);
@@ -31,6 +29,8 @@ void randomizeColumn(Matrix& matrix, std::size_t column, std::uint64_t seed, dou
 
 /// Gram-Schmidt, for columns that are far from dependent.
 Matrix orthonormalized(Matrix matrix);
+/// One round of it: the T for which U T is orthonormal, from UᵀU. A second mends what that squares.
+Matrix orthonormalizer(Matrix gram);
 
 /// A dense array whose last mode varies fastest, with a column for each index of `mode`.
 Matrix unfolded(std::span<const double> array, const Shape& shape, std::size_t mode);

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "fibra/base/trace.hpp"
+#include "fibra/compute/factor_set.hpp"
 #include "fibra/decompose/algebra.hpp"
-#include "fibra/decompose/cp_start.hpp"
 #include "fibra/decompose/iteration.hpp"
 #include "fibra/decompose/pseudo_inverse.hpp"
 #include "fibra/tensor/statistics.hpp"
@@ -93,6 +93,7 @@ void AlsState::keepNormsNearOne(std::size_t mode) {
 }
 
 bool AlsState::update(std::size_t mode) {
+  workspace_.beginMttkrp(mode);
   const std::size_t rank = weights_.size();
   // With H the cosine product and P the others' norms, the solution is MTTKRP · P⁻¹ · H⁺.
   const Matrix others = cosineProduct(mode);
@@ -152,13 +153,19 @@ void AlsState::updateNonNegative(std::size_t mode, std::size_t sweeps) {
 void AlsState::reviveColumns(std::size_t mode) {
   const std::vector<double>& norms = factors_[mode].norms;
   if (std::ranges::count(norms, 0.0) == 0) return;
-  Matrix factor = workspace_.factor(mode);
-  for (std::size_t r = 0; r < norms.size(); ++r) {
-    if (norms[r] > 0) continue;
-    randomizeColumn(factor, r, ++revivals_, 0);
+  if (DeviceFactors* device = workspace_.deviceFactors()) {
+    for (std::size_t r = 0; r < norms.size(); ++r) {
+      if (norms[r] == 0) device->draw(mode, {Random(++revivals_, r), r, 1});
+    }
+    workspace_.scaleColumns(mode, UnitColumns(device->measure(mode), ColumnSize::Norm).multipliers);
+  } else {
+    Matrix factor = workspace_.factor(mode);
+    for (std::size_t r = 0; r < norms.size(); ++r) {
+      if (norms[r] == 0) randomizeColumn(factor, r, ++revivals_, 0);
+    }
+    normalizeColumns(factor, ColumnSize::Norm);
+    workspace_.setFactor(mode, factor);
   }
-  normalizeColumns(factor, ColumnSize::Norm);
-  workspace_.setFactor(mode, factor);
   factors_[mode] = describe(workspace_.gram(mode));
 }
 
@@ -185,20 +192,10 @@ void AlsState::accept(std::size_t mode, const FactorUpdate& updated,
   keepNormsNearOne(mode);
 }
 
-double AlsState::lowestCongruence() const {
-  return std::ranges::min(cosineProduct(factors_.size()).values());
-}
-
 std::vector<double> AlsState::storedWeights() const {
   std::vector<double> weights = normProduct(factors_.size());
   std::ranges::transform(weights_, weights, weights.begin(), quotientOrZero);
   return weights;
-}
-
-CpModel AlsState::model(const Modes& modes, double valueScale) const {
-  CpModel model{.modes = modes, .weights = storedWeights(), .factors = {}};
-  for (std::size_t n = 0; n < factors_.size(); ++n) model.factors.push_back(workspace_.factor(n));
-  return finishedModel(std::move(model), {}, valueScale);
 }
 
 }  // namespace fibra

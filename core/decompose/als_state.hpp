@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "fibra/compute/backend.hpp"
-#include "fibra/tensor/cp_model.hpp"
 
 namespace fibra {
 
@@ -31,10 +30,6 @@ class AlsState {
   /// The weights of the stored factors.
   std::vector<double> storedWeights() const;
   double fit() const { return fit_; }
-  /// The lowest product over the modes of the cosines between two components; 1 at rank 1.
-  double lowestCongruence() const;
-  /// Copies the model from the device, normalised and with `valueScale` undone.
-  CpModel model(const Modes& modes, double valueScale) const;
 
  private:
   struct Factor {

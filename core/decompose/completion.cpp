@@ -28,10 +28,8 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
     std::vector<double> weights =
         fromModel ? startingWeights(options()) : std::vector(rank, randomWeight);
     for (std::size_t n = 0; n < order(); ++n) {
-      Matrix factor = startOf(start, n);
-      const std::vector<double> norms = normalizeColumns(factor, ColumnSize::Norm);
+      const std::vector<double> norms = setStart(start, n, ColumnSize::Norm);
       for (std::size_t r = 0; fromModel && r < rank; ++r) weights[r] *= norms[r];
-      workspace_->setFactor(n, factor);
     }
     for (double& weight : weights)
       weight = std::pow(std::abs(weight) * (fromModel ? valueScale_ : 1), 1.0 / order());
@@ -58,7 +56,7 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
 
   Standing standing() override {
     balance();
-    const EntrySums sums = workspace_->entrySums(std::vector(options().rank, 1.0), 0);
+    const EntrySums sums = workspace_->entrySums(storedWeights(), 0);
     if (!std::isfinite(sums.squaredResidual))
       throw Error("The factors grew past the range of the numbers. Try a ridge, or a lower rank.");
     const bool ramping = iteration_++ < rampIterations_;
@@ -66,9 +64,8 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
             .settled = ramping ? std::optional(false) : std::nullopt};
   }
 
-  CpModel model() override { return finished(std::vector(options().rank, 1.0)); }
-
  private:
+  std::vector<double> storedWeights() const override { return std::vector(options().rank, 1.0); }
   double entries() const { return static_cast<double>(problem_.statistics.entries); }
 
   /// Gives a component's free columns one norm, which keeps the model and lowers the ridge's term.

@@ -58,7 +58,7 @@ TensorPtr halfOf(const SparseTensor& tensor, std::size_t mode, Index parity) {
 }
 
 void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_t mode,
-                  CpOptions options, std::vector<CpResult>& results, Stages& stages,
+                  CpOptions options, std::vector<CpResult>& results, Stages stages,
                   const Job& job) {
   options.initial = nullptr;
   options.holdout = 0;
@@ -80,11 +80,27 @@ void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_
   }
 }
 
+void addSplitHalfOrStandby(const Backend& backend, const SparseTensor& tensor, std::size_t mode,
+                           const CpOptions& options, std::vector<CpResult>& results,
+                           const Stages& stages, const Job& job) {
+  const auto addOn = [&](const Backend& device) {
+    addSplitHalf(device, tensor, mode, options, results, stages, job);
+  };
+  if (!options.standby) return addOn(backend);
+  const auto failure = deviceFailureOf([&] { addOn(backend); });
+  if (!failure) return;
+  addOn(*options.standby);
+  for (CpResult& result : results)
+    result.warnings.push_back("Split-half ran on the CPU, as the GPU could not. " + *failure);
+}
+
 /// Outside a sweep, core consistency is given only where it adds little to the time, and not for a
 /// Poisson model, which does not seek the least-squares core.
 double coreWorkFor(const CpResult& result, const SparseTensor& tensor) {
   if (result.run.logLikelihood) return 0;
-  return 3e8 + 0.1 * static_cast<double>(result.run.iterations() * result.run.startFits.size()) *
+  // The host works it out, however quick the device was.
+  const double share = result.run.onGpu ? 0.005 : 0.1;
+  return 3e8 + share * static_cast<double>(result.run.iterations() * result.run.startFits.size()) *
                    static_cast<double>(tensor.entryCount() * tensor.order() * result.model.rank());
 }
 
@@ -118,8 +134,8 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
       if (failure) kept.warnings.push_back("The core consistency is left out. " + *failure);
     }
     if (const auto mode = options.splitHalfMode) {
-      const auto failure =
-          failureOf([&] { addSplitHalf(backend, *tensor, *mode, options, results, stages, job); });
+      const auto failure = failureOf(
+          [&] { addSplitHalfOrStandby(backend, *tensor, *mode, options, results, stages, job); });
       if (failure) {
         for (CpResult& result : results)
           result.warnings.push_back("Split-half failed on one of the halves. " + *failure);

@@ -40,6 +40,9 @@ struct CpAlsOptions {
   /// scaled to a root mean square of 1.
   double ridge = 0;
   double holdout = 0;  ///< With unknown cells: the share of the entries that is kept out.
+
+  /// Fits the halves of split-half if the back end fails on them, when the whole is already fitted.
+  BackendPtr standby{};
 };
 
 struct CpAlsResult {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fibra/decompose/algebra.hpp"
 #include "fibra/decompose/cp_start.hpp"
 #include "fibra/decompose/iteration.hpp"
 
@@ -11,10 +12,9 @@ class CpFitting : public Fitting {
   /// Takes the rank of the options, which has changed.
   virtual void rankChanged() = 0;
   virtual Matrix gram(std::size_t mode) = 0;
-  /// With the tensor's modes and scale, as `finishedModel` leaves it.
-  virtual CpModel model() = 0;
-  /// The same, which may use up the factors. Only `begin` or `rankChanged` may follow.
-  virtual CpModel takeModel() { return model(); }
+  /// Ends a start: only `begin` or `rankChanged` may follow. Unless it is `lasting`, those spoil
+  /// it.
+  virtual StoredModel setAside(bool lasting) = 0;
   /// Whether the last iteration met singular normal equations, if the method would know.
   virtual std::optional<bool> singular() const { return std::nullopt; }
 };
@@ -46,19 +46,42 @@ class CpFittingOn : public CpFitting {
   void rankChanged() override { workspace_->setRank(problem_.options.rank); }
   Matrix gram(std::size_t mode) override { return workspace_->gram(mode); }
 
+  StoredModel setAside(bool lasting) override {
+    return {storedWeights(),
+            fibra::setAside(workspace_->deviceFactors(), lasting, order(),
+                            [&](std::size_t mode) { return takeFactor(mode); }),
+            valueScale_};
+  }
+
  protected:
   explicit CpFittingOn(const CpProblem& problem) : problem_(problem) {}
 
   const CpOptions& options() const { return problem_.options; }
   std::size_t order() const { return problem_.tensor->order(); }
-  Matrix startOf(std::size_t start, std::size_t mode) const {
-    return startingFactor(problem_.tensor->modes(), options(), start, mode);
+  virtual std::vector<double> storedWeights() const = 0;
+  virtual void giveFactor(std::size_t mode, Matrix&& factor) {
+    workspace_->setFactor(mode, factor);
   }
-  /// Of the stored factors with these weights.
-  CpModel finished(std::vector<double> weights) {
-    CpModel model{problem_.tensor->modes(), std::move(weights), {}};
-    for (std::size_t n = 0; n < order(); ++n) model.factors.push_back(workspace_->factor(n));
-    return finishedModel(std::move(model), options(), valueScale_);
+  virtual Matrix takeFactor(std::size_t mode) { return workspace_->factor(mode); }
+
+  /// Sets the start's factor, a random one where the workspace holds it. With `size`, its columns
+  /// are brought to a size of 1, and the sizes that they had are returned.
+  std::vector<double> setStart(std::size_t start, std::size_t mode,
+                               std::optional<ColumnSize> size) {
+    const Modes& modes = problem_.tensor->modes();
+    DeviceFactors* const device = workspace_->deviceFactors();
+    const auto seed = seedOfFactor(modes, options(), start, mode);
+    if (device == nullptr || !seed) {
+      Matrix factor = startingFactor(modes, options(), start, mode);
+      std::vector<double> sizes = size ? normalizeColumns(factor, *size) : std::vector<double>();
+      giveFactor(mode, std::move(factor));
+      return sizes;
+    }
+    device->draw(mode, {Random(*seed), 0, options().rank});
+    if (!size) return {};
+    const UnitColumns unit(device->measure(mode), *size);
+    workspace_->scaleColumns(mode, unit.multipliers);
+    return unit.sizes;
   }
 
   CpProblem problem_;

@@ -18,22 +18,15 @@ namespace fibra {
 namespace {
 
 constexpr std::size_t kComparedStarts = 20;
-constexpr Index kSketchRows = 4096;
 
-/// The rows of a long mode are added up in a few buckets, with random signs (a CountSketch). That
-/// keeps cosines to about 0.02, and far better near 1, so the starts' models need not be kept.
-CpModel sketchOf(const CpModel& model) {
+/// It stands for a start in comparisons, so that the starts' models need not be kept.
+CpModel sketchOf(const StoredModel& model, std::size_t order) {
   CpModel sketch{{}, model.weights, {}};
-  for (const Matrix& factor : model.factors) {
-    sketch.modes.push_back({static_cast<Index>(std::min<std::size_t>(factor.rows(), kSketchRows))});
-    Matrix& buckets = sketch.factors.emplace_back(sketch.modes.back().length, model.rank());
-    const Random random(0);
-    for (std::size_t i = 0; i < factor.rows(); ++i) {
-      const std::uint64_t bits = factor.rows() > kSketchRows ? random.bitsAt(i) : 2 * i;
-      for (std::size_t r = 0; r < model.rank(); ++r)
-        buckets(bits / 2 % kSketchRows, r) += bits % 2 == 0 ? factor(i, r) : -factor(i, r);
-    }
+  for (std::size_t n = 0; n < order; ++n) {
+    const Matrix& factor = sketch.factors.emplace_back(model.factors->sketch(n));
+    sketch.modes.push_back({static_cast<Index>(factor.rows())});
   }
+  normalize(sketch);
   return sketch;
 }
 
@@ -44,12 +37,11 @@ struct OtherStart {
 
 /// Over the starts that fit about as well as the best, or else the runner-up. One that stalled far
 /// below says nothing of whether the best model's components are unique.
-double stabilityOf(const CpResult& best, std::span<const OtherStart> others) {
-  const double least = shortfallOf(best.run);
-  const double margin = best.run.logLikelihood ? 1e-3 * std::abs(least) + 1 : 0.01 * least + 1e-3;
+double stabilityOf(const CpRun& best, const CpModel& kept, std::span<const OtherStart> others) {
+  const double least = shortfallOf(best);
+  const double margin = best.logLikelihood ? 1e-3 * std::abs(least) + 1 : 0.01 * least + 1e-3;
   const double bound = std::max(
       least + margin, std::ranges::min_element(others, {}, &OtherStart::shortfall)->shortfall);
-  const CpModel kept = sketchOf(best.model);
   double sum = 0;
   double count = 0;
   for (const OtherStart& other : others) {
@@ -98,16 +90,21 @@ void CpSolver::holdOut() {
   tensor_ = keepEntries(*tensor_, std::not_fn(isHeld));
 }
 
-CpResult CpSolver::takeResult(const CpRun& run) {
+CpSolver::Leader CpSolver::takeLeader(const CpRun& run, bool lasting) {
+  Leader leader{run, {}, fitting_->singular(), {}};
+  for (std::size_t n = 0; n < tensor_->order(); ++n)
+    leader.cosines.push_back(cosinesOf(fitting_->gram(n)));
+  leader.model = fitting_->setAside(lasting);
+  return leader;
+}
+
+CpResult CpSolver::resultOf(const Leader& leader) const {
   const std::size_t order = tensor_->order();
-  std::vector<Matrix> cosines(order);
-  for (std::size_t n = 0; n < order; ++n) cosines[n] = cosinesOf(fitting_->gram(n));
-  const std::optional<bool> singular = fitting_->singular();
-  CpResult result{fitting_->takeModel(), run, {}};
+  CpResult result{finishedModel(leader.model, tensor_->modes(), options_), leader.run, {}};
   const auto productWithout = [&](std::size_t skipped) {
     Matrix product(options_.rank, options_.rank, 1);
     for (std::size_t n = 0; n < order; ++n) {
-      if (n != skipped) multiplyElements(product, cosines[n]);
+      if (n != skipped) multiplyElements(product, leader.cosines[n]);
     }
     return product;
   };
@@ -119,7 +116,8 @@ CpResult CpSolver::takeResult(const CpRun& run) {
     return found;
   };
   result.run.congruence = std::ranges::min(productWithout(order).values());
-  result.warnings = modelWarnings(result.run, singular ? *singular : dependent(), options_);
+  result.warnings =
+      modelWarnings(result.run, leader.singular ? *leader.singular : dependent(), options_);
   return result;
 }
 
@@ -131,27 +129,33 @@ CpResult CpSolver::fit(std::size_t rank, const Job& job) {
     if (!isFixed(options_, n)) schedule.modes.push_back(n);
   }
 
-  CpResult best;
+  const std::size_t order = tensor_->order();
+  Leader leader;
   std::vector<OtherStart> others;
+  std::size_t starts = 0;
   CpRun run = runStarts(*fitting_, schedule, job, [&](const CpRun& ended, bool better) {
     const bool compared = others.size() + 1 < kComparedStarts;
+    const bool isLast = ++starts == options_.starts;
     if (!better) {
       if (compared && ended.stop != StopReason::StoppedByUser)
-        others.push_back({shortfallOf(ended), sketchOf(fitting_->takeModel())});
+        others.push_back({shortfallOf(ended), sketchOf(fitting_->setAside(false), order)});
       return;
     }
-    if (compared && best.model.rank() > 0)
-      others.push_back({shortfallOf(best.run), sketchOf(best.model)});
-    best.model = {};  // Two models of a long tensor may not fit side by side.
-    best = takeResult(ended);
+    if (compared && leader.model.factors)
+      others.push_back({shortfallOf(leader.run), sketchOf(leader.model, order)});
+    leader = {};  // Two models of a long tensor may not fit side by side.
+    leader = takeLeader(ended, !isLast);
   });
 
+  const Stopwatch watch;
+  if (!others.empty()) run.stability = stabilityOf(run, sketchOf(leader.model, order), others);
+  CpResult best = resultOf(leader);
+  run.computeSeconds += watch.seconds();
   run.congruence = best.run.congruence;
   run.method = options_.method;
   run.absentUnknown = options_.absentUnknown;
   run.prepareSeconds = prepareSeconds_;
   recordDevice(run, backend_, fitting_->plan(), job);
-  if (!others.empty()) run.stability = stabilityOf(best, others);
   warnOfData(*tensor_, statistics_, options_, best.warnings);
   if (heldOut_) {
     const HeldOut held =

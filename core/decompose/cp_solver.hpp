@@ -15,9 +15,19 @@ class CpSolver {
   CpResult fit(std::size_t rank, const Job& job);
 
  private:
+  /// The best start so far. Its factors stay on the device for as long as there is room.
+  struct Leader {
+    CpRun run;
+    std::vector<Matrix> cosines;  ///< Between the columns of each mode.
+    std::optional<bool> singular;
+    StoredModel model;
+  };
+
   void holdOut();
-  /// The model that the fitting holds, with its congruence and its warnings.
-  CpResult takeResult(const CpRun& run);
+  /// Of the start that has just ended.
+  Leader takeLeader(const CpRun& run, bool lasting);
+  /// With its congruence and its warnings.
+  CpResult resultOf(const Leader& leader) const;
 
   const Backend& backend_;
   TensorPtr tensor_;

@@ -45,19 +45,27 @@ ModelPtr withRows(const CpModel& model, std::size_t mode, std::span<const Index>
   return std::make_shared<const CpModel>(std::move(result));
 }
 
-void sortByWeight(CpModel& model) {
-  std::vector<std::size_t> source(model.rank());
-  std::iota(source.begin(), source.end(), 0);
-  std::ranges::sort(source, {}, [&](std::size_t r) { return std::pair(-model.weights[r], r); });
-  std::vector<double> old;
-  const auto reorder = [&](std::span<double> row) {
-    old.assign(row.begin(), row.end());
-    for (std::size_t r = 0; r < row.size(); ++r) row[r] = old[source[r]];
-  };
-  reorder(model.weights);
-  for (Matrix& factor : model.factors) {
-    for (std::size_t i = 0; i < factor.rows(); ++i) reorder(factor.row(i));
+using Measures = std::vector<std::vector<ColumnMeasure>>;
+
+/// To columns of unit size, with no change of sign. Rewrites the weights.
+std::vector<ColumnMap> scalingMaps(std::vector<double>& weights, const Measures& measures,
+                                   const CpOptions& options) {
+  const ColumnSize size = options.method == CpMethod::Poisson ? ColumnSize::Sum : ColumnSize::Norm;
+  std::vector<std::size_t> asTheyAre(weights.size());
+  std::iota(asTheyAre.begin(), asTheyAre.end(), 0);
+  std::vector<ColumnMap> maps;
+  for (std::size_t n = 0; n < measures.size(); ++n) {
+    UnitColumns unit(measures[n], size);
+    // A fixed factor was stored as a positive multiple of the one given.
+    if (isFixed(options, n)) {
+      const UnitColumns given(measureColumns(options.initial->factors[n]), size);
+      std::ranges::transform(unit.sizes, given.sizes, unit.sizes.begin(), quotientOrZero);
+    }
+    std::ranges::transform(weights, unit.sizes, weights.begin(), std::multiplies());
+    maps.push_back({asTheyAre, std::move(unit.multipliers)});
   }
+  if (options.fixedModes.empty()) sortByWeight(weights, maps);
+  return maps;
 }
 
 }  // namespace
@@ -79,11 +87,16 @@ bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t s
   return true;
 }
 
+std::optional<std::uint64_t> seedOfFactor(const Modes& modes, const CpOptions& options,
+                                          std::size_t start, std::size_t mode) {
+  if (takesFromModel(modes, options, start, mode)) return std::nullopt;
+  return Random(options.seed + start).bitsAt(mode);
+}
+
 Matrix startingFactor(const Modes& modes, const CpOptions& options, std::size_t start,
                       std::size_t mode) {
-  if (!takesFromModel(modes, options, start, mode))
-    return randomMatrix(modes[mode].length, options.rank, Random(options.seed + start).bitsAt(mode),
-                        0);
+  if (const auto seed = seedOfFactor(modes, options, start, mode))
+    return randomMatrix(modes[mode].length, options.rank, *seed, 0);
   Matrix factor = options.initial->factors[mode];
   if (isNonNegative(options, mode) && !isFixed(options, mode)) {
     for (double& value : factor.values()) value = std::abs(value);
@@ -149,31 +162,20 @@ void cutToModes(CpModel& model, const Modes& modes) {
   model.modes = modes;
 }
 
-CpModel finishedModel(CpModel model, const CpOptions& options, double valueScale) {
-  if (options.method == CpMethod::LeastSquares && options.fixedModes.empty()) {
-    normalize(model);
-  } else {
-    // No sign may change. A fixed factor was stored as a positive multiple of the one given.
-    const ColumnSize size =
-        options.method == CpMethod::Poisson ? ColumnSize::Sum : ColumnSize::Norm;
-    for (std::size_t n = 0; n < model.order(); ++n) {
-      std::vector<double> sizes = normalizeColumns(model.factors[n], size);
-      if (isFixed(options, n)) {
-        model.factors[n] = options.initial->factors[n];
-        const std::vector<double> given = normalizeColumns(model.factors[n], size);
-        std::ranges::transform(sizes, given, sizes.begin(), quotientOrZero);
-        model.factors[n] = options.initial->factors[n];
-      }
-      for (std::size_t r = 0; r < model.rank(); ++r) {
-        model.weights[r] *= sizes[r];
-        // Any unit column serves a component of weight 0.
-        if (sizes[r] == 0 && !isFixed(options, n)) model.factors[n](0, r) = 1;
-      }
-    }
-    if (options.fixedModes.empty()) sortByWeight(model);
+CpModel finishedModel(const StoredModel& stored, const Modes& modes, const CpOptions& options) {
+  Measures measures(modes.size());
+  for (std::size_t n = 0; n < modes.size(); ++n) measures[n] = stored.factors->measure(n);
+  CpModel model{modes, stored.weights, {}};
+  const std::vector<ColumnMap> maps =
+      options.method == CpMethod::LeastSquares && options.fixedModes.empty()
+          ? normalizingMaps(model.weights, measures)
+          : scalingMaps(model.weights, measures, options);
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    model.factors.push_back(isFixed(options, n) ? options.initial->factors[n]
+                                                : stored.factors->take(n, &maps[n]));
   }
   for (double& weight : model.weights) {
-    weight /= valueScale;
+    weight /= stored.valueScale;
     if (std::isinf(weight))
       throw Error("The model's weights exceed the largest number, 1.8e308. Scale the data down.");
   }

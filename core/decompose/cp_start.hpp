@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fibra/compute/factor_set.hpp"
 #include "fibra/decompose/cp_als.hpp"
 
 /// Where a CP fit begins, and the form in which it ends.
@@ -10,7 +11,10 @@ bool isNonNegative(const CpOptions& options, std::size_t mode);
 /// Whether the start, counted from 0, takes all its factors from the starting model.
 bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t start);
 
-/// That of the starting model, for the first start or a fixed mode. Otherwise random, from [0, 1).
+/// The seed of a random factor, from [0, 1). The first start, and any start in a fixed mode, has
+/// the starting model's factor instead, if that suits.
+std::optional<std::uint64_t> seedOfFactor(const Modes& modes, const CpOptions& options,
+                                          std::size_t start, std::size_t mode);
 Matrix startingFactor(const Modes& modes, const CpOptions& options, std::size_t start,
                       std::size_t mode);
 
@@ -24,8 +28,16 @@ void alignFixedModes(TensorPtr& tensor, CpOptions& options, std::vector<std::str
 /// Drops the rows that this added.
 void cutToModes(CpModel& model, const Modes& modes);
 
+/// A model as a fitting holds it: for the tensor times `valueScale`, with columns of any size.
+struct StoredModel {
+  std::vector<double> weights;
+  std::shared_ptr<FactorSet> factors;
+  double valueScale = 1;
+};
+
 /// Columns of unit norm, or for Poisson CP of unit sum, and falling weights with `valueScale`
-/// undone. Fixed factors are put back as they were given, and then the order stays.
-CpModel finishedModel(CpModel model, const CpOptions& options, double valueScale);
+/// undone. Fixed factors are put back as they were given, and then the order stays. It uses up the
+/// stored factors.
+CpModel finishedModel(const StoredModel& stored, const Modes& modes, const CpOptions& options);
 
 }  // namespace fibra

@@ -21,15 +21,12 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
     std::vector<double> weights =
         fromModel ? startingWeights(options()) : std::vector(options().rank, 1.0);
     for (std::size_t n = 0; n < order(); ++n) {
-      Matrix factor = startOf(start, n);
-      if (options().initial) {
-        const std::vector<double> norms = normalizeColumns(factor, ColumnSize::Norm);
-        for (std::size_t r = 0; fromModel && r < norms.size(); ++r)
-          weights[r] = std::abs(weights[r]) * norms[r];
-        const double scale = unitScale(std::ranges::max(weights));
-        for (double& weight : weights) weight *= scale;
-      }
-      workspace_->giveFactor(n, std::move(factor));
+      const std::vector<double> norms =
+          setStart(start, n, options().initial ? std::optional(ColumnSize::Norm) : std::nullopt);
+      for (std::size_t r = 0; fromModel && r < norms.size(); ++r)
+        weights[r] = std::abs(weights[r]) * norms[r];
+      const double scale = options().initial ? unitScale(std::ranges::max(weights)) : 1;
+      for (double& weight : weights) weight *= scale;
     }
     state_ = std::make_unique<AlsState>(*workspace_, order(), options().precision,
                                         problem_.statistics.norm * valueScale_, trace_);
@@ -52,19 +49,17 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
     return {state_->fit()};
   }
 
-  CpModel model() override { return finished(state_->storedWeights()); }
-
-  CpModel takeModel() override {
-    CpModel model{problem_.tensor->modes(), state_->storedWeights(), {}};
-    for (std::size_t n = 0; n < order(); ++n) model.factors.push_back(workspace_->takeFactor(n));
-    return finishedModel(std::move(model), options(), valueScale_);
-  }
-
   std::optional<bool> singular() const override {
     return options().method == CpMethod::LeastSquares ? std::optional(wasSingular_) : std::nullopt;
   }
 
  private:
+  std::vector<double> storedWeights() const override { return state_->storedWeights(); }
+  void giveFactor(std::size_t mode, Matrix&& factor) override {
+    workspace_->giveFactor(mode, std::move(factor));
+  }
+  Matrix takeFactor(std::size_t mode) override { return workspace_->takeFactor(mode); }
+
   /// As many as cost about a quarter of the mode's MTTKRP (after Gillis and Glineur).
   std::size_t sweepsFor(std::size_t mode) const {
     const std::size_t sweepCost = problem_.tensor->length(mode) * options().rank;

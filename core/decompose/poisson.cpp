@@ -33,10 +33,8 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
                         : std::vector(options().rank, problem_.statistics.sum / options().rank);
     for (double& weight : step_.weights) weight *= valueScale_;
     for (std::size_t n = 0; n < order(); ++n) {
-      Matrix factor = startOf(start, n);
-      const std::vector<double> sums = normalizeColumns(factor, ColumnSize::Sum);
+      const std::vector<double> sums = setStart(start, n, ColumnSize::Sum);
       for (std::size_t r = 0; fromModel && r < sums.size(); ++r) step_.weights[r] *= sums[r];
-      workspace_->setFactor(n, factor);
     }
     innerIterations_ = 0;
     changed_ = false;
@@ -75,9 +73,8 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
             !std::exchange(changed_, false), innerIterations_};
   }
 
-  CpModel model() override { return finished(step_.weights); }
-
  private:
+  std::vector<double> storedWeights() const override { return step_.weights; }
   double total() const { return problem_.statistics.sum * valueScale_; }
 
   PoissonStep step_;

@@ -8,6 +8,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/random.hpp"
 #include "fibra/base/trace.hpp"
+#include "fibra/compute/factor_set.hpp"
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/compute/tucker_workspace.hpp"
 #include "fibra/decompose/algebra.hpp"
@@ -19,6 +20,7 @@ namespace fibra {
 namespace {
 
 constexpr std::size_t kMostPasses = 8;
+constexpr std::size_t kRowsForEachColumn = 8;
 
 double squareOf(std::span<const double> values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
@@ -45,10 +47,11 @@ class Hooi final : public Fitting {
     seeds_ = Random(options_.seed + start);
     const TuckerPtr initial = start == 0 ? options_.initial : nullptr;
     for (std::size_t n = 0; n < tensor_->order(); ++n) {
-      workspace_->setFactor(
-          n, orthonormalized(
-                 initial ? initial->factors[n]
-                         : randomMatrix(tensor_->length(n), options_.ranks[n], seeds_.bits(), 0)));
+      if (initial) {
+        workspace_->setFactor(n, orthonormalized(initial->factors[n]));
+      } else {
+        drawFactor(n);
+      }
     }
     core_ = initial ? initial->core : Buffer<double>(cellsOf(options_.ranks), 0);
     for (double& value : core_) value *= valueScale_;
@@ -89,13 +92,22 @@ class Hooi final : public Fitting {
 
   Standing standing() override { return {fitOfShare(1 - squareOf(core_) / (norm_ * norm_))}; }
 
-  /// Turned so that the core's slices are orthogonal and fall, with columns that lean positive.
-  TuckerModel model() const {
-    TuckerModel model{tensor_->modes(), core_, {}};
+  /// Ends a start, as the best so far. Unless it is `lasting`, the next start spoils it.
+  void setAside(bool lasting) {
+    bestCore_ = core_;
+    best_.reset();  // Two models of a long tensor may not fit side by side.
+    best_ = fibra::setAside(workspace_->deviceFactors(), lasting, tensor_->order(),
+                            [&](std::size_t mode) { return workspace_->factor(mode); });
+  }
+
+  /// The best, turned so that the core's slices are orthogonal and fall, with columns that lean
+  /// positive.
+  TuckerModel takeModel() {
+    TuckerModel model{tensor_->modes(), bestCore_, {}};
     for (std::size_t n = 0; n < model.order(); ++n) {
       const Matrix cross = unfolded(model.core, options_.ranks, n);
       Matrix rotation = eigensystemOf(crossProduct(cross, cross)).vectors;
-      Matrix& factor = model.factors.emplace_back(product(workspace_->factor(n), rotation));
+      Matrix& factor = model.factors.emplace_back(product(best_->take(n, nullptr), rotation));
       std::vector<double> signs(factor.columns());
       for (std::size_t i = 0; i < factor.rows(); ++i) {
         for (std::size_t r = 0; r < signs.size(); ++r)
@@ -111,6 +123,20 @@ class Hooi final : public Fitting {
   }
 
  private:
+  /// Random and orthonormal. The columns of a short factor can be too near each other for FP32.
+  void drawFactor(std::size_t mode) {
+    const std::size_t length = tensor_->length(mode);
+    const std::size_t rank = options_.ranks[mode];
+    DeviceFactors* const device = workspace_->deviceFactors();
+    if (device == nullptr || length < kRowsForEachColumn * rank) {
+      return workspace_->setFactor(mode,
+                                   orthonormalized(randomMatrix(length, rank, seeds_.bits(), 0)));
+    }
+    device->draw(mode, {Random(seeds_.bits()), 0, rank});
+    for (int round = 0; round < 2; ++round)
+      workspace_->transformFactor(mode, orthonormalizer(device->gram(mode)));
+  }
+
   /// V Σ⁻¹ of the core's unfolding, which makes Y V Σ⁻¹ nearly orthonormal already. Random
   /// directions stand in for those that it lacks.
   Matrix directionsOf(const Matrix& cross) {
@@ -148,6 +174,8 @@ class Hooi final : public Fitting {
   std::unique_ptr<TuckerWorkspace> workspace_;
   Random seeds_{0};
   Buffer<double> core_;
+  std::shared_ptr<FactorSet> best_;
+  Buffer<double> bestCore_;
 };
 
 void checkRanks(const Modes& modes, const Statistics& statistics, const TuckerOptions& options) {
@@ -220,11 +248,13 @@ TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor,
                     options.tolerance, options.starts, options.onIteration};
   std::iota(schedule.modes.begin(), schedule.modes.end(), 0);
   TuckerResult result;
+  std::size_t starts = 0;
   result.run = runStarts(hooi, schedule, job, [&](const CpRun& /*run*/, bool best) {
-    if (!best) return;
-    result.model = {};
-    result.model = hooi.model();
+    const bool isLast = ++starts == options.starts;
+    if (best) hooi.setAside(!isLast);
   });
+  result.model = hooi.takeModel();
+  result.run.computeSeconds = watch.seconds() - prepareSeconds;
   result.run.prepareSeconds = prepareSeconds;
   recordDevice(result.run, backend, hooi.plan(), job);
   result.warnings = warningsFor(result.model);

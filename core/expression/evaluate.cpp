@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
@@ -34,13 +35,15 @@ class Run {
  public:
   Run(const Program& program, const Options& options, Lineage& lineage, const Job& job)
       : program_(program),
-        machine_(options),
+        options_(options),
+        machine_(options_),
         job_(job),
         // A result from another device or precision has other bits, and is not what was asked for.
-        salt_(mixed(static_cast<Key>(options.setup.precision),
-                    static_cast<Key>(options.onlyGpu) + (options.gpu ? 1 : 0))),
+        salt_(mixed(
+            static_cast<Key>(options.setup.precision),
+            static_cast<Key>(options.onlyGpu) + (options.gpu || options.chooseDevice ? 1 : 0))),
         knowledge_{lineage.store(), [this](Key key) { return resultsOf(key); }},
-        description_(program, options) {}
+        description_(program, options_) {}
 
   ExpressionRun explain() {
     description_.addAll(plan());
@@ -61,7 +64,7 @@ class Run {
     }
     const Definition& result = program_.statements.back();
     return {shared(tensor->withModes(result.left.empty() ? storedModes({}) : result.modes)),
-            description_.finish()};
+            description_.finish(), std::move(warnings_)};
   }
 
  private:
@@ -78,7 +81,11 @@ class Run {
     job_.report({"Planning"});
     const Stopwatch watch;
     const TraceScope scope(job_.trace, {.name = "Plan"});
-    Schedule schedule = machine_.schedule(planProgram(program_, machine_, knowledge_, job_));
+    const auto search = [&] {
+      return machine_.schedule(planProgram(program_, machine_, knowledge_, job_));
+    };
+    Schedule schedule = search();
+    if (options_.chooseDevice && takesGpu(schedule)) schedule = search();
     done_.clear();
     ExpressionRun& run = description_.run();
     run.peakBytes = std::max(run.peakBytes, schedule.peakBytes);
@@ -86,11 +93,28 @@ class Run {
     return schedule;
   }
 
+  /// Asks for a device, once, with the plan that the CPU alone would follow.
+  bool takesGpu(const Schedule& onCpu) {
+    std::vector<Work> products;
+    for (const PlacedStep& placed : onCpu.steps) {
+      if (const std::optional<Work>& work = placed.step->work) products.push_back(*work);
+    }
+    // With a GPU, the limit no longer binds main memory.
+    if (onCpu.refusedStep && options_.setup.memoryLimit && !products.empty())
+      products.front().cpuSeconds = HUGE_VAL;
+    const DeviceChoice choice = std::exchange(options_.chooseDevice, nullptr)(products);
+    description_.run().deviceReason = choice.reason;
+    options_.gpu = choice.gpu;
+    options_.card = choice.card;
+    return choice.gpu != nullptr;
+  }
+
   /// Null if it must plan again. The results that later steps would have read are then in `done_`.
   TensorPtr follow(const Schedule& schedule) {
     const std::vector<PlacedStep>& steps = schedule.steps;
     const Recycler recycler;
     std::unordered_map<const Step*, TensorPtr> live;
+    Products products(steps);
     double total = 0;
     for (const PlacedStep& placed : steps) total += placed.seconds;
     double before = 0;
@@ -101,7 +125,7 @@ class Run {
       inputs.reserve(step.inputs.size());
       for (const Value& input : step.inputs) inputs.push_back(live.at(input.step.get()));
       const Job part = jobFor(step, before / total, steps[n].seconds / total);
-      TensorPtr tensor = take(steps[n], inputs, isResult, part);
+      TensorPtr tensor = take(products, steps[n], inputs, isResult, part);
       if (tensor && isResult) return tensor;
       if (tensor) {
         live[&step] = tensor;
@@ -132,7 +156,8 @@ class Run {
   }
 
   /// Runs a step and writes it down. Null if its kernel may have taken 0 · ∞ for NaN.
-  TensorPtr take(const PlacedStep& placed, Tensors inputs, bool isResult, const Job& job) {
+  TensorPtr take(Products& products, PlacedStep placed, Tensors inputs, bool isResult,
+                 const Job& job) {
     const Step& step = *placed.step;
     if (step.method == Method::Known) {
       description_.add(placed, isResult);
@@ -142,7 +167,7 @@ class Run {
     const Stopwatch watch;
     TensorPtr tensor;
     try {
-      tensor = compute(placed, inputs, job);
+      tensor = compute(products, placed, inputs, job);
     } catch (const DoesNotFit& error) {
       throw DoesNotFit(titleOf(description_.add(placed, isResult)) + " cannot run. " +
                        error.what());
@@ -162,7 +187,7 @@ class Run {
     const bool sharesPositions = !inputs.empty() && tensor->sharesPositionsWith(*inputs[0]);
     record.real = {entries, sharesPositions ? entries * sizeof(double) : storageBytes(*tensor),
                    seconds};
-    record.streamed = step.kernelTime > 0 && products_.streamed();
+    record.streamed = step.work && products.streamed();
     double whole = seconds;
     for (const std::size_t input : record.inputs) whole += secondsToMake_[input];
     secondsToMake_[description_.run().steps.size() - 1] = whole;
@@ -171,18 +196,30 @@ class Run {
     return tensor;
   }
 
-  TensorPtr compute(const PlacedStep& placed, Tensors inputs, const Job& job) {
+  /// Moves the step to the CPU if the GPU fails, or has failed before.
+  TensorPtr compute(Products& products, PlacedStep& placed, Tensors inputs, const Job& job) {
     const Step& step = *placed.step;
-    if (step.method == Method::Pass || step.kernelTime == 0) {
+    if (!step.work) {
       const StopScope stoppable(job.stop);
       return (step.method == Method::Pass ? runPass : runStructural)(step, inputs, job);
     }
-    return products_.run(step, inputs, machine_.backend(placed.onGpu), machine_.setup(placed.onGpu),
-                         job);
+    const auto runOn = [&](bool onGpu) {
+      placed.onGpu = onGpu;
+      return products.run(step, inputs, machine_.backend(onGpu), machine_.setup(onGpu), job);
+    };
+    if (!placed.onGpu || options_.onlyGpu) return runOn(placed.onGpu);
+    if (gpuFailed_) return runOn(false);
+    TensorPtr tensor;
+    const auto failure = deviceFailureOf([&] { tensor = runOn(true); });
+    if (!failure) return tensor;
+    gpuFailed_ = true;
+    products.leaveDevice();
+    noteGpuFailure(*failure, description_.run().deviceReason, warnings_);
+    return runOn(false);
   }
 
   static bool isSuspect(const Step& step) {
-    return step.kernelTime > 0 && step.method != Method::SparseBySparse &&
+    return step.work && step.method != Method::SparseBySparse &&
            std::ranges::any_of(
                step.inputs, [](const Value& input) { return !input.step->sketch.bounds.finite(); });
   }
@@ -203,12 +240,14 @@ class Run {
   }
 
   const Program& program_;
+  Options options_;
   Machine machine_;
   const Job& job_;
   Key salt_;
   Knowledge knowledge_;
   Description description_;
-  Products products_;
+  bool gpuFailed_ = false;
+  std::vector<std::string> warnings_;
   std::vector<Result> done_;
   std::map<std::size_t, double> secondsToMake_;  ///< By record, with all that it needed.
 };

@@ -15,9 +15,11 @@ ExpressionRun explain(const Program& program, const Options& options, Lineage& l
 struct Evaluation {
   TensorPtr tensor;  ///< With the labels of its operands.
   ExpressionRun run;
+  std::vector<std::string> warnings{};
 };
 
-/// Plans again where a step's result is far from its estimate. Throws `DoesNotFit` or `Stopped`.
+/// Plans again where a step's result is far from its estimate. Unless it is held to the GPU, it
+/// goes on with the CPU if that fails. Throws `DoesNotFit` or `Stopped`.
 Evaluation evaluate(const Program& program, const Options& options, Lineage& lineage,
                     const Job& job = {});
 

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "fibra/compute/backend.hpp"
-#include "fibra/expression/step.hpp"
+#include <unordered_map>
+
+#include "fibra/compute/kept_arrays.hpp"
+#include "fibra/expression/placement.hpp"
 
 /// Running one step on its inputs. A step that is planned dense gives a full tensor, and any other
 /// may. Results have unlabelled modes, or those of an input.
@@ -19,17 +21,23 @@ TensorPtr withoutZeros(const TensorPtr& tensor);
 Coordinates concatenated(std::vector<Coordinates>& parts, std::size_t order);
 
 /// The steps that a back end computes. It keeps the last matrix that it prepared, so a chain of
-/// products plans it, and brings it to a GPU, once.
+/// products plans it once. A GPU keeps the operands and results that it will read again.
 class Products {
  public:
-  TensorPtr run(const Step& step, Tensors inputs, const Backend& backend, const ProductSetup& setup,
+  /// For the steps of one schedule. A result must live until its last reader has run.
+  explicit Products(std::span<const PlacedStep> steps);
+
+  TensorPtr run(const Step& step, Tensors inputs, const Backend& backend, ProductSetup setup,
                 const Job& job);
   /// Of the last run.
   bool streamed() const { return streamed_; }
+  /// Frees all that it holds on a device.
+  void leaveDevice();
 
  private:
   struct Call;
 
+  TensorPtr compute(const Call& call);
   TensorPtr sparseByDense(const Call& call);
   TensorPtr sparseBySparse(const Call& call);
   TensorPtr denseByDense(const Call& call);
@@ -38,6 +46,8 @@ class Products {
   TensorPtr mttkrp(const Call& call);
 
   bool streamed_ = false;
+  std::unordered_map<const Step*, std::size_t> readsOnGpu_;  ///< Those that are still to come.
+  std::unique_ptr<KeptArrays> kept_;
   std::tuple<TensorPtr, std::size_t, const Backend*> preparedFor_;
   std::unique_ptr<SparseOperand> prepared_;
 };

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "fibra/compute/backend.hpp"
+#include "fibra/compute/device_choice.hpp"
 
 namespace fibra::expression {
 
-/// The cost model: nanoseconds on one core of a 2 GHz Xeon. Those of the GPU are assumed.
+/// The cost model's steps that only the CPU has: nanoseconds on one core of a 2 GHz Xeon.
 struct Rates {
+  ProductRates products{};
+
   double step = 20'000;
   double writtenByte = 0.25;
   double sortedEntry = 45;
@@ -19,23 +21,7 @@ struct Rates {
   double operation = 0.4;
   double function = 2.5;
   double power = 25;
-
-  /// For each entry, and for each of its dense columns.
-  double sparseEntry = 2;
-  double spmmColumn = 0.3;
-  double sddmmColumn = 0.35;
-  double dotColumn = 0.3;  ///< In a pass, for each factor.
-
-  /// For each multiply-add.
-  double thinTerm = 0.1;
-  double denseTerm = 0.4;
-  double spgemmTerm = 5;
-  double spgemmEntry = 8;
-  double maskedTerm = 1.5;
-
-  double gpuStep = 200'000;
-  double gpuLinkByte = 0.1;
-  double gpuSpeedup = 100;  ///< Of a kernel, over one core.
+  double dotColumn = 0.3;  ///< For each factor, and each of its columns.
 
   /// A plan that is quicker than this is left in the written form, whose terms do not cancel.
   double negligible = 1'000'000;
@@ -49,6 +35,9 @@ struct Options {
   /// The limit binds the GPU if there is one, and otherwise all that a run holds at one time.
   ProductSetup setup{};
   Rates rates{};
+  Card card = kFastCard;
+  /// If set, it is shown the products of the CPU's plan, and its answer gives `gpu` and `card`.
+  std::function<DeviceChoice(std::span<const Work>)> chooseDevice{};
 };
 
 }  // namespace fibra::expression

@@ -48,7 +48,7 @@ double StepMaker::timePerCell(const Step& step, const Node& node) const {
   if (node.op == Op::Number) return 0;
   if (node.op == Op::Sum) {
     const auto factors = static_cast<double>(node.operands);
-    return rates_.sparseEntry +
+    return rates_.products.sparseEntry +
            factors * (rates_.gatheredInput + rates_.dotColumn * node.letters[0]->length);
   }
   if (node.op == Op::Input) {

@@ -15,6 +15,7 @@ namespace {
 /// More than any step that can run.
 constexpr double kImpossible = 1e18;
 constexpr double kLargestCount = 1e18;
+constexpr double kNanosecondsInSecond = 1e9;
 
 void visit(const Step& step, std::unordered_set<const Step*>& seen,
            std::vector<const Step*>& steps) {
@@ -54,52 +55,51 @@ std::vector<const Step*> stepsOf(const Step& result) {
   return steps;
 }
 
-// The kernels are bound by memory, so they gain less than the threads.
 Machine::Machine(const Options& options)
     : options_(options),
-      speedup_(std::pow(availableThreads(), 0.8)),
-      freeBytes_(static_cast<double>(availableMemory())),
-      roomBytes_(limitBindsHost()
-                     ? std::min(freeBytes_, static_cast<double>(*options.setup.memoryLimit))
-                     : freeBytes_) {}
+      speedup_(speedupOf(availableThreads())),
+      freeBytes_(static_cast<double>(availableMemory())) {}
+
+double Machine::roomBytes() const {
+  const std::optional<std::uint64_t> limit = setup(false).memoryLimit;
+  return limit ? std::min(freeBytes_, static_cast<double>(*limit)) : freeBytes_;
+}
 
 ProductSetup Machine::setup(bool onGpu) const {
-  return onGpu || limitBindsHost() ? options_.setup : ProductSetup{options_.setup.precision};
+  return onGpu || !options_.gpu ? options_.setup : ProductSetup{options_.setup.precision};
+}
+
+double Machine::timeOnHost(const Step& step) const {
+  return step.hostTime + step.resultBytes() * options_.rates.writtenByte;
 }
 
 double Machine::timeOnCpu(const Step& step) const {
   if (step.method == Method::Known) return 0;
-  const Rates& rates = options_.rates;
-  return rates.step + step.hostTime + step.kernelTime + step.resultBytes() * rates.writtenByte;
+  return options_.rates.step + timeOnHost(step) +
+         (step.work ? 1 + step.work->cpuSeconds * kNanosecondsInSecond : 0);
 }
 
-/// Operands and results are in main memory, so each crosses the link.
+GpuSeconds Machine::kernelOnGpu(const Step& step) const {
+  return step.work ? secondsOnGpu(*step.work, options_.card) : GpuSeconds();
+}
+
+/// Each operand is taken to cross the link, as only the whole plan tells which are there already.
 double Machine::timeOnGpu(const Step& step) const {
-  const Rates& rates = options_.rates;
-  double bytes = step.resultBytes();
-  for (const Value& input : step.inputs)
-    bytes += storageBytes(input.entries(), input.letters.size(), input.dense());
-  // The GPU's layout for an MTTKRP is sorted on the host.
-  const double sorting =
-      step.method == Method::Mttkrp ? step.inputs[0].entries() * rates.sortedEntry : 0;
-  return timeOnCpu(step) - step.kernelTime + sorting +
-         speedup_ *
-             (rates.gpuStep + bytes * rates.gpuLinkByte + step.kernelTime / rates.gpuSpeedup);
+  return options_.rates.step + timeOnHost(step) +
+         speedup_ * kernelOnGpu(step).total() * kNanosecondsInSecond;
 }
 
 bool Machine::prefersGpu(const Step& step) const {
-  return options_.gpu && step.kernelTime > 0 &&
-         (options_.onlyGpu || timeOnGpu(step) < timeOnCpu(step));
+  return options_.gpu && step.work && (options_.onlyGpu || timeOnGpu(step) < timeOnCpu(step));
 }
 
 double Machine::cost(const Step& step) const {
   const double bytes = newBytes(step) + step.workBytes;
-  if (bytes > roomBytes_ || step.letters.size() > kMaxOrder || step.cells > kMostCells)
+  if (bytes > roomBytes() || step.letters.size() > kMaxOrder || step.cells > kMostCells)
     return kImpossible + bytes + step.cells;
   if (!prefersGpu(step)) return timeOnCpu(step);
   // Who asks for the GPU wants its kernels, even for operands that are too small to gain.
-  return options_.onlyGpu ? step.hostTime + step.kernelTime / options_.rates.gpuSpeedup +
-                                step.resultBytes() * options_.rates.writtenByte
+  return options_.onlyGpu ? timeOnHost(step) + kernelOnGpu(step).kernels() * kNanosecondsInSecond
                           : timeOnGpu(step);
 }
 
@@ -120,16 +120,16 @@ std::string Machine::obstacle(const Step& step, double heldBytes) const {
     return formatted("would have {} modes, and a tensor can have {}.", step.letters.size(),
                      kMaxOrder);
   }
-  if (const double beside = heldBytes + step.workBytes; newBytes(step) + beside > roomBytes_) {
+  if (const double beside = heldBytes + step.workBytes; newBytes(step) + beside > roomBytes()) {
     return formatted(
         "does not fit in memory. Its result would be {} with {}{} entries, which take {}{}, and "
         "{}.",
         step.letters.empty() ? "a number" : formatShape(lengthsOf(step.letters)),
         step.sketch.basis == Basis::Exact ? "" : "about ", countText(step.sketch.entries),
         bytesText(newBytes(step)),
-        newBytes(step) > roomBytes_ ? "" : " beside " + bytesText(beside) + " of other work",
-        roomBytes_ < freeBytes_ ? "the memory limit is " + bytesText(roomBytes_)
-                                : bytesText(roomBytes_) + " are free");
+        newBytes(step) > roomBytes() ? "" : " beside " + bytesText(beside) + " of other work",
+        roomBytes() < freeBytes_ ? "the memory limit is " + bytesText(roomBytes())
+                                 : bytesText(roomBytes()) + " are free");
   }
   if (step.cells <= kMostCells) return "";
   return formatted("would visit {} cells, and a step can visit {:.0e}.", countText(step.cells),
@@ -152,7 +152,7 @@ Schedule Machine::schedule(StepPtr result) const {
     schedule.peakBytes = std::max(schedule.peakBytes, heldBytes + newBytes(step) + step.workBytes);
     std::string refusal = obstacle(step, heldBytes);
     const double bytes = heldBytes + newBytes(step) + step.workBytes;
-    if (bytes > roomBytes_ && bytes <= kMostOverestimate * roomBytes_ && restsOnEstimates(step)) {
+    if (bytes > roomBytes() && bytes <= kMostOverestimate * roomBytes() && restsOnEstimates(step)) {
       schedule.doubtful = true;
       refusal.clear();
     }
@@ -164,7 +164,8 @@ Schedule Machine::schedule(StepPtr result) const {
     } catch (const DoesNotFit& error) {
       if (options_.onlyGpu) refusal = formatted("does not fit the GPU. {}", error.what());
     }
-    steps[n].seconds = (steps[n].onGpu ? timeOnGpu(step) : timeOnCpu(step)) / speedup_ * 1e-9;
+    steps[n].seconds =
+        (steps[n].onGpu ? timeOnGpu(step) : timeOnCpu(step)) / speedup_ / kNanosecondsInSecond;
     if (!refusal.empty() && !schedule.refusedStep) {
       schedule.refusedStep = n;
       schedule.refusal = refusal;

@@ -39,10 +39,12 @@ class Machine {
   Schedule schedule(StepPtr result) const;
 
  private:
+  double roomBytes() const;
+  double timeOnHost(const Step& step) const;
+  GpuSeconds kernelOnGpu(const Step& step) const;
   double timeOnCpu(const Step& step) const;
   double timeOnGpu(const Step& step) const;
   bool prefersGpu(const Step& step) const;
-  bool limitBindsHost() const { return !options_.gpu && options_.setup.memoryLimit; }
   MemoryPlan planOnGpu(const Step& step) const;
   /// Empty if the step can run beside `heldBytes`.
   std::string obstacle(const Step& step, double heldBytes) const;
@@ -50,7 +52,6 @@ class Machine {
   const Options& options_;
   double speedup_;
   double freeBytes_;
-  double roomBytes_;
 };
 
 }  // namespace fibra::expression

@@ -243,7 +243,8 @@ class Planner {
           tried += apart ? 0 : 1;
           const Value value = plan(pairOf(factors, n, m, kept));
           const double cost = StepMaker::totalCost(value) - costOfHeld(factors[n]) -
-                              costOfHeld(factors[m]) + value.entries() * maker_.rates().spgemmTerm;
+                              costOfHeld(factors[m]) +
+                              value.entries() * maker_.rates().products.spgemmTerm;
           best = std::min(best, {apart, cost, n, m});
         }
       }
@@ -297,7 +298,8 @@ bool settle(std::vector<Doubt> doubts, const Value& plan, const Rates& rates, St
   };
   const double cost = StepMaker::totalCost(plan);
   std::erase_if(doubts, [&](const Doubt& doubt) {
-    return !isPlanned(doubt) && (cost < rates.negligible || doubt.terms * rates.spgemmTerm > cost);
+    return !isPlanned(doubt) &&
+           (cost < rates.negligible || doubt.terms * rates.products.spgemmTerm > cost);
   });
   std::ranges::stable_partition(doubts, isPlanned);
   std::size_t taken = 0;

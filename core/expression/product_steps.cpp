@@ -73,11 +73,11 @@ Value StepMaker::sparseByDense(const Goal& goal, const Value& x, const Value& y)
                          : (width == 1 ? "Tensor times vector" : "Tensor times matrix");
   step.sizes = {Kernel::Spmm, countOf(rows), countOf(y.entries() / width), countOf(width),
                 countOf(x.entries())};
-  step.kernelTime = 1 + (x.entries() + rows) * (rates_.sparseEntry + width * rates_.spmmColumn);
+  step.work = productWork(step.sizes, {}, precision(), rates_.products);
   if (!isMatrix)
     step.hostTime = x.entries() * static_cast<double>(x.letters.size()) * rates_.gatheredInput;
   if (!step.sketch.dense) {
-    step.hostTime += step.sketch.entries * rates_.sparseEntry;
+    step.hostTime += step.sketch.entries * rates_.products.sparseEntry;
     step.workBytes = step.sketch.entries * sizeof(Index);
   }
   return finish(std::move(step), goal);
@@ -107,11 +107,10 @@ Value StepMaker::sparseBySparse(const Goal& goal, const Value& x, const Value& y
                 countOf(distinct(y.lettered(), roles.ofY)),
                 countOf(x.entries()),
                 countOf(y.entries())};
-  step.kernelTime = 1 + std::max(terms, step.sketch.entries) * rates_.spgemmTerm +
-                    step.sketch.entries * rates_.spgemmEntry + x.entries() * rates_.sparseEntry;
+  step.work = productWork(step.sizes, {terms, step.sketch.entries}, precision(), rates_.products);
   if (!matrices) {
     step.hostTime = x.entries() * rates_.searchedInput + y.entries() * rates_.sortedEntry +
-                    step.sketch.entries * rates_.sparseEntry;
+                    step.sketch.entries * rates_.products.sparseEntry;
     step.workBytes = y.entries() * kSortBytes + step.sketch.entries * sizeof(Index);
   }
   return finish(std::move(step), goal);
@@ -131,11 +130,7 @@ Value StepMaker::denseByDense(const Goal& goal, const Value& x, const Value& y) 
                    ? denseSizes(countOf(inner), countOf(rows), true, countOf(columns))
                    : denseSizes(countOf(rows), countOf(inner), false, countOf(columns));
   step.kernel = nameOf(step.sizes.kernel);
-  // Register tiles are 4 rows by 8 columns, however small the product is.
-  const double terms = std::max(rows, 4.0) * inner * std::max(columns, 8.0);
-  step.kernelTime =
-      1 + terms * (step.sizes.kernel == Kernel::Dense ? rates_.denseTerm : rates_.thinTerm) +
-      (x.entries() + y.entries()) * rates_.alignedInput;
+  step.work = productWork(step.sizes, {}, precision(), rates_.products);
   return finish(std::move(step), goal);
 }
 
@@ -144,6 +139,8 @@ std::optional<Value> StepMaker::sampled(const Goal& goal, const Value& mask, con
   if (!x.dense() || !y.dense() || barsKernels({mask, x, y})) return std::nullopt;
   const Letter inner = without(x.letters, mask.letters)[0];
   const double rows = mask.letters[0]->length;
+  const ProductSizes sizes{Kernel::Sddmm, countOf(rows), inner->length, mask.letters[1]->length,
+                           countOf(mask.entries())};
   return finish({.method = Method::Sampled,
                  .kernel = "SDDMM",
                  .inputs = {mask, arranged(x, {mask.letters[0], inner}),
@@ -151,10 +148,8 @@ std::optional<Value> StepMaker::sampled(const Goal& goal, const Value& mask, con
                  .letters = mask.letters,
                  .sketch = mask.step->sketch,
                  .positions = mask.step->positions,
-                 .sizes = {Kernel::Sddmm, countOf(rows), inner->length, mask.letters[1]->length,
-                           countOf(mask.entries())},
-                 .kernelTime = 1 + mask.entries() * inner->length * rates_.sddmmColumn +
-                               (mask.entries() + rows) * rates_.sparseEntry,
+                 .sizes = sizes,
+                 .work = productWork(sizes, {}, precision(), rates_.products),
                  .workBytes = rows * sizeof(std::uint64_t)},
                 goal);
 }
@@ -184,8 +179,8 @@ std::optional<Value> StepMaker::masked(const Goal& goal, const Value& mask, cons
                 countOf(distinct(y.lettered(), rowsOfY)),
                 countOf(x.entries()),
                 countOf(y.entries())};
-  step.kernelTime = 1 + mask.entries() * rates_.sparseEntry +
-                    (joins_.terms(mask.lettered(), y.lettered()) + x.entries()) * rates_.maskedTerm;
+  step.work = maskedWork(step.sizes, mask.entries(), joins_.terms(mask.lettered(), y.lettered()),
+                         precision(), rates_.products);
   if (x.letters.size() + y.letters.size() > 4) {
     step.hostTime = (2 * mask.entries() + x.entries()) * rates_.searchedInput +
                     y.entries() * rates_.sortedEntry;
@@ -216,10 +211,10 @@ std::optional<Value> StepMaker::mttkrp(const Goal& goal, const Value& tensor,
   }
   step.sketch = sketchOfSum(tensor, step.letters);
   if (!step.sketch.dense) return std::nullopt;
-  step.kernelTime = 1 + tensor.entries() * static_cast<double>(order - 1) *
-                            (rates_.sparseEntry + rank[0]->length * rates_.spmmColumn);
+  step.work = mttkrpWork(lengthsOf(tensor.letters), tensor.entries(), rank[0]->length, precision(),
+                         rates_.products);
   if (row[0] != tensor.letters[0]) {
-    step.kernelTime += tensor.entries() * rates_.transposedEntry;
+    step.work->cpuSeconds += tensor.entries() * rates_.transposedEntry * 1e-9;
     step.workBytes = storageBytes(tensor.entries(), order, false);
   }
   return finish(std::move(step), goal);

@@ -23,6 +23,7 @@ struct Products::Call {
   const Backend& backend;
   const ProductSetup& setup;
   const Job& job;
+  const decltype(readsOnGpu_)& readsOnGpu;
 
   const Multiplier& multiplier() const { return multiplierOf(backend); }
   const Letters& x() const { return step.inputs[0].letters; }
@@ -36,6 +37,35 @@ struct Products::Call {
   void checkRoomFor(std::uint64_t entries) const {
     checkRoom({.shape = lengthsOf(step.letters), .sizes = {}, .kernel = {}, .reason = {}}, entries,
               roomFor(backend, setup));
+  }
+
+  /// Whether a GPU runs this step, and will read the other's result so many times or more.
+  bool isRead(const Step* other, std::size_t times) const {
+    const auto reads = readsOnGpu.find(other);
+    return setup.kept != nullptr && reads != readsOnGpu.end() && reads->second >= times;
+  }
+
+  /// Has the GPU keep those of the inputs' arrays that the kernel reads as they are, if it will
+  /// read them again. An SpGEMM does so itself, in its second pass.
+  void keepInputs() const {
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      const Step* const holder = step.inputs[k].step.get();
+      if (!isRead(holder, step.method == Method::SparseBySparse ? 1 : 2)) continue;
+      const SparseTensor& tensor = *inputs[k];
+      setup.kept->keep(HostArray(tensor.values()), holder);
+      if (holder->sketch.dense) continue;
+      const bool byRows = tensor.order() == 2 && !sizeOf(tensor).hypersparse();
+      if (byRows) setup.kept->keep(HostArray(tensor.sliceOffsets()), holder);
+      for (std::size_t n = byRows ? 1 : 0; n < tensor.order(); ++n)
+        setup.kept->keep(HostArray(tensor.indices(n)), holder);
+    }
+  }
+
+  /// Room for a kernel to write what become the result's values, in this order.
+  Buffer<double> resultValues(std::size_t count) const {
+    Buffer<double> values(count);
+    if (isRead(&step, 1)) setup.kept->keep(HostArray(std::span(values)), &step);
+    return values;
   }
 
   TensorPtr full(Buffer<double> values) const {
@@ -75,7 +105,8 @@ TensorPtr Products::sparseByDense(const Call& call) {
     preparedFor_ = purpose;
   }
   auto operand = std::move(prepared_);
-  Buffer<double> values(matrix.rows() * width);
+  const std::size_t count = matrix.rows() * width;
+  Buffer<double> values = call.step.sketch.dense ? call.resultValues(count) : Buffer<double>(count);
   operand->multiply(y, values, call.job);
   streamed_ = operand->plan().streamed;
   if (inPlace) prepared_ = std::move(operand);
@@ -95,7 +126,9 @@ TensorPtr Products::sparseBySparse(const Call& call) {
   const TensorPtr x = operand(0, 1);
   const TensorPtr y = operand(1, 0);
   if (x->order() == 2 && y->order() == 2 && call.step.letters.size() == 2) {
-    const ProductResult product = multiply(call.backend, *x, *y, {.setup = call.setup}, call.job);
+    const MultiplyOptions options{
+        .setup = call.setup, .resultHolder = call.isRead(&call.step, 1) ? &call.step : nullptr};
+    const ProductResult product = multiply(call.backend, *x, *y, options, call.job);
     streamed_ = product.run.streamed;
     return product.tensor;
   }
@@ -127,7 +160,7 @@ TensorPtr Products::sparseBySparse(const Call& call) {
 TensorPtr Products::denseByDense(const Call& call) {
   const ProductSizes& sizes = call.step.sizes;
   const bool transposed = call.rowModes() > 0 && holds(call.y(), call.x()[0]);
-  Buffer<double> values(sizes.rows * sizes.columns);
+  Buffer<double> values = call.resultValues(sizes.rows * sizes.columns);
   streamed_ =
       call.multiplier()
           .multiply(denseOf(*call.inputs[0], transposed ? sizes.rows : sizes.inner), transposed,
@@ -139,7 +172,11 @@ TensorPtr Products::denseByDense(const Call& call) {
 TensorPtr Products::sampled(const Call& call) {
   const SparseView mask = rowsOf(*call.inputs[0]);
   const std::size_t width = call.inputs[1]->length(1);
-  Buffer<double> values(mask.entries());
+  Buffer<double> values = call.resultValues(mask.entries());
+  if (call.isRead(&call.step, 1)) {
+    call.setup.kept->keep(HostArray(mask.offsets), &call.step);
+    call.setup.kept->keep(HostArray(mask.indices), &call.step);
+  }
   const auto operand = call.multiplier().prepare(Kernel::Sddmm, mask, width, call.setup, call.job);
   operand->sample(denseOf(*call.inputs[1], width), denseOf(*call.inputs[2], width), values,
                   call.job);
@@ -198,15 +235,40 @@ TensorPtr Products::mttkrp(const Call& call) {
   std::vector<DenseView> factors;
   for (const TensorPtr& factor : call.inputs.subspan(1)) factors.push_back(denseOf(*factor, rank));
   factors.insert(factors.begin() + static_cast<std::ptrdiff_t>(mode), DenseView{0, rank});
-  Buffer<double> values(call.step.letters[0]->length * rank);
+  Buffer<double> values = call.resultValues(call.step.letters[0]->length * rank);
   streamed_ =
       call.backend.mttkrp(call.inputs[0], mode, factors, values, call.setup, call.job).streamed;
   return call.full(std::move(values));
 }
 
+Products::Products(std::span<const PlacedStep> steps) {
+  for (const PlacedStep& placed : steps) {
+    if (!placed.onGpu) continue;
+    for (const Value& input : placed.step->inputs) ++readsOnGpu_[input.step.get()];
+  }
+}
+
+void Products::leaveDevice() {
+  prepared_.reset();
+  kept_.reset();
+}
+
 TensorPtr Products::run(const Step& step, Tensors inputs, const Backend& backend,
-                        const ProductSetup& setup, const Job& job) {
-  const Call call{step, inputs, backend, setup, job};
+                        ProductSetup setup, const Job& job) {
+  const Call call{step, inputs, backend, setup, job, readsOnGpu_};
+  if (backend.kind() != DeviceKind::Gpu) return compute(call);
+  if (!kept_) kept_ = call.multiplier().keptArrays(setup, job.trace);
+  setup.kept = kept_.get();
+  call.keepInputs();
+  TensorPtr result = compute(call);
+  for (const Value& input : step.inputs) {
+    if (--readsOnGpu_[input.step.get()] == 0 && kept_) kept_->forget(input.step.get());
+  }
+  return result;
+}
+
+TensorPtr Products::compute(const Call& call) {
+  const Step& step = call.step;
   if (step.method == Method::SparseByDense) return sparseByDense(call);
   // The device's memory is this step's alone.
   prepared_.reset();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fibra/compute/multiplier.hpp"
+#include "fibra/compute/cost_model.hpp"
 #include "fibra/expression/rewrites.hpp"
 #include "fibra/expression/store.hpp"
 
@@ -64,13 +64,14 @@ struct Step {
   bool driven = false;
   double cells = 0;
 
-  ProductSizes sizes{};  ///< Of a kernel that a GPU has too.
+  /// Of a kernel that a GPU has too.
+  ProductSizes sizes{};
+  std::optional<Work> work{};
 
   /// Times are nanoseconds of one core.
-  double hostTime = 0;    ///< Spent on the CPU wherever the kernel runs.
-  double kernelTime = 0;  ///< Above 0 if a GPU has the kernel.
-  double workBytes = 0;   ///< Of main memory, beside the inputs and the result.
-  double cost = 0;        ///< What the planner compares.
+  double hostTime = 0;   ///< Spent on the CPU wherever the kernel runs.
+  double workBytes = 0;  ///< Of main memory, beside the inputs and the result.
+  double cost = 0;       ///< What the planner compares.
 
   double resultBytes() const;
 };

@@ -149,7 +149,7 @@ Value StepMaker::diagonal(const Goal& goal, const Value& value) {
                  .inputs = {value},
                  .letters = letters,
                  .sketch = withEntries(sketch, std::min(cells, value.entries())),
-                 .hostTime = value.entries() * rates_.sparseEntry},
+                 .hostTime = value.entries() * rates_.products.sparseEntry},
                 goal);
 }
 

@@ -79,6 +79,7 @@ class StepMaker {
   Value finish(Step step, const Goal& goal) const;
   Value plainPass(const Goal& goal, std::vector<Value> inputs, NodePtr body, bool driven);
   double timePerCell(const Step& step, const Node& node) const;
+  Precision precision() const { return machine_.options().setup.precision; }
   bool barsKernels(const std::vector<Value>& inputs) const;
   Value sparseByDense(const Goal& goal, const Value& x, const Value& y);
   Value sparseBySparse(const Goal& goal, const Value& x, const Value& y);

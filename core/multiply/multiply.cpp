@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fibra/base/trace.hpp"
+#include "fibra/compute/kept_arrays.hpp"
 #include "fibra/multiply/result_size.hpp"
 #include "fibra/multiply/unfolding.hpp"
 
@@ -169,6 +170,14 @@ class Multiplication {
     checkRoom(outline_, rows.offsets.back(), room_);
     rows.indices.resize(rows.offsets.back());
     rows.values.resize(rows.offsets.back());
+    // Only then do these arrays become the result as they are.
+    if (options_.resultHolder != nullptr && left_.value().fibres().empty() &&
+        outline_.newMode == 1) {
+      for (const HostArray array :
+           {HostArray(std::span(rows.offsets)), HostArray(std::span(rows.indices)),
+            HostArray(std::span(rows.values))})
+        options_.setup.kept->keep(array, options_.resultHolder);
+    }
     recorder_.compute([&] {
       product_->fill(rows, job_);
       return product_->plan();
@@ -226,6 +235,18 @@ ProductResult multiply(const Backend& backend, const SparseTensor& a, const Spar
 std::uint64_t countProduct(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
                            const MultiplyOptions& options, const Job& job) {
   return Multiplication(backend, a, b, options, job).count().back();
+}
+
+double estimateTerms(const SparseTensor& a, const SparseTensor& b, const ProductOutline& outline) {
+  constexpr Index kBuckets = 1 << 20;
+  const Index inner = a.length(outline.summedOfA);
+  std::vector<double> counts(std::min(inner, kBuckets));
+  for (const Index k : b.indices(outline.summedOfB)) ++counts[k % kBuckets];
+  double terms = 0;
+  for (const Index k : a.indices(outline.summedOfA)) terms += counts[k % kBuckets];
+  // Of a longer mode's indices, so many pairs meet in a bucket by chance.
+  const double pairs = static_cast<double>(a.entryCount()) * static_cast<double>(b.entryCount());
+  return inner <= kBuckets ? terms : std::max(0.0, terms - pairs / kBuckets + pairs / inner);
 }
 
 std::uint64_t countFibres(const SparseTensor& tensor, std::size_t mode, const Job& job) {

@@ -35,6 +35,9 @@ ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseT
 std::uint64_t countProduct(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
                            const MultiplyOptions& options, const Job& job = {});
 
+/// Its multiply-adds, in one pass over each. Exact unless the summed mode is longer than a million.
+double estimateTerms(const SparseTensor& a, const SparseTensor& b, const ProductOutline& outline);
+
 /// The fibres along `mode` that hold an entry. Times a dense matrix, each gives a whole fibre.
 std::uint64_t countFibres(const SparseTensor& tensor, std::size_t mode, const Job& job = {});
 

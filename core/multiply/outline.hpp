@@ -23,6 +23,8 @@ struct MultiplyOptions {
   /// The mode of A, from 0, that B's rows run along and B's columns replace. Unset, the last.
   std::optional<std::size_t> mode{};
   ProductSetup setup{};
+  /// If set, the holder for whom `setup.kept` keeps the product of two sparse matrices.
+  const void* resultHolder = nullptr;
 };
 
 struct ProductOutline {

@@ -58,9 +58,12 @@ class Request {
     const auto plan = [&](const Backend& backend) {
       return planCp(backend, data_.shape, data_.dataFacts()->statistics, options);
     };
+    const auto work = [&] {
+      return cpWork(data_.shape, data_.dataFacts()->statistics.entries, options, lowestRank);
+    };
     Placement placement = processesOf(recipe.arguments) > 0
                               ? placedInShares(devices)
-                              : place(recipe.arguments, devices, plan);
+                              : place(recipe.arguments, devices, plan, work);
     if (!options.absentUnknown) warnOfUnknownCells(data_, placement.warnings);
     for (const auto& [name, value] : recipe.arguments) {
       if (appliesToCp(name, recipe.arguments)) continue;
@@ -153,8 +156,11 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
       if (!options.fixedModes.empty()) names = start->componentNames;
     }
     if (processesOf(request.recipe.arguments) == 0) {
-      result = fitCp(*placement.backend, data.loadTensor(job), options, profiler.job());
-      return;
+      const TensorPtr tensor = data.loadTensor(job);
+      return runPlaced(placement, [&](const Backend& backend) {
+        options.standby = placement.standby;
+        result = fitCp(backend, tensor, options, profiler.job());
+      });
     }
     checkStart(modesOf(data), options);
     const Item fitted =
@@ -163,6 +169,7 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
     result = {*fitted.model(), fitted.modelFacts()->run.value(), fitted.warnings};
     result.run.profile = profiler.job().trace->totals();
     placement.device = result.run.device;
+    placement.reason = fitted.profile.value().deviceReason;
     cluster = fitted.cluster;
   });
 
@@ -201,15 +208,19 @@ CpEstimate estimateSweep(const Item& data, const Arguments& arguments, const Dev
 Item runSweep(const Item& data, const Arguments& arguments, const Devices& devices, const Job& job,
               const FitObserver& onIteration) {
   Request request("sweep", data, arguments);
-  const Placement placement = request.placed(devices);
+  Placement placement = request.placed(devices);
   Profiler profiler(job);
   request.options.onIteration = onIteration;
   std::vector<SweptRank> ranks;
   std::vector<ModelPtr> models;
   withThreads(threadsOf(arguments), [&] {
-    for (auto& [model, run, warnings] :
-         sweepRanks(*placement.backend, data.loadTensor(job), request.lowestRank, request.options,
-                    profiler.job())) {
+    const TensorPtr tensor = data.loadTensor(job);
+    std::vector<CpResult> results;
+    runPlaced(placement, [&](const Backend& backend) {
+      request.options.standby = placement.standby;
+      results = sweepRanks(backend, tensor, request.lowestRank, request.options, profiler.job());
+    });
+    for (auto& [model, run, warnings] : results) {
       run.profile.clear();  // The kernels' totals are the whole sweep's.
       ranks.push_back({model.weights, std::move(run), std::move(warnings)});
       models.push_back(std::make_shared<const CpModel>(std::move(model)));

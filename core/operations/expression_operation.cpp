@@ -7,6 +7,7 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/expression/evaluate.hpp"
 #include "fibra/expression/syntax.hpp"
+#include "fibra/operations/device_choice.hpp"
 #include "fibra/operations/placement.hpp"
 
 namespace fibra {
@@ -63,20 +64,28 @@ Bound bound(const std::string& text, std::span<const NamedOperand> given, bool o
   return result;
 }
 
-/// The back ends that the device argument allows.
+/// The back ends that the device argument allows. The warnings must outlive the options.
 expression::Options optionsOf(const Arguments& arguments, const Devices& devices,
                               std::vector<std::string>& warnings) {
-  const Placement placement =
-      place(arguments, devices, [](const Backend&) { return MemoryPlan(); });
-  warnings.insert(warnings.end(), placement.warnings.begin(), placement.warnings.end());
-  return {devices.cpu(),
-          placement.backend == devices.cpu() ? nullptr : placement.backend,
-          argument<std::string>(arguments, "device") == "gpu",
-          {precisionOf(arguments), argument<std::int64_t>(arguments, "memory-limit")}};
+  const std::optional device = argument<std::string>(arguments, "device");
+  expression::Options options{
+      .cpu = devices.cpu(),
+      .onlyGpu = device == "gpu",
+      .setup = {precisionOf(arguments), argument<std::int64_t>(arguments, "memory-limit")}};
+  if (options.onlyGpu) {
+    options.gpu = requireGpu(devices);
+    for (const Card& card : devices.knownCards()) options.card = card;
+  } else if (device == "auto") {
+    options.chooseDevice = [&, limit = options.setup.memoryLimit](std::span<const Work> products) {
+      return chooseDevice(devices, products, limit, warnings);
+    };
+  }
+  return options;
 }
 
-void warnOfDevice(const expression::Options& options, const ExpressionRun& run,
-                  std::vector<std::string>& warnings) {
+void explainDevice(const expression::Options& options, ExpressionRun& run,
+                   std::vector<std::string>& warnings) {
+  if (!options.chooseDevice) run.deviceReason.text = kAskedFor;
   const bool computes = run.steps.back().origin == PlanStep::Origin::Computed;
   if (options.onlyGpu && computes && !run.usesGpu() && run.refusal.empty()) {
     warnings.emplace_back(
@@ -167,7 +176,7 @@ PlannedExpression planExpression(const std::string& text, std::span<const NamedO
     planned.warnings = program.warnings;
     const expression::Options options = optionsOf(completed, devices, planned.warnings);
     planned.plan = explain(program, options, lineage, job);
-    warnOfDevice(options, planned.plan, planned.warnings);
+    explainDevice(options, planned.plan, planned.warnings);
   });
   return planned;
 }
@@ -177,9 +186,9 @@ Item runExpression(const std::string& text, std::span<const NamedOperand> operan
                    const Job& job) {
   const Arguments completed = completeArguments(expressionParameters(), arguments);
   std::vector<std::string> warnings = bound(text, operands, false, nullptr, job).program.warnings;
-  const expression::Options options = optionsOf(completed, devices, warnings);
   Item result;
   withThreads(threadsOf(completed), [&] {
+    const expression::Options options = optionsOf(completed, devices, warnings);
     Profiler profiler(job);
     Trace* trace = profiler.job().trace;
     const Stopwatch watch;
@@ -188,7 +197,9 @@ Item runExpression(const std::string& text, std::span<const NamedOperand> operan
       return bound(text, operands, optimizes(completed), &lineage, job);
     }();
     const double sketching = watch.seconds();
-    auto [tensor, run] = evaluate(program, options, lineage, profiler.job());
+    auto [tensor, run, ofRun] = evaluate(program, options, lineage, profiler.job());
+    warnings.insert(warnings.end(), ofRun.begin(), ofRun.end());
+    explainDevice(options, run, warnings);
     run.planSeconds += sketching;
     {
       const TraceScope scope(trace,
@@ -198,10 +209,9 @@ Item runExpression(const std::string& text, std::span<const NamedOperand> operan
     result.expression = std::make_shared<const ExpressionRun>(std::move(run));
     result.recipe = recipeFor(text, completed, used);
     result.parent = parentAmong(used);
-    warnOfDevice(options, *result.expression, warnings);
     warnOfValues(result, warnings);
     result.warnings = warnings;
-    recordRun(result, profiler, result.expression->device);
+    recordRun(result, profiler, result.expression->device, result.expression->deviceReason);
   });
   return result;
 }

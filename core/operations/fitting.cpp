@@ -5,6 +5,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
+#include "fibra/operations/device_choice.hpp"
 #include "fibra/operations/read_operation.hpp"
 
 namespace fibra {
@@ -13,6 +14,41 @@ const DataFacts& factsToFit(const Item& data) {
   if (data.dataFacts() == nullptr)
     throw Error(formatted("\"{}\" is a model. Only a data set can be decomposed.", data.name));
   return *data.dataFacts();
+}
+
+Work cpWork(const Shape& shape, std::uint64_t entries, const CpOptions& options,
+            std::size_t lowestRank) {
+  FitSizes sizes{options.method == CpMethod::Poisson ? FitKernel::Poisson
+                 : options.absentUnknown             ? FitKernel::RowSolves
+                                                     : FitKernel::Mttkrp,
+                 shape, entries, Shape(shape.size(), options.rank), options.precision};
+  Work work = preparingWork(sizes);
+  for (std::size_t rank = lowestRank; rank <= options.rank; ++rank) {
+    sizes.ranks.assign(shape.size(), rank);
+    work += startWork(sizes, options.maxIterations, options.tolerance)
+                .times(static_cast<double>(options.starts));
+  }
+  return work.times(options.splitHalfMode ? 2 : 1);
+}
+
+void anticipateFit(std::string_view operation, const Arguments& arguments, std::uint64_t fileBytes,
+                   const Devices& devices) {
+  // A guess of the sizes, on the low side: three modes, and as many bytes as an entry's text.
+  constexpr std::uint64_t kEntryBytes = 32;
+  constexpr Index kLength = 10'000;
+  constexpr std::int64_t kUsualRank = 8;
+  CpOptions options;
+  options.rank = argument<std::int64_t>(arguments, "rank").value_or(kUsualRank);
+  options.maxIterations =
+      argument<std::int64_t>(arguments, "iters").value_or(options.maxIterations);
+  options.tolerance = argument<double>(arguments, "tol").value_or(options.tolerance);
+  options.starts = argument<std::int64_t>(arguments, "starts").value_or(1);
+  options.absentUnknown = argument<std::string>(arguments, "absent") == "unknown";
+  if (argument<std::string>(arguments, "method") == keyOf(CpMethod::Poisson))
+    options.method = CpMethod::Poisson;
+  const Work work = cpWork(Shape(3, kLength), fileBytes / kEntryBytes, options,
+                           operation == "sweep" ? 1 : options.rank);
+  if (mayGainFromGpu(devices, work)) devices.openGpuMeanwhile(true);
 }
 
 std::optional<Item> startOf(const Item* given, const Arguments& arguments, const Job& job) {
@@ -43,7 +79,7 @@ void recordFit(Item& model, const Item& data, const Item* start, Recipe recipe,
   }
   model.warnings = placement.warnings;
   model.warnings.insert(model.warnings.end(), warnings.begin(), warnings.end());
-  recordRun(model, profiler, placement.device);
+  recordRun(model, profiler, placement.device, placement.reason);
 }
 
 }  // namespace fibra

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fibra/decompose/cp_als.hpp"
 #include "fibra/operations/cp_operation.hpp"
 
 /// What the operations that fit a model have in common.
@@ -18,6 +19,15 @@ void setFitOptions(Options& options, const Arguments& arguments) {
   options.precision = precisionOf(arguments);
   options.memoryLimit = argument<std::int64_t>(arguments, "memory-limit");
 }
+
+/// Of fitting each rank from `lowestRank` to the options'.
+Work cpWork(const Shape& shape, std::uint64_t entries, const CpOptions& options,
+            std::size_t lowestRank);
+
+/// For a `cp`, `sweep` or `tucker` whose file of so many bytes is about to be read: starts opening
+/// the GPU, if the fit is likely to go there.
+void anticipateFit(std::string_view operation, const Arguments& arguments, std::uint64_t fileBytes,
+                   const Devices& devices);
 
 /// The item that is given, or else the one that `init` names.
 std::optional<Item> startOf(const Item* given, const Arguments& arguments, const Job& job);

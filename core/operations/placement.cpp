@@ -1,31 +1,40 @@
 #include "fibra/operations/placement.hpp"
 
-#include "fibra/base/formatted.hpp"
+#include <cmath>
+
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/operations/device_choice.hpp"
 
 namespace fibra {
 namespace {
 
-Placement choose(const std::string& device, const Devices& devices,
-                 const std::function<MemoryPlan(const Backend&)>& plan) {
+using Planner = std::function<MemoryPlan(const Backend&)>;
+
+Placement placeOn(const BackendPtr& backend, const Planner& plan) {
+  return {backend, backend->description(), plan(*backend), {}, {kAskedFor}};
+}
+
+Placement placeByCost(const Devices& devices, std::optional<std::uint64_t> memoryLimit,
+                      const Planner& plan, const std::function<Work()>& workOf) {
+  Placement placement;
+  const auto tooLarge = deviceFailureOf([&] { placement = placeOn(devices.cpu(), plan); });
+  Work work = workOf();
+  if (tooLarge) work.cpuSeconds = HUGE_VAL;
   std::vector<std::string> warnings;
-  const auto placeOn = [&](const BackendPtr& backend) {
-    return Placement{backend, backend->description(), plan(*backend), warnings};
-  };
-  if (device == "cpu") return placeOn(devices.cpu());
-  const GpuStatus& gpu = devices.gpu();
-  if (device == "gpu") {
-    if (!gpu.backend) throw Error(formatted("Cannot compute on a GPU: {}.", gpu.problem));
-    return placeOn(gpu.backend);
+  DeviceChoice choice = chooseDevice(devices, {&work, 1}, memoryLimit, warnings);
+  if (choice.gpu) {
+    if (const auto failure = deviceFailureOf([&] { placement = placeOn(choice.gpu, plan); })) {
+      warnings.push_back("Computing on the CPU, as the run does not fit the GPU. " + *failure);
+      choice.reason.text = "it does not fit the GPU";
+    } else if (!tooLarge) {
+      placement.standby = devices.cpu();
+    }
   }
-  if (gpu.failedSelfTest) warnings.push_back(formatted("Computing on the CPU: {}.", gpu.problem));
-  try {
-    if (gpu.backend) return placeOn(gpu.backend);
-  } catch (const DoesNotFit& error) {
-    warnings.push_back(
-        formatted("Computing on the CPU, as the run does not fit the GPU. {}", error.what()));
-  }
-  return placeOn(devices.cpu());
+  if (tooLarge && !placement.backend) throw DoesNotFit(*tooLarge);
+  placement.warnings = std::move(warnings);
+  placement.reason = std::move(choice.reason);
+  return placement;
 }
 
 }  // namespace
@@ -36,7 +45,7 @@ std::vector<Parameter> withDeviceParameters(std::vector<Parameter> own) {
              {{.name = "device",
                .type = Choice,
                .label = "Device",
-               .help = "Automatic takes a GPU if one works and the run fits it.",
+               .help = "Automatic takes the one that is expected to finish first.",
                .defaultValue = "auto",
                .choices = {{"auto", "Automatic"}, {"cpu", "CPU"}, {"gpu", "GPU"}},
                .advanced = true},
@@ -64,13 +73,27 @@ Precision precisionOf(const Arguments& arguments) {
                                                                 : Precision::Float64;
 }
 
-Placement place(const Arguments& arguments, const Devices& devices,
-                const std::function<MemoryPlan(const Backend&)>& plan) {
+Placement place(const Arguments& arguments, const Devices& devices, const Planner& plan,
+                const std::function<Work()>& work) {
+  const std::string device = argument<std::string>(arguments, "device").value();
   Placement placement;
   withThreads(threadsOf(arguments), [&] {
-    placement = choose(argument<std::string>(arguments, "device").value(), devices, plan);
+    placement =
+        device == "auto"
+            ? placeByCost(devices, argument<std::int64_t>(arguments, "memory-limit"), plan, work)
+            : placeOn(device == "gpu" ? requireGpu(devices) : devices.cpu(), plan);
   });
   return placement;
+}
+
+void runPlaced(Placement& placement, const std::function<void(const Backend&)>& run) {
+  if (!placement.standby) return run(*placement.backend);
+  const auto failure = deviceFailureOf([&] { run(*placement.backend); });
+  if (!failure) return;
+  placement.backend = std::exchange(placement.standby, nullptr);
+  placement.device = placement.backend->description();
+  noteGpuFailure(*failure, placement.reason, placement.warnings);
+  run(*placement.backend);
 }
 
 void warnOfUnknownCells(const Item& data, std::vector<std::string>& warnings) {
@@ -78,10 +101,12 @@ void warnOfUnknownCells(const Item& data, std::vector<std::string>& warnings) {
     warnings.push_back("The unknown cells of \"" + data.name + "\" are counted as zeros.");
 }
 
-void recordRun(Item& result, Profiler& profiler, const std::string& device) {
+void recordRun(Item& result, Profiler& profiler, const std::string& device,
+               const DeviceReason& reason) {
   TimelinePtr timeline = profiler.timeline();
   Profile profile = profiler.profile();
   profile.device = device;
+  profile.deviceReason = reason;
   profile.singlePrecision = precisionOf(result.recipe.arguments) == Precision::Float32;
   result.setProfile(std::move(profile), std::move(timeline));
 }

@@ -87,9 +87,23 @@ Placement placeInShares(const Request& request, std::uint64_t entries, const Dev
   return placeOnProcesses(request.arguments, devices, bytes);
 }
 
-Placement placeProduct(const Request& request, std::uint64_t entries, const Devices& devices) {
+/// Loads the operands of an SpGEMM, whose sizes say little of its terms.
+Work workOf(const Request& request, std::span<const Operand> operands, const Job& job) {
+  const ProductOutline& outline = request.outline;
+  SpgemmCounts counts;
+  if (outline.sizes.kernel == Kernel::Spgemm) {
+    counts =
+        SpgemmCounts::ofTerms(estimateTerms(*std::get<Item>(operands[0]).loadTensor(job),
+                                            *std::get<Item>(operands[1]).loadTensor(job), outline),
+                              outline.sizes);
+  }
+  return productWork(outline.sizes, counts, request.options.setup.precision);
+}
+
+Placement placeProduct(const Request& request, std::uint64_t entries, const Devices& devices,
+                       const std::function<Work()>& work) {
   if (processesOf(request.arguments) > 0) return placeInShares(request, entries, devices);
-  return place(request.arguments, devices, [&](const Backend& backend) {
+  const auto planOn = [&](const Backend& backend) {
     checkRoom(request.outline, entries, roomFor(backend, request.options.setup));
     MemoryPlan plan = multiplierOf(backend).plan(request.outline.sizes, request.options.setup);
     if (backend.kind() == DeviceKind::Gpu) return plan;
@@ -99,7 +113,8 @@ Placement placeProduct(const Request& request, std::uint64_t entries, const Devi
                  (request.outline.sizes.kernel == Kernel::Spgemm ? plan.bytes + result
                                                                  : std::max(plan.bytes, result));
     return plan;
-  });
+  };
+  return place(request.arguments, devices, planOn, work);
 }
 
 /// Values that are too large show in the result. Those that are too small would quietly give zeros.
@@ -151,7 +166,7 @@ void warnOfResult(const Item& result, std::span<const Operand> operands,
 
 std::string nameOfResult(const Request& request, std::span<const OperandName> items) {
   if (items.size() == 3) return items[0].name + ", sampled product";
-  const auto& [transposeA, transposeB, mode, setup] = request.options;
+  const auto& [transposeA, transposeB, mode, setup, holder] = request.options;
   return formatted("{}{} times {}{}{}", items[0].name, transposeA ? " transposed" : "",
                    items[1].name, transposeB ? " transposed" : "",
                    mode ? formatted(", mode {}", *mode + 1) : "");
@@ -214,7 +229,8 @@ Parameters productParameters(ProductKind kind) {
 ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> operands,
                                 const Arguments& arguments, const Devices& devices,
                                 const Job& job) {
-  Request request = checked(kind, operands, arguments);
+  const Request asRun = checked(kind, operands, arguments);
+  Request request = asRun;
   ProductOutline& outline = request.outline;
   std::uint64_t entries = knownEntries(request).value_or(0);
   withThreads(threadsOf(request.arguments), [&] {
@@ -231,7 +247,8 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
       entries = outline.sizes.rows * outline.sizes.columns;
     }
   });
-  Placement placement = placeProduct(request, entries, devices);
+  Placement placement =
+      placeProduct(request, entries, devices, [&] { return workOf(asRun, operands, job); });
   warnOfOperands(request, operands, placement.warnings);
   return {outline.shape,
           outline.dense,
@@ -243,7 +260,8 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
           placement.device,
           placement.memory,
           placement.warnings,
-          outline.sizes.kernel};
+          outline.sizes.kernel,
+          placement.reason};
 }
 
 Item runProduct(ProductKind kind, std::span<const Operand> operands, const Arguments& arguments,
@@ -255,7 +273,8 @@ Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operan
                   const Arguments& arguments, const Devices& devices, const Job& job) {
   const Request request = checked(kind, operands, arguments);
   const bool inShares = processesOf(request.arguments) > 0;
-  Placement placement = placeProduct(request, knownEntries(request).value_or(0), devices);
+  Placement placement = placeProduct(request, knownEntries(request).value_or(0), devices,
+                                     [&] { return workOf(request, operands, job); });
   std::vector<std::string>& warnings = placement.warnings;
   warnOfClusterParameters(request.arguments, warnings);
   warnOfOperands(request, operands, warnings);
@@ -283,9 +302,16 @@ Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operan
       warnOfLabels(modeOf(0, 1), modeOf(2, 0), warnings);
     }
     Profiler profiler(job);
-    result = inShares ? runOnProcesses(launch, recipe.operation, ready, nullptr, request.arguments,
-                                       devices, profiler.job())
-                      : computeHere(request, ready, *placement.backend, profiler.job());
+    if (inShares) {
+      result = runOnProcesses(launch, recipe.operation, ready, nullptr, request.arguments, devices,
+                              profiler.job());
+      placement.device = result.product.value().device;
+      placement.reason = result.profile.value().deviceReason;
+    } else {
+      runPlaced(placement, [&](const Backend& backend) {
+        result = computeHere(request, ready, backend, profiler.job());
+      });
+    }
     result.name = nameOfResult(request, recipe.operands);
     for (const OperandName& operand : recipe.operands) {
       if (result.parent == kNoItem) result.parent = operand.id;
@@ -293,7 +319,7 @@ Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operan
     result.recipe = std::move(recipe);
     warnOfResult(result, ready, warnings);
     result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
-    recordRun(result, profiler, inShares ? result.product->device : placement.device);
+    recordRun(result, profiler, placement.device, placement.reason);
   });
   return result;
 }

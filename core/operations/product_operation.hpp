@@ -37,6 +37,7 @@ struct ProductEstimate {
   MemoryPlan memory;
   std::vector<std::string> warnings;
   Kernel method = Kernel::Spmm;
+  DeviceReason deviceReason{};
 };
 
 /// Checks a product of A and B, or of S, X and Y, and throws what `runProduct` would: shapes that

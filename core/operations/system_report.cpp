@@ -15,7 +15,7 @@ ReportRows versionRows() {
 }
 
 ReportRows deviceRows(const Devices& devices) {
-  const GpuStatus& gpu = devices.gpu();
+  const GpuStatus gpu = devices.gpu();
   return {{"Processor", devices.cpu()->description()},
           {"Free memory", formatBytes(availableMemory())},
           {"GPU", gpu.backend ? gpu.backend->description() + "; self-test passed"

@@ -26,14 +26,17 @@ TuckerOptions optionsOf(const Arguments& arguments) {
 Item fit(const Item* given, const Item& data, const Arguments& arguments, const Devices& devices,
          const Job& job, const FitObserver& onIteration) {
   const Arguments completed = completeArguments(tuckerParameters(), arguments);
-  const Placement placement = estimateTucker(data, completed, devices);
+  Placement placement = estimateTucker(data, completed, devices);
   Profiler profiler(job);
   TuckerOptions options = optionsOf(completed);
   options.onIteration = onIteration;
   TuckerResult result;
   withThreads(threadsOf(completed), [&] {
     if (const auto start = startOf(given, completed, job)) options.initial = start->tuckerModel();
-    result = fitTucker(*placement.backend, data.loadTensor(job), options, profiler.job());
+    const TensorPtr tensor = data.loadTensor(job);
+    runPlaced(placement, [&](const Backend& backend) {
+      result = fitTucker(backend, tensor, options, profiler.job());
+    });
   });
 
   Item item = makeTuckerItem("Tucker, " + formatShape(options.ranks),
@@ -48,8 +51,15 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
 Placement estimateTucker(const Item& data, const Arguments& arguments, const Devices& devices) {
   const Arguments completed = completeArguments(tuckerParameters(), arguments);
   const TuckerOptions options = optionsOf(completed);
-  Placement placement = place(completed, devices, [&](const Backend& backend) {
-    return planTucker(backend, data.shape, factsToFit(data).statistics, options);
+  const Statistics& statistics = factsToFit(data).statistics;
+  const auto plan = [&](const Backend& backend) {
+    return planTucker(backend, data.shape, statistics, options);
+  };
+  Placement placement = place(completed, devices, plan, [&] {
+    const FitSizes sizes{FitKernel::Ttmc, data.shape, statistics.entries, options.ranks,
+                         options.precision};
+    return preparingWork(sizes) += startWork(sizes, options.maxIterations, options.tolerance)
+                                       .times(static_cast<double>(options.starts));
   });
   warnOfUnknownCells(data, placement.warnings);
   return placement;

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 namespace fibra {
-namespace {
 
 using Json = nlohmann::json;
 
@@ -20,8 +19,6 @@ std::optional<Ceilings> ceilingsOf(const Json& json) {
   return Ceilings{json.at("bytes_per_second"), json.at("double_flops"), json.at("single_flops"),
                   json.at("link_bytes_per_second")};
 }
-
-}  // namespace
 
 Json kernelsJson(const std::vector<KernelTotal>& kernels) {
   Json json = Json::array();
@@ -51,16 +48,35 @@ std::vector<KernelTotal> kernelsOf(const Json& json) {
   return kernels;
 }
 
+Json estimateJson(const DeviceReason& reason) {
+  Json json = Json::object();
+  if (reason.cpuSeconds) json["cpu"] = *reason.cpuSeconds;
+  if (reason.gpuSeconds) json["gpu"] = *reason.gpuSeconds;
+  return json;
+}
+
 Json profileJson(const Profile& profile) {
-  return {{"device", profile.device},         {"single_precision", profile.singlePrecision},
-          {"seconds", profile.seconds},       {"kernels", kernelsJson(profile.kernels)},
-          {"cpu", ceilingsJson(profile.cpu)}, {"gpu", ceilingsJson(profile.gpu)}};
+  Json json{{"device", profile.device},         {"single_precision", profile.singlePrecision},
+            {"seconds", profile.seconds},       {"kernels", kernelsJson(profile.kernels)},
+            {"cpu", ceilingsJson(profile.cpu)}, {"gpu", ceilingsJson(profile.gpu)}};
+  if (const DeviceReason& reason = profile.deviceReason; !reason.text.empty())
+    json.update({{"device_reason", reason.text}, {"device_estimate", estimateJson(reason)}});
+  return json;
 }
 
 Profile profileOf(const Json& json) {
-  return {json.at("device"),          json.at("single_precision"),
-          json.at("seconds"),         kernelsOf(json.at("kernels")),
-          ceilingsOf(json.at("cpu")), ceilingsOf(json.at("gpu"))};
+  const Json estimate = json.value("device_estimate", Json::object());
+  const auto secondsOn = [&](const char* device) {
+    return estimate.contains(device) ? std::optional(estimate.at(device).get<double>())
+                                     : std::nullopt;
+  };
+  return {json.at("device"),
+          json.at("single_precision"),
+          json.at("seconds"),
+          kernelsOf(json.at("kernels")),
+          ceilingsOf(json.at("cpu")),
+          ceilingsOf(json.at("gpu")),
+          {json.value("device_reason", ""), secondsOn("cpu"), secondsOn("gpu")}};
 }
 
 }  // namespace fibra

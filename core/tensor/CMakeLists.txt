@@ -1,5 +1,5 @@
 fibra_layer(tensor
-  SOURCES cluster_run.hpp
+  SOURCES cluster_run.hpp columns.hpp columns.cpp
           compressed_rows.hpp compressed_rows.cpp expression_run.hpp product_run.hpp row_split.hpp table_run.hpp
           subset.hpp subset.cpp tucker_model.hpp tucker_model.cpp
           cp_model.hpp cp_model.cpp cp_run.hpp cp_run.cpp matrix.hpp mode.hpp mode.cpp

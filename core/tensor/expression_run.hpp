@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fibra/base/profile.hpp"
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra {
@@ -50,6 +51,7 @@ struct ExpressionRun {
   std::string device;    ///< The description of the GPU if a step uses it, else of the CPU.
   double planSeconds = 0;
   double computeSeconds = 0;
+  DeviceReason deviceReason{};  ///< A result keeps it in its profile.
 
   /// Such a result is stored as a vector of one number.
   bool isNumber() const { return steps.back().shape.empty(); }

@@ -39,6 +39,11 @@ FIBRA_HOST_DEVICE constexpr unsigned resultColumn(unsigned column, unsigned stri
   return column % kPackSize<T> * (stride / kPackSize<T>)+column / kPackSize<T>;
 }
 
+/// The mode in place k of a copy that is sorted by `target`, which comes first.
+FIBRA_HOST_DEVICE constexpr unsigned modeInPlace(unsigned k, unsigned target) {
+  return k == 0 ? target : k - (k <= target ? 1 : 0);
+}
+
 /// The BLCO blocks of 32 consecutive entries: entry j is in block
 /// `blockBefore` + the number of bits of `starts` from 0 to j, modulo 2³².
 struct alignas(8) BlockMarks {

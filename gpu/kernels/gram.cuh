@@ -2,7 +2,7 @@
 
 #include "fibra/gpu/kernels/pack.cuh"
 
-/// UᵀU of a tall U, after Ernst: threads cover the upper triangle with 4 × 4 tiles of FP64 sums in
+/// UᵀU of a tall U, after Ernst: threads cover the upper triangle with 4 × 4 tiles of sums in
 /// registers, and as many teams as fit in a thread block stride over the rows.
 namespace fibra::gpu {
 
@@ -57,7 +57,33 @@ FIBRA_HOST_DEVICE constexpr unsigned gramTiles(unsigned quads) {
   return static_cast<unsigned>(std::uint64_t{quads} * (quads + 1) / 2);
 }
 
-/// One thread's part of the tiles from `firstTile` that its thread block covers.
+/// A sum of many terms. In FP32 it keeps what each addition rounds away (Knuth's two-sum), so it is
+/// about as exact as FP64, at a tenth of the cost on a desktop card.
+template <class Real>
+struct LongSum {
+  double total = 0;
+
+  __device__ void add(double term) { total += term; }
+  __device__ double value() const { return total; }
+};
+
+template <>
+struct LongSum<float> {
+  float high = 0;
+  float low = 0;
+
+  __device__ void add(float term) {
+    const float sum = high + term;
+    const float taken = sum - high;
+    low += (high - (sum - taken)) + (term - taken);
+    high = sum;
+  }
+  __device__ double value() const { return static_cast<double>(high) + static_cast<double>(low); }
+};
+
+/// One thread's part of the tiles from `firstTile` that its thread block covers. It multiplies in
+/// `Real`.
+template <class Real>
 class GramSums {
  public:
   __device__ GramSums(unsigned quads, unsigned firstTile)
@@ -73,20 +99,38 @@ class GramSums {
     const unsigned teams = kThreads / members_;
     const unsigned team = threadIdx.x / members_;
     if (team >= teams) return;
-#pragma unroll 2
-    for (Count row = part * teams + team; row < rows; row += parts * teams) {
+    const auto forProducts = [&](Count row, auto add) {
       const auto a = loadQuad<kConstant>(matrix + row * pitch, pair_.a, quads_);
       const auto b = loadQuad<kConstant>(matrix + row * pitch, pair_.b, quads_);
 #pragma unroll
-      for (unsigned n = 0; n < kQuad * kQuad; ++n) {
-        sums_[n] += static_cast<double>(a.at[n / kQuad]) * static_cast<double>(b.at[n % kQuad]);
+      for (unsigned n = 0; n < kQuad * kQuad; ++n)
+        add(n, static_cast<Real>(a.at[n / kQuad]) * static_cast<Real>(b.at[n % kQuad]));
+    };
+    const Count step = parts * teams;
+    if constexpr (sizeof(Real) == sizeof(double)) {
+#pragma unroll 2
+      for (Count row = part * teams + team; row < rows; row += step)
+        forProducts(row, [&](unsigned n, Real product) { sums_[n].add(product); });
+    } else {
+      // Short runs of rows are summed plainly.
+      constexpr unsigned kRunRows = 16;
+      for (Count row = part * teams + team; row < rows;) {
+        Real run[kQuad * kQuad] = {};
+#pragma unroll 2
+        for (unsigned k = 0; k < kRunRows && row < rows; ++k, row += step)
+          forProducts(row, [&](unsigned n, Real product) { run[n] += product; });
+#pragma unroll
+        for (unsigned n = 0; n < kQuad * kQuad; ++n) sums_[n].add(run[n]);
       }
     }
   }
 
   /// Adds the thread block's sums to the upper triangle of `gram`. All threads must come.
   __device__ void addTo(double* gram) const {
-    sumOverTeams(sums_, members_, [&](unsigned member, unsigned n, double total) {
+    double sums[kQuad * kQuad];
+#pragma unroll
+    for (unsigned n = 0; n < kQuad * kQuad; ++n) sums[n] = sums_[n].value();
+    sumOverTeams(sums, members_, [&](unsigned member, unsigned n, double total) {
       const QuadPair pair(firstTile_ + member);
       const unsigned i = quadColumn(pair.a, quads_, n / kQuad);
       const unsigned j = quadColumn(pair.b, quads_, n % kQuad);
@@ -100,15 +144,15 @@ class GramSums {
   unsigned firstTile_;
   unsigned members_;
   QuadPair pair_;
-  double sums_[kQuad * kQuad] = {};
+  LongSum<Real> sums_[kQuad * kQuad];
 };
 
 /// The grid's x divides the tiles, and its y the rows.
-template <class T>
+template <class T, class Real>
 __global__ void __launch_bounds__(kThreads, 2)
     gramKernel(const T* factor, unsigned rows, unsigned stride, double* gram) {
-  GramSums sums(stride / kQuad, blockIdx.x * kThreads);
-  sums.addRows<true>(factor, std::uint64_t{rows}, stride, blockIdx.y, gridDim.y);
+  GramSums<Real> sums(stride / kQuad, blockIdx.x * kThreads);
+  sums.template addRows<true>(factor, std::uint64_t{rows}, stride, blockIdx.y, gridDim.y);
   sums.addTo(gram);
 }
 

@@ -21,7 +21,7 @@ __device__ void descendFour(const HalsArguments<T>& args, T* u, const T* m, unsi
   auto best = loadFour<false>(m + first);
 #pragma unroll
   for (unsigned j = 0; j < kQuad; ++j) {
-    best.at[j] = static_cast<T>(best.at[j] * __ldg(args.scales + args.stride + first + j));
+    best.at[j] *= __ldg(args.scales + args.stride + first + j);
   }
 #pragma unroll 1
   for (unsigned q = 0; q < args.stride; q += kQuad) {
@@ -64,11 +64,11 @@ __global__ void __launch_bounds__(kThreads, 2)
     T* const factor = args.factor + first * args.stride;
     for (unsigned item = threadIdx.x; item < items; item += blockDim.x) {
       const unsigned column = item % args.stride;
-      const double scale = __ldg(args.scales + column);
+      const T scale = __ldg(args.scales + column);
       const T* result = args.result + first * args.stride + resultColumn<T>(column, args.stride);
 #pragma unroll 4
       for (unsigned row = item / args.stride; row < rows; row += rowStep) {
-        u[row * pitch + column] = static_cast<T>(factor[row * args.stride + column] * scale);
+        u[row * pitch + column] = factor[row * args.stride + column] * scale;
         m[row * pitch + column] = __ldg(result + row * args.stride);
       }
     }
@@ -83,13 +83,13 @@ __global__ void __launch_bounds__(kThreads, 2)
 
     for (unsigned item = threadIdx.x; item < items; item += blockDim.x) {
       const unsigned column = item % args.stride;
-      double sum = products[item];
+      T sum = 0;
       for (unsigned row = item / args.stride; row < rows; row += rowStep) {
         const T value = u[row * pitch + column];
         factor[row * args.stride + column] = value;
-        sum += static_cast<double>(value) * static_cast<double>(m[row * pitch + column]);
+        sum += value * m[row * pitch + column];
       }
-      products[item] = sum;
+      products[item] += sum;
     }
   }
 

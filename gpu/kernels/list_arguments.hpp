@@ -21,6 +21,7 @@ struct ListArguments {
   /// Element j of pack p goes to column p · `packStep` + j · `elementStep`.
   std::uint32_t packStep;
   std::uint32_t elementStep;
+  std::uint32_t firstTile = 0;  ///< Of the launch.
 };
 
 /// The number of each entry's indices in a run of modes, among all such tuples in their order.
@@ -29,6 +30,20 @@ struct TupleKey {
   std::uint32_t lengths[kMaxModes];
   std::uint32_t modes;
   std::uint32_t entries;
+};
+
+/// Entries in the order of one mode, for a piece that is laid out as a `SortedView`.
+template <class T>
+struct PieceArguments {
+  const std::uint32_t* indices;  ///< `entries` for each mode.
+  const T* values;
+  const std::uint32_t* order;  ///< Of the piece's entries, among all.
+  std::uint32_t* toIndices;
+  T* toValues;
+  std::uint32_t entries;
+  std::uint32_t count;  ///< In the piece.
+  std::uint32_t modes;
+  std::uint32_t target;
 };
 
 }  // namespace fibra::gpu

@@ -67,6 +67,9 @@ struct SolveArguments {
   std::uint64_t sweeps;
   std::uint32_t count;
   std::uint32_t lanes;  ///< In a group: a power of two, and at least the padded rank.
+  /// If not null, the parts of a long row are summed in FP32, for a correction to the row. Where
+  /// that proves unsafe, the row stays as it is and this is set to 1.
+  std::uint32_t* unsafe;
 };
 
 /// A row of Y is padded as the last of the other modes' factors is.
@@ -84,8 +87,8 @@ struct TtmcArguments {
 template <class T>
 struct HalsArguments {
   const T* result;
-  const T* coupling;     ///< Transposed, and padded to stride × stride.
-  const double* scales;  ///< A padded row for the start, and one for the MTTKRP.
+  const T* coupling;  ///< Transposed, and padded to stride × stride.
+  const T* scales;    ///< A padded row for the start, and one for the MTTKRP.
   T* factor;
   double* innerProducts;
   std::uint64_t sweeps;

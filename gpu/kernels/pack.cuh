@@ -67,6 +67,15 @@ __device__ void writeResult(T* address, Pack<T, N> pack, bool adds) {
   for (unsigned j = 0; j < N; ++j) atomicAdd(address + j, pack.at[j]);
 }
 
+/// Calls `visit(k)` for this thread's share of so many items.
+template <class Visit>
+__device__ void forOwnItems(std::uint64_t items, Visit visit) {
+  for (std::uint64_t k = std::uint64_t{blockIdx.x} * kThreads + threadIdx.x; k < items;
+       k += std::uint64_t{gridDim.x} * kThreads) {
+    visit(k);
+  }
+}
+
 /// The aligned run of `width` lanes, a power of two up to 32, that holds this thread.
 inline __device__ unsigned lanesAround(unsigned width) {
   return kAllLanes >> (kWarpSize - width) << (threadIdx.x % kWarpSize & ~(width - 1));

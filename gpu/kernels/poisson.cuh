@@ -57,21 +57,12 @@ __global__ void __launch_bounds__(kThreads, 2)
   if (!merges || threadIdx.x % kWarpSize < team.width) write(true);
 }
 
-/// Calls `visit(pack)` for this thread's share of so many.
-template <class Visit>
-__device__ void forOwnPacks(std::uint64_t packs, Visit visit) {
-  for (std::uint64_t pack = std::uint64_t{blockIdx.x} * kThreads + threadIdx.x; pack < packs;
-       pack += std::uint64_t{gridDim.x} * kThreads) {
-    visit(pack);
-  }
-}
-
 /// Lifts the marked elements that are stuck.
 template <class T>
 __global__ void __launch_bounds__(kThreads)
     liftKernel(T* factor, const std::uint8_t* marks, std::uint64_t packs, double stuckBelow,
                double lift) {
-  forOwnPacks(packs, [&](std::uint64_t pack) {
+  forOwnItems(packs, [&](std::uint64_t pack) {
     const unsigned bits = __ldg(marks + pack);
     if (bits == 0) return;
     auto b = load<kPackSize<T>>(factor + pack * kPackSize<T>);
@@ -85,20 +76,24 @@ __global__ void __launch_bounds__(kThreads)
 /// Raises `violation` to the largest |min(B / valueScale, 1 − Φ)|, and sets the marks.
 template <class T>
 __global__ void __launch_bounds__(kThreads)
-    violationKernel(const T* factor, const T* phi, std::uint64_t packs, Gate gate,
-                    double inverseScale, std::uint8_t* marks, double* violation) {
+    violationKernel(const T* factor, const T* phi, std::uint64_t packs, Gate gate, T inverseScale,
+                    std::uint8_t* marks, double* violation) {
   if (isShut(gate)) return;
-  double largest = 0;
-  forOwnPacks(packs, [&](std::uint64_t pack) {
+  T own = 0;
+  forOwnItems(packs, [&](std::uint64_t pack) {
     const auto b = loadConstant<kPackSize<T>>(factor + pack * kPackSize<T>);
     const auto ratios = loadConstant<kPackSize<T>>(phi + pack * kPackSize<T>);
     unsigned bits = 0;
     for (unsigned j = 0; j < kPackSize<T>; ++j) {
-      largest = fmax(largest, fabs(fmin(b.at[j] * inverseScale, 1.0 - ratios.at[j])));
+      const T scaled = b.at[j] * inverseScale;
+      const T least = scaled < 1 - ratios.at[j] ? scaled : 1 - ratios.at[j];
+      const T size = least < 0 ? -least : least;
+      own = size > own ? size : own;
       if (ratios.at[j] > 1) bits |= 1U << j;
     }
     marks[pack] = bits;
   });
+  double largest = own;
   for (unsigned distance = 1; distance < kWarpSize; distance *= 2) {
     largest = fmax(largest, __shfl_xor_sync(kAllLanes, largest, distance));
   }
@@ -114,33 +109,12 @@ template <class T>
 __global__ void __launch_bounds__(kThreads)
     applyPhiKernel(T* factor, T* phi, std::uint64_t packs, Gate gate) {
   if (isShut(gate)) return;
-  forOwnPacks(packs, [&](std::uint64_t pack) {
+  forOwnItems(packs, [&](std::uint64_t pack) {
     auto b = load<kPackSize<T>>(factor + pack * kPackSize<T>);
     const auto ratios = load<kPackSize<T>>(phi + pack * kPackSize<T>);
     for (unsigned j = 0; j < kPackSize<T>; ++j) b.at[j] *= ratios.at[j];
     store(factor + pack * kPackSize<T>, b);
     store(phi + pack * kPackSize<T>, Pack<T, kPackSize<T>>{});
-  });
-}
-
-/// Adds each column's sum to `totals`. The grid's x divides the rows, and its y the packs of a row.
-template <class T>
-__global__ void __launch_bounds__(kThreads)
-    columnSumsKernel(const T* factor, unsigned rows, unsigned stride, double* totals) {
-  constexpr unsigned kSize = kPackSize<T>;
-  const unsigned firstPack = blockIdx.y * kThreads;
-  const unsigned members = min(kThreads, stride / kSize - firstPack);
-  const unsigned teams = kThreads / members;
-  const T* own = factor + (firstPack + threadIdx.x % members) * kSize;
-  double sums[kSize] = {};
-#pragma unroll 4
-  for (std::uint64_t row = blockIdx.x * teams + threadIdx.x / members; row < rows;
-       row += gridDim.x * teams) {
-    const auto pack = loadConstant<kSize>(own + row * stride);
-    for (unsigned j = 0; j < kSize; ++j) sums[j] += pack.at[j];
-  }
-  sumOverTeams(sums, members, [&](unsigned member, unsigned j, double total) {
-    atomicAdd(totals + (firstPack + member) * kSize + j, total);
   });
 }
 

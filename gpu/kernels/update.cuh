@@ -71,10 +71,11 @@ __device__ void multiplyPanel(const UpdateArguments<T>& args, UpdateTile tile, u
 }
 
 /// Writes the thread's part of U, and multiplies it with the same part of M, which is staged.
-template <class T>
+template <class Real, class T>
 __device__ void writePanel(const UpdateArguments<T>& args, UpdateTile tile, T* factor,
                            unsigned rows, const Pack<T, kQuad> (&products)[kQuad],
                            double (&innerProducts)[kQuad]) {
+  Real sums[kQuad] = {};
 #pragma unroll
   for (unsigned i = 0; i < kQuad; ++i) {
     if (tile.row(i) >= rows) continue;
@@ -83,23 +84,26 @@ __device__ void writePanel(const UpdateArguments<T>& args, UpdateTile tile, T* f
         loadQuad<false>(sharedMemory<T>() + tile.row(i) * tile.pitch(), tile.quad(), tile.quads);
 #pragma unroll
     for (unsigned j = 0; j < kQuad; ++j) {
-      innerProducts[j] += static_cast<double>(u[j]) * static_cast<double>(m.at[j]);
+      sums[j] += static_cast<Real>(u[j]) * static_cast<Real>(m.at[j]);
       const unsigned column = blockIdx.y * tile.columns() + tile.column(j);
       if (j % 2 == 0 && column < args.stride) {
         store(factor + (tile.row(i) * args.stride + column), Pack<T, 2>{{u[j], u[j + 1]}});
       }
     }
   }
+#pragma unroll
+  for (unsigned j = 0; j < kQuad; ++j) innerProducts[j] += sums[j];
 }
 
 /// The grid's x divides the rows, and its y names the panel of U. The Gram needs whole rows of U,
-/// so it is fused when there is one panel.
-template <class T, bool kOnePanel>
+/// so it is fused when there is one panel. Its products, and those of the inner products, are in
+/// `Real`.
+template <class T, class Real, bool kOnePanel>
 __global__ void __launch_bounds__(kThreads, 2)
     updateKernel(const __grid_constant__ UpdateArguments<T> args) {
   const UpdateTile tile{args.panelQuads};
   const unsigned panels = kOnePanel ? 1 : gridDim.y;
-  GramSums gram(tile.quads, 0);
+  GramSums<Real> gram(tile.quads, 0);
   double innerProducts[kQuad] = {};
 
   for (unsigned t = blockIdx.x; t < args.tiles; t += gridDim.x) {
@@ -117,18 +121,18 @@ __global__ void __launch_bounds__(kThreads, 2)
       if (tile.ownsAny()) multiplyPanel(args, tile, panel, products);
     }
     if (tile.ownsAny()) {
-      writePanel(args, tile, args.factor + offset, rows, products, innerProducts);
+      writePanel<Real>(args, tile, args.factor + offset, rows, products, innerProducts);
     }
 
-    // U takes M's place in the tile, in FP64.
+    // U takes M's place in the tile.
     if constexpr (kOnePanel) {
       __syncthreads();
 #pragma unroll
       for (unsigned i = 0; i < kQuad; ++i) {
-        if (tile.ownsAny()) tile.storeQuad<double>(i, products[i]);
+        if (tile.ownsAny()) tile.storeQuad<Real>(i, products[i]);
       }
       __syncthreads();
-      gram.addRows<false>(sharedMemory<double>(), rows, tile.pitch(), 0, 1);
+      gram.template addRows<false>(sharedMemory<Real>(), rows, tile.pitch(), 0, 1);
     }
   }
 

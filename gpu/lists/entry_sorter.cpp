@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fibra/gpu/lists/launchers.hpp"
-#include "fibra/gpu/runtime/sort.hpp"
 
 namespace fibra::gpu {
 
@@ -14,28 +13,35 @@ EntrySorter<T>::EntrySorter(Shape shape, std::uint32_t entries, Trace* trace)
       indices_(Place::Device, sizeof(Index) * entries * shape_.size(), "tensor to sort", trace),
       values_(Place::Device, sizeof(T) * entries, "tensor to sort", trace),
       arrays_(Place::Device, sizeof(Index) * entries * 4, "keys to sort", trace),
-      space_(Place::Device, sortingSpace(entries), "sort's work space", trace) {}
+      space_(Place::Device, sortingSpace(entries), "sort's work space", trace),
+      keys_{arrays_.data<Index>(), arrays_.data<Index>() + entries},
+      order_{keys_.spare + entries, keys_.spare + entries + entries} {}
 
 template <class T>
 void EntrySorter<T>::upload(const SparseTensor& tensor, double valueScale, const Job& job,
-                            Stream& stream) {
-  constexpr std::size_t kChunk = 1 << 22;
-  std::vector<T> scaled;
-  for (std::size_t first = 0; first < entries_; first += kChunk) {
+                            Link& link) {
+  constexpr std::size_t kBetweenReports = 1 << 22;
+  for (std::size_t first = 0; first < entries_; first += kBetweenReports) {
     job.report(
         {.activity = "Sending the tensor", .fraction = static_cast<double>(first) / entries_});
     job.throwIfStopped();
-    scaled.resize(std::min(kChunk, entries_ - first));
+    const std::size_t count = std::min(kBetweenReports, entries_ - first);
     for (std::size_t mode = 0; mode < shape_.size(); ++mode) {
-      stream.upload(indices_.data<Index>() + mode * entries_ + first, &tensor.indices(mode)[first],
-                    scaled.size() * sizeof(Index), "Upload tensor");
+      link.send(indices_.data<Index>() + mode * entries_ + first,
+                tensor.indices(mode).subspan(first, count), "tensor");
     }
-    std::ranges::transform(tensor.values().subspan(first, scaled.size()), scaled.begin(),
-                           [&](double value) { return static_cast<T>(value * valueScale); });
-    stream.upload(values_.data<T>() + first, scaled.data(), scaled.size() * sizeof(T),
-                  "Upload tensor");
-    stream.synchronize();
+    const std::span values = tensor.values().subspan(first, count);
+    if (valueScale == 1) {
+      link.send(values_.data<T>() + first, values, "tensor");
+      continue;
+    }
+    link.send(values_.data<T>() + first, count, "tensor",
+              [&](std::uint64_t begin, std::uint64_t end, T* staged) {
+                for (std::uint64_t e = begin; e < end; ++e)
+                  *staged++ = static_cast<T>(values[e] * valueScale);
+              });
   }
+  link.up().synchronize();
 }
 
 template <class T>
@@ -46,18 +52,35 @@ TupleKey EntrySorter<T>::keyOf(ModeRun run) const {
 }
 
 template <class T>
+void EntrySorter<T>::sort(ModeRun run, bool restart, Stream& stream) {
+  launchTupleKeys(stream, keyOf(run), order_.current, restart, keys_.current);
+  // The tensor comes sorted by its first modes.
+  if (restart && run.first == 0) return;
+  sortPairs(stream, keys_, order_, entries_, run.tuples(shape_), space_.data());
+}
+
+template <class T>
 void EntrySorter<T>::sortInto(const RowList<T>& list, const CopyKeys& keys, Stream& stream) {
-  const auto array = [&](std::size_t k) { return arrays_.data<std::uint32_t>() + k * entries_; };
-  SortedArray sortKeys{array(0), array(1)};
-  SortedArray order{array(2), array(3)};
   // The sort is stable, so the last key comes first.
-  for (const std::size_t k : {1, 0}) {
-    launchTupleKeys(stream, keyOf(keys[k]), order.current, k == 1, sortKeys.current);
-    sortPairs(stream, sortKeys, order, entries_, keys[k].tuples(shape_), space_.data());
-  }
+  sort(keys[1], true, stream);
+  sort(keys[0], false, stream);
   for (std::size_t k = 0; k < keys.size(); ++k)
-    launchTupleKeys(stream, keyOf(keys[k]), order.current, false, list.indices + k * entries_);
-  launchReorder(stream, values_.data<T>(), order.current, entries_, list.values);
+    launchTupleKeys(stream, keyOf(keys[k]), order_.current, false, list.indices + k * entries_);
+  launchReorder(stream, values_.data<T>(), order_.current, entries_, list.values);
+}
+
+template <class T>
+void EntrySorter<T>::sortBy(unsigned mode, std::uint32_t* starts, Stream& stream) {
+  sort({mode}, true, stream);
+  launchRowStarts(stream, keys_.current, entries_, shape_[mode], starts);
+}
+
+template <class T>
+void EntrySorter<T>::fillPiece(unsigned mode, std::uint32_t first, std::uint32_t count, T* values,
+                               Index* indices, Stream& stream) {
+  launchPiece<T>(
+      stream, {indices_.data<Index>(), values_.data<T>(), order_.current + first, indices, values,
+               entries_, count, static_cast<unsigned>(shape_.size()), mode});
 }
 
 template class EntrySorter<float>;

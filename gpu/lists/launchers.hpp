@@ -7,7 +7,7 @@ namespace fibra::gpu {
 
 /// Sets the team width.
 template <class T>
-void launchRowList(Stream& stream, TraceEvent event, ListArguments<T> arguments);
+void launchRowList(Stream& stream, const TraceEvent& event, ListArguments<T> arguments);
 
 void launchTupleKeys(Stream& stream, const TupleKey& key, std::uint32_t* order, bool restart,
                      std::uint32_t* keys);
@@ -16,5 +16,12 @@ void launchTupleKeys(Stream& stream, const TupleKey& key, std::uint32_t* order, 
 template <class T>
 void launchReorder(Stream& stream, const T* from, const std::uint32_t* order, unsigned count,
                    T* to);
+
+template <class T>
+void launchPiece(Stream& stream, const PieceArguments<T>& arguments);
+
+/// Writes where each row's keys start, and then their count.
+void launchRowStarts(Stream& stream, const std::uint32_t* keys, unsigned count, std::uint64_t rows,
+                     std::uint32_t* starts);
 
 }  // namespace fibra::gpu

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "fibra/base/formatted.hpp"
-#include "fibra/gpu/kernels/arguments.hpp"
 #include "fibra/gpu/runtime/memory.hpp"
 #include "fibra/gpu/runtime/sort.hpp"
 
@@ -37,9 +36,11 @@ void addCopy(ListPlan& plan, const ListSizes& sizes, CopyKeys keys) {
 }
 
 /// The shortest other mode makes the longest fibres.
-ListPlan sortedCopies(const ListSizes& sizes) {
-  ListPlan plan{.copies = {}, .description = "a sorted copy for each mode"};
+ListPlan sortedCopies(const ListSizes& sizes, std::optional<unsigned> onlyMode) {
+  ListPlan plan{.copies = {},
+                .description = onlyMode ? "one sorted copy" : "a sorted copy for each mode"};
   for (unsigned mode = 0; mode < sizes.shape.size(); ++mode) {
+    if (mode != onlyMode.value_or(mode)) continue;
     CopyKeys keys;
     for (unsigned n = 0; n < sizes.shape.size(); ++n) keys.push_back({n});
     std::ranges::stable_sort(keys, {}, [&](ModeRun run) {
@@ -73,37 +74,28 @@ std::uint64_t ModeRun::tuples(const Shape& shape) const {
   return product;
 }
 
-std::vector<ListPlan> listPlans(const ListSizes& sizes) {
-  if (sizes.entries == 0 || sizes.entries > kMostItems) return {};
+std::optional<std::uint64_t> sorterBytes(std::size_t order, std::uint64_t entries,
+                                         std::uint64_t valueBytes) {
+  if (entries == 0 || entries > kMostItems) return std::nullopt;
+  // The tensor as it is, two arrays each of keys and of places, and the sort's own.
+  return allocatedBytes(entries * 4 * order) + allocatedBytes(entries * valueBytes) +
+         allocatedBytes(entries * 4 * 4) + allocatedBytes(sortingSpace(entries));
+}
+
+std::vector<ListPlan> listPlans(const ListSizes& sizes, std::optional<unsigned> onlyMode) {
   const auto order = static_cast<unsigned>(sizes.shape.size());
-  std::vector plans{sortedCopies(sizes)};
-  for (unsigned point = 1; point < order; ++point) {
+  const std::optional sortingBytes = sorterBytes(order, sizes.entries, sizes.valueBytes);
+  if (!sortingBytes) return {};
+  std::vector plans{sortedCopies(sizes, onlyMode)};
+  for (unsigned point = 1; point < order && !onlyMode; ++point) {
     const ModeRun left{0, point};
     const ModeRun right{point, order - point};
     if (std::max(left.tuples(sizes.shape), right.tuples(sizes.shape)) <=
         std::max(sizes.entries, kFewTuples))
       plans.push_back(splitBetween(sizes, left, right));
   }
-  // The tensor as it is, two arrays each of keys and of places, and the sort's own.
-  const std::uint64_t sortingBytes =
-      allocatedBytes(sizes.entries * 4 * order) + allocatedBytes(sizes.entries * sizes.valueBytes) +
-      allocatedBytes(sizes.entries * 4 * 4) + allocatedBytes(sortingSpace(sizes.entries));
-  for (ListPlan& plan : plans) plan.sortingBytes = sortingBytes;
+  for (ListPlan& plan : plans) plan.sortingBytes = *sortingBytes;
   return plans;
-}
-
-double blcoCost(const ListSizes& sizes) {
-  const auto order = static_cast<double>(sizes.shape.size());
-  const double entries = sizes.entries;
-  // A tile is about a cube. Each of its distinct rows is read and written by atomics.
-  const double side = std::pow(std::min(1.0, kTileEntries / entries), 1 / order);
-  double cost = 0;
-  for (const Index length : sizes.shape) {
-    const double rows = order - 1 + 2 * distinctShare(std::max(1.0, side * length), kTileEntries);
-    cost +=
-        entries * (8 + sizes.valueBytes + rows * sizes.rowBytes) + 1.0 * length * sizes.rowBytes;
-  }
-  return cost;
 }
 
 }  // namespace fibra::gpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,8 @@ using CopyKeys = std::vector<ModeRun>;
 
 /// A tensor as lists that are sorted by their output rows.
 struct ListPlan {
-  /// One for each mode. Or, if it is split, one for each side, which gathers from the other.
+  /// One for each mode that may be asked for. Or, if it is split, one for each side, which gathers
+  /// from the other.
   std::vector<CopyKeys> copies;
   bool split = false;
   std::uint64_t listBytes = 0;     ///< All lists, and the sides' tables.
@@ -40,10 +42,12 @@ struct ListSizes {
   std::uint64_t rowBytes;
 };
 
-/// Sorted copies, and each split that has few tuples. None for 2³¹ entries or more.
-std::vector<ListPlan> listPlans(const ListSizes& sizes);
+/// What sorting on the device takes beside the sorted copies. Nothing where it cannot be done: for
+/// no entries, or for 2³¹ or more.
+std::optional<std::uint64_t> sorterBytes(std::size_t order, std::uint64_t entries,
+                                         std::uint64_t valueBytes);
 
-/// In the measure of `ListPlan::cost`.
-double blcoCost(const ListSizes& sizes);
+/// Sorted copies, and each split that has few tuples; or else the one copy for `onlyMode`.
+std::vector<ListPlan> listPlans(const ListSizes& sizes, std::optional<unsigned> onlyMode);
 
 }  // namespace fibra::gpu

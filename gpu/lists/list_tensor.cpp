@@ -76,9 +76,9 @@ class SortedCopies : public DeviceTensor<T> {
       copies_.emplace_back(plan.entries, keys.size() - 1, true, trace);
   }
 
-  void load(const SparseTensor& tensor, double valueScale, const Job& job,
+  void load(const SparseTensor& tensor, double valueScale, const Job& job, Link& link,
             Stream& stream) override {
-    sorter_->upload(tensor, valueScale, job, stream);
+    sorter_->upload(tensor, valueScale, job, link);
     for (std::size_t k = 0; k < keys_.size(); ++k) {
       job.throwIfStopped();
       sorter_->sortInto(copies_[k].view(), keys_[k], stream);
@@ -89,10 +89,11 @@ class SortedCopies : public DeviceTensor<T> {
 
   void addMttkrp(MttkrpArguments<T> arguments, Stream& stream) override {
     const unsigned mode = arguments.modes[0].position;
+    const std::size_t own = keys_.size() == 1 ? 0 : mode;
     std::vector<Table<const T>> tables;
-    for (const ModeRun& run : std::span(keys_[mode]).subspan(1))
+    for (const ModeRun& run : std::span(keys_[own]).subspan(1))
       tables.push_back(factor(arguments, run.first));
-    copies_[mode].addToResult(tables, shape_[mode], arguments, stream);
+    copies_[own].addToResult(tables, shape_[mode], arguments, stream);
   }
 
  protected:
@@ -129,18 +130,17 @@ class SplitTensor final : public SortedCopies<T> {
     }
   }
 
-  void load(const SparseTensor& tensor, double valueScale, const Job& job,
+  void load(const SparseTensor& tensor, double valueScale, const Job& job, Link& link,
             Stream& stream) override {
-    SortedCopies<T>::load(tensor, valueScale, job, stream);
+    SortedCopies<T>::load(tensor, valueScale, job, link, stream);
     for (const Side& side : sides_) {
       for (unsigned k = 0; k < side.lists.size(); ++k) {
         job.throwIfStopped();
         const std::vector<Index> indices = tupleList(side, k);
-        stream.upload(side.lists[k].view().indices, indices.data(), indices.size() * sizeof(Index),
-                      "Upload tensor");
-        stream.synchronize();
+        link.send(side.lists[k].view().indices, std::span(indices), "tensor");
       }
     }
+    link.up().synchronize();
   }
 
   void addMttkrp(MttkrpArguments<T> arguments, Stream& stream) override {

@@ -18,7 +18,12 @@ class Entries final : public EntryWorkspace {
       : plan_(std::move(plan)),
         use_(use),
         valueScale_(valueScale),
-        factors_(plan_.shape, plan_.columns, device, trace),
+        factors_({plan_.shape, plan_.columns, plan_.spareBytes(),
+                  [this](std::size_t mode) {
+                    modes_[mode].hasLastPhi = false;
+                    modes_[mode].needsWideSums = false;
+                  }},
+                 device, trace),
         tensor_(plan_, factors_, trace),
         work_(Place::Device, plan_.workBytes, use == EntryUse::Poisson ? "Phi" : "equations",
               trace) {
@@ -28,27 +33,30 @@ class Entries final : public EntryWorkspace {
   }
 
   void load(const SparseTensor& tensor, const Job& job) {
-    tensor_.load(tensor, valueScale_, job);
-    if (use_ != EntryUse::RowSolves) return;
+    if (use_ != EntryUse::RowSolves) return tensor_.load(tensor, valueScale_, job);
     stream().zero(work_.data(), work_.bytes(), "Clear equations");
-    for (std::size_t n = 0; n < modes_.size(); ++n) {
-      job.throwIfStopped();
-      std::vector<unsigned> used(divideUp(tensor.length(n), kWarpSize));
-      for (const Index row : tensor.indices(n)) used[row / kWarpSize] |= 1U << row % kWarpSize;
-      modes_[n].unusedRows = tensor.length(n);
-      for (const unsigned word : used) modes_[n].unusedRows -= std::popcount(word);
-      stream().upload(modes_[n].marks.data(), used.data(), modes_[n].marks.bytes(), "Upload marks");
-      stream().synchronize();
-    }
+    tensor_.load(tensor, valueScale_, job,
+                 [&](std::size_t n, std::span<const std::uint64_t> starts) {
+                   std::vector<unsigned> used(divideUp(tensor.length(n), kWarpSize));
+                   for (Index row = 0; row < tensor.length(n); ++row) {
+                     if (starts[row] == starts[row + 1]) {
+                       ++modes_[n].unusedRows;
+                     } else {
+                       used[row / kWarpSize] |= 1U << row % kWarpSize;
+                     }
+                   }
+                   factors_.link().send(modes_[n].marks.template data<unsigned>(),
+                                        std::span<const unsigned>(used), "marks");
+                 });
   }
 
   MemoryPlan plan() const override { return plan_.summary; }
   void setRank(std::size_t rank) override { factors_.setRank(rank); }
   void setFactor(std::size_t mode, const Matrix& factor) override {
-    factors_.set(mode, factor);
-    modes_[mode].hasLastPhi = false;
+    factors_.set(mode, factor.view());
   }
-  Matrix factor(std::size_t mode) override { return factors_.get(mode); }
+  DeviceFactors* deviceFactors() override { return &factors_; }
+  Matrix factor(std::size_t mode) override { return factors_.take(mode, nullptr); }
   Matrix gram(std::size_t mode) override { return factors_.gram(mode); }
   void scaleColumns(std::size_t mode, std::span<const double> scales) override {
     factors_.scaleColumns(mode, scales);
@@ -82,12 +90,15 @@ class Entries final : public EntryWorkspace {
     // An iteration that turns out to be needless must not have streamed the tensor.
     const std::size_t batch = plan_.slots < plan_.pieces ? 1 : kMostQueuedIterations;
     PoissonUpdate update;
-    while (update.updates < step.innerIterations &&
-           iterate(mode, step, std::min(batch, step.innerIterations - update.updates), update)) {
-    }
+    // B changes in one launch, so it is whole wherever a stop falls.
+    unlessStopped(step.stop, [&] {
+      while (update.updates < step.innerIterations &&
+             iterate(mode, step, std::min(batch, step.innerIterations - update.updates), update)) {
+      }
+    });
 
     stream().zero(factors_.sums(), factor.columns.stride() * sizeof(double), "Clear sums");
-    Kernels::addColumnSums(stream(), factor, factors_.sums());
+    Kernels::addColumnSums(stream(), factor, false, factors_.sums());
     const std::span sums = fetch(factors_.sums(), factor.columns.rank);
     update.weights.assign(sums.begin(), sums.end());
     std::vector<double> scales = update.weights;
@@ -106,12 +117,27 @@ class Entries final : public EntryWorkspace {
     arguments.sweeps = solve.nonNegativeSweeps;
     Kernels::clearUnusedRows(stream(), factors_[mode], modes_[mode].marks.template data<unsigned>(),
                              modes_[mode].unusedRows);
-    tensor_.forEachPiece(mode, [&](const PieceInUse<T>& piece) {
-      arguments.piece = piece.view;
-      for (const PartRun& run : {piece.piece.runs.front(), piece.piece.ends}) {
-        Kernels::solveRows(stream(), arguments, piece.partsOf(run), piece.freshShare);
+    const auto pass = [&](bool narrow) {
+      arguments.unsafe = narrow ? reinterpret_cast<std::uint32_t*>(factors_.sums()) : nullptr;
+      if (narrow) stream().zero(factors_.sums(), sizeof(double), "Clear sums");
+      tensor_.forEachPiece(mode, [&](const PieceInUse<T>& piece) {
+        arguments.piece = piece.view;
+        for (const PartRun& run : {piece.piece.runs.front(), piece.piece.ends}) {
+          Kernels::solveRows(stream(), arguments, piece.partsOf(run), piece.freshShare);
+        }
+      });
+    };
+    bool& wide = modes_[mode].needsWideSums;
+    const bool whole = unlessStopped(solve.stop, [&] {
+      if (sizeof(T) == sizeof(float) && !wide) {
+        pass(true);
+        wide = std::bit_cast<std::uint64_t>(fetch(factors_.sums(), 1)[0]) != 0;
+        if (!wide) return;
       }
+      pass(false);
     });
+    // A long row may have been left half summed.
+    if (!whole) stream().zero(work_.data(), work_.bytes(), "Clear equations");
     synchronize();
   }
 
@@ -121,6 +147,8 @@ class Entries final : public EntryWorkspace {
   struct Mode {
     Memory marks;
     bool hasLastPhi = false;
+    bool needsWideSums =
+        false;  ///< In this start, FP32 has not been safe for one of its long rows.
     std::uint64_t unusedRows = 0;
   };
 
@@ -131,6 +159,18 @@ class Entries final : public EntryWorkspace {
 
   void require(EntryUse use) const {
     if (use != use_) throw Error("The tensor was prepared for another method.");
+  }
+  /// Returns whether all of the work was queued.
+  template <class Queue>
+  bool unlessStopped(const std::stop_token& stop, Queue queue) {
+    try {
+      const Stream::Heeding heeding(stream(), stop);
+      queue();
+      return true;
+    } catch (const Stopped&) {
+      synchronize();
+      return false;
+    }
   }
   void synchronize() {
     stream().synchronize();

@@ -1,5 +1,7 @@
 #include <bit>
+#include <limits>
 
+#include "fibra/gpu/kernels/columns.cuh"
 #include "fibra/gpu/kernels/hals.cuh"
 #include "fibra/gpu/kernels/poisson.cuh"
 #include "fibra/gpu/kernels/row_solve.cuh"
@@ -56,15 +58,22 @@ void MethodKernels<T>::hals(Stream& stream, HalsArguments<T> arguments, unsigned
   const unsigned warps = std::clamp(kTileBytes / rowBytes / kWarpSize, 1U, kWarps);
   arguments.tileRows = std::min(warps * kWarpSize, (limit - sumBytes) / rowBytes);
   const std::uint64_t elements = std::uint64_t{arguments.rows} * rank;
-  launch(stream,
-         {.name = "Non-negative update",
-          .bytes = 3 * elements * sizeof(T),
-          .flops = elements * (2 * rank * arguments.sweeps + 3)},
-         {.blocks = divideUp(arguments.rows, arguments.tileRows),
-          .threads = warps * kWarpSize,
-          .sharedBytes = arguments.tileRows * rowBytes + sumBytes,
-          .persistent = true},
-         halsKernel<T>, arguments);
+  inLaunches(stream,
+             {.name = "Non-negative update",
+              .bytes = 3 * elements * sizeof(T),
+              .flops = elements * (2 * rank * arguments.sweeps + 3)},
+             sizeof(T), arguments.rows, [&](TraceEvent event, std::uint64_t first, unsigned count) {
+               HalsArguments<T> part = arguments;
+               part.result += first * part.stride;
+               part.factor += first * part.stride;
+               part.rows = count;
+               launch(stream, std::move(event),
+                      {.blocks = divideUp(count, part.tileRows),
+                       .threads = warps * kWarpSize,
+                       .sharedBytes = part.tileRows * rowBytes + sumBytes,
+                       .persistent = true},
+                      halsKernel<T>, part);
+             });
 }
 
 template <class T>
@@ -112,7 +121,8 @@ void MethodKernels<T>::violation(Stream& stream, FactorView<T> factor, const T* 
           .bytes = factor.packs() + 2 * factor.elements() * sizeof(T),
           .flops = 2 * factor.elements()},
          overPacks(factor), violationKernel<T>, factor.values, phi, factor.packs(), gate,
-         1 / valueScale, marks, largest);
+         static_cast<T>(std::min<double>(1 / valueScale, std::numeric_limits<T>::max())), marks,
+         largest);
 }
 
 template <class T>
@@ -125,7 +135,8 @@ void MethodKernels<T>::applyPhi(Stream& stream, FactorView<T> factor, T* phi, Ga
 }
 
 template <class T>
-void MethodKernels<T>::addColumnSums(Stream& stream, FactorView<T> factor, double* totals) {
+void MethodKernels<T>::addColumnSums(Stream& stream, FactorView<T> factor, bool squares,
+                                     double* totals) {
   constexpr unsigned kLeastRowsPerBlock = 256;
   const unsigned stride = factor.columns.stride();
   launch(
@@ -133,9 +144,27 @@ void MethodKernels<T>::addColumnSums(Stream& stream, FactorView<T> factor, doubl
       {.name = "Column sums", .bytes = factor.elements() * sizeof(T), .flops = factor.elements()},
       {.blocks = divideUp(factor.rows, kLeastRowsPerBlock),
        .blocksInY = static_cast<unsigned>(divideUp(stride / kPackSize<T>, kThreads)),
-       .sharedBytes = kThreads * kPackSize<T> * sizeof(double),
+       .sharedBytes = 3 * kThreads * kPackSize<T> * sizeof(double),
        .persistent = true},
-      columnSumsKernel<T>, factor.values, factor.rows, stride, totals);
+      squares ? columnSumsKernel<T, 3> : columnSumsKernel<T, 1>, factor.values, factor.rows, stride,
+      totals);
+}
+
+template <class T>
+void MethodKernels<T>::draw(Stream& stream, FactorView<T> factor, const RandomColumns& columns) {
+  const std::uint64_t elements = factor.rows * columns.count;
+  launch(stream, {.name = "Random start", .bytes = elements * sizeof(T), .flops = elements},
+         overPacks(factor), drawKernel<T>, factor.values, factor.rows, factor.columns.stride(),
+         columns);
+}
+
+template <class T>
+void MethodKernels<T>::addSketch(Stream& stream, FactorView<T> factor, T* sketch) {
+  launch(
+      stream,
+      {.name = "Sketch factor", .bytes = factor.elements() * sizeof(T), .flops = factor.elements()},
+      overPacks(factor), sketchKernel<T>, factor.values, factor.rows, factor.columns.stride(),
+      sketch);
 }
 
 template <class T>

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "fibra/compute/factor_set.hpp"
 #include "fibra/gpu/kernels/method_arguments.hpp"
 #include "fibra/gpu/launchers.hpp"
 
-/// The kernels of non-negative CP, Poisson CP, the row solves and Tucker.
+/// The kernels of the starts, non-negative CP, Poisson CP, the row solves and Tucker.
 namespace fibra::gpu {
 
 /// Parts of rows, on the device, that go in one launch.
@@ -43,7 +44,13 @@ struct MethodKernels {
   static void violation(Stream& stream, FactorView<T> factor, const T* phi, Gate gate,
                         double valueScale, std::uint8_t* marks, double* largest);
   static void applyPhi(Stream& stream, FactorView<T> factor, T* phi, Gate gate);
-  static void addColumnSums(Stream& stream, FactorView<T> factor, double* totals);
+
+  /// Adds each column's Σ x to a padded row of `totals`, and with `squares` its Σ x² and Σ x|x| to
+  /// two more.
+  static void addColumnSums(Stream& stream, FactorView<T> factor, bool squares, double* totals);
+  static void draw(Stream& stream, FactorView<T> factor, const RandomColumns& columns);
+  /// Adds to `kSketchRows` rows.
+  static void addSketch(Stream& stream, FactorView<T> factor, T* sketch);
 
   /// Sets the arguments' parts and lanes.
   static void solveRows(Stream& stream, SolveArguments<T> arguments, Parts parts,

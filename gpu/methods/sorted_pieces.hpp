@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "fibra/gpu/kernels/method_arguments.hpp"
 #include "fibra/gpu/methods/sorted_plan.hpp"
 
@@ -19,7 +17,6 @@ struct PartRun {
 /// A run of the entries, sorted by one mode, that goes in one copy. Its bytes are the values and
 /// the indices of a `SortedView`, and then the parts of its rows, if the plan cuts them.
 struct SortedPiece {
-  Buffer<std::byte> bytes;
   std::uint32_t entries = 0;
   std::uint32_t rows = 0;
   std::vector<PartRun> runs;
@@ -40,14 +37,42 @@ inline std::uint64_t permanentPieces(const SortedPlan& plan) {
   return plan.slots - std::min(plan.slots, plan.pieces);
 }
 
-/// The mode in place k of the copy for `target`.
-inline std::size_t modeInPlace(std::size_t k, std::size_t target) {
-  return k == 0 ? target : k - (k <= target ? 1 : 0);
-}
+/// Cuts a sorted copy into pieces, and their rows into parts, from where each row starts.
+class RowCutter {
+ public:
+  RowCutter(const SortedPlan& plan, std::size_t mode, std::span<const std::uint64_t> starts)
+      : plan_(plan), mode_(mode), starts_(starts) {}
 
-/// Gives `take` the pieces of the mode's copy, in order. Throws `Stopped`.
-void sortIntoPieces(const SparseTensor& tensor, std::size_t mode, const SortedPlan& plan,
-                    double valueScale, const Job& job,
-                    const std::function<void(SortedPiece)>& take);
+  /// Describes the next piece, and returns its parts and ends.
+  std::vector<RowPart> cut(SortedPiece& piece);
+
+ private:
+  const SortedPlan& plan_;
+  std::size_t mode_;
+  std::span<const std::uint64_t> starts_;
+  std::uint64_t begin_ = 0;
+  std::uint64_t row_ = 0;
+  std::uint64_t endedRows_ = 0;  ///< Rows of several parts take the slots in turn.
+};
+
+/// Sorts a copy on the host, for a tensor that the device has no room to sort.
+class HostSorter {
+ public:
+  HostSorter(const SparseTensor& tensor, std::size_t mode, Trace* trace);
+
+  std::span<const std::uint64_t> starts() const { return starts_; }
+  /// Of the piece with so many entries from `begin`, and with these parts.
+  Buffer<std::byte> bytesOf(const SortedPlan& plan, std::uint64_t begin, std::uint64_t entries,
+                            std::span<const RowPart> parts, double valueScale) const;
+
+ private:
+  template <class T>
+  void gather(std::uint64_t begin, std::uint64_t entries, double valueScale, T* values) const;
+
+  const SparseTensor& tensor_;
+  std::size_t mode_;
+  Buffer<std::uint64_t> order_;
+  Buffer<std::uint64_t> starts_;
+};
 
 }  // namespace fibra::gpu

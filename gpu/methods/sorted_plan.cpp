@@ -21,7 +21,10 @@ class Planner {
   Planner(const PlanSizes& sizes, const Shape& ranks, std::string atRank, Precision precision,
           std::optional<std::uint64_t> limit)
       : sizes_(sizes),
-        plan_{sizes.shape, {}, precision == Precision::Float64 ? sizeof(double) : sizeof(float)},
+        plan_{sizes.shape,
+              {},
+              precision == Precision::Float64 ? sizeof(double) : sizeof(float),
+              sizes.entries},
         atRank_(std::move(atRank)),
         precision_(precision),
         budget_(sizes.free.device, limit) {
@@ -36,6 +39,8 @@ class Planner {
       take(plan_.markBytes.emplace_back(bytes / 16));
     }
     take(plan_.workBytes);
+    const std::uint64_t rank = plan_.columns[0].rank;
+    fitPiecesToLaunch(rank * (plan_.shape.size() + 2), 2 * rank * plan_.valueBytes, 0);
     return finish();
   }
 
@@ -56,6 +61,12 @@ class Planner {
     }
     plan_.partEntries = kSolvePartEntries;
     pendingRowBytes_ = equationCells(rank) * sizeof(double);
+    // A factorisation leaves most of its lanes idle, and any may have to be done in FP64.
+    constexpr std::uint64_t kIdleness = 6;
+    const std::uint64_t slower =
+        plan_.valueBytes == sizeof(float) && sizes_.device.slowDoubles ? 16 : 1;
+    fitPiecesToLaunch(slower * rank * (rank + plan_.shape.size() + 1), rank * plan_.valueBytes,
+                      slower * kIdleness * rank * rank * (rank + 6) / 3);
     return finish();
   }
 
@@ -63,11 +74,15 @@ class Planner {
     plan_.partEntries = kTuckerPartEntries;
     std::uint64_t leastBytes = 0;
     std::uint64_t wholeBytes = 0;
+    std::uint64_t widest = 0;
+    std::uint64_t largestFactor = 0;
     for (std::size_t n = 0; n < plan_.shape.size(); ++n) {
       // The panel also serves for transforming a factor.
       const std::uint64_t stride = plan_.columns[n].stride();
       const std::uint64_t width = std::max(plan_.widthOfY(n), stride);
       plan_.directionCells = std::max(plan_.directionCells, width * stride);
+      widest = std::max(widest, width);
+      largestFactor = std::max(largestFactor, stride * plan_.valueBytes * plan_.shape[n]);
       leastBytes = std::max(leastBytes, width * plan_.valueBytes);
       wholeBytes = std::max(wholeBytes, width * plan_.valueBytes * plan_.shape[n]);
     }
@@ -77,18 +92,24 @@ class Planner {
     requireRoom();
 
     // The panel takes what a resident tensor leaves, unless that is very little.
-    cutInto(mostPieceEntries());
-    const std::uint64_t resident = std::min(spare(), bytesWith(allPieces()));
+    fitPiecesToLaunch(2 * widest, widest * plan_.valueBytes, 0);
+    cutInto(mostPieceEntries_);
+    const std::uint64_t resident = std::min(spare(), bytesWith(allPieces()) + sortingBytes());
     const std::uint64_t room =
         spare() - resident >= spare() / 16 ? spare() - resident : spare() / 4;
     plan_.workBytes =
         std::max(leastBytes, std::min({wholeBytes, kMostBytesOfY, largestBufferIn(room)}));
     take(plan_.workBytes);
     for (std::size_t n = 0; n < plan_.shape.size(); ++n) {
-      plan_.panelRows.push_back(std::min<std::uint64_t>(
-          plan_.workBytes / (plan_.widthOfY(n) * plan_.valueBytes), sizes_.options.mostPanelRows));
+      const std::uint64_t width = plan_.widthOfY(n);
+      plan_.panelRows.push_back(
+          std::min({plan_.workBytes / (width * plan_.valueBytes), sizes_.options.mostPanelRows,
+                    rowsInLaunch(sizes_.device, width, plan_.columns[n], plan_.valueBytes)}));
     }
-    return finish();
+    // A mode of one piece and one panel is over too soon to be worth stopping.
+    const bool lasts =
+        plan_.pieces > 1 || !std::ranges::equal(plan_.panelRows, plan_.shape, std::greater_equal());
+    return finish(lasts ? largestFactor : 0);
   }
 
  private:
@@ -96,9 +117,28 @@ class Planner {
   std::uint64_t spare() const { return budget_.bytes - taken_; }
   std::uint64_t allPieces() const { return plan_.pieces * plan_.shape.size(); }
   std::uint64_t leastSlots() const { return std::min(kRotatingSlots, plan_.pieces); }
-  std::uint64_t mostPieceEntries() const {
-    return std::min<std::uint64_t>(kMostPieceEntries, sizes_.options.mostPieceEntries);
+  /// 0 unless the device has room to sort beside resident copies.
+  std::uint64_t sortingBytes() const {
+    const auto bytes = sorterBytes(plan_.shape.size(), sizes_.entries, plan_.valueBytes);
+    return bytes && bytesWith(allPieces()) + *bytes <= spare() ? *bytes : 0;
   }
+
+  /// A piece is one launch, with these flops for each entry, and these bytes and flops for each
+  /// row.
+  void fitPiecesToLaunch(std::uint64_t entryFlops, std::uint64_t rowBytes, std::uint64_t rowFlops) {
+    std::uint64_t entryBytes = plan_.valueBytes;
+    for (const Columns& columns : plan_.columns)
+      entryBytes += sizeof(Index) + columns.stride() * plan_.valueBytes;
+    const Device& device = sizes_.device;
+    const auto costOf = [&](std::uint64_t entries) {
+      const std::uint64_t rows = std::min<std::uint64_t>(entries, std::ranges::max(plan_.shape));
+      return entries * device.costOf(entryBytes, entryFlops, plan_.valueBytes) +
+             rows * device.costOf(rowBytes, rowFlops, plan_.valueBytes);
+    };
+    while (mostPieceEntries_ > 1 && costOf(mostPieceEntries_) > device.launchCost)
+      mostPieceEntries_ /= 2;
+  }
+
   std::uint64_t bytesWith(std::uint64_t slots) const {
     return allocatedBytes(slots * plan_.slotBytes) +
            allocatedBytes(plan_.pendingRows * pendingRowBytes_);
@@ -125,7 +165,7 @@ class Planner {
   }
 
   void planSlots() {
-    cutInto(mostPieceEntries());
+    cutInto(mostPieceEntries_);
     if (bytesWith(allPieces()) > spare()) {
       const auto halveUntil = [&](std::uint64_t slots, std::uint64_t leastEntries) {
         while (plan_.pieceEntries > leastEntries && bytesWith(slots) > spare()) {
@@ -146,16 +186,20 @@ class Planner {
                     std::min(allPieces(), sizes_.options.mostResidentPieces) + leastSlots()});
     }
     if (pendingRowBytes_ > 0) plan_.workBytes = plan_.pendingRows * pendingRowBytes_;
-    taken_ += bytesWith(plan_.slots);
+    if (plan_.slots == allPieces()) plan_.sortingBytes = sortingBytes();
+    taken_ += bytesWith(plan_.slots) + plan_.sortingBytes;
   }
 
-  SortedPlan finish() {
+  /// The backup is left out where there is no room for it.
+  SortedPlan finish(std::uint64_t backupBytes = 0) {
     requireRoom();
     planSlots();
+    if (allocatedBytes(backupBytes) <= spare()) take(plan_.backupBytes = backupBytes);
     const bool streamed = plan_.slots < allPieces();
     const std::uint64_t onHost = streamed ? allPieces() - permanentPieces(plan_) : 0;
-    // The sort keeps a number for each entry, and two for each row.
-    requireHostMemory((onHost + 1) * plan_.slotBytes + 8 * sizes_.entries +
+    // The host's sort keeps a number for each entry, and either has up to two for each row.
+    requireHostMemory((onHost + 1) * plan_.slotBytes +
+                          (plan_.sortingBytes > 0 ? 0 : 8 * sizes_.entries) +
                           std::uint64_t{16} * std::ranges::max(plan_.shape),
                       sizes_.free.host);
     plan_.summary = {.bytes = taken_,
@@ -174,6 +218,8 @@ class Planner {
   Budget budget_;
   std::uint64_t taken_ = 0;
   std::uint64_t pendingRowBytes_ = 0;
+  std::uint64_t mostPieceEntries_ =
+      std::min<std::uint64_t>(kMostPieceEntries, sizes_.options.mostPieceEntries);
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ struct SortedPlan {
   Shape shape;
   std::vector<Columns> columns;  ///< Of each mode.
   std::uint64_t valueBytes;
+  std::uint64_t entries;
 
   std::uint64_t pieceEntries = 0;
   std::uint64_t pieces = 0;  ///< Of each copy.
@@ -27,8 +28,13 @@ struct SortedPlan {
       markBytes{};  ///< For each mode: where Φ was above 1, or its used rows.
   std::vector<std::uint64_t> panelRows{};  ///< For each mode's Y.
   std::uint64_t directionCells = 0;        ///< Of the largest padded directions or transform.
+  std::uint64_t backupBytes = 0;   ///< For a factor, so that Tucker can stop within a long mode.
+  std::uint64_t sortingBytes = 0;  ///< Only while it loads. With none, the host sorts.
 
   MemoryPlan summary{};
+
+  /// Of the budget, once the tensor is loaded.
+  std::uint64_t spareBytes() const { return summary.availableBytes - summary.bytes + sortingBytes; }
 
   /// The rank that pads the rows of a mode's Y: that of the last other mode.
   Columns innerColumns(std::size_t mode) const {
@@ -37,6 +43,15 @@ struct SortedPlan {
   /// Of a row of the mode's Y, with that padding.
   std::uint64_t widthOfY(std::size_t mode) const;
 };
+
+/// Of a matrix that is `width` wide, for its product with a factor's columns.
+inline std::uint64_t rowsInLaunch(const Device& device, std::uint64_t width, Columns columns,
+                                  std::uint64_t valueBytes) {
+  // Each tile of 64 columns reads the row again.
+  const std::uint64_t reads = divideUp(columns.stride(), 64) + 1;
+  return device.itemsInLaunch((reads * width + columns.stride()) * valueBytes,
+                              2 * width * columns.stride(), valueBytes);
+}
 
 /// What a plan follows from, beside the method's setup.
 struct PlanSizes {

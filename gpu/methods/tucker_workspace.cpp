@@ -10,12 +10,17 @@ class Tucker final : public TuckerWorkspace {
  public:
   Tucker(SortedPlan plan, const Device& device, Trace* trace)
       : plan_(std::move(plan)),
-        factors_(plan_.shape, plan_.columns, device, trace),
+        factors_({plan_.shape, plan_.columns, plan_.spareBytes(),
+                  [this](std::size_t mode) {
+                    if (keptMode_ != mode) keptMode_.reset();
+                  }},
+                 device, trace),
         tensor_(plan_, factors_, trace),
         panel_(Place::Device, plan_.workBytes, "panel of Y", trace),
         directions_(Place::Device, plan_.directionCells * sizeof(T), "directions", trace),
         share_(Place::Device, plan_.directionCells * sizeof(T), "cross product", trace),
         cross_(Place::Device, plan_.directionCells * sizeof(double), "cross product", trace),
+        backup_(Place::Device, plan_.backupBytes, "old factor", trace),
         staging_(Place::Pinned, cross_.bytes(), "directions", trace) {}
 
   void load(const SparseTensor& tensor, double valueScale, const Job& job) {
@@ -24,12 +29,14 @@ class Tucker final : public TuckerWorkspace {
 
   MemoryPlan plan() const override { return plan_.summary; }
   void setFactor(std::size_t mode, const Matrix& factor) override {
-    if (keptMode_ != mode) keptMode_.reset();
-    factors_.set(mode, factor);
+    factors_.set(mode, factor.view());
   }
-  Matrix factor(std::size_t mode) override { return factors_.get(mode); }
+  DeviceFactors* deviceFactors() override { return &factors_; }
+  void heed(const std::stop_token& stop) override { stop_ = stop; }
+  Matrix factor(std::size_t mode) override { return factors_.take(mode, nullptr); }
 
   Projection project(std::size_t mode, const Matrix& directions) override {
+    if (stop_.stop_requested() && backup_.bytes() == 0) throw Stopped();
     const Columns inner = plan_.innerColumns(mode);
     const std::size_t stride = plan_.columns[mode].stride();
     const std::size_t crossBytes = plan_.widthOfY(mode) * stride * sizeof(double);
@@ -37,6 +44,8 @@ class Tucker final : public TuckerWorkspace {
     stream().zero(cross_.data(), crossBytes, "Clear cross product");
     if (keptMode_ == mode) {
       projectPanel(mode, 0);
+    } else if (stop_.stop_possible() && backup_.bytes() > 0) {
+      formUnlessStopped(mode);
     } else {
       formAndProjectPanels(mode);
     }
@@ -57,7 +66,9 @@ class Tucker final : public TuckerWorkspace {
     const FactorView<T> factor = factors_[mode];
     const std::size_t stride = factor.columns.stride();
     upload(transform, factor.columns, stride);
-    const std::uint64_t step = panel_.bytes() / (stride * sizeof(T));
+    const std::uint64_t step =
+        std::min(panel_.bytes() / (stride * sizeof(T)),
+                 rowsInLaunch(stream().device(), stride, factor.columns, sizeof(T)));
     for (std::uint64_t first = 0; first < factor.rows; first += step) {
       const std::uint64_t rows = std::min(step, factor.rows - first);
       T* const part = factor.values + first * stride;
@@ -108,6 +119,22 @@ class Tucker final : public TuckerWorkspace {
     MethodKernels<T>::addShare(stream(), share_.data<T>(), width * stride, cross_.data<double>());
   }
 
+  /// The panels overwrite the factor as they come, so a stop puts the old one back.
+  void formUnlessStopped(std::size_t mode) {
+    const FactorView<T> factor = factors_[mode];
+    const std::uint64_t bytes = factor.elements() * sizeof(T);
+    stream().copy(backup_.data(), factor.values, bytes, "Copy factor");
+    try {
+      const Stream::Heeding heeding(stream(), stop_);
+      formAndProjectPanels(mode);
+    } catch (const Stopped&) {
+      stream().copy(factor.values, backup_.data(), bytes, "Copy factor");
+      stream().synchronize();
+      tensor_.synchronize();
+      throw;
+    }
+  }
+
   /// A panel without entries is never formed: its rows of U stay zero.
   void formAndProjectPanels(std::size_t mode) {
     keptMode_.reset();
@@ -141,7 +168,9 @@ class Tucker final : public TuckerWorkspace {
   Memory directions_;
   Memory share_;
   Memory cross_;
+  Memory backup_;
   Memory staging_;
+  std::stop_token stop_;
   std::optional<std::size_t> keptMode_;  ///< The panel is all of this mode's Y.
 };
 

@@ -24,6 +24,7 @@ void Conveyor::run(const Job& job, const std::function<void()>& work) {
   delivered_ = nullptr;
   link_.start(job);
   try {
+    const Stream::Heeding heeding(streams_.main, job.stop);
     work();
     fetchDelivered();
     link_.finish();
@@ -51,11 +52,15 @@ std::byte* Conveyor::bring(Buffers& buffers, std::uint64_t key,
   if (slot.held != wanted) {
     link_.up().wait(slot.emptied);
     send(slot.memory.data());
-    link_.up().record(slot.filled);
-    streams_.main.wait(slot.filled);
+    awaitSent();
     slot.held = wanted;
   }
   return slot.memory.data();
+}
+
+void Conveyor::awaitSent() {
+  link_.up().record(sent_);
+  streams_.main.wait(sent_);
 }
 
 std::byte* Conveyor::vacate(Buffers& buffers) {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "fibra/gpu/link.hpp"
 #include "fibra/gpu/products/launchers.hpp"
-#include "fibra/gpu/products/link.hpp"
 
 namespace fibra::gpu {
 
@@ -43,8 +43,8 @@ class Buffers {
 /// and the result of the last leaves, each on its own stream.
 class Conveyor {
  public:
-  Conveyor(std::uint64_t largestBytes, const Device& device, Trace* trace)
-      : link_(largestBytes, device, trace), streams_(device, trace) {}
+  Conveyor(const Device& device, Trace* trace, Mirrors* mirrors = nullptr)
+      : link_(device, trace, mirrors), streams_(device, trace) {}
 
   Link& link() { return link_; }
   ComputeStreams& streams() { return streams_; }
@@ -63,6 +63,8 @@ class Conveyor {
   /// there already, `send` puts it there through the link.
   std::byte* bring(Buffers& buffers, std::uint64_t key,
                    const std::function<void(std::byte*)>& send);
+  /// Kernels that are queued from now on start after all that has been sent.
+  void awaitSent();
   /// A buffer that kernels queued from now on may write a result's panel to.
   std::byte* vacate(Buffers& buffers);
   /// Once the kernels queued so far have run, `fetch` takes that panel through the link. It is
@@ -75,6 +77,7 @@ class Conveyor {
 
   Link link_;
   ComputeStreams streams_;
+  Event sent_;
   const Job* job_ = nullptr;
   std::uint64_t runs_ = 0;
   Buffers::Slot* delivered_ = nullptr;

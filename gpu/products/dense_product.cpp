@@ -7,17 +7,22 @@ namespace {
 /// The largest panel is `rows` × `inner` times `inner` × `columns`.
 class DensePlan {
  public:
-  /// `sameOperands` is for AᵀA. Halves a panel's longest side until the buffers fit.
+  /// `sameOperands` is for AᵀA. Halves a panel's longest side until the buffers fit, and it is
+  /// quick enough for one launch.
   DensePlan(const ProductContext& context, const ProductSizes& whole, bool transposeA,
             bool sameOperands)
       : sizes(whole), panel(whole), transposed(transposeA), context_(context), same_(sameOperands) {
-    if (isEmpty() || fits(context.budget.bytes)) return;
-    context.requirePanels(sizes.kernel);
-    while (!fits(std::min(context.budget.bytes, 4 * kMostPanelBytes))) {
-      std::uint64_t& longer = panel.rows >= panel.columns ? panel.rows : panel.columns;
-      std::uint64_t& longest = panel.inner >= longer ? panel.inner : longer;
-      longest = roundUp(divideUp(longest, 2), kQuad);
+    if (isEmpty()) return;
+    streamed_ = !fits(context.budget.bytes);
+    if (streamed_) {
+      context.requirePanels(sizes.kernel);
+    } else {
+      cutOneSide();
     }
+    const std::uint64_t room =
+        std::min(context.budget.bytes, streamed_ ? 4 * kMostPanelBytes : UINT64_MAX);
+    while ((!fits(room) || launches() > 1) && longest() > kQuad)
+      longest() = roundUp(divideUp(longest(), 2), kQuad);
   }
 
   bool isEmpty() const { return sizes.rows == 0 || sizes.inner == 0 || sizes.columns == 0; }
@@ -40,16 +45,15 @@ class DensePlan {
   }
 
   MemoryPlan summary() const {
-    const bool streamed = cutsRows() || cutsInner() || cutsColumns();
-    const std::uint64_t panels = !streamed ? 1
-                                           : divideUp(sizes.rows, panel.rows) *
-                                                 divideUp(sizes.inner, panel.inner) *
-                                                 divideUp(sizes.columns, panel.columns);
+    const std::uint64_t panels = !streamed_ ? 1
+                                            : divideUp(sizes.rows, panel.rows) *
+                                                  divideUp(sizes.inner, panel.inner) *
+                                                  divideUp(sizes.columns, panel.columns);
     return {.bytes = isEmpty() ? 0 : bytes(),
             .availableBytes = context_.budget.bytes,
-            .streamed = streamed,
-            .layout = streamed ? "row-major, in " + formatCount(panels) + " panels"
-                               : "row-major, resident"};
+            .streamed = streamed_,
+            .layout = streamed_ ? "row-major, in " + formatCount(panels) + " panels"
+                                : "row-major, resident"};
   }
 
   ProductSizes sizes;
@@ -57,6 +61,33 @@ class DensePlan {
   bool transposed;
 
  private:
+  std::uint64_t& longest() {
+    std::uint64_t& longer = panel.rows >= panel.columns ? panel.rows : panel.columns;
+    return panel.inner >= longer ? panel.inner : longer;
+  }
+
+  /// That a panel's cost calls for. A tile of the result reads its strips of both operands.
+  std::uint64_t launches() const {
+    constexpr std::uint64_t kTileSide = 64;
+    const std::uint64_t reads = panel.inner * (panel.rows * divideUp(panel.columns, kTileSide) +
+                                               panel.columns * divideUp(panel.rows, kTileSide));
+    const Device& device = context_.device;
+    return divideUp(
+        device.costOf((reads + panel.rows * panel.columns) * context_.valueBytes,
+                      2 * panel.rows * panel.inner * panel.columns, context_.valueBytes),
+        device.launchCost);
+  }
+
+  /// Where all fits, panels along one side alone send nothing twice.
+  void cutOneSide() {
+    constexpr std::uint64_t kShortestSide = 64;
+    const std::uint64_t panels =
+        std::max(context_.device.overlapPanels(bytes()), launches() > 1 ? 2 * launches() : 1);
+    std::uint64_t& side = longest();
+    side = std::min(side, roundUp(divideUp(side, panels), kShortestSide));
+    if (!fits(context_.budget.bytes)) panel = sizes;
+  }
+
   bool cutsRows() const { return panel.rows < sizes.rows; }
   bool cutsInner() const { return panel.inner < sizes.inner; }
   bool cutsColumns() const { return panel.columns < sizes.columns; }
@@ -74,6 +105,7 @@ class DensePlan {
 
   const ProductContext& context_;
   bool same_;
+  bool streamed_ = false;
 };
 
 template <class T>
@@ -85,8 +117,7 @@ class DenseProduct {
         left_(plan.left(), "left operand", trace),
         right_(plan.right(), "right operand", trace),
         result_(plan.result(), "result", trace),
-        conveyor_(std::max({plan.left().bytes, plan.right().bytes, plan.result().bytes}),
-                  context.device, trace) {}
+        conveyor_(context.device, trace, context.mirrors) {}
 
   void run(DenseView a, DenseView b, std::span<double> c, const Job& job) {
     const std::uint64_t tiles = divideUp(plan_.sizes.rows, plan_.panel.rows) * across_;
@@ -129,7 +160,7 @@ class DenseProduct {
     if (k + 1 < deep_) return;
     conveyor_.deliver(result_, [=, this](const std::byte* from) {
       fetchBlock(conveyor_.link(), reinterpret_cast<const T*>(from), c, plan_.sizes.columns,
-                 blockOf(rows, columns));
+                 blockOf(rows, columns), !work_.symmetric());
     });
   }
 

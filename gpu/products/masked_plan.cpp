@@ -20,7 +20,9 @@ BufferPlan takeHalf(std::uint64_t bytes, std::uint64_t& room) {
 
 MaskedPlan::MaskedPlan(const ProductContext& context, const ProductSizes& sizes,
                        std::uint64_t maskEntries, bool oneOperand)
-    : batch(maskEntries) {
+    : batch(maskEntries),
+      // A step of a search reads a sector.
+      mostProbes(context.device.itemsInLaunch(32, 2, context.valueBytes)) {
   context.requirePanels(Kernel::Spgemm);
   const std::uint64_t valueBytes = context.valueBytes;
   const std::uint64_t xBytes = RowsFormat(sizes.rows, sizes.leftEntries, valueBytes).bytes;
@@ -31,7 +33,10 @@ MaskedPlan::MaskedPlan(const ProductContext& context, const ProductSizes& sizes,
   };
   x = oneOperand ? BufferPlan{} : BufferPlan{1, xBytes};
   y = {1, RowsFormat(sizes.columns, sizes.rightEntries, valueBytes).bytes};
-  summary = {planBatches(1), context.budget.bytes, false, "pairs of rows, resident"};
+  const std::uint64_t panels = context.device.overlapPanels(batch * (sizeof(RowPair) + valueBytes));
+  batch = divideUp(batch, panels);
+  summary = {planBatches(panels > 1 ? 2 : 1), context.budget.bytes, false,
+             "pairs of rows, resident"};
   if (summary.bytes <= context.budget.bytes && batch <= kMostPairs) return;
 
   std::uint64_t room = context.budget.bytes;

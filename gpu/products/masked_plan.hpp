@@ -16,7 +16,8 @@ struct MaskedPlan {
   BufferPlan y;
   BufferPlan pairs;
   BufferPlan sums;
-  std::uint64_t batch;  ///< The most pairs of one launch.
+  std::uint64_t batch;       ///< The most pairs of one launch.
+  std::uint64_t mostProbes;  ///< A launch takes no more pairs once it has so many.
   MemoryPlan summary;
 };
 

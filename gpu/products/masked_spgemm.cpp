@@ -21,7 +21,7 @@ struct Batch {
 template <class T>
 class MaskedProduct {
  public:
-  MaskedProduct(const Device& device, const MaskedPlan& plan, const SparseView& x,
+  MaskedProduct(const ProductContext& context, const MaskedPlan& plan, const SparseView& x,
                 const SparseView& y, Trace* trace)
       : plan_(plan),
         x_(x),
@@ -31,7 +31,7 @@ class MaskedProduct {
         yBuffers_(plan.y, "right operand", trace),
         pairs_(plan.pairs, "pairs of rows", trace),
         sums_(plan.sums, "result", trace),
-        conveyor_(std::max({plan.x.bytes, plan.y.bytes, plan.pairs.bytes}), device, trace) {}
+        conveyor_(context.device, trace, context.mirrors) {}
 
   void run(const SparseView& mask, std::span<double> out, const Job& job) {
     yPanels_ = cutRowPanels(y_, plan_.y.bytes, sizeof(T));
@@ -80,7 +80,9 @@ class MaskedProduct {
               std::minmax({left.lengthOf(x_, i), right->lengthOf(y_, j)});
           if (shorter == 0 || !left.mayMeet(*right)) continue;
           std::vector<Batch>& batches = all[right - yPanels_.begin()];
-          if (batches.empty() || batches.back().pairs.size() == plan_.batch) batches.emplace_back();
+          if (batches.empty() || batches.back().pairs.size() == plan_.batch ||
+              batches.back().work.probes >= plan_.mostProbes)
+            batches.emplace_back();
           Batch& batch = batches.back();
           batch.pairs.push_back(
               {static_cast<Index>(i - left.rows.first), static_cast<Index>(j - right->rows.first)});
@@ -172,9 +174,9 @@ MemoryPlan multiplyMasked(const ProductContext& context, const SparseView& mask,
     product.run(mask, out, job);
   };
   if (context.valueBytes == sizeof(float)) {
-    run(MaskedProduct<float>(context.device, plan, x, y, job.trace));
+    run(MaskedProduct<float>(context, plan, x, y, job.trace));
   } else {
-    run(MaskedProduct<double>(context.device, plan, x, y, job.trace));
+    run(MaskedProduct<double>(context, plan, x, y, job.trace));
   }
   return plan.summary;
 }

@@ -3,6 +3,9 @@
 namespace fibra::gpu {
 namespace {
 
+/// A product needs all of a smaller budget for itself.
+constexpr std::uint64_t kLeastBytesToKeep = 1 << 20;
+
 class GpuMultiplier final : public Multiplier {
  public:
   GpuMultiplier(Device device, const GpuOptions& options)
@@ -22,19 +25,19 @@ class GpuMultiplier final : public Multiplier {
 
   std::unique_ptr<SparseOperand> prepare(Kernel kernel, const SparseView& a, std::size_t width,
                                          const ProductSetup& setup, const Job& job) const override {
-    std::unique_lock planning(planningMutex);
-    return prepareSparse(contextOf(setup), kernel, a, width, job, std::move(planning));
+    const std::unique_lock planning = beginProduct(setup);
+    return prepareSparse(contextOf(setup), kernel, a, width, job);
   }
 
   std::unique_ptr<SparseProduct> prepare(const SparseView& a, const SparseView& b,
                                          const ProductSetup& setup, const Job& job) const override {
-    std::unique_lock planning(planningMutex);
+    std::unique_lock planning = beginProduct(setup);
     return prepareSpgemm(contextOf(setup), a, b, job, std::move(planning));
   }
 
   MemoryPlan multiply(DenseView a, bool transposeA, DenseView b, std::span<double> c,
                       const ProductSetup& setup, const Job& job) const override {
-    std::unique_lock planning(planningMutex);
+    std::unique_lock planning = beginProduct(setup);
     return multiplyDense(contextOf(setup), a, transposeA, b, c, job, std::move(planning));
   }
 
@@ -46,15 +49,26 @@ class GpuMultiplier final : public Multiplier {
   MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x, const SparseView& y,
                             std::span<double> out, const ProductSetup& setup,
                             const Job& job) const override {
-    std::unique_lock planning(planningMutex);
+    std::unique_lock planning = beginProduct(setup);
     return gpu::multiplyMasked(contextOf(setup), mask, x, y, out, job, std::move(planning));
   }
 
+  std::unique_ptr<KeptArrays> keptArrays(const ProductSetup& setup, Trace* trace) const override {
+    const ProductContext context = contextOf(setup);
+    if (context.budget.bytes < kLeastBytesToKeep) return nullptr;
+    return std::make_unique<Mirrors>(context.budget.bytes, context.valueBytes, trace);
+  }
+
  private:
+  std::unique_lock<std::mutex> beginProduct(const ProductSetup& setup) const {
+    return beginPlanning(std::min(limitOf(setup).value_or(UINT64_MAX), options_.mostProductBytes));
+  }
+
   ProductContext contextOf(const ProductSetup& setup) const {
     return {device_, options_,
             setup.precision == Precision::Float64 ? sizeof(double) : sizeof(float),
-            Budget(std::min(freeDeviceMemory(), options_.mostProductBytes), setup.memoryLimit)};
+            Budget(std::min(freeDeviceMemory(), options_.mostProductBytes), limitOf(setup)),
+            mirrorsOf(setup)};
   }
 
   Device device_;

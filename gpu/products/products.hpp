@@ -3,6 +3,7 @@
 #include "fibra/compute/multiplier.hpp"
 #include "fibra/gpu/budget.hpp"
 #include "fibra/gpu/gpu_backend.hpp"
+#include "fibra/gpu/mirrors.hpp"
 #include "fibra/gpu/runtime/device.hpp"
 
 /// The parts of the GPU's `Multiplier`.
@@ -17,6 +18,7 @@ struct ProductContext {
   GpuOptions options;
   std::uint64_t valueBytes;
   Budget budget;
+  Mirrors* mirrors;
 
   /// Throws `DoesNotFit` if the budget is too small for panels.
   void requirePanels(Kernel kernel) const;
@@ -26,8 +28,8 @@ std::unique_ptr<Multiplier> makeMultiplier(const Device& device, const GpuOption
 
 /// These allocate, and release `planning` before they copy or compute.
 std::unique_ptr<SparseOperand> prepareSparse(const ProductContext& context, Kernel kernel,
-                                             const SparseView& a, std::size_t width, const Job& job,
-                                             std::unique_lock<std::mutex> planning);
+                                             const SparseView& a, std::size_t width,
+                                             const Job& job);
 std::unique_ptr<SparseProduct> prepareSpgemm(const ProductContext& context, const SparseView& a,
                                              const SparseView& b, const Job& job,
                                              std::unique_lock<std::mutex> planning);
@@ -43,14 +45,5 @@ MemoryPlan estimateSpgemm(const ProductContext& context, const ProductSizes& siz
 MemoryPlan estimateDense(const ProductContext& context, const ProductSizes& sizes);
 MemoryPlan estimateMasked(const ProductContext& context, const ProductSizes& sizes,
                           std::uint64_t maskEntries);
-
-/// Lets other jobs plan while the product, which has its memory, sends what stays on the device.
-template <class Product>
-std::unique_ptr<Product> loaded(std::unique_ptr<Product> product, const Job& job,
-                                std::unique_lock<std::mutex>& planning) {
-  planning.unlock();
-  product->load(job);
-  return product;
-}
 
 }  // namespace fibra::gpu

@@ -39,18 +39,7 @@ class TiledOperand final : public SparseOperand {
         right_(plan_.right, "right operand", job.trace),
         left_(plan_.left, kernel == Kernel::Spmm ? "result" : "left operand", job.trace),
         sampled_(plan_.sampled, "result", job.trace),
-        conveyor_(std::max({plan_.tiles.bytes, plan_.right.bytes, plan_.left.bytes}),
-                  context.device, job.trace) {}
-
-  void load(const Job& job) {
-    if (resident_.bytes() == 0) return;
-    conveyor_.run(job, [&] {
-      for (std::size_t k = 0; k < tiles_.size(); ++k) {
-        conveyor_.beginPanel("Sending the matrix", k, tiles_.size());
-        TileFormat<T>(tiles_[k]).send(conveyor_.link(), resident_.data() + starts_[k]);
-      }
-    });
-  }
+        conveyor_(context.device, job.trace, context.mirrors) {}
 
   MemoryPlan plan() const override { return plan_.summary(); }
 
@@ -107,6 +96,12 @@ class TiledOperand final : public SparseOperand {
   Step stepOf(std::uint64_t panel, std::size_t number, DenseView right) {
     const SparseTile& tile = tiles_[number];
     const TileFormat<T> format(tile);
+    // A resident tile is sent at its first use, beside the kernels of the one before.
+    if (resident_.bytes() > 0 && number == sentTiles_) {
+      format.send(conveyor_.link(), resident_.data() + starts_[number]);
+      conveyor_.awaitSent();
+      ++sentTiles_;
+    }
     const std::byte* buffer = resident_.bytes() > 0
                                   ? resident_.data() + starts_[number]
                                   : conveyor_.bring(streamed_, number, [&](std::byte* to) {
@@ -143,6 +138,9 @@ class TiledOperand final : public SparseOperand {
 
   /// Over several panels of columns the host sums the inner products, and then scales them.
   void fetchSampled(const T* from, const SparseTile& tile, Range columns, std::span<double> out) {
+    if (columns.count == plan_.wholeWidth && tile.places.empty())
+      return conveyor_.link().fetch(from, out.subspan(tile.placeOf(0), tile.matrix.entries()),
+                                    "result");
     const bool adds = columns.first > 0;
     const bool scales = adds && columns.end() == plan_.wholeWidth;
     conveyor_.link().fetch(from, tile.matrix.entries(), "result",
@@ -162,6 +160,7 @@ class TiledOperand final : public SparseOperand {
   std::vector<std::uint64_t> starts_{0};  ///< Of each tile among them all.
   SparsePlan plan_;
   Memory resident_;
+  std::size_t sentTiles_ = 0;
   Buffers streamed_;
   Buffers right_;
   Buffers left_;
@@ -172,19 +171,16 @@ class TiledOperand final : public SparseOperand {
 }  // namespace
 
 std::unique_ptr<SparseOperand> prepareSparse(const ProductContext& context, Kernel kernel,
-                                             const SparseView& a, std::size_t width, const Job& job,
-                                             std::unique_lock<std::mutex> planning) {
+                                             const SparseView& a, std::size_t width,
+                                             const Job& job) {
   const SparsePlan plan(context,
                         kernel == Kernel::Spmm
                             ? ProductSizes{kernel, a.rows(), a.columns, width, a.entries()}
                             : ProductSizes{kernel, a.rows(), width, a.columns, a.entries()});
   if (a.entries() == 0 || width == 0) return std::make_unique<EmptyOperand>(a, plan.summary());
-  if (context.valueBytes == sizeof(float)) {
-    return loaded(std::make_unique<TiledOperand<float>>(context, kernel, a, plan, job), job,
-                  planning);
-  }
-  return loaded(std::make_unique<TiledOperand<double>>(context, kernel, a, plan, job), job,
-                planning);
+  if (context.valueBytes == sizeof(float))
+    return std::make_unique<TiledOperand<float>>(context, kernel, a, plan, job);
+  return std::make_unique<TiledOperand<double>>(context, kernel, a, plan, job);
 }
 
 }  // namespace fibra::gpu

@@ -27,17 +27,39 @@ SparsePlan::SparsePlan(const ProductContext& context, const ProductSizes& sizes)
   left = {1, sizes.rows * rowBytes(width)};
   if (sizes.kernel == Kernel::Sddmm) sampled = {1, sizes.leftEntries * valueBytes_};
   tiles = {1, matrixBytes};
-  if (width == wholeWidth && denseBytes() + tiles.total() <= available_) return;
+  if (width == wholeWidth && planResident(context.device)) return;
 
   context.requirePanels(sizes.kernel);
   streamed_ = true;
   planRight();
-  planTiles();
+  planTiles(itemsInLaunch(context.device));
   placeTiles(matrixBytes, mostTileBytes(limits.rows, limits.entries, valueBytes_));
 }
 
 std::uint64_t SparsePlan::rowBytes(std::uint64_t columns) const {
   return strideOf(sizes_.kernel, columns, valueBytes_) * valueBytes_;
+}
+
+/// Of a tile's rows, and of its entries, which each move a dense row.
+std::uint64_t SparsePlan::itemsInLaunch(const Device& device) const {
+  return device.itemsInLaunch(2 * (rowBytes(width) + 3 * valueBytes_), 4 * width, valueBytes_);
+}
+
+/// Even where all fits, a large matrix goes in tiles, whose copies overlap their kernels.
+bool SparsePlan::planResident(const Device& device) {
+  const std::uint64_t longer = std::max(sizes_.rows, sizes_.leftEntries);
+  const std::uint64_t launches = divideUp(longer, itemsInLaunch(device));
+  const std::uint64_t panels =
+      std::max(device.overlapPanels(left.total() + sampled.total() + tiles.total()),
+               launches > 1 ? std::max(launches, Device::kFewestPanels) : 1);
+  if (panels > 1) {
+    limits = {divideUp(sizes_.rows, panels), divideUp(sizes_.leftEntries, panels)};
+    left = {limits.rows < sizes_.rows ? 2U : 1U, limits.rows * rowBytes(width)};
+    if (sampled.count > 0) sampled = {2, limits.entries * valueBytes_};
+    // A tile ends at one of the two limits, or before a row that would pass them.
+    tiles.bytes += 4 * panels * mostTileBytes(1, 0, valueBytes_);
+  }
+  return denseBytes() + tiles.total() <= available_;
 }
 
 /// In half of the memory: all of it, else panels of its columns, else the rows that a tile needs.
@@ -58,17 +80,18 @@ void SparsePlan::planRight() {
 }
 
 /// Half of the rest is for two panels of C or X, and half for two tiles and what they sample.
-void SparsePlan::planTiles() {
+void SparsePlan::planTiles(std::uint64_t inLaunch) {
   const std::uint64_t share = largestBufferIn((available_ - right.total()) / 4);
   const std::uint64_t tileBytes = std::min(share, kMostPanelBytes);
   // Rows of B that are gathered serve a whole panel of rows, so then that is as long as can be.
   const std::uint64_t leftBytes = limits.columns > 0 ? share : tileBytes;
-  limits.rows = std::min({sizes_.rows, leftBytes / rowBytes(width), tileBytes / 64});
+  limits.rows = std::min({sizes_.rows, leftBytes / rowBytes(width), tileBytes / 64, inLaunch});
 
   const std::uint64_t fixed = mostTileBytes(limits.rows, 0, valueBytes_);
   const std::uint64_t each =
       mostTileBytes(limits.rows, 1, valueBytes_) - fixed + (sampled.count > 0 ? valueBytes_ : 0);
-  limits.entries = std::min(sizes_.leftEntries, (tileBytes - fixed - 2 * allocatedBytes(1)) / each);
+  limits.entries =
+      std::min({sizes_.leftEntries, (tileBytes - fixed - 2 * allocatedBytes(1)) / each, inLaunch});
   left = {limits.rows < sizes_.rows || width < wholeWidth ? 2U : 1U, limits.rows * rowBytes(width)};
   if (sampled.count > 0) sampled = {2, limits.entries * valueBytes_};
 }

@@ -35,8 +35,10 @@ class SparsePlan {
  private:
   std::uint64_t rowBytes(std::uint64_t columns) const;
   std::uint64_t denseBytes() const { return right.total() + left.total() + sampled.total(); }
+  std::uint64_t itemsInLaunch(const Device& device) const;
+  bool planResident(const Device& device);
   void planRight();
-  void planTiles();
+  void planTiles(std::uint64_t inLaunch);
 
   ProductSizes sizes_;
   std::uint64_t rightRows_;

@@ -48,12 +48,13 @@ class Spgemm final : public SparseProduct {
             context, {Kernel::Spgemm, a.rows(), b.rows(), b.columns, a.entries(), b.entries()})),
         factors_(a, b, trace),
         right_(Place::Device, plan_.resident ? plan_.right.bytes : 0, "right operand", trace),
-        conveyor_(std::min(plan_.available, sizeof(double) * std::max<std::uint64_t>(
-                                                                 {a.rows(), b.rows(), b.entries(),
-                                                                  factors_.allProducts})),
-                  context.device, trace) {
+        conveyor_(context.device, trace, context.mirrors),
+        // A row has one thread block, and so one multiprocessor's share of a launch.
+        mostRowProducts_(
+            divideUp(productsInLaunch(context.device), context.device.multiprocessors)) {
     for (Index i = 0; i < a.rows(); ++i) {
-      if (!plan_.numeric.holdsRow(a.offsets[i + 1] - a.offsets[i], factors_.products[i],
+      if (factors_.products[i] > mostRowProducts_ ||
+          !plan_.numeric.holdsRow(a.offsets[i + 1] - a.offsets[i], factors_.products[i],
                                   b.columns)) {
         factors_.oversized.push_back(i);
       }
@@ -94,7 +95,7 @@ class Spgemm final : public SparseProduct {
             const Job& job) {
     SpgemmPass<T> one(conveyor_, factors, residentB, plan_.numeric.room, result, job.trace);
     passBytes_ = std::max(passBytes_, one.cut().input.total() + one.cut().output.total());
-    inPanels_ |= one.cut().panels.size() > 1 || !factors_.oversized.empty();
+    inPanels_ |= one.cut().streamed || !factors_.oversized.empty();
     one.run(job);
   }
 
@@ -103,7 +104,7 @@ class Spgemm final : public SparseProduct {
   void forEachOversizedRow(const Job& job,
                            const std::function<void(Index, const RowPieces::Entries&)>& take) {
     const PassCosts costs{sizeof(T), true, plan_.numeric.room};
-    std::uint64_t products = kMostPanelBytes / sizeof(T);
+    std::uint64_t products = std::min<std::uint64_t>(kMostPanelBytes / sizeof(T), mostRowProducts_);
     while (!costs.holdsRow(products, products, products)) products /= 2;
 
     for (std::span<const Index> rows = factors_.oversized; !rows.empty();) {
@@ -132,6 +133,7 @@ class Spgemm final : public SparseProduct {
   Factors factors_;
   Memory right_;
   Conveyor conveyor_;
+  std::uint64_t mostRowProducts_;
   std::uint64_t passBytes_ = 0;  ///< The most that a pass has taken.
   bool inPanels_ = false;
 };
@@ -151,10 +153,13 @@ MemoryPlan estimateSpgemm(const ProductContext& context, const ProductSizes& siz
 std::unique_ptr<SparseProduct> prepareSpgemm(const ProductContext& context, const SparseView& a,
                                              const SparseView& b, const Job& job,
                                              std::unique_lock<std::mutex> planning) {
-  if (context.valueBytes == sizeof(float)) {
-    return loaded(std::make_unique<Spgemm<float>>(context, a, b, job.trace), job, planning);
-  }
-  return loaded(std::make_unique<Spgemm<double>>(context, a, b, job.trace), job, planning);
+  const auto make = [&]<class T>(T /*precision*/) -> std::unique_ptr<SparseProduct> {
+    auto product = std::make_unique<Spgemm<T>>(context, a, b, job.trace);
+    planning.unlock();
+    product->load(job);
+    return product;
+  };
+  return context.valueBytes == sizeof(float) ? make(0.0F) : make(0.0);
 }
 
 }  // namespace fibra::gpu

@@ -20,15 +20,19 @@ class PanelCutter {
         costs_(costs),
         lastPanel_(costs.gathers ? factors.b.rows() : 0, 0) {}
 
-  PanelCut cut() {
+  PanelCut cut(const Device& device) {
     const std::uint64_t rows = factors_.a.rows();
-    if (!costs_.gathers && factors_.oversized.empty()) {
-      panel_ = {0, rows};
-      if (allocatedBytes(input()) + allocatedBytes(output()) <= costs_.room) {
-        return {{panel_}, {1, input()}, {1, output()}};
-      }
+    const std::uint64_t mostProducts = productsInLaunch(device);
+    std::uint64_t most = std::min(largestBufferIn(costs_.room / 4), kMostPanelBytes);
+    panel_ = {0, rows};
+    if (!costs_.gathers && factors_.oversized.empty() &&
+        allocatedBytes(input()) + allocatedBytes(output()) <= costs_.room) {
+      cut_.streamed = false;
+      const std::uint64_t panels = device.overlapPanels(input() + output());
+      if (panels == 1 && factors_.allProducts <= mostProducts)
+        return {{panel_}, {1, input()}, {1, output()}, false};
+      most = std::min(most, divideUp(std::max(input(), output()), panels));
     }
-    const std::uint64_t most = std::min(largestBufferIn(costs_.room / 4), kMostPanelBytes);
     auto oversized = factors_.oversized.begin();
     for (std::uint64_t row = 0; row < rows; ++row) {
       if (oversized != factors_.oversized.end() && *oversized == row) {
@@ -37,10 +41,10 @@ class PanelCutter {
       }
       const bool follows = !cut_.panels.empty() && panel_.end() == row;
       if (follows) addRow();
-      if (!follows || std::max(input(), output()) > most) {
+      if (!follows || std::max(input(), output()) > most || products_ > mostProducts) {
         cut_.panels.emplace_back();
         panel_ = {row, 0};
-        rowsOfB_ = entriesOfB_ = 0;
+        products_ = rowsOfB_ = entriesOfB_ = 0;
         addRow();
       }
       cut_.panels.back() = panel_;
@@ -55,6 +59,7 @@ class PanelCutter {
   void addRow() {
     const std::uint64_t row = panel_.end();
     ++panel_.count;
+    products_ += factors_.products[row];
     if (!costs_.gathers) return;
     for (const Index k : sliceOf(factors_.a, {row, 1}).indices) {
       if (std::exchange(lastPanel_[k], cut_.panels.size()) == cut_.panels.size()) continue;
@@ -76,6 +81,7 @@ class PanelCutter {
   Buffer<Index> lastPanel_;  ///< For each row of B, the last panel that named it, from 1.
   PanelCut cut_;
   Range panel_;
+  std::uint64_t products_ = 0;
   std::uint64_t rowsOfB_ = 0;
   std::uint64_t entriesOfB_ = 0;
 };
@@ -114,8 +120,8 @@ bool PassCosts::holdsRow(std::uint64_t entries, std::uint64_t products,
 }
 
 PanelCut cutPanels(const Factors& factors, std::span<const std::uint64_t> offsets,
-                   const PassCosts& costs) {
-  return PanelCutter(factors, offsets, costs).cut();
+                   const PassCosts& costs, const Device& device) {
+  return PanelCutter(factors, offsets, costs).cut(device);
 }
 
 Buffer<Index> binRows(const Factors& factors, Range rows, std::span<const std::uint64_t> offsets,

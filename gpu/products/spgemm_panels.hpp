@@ -37,11 +37,17 @@ struct PanelCut {
   std::vector<Range> panels;
   BufferPlan input;
   BufferPlan output;
+  bool streamed = true;  ///< It is cut for want of memory.
 };
+
+/// A product gathers an entry of B in a sector of its own, and then probes a table.
+inline std::uint64_t productsInLaunch(const Device& device) {
+  return device.itemsInLaunch(64, 2, sizeof(double));
+}
 
 /// `offsets` are the result's, or none in the symbolic pass.
 PanelCut cutPanels(const Factors& factors, std::span<const std::uint64_t> offsets,
-                   const PassCosts& costs);
+                   const PassCosts& costs, const Device& device);
 
 /// Fills the bins of `work`, and returns the rows that have products, by bin and from the first.
 Buffer<Index> binRows(const Factors& factors, Range rows, std::span<const std::uint64_t> offsets,

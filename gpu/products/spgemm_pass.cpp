@@ -14,7 +14,7 @@ SpgemmPass<T>::SpgemmPass(Conveyor& conveyor, const Factors& factors, const std:
       trace_(trace),
       numeric_(!result.offsets.empty()),
       costs_{numeric_ ? sizeof(T) : 0, residentB == nullptr, room},
-      cut_(cutPanels(factors, result.offsets, costs_)),
+      cut_(cutPanels(factors, result.offsets, costs_, conveyor.streams().main.device())),
       input_(cut_.input, "left operand", trace),
       output_(cut_.output, numeric_ ? "result" : "row lengths", trace) {}
 

@@ -41,16 +41,22 @@ struct Block {
       at += length;
     }
   }
-  bool isContiguousIn(std::uint64_t matrixColumns) const {
-    return picked.empty() && stride == columns.count && stride == matrixColumns;
+  /// Its elements in a row-major matrix, if they are one run there: whole rows in their order.
+  template <class Value>
+  std::span<Value> runIn(Value* matrix, std::uint64_t matrixColumns) const {
+    if (!picked.empty() || columns.count != matrixColumns) return {};
+    return {matrix + rows.first * matrixColumns, rows.count * matrixColumns};
   }
 };
 
 template <class T>
 void sendBlock(Link& link, T* to, DenseView matrix, const Block& block, const char* what) {
+  const std::span run = block.runIn(matrix.values, matrix.columns);
   const std::uint64_t count = block.rows.count * block.stride;
-  if (block.isContiguousIn(matrix.columns)) {
-    return link.send(to, std::span(matrix.row(block.rows.first), count), what);
+  if (run.size() == count) return link.send(to, run, what);
+  if (const T* kept = link.keptCopy<T>(run)) {
+    return launchCopyRows(link.up(), Link::kKeptName, to, block.stride, kept, matrix.columns,
+                          block.rows.count);
   }
   link.send(to, count, what, [&](std::uint64_t begin, std::uint64_t end, T* staged) {
     block.forEachPart(
@@ -58,6 +64,9 @@ void sendBlock(Link& link, T* to, DenseView matrix, const Block& block, const ch
           std::fill_n(std::copy_n(matrix.row(row) + column, length, staged + place), padding, T{0});
         });
   });
+  if (T* place = link.placeToKeep<T>(run))
+    launchCopyRows(link.up(), Link::kKeptName, place, matrix.columns, to, block.stride,
+                   block.rows.count);
 }
 
 template <class T>
@@ -68,14 +77,17 @@ const T* bringBlock(Conveyor& conveyor, Buffers& buffers, std::uint64_t key, Den
   }));
 }
 
-/// Into a row-major `result` of `columns`.
+/// Into a row-major `result` of `columns`. The device may keep a copy if these are its `final`
+/// values.
 template <class T>
 void fetchBlock(Link& link, const T* from, std::span<double> result, std::uint64_t columns,
-                const Block& block) {
+                const Block& block, bool final = true) {
+  const std::span run = final ? block.runIn(result.data(), columns) : std::span<double>();
   const std::uint64_t count = block.rows.count * block.stride;
-  if (block.isContiguousIn(columns)) {
-    return link.fetch(from, result.subspan(block.rows.first * columns, count), "result");
-  }
+  if (run.size() == count) return link.fetch(from, run, "result");
+  if (T* place = link.placeToKeep<T>(run))
+    launchCopyRows(link.down(), Link::kKeptName, place, columns, from, block.stride,
+                   block.rows.count);
   link.fetch(from, count, "result", [=](std::uint64_t begin, std::uint64_t end, const T* staged) {
     block.forEachPart(begin, end, [&](auto row, auto column, auto length, auto, auto place) {
       std::copy_n(staged + place, length, result.data() + row * columns + column);
@@ -86,10 +98,14 @@ void fetchBlock(Link& link, const T* from, std::span<double> result, std::uint64
 /// Sends the offsets less the first.
 inline void sendOffsets(Link& link, std::uint64_t* to, std::span<const std::uint64_t> offsets,
                         const char* what) {
+  if (const auto* kept = link.keptCopy<std::uint64_t>(offsets))
+    return launchCopyShifted(link.up(), Link::kKeptName, to, kept, offsets.size(), 0 - offsets[0]);
   link.send(to, offsets.size(), what,
             [&](std::uint64_t begin, std::uint64_t end, std::uint64_t* staged) {
               for (std::uint64_t i = begin; i < end; ++i) *staged++ = offsets[i] - offsets[0];
             });
+  if (auto* place = link.placeToKeep<std::uint64_t>(offsets))
+    launchCopyShifted(link.up(), Link::kKeptName, place, to, offsets.size(), offsets[0]);
 }
 
 /// Some rows with their own entries only. Their offsets stay as they are, so they start anywhere.

@@ -12,8 +12,8 @@ namespace fibra::gpu {
 /// `doing` continues "The GPU failed while …".
 inline void check(cudaError_t status, std::string_view doing) {
   if (status == cudaSuccess) return;
-  throw Error("The GPU failed while " + std::string(doing) + ": " + cudaGetErrorString(status) +
-              ".");
+  throw DeviceFailure("The GPU failed while " + std::string(doing) + ": " +
+                      cudaGetErrorString(status) + ".");
 }
 
 }  // namespace fibra::gpu

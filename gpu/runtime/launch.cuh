@@ -51,4 +51,24 @@ void launch(Stream& stream, TraceEvent event, const Launch& shape, void (*kernel
   });
 }
 
+/// Work of so many like items, as launches that each keep within the device's `launchCost`. Calls
+/// `launchPart(event, first, count)` with each one's share of the event.
+template <class LaunchPart>
+void inLaunches(const Stream& stream, const TraceEvent& whole, std::uint64_t valueBytes,
+                std::uint64_t items, LaunchPart launchPart) {
+  if (items == 0) return;
+  const std::uint64_t most =
+      stream.device().itemsInLaunch(whole.bytes / items + 1, whole.flops / items + 1, valueBytes);
+  const std::uint64_t launches = (items + most - 1) / most;
+  const std::uint64_t step = (items + launches - 1) / launches;
+  for (std::uint64_t first = 0; first < items; first += step) {
+    const std::uint64_t count = std::min(step, items - first);
+    const double share = static_cast<double>(count) / static_cast<double>(items);
+    TraceEvent event = whole;
+    for (std::uint64_t* total : {&event.bytes, &event.flops, &event.rereadBytes})
+      *total = static_cast<std::uint64_t>(static_cast<double>(*total) * share);
+    launchPart(std::move(event), first, count);
+  }
+}
+
 }  // namespace fibra::gpu

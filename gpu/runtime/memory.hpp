@@ -3,22 +3,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 
+#include "fibra/base/buffer.hpp"
 #include "fibra/base/trace.hpp"
+#include "fibra/gpu/runtime/pool.hpp"
 
 namespace fibra::gpu {
 
-/// What a buffer of this size takes of the device, where allocations start at multiples of 256.
-constexpr std::uint64_t allocatedBytes(std::uint64_t bytes) { return (bytes + 255) / 256 * 256; }
-constexpr std::uint64_t largestBufferIn(std::uint64_t bytes) { return bytes / 256 * 256; }
-
-enum class Place {
-  Device,
-  Pinned,  ///< Host memory that the GPU copies to and from while the host goes on.
-};
-
-/// Uninitialised memory. Freeing it waits for the device, so no queued work can outlive it.
+/// Uninitialised memory from the pool. Freeing it waits for the work that this thread has queued.
 class Memory {
  public:
   /// Throws `DoesNotFit`. `purpose` names the trace event: "factor". The trace must outlive it.
@@ -41,6 +36,25 @@ class Memory {
   };
 
   std::unique_ptr<void, Release> address_;
+};
+
+/// Null in place of `DoesNotFit`, for memory that the work can do without.
+std::optional<Memory> spareMemory(Place place, std::uint64_t bytes, const std::string& purpose,
+                                  Trace* trace);
+
+/// Bytes that cross the link again and again, so they are pinned once and never staged. Where no
+/// more can be pinned, they stay in ordinary memory, from which CUDA copies more slowly.
+class StreamedBytes {
+ public:
+  StreamedBytes(Buffer<std::byte> bytes, Trace* trace);
+
+  std::span<const std::byte> view() const {
+    return pinned_ ? std::span<const std::byte>(pinned_->data(), pinned_->bytes()) : ordinary_;
+  }
+
+ private:
+  std::optional<Memory> pinned_;
+  Buffer<std::byte> ordinary_;
 };
 
 }  // namespace fibra::gpu

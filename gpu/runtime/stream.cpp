@@ -10,6 +10,9 @@
 namespace fibra::gpu {
 namespace {
 
+/// Timing a smaller copy or clearing would take longer than it does.
+constexpr std::uint64_t kLeastTimedBytes = 32 << 10;
+
 /// Names, for Nsight, the work that is queued while it lives.
 struct NvtxRange {
   explicit NvtxRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
@@ -29,12 +32,10 @@ void queueCopy(Stream& stream, void* to, const void* from, std::uint64_t bytes,
 
 }  // namespace
 
-Event::Event(bool timed) : handle_(nullptr, [](cudaEvent_t event) { cudaEventDestroy(event); }) {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming),
-        "making an event");
-  handle_.reset(event);
-}
+Event::Event(bool timed)
+    : handle_(
+          takeEvent(timed), timed ? +[](cudaEvent_t event) { giveEvent(event, true); }
+                                  : +[](cudaEvent_t event) { giveEvent(event, false); }) {}
 
 void Event::synchronize() const { check(cudaEventSynchronize(handle()), "computing"); }
 
@@ -48,14 +49,7 @@ Stream::Stream(Device device, Trace* trace, unsigned number)
     : device_(std::move(device)),
       trace_(trace),
       lane_("GPU stream " + std::to_string(number)),
-      handle_(nullptr, [](cudaStream_t stream) {
-        cudaStreamSynchronize(stream);
-        cudaStreamDestroy(stream);
-      }) {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
-  handle_.reset(stream);
-}
+      handle_(takeStream(), giveStream) {}
 
 void Stream::upload(void* to, const void* from, std::uint64_t bytes, std::string name) {
   queueCopy(*this, to, from, bytes, cudaMemcpyHostToDevice, std::move(name));
@@ -77,17 +71,37 @@ void Stream::zero(void* address, std::uint64_t bytes, std::string name) {
 }
 
 void Stream::run(TraceEvent event, const std::function<void(CUstream_st*)>& enqueue) {
+  if (stop_.stop_possible()) keepPace(event);
+  if (!std::exchange(busy_, true)) setBusy(handle_.get(), true);
   const NvtxRange range(event.name);
   if (trace_ == nullptr) return enqueue(handle_.get());
   startClock();
-  recordTime(2 * pending_.size() + 1);
+  const bool timed = event.flops > 0 || event.bytes >= kLeastTimedBytes;
+  const std::size_t time = recordedTimes_;
+  if (timed) recordTime();
   enqueue(handle_.get());
-  recordTime(2 * pending_.size() + 2);
-  pending_.push_back(std::move(event));
+  if (timed) recordTime();
+  pending_.push_back({std::move(event), timed ? std::optional(time) : std::nullopt});
+}
+
+void Stream::throwIfStopped() const {
+  if (stop_.stop_requested()) throw Stopped();
+}
+
+/// The host waits for the batch before the last, so the device never runs dry.
+void Stream::keepPace(const TraceEvent& event) {
+  if (costSincePaced_ >= device_.launchCost / 2) {
+    if (!paced_) paced_.emplace();
+    paced_->synchronize();
+    record(*paced_);
+    costSincePaced_ = 0;
+  }
+  throwIfStopped();
+  costSincePaced_ += device_.costOf(event.bytes, event.flops, sizeof(double));
 }
 
 void Stream::markSkipped(std::size_t first, std::size_t last) {
-  for (std::size_t k = first; k < last; ++k) pending_[k] = {.name = "Skipped kernel"};
+  for (std::size_t k = first; k < last; ++k) pending_[k].event = {.name = "Skipped kernel"};
 }
 
 void Stream::record(const Event& event) {
@@ -100,16 +114,17 @@ void Stream::wait(const Event& event) {
 }
 
 void Stream::synchronize() {
-  std::vector<TraceEvent> events = std::exchange(pending_, {});
+  std::vector<Pending> pending = std::exchange(pending_, {});
   const double origin = std::exchange(origin_, std::nullopt).value_or(0);
+  recordedTimes_ = 0;
+  costSincePaced_ = 0;
   check(cudaStreamSynchronize(handle_.get()), "computing");
-  for (std::size_t k = 0; k < events.size(); ++k) {
-    TraceEvent& event = events[k];
-    const Event& start = times_[2 * k + 1];
+  if (std::exchange(busy_, false)) setBusy(handle_.get(), false);
+  for (auto& [event, time] : pending) {
     event.lane = lane_;
     // The two clocks differ by the queue's delay, and CUDA rounds its times.
-    event.start = std::max(laneEnd_, origin + start.secondsSince(times_[0]));
-    event.seconds = times_[2 * k + 2].secondsSince(start);
+    event.start = std::max(laneEnd_, origin + (time ? times_[*time].secondsSince(times_[0]) : 0));
+    event.seconds = time ? times_[*time + 1].secondsSince(times_[*time]) : 0;
     laneEnd_ = event.start + event.seconds;
     trace_->add(std::move(event));
   }
@@ -118,13 +133,14 @@ void Stream::synchronize() {
 void Stream::startClock() {
   if (trace_ == nullptr || origin_) return;
   const double now = trace_->now();
-  recordTime(0);
+  recordTime();
   origin_ = now;
 }
 
-void Stream::recordTime(std::size_t index) {
-  if (index == times_.size()) times_.emplace_back(true);
-  record(times_[index]);
+void Stream::recordTime() {
+  if (recordedTimes_ == times_.size()) times_.emplace_back(true);
+  record(times_[recordedTimes_]);
+  ++recordedTimes_;
 }
 
 }  // namespace fibra::gpu

@@ -4,15 +4,13 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "fibra/base/trace.hpp"
 #include "fibra/gpu/runtime/device.hpp"
-
-// CUDA's handles point to these.
-struct CUevent_st;   // NOLINT(readability-identifier-naming)
-struct CUstream_st;  // NOLINT(readability-identifier-naming)
+#include "fibra/gpu/runtime/pool.hpp"
 
 namespace fibra::gpu {
 
@@ -20,7 +18,7 @@ namespace fibra::gpu {
 class Event {
  public:
   explicit Event(bool timed = false);
-  /// Returns at once if the event was never recorded.
+  /// Returns at once if its holder has not recorded it.
   void synchronize() const;
   double secondsSince(const Event& earlier) const;
   CUevent_st* handle() const { return handle_.get(); }
@@ -54,22 +52,51 @@ class Stream {
   /// Waits for all queued work, and adds its events to the trace.
   void synchronize();
 
+  /// While it lives, queuing work throws `Stopped` once a stop is requested. So that there is work
+  /// left to leave out, the host then queues no more than a few launches ahead of the device.
+  class Heeding {
+   public:
+    Heeding(Stream& stream, std::stop_token stop) : stream_(stream) {
+      stream.stop_ = std::move(stop);
+    }
+    ~Heeding() { stream_.stop_ = {}; }
+    Heeding(const Heeding&) = delete;
+    Heeding& operator=(const Heeding&) = delete;
+
+   private:
+    Stream& stream_;
+  };
+  void throwIfStopped() const;
+
   const Device& device() const { return device_; }
   CUstream_st* handle() const { return handle_.get(); }
 
  private:
+  struct Pending {
+    TraceEvent event;
+    /// It lies between this of `times_` and the next. Work that is over at once has none.
+    std::optional<std::size_t> time;
+  };
+
+  void keepPace(const TraceEvent& event);
   void startClock();
-  void recordTime(std::size_t index);
+  void recordTime();
 
   Device device_;
   Trace* trace_;
   std::string lane_;
   std::unique_ptr<CUstream_st, void (*)(CUstream_st*)> handle_;
+  bool busy_ = false;
+
+  std::stop_token stop_;
+  std::optional<Event> paced_;
+  std::uint64_t costSincePaced_ = 0;
 
   /// The trace's time at `times_[0]`, which was recorded while the stream was idle.
   std::optional<double> origin_;
-  std::vector<TraceEvent> pending_;  ///< Event k lies between `times_[2k + 1]` and the next.
+  std::vector<Pending> pending_;
   std::vector<Event> times_;
+  std::size_t recordedTimes_ = 0;
   double laneEnd_ = 0;
 };
 

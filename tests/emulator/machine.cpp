@@ -97,7 +97,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
   const Settings& settings = machine().settings;
   const Limits& limits = machine().limits();
   // A faulty card is another card.
-  const cudaUUID_t uuid{{'E', static_cast<char>(settings.device), static_cast<char>(settings.fault)}};
+  const cudaUUID_t uuid{
+      {'E', static_cast<char>(settings.device), static_cast<char>(settings.fault)}};
   *properties = {.name = "Emulated GPU",
                  .uuid = uuid,
                  .totalGlobalMem = settings.memoryBytes,

@@ -161,7 +161,7 @@ class LanguageTest : public QObject {
 
   void aStatementThatIsUsedTwiceOverAndOverStaysSmall() {
     const std::string text = "B[i,j] = A[i,j] / 3" + repeated("; B[i,k] = B[i,j] * B[j,k]", 60);
-    const auto [tensor, run] = bench_.run(text);
+    const auto [tensor, run, warnings] = bench_.run(text);
     QCOMPARE_LT(run.steps.size(), 200U);
     VERIFY_NEAR(tensor->values().back(), 1.0, 1e-12);
   }

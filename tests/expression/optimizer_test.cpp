@@ -181,7 +181,7 @@ class OptimizerTest : public QObject {
     QVERIFY(!bench.plan(text).steps.back().streamed);
     bench.options.setup.memoryLimit = 1 << 20;
     QVERIFY(bench.plan(text).steps.back().streamed);
-    const auto [tensor, run] = bench.run(text);
+    const auto [tensor, run, warnings] = bench.run(text);
     QVERIFY(run.steps.back().onGpu && run.steps.back().streamed);
     VERIFY_NEAR(statisticsOf(tensor->values()).norm,
                 statisticsOf(bench_.run(text).tensor->values()).norm, 1e-8);
@@ -189,7 +189,7 @@ class OptimizerTest : public QObject {
 
   void aSizeFarFromItsEstimateBringsANewPlan() {
     // Two random patterns have far fewer cells in common than either has.
-    const auto [tensor, run] = bench_.run("C[i,l] = A[i,j] * A[j,i] * A[j,l]");
+    const auto [tensor, run, warnings] = bench_.run("C[i,l] = A[i,j] * A[j,i] * A[j,l]");
     VERIFY_CONTAINS(run.replans.at(0), "were expected");
     Workbench plain{.sources = bench_.sources, .optimize = false};
     QCOMPARE(textOf(*tensor), plain.result("C[i,l] = A[i,j] * A[j,i] * A[j,l]"));
@@ -202,7 +202,7 @@ class OptimizerTest : public QObject {
     const std::string text = "F[i,l] = abs(A[i,j] * A[j,k]) * abs(A[k,m] * A[m,l])";
     const double expected = bench.plan(text).peakBytes;
     bench.options.setup.memoryLimit = static_cast<std::uint64_t>(0.95 * expected);
-    const auto [tensor, run] = bench.run(text);
+    const auto [tensor, run, warnings] = bench.run(text);
     QCOMPARE(tensor->entryCount(), 25 * 20'000U - 12 * 13);
     QVERIFY(!run.replans.empty());
   }
@@ -211,7 +211,7 @@ class OptimizerTest : public QObject {
     Workbench bench{.sources = bench_.sources, .lineage = Lineage(1 << 26)};
     bench.run("C[i,k] = A[i,j] * A[j,k]; s[i] = abs(C[i,k])");
     const std::string edited = "Q[a,c] = A[a,b] * A[b,c]; s[a] = Q[a,c]^2";
-    const auto [tensor, run] = bench.run(edited);
+    const auto [tensor, run, warnings] = bench.run(edited);
     QCOMPARE(kernelsOf(run), "Reused, Element-wise and sum");
     QCOMPARE(run.steps[0].formula, "Q[a,c] = Σ_b A[a,b] · A[b,c]");
     QCOMPARE(textOf(*tensor), bench_.result(edited));
@@ -253,7 +253,7 @@ class OptimizerTest : public QObject {
     SKIP_WITHOUT_TEST_DATA();
     Workbench bench;
     bench.add("A", publicMatrix("email-Enron.mtx.gz"));
-    const auto [tensor, run] = bench.run("t = A[i,j] * A[j,k] * A[i,k] / 6");
+    const auto [tensor, run, warnings] = bench.run("t = A[i,j] * A[j,k] * A[i,k] / 6");
     QCOMPARE(textOf(*tensor), "1: 1 727044");
     QCOMPARE(largestStep(run), 367'662.0);
   }

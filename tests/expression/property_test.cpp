@@ -65,7 +65,7 @@ std::string faultOf(std::uint64_t seed, const Setting& setting, Tally& tally) {
     std::string fault;
     try {
       const Program program = makeProgram(text, made.sources, setting.optimize, &lineage.store());
-      const auto [tensor, run] = evaluate(program, options, lineage);
+      const auto [tensor, run, warnings] = evaluate(program, options, lineage);
       fault = difference(*tensor, made.expected[n], 1e-11, tally);
       for (const std::string& rewrite : run.rewrites) ++tally.seen[rewrite];
       tally.seen["planned again"] += static_cast<int>(run.replans.size());

@@ -197,9 +197,10 @@ expression::Rates randomRates(std::uint64_t seed) {
   Random random(seed, 1);
   for (double* rate :
        {&rates.writtenByte, &rates.sortedEntry, &rates.transposedEntry, &rates.cell,
-        &rates.gatheredInput, &rates.searchedInput, &rates.function, &rates.sparseEntry,
-        &rates.spmmColumn, &rates.sddmmColumn, &rates.dotColumn, &rates.thinTerm, &rates.denseTerm,
-        &rates.spgemmTerm, &rates.spgemmEntry, &rates.maskedTerm}) {
+        &rates.gatheredInput, &rates.searchedInput, &rates.function, &rates.products.sparseEntry,
+        &rates.products.spmmColumn, &rates.products.sddmmColumn, &rates.dotColumn,
+        &rates.products.thinTerm, &rates.products.denseTerm, &rates.products.spgemmTerm,
+        &rates.products.spgemmEntry, &rates.products.maskedTerm}) {
     *rate *= std::pow(30, 2 * random.uniform() - 1);
   }
   rates.step = rates.negligible = 0;

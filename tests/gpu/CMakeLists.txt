@@ -12,6 +12,10 @@ fibra_test(gpu_lists_test SOURCES lists_test.cpp LIBRARIES fibra::gpu_emulated f
 fibra_test(gpu_failures_test SOURCES failures_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_methods_test SOURCES methods_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
 fibra_test(gpu_products_test SOURCES products_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
+fibra_test(gpu_launches_test SOURCES launches_test.cpp LIBRARIES fibra::gpu_emulated)
+fibra_test(gpu_precision_test SOURCES precision_test.cpp LIBRARIES fibra::gpu_emulated fibra::reference)
+fibra_test(gpu_residency_test SOURCES residency_test.cpp
+  LIBRARIES fibra::gpu_emulated fibra::cpu fibra::operations)
 fibra_test(gpu_emulated_conformance_test SOURCES conformance_test.cpp
   LIBRARIES fibra::gpu_emulated fibra::conformance)
 

@@ -9,12 +9,11 @@
 #include "fibra/gpu/plan.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"
-#include "totals.hpp"
+#include "usage.hpp"
 
 using namespace fibra;
+using namespace fibra::testing;
 using emulator::usage;
-using testing::errorOf;
-using testing::totalsOf;
 
 namespace {
 
@@ -32,7 +31,7 @@ std::unique_ptr<CpWorkspace> ready(const TensorPtr& tensor, const CpSetup& setup
   for (std::size_t n = 0; n < tensor->order(); ++n) {
     workspace->setFactor(n, randomMatrix(tensor->length(n), setup.rank, n));
   }
-  emulator::configure({});
+  startAfresh();
   return workspace;
 }
 
@@ -46,12 +45,12 @@ class GpuBackendTest : public QObject {
   const TensorPtr tensor_ = randomTensor({5, 201, 61}, 20'000, Spread::Uniform, 1);
 
  private slots:
-  void init() { emulator::configure({}); }
-  void cleanup() { QCOMPARE(usage().deviceBytes + usage().pinnedBytes + usage().handles, 0U); }
+  void init() { startAfresh(); }
+  void cleanup() { QCOMPARE(heldByJobs(), 0U); }
 
   void withoutAGpuTheErrorSaysWhy() {
     const auto errorWith = [](emulator::Fault fault) {
-      emulator::configure({.fault = fault});
+      startAfresh({.fault = fault});
       return errorOf([] { openGpuBackend(); });
     };
     QCOMPARE(errorWith(emulator::Fault::NoDriver), "no CUDA driver found");
@@ -63,7 +62,7 @@ class GpuBackendTest : public QObject {
   void theSelfTestPassesOnlyOnAGpuThatComputesRightly() {
     const auto test = [] { selfTest(*openGpuBackend(), *makeReferenceBackend()); };
     QCOMPARE(errorOf(test), "(no error)");
-    emulator::configure({.fault = emulator::Fault::WrongSums});
+    startAfresh({.fault = emulator::Fault::WrongSums});
     VERIFY_CONTAINS(errorOf(test), "is off by");
   }
 
@@ -83,7 +82,7 @@ class GpuBackendTest : public QObject {
 
   void aTensorBeyondFreeMemoryIsStreamedInAnyOrderOfWork() {
     for (std::uint64_t seed = 1; seed <= 6; ++seed) {
-      emulator::configure({.memoryBytes = 200 << 10, .seed = seed});
+      startAfresh({.memoryBytes = 200 << 10, .seed = seed});
       QVERIFY(compare(tensor_, {.rank = 4}).streamed);
     }
   }
@@ -99,7 +98,7 @@ class GpuBackendTest : public QObject {
           try {
             const MemoryPlan plan = backend->planCp(tensor->shape(), tensor->entryCount(), setup);
             const auto workspace = backend->prepareCp(tensor, setup, {});
-            QCOMPARE(usage().deviceBytes, plan.bytes);
+            QCOMPARE(usageWithoutIdle().deviceBytes, plan.bytes);
             QCOMPARE(workspace->plan().layout, plan.layout);
             QCOMPARE_LE(plan.bytes, limit);
             streamed += plan.streamed ? 1 : 0;
@@ -138,14 +137,14 @@ class GpuBackendTest : public QObject {
     QCOMPARE(usage().allocations, 0U);
   }
 
-  void whatFitsStaysResident() {
+  void whatFitsStaysResidentAndTheRestIsPinnedOnce() {
     const auto workspace = ready(tensor_, {.rank = 3, .memoryLimit = 256 << 10});
     workspace->mttkrp(0);
-    emulator::configure({});
+    startAfresh();
     workspace->mttkrp(1);
     QCOMPARE_GT(usage().uploadedBytes, 0U);
     QCOMPARE_LT(usage().uploadedBytes, 16 * tensor_->entryCount() / 4);
-    QCOMPARE_LT(usage().pinnedBytes, 16 * tensor_->entryCount() / 4);
+    QCOMPARE(usage().allocations + usage().pageableBytes, 0U);
   }
 
   void onlySmallMatricesCrossTheBusInAnUpdate() {
@@ -195,7 +194,7 @@ class GpuBackendTest : public QObject {
     workspace->scaleColumns(0, std::vector<double>(3, 2));
     workspace->updateFactor(0, Matrix(3, 3, 1));
 
-    const emulator::Usage traced = testing::usageIn(trace);
+    const emulator::Usage traced = usageIn(trace);
     std::map<std::string, double> laneEnds;
     for (const TraceEvent& event : trace.events()) {
       QCOMPARE_GT(event.bytes, 0U);
@@ -205,7 +204,7 @@ class GpuBackendTest : public QObject {
     QCOMPARE(traced.allocations, usage().allocations);
     QCOMPARE(traced.launches, usage().launches);
     QCOMPARE(traced.uploadedBytes, usage().uploadedBytes + usage().downloadedBytes);
-    QCOMPARE(laneEnds.size(), 5U);  // The host, the main stream and three slots.
+    QCOMPARE(laneEnds.size(), 5U);  // The host, the main stream, and three for slots and the link.
   }
 
   void anMttkrpsLeastBytesAreTheTensorAndEachFactorOnce() {
@@ -222,14 +221,12 @@ class GpuBackendTest : public QObject {
     QVERIFY_THROWS_EXCEPTION(Stopped, openGpuBackend()->prepareCp(tensor_, {.rank = 3}, job));
   }
 
-  void nothingLeaksWhicheverAllocationFails() {
+  void piecesThatCannotBePinnedAreStreamedAllTheSame() {
     const CpSetup setup{.rank = 3, .memoryLimit = 128 << 10};
     openGpuBackend()->prepareCp(tensor_, setup, {});
-    for (std::uint64_t failing = usage().allocations; failing > 0; --failing) {
-      emulator::configure({.failingAllocation = failing});
-      QVERIFY_THROWS_EXCEPTION(DoesNotFit, openGpuBackend()->prepareCp(tensor_, setup, {}));
-      cleanup();
-    }
+    startAfresh({.failingAllocation = usage().allocations});
+    compare(tensor_, setup, {});
+    QCOMPARE_GT(usage().pageableBytes, 0U);
   }
 
   void twoJobsShareTheBackEnd() {

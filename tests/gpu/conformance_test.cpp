@@ -26,7 +26,7 @@ class GpuConformanceTest : public QObject {
   static void addRows(std::span<const gpu::Variant> variants, const Cases& cases) {
     try {
       openGpuBackend();
-    } catch (const Error& error) {
+    } catch (const NoGpu& error) {
       QSKIP(error.what());
     }
     QTest::addColumn<std::size_t>("variant");

@@ -9,10 +9,11 @@
 #include "fibra/gpu/gpu_backend.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"
+#include "usage.hpp"
 
 using namespace fibra;
+using namespace fibra::testing;
 using emulator::usage;
-using testing::errorOf;
 
 namespace {
 
@@ -85,15 +86,22 @@ class GpuFailuresTest : public QObject {
     const Work work = everyKindOfWork().at(name);
     const BackendPtr gpu = openGpuBackend(work.options);
     const auto errorWith = [&](const emulator::Settings& settings) {
-      emulator::configure(settings);
+      startAfresh(settings);
       const auto error = errorOf([&] { work.check(*gpu, *makeReferenceBackend()); });
-      return usage().deviceBytes + usage().pinnedBytes + usage().handles == 0 ? error : "A leak";
+      return heldByJobs() == 0 ? error : "A leak";
     };
     QCOMPARE(errorWith({}), "(no error)");
     const emulator::Usage whole = usage();
     QVERIFY(whole.allocations > 0 && whole.calls > 0);
-    for (std::uint64_t k = 1; k <= whole.allocations; ++k)
-      VERIFY_CONTAINS(errorWith({.failingAllocation = k}), "memory left for the");
+    // The work goes on, to the right result, if idle memory makes way or it can do without.
+    std::uint64_t refusals = 0;
+    for (std::uint64_t k = 1; k <= whole.allocations; ++k) {
+      const std::string error = errorWith({.failingAllocation = k});
+      if (error == "(no error)") continue;
+      VERIFY_CONTAINS(error, "memory left for the");
+      ++refusals;
+    }
+    QCOMPARE_GE(refusals, 3U);
     // Each run gets one call further, so it also shows that the failure before it did no harm.
     for (std::uint64_t k = 1; k <= whole.calls; ++k)
       VERIFY_CONTAINS(errorWith({.failingCall = k}), "a failure that was asked for");
@@ -103,10 +111,10 @@ class GpuFailuresTest : public QObject {
   /// On `DoesNotFit`, an automatic job goes to the CPU.
   void nothingFitsAGpuWhoseContextIsSpoilt() {
     const BackendPtr gpu = openGpuBackend();
-    emulator::configure({.fault = emulator::Fault::SpoiltContext});
+    startAfresh({.fault = emulator::Fault::SpoiltContext});
     QVERIFY_THROWS_EXCEPTION(DoesNotFit, gpu->planCp({9, 9}, 9, {}));
     VERIFY_CONTAINS(errorOf([&] { gpu->multiplier()->plan({}, {}); }), "Start Fibra again");
-    emulator::configure({});
+    startAfresh();
   }
 };
 

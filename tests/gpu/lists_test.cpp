@@ -6,8 +6,10 @@
 #include "fibra/gpu/plan.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"
+#include "usage.hpp"
 
 using namespace fibra;
+using namespace fibra::testing;
 using emulator::usage;
 
 namespace {
@@ -26,7 +28,7 @@ Traffic sweep(const TensorPtr& tensor, GpuLayout layout) {
     workspace->setFactor(n, randomMatrix(tensor->length(n), kRank, n));
   };
   for (std::size_t n = 0; n < tensor->order(); ++n) set(n);
-  emulator::configure({});
+  startAfresh();
   for (std::size_t n = 0; n < tensor->order(); ++n) {
     workspace->mttkrp(n);
     set(n);
@@ -51,8 +53,8 @@ class GpuListsTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void init() { emulator::configure({}); }
-  void cleanup() { QCOMPARE(usage().deviceBytes + usage().pinnedBytes + usage().handles, 0U); }
+  void init() { startAfresh(); }
+  void cleanup() { QCOMPARE(heldByJobs(), 0U); }
 
   void sortedCopiesSaveAtomicsAndTheLoadsAlongFibres() {
     const TensorPtr tensor = randomTensor({1500, 24, 1500}, 60'000, Spread::Skewed, 1);
@@ -84,11 +86,12 @@ class GpuListsTest : public QObject {
     const TensorPtr tensor = randomTensor({9, 31, 7, 20}, 5000, Spread::Skewed, 3);
     for (const GpuLayout layout : {GpuLayout::Sorted, GpuLayout::Split}) {
       for (const Precision precision : {Precision::Float64, Precision::Float32}) {
-        emulator::configure({});
+        startAfresh();
         const auto workspace = openGpuBackend({.layout = layout})
                                    ->prepareCp(tensor, {.rank = 5, .precision = precision}, {});
         QCOMPARE(usage().peakDeviceBytes, workspace->plan().bytes);
-        QCOMPARE_LT(usage().deviceBytes + 36 * tensor->entryCount(), usage().peakDeviceBytes);
+        QCOMPARE_LT(usageWithoutIdle().deviceBytes + 36 * tensor->entryCount(),
+                    usage().peakDeviceBytes);
       }
     }
   }
@@ -105,7 +108,7 @@ class GpuListsTest : public QObject {
       // The long modes lie on either side of the cheapest point.
       Shape shape(5, 2);
       shape[point - 1] = shape[point] = 70;
-      emulator::configure({.seed = point});
+      startAfresh({.seed = point});
       const TensorPtr tensor = randomTensor(shape, 3000, Spread::Skewed, point);
       const MemoryPlan plan = compareBackends(*openGpuBackend({.layout = GpuLayout::Split}),
                                               *makeReferenceBackend(), tensor, {.rank = 7});

@@ -6,12 +6,11 @@
 #include "fibra/gpu/gpu_backend.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"
-#include "totals.hpp"
+#include "usage.hpp"
 
 using namespace fibra;
+using namespace fibra::testing;
 using emulator::usage;
-using testing::errorOf;
-using testing::totalsOf;
 
 namespace {
 
@@ -83,8 +82,8 @@ class GpuMethodsTest : public QObject {
   }
 
  private slots:
-  void init() { emulator::configure({}); }
-  void cleanup() { QCOMPARE(usage().deviceBytes + usage().pinnedBytes + usage().handles, 0U); }
+  void init() { startAfresh(); }
+  void cleanup() { QCOMPARE(heldByJobs(), 0U); }
 
   void aLimitStreamsTheTensorAndGivesTheSameResult_data() {
     QTest::addColumn<Method>("method");
@@ -101,7 +100,7 @@ class GpuMethodsTest : public QObject {
     QFETCH(Method, method);
     QFETCH(int, kib);
     const std::uint64_t limit = kib << 10;
-    emulator::configure({.seed = limit});
+    startAfresh({.seed = limit});
     QVERIFY(compare(method, tensor_, {.rank = 2, .memoryLimit = limit}).streamed);
     QCOMPARE_LE(usage().peakDeviceBytes, limit);
     QCOMPARE_GT(usage().overlappedUploads, 0U);
@@ -111,12 +110,13 @@ class GpuMethodsTest : public QObject {
     for (const Method method : kSortedMethods) {
       for (const Precision precision : {Precision::Float64, Precision::Float32}) {
         std::array<int, 2> outcomes{};
-        for (std::uint64_t limit = 4000; limit < 600'000; limit += limit / 7) {
+        for (std::uint64_t limit = 4000; limit < 900'000; limit += limit / 7) {
           const CpSetup setup{.rank = 3, .precision = precision, .memoryLimit = limit};
           try {
             const MemoryPlan planned = plan(method, *tensor_, setup);
+            startAfresh();
             const auto workspace = prepare(method, tensor_, setup);
-            QCOMPARE(usage().deviceBytes, planned.bytes);
+            QCOMPARE(usage().peakDeviceBytes, planned.bytes);
             QCOMPARE_LE(planned.bytes, limit);
             ++outcomes[planned.streamed ? 1 : 0];
           } catch (const DoesNotFit&) {
@@ -129,11 +129,11 @@ class GpuMethodsTest : public QObject {
   }
 
   void tuckerOnLongModesPlansInModestMemory() {
-    emulator::configure({.memoryBytes = std::uint64_t{80} << 30});
+    startAfresh({.memoryBytes = std::uint64_t{80} << 30});
     const MemoryPlan planned =
         openGpuBackend()->planTucker(Shape(3, 1'000'000), 10'000'000, {.ranks = {16, 16, 16}});
     QVERIFY(!planned.streamed);
-    QCOMPARE_LT(planned.bytes, 1'400'000'000U);  // One Y alone has 2 GB.
+    QCOMPARE_LT(planned.bytes, 1'900'000'000U);  // With the room to sort. One Y alone has 2 GB.
   }
 
   void whatCannotFitIsRefusedBeforeAnyAllocation() {
@@ -170,7 +170,7 @@ class GpuMethodsTest : public QObject {
 
   void onlyVectorsCrossTheBusInAPoissonUpdate() {
     const auto workspace = ready(EntryUse::Poisson);
-    emulator::configure({});
+    startAfresh();
     QCOMPARE(workspace->updatePoisson(1, step_).updates, 10U);
     QCOMPARE(usage().uploadedBytes, 2 * kRank * sizeof(double));
     QCOMPARE(usage().downloadedBytes, (10 + kRank) * sizeof(double));
@@ -209,7 +209,7 @@ class GpuMethodsTest : public QObject {
   void aCopyThatFitsIsSentOnceForAllInnerIterations() {
     const auto workspace = ready(EntryUse::Poisson, 170 << 10);
     QVERIFY(workspace->plan().streamed);
-    emulator::configure({});
+    startAfresh();
     workspace->updatePoisson(2, step_);
     VERIFY_NEAR(usage().uploadedBytes, 20.0 * tensor_->entryCount(), 1000);
   }
@@ -233,7 +233,7 @@ class GpuMethodsTest : public QObject {
     withFactors(openGpuBackend()->prepareCp(tensor_, {.rank = kRank}, {.trace = &trace}))
         ->updateNonNegative(1, {step_.weights, step_.weights, Matrix(kRank, kRank)});
 
-    const emulator::Usage traced = testing::usageIn(trace);
+    const emulator::Usage traced = usageIn(trace);
     QCOMPARE(traced.allocations, usage().allocations);
     QCOMPARE(traced.launches, usage().launches);
     QCOMPARE(traced.uploadedBytes, usage().uploadedBytes + usage().downloadedBytes);
@@ -249,10 +249,10 @@ class GpuMethodsTest : public QObject {
 
   void nothingLeaksWhicheverAllocationFails() {
     for (const Method method : kSortedMethods) {
-      emulator::configure({});
+      startAfresh();
       prepare(method, tensor_, {});
       for (std::uint64_t failing = usage().allocations; failing > 0; --failing) {
-        emulator::configure({.failingAllocation = failing});
+        startAfresh({.failingAllocation = failing});
         QVERIFY_THROWS_EXCEPTION(DoesNotFit, prepare(method, tensor_, {}));
         cleanup();
       }

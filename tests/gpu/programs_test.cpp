@@ -91,7 +91,8 @@ class GpuProgramsTest : public QObject {
   void eachMethodGivesTheCpusModelFromTheSameSeed() {
     QFETCH(QString, command);
     const QStringList arguments =
-        command.split(' ') + QStringList{counts_, "--iters", "4", "--tol", "0", "--json"};
+        command.split(' ') +
+        QStringList{counts_, "--iters", "4", "--tol", "0", "--starts", "2", "--json"};
     const QJsonObject cpu = run(kCli, arguments + QStringList{"--device", "cpu"}).json();
     QCOMPARE_GT(cpu["fit"].toDouble(), 0.01);
     for (const QString limit : {"1G", "14K"}) {
@@ -122,13 +123,6 @@ class GpuProgramsTest : public QObject {
     }
   }
 
-  void autoLeavesToTheCpuARankThatTheGpuCannotSolve() {
-    const Outcome outcome =
-        run(kCli, {"cp", small_, "--rank", "120", "--absent", "unknown", "--iters", "1", "--json"});
-    QVERIFY2(outcome.status == 0, outcome.errors.c_str());
-    QCOMPARE(outcome.json()["device"].toString(), "cpu");
-  }
-
   void theSquareOfWest0479IsMetWholeAndInPanels() {
     SKIP_WITHOUT_TEST_DATA();
     const QString matrix = text(testData() / "matrices/west0479.mtx");
@@ -143,16 +137,32 @@ class GpuProgramsTest : public QObject {
     }
   }
 
-  void autoTakesAGpuThatPassesItsSelfTest() {
-    QCOMPARE(run(kCli, {"cp", small_, "--rank", "1", "--json"}).json()["device"].toString(), "gpu");
+  void autoLeavesSmallWorkToTheCpuAndSaysWhy() {
+    for (const QStringList& command : {QStringList{"cp", small_, "--rank", "1"},
+                                       {"tucker", small_, "--ranks", "1,1,1"},
+                                       {"multiply", matrix_, "random:5x2"},
+                                       {"eval", "C[i,k] = A[i,j] * A[k,j]", "A=" + matrix_}}) {
+      // A GPU that was opened would fail its self-test, and be warned of.
+      const QJsonObject result =
+          run(kCli, command + QStringList{"--json"}, {"FIBRA_EMULATOR_FAULT=wrong-sums"}).json();
+      QCOMPARE(result["device"].toString(), "cpu");
+      QVERIFY(result["device_reason"].toString().contains("GPU"));
+      QVERIFY(result["device_estimate"].toObject().contains("cpu"));
+      QVERIFY(result["warnings"].toArray().isEmpty());
+    }
   }
 
-  void afterAFailedSelfTestAutoWarnsAndUsesTheCpu() {
-    const Outcome outcome =
-        run(kCli, {"cp", small_, "--rank", "1", "--json"}, {"FIBRA_EMULATOR_FAULT=wrong-sums"});
-    QCOMPARE(outcome.status, 0);
-    QCOMPARE(outcome.json()["device"].toString(), "cpu");
-    VERIFY_CONTAINS(outcome.errors, "failed its self-test");
+  void aCardIsRememberedInTheUsersCacheFolder() {
+    const QStringList environment{"XDG_CACHE_HOME=" + text(scratch_.path("cache"))};
+    const QStringList command{"cp", small_,     "--rank", "1",     "--iters",
+                              "1",  "--device", "gpu",    "--json"};
+    // The self-test takes hundreds of launches, and this fit does not.
+    const QStringList failing = environment + QStringList{"FIBRA_EMULATOR_FAILING_LAUNCH=200"};
+    VERIFY_CONTAINS(run(kCli, command, failing).errors, "failed its self-test");
+    QCOMPARE(run(kCli, command, environment).json()["device_reason"].toString(), "as asked");
+    QCOMPARE(run(kCli, command, failing).status, 0);
+    VERIFY_CONTAINS(run(kCli, {"doctor"}, failing).errors, "failed its self-test");
+    VERIFY_CONTAINS(run(kCli, command, failing).errors, "failed its self-test");
   }
 
   void afterAFailedSelfTestAskingForTheGpuIsAnError() {

@@ -23,26 +23,6 @@ Item someData() { return makeDataItem("data", randomTensor({9, 8, 7}, 200, Sprea
 
 BackendPtr noGpu() { throw Error("no CUDA driver found"); }
 
-/// The CPU's kernels under a GPU's name, with room for ranks up to 4.
-class SmallGpu final : public Backend {
- public:
-  explicit SmallGpu(double valueError) : valueError_(valueError) {}
-  DeviceKind kind() const override { return DeviceKind::Gpu; }
-  std::string description() const override { return "Small GPU"; }
-  MemoryPlan planCp(const Shape&, std::uint64_t, const CpSetup& setup) const override {
-    if (setup.rank > 4) throw DoesNotFit("The factors do not fit.");
-    return {};
-  }
-  std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
-                                         const Job& job) const override {
-    return makeCpuBackend()->prepareCp(
-        tensor, {setup.rank, setup.precision, setup.valueScale + valueError_}, job);
-  }
-
- private:
-  double valueError_;
-};
-
 }  // namespace
 
 class OperationsTest : public QObject {
@@ -85,26 +65,6 @@ class OperationsTest : public QObject {
     QCOMPARE(
         commandFor(first.recipe, "it's $(here).tns", {{"no-values", true}}),
         R"(fibra-cli cp 'it'\''s $(here).tns' --rank 2 --tol 0.001 --memory-limit 1G --no-values)");
-  }
-
-  void autoTakesAGpuThatWorksAndFits() {
-    const Devices devices(makeCpuBackend(), [] { return std::make_shared<SmallGpu>(0); });
-    QVERIFY(runCp(someData(), {{"rank", Whole{2}}}, devices).modelFacts()->run->onGpu);
-    const Item large = runCp(someData(), {{"rank", Whole{5}}}, devices);
-    QVERIFY(!large.modelFacts()->run->onGpu);
-    VERIFY_CONTAINS(large.warnings.at(0), "does not fit the GPU");
-    QVERIFY_THROWS_EXCEPTION(
-        DoesNotFit, estimateCp(someData(), {{"rank", Whole{5}}, {"device", "gpu"}}, devices));
-  }
-
-  void aGpuThatFailsItsSelfTestIsNotUsed() {
-    const Devices devices(makeCpuBackend(), [] { return std::make_shared<SmallGpu>(0.01); });
-    const Item result = runCp(someData(), {{"rank", Whole{2}}}, devices);
-    QVERIFY(!result.modelFacts()->run->onGpu);
-    VERIFY_CONTAINS(result.warnings.at(0), "Small GPU failed its self-test");
-    VERIFY_CONTAINS(
-        errorOf([&] { runCp(someData(), {{"rank", Whole{2}}, {"device", "gpu"}}, devices); }),
-        "self-test");
   }
 
   void resultsGatherUnderOneCopyOfTheirData() {

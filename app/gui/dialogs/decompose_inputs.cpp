@@ -26,7 +26,7 @@ constexpr std::array kOwn{"rank", "ranks", "method", "absent", "nonneg-modes", "
 
 QString estimateText(const Placement& estimate, const Arguments& arguments) {
   const MemoryPlan& memory = estimate.memory;
-  QStringList lines{planTextFor(arguments, memory, estimate.device)};
+  QStringList lines{planTextFor(arguments, memory, estimate.device, estimate.reason)};
   if (memory.streamed) lines << "The data does not fit there at once, and will be streamed.";
   for (const std::string& warning : estimate.warnings) lines << qt(warning);
   return lines.join('\n');

@@ -40,7 +40,7 @@ QString estimateText(const ProductEstimate& estimate, const Arguments& arguments
       QString("Result: %1, %2, %3.")
           .arg(qt(formatShape(estimate.shape)), estimate.dense ? "dense" : "sparse", size),
       QString("Kernel: %1 (%2).").arg(qt(estimate.kernel), qt(estimate.reason)),
-      planTextFor(arguments, estimate.memory, estimate.device)};
+      planTextFor(arguments, estimate.memory, estimate.device, estimate.deviceReason)};
   if (estimate.memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
   for (const std::string& warning : estimate.warnings) lines << qt(warning);
   return lines.join('\n');

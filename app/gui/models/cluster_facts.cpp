@@ -35,9 +35,9 @@ Facts clusterFactsOf(const ClusterRun& run) {
   return facts;
 }
 
-QString planTextFor(const Arguments& arguments, const MemoryPlan& memory,
-                    const std::string& device) {
-  if (!arguments.contains("processes")) return planText(memory, device);
+QString planTextFor(const Arguments& arguments, const MemoryPlan& memory, const std::string& device,
+                    const DeviceReason& reason) {
+  if (!arguments.contains("processes")) return planText(memory, device, reason);
   const auto hostFile = argument<std::string>(arguments, "hostfile");
   const bool elsewhere = hostFile && namesOtherHosts(*hostFile);
   const QString need =

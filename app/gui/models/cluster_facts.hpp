@@ -12,7 +12,7 @@ Facts clusterFactsOf(const ClusterRun& run);
 
 /// As `planText`, for arguments that may ask for several processes. Throws if they are all to run
 /// on this computer, and do not fit.
-QString planTextFor(const Arguments& arguments, const MemoryPlan& memory,
-                    const std::string& device);
+QString planTextFor(const Arguments& arguments, const MemoryPlan& memory, const std::string& device,
+                    const DeviceReason& reason);
 
 }  // namespace fibra::gui

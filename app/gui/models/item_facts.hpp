@@ -30,6 +30,8 @@ bool isRead(const Item& item);
 std::vector<Choice> choicesFor(const NeedsChoice& question, Parameters parameters);
 
 /// Two lines on what a run will need, and where.
-QString planText(const MemoryPlan& memory, const std::string& device);
+QString planText(const MemoryPlan& memory, const std::string& device, const DeviceReason& reason);
+/// The device, and in brackets why `auto` chose it.
+QString deviceText(const std::string& device, const DeviceReason& reason);
 
 }  // namespace fibra::gui

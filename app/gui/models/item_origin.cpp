@@ -54,6 +54,10 @@ Arguments addProcesses(Facts& facts, const Item& item) {
   return others;
 }
 
+QString ranOn(const std::string& device, const Item& item) {
+  return deviceText(device, item.profile ? item.profile->deviceReason : DeviceReason());
+}
+
 Facts productFactsOf(const Item& item) {
   const ProductRun& run = *item.product;
   const ProductKind kind = productKindOf(item.recipe.operation);
@@ -62,7 +66,7 @@ Facts productFactsOf(const Item& item) {
   for (const OperandName& operand : item.recipe.operands)
     facts.emplace_back(letters.mid(std::ssize(facts), 1), qt(operand.name));
   facts.emplace_back("Kernel", qt(run.kernel));
-  facts.emplace_back("Ran on", qt(run.device));
+  facts.emplace_back("Ran on", ranOn(run.device, item));
   const Arguments options = addProcesses(facts, item);
   if (!run.layout.empty() && !item.cluster) facts.emplace_back("Layout", qt(run.layout));
   if (run.streamed) facts.emplace_back("In panels", "yes");
@@ -83,7 +87,7 @@ Facts expressionFactsOf(const Item& item) {
   kernels.removeDuplicates();
   Facts facts{{"Operands", shortened(operands.join('\n'))},
               {"Kernels", shortened(kernels.join('\n'))},
-              {"Ran on", qt(run.device)},
+              {"Ran on", ranOn(run.device, item)},
               {"Planning", timeText(run.planSeconds)},
               {"Computing", timeText(run.computeSeconds)}};
   std::erase_if(facts, [](const auto& fact) { return fact.second.isEmpty(); });
@@ -162,7 +166,7 @@ Facts originOf(const Item& item) {
     facts.emplace_back("Indices from", countText(report.indexBase));
     addArguments(facts, readParameters(), item.recipe.arguments, false);
   } else if (const auto& run = item.modelFacts()->run) {
-    facts.emplace_back("Ran on", qt(run->device));
+    facts.emplace_back("Ran on", ranOn(run->device, item));
     Arguments options = addProcesses(facts, item);
     if (!run->layout.empty()) facts.emplace_back("Layout", qt(run->layout));
     if (run->streamed) facts.emplace_back("Streamed", "yes");

@@ -72,10 +72,11 @@ DeviceVerdict deviceFor(const Arguments& preferences, const Backend& cpu,
   QString processor;
   withThreads(threadsOf(preferences), [&] { processor = qt(cpu.description()) + limit; });
   if (device == "cpu") return {processor + " (as set in Preferences)"};
-  if (!gpu) return {"a GPU if one works, or else the " + processor};
+  if (!gpu) return {"a GPU where one is quicker, or else the " + processor};
   if (gpu->backend) {
-    return {qt(gpu->backend->description()) + limit +
-            (device == "gpu" ? " (as set in Preferences)" : " (this GPU passed its self-test)")};
+    return {
+        qt(gpu->backend->description()) + limit +
+        (device == "gpu" ? " (as set in Preferences)" : " (or the CPU, where that is quicker)")};
   }
   const QString unmet = device == "gpu" ? "Preferences ask for a GPU, but: " : "";
   return {processor + " (" + unmet + qt(gpu->problem) + ')',

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/views/plan_layout.hpp"
 
 namespace fibra::gui {
@@ -245,7 +246,8 @@ QString planSummary(const ExpressionRun& plan) {
   QString text = qt(formatCount(count(Origin::Computed), "step", "steps")) + " to compute";
   if (const auto reused = count(Origin::Reused)) text += " and " + countText(reused) + " reused";
   text += QString(", on %1. Estimated: %2 and %3 of memory.")
-              .arg(qt(plan.device), timeText(seconds), bytesText(plan.peakBytes));
+              .arg(deviceText(plan.device, plan.deviceReason), timeText(seconds),
+                   bytesText(plan.peakBytes));
   if (plan.computeSeconds > 0) text += " Real: " + timeText(plan.computeSeconds) + '.';
   return text;
 }

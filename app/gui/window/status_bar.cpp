@@ -55,7 +55,7 @@ void StatusBar::followPreferences() {
   probing_.run([this, devices = devices_](const Job& /*job*/) -> Completion {
     return [this, gpu = devices->gpu()] {
       gpu_ = gpu;
-      noteWhetherGpuWorks(gpu.backend != nullptr);
+      noteWhetherGpuWorks(gpu.backend != nullptr || gpu.busy);
       followPreferences();
     };
   });

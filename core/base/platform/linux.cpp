@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <optional>
@@ -46,6 +47,13 @@ std::uint64_t roomInControlGroups() {
 }  // namespace
 
 std::filesystem::path programPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::filesystem::path cacheFolder() {
+  if (const char* chosen = std::getenv("XDG_CACHE_HOME"); chosen != nullptr && *chosen == '/')
+    return chosen;
+  const char* home = std::getenv("HOME");
+  return home != nullptr ? std::filesystem::path(home) / ".cache" : "";
+}
 
 std::uint64_t availableMemory() {
   const auto kibibytes = numberAfter("MemAvailable:", "/proc/meminfo");

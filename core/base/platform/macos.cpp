@@ -1,6 +1,8 @@
 #include <mach-o/dyld.h>
 #include <mach/mach.h>
 
+#include <cstdlib>
+
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/system.hpp"
 
@@ -22,6 +24,11 @@ std::filesystem::path programPath() {
   std::string path(size, '\0');
   _NSGetExecutablePath(path.data(), &size);
   return std::filesystem::canonical(path.c_str());
+}
+
+std::filesystem::path cacheFolder() {
+  const char* home = std::getenv("HOME");
+  return home != nullptr ? std::filesystem::path(home) / "Library/Caches" : "";
 }
 
 std::uint64_t availableMemory() {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "fibra/base/error.hpp"
 #include "fibra/base/formatted.hpp"
@@ -56,6 +57,11 @@ std::filesystem::path programPath() {
   std::error_code unknown;
   const std::filesystem::path followed = std::filesystem::canonical(path, unknown);
   return unknown ? std::filesystem::path(path) : followed;
+}
+
+std::filesystem::path cacheFolder() {
+  const wchar_t* local = _wgetenv(L"LOCALAPPDATA");
+  return local != nullptr ? local : L"";
 }
 
 std::uint64_t availableMemory() {

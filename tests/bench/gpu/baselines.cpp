@@ -22,7 +22,7 @@ Memory uploaded(std::span<const std::byte> bytes, Stream& stream) {
 
 class CoordinateTensor final : public DeviceTensor<double> {
  public:
-  void load(const SparseTensor& tensor, double valueScale, const Job& /*job*/,
+  void load(const SparseTensor& tensor, double valueScale, const Job& /*job*/, Link& /*link*/,
             Stream& stream) override {
     std::vector<Index> indices;
     for (std::size_t mode = 0; mode < tensor.order(); ++mode) {
@@ -46,7 +46,7 @@ class CoordinateTensor final : public DeviceTensor<double> {
 
 class PublishedTensor final : public DeviceTensor<double> {
  public:
-  void load(const SparseTensor& tensor, double valueScale, const Job& job,
+  void load(const SparseTensor& tensor, double valueScale, const Job& job, Link& /*link*/,
             Stream& stream) override {
     encodeBlco<double>(tensor, BlcoLayout(tensor.shape()), valueScale,
                        GpuOptions().mostPieceEntries, job, [&](const Piece& piece) {

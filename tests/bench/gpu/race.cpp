@@ -46,7 +46,7 @@ Race::Race(Report& report, double bandwidth)
               {"spread %", "peer_spread_percent", 8},
               {"/ Fibra", "peer_over_gpu", 8}}),
       bandwidth_(bandwidth),
-      conveyor_(report.quick() ? 1 << 16 : UINT64_MAX, openDevice(), nullptr) {
+      conveyor_(openDevice(), nullptr) {
   print("With the operands on the device: medians, in ms");
   load(cusparse_, "cuSPARSE", report.options().libraries, stream());
   load(cublas_, "cuBLAS", report.options().libraries, stream());

@@ -4,8 +4,27 @@
 
 #include "fibra/base/trace.hpp"
 #include "fibra/emulator/emulator.hpp"
+#include "fibra/gpu/runtime/pool.hpp"
 
 namespace fibra::testing {
+
+/// With nothing idle in the pool, and the emulator's counts at zero.
+inline void startAfresh(const emulator::Settings& settings = {}) {
+  gpu::emptyPool();
+  emulator::configure(settings);
+}
+
+/// What is in use, without what the pool holds idle.
+inline emulator::Usage usageWithoutIdle() {
+  gpu::emptyPool();
+  return emulator::usage();
+}
+
+/// Bytes and handles. Once all jobs have ended, they have leaked.
+inline std::uint64_t heldByJobs() {
+  const emulator::Usage held = usageWithoutIdle();
+  return held.deviceBytes + held.pinnedBytes + held.handles;
+}
 
 inline std::map<std::string, KernelTotal> totalsOf(const Trace& trace) {
   std::map<std::string, KernelTotal> totals;
