@@ -3,7 +3,7 @@ find_package(Boost REQUIRED COMPONENTS context CONFIG)
 fibra_layer(emulator
   SOURCES emulator.hpp cuda_device.hpp cuda_host.hpp heap.hpp heap.cpp machine.hpp machine.cpp
           thread_block.hpp thread_block.cpp grid.cpp launch_calls.cpp memory_calls.cpp
-          sort_calls.cpp stream_calls.cpp
+          sort_calls.cpp stream_calls.cpp watcher.hpp work.hpp
   PUBLIC fibra::base
   PRIVATE Boost::context)
 target_include_directories(fibra_emulator PRIVATE include)
@@ -12,12 +12,22 @@ target_include_directories(fibra_emulator PRIVATE include)
 function(fibra_emulate target)
   target_sources(${target} PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
-  target_include_directories(${target} BEFORE PRIVATE include)
+  target_include_directories(${target} BEFORE PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include")
   # Kernels read numbers through vector types, whose alignment the emulator checks, and ask nvcc to
   # unroll loops.
   target_compile_options(${target} PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas
     $<$<CONFIG:Sanitize>:-fno-sanitize=alignment>)
   target_link_libraries(${target} PRIVATE fibra::emulator)
+endfunction()
+
+# fibra_test_again(NAME TEST ENVIRONMENT variable=value... [CONFIGURATIONS name]): runs TEST's
+# program once more, with other settings.
+function(fibra_test_again name test)
+  cmake_parse_arguments(PARSE_ARGV 2 again "" CONFIGURATIONS ENVIRONMENT)
+  add_test(NAME ${name} COMMAND ${test} CONFIGURATIONS ${again_CONFIGURATIONS})
+  get_test_property(${test} SKIP_REGULAR_EXPRESSION skipped)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${again_ENVIRONMENT}" TIMEOUT ${FIBRA_TEST_SECONDS} SKIP_REGULAR_EXPRESSION "${skipped}")
 endfunction()
 
 # Link it in place of fibra::gpu.

@@ -1,6 +1,5 @@
 #include "broken_kernels.hpp"
 #include "fibra/gpu/kernels/pack.cuh"
-#include "fibra/gpu/runtime/launch.cuh"
 
 namespace fibra::gpu {
 namespace {
@@ -99,14 +98,14 @@ __global__ void useHalfWarps(double* numbers) {
   numbers[threadIdx.x] = sum + __shfl_down_sync(kAllLanes, 10'000 * lane, 2);
 }
 
-void launchTest(Stream& stream, TestKernel kernel, double* numbers, const TestLaunch& shape) {
-  launch(stream, {.name = "a test"},
-         {shape.blocks, shape.blocksInY, shape.threads, shape.sharedBytes}, kernel, numbers);
-}
-
-std::string launchWithoutAsking(TestKernel kernel, unsigned bytes) {
-  const cudaLaunchConfig_t configuration{1, 1, bytes, nullptr};
-  return cudaGetErrorString(cudaLaunchKernelEx(&configuration, kernel, nullptr));
+__global__ void addSubnormals(double* numbers) {
+  float* global = reinterpret_cast<float*>(numbers + 2);
+  float* shared = sharedMemory<float>();
+  *shared = 0;
+  atomicAdd(global, kSubnormal);
+  atomicAdd(shared, kSubnormal);
+  numbers[0] = *global;
+  numbers[1] = *shared;
 }
 
 }  // namespace fibra::gpu

@@ -2,26 +2,13 @@
 
 #include <vector>
 
-#include "fibra/gpu/runtime/stream.hpp"
-
 /// Kernels with one deliberate defect each, and the smallest correct ones beside them.
 namespace fibra::gpu {
 
 /// Each expects a buffer of so many numbers.
 inline constexpr unsigned kTestNumbers = 64;
 
-struct TestLaunch {
-  unsigned blocks = 1;
-  unsigned blocksInY = 1;
-  unsigned threads = kTestNumbers;
-  unsigned sharedBytes = kTestNumbers * sizeof(double);
-};
-
 using TestKernel = void (*)(double* numbers);
-
-void launchTest(Stream& stream, TestKernel kernel, double* numbers, const TestLaunch& shape = {});
-/// Does not raise the kernel's limit on shared memory first. Returns the runtime's complaint.
-std::string launchWithoutAsking(TestKernel kernel, unsigned bytes);
 
 struct BrokenKernel {
   const char* name;
@@ -42,5 +29,9 @@ void copySharedMemory(double* numbers);
 void addOne(double* numbers);
 /// For each lane: the sum of a shuffle each way, a ballot and a match, within half a warp.
 void useHalfWarps(double* numbers);
+
+inline constexpr float kSubnormal = 1e-40F;
+/// For one thread: numbers[0] and numbers[1] are its atomic sums in global and in shared memory.
+void addSubnormals(double* numbers);
 
 }  // namespace fibra::gpu

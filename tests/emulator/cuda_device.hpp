@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -35,10 +36,50 @@ std::uint64_t meetWarp(WarpCall call, unsigned mask, std::uint64_t value, unsign
 void meetBlock(int line);
 
 void checkAlignment(const void* address, std::size_t bytes);
-void checkGlobalLoad(const void* address, std::size_t bytes);
+/// `readOnly` is the path of __ldg, whose cache sees no write of the same launch.
+void checkGlobalLoad(const void* address, std::size_t bytes, bool readOnly);
 void checkGlobalStore(const void* address, std::size_t bytes);
-/// Returns what a floating-point addend is multiplied by: 1, unless a fault was asked for.
-double checkAtomic(const void* address, std::size_t bytes);
+
+struct AtomicRules {
+  double weight;  ///< Of a floating-point addend: 1, unless a fault was asked for.
+  /// In global memory, every GPU's FP32 atomic takes subnormal numbers for zero. Other arithmetic
+  /// keeps them, since nvcc is not given -ftz.
+  bool flushes;
+
+  template <class T>
+  T sum(T old, T value) const {
+    if constexpr (std::is_floating_point_v<T>) value = static_cast<T>(value * weight);
+    if constexpr (std::is_same_v<T, float>) {
+      const auto flush = [](float x) {
+        return std::abs(x) < 0x1p-126F ? std::copysign(0.0F, x) : x;
+      };
+      if (flushes) return flush(flush(old) + flush(value));
+    }
+    return old + value;
+  }
+};
+
+AtomicRules checkAtomic(const void* address, std::size_t bytes);
+
+// The race detector must not take the two halves of an atomic for plain accesses. `volatile` keeps
+// the compiler from moving them out to the caller, where they would be instrumented.
+template <class T>
+[[gnu::no_sanitize("thread")]] inline T loadUnwatched(const volatile T* address) {
+  return *address;
+}
+
+template <class T>
+[[gnu::no_sanitize("thread")]] inline void storeUnwatched(volatile T* address, T value) {
+  *address = value;
+}
+
+template <class T, class Change>
+[[gnu::always_inline]] inline T atomically(T* address, Change change) {
+  const AtomicRules rules = checkAtomic(address, sizeof(T));
+  const T old = loadUnwatched(address);
+  storeUnwatched<T>(address, change(old, rules));
+  return old;
+}
 
 /// A vector type's first base. Copying it checks the alignment that the GPU's vector loads need.
 template <std::size_t kBytes>
@@ -95,51 +136,51 @@ inline long long __double_as_longlong(double value) { return std::bit_cast<long 
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(unsigned bits) { return bits == 0 ? 0 : std::countr_zero(bits) + 1; }
 
+// Loads and atomics are always inlined, so that the race detector can name their caller's line.
 template <class T>
-T __ldg(const T* address) {
-  fibra::emulator::checkGlobalLoad(address, sizeof(T));
+[[gnu::always_inline]] inline T __ldg(const T* address) {
+  fibra::emulator::checkGlobalLoad(address, sizeof(T), true);
   return *address;
 }
 
 template <class T>
-T __ldcs(const T* address) {
-  return __ldg(address);
+[[gnu::always_inline]] inline T __ldcs(const T* address) {
+  fibra::emulator::checkGlobalLoad(address, sizeof(T), false);
+  return *address;
 }
 
 template <class T>
-void __stcs(T* address, const T& value) {
+[[gnu::always_inline]] inline void __stcs(T* address, const T& value) {
   fibra::emulator::checkGlobalStore(address, sizeof(T));
   *address = value;
 }
 
 template <class T>
-T atomicAdd(T* address, T value) {
-  const double weight = fibra::emulator::checkAtomic(address, sizeof(T));
-  const T old = *address;
-  *address += std::is_floating_point_v<T> ? static_cast<T>(value * weight) : value;
-  return old;
+[[gnu::always_inline]] inline T atomicAdd(T* address, T value) {
+  return fibra::emulator::atomically(
+      address, [=](T old, fibra::emulator::AtomicRules rules) { return rules.sum(old, value); });
 }
 
-inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
-  fibra::emulator::checkAtomic(address, sizeof(unsigned));
-  return std::exchange(*address, *address == expected ? value : *address);
+[[gnu::always_inline]] inline unsigned atomicCAS(unsigned* address, unsigned expected,
+                                                 unsigned value) {
+  return fibra::emulator::atomically(
+      address, [=](unsigned old, auto) { return old == expected ? value : old; });
 }
 
-inline unsigned atomicOr(unsigned* address, unsigned bits) {
-  return atomicCAS(address, *address, *address | bits);
+[[gnu::always_inline]] inline unsigned atomicOr(unsigned* address, unsigned bits) {
+  return fibra::emulator::atomically(address, [=](unsigned old, auto) { return old | bits; });
 }
 
-inline unsigned atomicMin(unsigned* address, unsigned value) {
-  return atomicCAS(address, *address, min(*address, value));
+template <std::integral T>
+[[gnu::always_inline]] inline T atomicMin(T* address, std::type_identity_t<T> value) {
+  return fibra::emulator::atomically(address,
+                                     [=](T old, auto) { return value < old ? value : old; });
 }
 
-inline unsigned atomicMax(unsigned* address, unsigned value) {
-  return atomicCAS(address, *address, max(*address, value));
-}
-
-inline unsigned long long atomicMax(unsigned long long* address, unsigned long long value) {
-  fibra::emulator::checkAtomic(address, sizeof(value));
-  return std::exchange(*address, *address < value ? value : *address);
+template <std::integral T>
+[[gnu::always_inline]] inline T atomicMax(T* address, std::type_identity_t<T> value) {
+  return fibra::emulator::atomically(address,
+                                     [=](T old, auto) { return old < value ? value : old; });
 }
 
 inline void __syncthreads(int line = __builtin_LINE()) { fibra::emulator::meetBlock(line); }

@@ -83,7 +83,7 @@ namespace fibra::emulator {
 using AnyKernel = void (*)();
 
 cudaError_t allowSharedBytes(AnyKernel kernel, int bytes);
-int blocksPerMultiprocessor(int threads, std::size_t sharedBytes);
+cudaError_t findOccupancy(int* blocks, int threads, std::size_t sharedBytes);
 /// `words` are the parts of the arguments that could be pointers. `thread` runs one thread.
 cudaError_t queueKernel(const cudaLaunchConfig_t& launch, AnyKernel kernel,
                         const std::vector<std::uintptr_t>& words, std::function<void()> thread);
@@ -114,8 +114,7 @@ cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute /*attribute*/
 template <class Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* /*kernel*/,
                                                           int threads, std::size_t sharedBytes) {
-  *blocks = fibra::emulator::blocksPerMultiprocessor(threads, sharedBytes);
-  return cudaSuccess;
+  return fibra::emulator::findOccupancy(blocks, threads, sharedBytes);
 }
 
 template <class... Parameters>

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <thread>
 
 #include "broken_kernels.hpp"
-#include "fibra/gpu/runtime/memory.hpp"
 #include "fibra/testing/support.hpp"
+#include "rig.hpp"
 
 using namespace fibra;
+using namespace fibra::emulator::rig;
 using namespace fibra::gpu;
 using testing::errorOf;
 
@@ -18,18 +20,35 @@ namespace {
 using Numbers = std::vector<double>;
 constexpr std::uint64_t kBytes = kTestNumbers * sizeof(double);
 
+struct TestLaunch {
+  unsigned blocks = 1;
+  unsigned blocksInY = 1;
+  unsigned threads = kTestNumbers;
+  unsigned sharedBytes = kBytes;
+  bool asks = true;  ///< For that much shared memory, first.
+};
+
+void launchTest(const Stream& stream, TestKernel kernel, double* numbers,
+                const TestLaunch& shape = {}) {
+  if (shape.asks) {
+    must(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                              shape.sharedBytes));
+  }
+  stream.launch({shape.blocks, shape.blocksInY}, shape.threads, shape.sharedBytes, kernel, numbers);
+}
+
 /// A buffer and a stream.
 struct Rig {
-  Memory memory{Place::Device, kBytes, "test", nullptr};
-  Stream stream{openDevice(), nullptr, 1};
+  Memory memory = Memory::onDevice(kBytes);
+  Stream stream;
 
-  void clear() { stream.zero(memory.data(), kBytes, "clear"); }
+  void clear() { stream.zero(memory.numbers(), kBytes); }
   void queue(TestKernel kernel, const TestLaunch& shape = {}) {
-    launchTest(stream, kernel, memory.data<double>(), shape);
+    launchTest(stream, kernel, memory.numbers(), shape);
   }
-  Numbers read(Stream& through) const {
+  Numbers read(const Stream& through) const {
     Numbers numbers(kTestNumbers);
-    through.download(numbers.data(), memory.data(), kBytes, "read");
+    through.download(numbers.data(), memory.numbers(), kBytes);
     through.synchronize();
     return numbers;
   }
@@ -58,6 +77,10 @@ class EmulatorTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void initTestCase() {
+    qunsetenv("FIBRA_EMULATOR_DEVICE");
+    qunsetenv("FIBRA_EMULATOR_PACE");
+  }
   void init() { emulator::configure({}); }
 
   void aBrokenKernelIsStopped_data() {
@@ -72,6 +95,63 @@ class EmulatorTest : public QObject {
       emulator::configure({.seed = seed});
       VERIFY_CONTAINS(failureOf(broken.kernel), broken.complaint);
     }
+    VERIFY_CONTAINS(errorOf([] { Rig(); }), broken.complaint);
+    emulator::configure({});
+    QCOMPARE(Rig().run(addOne), Numbers(kTestNumbers, 1));
+  }
+
+  void afterAFaultEveryCallFailsInEveryThread() {
+    Rig rig;
+    const Event event;
+    rig.stream.record(event);
+    emulator::configure({.failingLaunch = 2});
+    QCOMPARE(rig.run(addOne), Numbers(kTestNumbers, 1));
+    VERIFY_CONTAINS(errorOf([&] { rig.run(addOne); }), "a fault that was asked for");
+
+    std::size_t bytes = 0;
+    float time = 0;
+    int blocks = 0;
+    const std::vector<std::function<void()>> calls{
+        [] { Memory::onDevice(8); },
+        [] { Memory::pinned(8); },
+        [] { Stream(); },
+        [] { Event(); },
+        [&] { rig.clear(); },
+        [&] { rig.queue(addOne, {.asks = false}); },
+        [&] { rig.stream.download(&bytes, rig.memory.numbers(), 8); },
+        [&] { rig.stream.record(event); },
+        [&] { rig.stream.wait(event); },
+        [&] { rig.stream.synchronize(); },
+        [&] { event.synchronize(); },
+        [&] { must(cudaEventElapsedTime(&time, event.handle(), event.handle())); },
+        [&] { must(cudaMemGetInfo(&bytes, &bytes)); },
+        [&] { must(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, addOne, 64, 0)); },
+        [] { must(cudaFuncSetAttribute(addOne, cudaFuncAttributeMaxDynamicSharedMemorySize, 8)); },
+        [] { must(cudaSetDevice(0)); },
+        [] { must(cudaDeviceSynchronize()); },
+        [] { must(cudaGetLastError()); }};
+    for (const auto& call : calls) {
+      std::string error;
+      std::thread([&] { error = errorOf(call); }).join();
+      QCOMPARE(error, "a fault that was asked for");
+    }
+  }
+
+  void workBehindAFaultNeverRuns() {
+    emulator::configure({.failingLaunch = 1});
+    Rig rig;
+    const Stream other;
+    rig.queue(addOne);
+    other.zero(rig.memory.numbers(), kBytes);
+    QVERIFY_THROWS_EXCEPTION(Error, rig.stream.synchronize());
+    emulator::configure({});
+    QVERIFY(allPoisoned(rig.read(other)));
+  }
+
+  void aFailedAllocationDoesNoHarm() {
+    emulator::configure({.failingAllocation = 2});
+    const Memory first = Memory::pinned(8);
+    QCOMPARE(errorOf([] { Memory::onDevice(8); }), "out of memory");
     QCOMPARE(Rig().run(addOne), Numbers(kTestNumbers, 1));
   }
 
@@ -83,17 +163,35 @@ class EmulatorTest : public QObject {
     VERIFY_CONTAINS(failureOf(addOne, {.threads = 1025}), "thread block is empty or too large");
     VERIFY_CONTAINS(failureOf(addOne, {.blocks = 1U << 31}), "grid is empty or too large");
     VERIFY_CONTAINS(failureOf(addOne, {.blocksInY = 65'536}), "grid is empty or too large");
-    VERIFY_CONTAINS(launchWithoutAsking(listBlocks, 49 << 10), "too much shared memory");
+    VERIFY_CONTAINS(failureOf(useHalfWarps, {.sharedBytes = 49 << 10, .asks = false}),
+                    "too much shared memory");
     QCOMPARE(failureOf(addOne, {.sharedBytes = 64 << 10}), "(no error)");
     VERIFY_CONTAINS(failureOf(addOne, {.sharedBytes = 65 << 10}), "too much shared memory");
+  }
+
+  void anH100HasMoreRoom() {
+    emulator::configure({.device = emulator::DeviceModel::H100});
+    cudaDeviceProp properties{};
+    must(cudaGetDeviceProperties(&properties, 0));
+    QCOMPARE(properties.multiProcessorCount, 132);
+    VERIFY_CONTAINS(failureOf(addOne, {.sharedBytes = 228 << 10}), "too much shared memory");
+    QCOMPARE(failureOf(addOne, {.sharedBytes = 227 << 10}), "(no error)");
+    emulator::configure({});
+    VERIFY_CONTAINS(failureOf(addOne, {.sharedBytes = 65 << 10, .asks = false}), "too much shared");
+  }
+
+  void onlyGlobalAtomicsFlushSubnormals() {
+    const Numbers sums = Rig().run(addSubnormals, {.threads = 1});
+    QVERIFY(sums[0] == 0);
+    QVERIFY(sums[1] == kSubnormal);
   }
 
   void hostPointersAreRefused() {
     Rig rig;
     Numbers onHeap(kTestNumbers);
     std::array<double, kTestNumbers> onStack{};
-    const Memory pinned(Place::Pinned, kBytes, "test", nullptr);
-    for (double* host : {onHeap.data(), onStack.data(), pinned.data<double>()}) {
+    const Memory pinned = Memory::pinned(kBytes);
+    for (double* host : {onHeap.data(), onStack.data(), pinned.numbers()}) {
       VERIFY_CONTAINS(errorOf([&] { launchTest(rig.stream, addOne, host); }), "host pointer");
     }
   }
@@ -101,11 +199,11 @@ class EmulatorTest : public QObject {
   void copiesMustStayInTheirBuffersAndGoTheRightWay() {
     Rig rig;
     Numbers host(kTestNumbers + 1);
-    VERIFY_CONTAINS(errorOf([&] { rig.stream.upload(rig.memory.data(), host.data(), 513, ""); }),
+    VERIFY_CONTAINS(errorOf([&] { rig.stream.upload(rig.memory.numbers(), host.data(), 513); }),
                     "leaves its buffer");
-    VERIFY_CONTAINS(errorOf([&] { rig.stream.upload(host.data(), rig.memory.data(), 8, ""); }),
+    VERIFY_CONTAINS(errorOf([&] { rig.stream.upload(host.data(), rig.memory.numbers(), 8); }),
                     "wrong way");
-    VERIFY_CONTAINS(errorOf([&] { rig.stream.zero(rig.memory.data() + 1, kBytes, ""); }),
+    VERIFY_CONTAINS(errorOf([&] { rig.stream.zero(rig.memory.numbers() + 1, kBytes); }),
                     "leaves its buffer");
   }
 
@@ -144,24 +242,45 @@ class EmulatorTest : public QObject {
 
   void memoryEndsWhereItIsSetTo() {
     emulator::configure({.memoryBytes = 1024});
-    const Memory first(Place::Device, 513, "test", nullptr);
-    QCOMPARE(freeDeviceMemory(), 256U);
-    QVERIFY_THROWS_EXCEPTION(DoesNotFit, Memory(Place::Device, 257, "test", nullptr));
+    const Memory first = Memory::onDevice(513);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    must(cudaMemGetInfo(&free, &total));
+    QCOMPARE(free, 256U);
+    QCOMPARE(errorOf([] { Memory::onDevice(257); }), "out of memory");
   }
 
   void theHostSeesNothingBeforeItWaits() {
     Rig rig;
     double number = 7;
     rig.clear();
-    rig.stream.download(&number, rig.memory.data(), sizeof number, "read");
+    rig.stream.download(&number, rig.memory.numbers(), sizeof number);
     QCOMPARE(number, 7);
     rig.stream.synchronize();
     QCOMPARE(number, 0);
   }
 
+  void eagerWorkIsDoneAtOnce() {
+    emulator::configure({.pace = emulator::Pace::Eager});
+    Rig rig;
+    double number = 7;
+    rig.clear();
+    rig.stream.download(&number, rig.memory.numbers(), sizeof number);
+    QCOMPARE(number, 0);
+  }
+
+  void freeingWaitsForAllStreams() {
+    Rig rig;
+    double number = 7;
+    rig.clear();
+    rig.stream.download(&number, rig.memory.numbers(), sizeof number);
+    Memory::pinned(8);
+    QCOMPARE(number, 0);
+  }
+
   void aStreamSeesAnothersWorkOnlyIfItWaits() {
     Rig rig;
-    Stream other(openDevice(), nullptr, 2);
+    const Stream other;
     const Event cleared;
     rig.clear();
     rig.stream.record(cleared);
@@ -177,10 +296,10 @@ class EmulatorTest : public QObject {
       emulator::configure({.seed = seed});
       Rig rig;
       rig.run(addOne);
-      Stream other(openDevice(), nullptr, 2);
+      const Stream other;
       const Event added;
       rig.clear();
-      launchTest(other, addOne, rig.memory.data<double>());
+      launchTest(other, addOne, rig.memory.numbers());
       other.record(added);
       rig.stream.wait(added);
       outcomes.insert(rig.read(rig.stream)[0]);
@@ -188,14 +307,29 @@ class EmulatorTest : public QObject {
     QCOMPARE(outcomes, (std::set<double>{0, 1}));
   }
 
-  void theEnvironmentSetsMemorySeedAndFault() {
+  void theEnvironmentGivesTheSettings() {
     qputenv("FIBRA_EMULATOR_MEMORY", "4096");
     qputenv("FIBRA_EMULATOR_SEED", "9");
     qputenv("FIBRA_EMULATOR_FAULT", "wrong-sums");
+    qputenv("FIBRA_EMULATOR_FAILING_ALLOCATION", "3");
+    qputenv("FIBRA_EMULATOR_FAILING_LAUNCH", "5");
+    qputenv("FIBRA_EMULATOR_DEVICE", "h100");
+    qputenv("FIBRA_EMULATOR_PACE", "eager");
     const emulator::Settings settings = emulator::settingsFromEnvironment();
     QCOMPARE(settings.memoryBytes, 4096U);
     QCOMPARE(settings.seed, 9U);
     QCOMPARE(settings.fault, emulator::Fault::WrongSums);
+    QCOMPARE(settings.failingAllocation, 3U);
+    QCOMPARE(settings.failingLaunch, 5U);
+    // A test's own settings keep these two.
+    QCOMPARE(emulator::Settings{}.device, emulator::DeviceModel::H100);
+    QCOMPARE(emulator::Settings{}.pace, emulator::Pace::Eager);
+
+    for (const char* name :
+         {"FIBRA_EMULATOR_FAILING_LAUNCH", "FIBRA_EMULATOR_PACE", "FIBRA_EMULATOR_DEVICE"}) {
+      qputenv(name, "2nd");
+      VERIFY_CONTAINS(errorOf(emulator::settingsFromEnvironment), name);
+    }
   }
 };
 

@@ -3,10 +3,6 @@
 
 #include "fibra/emulator/thread_block.hpp"
 
-namespace fibra::emulator {
-constexpr std::size_t kSharedGuardBytes = 4096;
-}
-
 /// What the kernels declare as `extern __shared__`.
 namespace fibra::gpu {
 alignas(16) thread_local unsigned char sharedBytes[emulator::kH100Limits.sharedBytes +
@@ -36,6 +32,7 @@ std::string runGrid(const cudaLaunchConfig_t& launch, const std::function<void()
     const unsigned b = waiting.back();
     blockIdx = {b % gridDim.x, b / gridDim.x % gridDim.y, b / gridDim.x / gridDim.y};
     std::memset(gpu::sharedBytes, kPoison, sharedInUse + kSharedGuardBytes);
+    if (watcher != nullptr) watcher->beginBlock(b, gpu::sharedBytes, sharedInUse);
     failure = block.run();
     if (!isPoisoned(gpu::sharedBytes + sharedInUse, kSharedGuardBytes)) {
       failure = "a kernel wrote beyond its shared memory";
@@ -45,6 +42,8 @@ std::string runGrid(const cudaLaunchConfig_t& launch, const std::function<void()
   running = nullptr;
   return failure;
 }
+
+void failKernel(const char* what) { running->fail(what); }
 
 unsigned currentLane() { return running->lane(); }
 
@@ -60,10 +59,13 @@ void checkAlignment(const void* address, std::size_t bytes) {
   }
 }
 
-void checkGlobalLoad(const void* address, std::size_t bytes) {
+void checkGlobalLoad(const void* address, std::size_t bytes, bool readOnly) {
   checkAlignment(address, bytes);
   if (!machine().device.holds(address, bytes)) running->fail("a load outside every buffer");
   machine().usage.loadedBytes += bytes;
+  if (watcher != nullptr && readOnly) {
+    watcher->access(address, bytes, AccessKind::ReadOnlyLoad, __builtin_return_address(0));
+  }
 }
 
 void checkGlobalStore(const void* address, std::size_t bytes) {
@@ -71,15 +73,19 @@ void checkGlobalStore(const void* address, std::size_t bytes) {
   if (!machine().device.holds(address, bytes)) running->fail("a store outside every buffer");
 }
 
-double checkAtomic(const void* address, std::size_t bytes) {
+AtomicRules checkAtomic(const void* address, std::size_t bytes) {
   checkAlignment(address, bytes);
   const std::uintptr_t sharedOffset = reinterpret_cast<std::uintptr_t>(address) -
                                       reinterpret_cast<std::uintptr_t>(gpu::sharedBytes);
-  if (sharedOffset >= sharedInUse) {
+  const bool global = sharedOffset >= sharedInUse;
+  if (global) {
     if (!machine().device.holds(address, bytes)) running->fail("an atomic outside every buffer");
     ++machine().usage.globalAtomics;
   }
-  return machine().settings.fault == Fault::WrongSums ? 1.01 : 1;
+  if (watcher != nullptr) {
+    watcher->access(address, bytes, AccessKind::Atomic, __builtin_return_address(0));
+  }
+  return {.weight = machine().settings.fault == Fault::WrongSums ? 1.01 : 1, .flushes = global};
 }
 
 }  // namespace fibra::emulator

@@ -7,7 +7,6 @@
 namespace fibra::emulator {
 namespace {
 
-constexpr std::size_t kGuardBytes = 1024;
 constexpr std::align_val_t kAlignment{256};
 
 bool mend(std::byte* guard) {
@@ -38,7 +37,15 @@ bool Heap::release(void* address) {
   taken_ -= rounded(found->bytes);
   ::operator delete(found->start - kGuardBytes, kAlignment);
   allocations_.erase(found);
+  lastHits_ = {};
   return true;
+}
+
+Heap::Allocation Heap::find(std::uintptr_t address) const {
+  for (const Allocation& allocation : allocations_) {
+    if (allocation.reaches(address)) return allocation;
+  }
+  return {};
 }
 
 const char* Heap::mendGuards() {

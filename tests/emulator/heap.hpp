@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -8,6 +9,7 @@ namespace fibra::emulator {
 
 /// Fresh memory and guards are full of it: NaN as a number, and far too large as an index.
 inline constexpr unsigned char kPoison = 0xff;
+inline constexpr std::size_t kGuardBytes = 1024;
 
 bool isPoisoned(const void* address, std::size_t bytes);
 
@@ -25,11 +27,9 @@ class Heap {
   /// Whether one allocation holds all of the bytes. With no bytes, its end counts too.
   bool holds(const void* address, std::size_t bytes) const {
     const auto first = reinterpret_cast<std::uintptr_t>(address);
-    for (const Allocation& allocation : allocations_) {
-      const std::uintptr_t offset = first - reinterpret_cast<std::uintptr_t>(allocation.start);
-      if (offset <= allocation.bytes) return bytes <= allocation.bytes - offset;
-    }
-    return false;
+    Allocation& hit = lastHits_[first / kGuardBytes % lastHits_.size()];
+    if (!hit.reaches(first)) hit = find(first);
+    return hit.start != nullptr && bytes <= hit.bytes - hit.offsetOf(first);
   }
 
   /// Poisons the guards again. Says which end of a buffer was written beyond, or returns null.
@@ -37,11 +37,21 @@ class Heap {
 
  private:
   struct Allocation {
-    std::byte* start;
-    std::size_t bytes;
+    std::byte* start = nullptr;
+    std::size_t bytes = 0;
+
+    std::uintptr_t offsetOf(std::uintptr_t address) const {
+      return address - reinterpret_cast<std::uintptr_t>(start);
+    }
+    bool reaches(std::uintptr_t address) const { return offsetOf(address) <= bytes; }
   };
 
+  /// An empty one if none reaches the address.
+  Allocation find(std::uintptr_t address) const;
+
   std::vector<Allocation> allocations_;
+  /// By address, since a kernel takes turns among its buffers.
+  mutable std::array<Allocation, 256> lastHits_{};
   std::uint64_t taken_ = 0;
 };
 

@@ -30,7 +30,9 @@ const char* objectionTo(const cudaLaunchConfig_t& launch, AnyKernel kernel) {
     return "the thread block is empty or too large";
   }
   const auto allowed = machine().allowedSharedBytes.try_emplace(kernel, kSharedBytesUnasked).first;
-  if (launch.dynamicSmemBytes > allowed->second) return "too much shared memory for this kernel";
+  if (launch.dynamicSmemBytes > std::min(allowed->second, machine().limits().sharedBytes)) {
+    return "too much shared memory for this kernel";
+  }
   return nullptr;
 }
 
@@ -42,14 +44,23 @@ cudaError_t allowSharedBytes(AnyKernel kernel, int bytes) {
     return refuse(cudaErrorInvalidValue, "too much shared memory for this device");
   }
   machine().allowedSharedBytes[kernel] = bytes;
-  return cudaSuccess;
+  return machine().status();
 }
 
-int blocksPerMultiprocessor(int threads, std::size_t sharedBytes) {
+cudaError_t findOccupancy(int* blocks, int threads, std::size_t sharedBytes) {
   const std::scoped_lock lock(machine().mutex);
   const Limits& limits = machine().limits();
-  return std::min<int>(limits.threadsPerMultiprocessor / threads,
-                       limits.sharedBytes / std::max<std::size_t>(sharedBytes, 4096));
+  *blocks = std::min<int>(limits.threadsPerMultiprocessor / threads,
+                          limits.sharedBytes / std::max<std::size_t>(sharedBytes, 4096));
+  return machine().status();
+}
+
+void enqueueLaunch(cudaStream_t stream, Work work) {
+  Machine& gpu = machine();
+  if (++gpu.usage.launches == gpu.settings.failingLaunch) {
+    work.run = [&gpu] { gpu.failure = "a fault that was asked for"; };
+  }
+  enqueue(stream, std::move(work));
 }
 
 cudaError_t queueKernel(const cudaLaunchConfig_t& launch, AnyKernel kernel,
@@ -63,14 +74,13 @@ cudaError_t queueKernel(const cudaLaunchConfig_t& launch, AnyKernel kernel,
   if (std::ranges::any_of(words, isHostPointer)) {
     return refuse(cudaErrorInvalidValue, "a kernel was given a host pointer");
   }
-  ++gpu.usage.launches;
-  enqueue(launch.stream, [&gpu, launch, thread = std::move(thread)] {
-    if (!gpu.failure.empty()) return;
+  auto run = [&gpu, launch, thread = std::move(thread)] {
     gpu.failure = runGrid(launch, thread);
     if (const char* end = gpu.device.mendGuards()) {
       gpu.failure = std::string("a kernel wrote ") + end + " of a buffer";
     }
-  });
+  };
+  enqueueLaunch(launch.stream, {.run = std::move(run), .kernel = kernel});
   return cudaSuccess;
 }
 

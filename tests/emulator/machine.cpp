@@ -1,6 +1,8 @@
 #include "fibra/emulator/machine.hpp"
 
+#include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
 #include "fibra/base/error.hpp"
@@ -13,28 +15,51 @@ thread_local cudaError_t latestStatus = cudaSuccess;
 
 Fault faultNamed(const std::string& name) {
   if (name == "wrong-sums") return Fault::WrongSums;
+  if (name == "weak-barriers") return Fault::WeakBarriers;
   if (name == "no-driver") return Fault::NoDriver;
   if (name == "old-driver") return Fault::OldDriver;
   if (name == "no-device") return Fault::NoDevice;
   throw Error("FIBRA_EMULATOR_FAULT names no fault: " + name);
 }
 
-DeviceModel modelNamed(const std::string& name) {
+void readNumber(const char* variable, std::uint64_t& number) {
+  const char* text = std::getenv(variable);
+  if (text == nullptr) return;
+  const char* end = text + std::strlen(text);
+  const auto [rest, error] = std::from_chars(text, end, number);
+  if (error != std::errc() || rest != end) {
+    throw Error(std::string(variable) + " is no whole number: " + text);
+  }
+}
+
+std::string textOf(const char* variable, const char* otherwise) {
+  const char* text = std::getenv(variable);
+  return text != nullptr ? text : otherwise;
+}
+
+}  // namespace
+
+DeviceModel deviceFromEnvironment() {
+  const std::string name = textOf("FIBRA_EMULATOR_DEVICE", "small");
   if (name == "small") return DeviceModel::Small;
   if (name == "h100") return DeviceModel::H100;
   throw Error("FIBRA_EMULATOR_DEVICE names no device: " + name);
 }
 
-}  // namespace
+Pace paceFromEnvironment() {
+  const std::string name = textOf("FIBRA_EMULATOR_PACE", "lazy");
+  if (name == "lazy") return Pace::Lazy;
+  if (name == "eager") return Pace::Eager;
+  throw Error("FIBRA_EMULATOR_PACE names no pace: " + name);
+}
 
 Settings settingsFromEnvironment() {
   Settings settings;
-  if (const char* text = std::getenv("FIBRA_EMULATOR_MEMORY")) {
-    settings.memoryBytes = std::stoull(text);
-  }
-  if (const char* text = std::getenv("FIBRA_EMULATOR_SEED")) settings.seed = std::stoull(text);
+  readNumber("FIBRA_EMULATOR_MEMORY", settings.memoryBytes);
+  readNumber("FIBRA_EMULATOR_SEED", settings.seed);
+  readNumber("FIBRA_EMULATOR_FAILING_ALLOCATION", settings.failingAllocation);
+  readNumber("FIBRA_EMULATOR_FAILING_LAUNCH", settings.failingLaunch);
   if (const char* text = std::getenv("FIBRA_EMULATOR_FAULT")) settings.fault = faultNamed(text);
-  if (const char* text = std::getenv("FIBRA_EMULATOR_DEVICE")) settings.device = modelNamed(text);
   return settings;
 }
 
@@ -42,6 +67,8 @@ void configure(const Settings& settings) {
   Machine& gpu = machine();
   const std::scoped_lock lock(gpu.mutex);
   gpu.settings = settings;
+  gpu.failure.clear();
+  latestStatus = cudaSuccess;
   gpu.random = Random(settings.seed);
   gpu.usage = {.peakDeviceBytes = gpu.device.bytesTaken(), .handles = gpu.usage.handles};
 }
@@ -54,7 +81,12 @@ Usage usage() {
   return gpu.usage;
 }
 
+cudaError_t Machine::status() const {
+  return failure.empty() ? cudaSuccess : refuse(cudaErrorLaunchFailure, failure);
+}
+
 cudaError_t Machine::countCall() {
+  if (!failure.empty()) return status();
   if (++usage.calls != settings.failingCall) return cudaSuccess;
   return refuse(cudaErrorInvalidValue, "a failure that was asked for");
 }
@@ -70,7 +102,11 @@ using namespace fibra::emulator;
 
 const char* cudaGetErrorString(cudaError_t /*status*/) { return latestReason.c_str(); }
 
-cudaError_t cudaGetLastError() { return std::exchange(latestStatus, cudaSuccess); }
+cudaError_t cudaGetLastError() {
+  const std::scoped_lock lock(machine().mutex);
+  if (const cudaError_t status = machine().status(); status != cudaSuccess) return status;
+  return std::exchange(latestStatus, cudaSuccess);
+}
 
 cudaError_t cudaDriverGetVersion(int* version) {
   const std::scoped_lock lock(machine().mutex);
@@ -110,5 +146,6 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return device == 0 ? cudaSuccess : refuse(cudaErrorInvalidValue, "there is one device");
+  const std::scoped_lock lock(machine().mutex);
+  return device == 0 ? machine().status() : refuse(cudaErrorInvalidValue, "there is one device");
 }

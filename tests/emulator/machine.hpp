@@ -8,11 +8,13 @@
 #include "fibra/emulator/cuda_host.hpp"
 #include "fibra/emulator/emulator.hpp"
 #include "fibra/emulator/heap.hpp"
+#include "fibra/emulator/watcher.hpp"
 
 namespace fibra::emulator {
 
 inline constexpr unsigned kMostThreads = 1024;
 inline constexpr std::size_t kSharedBytesUnasked = 48 << 10;
+inline constexpr std::size_t kSharedGuardBytes = 4096;
 
 /// What differs between the models of device.
 struct Limits {
@@ -34,31 +36,38 @@ struct Machine {
   Heap device;
   Heap pinned;
   std::map<AnyKernel, std::size_t> allowedSharedBytes;
-  std::string failure;  ///< Of queued work. The next wait reports it, once.
+  std::string failure;  ///< Of queued work. As on a GPU, every later call fails with it.
 
   const Limits& limits() const {
     return settings.device == DeviceModel::H100 ? kH100Limits : kSmallLimits;
   }
-  /// Refuses the call that the settings name.
+  /// Refuses the call if queued work has failed.
+  cudaError_t status() const;
+  /// Also refuses the call that the settings name.
   cudaError_t countCall();
   /// Uniform in [0, count).
   unsigned draw(std::size_t count) { return (random.bits() >> 32) * count >> 32; }
 };
 
+/// Never destroyed, since its users may keep memory and streams until the process ends.
 inline Machine& machine() {
-  static Machine instance;
+  static Machine& instance = *new Machine;
   return instance;
 }
 
 /// Returns `status`, for which `cudaGetErrorString` then gives `reason`.
 cudaError_t refuse(cudaError_t status, std::string reason);
 
-enum class Engine { Compute, Upload, Download };
-
-/// Appends to the stream's work, which runs when something waits for it.
-void enqueue(cudaStream_t stream, std::function<void()> work, Engine engine = Engine::Compute);
+/// Appends to the stream's work.
+void enqueue(cudaStream_t stream, Work work);
+/// The same for a kernel or a sort, which is counted, and faults if the settings name it.
+void enqueueLaunch(cudaStream_t stream, Work work);
+/// Waits for the work of all streams.
+cudaError_t waitForDevice();
 
 /// Runs every thread of the grid. Returns what went wrong, or nothing.
 std::string runGrid(const cudaLaunchConfig_t& launch, const std::function<void()>& thread);
+/// From within a kernel: ends the launch with a fault.
+[[noreturn]] void failKernel(const char* what);
 
 }  // namespace fibra::emulator

@@ -14,20 +14,24 @@ std::uint64_t freeBytes(const Machine& gpu) {
 cudaError_t allocate(Heap& heap, void** address, std::size_t bytes) {
   Machine& gpu = machine();
   const std::scoped_lock lock(gpu.mutex);
+  if (const cudaError_t status = gpu.status(); status != cudaSuccess) return status;
   if (++gpu.usage.allocations == gpu.settings.failingAllocation ||
       (&heap == &gpu.device && Heap::rounded(bytes) > freeBytes(gpu))) {
     return refuse(cudaErrorMemoryAllocation, "out of memory");
   }
   *address = heap.allocate(bytes);
+  if (watcher != nullptr) watcher->allocated(*address, bytes, &heap == &gpu.device);
   gpu.usage.peakDeviceBytes = std::max(gpu.usage.peakDeviceBytes, gpu.device.bytesTaken());
   return cudaSuccess;
 }
 
+/// After a fault it fails like any call, but frees all the same, so that tests can look for leaks.
 cudaError_t release(Heap& heap, void* address) {
   const std::scoped_lock lock(machine().mutex);
-  ++machine().usage.deviceWaits;
-  return heap.release(address) ? cudaSuccess
-                               : refuse(cudaErrorInvalidValue, "no such memory to free");
+  const cudaError_t status = waitForDevice();
+  if (!heap.release(address)) return refuse(cudaErrorInvalidValue, "no such memory to free");
+  if (watcher != nullptr) watcher->released(address);
+  return status;
 }
 
 /// Device memory must lie within one buffer, and host memory within none.
@@ -42,8 +46,7 @@ bool liesWhereStated(const void* address, std::size_t bytes, bool onDevice) {
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const std::scoped_lock lock(machine().mutex);
-  if (machine().settings.fault == Fault::SpoiltContext)
-    return refuse(cudaErrorLaunchFailure, "an earlier launch failed");
+  if (const cudaError_t status = machine().status(); status != cudaSuccess) return status;
   *free = freeBytes(machine());
   *total = machine().settings.memoryBytes;
   return cudaSuccess;
@@ -75,11 +78,10 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   const bool up = direction == cudaMemcpyHostToDevice;
   const bool crosses = direction != cudaMemcpyDeviceToDevice;
   if (crosses && !gpu.pinned.holds(up ? from : to, bytes)) gpu.usage.pageableBytes += bytes;
-  enqueue(
-      stream, [=] { std::memcpy(to, from, bytes); },
-      !crosses ? Engine::Compute
-      : up     ? Engine::Upload
-               : Engine::Download);
+  const Engine link = up ? Engine::Upload : Engine::Download;
+  enqueue(stream, {.run = [=] { std::memcpy(to, from, bytes); },
+                   .engine = crosses ? link : Engine::Compute,
+                   .spans = {{from, bytes, AccessKind::Read}, {to, bytes, AccessKind::Write}}});
   return cudaSuccess;
 }
 
@@ -89,6 +91,7 @@ cudaError_t cudaMemsetAsync(void* address, int value, std::size_t bytes, cudaStr
   if (!liesWhereStated(address, bytes, true)) {
     return refuse(cudaErrorInvalidValue, "a memset leaves its buffer");
   }
-  enqueue(stream, [=] { std::memset(address, value, bytes); });
+  enqueue(stream, {.run = [=] { std::memset(address, value, bytes); },
+                   .spans = {{address, bytes, AccessKind::Write}}});
   return cudaSuccess;
 }

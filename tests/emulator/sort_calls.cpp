@@ -32,8 +32,7 @@ cudaError_t cub::DeviceRadixSort::SortPairs(void* space, std::size_t& bytes,
   const int moved = (endBit - firstBit + 7) / 8 % 2;
   keys.selector ^= moved;
   values.selector ^= moved;
-  ++gpu.usage.launches;
-  enqueue(stream, [=] {
+  const auto sort = [=] {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs(count);
     for (std::size_t k = 0; k < count; ++k) pairs[k] = {arrays[0][k], arrays[2][k]};
     std::ranges::stable_sort(pairs, {}, [&](const auto& pair) {
@@ -43,6 +42,11 @@ cudaError_t cub::DeviceRadixSort::SortPairs(void* space, std::size_t& bytes,
     for (std::uint32_t* array : arrays) std::fill_n(array, count, ~0U);
     for (std::size_t k = 0; k < count; ++k)
       std::tie(arrays[moved][k], arrays[2 + moved][k]) = pairs[k];
-  });
+  };
+  std::vector<Span> spans{{space, needed, AccessKind::Write}};
+  for (const std::uint32_t* array : arrays) {
+    spans.push_back({array, sizeof(*array) * count, AccessKind::Write});
+  }
+  enqueueLaunch(stream, {.run = sort, .spans = std::move(spans)});
   return cudaSuccess;
 }

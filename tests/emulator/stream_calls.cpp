@@ -1,15 +1,18 @@
+#include <nvtx3/nvToolsExt.h>
+
 #include <algorithm>
 #include <deque>
 #include <list>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "fibra/base/trace.hpp"
 #include "fibra/emulator/machine.hpp"
 
-// Work runs as late as CUDA's rules allow: only when the host waits for it, or for something that
-// depends on it, and with the streams interleaved at random. So a missing wait gives a wrong
-// answer.
+// At the lazy pace, work runs as late as CUDA's rules allow: only when the host waits for it, or
+// for something that depends on it, and with the streams interleaved at random. So a missing wait
+// gives a wrong answer.
 
 using namespace fibra::emulator;
 
@@ -20,15 +23,15 @@ struct Mark {
   cudaStream_t stream = nullptr;
   bool reached = false;
   double seconds = 0;
+  Clock clock{};
 };
 using MarkPtr = std::shared_ptr<Mark>;
 
 /// Has one of its first three members.
 struct Step {
-  std::function<void()> work{};
+  std::optional<Work> work{};
   MarkPtr reaches{};
   MarkPtr awaits{};
-  Engine engine = Engine::Compute;
   bool overlapped = false;
 };
 
@@ -47,11 +50,13 @@ struct CUevent_st {
 
 namespace {
 
-std::list<CUstream_st> streams;
+std::list<CUstream_st>& streams = *new std::list<CUstream_st>;  // Like the machine, it stays.
 const fibra::Stopwatch deviceClock;
+thread_local std::vector<std::string> ranges;  // NVTX's, which name the work in a finding.
 
 MarkPtr markEnd(cudaStream_t stream) {
   auto mark = std::make_shared<Mark>(Mark{stream});
+  if (watcher != nullptr) mark->clock = watcher->clockOf(stream);
   stream->steps.push_back({.reaches = mark});
   return mark;
 }
@@ -91,12 +96,29 @@ void findOverlaps() {
     const auto next = std::ranges::find_if(stream.steps, holdsUp);
     if (next != stream.steps.end() && next->work) free.push_back(&*next);
   }
-  if (std::ranges::count(free, Engine::Compute, &Step::engine) == 0) return;
+  const auto computes = [](const Step* step) { return step->work->engine == Engine::Compute; };
+  if (std::ranges::none_of(free, computes)) return;
   for (Step* step : free) {
     if (std::exchange(step->overlapped, true)) continue;
-    if (step->engine == Engine::Upload) ++machine().usage.overlappedUploads;
-    if (step->engine == Engine::Download) ++machine().usage.overlappedDownloads;
+    if (step->work->engine == Engine::Upload) ++machine().usage.overlappedUploads;
+    if (step->work->engine == Engine::Download) ++machine().usage.overlappedDownloads;
   }
+}
+
+/// After a fault nothing runs, not even once a test has revived the device.
+void dropAllWork() {
+  for (CUstream_st& stream : streams) {
+    for (const Step& step : std::exchange(stream.steps, {})) {
+      if (step.reaches) step.reaches->reached = true;
+    }
+  }
+  if (watcher != nullptr) watcher->droppedAllWork();
+}
+
+void run(const Work& work) {
+  if (watcher != nullptr) watcher->beginWork(work);
+  work.run();
+  if (watcher != nullptr) watcher->endWork(work);
 }
 
 void reach(const std::vector<MarkPtr>& marks) {
@@ -105,30 +127,55 @@ void reach(const std::vector<MarkPtr>& marks) {
     if (steps.front().work) findOverlaps();
     const Step step = std::move(steps.front());
     steps.pop_front();
-    if (step.work) step.work();
-    if (step.reaches) *step.reaches = {.reached = true, .seconds = deviceClock.seconds()};
+    if (step.work) run(*step.work);
+    if (step.reaches) {
+      step.reaches->reached = true;
+      step.reaches->seconds = deviceClock.seconds();
+    }
+    if (!machine().failure.empty()) dropAllWork();
   }
 }
 
 cudaError_t waitFor(const std::vector<MarkPtr>& marks) {
   reach(marks);
-  std::string failure = std::exchange(machine().failure, {});
-  return failure.empty() ? cudaSuccess : refuse(cudaErrorLaunchFailure, std::move(failure));
+  if (watcher != nullptr && machine().failure.empty()) {
+    for (const MarkPtr& mark : marks) watcher->hostWaited(mark->clock);
+    if (!machine().failure.empty()) dropAllWork();
+  }
+  return machine().status();
 }
 
 }  // namespace
 
-void fibra::emulator::enqueue(cudaStream_t stream, std::function<void()> work, Engine engine) {
-  stream->steps.push_back({.work = std::move(work), .engine = engine});
+void fibra::emulator::enqueue(cudaStream_t stream, Work work) {
+  if (watcher != nullptr)
+    work.id = watcher->queued(stream, work, ranges.empty() ? "" : ranges.back());
+  stream->steps.push_back({.work = std::move(work)});
+  if (machine().settings.pace == Pace::Eager) reach({markEnd(stream)});
 }
 
-cudaError_t cudaDeviceSynchronize() {
-  const std::scoped_lock lock(machine().mutex);
+cudaError_t fibra::emulator::waitForDevice() {
   ++machine().usage.deviceWaits;
   std::vector<MarkPtr> ends;
   ends.reserve(streams.size());
   for (CUstream_st& stream : streams) ends.push_back(markEnd(&stream));
   return waitFor(ends);
+}
+
+int nvtxRangePushA(const char* name) {
+  ranges.emplace_back(name);
+  return static_cast<int>(ranges.size()) - 1;
+}
+
+int nvtxRangePop() {
+  if (ranges.empty()) return -1;
+  ranges.pop_back();
+  return static_cast<int>(ranges.size());
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  const std::scoped_lock lock(machine().mutex);
+  return waitForDevice();
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
@@ -142,8 +189,9 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   const std::scoped_lock lock(machine().mutex);
   reach({markEnd(stream)});
+  if (watcher != nullptr) watcher->destroyed(stream);
   machine().usage.handles -= streams.remove_if([&](const auto& each) { return &each == stream; });
-  return cudaSuccess;
+  return machine().status();
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -154,6 +202,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   const std::scoped_lock lock(machine().mutex);
+  if (const cudaError_t status = machine().status(); status != cudaSuccess) return status;
+  if (watcher != nullptr && event->latest) watcher->streamWaits(stream, event->latest->clock);
   stream->steps.push_back({.awaits = event->latest});
   return cudaSuccess;
 }
@@ -170,11 +220,12 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   const std::scoped_lock lock(machine().mutex);
   delete event;
   --machine().usage.handles;
-  return cudaSuccess;
+  return machine().status();
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const std::scoped_lock lock(machine().mutex);
+  if (const cudaError_t status = machine().status(); status != cudaSuccess) return status;
   event->latest = markEnd(stream);
   return cudaSuccess;
 }
@@ -182,11 +233,12 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const std::scoped_lock lock(machine().mutex);
   ++machine().usage.hostWaits;
-  return event->latest ? waitFor({event->latest}) : cudaSuccess;
+  return event->latest ? waitFor({event->latest}) : machine().status();
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   const std::scoped_lock lock(machine().mutex);
+  if (const cudaError_t status = machine().status(); status != cudaSuccess) return status;
   for (const CUevent_st* event : {start, end}) {
     if (!event->timed || !event->latest || !event->latest->reached) {
       return refuse(cudaErrorInvalidValue, "an event has no time yet");

@@ -45,7 +45,7 @@ std::string ThreadBlock::run() {
   for (unsigned k = 0; k < ready_.size(); ++k) ready_[k] = k < current_ ? k : k + 1;
   finished_ = 0;
 
-  threadIdx = threads_[current_].index;
+  enterThread();
   jump(host_, threads_[current_].context);
   if (failure_.empty() && finished_ < threads_.size()) {
     failure_ = "deadlock: " + std::to_string(atBarrier_.size()) +
@@ -61,6 +61,12 @@ void ThreadBlock::start(fibers::transfer_t from) {
   *block.leaving_ = from.fctx;
   block.body_();
   block.finishThread();
+}
+
+inline void ThreadBlock::enterThread() const {
+  threadIdx = threads_[current_].index;
+  if (watcher == nullptr) return;
+  watcher->enterThread(current_, static_cast<char*>(stackTop(current_)) - kStackBytes, kStackBytes);
 }
 
 void ThreadBlock::finishThread() {
@@ -88,7 +94,7 @@ void ThreadBlock::yield() {
   std::swap(ready_[machine().draw(ready_.size())], ready_.back());
   current_ = ready_.back();
   ready_.pop_back();
-  threadIdx = threads_[current_].index;
+  enterThread();
   if (current_ != self) jump(threads_[self].context, threads_[current_].context);
 }
 
@@ -102,7 +108,10 @@ void ThreadBlock::meetBlock(int line) {
   if (!atBarrier_.empty() && line != barrierLine_) fail("threads wait at different barriers");
   barrierLine_ = line;
   atBarrier_.push_back(current_);
-  if (atBarrier_.size() == threads_.size()) ready_.swap(atBarrier_);
+  if (atBarrier_.size() == threads_.size()) {
+    ready_.swap(atBarrier_);
+    if (watcher != nullptr) watcher->blockMet();
+  }
   yield();
 }
 
@@ -139,6 +148,8 @@ void ThreadBlock::answerWarp(Thread* lanes, unsigned mask) {
     return found;
   };
   const WarpCall call = lanes[lane()].call;
+  // Shuffles and votes order no memory.
+  if (watcher != nullptr && call == WarpCall::Sync) watcher->lanesMet(mask);
   const unsigned votes = call == WarpCall::Ballot ? lanesWith(1) : 0;
   forEachLane(mask, [&](unsigned k) {
     Thread& thread = lanes[k];

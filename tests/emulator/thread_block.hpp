@@ -47,6 +47,7 @@ class ThreadBlock {
   };
 
   static void start(boost::context::detail::transfer_t from);
+  void enterThread() const;
   [[noreturn]] void finishThread();
   void answerWarp(Thread* lanes, unsigned mask);
   /// Goes on with a thread that is ready, or else with the host. Returns when it is resumed.

@@ -22,3 +22,10 @@ fibra_test(gpu_emulated_conformance_test SOURCES conformance_test.cpp
 fibra_test(gpu_programs_test SOURCES programs_test.cpp)
 target_compile_definitions(gpu_programs_test PRIVATE FIBRA_BUILD="${PROJECT_BINARY_DIR}")
 add_dependencies(gpu_programs_test fibra-cli-emulated)
+
+# The tests above have the small device, at the lazy pace.
+fibra_test_again(gpu_emulated_conformance_h100_test gpu_emulated_conformance_test
+  ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100 FIBRA_EMULATOR_PACE=eager)
+fibra_test_again(gpu_lists_h100_test gpu_lists_test ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100)
+fibra_test_again(gpu_failures_h100_test gpu_failures_test
+  ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100 FIBRA_EMULATOR_PACE=eager)

@@ -111,7 +111,8 @@ class GpuFailuresTest : public QObject {
   /// On `DoesNotFit`, an automatic job goes to the CPU.
   void nothingFitsAGpuWhoseContextIsSpoilt() {
     const BackendPtr gpu = openGpuBackend();
-    startAfresh({.fault = emulator::Fault::SpoiltContext});
+    startAfresh({.failingLaunch = 1});
+    VERIFY_CONTAINS(errorOf([&] { selfTest(*gpu, *makeReferenceBackend()); }), "a fault that was");
     QVERIFY_THROWS_EXCEPTION(DoesNotFit, gpu->planCp({9, 9}, 9, {}));
     VERIFY_CONTAINS(errorOf([&] { gpu->multiplier()->plan({}, {}); }), "Start Fibra again");
     startAfresh();

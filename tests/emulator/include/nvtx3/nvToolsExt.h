@@ -1,5 +1,5 @@
 #pragma once
 
-// Stands in for NVTX's header. No profiler listens.
-inline int nvtxRangePushA(const char* /*name*/) { return 0; }
-inline int nvtxRangePop() { return 0; }
+// Stands in for NVTX's header. The innermost range names the work that is queued in it.
+int nvtxRangePushA(const char* name);
+int nvtxRangePop();
