@@ -56,3 +56,5 @@ endforeach()
 
 fibra_test(emulator_test SOURCES emulator_test.cpp LIBRARIES fibra::gpu_emulated)
 fibra_emulate(emulator_test broken_kernels.cu)
+
+add_subdirectory(races)

@@ -6,7 +6,8 @@
 
 using namespace fibra;
 
-/// Built twice: with the CUDA back end, and with the emulated one.
+/// Built with the CUDA back end, with the emulated one, and with that under the race detector.
+/// FIBRA_TEST_VARIANTS=automatic keeps to the back end's own choices, and =forced to the others.
 class GpuConformanceTest : public QObject {
   Q_OBJECT
 
@@ -31,7 +32,11 @@ class GpuConformanceTest : public QObject {
     }
     QTest::addColumn<std::size_t>("variant");
     QTest::addColumn<std::size_t>("number");
+    const QByteArray wanted = qgetenv("FIBRA_TEST_VARIANTS");
+    QVERIFY2(wanted.isEmpty() || wanted == "automatic" || wanted == "forced", wanted.constData());
     for (std::size_t v = 0; v < variants.size(); ++v) {
+      const bool automatic = std::string_view(variants[v].name) == "automatic";
+      if (wanted == (automatic ? "forced" : "automatic")) continue;
       for (std::size_t n = 0; n < cases.size(); ++n) {
         QTest::addRow("%s; %s", variants[v].name, cases[n].name.c_str()) << v << n;
       }
