@@ -23,7 +23,8 @@ function(fibra_emulate_with_races target)
   list(FILTER ARGN INCLUDE REGEX "\\.cu$")
   set_property(SOURCE ${ARGN} PROPERTY COMPILE_OPTIONS -O2 -g1 -fsanitize=thread
     --param=tsan-instrument-func-entry-exit=0 -fno-optimize-sibling-calls
-    --param=max-crossjump-edges=0 --param=max-tail-merge-iterations=0)
+    --param=max-crossjump-edges=0 --param=max-tail-merge-iterations=0
+    -Wno-unused-command-line-argument) # clang-tidy has no use for --param.
   target_link_libraries(${target} PRIVATE fibra::race_detector)
 endfunction()
 

@@ -94,7 +94,8 @@ void Detector::access(const void* address, std::size_t bytes, AccessKind kind, c
   inKernel = nullptr;
   const bool shared = start - shared_.start < shared_.bytes + kSharedGuardBytes;
   Buffer* buffer = shared ? &shared_ : buffers_.around(start);
-  if (buffer != nullptr && !(kind == AccessKind::Read && justLoaded_.holds(start, bytes))) {
+  const bool repeats = kind == AccessKind::Read && justLoaded_.holds(start, bytes);
+  if (buffer != nullptr && !repeats) {
     ++accesses_;
     // A return address may belong to the next line already.
     const Access made{running_, threads_.now(),

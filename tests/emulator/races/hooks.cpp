@@ -47,20 +47,12 @@ void __tsan_write_range(void* address, std::size_t bytes) {
   tell(address, bytes, AccessKind::Write);
 }
 
-// The rest serve the host's code in the kernels' files: virtual classes, the guards of static
-// variables, and shared pointers.
+// The rest serve the host's code in the kernels' files: virtual classes, and the guards of static
+// variables.
 void __tsan_vptr_update(void* /*address*/, void* /*table*/) {}
 
 unsigned char __tsan_atomic8_load(const unsigned char* address, int /*order*/) {
   return __atomic_load_n(address, __ATOMIC_SEQ_CST);
-}
-
-int __tsan_atomic32_load(const int* address, int /*order*/) {
-  return __atomic_load_n(address, __ATOMIC_SEQ_CST);
-}
-
-int __tsan_atomic32_fetch_add(int* address, int value, int /*order*/) {
-  return __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier)
