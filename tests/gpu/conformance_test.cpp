@@ -46,8 +46,9 @@ class GpuConformanceTest : public QObject {
   static void checkRow(std::span<const gpu::Variant> variants, const Cases& cases) {
     QFETCH(std::size_t, variant);
     QFETCH(std::size_t, number);
-    const BackendPtr backend = openGpuBackend(variants[variant].options);
-    QCOMPARE(testing::errorOf([&] { cases[number].check(*backend); }), "(no error)");
+    // After a kernel's fault, opening fails too.
+    const auto check = [&] { cases[number].check(*openGpuBackend(variants[variant].options)); };
+    QCOMPARE(testing::errorOf(check), "(no error)");
   }
 
   Cases cases_ = conformance::suite();

@@ -51,7 +51,7 @@ void Detector::beginWork(const Work& work) {
     if (buffer == nullptr) continue;
     touch(*buffer, reinterpret_cast<std::uintptr_t>(span.address) - buffer->start, span.bytes,
           {.work = work.id, .kind = span.kind});
-    if (span.kind == AccessKind::Write) noteHostWrite(pinned_.beforeDownload(span));
+    noteHostWrite(pinned_.beforeCopy(span));
   }
   if (work.kernel != nullptr) ++kernels_;
 }

@@ -34,7 +34,7 @@ void PinnedWatch::copyQueued(WorkId copy, const Span& span) {
   snapshots_.push_back({copy, bytes.data(), {bytes.begin(), bytes.end()}});
 }
 
-WorkId PinnedWatch::beforeDownload(const Span& span) const {
+WorkId PinnedWatch::beforeCopy(const Span& span) const {
   for (const auto& [copy, start, bytes] : snapshots_) {
     const Bytes part = overlap(bytesOf(span), {start, bytes.size()});
     if (part.empty()) continue;

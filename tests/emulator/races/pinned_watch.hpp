@@ -12,10 +12,11 @@ namespace fibra::emulator::races {
 class PinnedWatch {
  public:
   void copyQueued(WorkId copy, const Span& span);
-  /// Returns a copy whose memory the host has changed, or 0. The download is about to hide that.
-  WorkId beforeDownload(const Span& span) const;
+  /// Returns a copy whose memory the host has changed, or 0. A download is about to hide that,
+  /// and an upload to pass it to a kernel, whose fault would not tell the cause.
+  WorkId beforeCopy(const Span& span) const;
   void afterDownload(const Span& span);
-  /// Ends the watch over the copies that the host has waited for. Returns as `beforeDownload` does.
+  /// Ends the watch over the copies that the host has waited for. Returns as `beforeCopy` does.
   WorkId hostWaited(const StreamOrder& order);
   void clear() { snapshots_.clear(); }
 

@@ -341,6 +341,15 @@ class RacesTest : public QObject {
     }
   }
 
+  void aSpoiltUploadIsFoundBeforeAKernelFaults() {
+    configure({.pace = Pace::Lazy, .survivesFindings = true});
+    const Rig rig;
+    rig.upload(rig.a);
+    rig.pinned.numbers()[0] = 7;
+    rig.touch(rig.a, ReadOnlyLoad, kNumbers);
+    VERIFY_CONTAINS(testing::errorOf([&] { rig.a.synchronize(); }), "the host and the device");
+  }
+
   void theHostReadsPoisonBeforeItHasWaitedForADownload() {
     configure({.pace = Pace::Lazy});
     const Rig rig;
