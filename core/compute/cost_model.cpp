@@ -12,17 +12,24 @@ namespace {
 
 constexpr double kNanosecond = 1e-9;
 
-// The CPU's fits, in nanoseconds of one core in FP64. docs/gpu.md says how they were measured.
+/// Of a recent core, over the reference core. To take a slow one for fast only leaves a job on the
+/// CPU.
+constexpr double kCorePace = 1.8;
+
+// The CPU's fits, in nanoseconds of the reference core in FP64. docs/device.md compares them with
+// runs.
 constexpr double kSortedEntry = 25;  ///< In one copy of the tensor.
 constexpr double kGather = 1.2;
 constexpr double kGatheredColumn = 0.15;
-constexpr double kUncachedGather = 3;  ///< How much longer a column takes from main memory.
-constexpr double kRowColumn = 4;       ///< Reading and writing a factor.
+constexpr double kUncachedGather = 5;  ///< How much longer a column takes from main memory.
+constexpr double kRowColumn = 8;       ///< Reading and writing a factor.
 constexpr double kUpdateFlop = 0.05;
 constexpr double kPoissonEntry = 3;  ///< In each inner iteration.
 constexpr double kPoissonColumn = 0.3;
+constexpr double kSolvedRow = 400;
 constexpr double kSolveFlop = 0.04;
-constexpr double kTtmcFlop = 0.03;
+constexpr double kTtmcFlop = 0.04;
+constexpr double kProjectionFlop = 0.09;
 constexpr double kStagedByte = 0.15;
 constexpr double kBlcoEntry = 150;
 
@@ -30,19 +37,26 @@ constexpr double kBlcoEntry = 150;
 constexpr double kWaitSeconds = 90e-6;  ///< A few launches and a wait.
 constexpr double kSetUpWaits = 20;      ///< Allocations, and the first launches.
 constexpr double kShareOfCeiling = 0.8;
-constexpr double kCachedGather = 1.0 / 3;  ///< The time of a byte from the cache, over memory's.
-constexpr double kSortedBytes = 200;       ///< For an entry of one copy, in whole sectors.
-constexpr double kSolveIdleness = 6;       ///< Lanes of a factorisation, for each one that works.
+/// A card's cache keeps pace with its multiprocessors: 5 TB/s in an H100, and 1.2 in an RTX 4060.
+constexpr double kSingleFlopsForCachedByte = 13;
+constexpr double kSortedBytes = 200;   ///< For an entry of one copy, in whole sectors.
+constexpr double kBytesOfGather = 10;  ///< Its share of the entry's indices and value.
+constexpr double kSolveIdleness = 6;   ///< Lanes of a factorisation, for each one that works.
 constexpr double kSpgemmTermBytes = 40;
 
 /// A table up to this size stays in the last cache, of a processor or a card.
 constexpr double kCacheBytes = 20e6;
 constexpr double kInnerIterations = 10;
 
+/// Those that add up.
+constexpr std::array kAmounts{&Work::cpuSeconds, &Work::bytes,     &Work::cachedBytes,
+                              &Work::flops,      &Work::linkBytes, &Work::hostSeconds,
+                              &Work::waits,      &Work::passes};
+
 double valueBytes(Precision precision) { return precision == Precision::Float64 ? 8 : 4; }
 
-double gatheredBytes(double gathers, double tableRows, double rowBytes) {
-  return gathers * rowBytes * (tableRows * rowBytes <= kCacheBytes ? kCachedGather : 1);
+void addGathers(Work& work, double gathers, double tableRows, double rowBytes) {
+  (tableRows * rowBytes <= kCacheBytes ? work.cachedBytes : work.bytes) += gathers * rowBytes;
 }
 
 /// Adds up an iteration.
@@ -73,6 +87,7 @@ class Sweep {
     gatherOtherModes(kInnerIterations);
     const double visits = kInnerIterations * order_ * entries_;
     nanoseconds_ += visits * (kPoissonEntry + rank_ * kPoissonColumn);
+    nanoseconds_ += kInnerIterations * rows_ * rank_ * kRowColumn / 4;
     work_.flops += 4 * visits * rank_;
     passOverFactors(4 * kInnerIterations);
     work_.passes *= kInnerIterations;
@@ -87,7 +102,7 @@ class Sweep {
       // With fewer entries in a row than the rank, the CPU solves the smaller dual system.
       const double rows = std::min<double>(length, entries_);
       const double unknowns = std::min(rank_, entries_ / std::max(rows, 1.0));
-      nanoseconds_ += rows * unknowns * unknowns * (unknowns + 6) * kSolveFlop;
+      nanoseconds_ += rows * (kSolvedRow + unknowns * unknowns * (unknowns + 6) * kSolveFlop);
       work_.flops += rows * rank_ * rank_ * (rank_ + 6) / 3 * kSolveIdleness;
     }
     return finish(4);
@@ -99,8 +114,11 @@ class Sweep {
     for (std::size_t n = 0; n < sizes_.shape.size(); ++n) {
       const double width = cells / sizes_.ranks[n];
       const double rows = std::min<double>(sizes_.shape[n], entries_);
-      compute(2 * entries_ * width + 4 * rows * cells, kTtmcFlop);
-      work_.bytes += 4 * rows * width * valueBytes_;
+      // A Y that is small enough to keep is projected several times.
+      const double passes = rows * width <= std::max(2 * entries_, 0x1p22) ? 6 : 1;
+      compute(2 * entries_ * width, kTtmcFlop);
+      compute(4 * passes * rows * cells, kProjectionFlop);
+      work_.bytes += (2 + 2 * passes) * rows * width * valueBytes_;
     }
     return finish(6);
   }
@@ -127,7 +145,8 @@ class Sweep {
     nanoseconds_ +=
         gathers * (kGather + rowBytes / 8 * kGatheredColumn *
                                  (tableRows * rowBytes > kCacheBytes ? kUncachedGather : 1));
-    work_.bytes += timesOnGpu * (gatheredBytes(gathers, tableRows, rowBytes) + gathers * 10);
+    addGathers(work_, timesOnGpu * gathers, tableRows, rowBytes);
+    work_.bytes += timesOnGpu * gathers * kBytesOfGather;
     work_.flops += timesOnGpu * 1.5 * gathers * columns;
   }
 
@@ -178,13 +197,15 @@ Work sparseByDenseWork(const ProductSizes& sizes, Precision precision, const Pro
                        (sampled ? entries * valueBytes(precision) : 0);
   const double columns =
       sampled ? entries * rates.sddmmColumn : (entries + rows) * rates.spmmColumn;
-  return {.precision = precision,
-          .cpuSeconds = ((entries + rows) * rates.sparseEntry + width * columns) * kNanosecond,
-          .bytes = moved + gatheredBytes(entries, rightRows, rowBytes),
-          .flops = 2 * entries * width,
-          .linkBytes = moved,
-          .hostSeconds = 2 * rows * rates.sparseEntry * kNanosecond,
-          .waits = kSetUpWaits};
+  Work work{.precision = precision,
+            .cpuSeconds = ((entries + rows) * rates.sparseEntry + width * columns) * kNanosecond,
+            .bytes = moved,
+            .flops = 2 * entries * width,
+            .linkBytes = moved,
+            .hostSeconds = 2 * rows * rates.sparseEntry * kNanosecond,
+            .waits = kSetUpWaits};
+  addGathers(work, entries, rightRows, rowBytes);
+  return work;
 }
 
 Work spgemmWork(const ProductSizes& sizes, SpgemmCounts counts, Precision precision,
@@ -231,24 +252,23 @@ Work denseWork(const ProductSizes& sizes, Precision precision, const ProductRate
 }  // namespace
 
 Work& Work::operator+=(const Work& other) {
-  for (const auto member : {&Work::cpuSeconds, &Work::bytes, &Work::flops, &Work::linkBytes,
-                            &Work::hostSeconds, &Work::waits, &Work::passes})
-    this->*member += other.*member;
+  for (const auto amount : kAmounts) this->*amount += other.*amount;
   tensorBytes = std::max(tensorBytes, other.tensorBytes);
   factorBytes = std::max(factorBytes, other.factorBytes);
   return *this;
 }
 
 Work Work::times(double count) const {
-  return {precision,           cpuSeconds * count, bytes * count, flops * count, linkBytes * count,
-          hostSeconds * count, waits * count,      tensorBytes,   factorBytes,   passes * count};
+  Work work = *this;
+  for (const auto amount : kAmounts) work.*amount *= count;
+  return work;
 }
 
-double speedupOf(int threads) { return std::pow(threads, 0.8); }
+double speedupOf(int threads) { return kCorePace * std::pow(threads, 0.8); }
 
 // The shorter of the two hides only in part behind the longer.
 double GpuSeconds::kernels() const {
-  return std::max(memory, arithmetic) + std::min(memory, arithmetic) / 2;
+  return std::max(memory, arithmetic) + std::min(memory, arithmetic) / 4;
 }
 
 double secondsOnCpu(const Work& work) { return work.cpuSeconds / speedupOf(availableThreads()); }
@@ -261,7 +281,9 @@ GpuSeconds secondsOnGpu(const Work& work, const Card& card) {
   // A tensor that is streamed is sorted on the host.
   const double sorting = streamed > 0 ? work.tensorBytes / 16 * kBlcoEntry * kNanosecond : 0;
   return {
-      .memory = work.bytes / (most.bytesPerSecond * kShareOfCeiling),
+      .memory = (work.bytes / most.bytesPerSecond +
+                 work.cachedBytes * kSingleFlopsForCachedByte / most.singleFlops) /
+                kShareOfCeiling,
       .arithmetic = work.flops / kShareOfCeiling /
                     (work.precision == Precision::Float64 ? most.doubleFlops : most.singleFlops),
       .moving = work.linkBytes *
@@ -308,12 +330,14 @@ Work mttkrpWork(const Shape& shape, double entries, double rank, Precision preci
   const double rows = std::accumulate(shape.begin(), shape.end(), 0.0);
   const double rowBytes = rank * valueBytes(precision);
   const double gathers = entries * (order - 1);
-  return {.precision = precision,
-          .cpuSeconds = gathers * (rates.sparseEntry + rank * rates.spmmColumn) * kNanosecond,
-          .bytes = entries * kSortedBytes + gatheredBytes(gathers, rows, rowBytes),
-          .flops = 1.5 * gathers * rank,
-          .linkBytes = entries * (4 * order + valueBytes(precision)) + rows * rowBytes,
-          .waits = 2 * kSetUpWaits};
+  Work work{.precision = precision,
+            .cpuSeconds = gathers * (rates.sparseEntry + rank * rates.spmmColumn) * kNanosecond,
+            .bytes = entries * kSortedBytes,
+            .flops = 1.5 * gathers * rank,
+            .linkBytes = entries * (4 * order + valueBytes(precision)) + rows * rowBytes,
+            .waits = 2 * kSetUpWaits};
+  addGathers(work, gathers, rows, rowBytes);
+  return work;
 }
 
 Work preparingWork(const FitSizes& sizes) {

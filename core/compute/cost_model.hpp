@@ -8,7 +8,7 @@
 /// How long a fit or a product would take on the CPU and on a GPU, from its sizes alone.
 namespace fibra {
 
-/// Nanoseconds that the CPU's products take on one core.
+/// Nanoseconds that the CPU's products take on the reference core, that of a 2 GHz Xeon.
 struct ProductRates {
   /// For each entry, and for each of its dense columns.
   double sparseEntry = 2;
@@ -27,13 +27,14 @@ struct ProductRates {
 /// What a computation asks of each device.
 struct Work {
   Precision precision = Precision::Float64;
-  double cpuSeconds = 0;  ///< All of it, on one core.
+  double cpuSeconds = 0;  ///< All of it, on the reference core.
 
   // On a GPU:
-  double bytes = 0;  ///< To and from the card's memory.
-  double flops = 0;  ///< More than are done, for a kernel that leaves lanes idle.
+  double bytes = 0;        ///< To and from the card's memory.
+  double cachedBytes = 0;  ///< Gathered from tables that its cache holds.
+  double flops = 0;        ///< More than are done, for a kernel that leaves lanes idle.
   double linkBytes = 0;
-  double hostSeconds = 0;  ///< On one core, beside staging what crosses the link.
+  double hostSeconds = 0;  ///< On that core, beside staging what crosses the link.
   double waits = 0;        ///< Round trips of the host to the card.
   /// What the card cannot hold of `tensorBytes` beside `factorBytes` is sent in each pass.
   double tensorBytes = 0;
@@ -54,7 +55,8 @@ struct Card {
 /// An H100 by its data sheet. It stands for a card that is not known yet.
 inline constexpr Card kFastCard{{3.35e12, 34e12, 67e12, 55e9}, std::uint64_t{80} << 30};
 
-/// What so many threads gain over one. The kernels are bound by memory, so it is less.
+/// What so many threads gain over the reference core. The kernels are bound by memory, so each
+/// further thread gains less.
 double speedupOf(int threads);
 
 struct GpuSeconds {

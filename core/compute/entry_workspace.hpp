@@ -41,7 +41,7 @@ struct PoissonUpdate {
 
 /// For each row u of a factor, G = Σ π_e π_eᵀ + ρ I and b = Σ x_e π_e over the row's entries, where
 /// ρ = `ridge` + `jitter` · trace(Σ π_e π_eᵀ). A row whose Σ π_e π_eᵀ is zero becomes zero.
-/// The solution is as exact as the stored factors can hold it, even if G is nearly singular.
+/// Precision is that of the stored factors, but a G that is nearly singular is kept in FP64.
 struct RowSolve {
   double ridge = 0;
   double jitter = 1e-13;  ///< Keeps a row with too few entries near its solution of least norm.

@@ -4,7 +4,7 @@
 
 namespace fibra::expression {
 
-/// The cost model's steps that only the CPU has: nanoseconds on one core of a 2 GHz Xeon.
+/// The cost model's steps that only the CPU has: nanoseconds on its reference core.
 struct Rates {
   ProductRates products{};
 

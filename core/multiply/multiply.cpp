@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "fibra/base/error_text.hpp"
+#include "fibra/base/random.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/compute/kept_arrays.hpp"
 #include "fibra/multiply/result_size.hpp"
 #include "fibra/multiply/unfolding.hpp"
+#include "fibra/tensor/subset.hpp"
 
 namespace fibra {
 namespace {
@@ -212,6 +215,19 @@ DenseView denseViewOf(const SparseTensor& tensor, Matrix& storage) {
   return storage.view();
 }
 
+/// In one pass over each operand. Exact unless the summed mode is longer than a million.
+double termsOf(const SparseTensor& a, const SparseTensor& b, const ProductOutline& outline) {
+  constexpr Index kBuckets = 1 << 20;
+  const Index inner = a.length(outline.summedOfA);
+  std::vector<double> counts(std::min(inner, kBuckets));
+  for (const Index k : b.indices(outline.summedOfB)) ++counts[k % kBuckets];
+  double terms = 0;
+  for (const Index k : a.indices(outline.summedOfA)) terms += counts[k % kBuckets];
+  // Of a longer mode's indices, so many pairs meet in a bucket by chance.
+  const double pairs = static_cast<double>(a.entryCount()) * static_cast<double>(b.entryCount());
+  return inner <= kBuckets ? terms : std::max(0.0, terms - pairs / kBuckets + pairs / inner);
+}
+
 }  // namespace
 
 SparseTensor asColumn(const SparseTensor& vector) {
@@ -237,16 +253,26 @@ std::uint64_t countProduct(const Backend& backend, const SparseTensor& a, const 
   return Multiplication(backend, a, b, options, job).count().back();
 }
 
-double estimateTerms(const SparseTensor& a, const SparseTensor& b, const ProductOutline& outline) {
-  constexpr Index kBuckets = 1 << 20;
-  const Index inner = a.length(outline.summedOfA);
-  std::vector<double> counts(std::min(inner, kBuckets));
-  for (const Index k : b.indices(outline.summedOfB)) ++counts[k % kBuckets];
-  double terms = 0;
-  for (const Index k : a.indices(outline.summedOfA)) terms += counts[k % kBuckets];
-  // Of a longer mode's indices, so many pairs meet in a bucket by chance.
-  const double pairs = static_cast<double>(a.entryCount()) * static_cast<double>(b.entryCount());
-  return inner <= kBuckets ? terms : std::max(0.0, terms - pairs / kBuckets + pairs / inner);
+SpgemmCounts estimateSpgemm(const Backend& cpu, const SparseTensor& a, const SparseTensor& b,
+                            MultiplyOptions options, const Job& job) {
+  constexpr double kTermsWorthSampling = 2e7;
+  constexpr double kSampledShare = 1.0 / 64;
+  options.setup = {};
+  const ProductOutline outline = outlineMultiply(sizeOf(a), sizeOf(b), options);
+  SpgemmCounts counts = SpgemmCounts::ofTerms(termsOf(a, b, outline), outline.sizes);
+  if (counts.terms < kTermsWorthSampling || a.order() < 2) return counts;
+  // In a banded or clustered matrix, far more terms meet in a cell than would by chance.
+  const std::span rows = a.indices(outline.summedOfA == 0 ? 1 : 0);
+  const TensorPtr sample =
+      keepEntries(a, [&](std::size_t e) { return Random(0).uniformAt(rows[e]) < kSampledShare; });
+  const double terms = termsOf(*sample, b, outline);
+  const auto count = [&] {
+    counts.resultEntries =
+        counts.terms / terms * static_cast<double>(countProduct(cpu, *sample, b, options, job));
+  };
+  // A product that is refused even so is refused with its own sizes later.
+  if (terms > 0) deviceFailureOf(count);
+  return counts;
 }
 
 std::uint64_t countFibres(const SparseTensor& tensor, std::size_t mode, const Job& job) {

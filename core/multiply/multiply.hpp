@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fibra/compute/backend.hpp"
+#include "fibra/compute/cost_model.hpp"
 #include "fibra/multiply/outline.hpp"
 #include "fibra/tensor/product_run.hpp"
 
@@ -35,8 +36,9 @@ ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseT
 std::uint64_t countProduct(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
                            const MultiplyOptions& options, const Job& job = {});
 
-/// Its multiply-adds, in one pass over each. Exact unless the summed mode is longer than a million.
-double estimateTerms(const SparseTensor& a, const SparseTensor& b, const ProductOutline& outline);
+/// An estimate of its terms and entries, from a pass over the indices and a sample of the rows.
+SpgemmCounts estimateSpgemm(const Backend& cpu, const SparseTensor& a, const SparseTensor& b,
+                            MultiplyOptions options, const Job& job = {});
 
 /// The fibres along `mode` that hold an entry. Times a dense matrix, each gives a whole fibre.
 std::uint64_t countFibres(const SparseTensor& tensor, std::size_t mode, const Job& job = {});

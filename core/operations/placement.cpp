@@ -73,6 +73,11 @@ Precision precisionOf(const Arguments& arguments) {
                                                                 : Precision::Float64;
 }
 
+std::string withReason(const std::string& device, const DeviceReason& reason) {
+  return reason.text.empty() || reason.text == kAskedFor ? device
+                                                         : device + " (" + reason.text + ')';
+}
+
 Placement place(const Arguments& arguments, const Devices& devices, const Planner& plan,
                 const std::function<Work()>& work) {
   const std::string device = argument<std::string>(arguments, "device").value();

@@ -24,6 +24,8 @@ struct Placement {
 
 /// The reason for a device that the arguments name.
 inline constexpr const char* kAskedFor = "as asked";
+/// The device, and in brackets why `auto` chose it.
+std::string withReason(const std::string& device, const DeviceReason& reason);
 
 /// Follows the device argument. `plan` throws `DoesNotFit` for a device that is too small. `work`
 /// is called only for `auto`, once `plan` has found no mistake.

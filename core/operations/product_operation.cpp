@@ -88,14 +88,13 @@ Placement placeInShares(const Request& request, std::uint64_t entries, const Dev
 }
 
 /// Loads the operands of an SpGEMM, whose sizes say little of its terms.
-Work workOf(const Request& request, std::span<const Operand> operands, const Job& job) {
+Work workOf(const Request& request, std::span<const Operand> operands, const Devices& devices,
+            const Job& job) {
   const ProductOutline& outline = request.outline;
   SpgemmCounts counts;
   if (outline.sizes.kernel == Kernel::Spgemm) {
-    counts =
-        SpgemmCounts::ofTerms(estimateTerms(*std::get<Item>(operands[0]).loadTensor(job),
-                                            *std::get<Item>(operands[1]).loadTensor(job), outline),
-                              outline.sizes);
+    counts = estimateSpgemm(*devices.cpu(), *std::get<Item>(operands[0]).loadTensor(job),
+                            *std::get<Item>(operands[1]).loadTensor(job), request.options, job);
   }
   return productWork(outline.sizes, counts, request.options.setup.precision);
 }
@@ -247,8 +246,8 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
       entries = outline.sizes.rows * outline.sizes.columns;
     }
   });
-  Placement placement =
-      placeProduct(request, entries, devices, [&] { return workOf(asRun, operands, job); });
+  Placement placement = placeProduct(request, entries, devices,
+                                     [&] { return workOf(asRun, operands, devices, job); });
   warnOfOperands(request, operands, placement.warnings);
   return {outline.shape,
           outline.dense,
@@ -274,7 +273,7 @@ Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operan
   const Request request = checked(kind, operands, arguments);
   const bool inShares = processesOf(request.arguments) > 0;
   Placement placement = placeProduct(request, knownEntries(request).value_or(0), devices,
-                                     [&] { return workOf(request, operands, job); });
+                                     [&] { return workOf(request, operands, devices, job); });
   std::vector<std::string>& warnings = placement.warnings;
   warnOfClusterParameters(request.arguments, warnings);
   warnOfOperands(request, operands, warnings);

@@ -53,7 +53,7 @@ __device__ void stageEntries(const SortedView<T>& piece, const SolveGroup<Real>&
   const unsigned quads = piece.quads();
   const unsigned quad = group.lane % quads;
   const unsigned offset = group.lane / quads * kQuad;
-  if (offset >= kSolveChunk || first + offset >= end) return;
+  if (offset >= min(kSolveChunk, end - first)) return;
   Pack<T, kQuad> products[kQuad];
   gatherProducts(piece, first + offset, quad, products);
 #pragma unroll
@@ -215,46 +215,66 @@ __device__ bool solveRow(const SolveArguments<T>& args, const SolveGroup<Real>& 
   return true;
 }
 
+/// Where the parts of a long row meet.
+template <class T>
+__device__ double* slotOf(const SolveArguments<T>& args, RowPart part) {
+  return args.pending + std::size_t{part.shared - 1U} * equationCells(args.piece.ranks[0]);
+}
+
+template <class T, class Real>
+__device__ void addToSlot(const SolveArguments<T>& args, const SolveGroup<Real>& group,
+                          RowPart part) {
+  double* const slot = slotOf(args, part);
+  for (unsigned c = group.lane; c < equationCells(group.rank); c += group.lanes)
+    atomicAdd(slot + c, static_cast<double>(group.equations[c]));
+}
+
+template <class T>
+__device__ T* rowOf(const SolveArguments<T>& args, RowPart part) {
+  return args.factor +
+         std::size_t{__ldg(args.piece.indices + part.begin)} * (kQuad * args.piece.quads());
+}
+
+/// Returns false if the part is to be taken in FP64.
+inline __device__ bool takeInFp32(const SolveArguments<float>& args, RowPart part) {
+  if (part.length == 0 || (part.shared != 0 && args.unsafe == nullptr)) return false;
+  const SolveGroup<float> group(args.lanes, args.piece.ranks[0]);
+  if (group.lane < group.rank) group.present()[group.lane] = rowOf(args, part)[group.lane];
+  sumEquations(args.piece, group, part, args.sweeps == 0);
+  if (part.shared != 0) {
+    addToSlot(args, group, part);
+    return true;
+  }
+  if (solveRow(args, group, rowOf(args, part), args.sweeps == 0)) return true;
+  group.meet();
+  return false;
+}
+
 /// The parts of a longer row add to its slot. A later launch, on the row's end, solves it.
 template <class T>
 __global__ void __launch_bounds__(kThreads, 2)
     solveRowsKernel(const __grid_constant__ SolveArguments<T> args) {
+  constexpr bool kNarrow = sizeof(T) == sizeof(float);
   const unsigned item = blockIdx.x * (blockDim.x / args.lanes) + threadIdx.x / args.lanes;
   if (item >= args.count) return;
   const RowPart part = args.parts[item];
-  const unsigned rank = args.piece.ranks[0];
-  const unsigned cells = equationCells(rank);
-  T* const row = args.factor +
-                 std::size_t{__ldg(args.piece.indices + part.begin)} * kQuad * args.piece.quads();
-  const auto slot = [&] { return args.pending + std::size_t{part.shared - 1U} * cells; };
-  const auto takePart = [&](const auto& group, bool corrects) {
-    sumEquations(args.piece, group, part, corrects);
-    if (part.shared == 0) return solveRow(args, group, row, corrects);
-    for (unsigned c = group.lane; c < cells; c += group.lanes)
-      atomicAdd(slot() + c, static_cast<double>(group.equations[c]));
-    return true;
-  };
-
-  const SolveGroup<double> wide(args.lanes, rank);
-  if (part.length == 0) {
-    for (unsigned c = wide.lane; c < cells; c += wide.lanes) {
-      wide.equations[c] = slot()[c];
-      slot()[c] = 0;
-    }
-    wide.meet();
-    if (!solveRow(args, wide, row, args.unsafe != nullptr && args.sweeps == 0))
-      atomicMax(args.unsafe, 1U);
-    return;
+  if constexpr (kNarrow) {
+    if (takeInFp32(args, part)) return;
   }
-  if constexpr (sizeof(T) == sizeof(float)) {
-    if (part.shared == 0 || args.unsafe != nullptr) {
-      const SolveGroup<float> narrow(args.lanes, rank);
-      if (narrow.lane < rank) narrow.present()[narrow.lane] = row[narrow.lane];
-      if (takePart(narrow, args.sweeps == 0)) return;
-      narrow.meet();
+  const SolveGroup<double> group(args.lanes, args.piece.ranks[0]);
+  if (part.length > 0) {
+    sumEquations(args.piece, group, part, false);
+    if (part.shared != 0) return addToSlot(args, group, part);
+  } else {
+    double* const slot = slotOf(args, part);
+    for (unsigned c = group.lane; c < equationCells(group.rank); c += group.lanes) {
+      group.equations[c] = slot[c];
+      slot[c] = 0;
     }
+    group.meet();
   }
-  takePart(wide, false);
+  const bool corrects = kNarrow && part.length == 0 && args.unsafe != nullptr && args.sweeps == 0;
+  if (!solveRow(args, group, rowOf(args, part), corrects)) atomicMax(args.unsafe, 1U);
 }
 
 /// Zeroes the rows whose bit in `used` is not set.

@@ -26,6 +26,8 @@ add_dependencies(gpu_programs_test fibra-cli-emulated)
 # The tests above have the small device, at the lazy pace.
 fibra_test_again(gpu_emulated_conformance_h100_test gpu_emulated_conformance_test
   ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100 FIBRA_EMULATOR_PACE=eager)
-fibra_test_again(gpu_lists_h100_test gpu_lists_test ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100)
+foreach(suite backend launches lists methods precision products residency)
+  fibra_test_again(gpu_${suite}_h100_test gpu_${suite}_test ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100)
+endforeach()
 fibra_test_again(gpu_failures_h100_test gpu_failures_test
   ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100 FIBRA_EMULATOR_PACE=eager)

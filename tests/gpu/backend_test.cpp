@@ -113,8 +113,10 @@ class GpuBackendTest : public QObject {
 
   void billionsOfEntriesArePlannedIfTheHostHasRoom() {
     const auto planWith = [](std::uint64_t hostGiB) {
-      return gpu::makePlan({8'211'298, 176'962, 8'116'559}, 4'687'474'081, {.rank = 32}, {},
-                           gpu::openDevice(), {std::uint64_t{40} << 30, hostGiB << 30})
+      gpu::Device device = gpu::openDevice();
+      device.launchCost = 50'000'000'000;
+      return gpu::makePlan({8'211'298, 176'962, 8'116'559}, 4'687'474'081, {.rank = 32}, {}, device,
+                           {std::uint64_t{40} << 30, hostGiB << 30})
           .summary;
     };
     const MemoryPlan plan = planWith(128);
@@ -165,7 +167,12 @@ class GpuBackendTest : public QObject {
 
   void eachLevelOfConflictResolutionSavesAtomics() {
     const auto atomicsWith = [&](ConflictResolution resolution) {
-      ready(tensor_, {.rank = 4}, {.resolution = resolution})->mttkrp(0);
+      // On a larger device each thread block would have only one tile to sum.
+      const emulator::Settings small{.device = emulator::DeviceModel::Small};
+      startAfresh(small);
+      const auto workspace = ready(tensor_, {.rank = 4}, {.resolution = resolution});
+      startAfresh(small);
+      workspace->mttkrp(0);
       return usage().globalAtomics;
     };
     const std::uint64_t inRegisters = atomicsWith(ConflictResolution::Register);

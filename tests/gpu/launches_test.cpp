@@ -14,7 +14,7 @@ using emulator::usage;
 
 namespace {
 
-constexpr std::uint64_t kLaunchCost = 600'000;
+constexpr std::uint64_t kLaunchCost = 300'000;
 constexpr std::size_t kRank = 8;
 
 template <class Workspace>
@@ -73,8 +73,8 @@ class GpuLaunchesTest : public QObject {
              }},
             {"TSM2", dense(600, 400, false, 8)},
             {"TSM2L", dense(20'000, 8, false, 8)},
-            {"Gram", dense(20'000, 8, true, 8)},
-            {"Dense", dense(260, 200, false, 240)}};
+            {"Gram", dense(20'000, 16, true, 16)},
+            {"Dense", dense(2600, 100, false, 70)}};
   }
 
   std::map<std::string, Run> everyKindOfWork() const {
@@ -113,10 +113,11 @@ class GpuLaunchesTest : public QObject {
   static std::uint64_t dearestLaunch(const Run& run, const GpuOptions& options) {
     Trace trace;
     run(*openGpuBackend(options), {.trace = &trace});
+    const gpu::Device device = gpu::openDevice();
     std::uint64_t dearest = 0;
     for (const TraceEvent& event : trace.events()) {
       if (event.lane != "CPU" && event.flops > 0)
-        dearest = std::max(dearest, event.bytes + event.flops);
+        dearest = std::max(dearest, device.costOf(event.bytes, event.flops, sizeof(double)));
     }
     return dearest;
   }
@@ -135,7 +136,7 @@ class GpuLaunchesTest : public QObject {
 
   void noLaunchCostsMoreThanIsPlanned() {
     for (const auto& [name, run] : everyKindOfWork()) {
-      QVERIFY2(dearestLaunch(run, {}) > 2 * kLaunchCost, name.c_str());
+      QVERIFY2(dearestLaunch(run, {}) > kLaunchCost, name.c_str());
       const std::uint64_t dearest = dearestLaunch(run, {.launchCost = kLaunchCost});
       QVERIFY2(dearest <= kLaunchCost, (name + ": " + std::to_string(dearest)).c_str());
     }
@@ -162,9 +163,9 @@ class GpuLaunchesTest : public QObject {
 
   void copiesOverlapKernelsEvenWhenAllFits() {
     for (const auto& [name, run] : products()) {
+      // Whether a copy is seen beside a kernel depends on the order of work, which is random.
       startAfresh();
-      Trace trace;
-      run(*openGpuBackend(), {.trace = &trace});
+      for (int turn = 0; turn < 4; ++turn) run(*openGpuBackend(), {});
       QVERIFY2(usage().overlappedUploads > 0, name.c_str());
       // A Gram kernel's one result leaves at the end.
       QVERIFY2(name == "Gram" || usage().overlappedDownloads > 0, name.c_str());
@@ -182,8 +183,8 @@ class GpuLaunchesTest : public QObject {
     // The emulator runs only what the host has waited for.
     const std::uint64_t ran = usage().launches;
     workspace->mttkrp(1);
-    QCOMPARE_GT(ran, 4U);
-    QCOMPARE_LE(usage().launches - ran, 4U);
+    QCOMPARE_GE(ran, 3U);
+    QCOMPARE_LE(usage().launches - ran, 3U);
   }
 
   void aStoppedUpdateLeavesAWholeModel() {

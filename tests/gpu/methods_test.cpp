@@ -130,13 +130,13 @@ class GpuMethodsTest : public QObject {
 
   void tuckerOnLongModesPlansInModestMemory() {
     startAfresh({.memoryBytes = std::uint64_t{80} << 30});
-    const MemoryPlan planned =
-        openGpuBackend()->planTucker(Shape(3, 1'000'000), 10'000'000, {.ranks = {16, 16, 16}});
-    QVERIFY(!planned.streamed);
-    QCOMPARE_LT(planned.bytes, 1'900'000'000U);  // With the room to sort. One Y alone has 2 GB.
+    // One Y alone has 2 GB.
+    const TuckerSetup setup{.ranks = {16, 16, 16}, .memoryLimit = 1'400'000'000};
+    QVERIFY(!openGpuBackend()->planTucker(Shape(3, 1'000'000), 10'000'000, setup).streamed);
   }
 
   void whatCannotFitIsRefusedBeforeAnyAllocation() {
+    startAfresh({.device = emulator::DeviceModel::Small});
     const auto errorWith = [&](Method method, const CpSetup& setup) {
       try {
         prepare(method, tensor_, setup);

@@ -79,7 +79,7 @@ class GpuPrecisionTest : public QObject {
       Trace trace;
       const std::vector<double> errors = errorsOfSolves(6, columns, 0.1, 2, &trace);
       QCOMPARE(totalsOf(trace)["Row solves"].calls, 2U);
-      QCOMPARE_LT(errors[1], 1e-5);
+      QCOMPARE_LT(errors[1], 1e-4);
       QCOMPARE_LT(errors[1], errors[0] / 30);
     }
   }

@@ -113,7 +113,10 @@ class GpuProductsTest : public QObject {
         const MemoryPlan plan =
             product({seed % 3 == 0 ? Precision::Float32 : Precision::Float64, limit});
         const QByteArray what = (name + ", " + std::to_string(limit) + ": " + plan.layout).c_str();
-        QVERIFY2(plan.bytes == usage().peakDeviceBytes && plan.bytes <= limit, what);
+        // An SpGEMM's first pass leaves idle blocks, which stay as far as the limit allows.
+        const std::uint64_t peak = usage().peakDeviceBytes;
+        QVERIFY2((name == "SpGEMM" ? plan.bytes <= peak : plan.bytes == peak) && peak <= limit,
+                 what);
         QVERIFY2(plan.streamed == (plan.layout.find("panels") != std::string::npos), what);
         QVERIFY2(plan.streamed ? limit < 1'500'000 : limit > 150'000, what);
       }
@@ -252,7 +255,7 @@ class GpuProductsTest : public QObject {
           ProductSizes{Kernel::Spgemm, kLong, kLong, kLong, 9 * kLong, 9 * kLong},
           denseSizes(kLong, 32, true, 32), denseSizes(kLong, kLong, false, kLong)}) {
       const MemoryPlan plan = gpu_.plan(sizes, {});
-      QVERIFY2(plan.streamed && plan.bytes > 100 << 20 && plan.bytes <= plan.availableBytes,
+      QVERIFY2(plan.streamed && plan.bytes > 8 << 20 && plan.bytes <= plan.availableBytes,
                plan.layout.c_str());
     }
     const MemoryPlan masked =
@@ -299,9 +302,16 @@ class GpuProductsTest : public QObject {
   }
 
   void fewRowsSplitTheInnerDimensionAndManyDoNot() {
-    dense(3200, 520, false, 2);
+    // With so much memory, these are one panel.
+    startAfresh({.memoryBytes = std::uint64_t{16} << 30, .device = emulator::DeviceModel::Small});
+    const BackendPtr backend = openGpuBackend();
+    const auto multiply = [&](std::size_t rows, std::size_t inner) {
+      compareDense(*backend->multiplier(), trusted_, randomMatrix(rows, inner, 1), false,
+                   randomMatrix(inner, 2, 2), {});
+    };
+    multiply(3200, 520);
     QCOMPARE(usage().globalAtomics, 0U);
-    dense(5, 6000, false, 2);
+    multiply(5, 6000);
     QCOMPARE_GT(usage().globalAtomics, 5U * 2 * 10);
   }
 

@@ -39,6 +39,13 @@ SparseView viewOf(const SparseTensor& matrix) {
   return {matrix.length(1), matrix.sliceOffsets(), matrix.indices(1), matrix.values()};
 }
 
+/// One plan may store a result's zeros, and another not.
+std::vector<double> nonzerosOf(const SparseTensor& tensor) {
+  std::vector values(tensor.values().begin(), tensor.values().end());
+  std::erase(values, 0);
+  return values;
+}
+
 using Operands = std::map<std::string, TensorPtr>;
 
 /// As it is written, so that the products are the ones that the test names.
@@ -240,7 +247,7 @@ class GpuResidencyTest : public QObject {
       qInfo("The operands have %zu bytes. Sent: %zu.", once, sent);
       QCOMPARE_GE(sent, once);
       QCOMPARE_LE(sent, once + 200);  // Neighbouring panels share an offset.
-      QCOMPARE_LT(productDifference(tensor->values(), expected->values()),
+      QCOMPARE_LT(productDifference(nonzerosOf(*tensor), nonzerosOf(*expected)),
                   productTolerance(precision));
     }
   }
@@ -261,7 +268,7 @@ class GpuResidencyTest : public QObject {
     const TensorPtr expected = evaluated(text, operands_, {cpu_}).tensor;
     // On so slow a processor, the GPU is the quicker for every product.
     expression::Options options{cpu_, gpu_};
-    options.rates.products.sparseEntry = 1e9;
+    options.rates.cell = 1e15;
     options.rates.products.spgemmTerm = options.rates.products.spmmColumn = 1e12;
     QVERIFY(evaluated(text, operands_, options).run.usesGpu());
     int moved = 0;
@@ -314,6 +321,14 @@ class GpuResidencyTest : public QObject {
 
   void theMttkrpIsQueuedBeforeTheHostInverts() {
     const TensorPtr tensor = countsOf({30, 20, 10}, 3000, 1);
+    Trace trace;
+    fitCp(*gpu_, tensor, {.rank = 2, .maxIterations = 1}, {.trace = &trace});
+    const std::vector<TraceEvent> events = trace.events();
+    const auto inverse = std::ranges::find(events, "Invert Gram product", &TraceEvent::name);
+    QVERIFY(inverse != events.end());
+    QVERIFY(std::ranges::find(events, "MTTKRP: clear result", &TraceEvent::name) < inverse);
+
+    // The update then does not queue it again.
     const auto workspace = gpu_->prepareCp(tensor, {.rank = 2}, {});
     for (std::size_t n = 0; n < 3; ++n)
       workspace->setFactor(n, randomMatrix(tensor->length(n), 2, n));

@@ -3,4 +3,5 @@ fibra_test(products_test SOURCES products_test.cpp
   LIBRARIES fibra::cpu fibra::operations fibra::reference)
 fibra_test(models_operations_test SOURCES models_operations_test.cpp
   LIBRARIES fibra::cpu fibra::operations)
-fibra_test(device_choice_test SOURCES device_choice_test.cpp LIBRARIES fibra::cpu fibra::operations)
+fibra_test(device_choice_test SOURCES device_choice_test.cpp
+  LIBRARIES fibra::cpu fibra::multiply fibra::operations)

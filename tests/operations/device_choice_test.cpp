@@ -3,6 +3,7 @@
 
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
+#include "fibra/multiply/multiply.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/expression_operation.hpp"
 #include "fibra/operations/fitting.hpp"
@@ -95,7 +96,7 @@ bool onGpu(const BackendPtr& backend) { return backend->kind() == DeviceKind::Gp
 
 /// So many threads, which this computer need not have, make the CPU's seconds so much fewer.
 double secondsWith(const DeviceReason& reason, int threads) {
-  return reason.cpuSeconds.value() / speedupOf(threads);
+  return reason.cpuSeconds.value() * speedupOf(1) / speedupOf(threads);
 }
 
 }  // namespace
@@ -176,6 +177,20 @@ class DeviceChoiceTest : public QObject {
     QVERIFY(!planOf(R"(C[i,k] = "random:300x300"[i,j] * "random:300x8"[j,k])").usesGpu());
     QCOMPARE(script.opens.load(), 0);
     QVERIFY(planOf(R"(C[i,k] = "random:3000x2000"[i,j] * "random:2000x3001"[j,k])").usesGpu());
+  }
+
+  void aBandedProductIsNotTakenForOneWhoseTermsFallAtRandom() {
+    Coordinates band(2);
+    for (Index i = 0; i < 8000; ++i) {
+      for (Index j = i; j < std::min(i + 60, Index{8000}); ++j) band.add(std::array{i, j}, 1);
+    }
+    const SparseTensor a(unlabelledModes({8000, 8000}), std::move(band));
+    for (const bool transposed : {false, true}) {
+      const SpgemmCounts counts =
+          estimateSpgemm(*makeCpuBackend(), a, a, {.transposeA = transposed});
+      VERIFY_NEAR(counts.terms / (8000 * 3600), 1, 0.02);
+      VERIFY_NEAR(counts.resultEntries / (8000 * 119), 1, 0.05);
+    }
   }
 
   void aCardIsTestedAndMeasuredOnceForItsDriver() {

@@ -108,15 +108,10 @@ Facts mainFactsOf(const Item& item) {
   return facts;
 }
 
-QString deviceText(const std::string& device, const DeviceReason& reason) {
-  return qt(reason.text.empty() || reason.text == kAskedFor ? device
-                                                            : device + " (" + reason.text + ')');
-}
-
 QString planText(const MemoryPlan& memory, const std::string& device, const DeviceReason& reason) {
   return QString("Needs %1 of memory; %2 is available.\nRuns on: %3.")
       .arg(qt(formatBytes(memory.bytes)), qt(formatBytes(memory.availableBytes)),
-           deviceText(device, reason));
+           qt(withReason(device, reason)));
 }
 
 }  // namespace fibra::gui

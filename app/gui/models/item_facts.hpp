@@ -31,7 +31,5 @@ std::vector<Choice> choicesFor(const NeedsChoice& question, Parameters parameter
 
 /// Two lines on what a run will need, and where.
 QString planText(const MemoryPlan& memory, const std::string& device, const DeviceReason& reason);
-/// The device, and in brackets why `auto` chose it.
-QString deviceText(const std::string& device, const DeviceReason& reason);
 
 }  // namespace fibra::gui

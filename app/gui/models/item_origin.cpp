@@ -55,7 +55,7 @@ Arguments addProcesses(Facts& facts, const Item& item) {
 }
 
 QString ranOn(const std::string& device, const Item& item) {
-  return deviceText(device, item.profile ? item.profile->deviceReason : DeviceReason());
+  return qt(withReason(device, item.profile ? item.profile->deviceReason : DeviceReason()));
 }
 
 Facts productFactsOf(const Item& item) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/views/plan_layout.hpp"
+#include "fibra/operations/placement.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -246,7 +246,7 @@ QString planSummary(const ExpressionRun& plan) {
   QString text = qt(formatCount(count(Origin::Computed), "step", "steps")) + " to compute";
   if (const auto reused = count(Origin::Reused)) text += " and " + countText(reused) + " reused";
   text += QString(", on %1. Estimated: %2 and %3 of memory.")
-              .arg(deviceText(plan.device, plan.deviceReason), timeText(seconds),
+              .arg(qt(withReason(plan.device, plan.deviceReason)), timeText(seconds),
                    bytesText(plan.peakBytes));
   if (plan.computeSeconds > 0) text += " Real: " + timeText(plan.computeSeconds) + '.';
   return text;
