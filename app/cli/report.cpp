@@ -35,7 +35,7 @@ void describeCluster(Report& report, const ClusterRun& run) {
 }
 
 void describeData(Report& report, const Item& item) {
-  const auto& [statistics, reading] = *item.dataFacts();
+  const auto& [statistics, reading, absentUnknown] = *item.dataFacts();
   const double share = density(item.shape, statistics.entries);
   const bool noneFinite = statistics.nonFinite > 0 && statistics.nonFinite == statistics.entries;
   describeModes(report, modesOf(item));
@@ -48,7 +48,7 @@ void describeData(Report& report, const Item& item) {
                       {"format", reading.format},
                       {"duplicates", reading.duplicates},
                       {"index_base", reading.indexBase},
-                      {"absent", reading.absentUnknown ? "unknown" : "zero"},
+                      {"absent", absentUnknown ? "unknown" : "zero"},
                       {"non_finite", statistics.nonFinite}});
   report.rows.insert(
       report.rows.end(),
@@ -65,7 +65,7 @@ void describeData(Report& report, const Item& item) {
     report.rows = {{"Value", formatNumber(statistics.sum, 15)}};
   }
   if (item.expression) return;
-  if (reading.absentUnknown) report.rows.emplace_back("Absent cells", "unknown");
+  if (absentUnknown) report.rows.emplace_back("Absent cells", "unknown");
   if (item.product) return describeProduct(report, *item.product);
   report.rows.emplace_back("Read as", reading.format);
 }

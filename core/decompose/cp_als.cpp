@@ -106,6 +106,7 @@ double coreWorkFor(const CpResult& result, const SparseTensor& tensor) {
 
 std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::size_t lowest,
                                CpOptions options, bool sweeping, const Job& job) {
+  options.absentUnknown |= tensor->hasUnknownCells();
   const Statistics statistics = statisticsOf(tensor->values());
   checkCpData(tensor->shape(), statistics);
   checkMethod(tensor->shape(), statistics, options);

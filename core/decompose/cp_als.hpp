@@ -35,7 +35,7 @@ struct CpAlsOptions {
   std::vector<std::size_t> fixedModes{};
   std::optional<std::size_t> splitHalfMode{};
 
-  bool absentUnknown = false;
+  bool absentUnknown = false;  ///< Also if the tensor does not say so itself.
   /// With unknown cells: adds this times the factors' squares to the squared error, for values
   /// scaled to a root mean square of 1.
   double ridge = 0;

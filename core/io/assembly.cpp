@@ -43,11 +43,11 @@ void markAbsentUnknown(ReadResult& result) {
   const SparseTensor& tensor = *std::get<TensorPtr>(result.content);
   const std::uint64_t cells = cellsOf(tensor.shape());
   if (cells == tensor.entryCount()) return;
-  result.report.absentUnknown = true;
   result.warnings.push_back(
       (cells == UINT64_MAX ? "Cells without an entry are"
                            : formatCount(cells - tensor.entryCount(), "cell is", "cells are")) +
       " unknown (NaN), and left out.");
+  result.content = withAbsentUnknown(std::get<TensorPtr>(result.content));
 }
 
 void mirror(Coordinates& entries, double sign, std::vector<std::string>& warnings) {

@@ -97,16 +97,17 @@ Modes readModes(const Hdf5File& file, const std::string& group, const Shape& sha
 }
 
 void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTensor& tensor,
-                      const Job& job, bool absentUnknown) {
+                      const Job& job) {
   for (std::size_t n = 0; !tensor.isArray() && n < tensor.order(); ++n) {
     file.writeIndices(member(group, "indices", n), tensor.indices(n), indexBits(tensor.length(n)),
                       job);
   }
   file.writeReals(group + "/values", tensor.values(), {tensor.entryCount()}, job);
-  if (absentUnknown) file.writeReals(group + "/fill_value", std::array<double, 1>{NAN}, {1}, job);
-  file.writeAttribute(
-      group, "binsparse",
-      binsparseDescriptor(tensor.shape(), tensor.entryCount(), tensor.isArray(), absentUnknown));
+  if (tensor.absentUnknown())
+    file.writeReals(group + "/fill_value", std::array<double, 1>{NAN}, {1}, job);
+  file.writeAttribute(group, "binsparse",
+                      binsparseDescriptor(tensor.shape(), tensor.entryCount(), tensor.isArray(),
+                                          tensor.absentUnknown()));
   writeModes(file, group, tensor.modes());
 }
 

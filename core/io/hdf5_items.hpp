@@ -12,7 +12,7 @@ namespace fibra::io {
 /// A Binsparse group in coordinate or dense form, with the modes' names and labels beside it.
 /// Unknown cells are given as a fill value of NaN.
 void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTensor& tensor,
-                      const Job& job, bool absentUnknown = false);
+                      const Job& job);
 TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
                           std::size_t entries);
 

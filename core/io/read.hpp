@@ -56,7 +56,6 @@ struct ReadReport {
   std::uint64_t entriesRead = 0;  ///< As listed in the file.
   std::uint64_t duplicates = 0;   ///< Entries that were added to another at the same position.
   unsigned indexBase = 1;
-  bool absentUnknown = false;  ///< A cell without an entry is unknown, not zero.
 };
 
 struct ReadResult {

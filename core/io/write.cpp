@@ -75,8 +75,8 @@ void writeArrayForm(const SparseTensor& tensor, const std::filesystem::path& pat
 }  // namespace
 
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
-                                     const std::filesystem::path& path, const Job& job,
-                                     bool absentUnknown) {
+                                     const std::filesystem::path& path, const Job& job) {
+  const bool absentUnknown = tensor.hasUnknownCells();
   if (format == TensorFormat::NumPy) {
     io::writeNpy(tensor, path, job, absentUnknown ? NAN : 0);
     return losses(tensor, format);

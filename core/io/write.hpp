@@ -18,8 +18,7 @@ enum class TensorFormat { Frostt, Sptensor, MatrixMarket, NumPy };
 /// Writes label files beside it, but for Matrix Market and NumPy. Returns warnings, such as of what
 /// the format could not hold.
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
-                                     const std::filesystem::path& path, const Job& job = {},
-                                     bool absentUnknown = false);
+                                     const std::filesystem::path& path, const Job& job = {});
 
 /// The warning of a format that cannot tell an unknown cell from a zero.
 inline constexpr std::string_view kUnknownCellsLost =

@@ -49,7 +49,7 @@ double fitOf(const SparseTensor& tensor, const DataFacts& facts, const CpModel& 
              const Job& job) {
   const double scale = unitScale(facts.statistics.norm);
   Squares squares = storedSquares(tensor, model, scale, job);
-  if (!facts.report.absentUnknown && !tensor.isFull()) {
+  if (!facts.absentUnknown && !tensor.isFull()) {
     const double norm = totalsOf(model).norm * scale;
     squares.residual += std::max(norm * norm - squares.model, 0.0);
   }
@@ -84,7 +84,7 @@ Item besideData(const Item& model, const Item& data, const Job& job) {
 
   job.report({.activity = "Measuring the fit"});
   DataFacts facts = *data.dataFacts();
-  if (const auto& run = model.modelFacts()->run) facts.report.absentUnknown |= run->absentUnknown;
+  if (const auto& run = model.modelFacts()->run) facts.absentUnknown |= run->absentUnknown;
   const double fit = fitOf(*tensor, facts, labelled, job);
   Item result = model;
   result.content = makeModelItem({}, std::make_shared<const CpModel>(std::move(labelled))).content;

@@ -97,9 +97,10 @@ Item predictAt(const Item& model, const Item& where, const Job& job) {
   entries.values = valuesAt(
       model, tensor->entryCount(),
       [&](std::size_t e, std::size_t n) { return entries.indices[n][e]; }, job);
-  return makeDataItem(model.name + " at " + where.name,
-                      std::make_shared<const SparseTensor>(modes, std::move(entries), job),
-                      {.format = "Predicted", .absentUnknown = true});
+  return makeDataItem(
+      model.name + " at " + where.name,
+      withAbsentUnknown(std::make_shared<const SparseTensor>(modes, std::move(entries), job)),
+      {.format = "Predicted"});
 }
 
 }  // namespace fibra

@@ -24,7 +24,8 @@ constexpr std::size_t kMostSweptRanks = 200;
 class Request {
  public:
   Request(const char* operation, const Item& data, Arguments given) : data_(data) {
-    const bool unknown = factsToFit(data).report.absentUnknown;
+    factsToFit(data);
+    const bool unknown = data.hasUnknownCells();
     if (unknown) given.try_emplace("absent", "unknown");
     const bool sweeping = operation == std::string_view("sweep");
     const std::vector<Parameter> table = (sweeping ? sweepParametersFor : cpParametersFor)(given);
@@ -156,7 +157,8 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
       if (!options.fixedModes.empty()) names = start->componentNames;
     }
     if (processesOf(request.recipe.arguments) == 0) {
-      const TensorPtr tensor = data.loadTensor(job);
+      const TensorPtr tensor =
+          withAbsentUnknown(data.loadTensor(job), request.options.absentUnknown);
       return runPlaced(placement, [&](const Backend& backend) {
         options.standby = placement.standby;
         result = fitCp(backend, tensor, options, profiler.job());
@@ -214,7 +216,7 @@ Item runSweep(const Item& data, const Arguments& arguments, const Devices& devic
   std::vector<SweptRank> ranks;
   std::vector<ModelPtr> models;
   withThreads(threadsOf(arguments), [&] {
-    const TensorPtr tensor = data.loadTensor(job);
+    const TensorPtr tensor = withAbsentUnknown(data.loadTensor(job), request.options.absentUnknown);
     std::vector<CpResult> results;
     runPlaced(placement, [&](const Backend& backend) {
       request.options.standby = placement.standby;

@@ -199,7 +199,7 @@ Parameters tuckerParameters() {
 
 CpProposal proposeCp(const Item& data) {
   if (data.dataFacts() == nullptr) return {};
-  const auto& [values, report] = *data.dataFacts();
+  const Statistics& values = data.dataFacts()->statistics;
   const double share = density(data.shape, values.entries);
   const bool positive = -values.minimum <= 0.05 * values.maximum;
   const auto withGaps = [&](const char* method, const char* reason) {
@@ -208,7 +208,7 @@ CpProposal proposeCp(const Item& data) {
     if (values.entries >= 200) proposal.arguments["holdout"] = 0.1;
     return proposal;
   };
-  if (report.absentUnknown) {
+  if (data.hasUnknownCells()) {
     return positive
                ? withGaps(
                      "nonneg",

@@ -31,8 +31,7 @@ bool sameData(const Item& first, const Item& second) {
   const DataFacts* b = second.dataFacts();
   if (a == nullptr || b == nullptr || first.shape != second.shape ||
       a->statistics.entries != b->statistics.entries ||
-      a->statistics.maximum != b->statistics.maximum ||
-      a->report.absentUnknown != b->report.absentUnknown) {
+      a->statistics.maximum != b->statistics.maximum || a->absentUnknown != b->absentUnknown) {
     return false;
   }
   // Neither is loaded to find that they are the same.

@@ -16,31 +16,29 @@ namespace {
 namespace fs = std::filesystem;
 using Warnings = std::vector<std::string>;
 
-bool absentUnknown(const Item& item) { return item.dataFacts()->report.absentUnknown; }
-
 template <TensorFormat format>
 Warnings writeAs(const Item& item, const fs::path& path, const Job& job) {
   // SciPy does not read Matrix Market's vectors.
   if (format == TensorFormat::MatrixMarket && (item.product || item.expression) &&
       item.shape.size() == 1)
     return writeTensor(asColumn(*item.loadTensor(job)), format, path, job);
-  return writeTensor(*item.loadTensor(job), format, path, job, absentUnknown(item));
+  return writeTensor(*item.loadTensor(job), format, path, job);
 }
 
 Warnings writeDataCsv(const Item& item, const fs::path& path, const Job& job) {
   writeLabelledCsv(*item.loadTensor(job), path, job);
-  return absentUnknown(item) ? Warnings{std::string(kUnknownCellsLost)} : Warnings{};
+  return item.hasUnknownCells() ? Warnings{std::string(kUnknownCellsLost)} : Warnings{};
 }
 
-template <void (*write)(const SparseTensor&, bool, const fs::path&, const Job&)>
+template <void (*write)(const SparseTensor&, const fs::path&, const Job&)>
 Warnings writeWholeData(const Item& item, const fs::path& path, const Job& job) {
-  write(*item.loadTensor(job), absentUnknown(item), path, job);
+  write(*item.loadTensor(job), path, job);
   return {};
 }
 
 Warnings writeDataNpz(const Item& item, const fs::path& path, const Job& job) {
   writeWholeData<writeNpz>(item, path, job);
-  if (!absentUnknown(item)) return {};
+  if (!item.hasUnknownCells()) return {};
   return {
       "Unknown cells are given by a fill value of NaN. pydata/sparse heeds it, but SciPy reads "
       "them as zeros."};

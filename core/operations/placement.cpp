@@ -102,7 +102,7 @@ void runPlaced(Placement& placement, const std::function<void(const Backend&)>& 
 }
 
 void warnOfUnknownCells(const Item& data, std::vector<std::string>& warnings) {
-  if (data.dataFacts()->report.absentUnknown)
+  if (data.dataFacts()->absentUnknown)
     warnings.push_back("The unknown cells of \"" + data.name + "\" are counted as zeros.");
 }
 

@@ -254,11 +254,11 @@ Item runPreparation(std::string_view key, const Item& data, const Arguments& arg
   }();
   job.throwIfStopped();
 
-  const bool absentUnknown =
-      data.dataFacts()->report.absentUnknown || (key == "drop-entry" && tensor->isFull());
-  Item item = makeDataItem(formatted("{}, {}", data.name, prepared.how),
-                           std::make_shared<const SparseTensor>(std::move(prepared.tensor)),
-                           {.format = "Prepared", .absentUnknown = absentUnknown});
+  const bool absentUnknown = tensor->absentUnknown() || (key == "drop-entry" && tensor->isFull());
+  Item item = makeDataItem(
+      formatted("{}, {}", data.name, prepared.how),
+      std::make_shared<const SparseTensor>(prepared.tensor.withAbsentUnknown(absentUnknown)),
+      {.format = "Prepared"});
   item.parent = data.id;
   item.credit = data.credit;
   item.recipe = {step->key, "", completed};

@@ -15,7 +15,9 @@ namespace {
 void read(const io::Hdf5File& file, const std::string& group, const Item& item,
           ItemContent::Data& data) {
   if (const DataFacts* facts = item.dataFacts()) {
-    data = io::readTensorGroup(file, group, item.shape, facts->statistics.entries);
+    data =
+        withAbsentUnknown(io::readTensorGroup(file, group, item.shape, facts->statistics.entries),
+                          facts->absentUnknown);
   } else if (item.isTucker()) {
     data = io::readTuckerGroup(file, group, item.shape, item.tuckerRanks);
   } else {
@@ -109,6 +111,11 @@ template class Stored<ItemContent::Data>;
 template class Stored<std::vector<ModelPtr>>;
 template class Stored<TimelinePtr>;
 
+bool Item::hasUnknownCells() const {
+  const DataFacts* data = dataFacts();
+  return data != nullptr && data->absentUnknown && !fillsShape(shape, data->statistics.entries);
+}
+
 std::string Item::componentTitle(std::size_t component) const {
   return component < componentNames.size() && !componentNames[component].empty()
              ? componentNames[component]
@@ -162,7 +169,8 @@ Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report) {
   Item item;
   item.name = std::move(name);
   item.shape = tensor->shape();
-  item.facts = DataFacts{statisticsOf(tensor->values()), std::move(report)};
+  item.facts =
+      DataFacts{statisticsOf(tensor->values()), std::move(report), tensor->absentUnknown()};
   item.content = std::make_shared<const ItemContent>(std::move(tensor));
   return item;
 }

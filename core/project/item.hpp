@@ -24,7 +24,8 @@ inline constexpr ItemId kNoItem = 0;
 
 struct DataFacts {
   Statistics statistics;
-  ReadReport report;  ///< For a product, only that it is one.
+  ReadReport report;           ///< For a product, only that it is one.
+  bool absentUnknown = false;  ///< As its tensor says.
 };
 
 struct ModelFacts {
@@ -66,6 +67,7 @@ struct Item {
   std::shared_ptr<const ClusterRun> cluster{};        ///< Set if several processes computed it.
 
   bool isTucker() const { return !tuckerRanks.empty(); }
+  bool hasUnknownCells() const;
   bool isCpModel() const { return modelFacts() != nullptr && !isTucker(); }
   /// Its name, or "Component 3" for the unnamed one at position 2.
   std::string componentTitle(std::size_t component) const;

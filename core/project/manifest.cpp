@@ -57,7 +57,7 @@ Recipe recipeOf(const Json& json) {
 }
 
 Json toJson(const DataFacts& facts) {
-  const auto& [statistics, report] = facts;
+  const auto& [statistics, report, absentUnknown] = facts;
   return {{"entries", statistics.entries},
           {"sum", statistics.sum},
           {"norm", statistics.norm},
@@ -68,7 +68,7 @@ Json toJson(const DataFacts& facts) {
           {"entries_read", report.entriesRead},
           {"duplicates", report.duplicates},
           {"index_base", report.indexBase},
-          {"absent_unknown", report.absentUnknown},
+          {"absent_unknown", absentUnknown},
           {"non_finite", statistics.nonFinite},
           {"sum_sign", std::isnan(statistics.sum) ? 0.0 : std::copysign(1.0, statistics.sum)},
           {"holds_nan", std::isnan(statistics.norm)}};
@@ -79,11 +79,12 @@ DataFacts dataFactsOf(const Json& json) {
   const double maximum = realOf(json.at("maximum"));
   // Format 1 has finite values only, and no keys to say otherwise.
   const double sign = json.value("sum_sign", std::copysign(1.0, minimum + maximum));
-  return {{json.at("entries"), sign == 0 ? NAN : realOf(json.at("sum"), sign),
-           json.value("holds_nan", false) ? NAN : realOf(json.at("norm")), minimum, maximum,
-           json.at("whole_numbers"), json.value("non_finite", std::uint64_t{0})},
-          {json.at("format"), json.at("entries_read"), json.at("duplicates"), json.at("index_base"),
-           json.value("absent_unknown", false)}};
+  return {
+      {json.at("entries"), sign == 0 ? NAN : realOf(json.at("sum"), sign),
+       json.value("holds_nan", false) ? NAN : realOf(json.at("norm")), minimum, maximum,
+       json.at("whole_numbers"), json.value("non_finite", std::uint64_t{0})},
+      {json.at("format"), json.at("entries_read"), json.at("duplicates"), json.at("index_base")},
+      json.value("absent_unknown", false)};
 }
 
 Json toJson(const ModelFacts& facts) {

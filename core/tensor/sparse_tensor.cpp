@@ -183,7 +183,18 @@ SparseTensor SparseTensor::withModes(Modes modes) const {
 
 SparseTensor SparseTensor::withValues(Buffer<double> values) const {
   if (values.size() != entryCount()) throw Error("Each entry needs one value.");
-  return {modes_, positions_, std::move(values)};
+  return SparseTensor(modes_, positions_, std::move(values)).withAbsentUnknown(absentUnknown_);
+}
+
+SparseTensor SparseTensor::withAbsentUnknown(bool unknown) const {
+  SparseTensor other = *this;
+  other.absentUnknown_ = unknown;
+  return other;
+}
+
+TensorPtr withAbsentUnknown(const TensorPtr& tensor, bool unknown) {
+  if (tensor->absentUnknown() == unknown) return tensor;
+  return std::make_shared<const SparseTensor>(tensor->withAbsentUnknown(unknown));
 }
 
 std::span<const Index> SparseTensor::impliedIndices(std::size_t mode) const {

@@ -22,7 +22,7 @@ struct Coordinates {
 };
 
 /// An immutable sparse tensor. Its entries are unique and sorted, with mode 0 varying slowest.
-/// A stored value may be zero.
+/// A stored value may be zero. A cell without an entry is zero, unless `absentUnknown`.
 class SparseTensor {
  public:
   /// Sorts the entries and sums those at the same position. Throws if one lies outside `modes`.
@@ -37,6 +37,8 @@ class SparseTensor {
   SparseTensor withModes(Modes modes) const;
   /// With other values at the same positions, which the two share.
   SparseTensor withValues(Buffer<double> values) const;
+  /// The same entries, without a copy, with that meaning for the other cells.
+  SparseTensor withAbsentUnknown(bool unknown = true) const;
   bool sharesPositionsWith(const SparseTensor& other) const {
     return positions_ == other.positions_;
   }
@@ -47,6 +49,9 @@ class SparseTensor {
   Index length(std::size_t mode) const { return modes_[mode].length; }
   /// Whether every cell is stored, so that `values()` is a dense array.
   bool isFull() const { return fillsShape(shape(), entryCount()); }
+  /// Whether a cell without an entry is unknown, not zero.
+  bool absentUnknown() const { return absentUnknown_; }
+  bool hasUnknownCells() const { return absentUnknown_ && !isFull(); }
 
   /// Whether it was made by `full`, and so has no indices of its own.
   bool isArray() const { return indices_.back().empty() && isFull(); }
@@ -79,8 +84,12 @@ class SparseTensor {
   std::shared_ptr<const Buffer<double>> ownValues_;
   std::vector<std::span<const Index>> indices_;
   std::span<const double> values_;
+  bool absentUnknown_ = false;
 };
 
 using TensorPtr = std::shared_ptr<const SparseTensor>;
+
+/// The tensor itself, if its absent cells already have that meaning.
+TensorPtr withAbsentUnknown(const TensorPtr& tensor, bool unknown = true);
 
 }  // namespace fibra

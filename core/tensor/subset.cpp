@@ -21,7 +21,9 @@ Coordinates entriesWhere(const SparseTensor& tensor, const std::function<bool(st
 }
 
 TensorPtr keepEntries(const SparseTensor& tensor, const std::function<bool(std::size_t)>& keep) {
-  return std::make_shared<const SparseTensor>(tensor.modes(), entriesWhere(tensor, keep));
+  return std::make_shared<const SparseTensor>(
+      SparseTensor(tensor.modes(), entriesWhere(tensor, keep))
+          .withAbsentUnknown(tensor.absentUnknown()));
 }
 
 bool labelsDiffer(const Mode& first, const Mode& second) {

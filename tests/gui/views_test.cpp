@@ -58,8 +58,8 @@ class ViewsTest : public QObject {
   }
 
   void anAbsentCellReadsAsUnknownWhereItIs() {
-    const auto view = makePatternView(Subject::load(makeDataItem(
-        "holes", tensorOf({2, 2}, {{1, 1, 5}}), {.format = "", .absentUnknown = true})));
+    const auto view = makePatternView(
+        Subject::load(makeDataItem("holes", withAbsentUnknown(tensorOf({2, 2}, {{1, 1, 5}})))));
     const Figure figure = figureOf(*view);
     VERIFY_CONTAINS(readout(figure, inMap(figure, 0.9, 0.9)).toStdString(), "unknown");
     QVERIFY(textsOf(figure).contains("unknown") && !textsOf(figure).contains("empty"));

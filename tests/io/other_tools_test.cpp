@@ -67,7 +67,7 @@ class OtherToolsTest : public QObject {
     const Item dense = itemOf("dntn" + packed<Narrow>({2, 64}) + packed<Wide>({2, 2, 4}) +
                               packed<double>({1, 2, NAN, 0}));
     QCOMPARE(textOf(*dense.tensor()), "2x2: 1 1 1; 2 1 2; 2 2 0");
-    QVERIFY(dense.dataFacts()->report.absentUnknown);
+    QVERIFY(dense.dataFacts()->absentUnknown);
   }
 
   void anyOfSplattsFilesOpensItsModel() {

@@ -189,7 +189,8 @@ class ReadTest : public QObject {
     QCOMPARE(contentOf(readText("1 2|2 1|1 2", {.noValues = true})), "2x2: 1 2 2; 2 1 1");
     const ReadResult kept = readText("tensor|1|2|nan|1", {.keepNonFinite = true});
     QCOMPARE(contentOf(kept), "2: 1 nan; 2 1");
-    QVERIFY(!kept.report.absentUnknown && readText("tensor|1|2|nan|1").report.absentUnknown);
+    QVERIFY(!std::get<TensorPtr>(kept.content)->absentUnknown());
+    QVERIFY(std::get<TensorPtr>(readText("tensor|1|2|nan|1").content)->absentUnknown());
     QCOMPARE(contentOf(readText("1 1 5", {.indexBase = 0})), "2x2: 2 2 5");
     QVERIFY_THROWS_EXCEPTION(NeedsChoice, readText("0 1 5", {.indexBase = 1}));
   }

@@ -119,11 +119,11 @@ class RoundTripTest : public QObject {
       const TensorPtr tensor = maker.tensor(modes, frostt ? 1 : 0);
       const bool unknown =
           !usesLabelFiles(extension) && !tensor->isFull() && (extension == ".npy" || seed % 2 == 0);
-      const Item back = passedThrough(
-          makeDataItem("x", tensor, {.format = {}, .absentUnknown = unknown}), extension);
+      const Item back =
+          passedThrough(makeDataItem("x", withAbsentUnknown(tensor, unknown)), extension);
       QCOMPARE(textOf(*back.tensor()), textOf(*tensor));
       QVERIFY(std::ranges::equal(back.tensor()->values(), tensor->values()));
-      QCOMPARE(back.dataFacts()->report.absentUnknown, unknown);
+      QCOMPARE(back.dataFacts()->absentUnknown, unknown);
       if (keepsLabels) QCOMPARE(textsOf(back.tensor()->modes()), textsOf(modes));
     }
   }
@@ -162,11 +162,10 @@ class RoundTripTest : public QObject {
       entries.add(std::array{modes[0].length - 1, modes[1].length - 1}, 2.5);
       const auto tensor = std::make_shared<const SparseTensor>(modes, entries);
       const Item back = passedThrough(
-          makeDataItem("x", tensor, {.format = {}, .absentUnknown = modes[0].name.empty()}),
-          extension);
+          makeDataItem("x", withAbsentUnknown(tensor, modes[0].name.empty())), extension);
       QCOMPARE(textOf(*back.tensor()), textOf(*tensor));
       QVERIFY(textsOf(back.tensor()->modes()) == textsOf(modes));
-      QCOMPARE(back.dataFacts()->report.absentUnknown, modes[0].name.empty());
+      QCOMPARE(back.dataFacts()->absentUnknown, modes[0].name.empty());
     }
   }
 

@@ -41,8 +41,7 @@ std::string proposalFor(const std::vector<double>& values, bool absentUnknown = 
   rows.reserve(values.size());
   for (const double value : values) rows.push_back({1.0 + rows.size(), 1, value});
   const Arguments arguments =
-      proposeCp(
-          makeDataItem("x", tensorOf({9, 9}, rows), {.format = "", .absentUnknown = absentUnknown}))
+      proposeCp(makeDataItem("x", withAbsentUnknown(tensorOf({9, 9}, rows), absentUnknown)))
           .arguments;
   return std::get<std::string>(arguments.at("method")) + " " +
          std::get<std::string>(arguments.at("absent"));

@@ -115,10 +115,10 @@ class PrepareTest : public QObject {
 
   void aResultKnowsItsDataAndItsCommand() {
     Item data = visits_;
-    std::get<DataFacts>(data.facts).report.absentUnknown = true;
+    data = makeDataItem(data.name, withAbsentUnknown(data.tensor()));
     const Item result = runPreparation("slice", data, {{"mode", "t (day)"}, {"from", "2020-02"}});
     QCOMPARE(result.parent, 5U);
-    QVERIFY(result.dataFacts()->report.absentUnknown);
+    QVERIFY(result.dataFacts()->absentUnknown);
     QCOMPARE(commandFor(result.recipe, "v.fibra"),
              "fibra-cli prepare slice v.fibra --mode 't (day)' --from 2020-02");
   }

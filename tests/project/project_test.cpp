@@ -339,7 +339,7 @@ class ProjectTest : public QObject {
     QCOMPARE(summed.recipe.operation, "sum");
     QCOMPARE(textOf(*summed.tensor()), "2x2: 1 2 3; 2 1 4");
     VERIFY_NEAR(project.items()[2].fitToData.value(), 0.4, 1e-6);
-    QVERIFY(project.items()[3].dataFacts()->report.absentUnknown);
+    QVERIFY(project.items()[3].dataFacts()->absentUnknown);
     QCOMPARE(textOf(*project.items()[3].tensor()), "2x2: 1 1 0; 2 2 1");
   }
 

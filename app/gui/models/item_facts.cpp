@@ -76,7 +76,7 @@ Facts mainFactsOf(const Item& item) {
   if (const DataFacts* data = item.dataFacts()) {
     const Statistics& statistics = data->statistics;
     facts.emplace_back("Entries", countText(statistics.entries));
-    if (data->report.absentUnknown) facts.emplace_back("Absent cells are", "unknown");
+    if (data->absentUnknown) facts.emplace_back("Absent cells are", "unknown");
     if (statistics.entries == 0) return facts;
     facts.emplace_back("Density", densityText(item.shape, statistics.entries));
     facts.emplace_back("Sum", numberText(statistics.sum));

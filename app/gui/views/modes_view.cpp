@@ -198,7 +198,7 @@ class ModesView : public View {
     if (const auto index = selection().indexIn(mode))
       drawSelectedBand(figure.drawing, chart.column(bins, bins.of(*index)), theme);
     addComponent(figure.drawing, chart.area, mode, theme);
-    const bool unknown = subject()->item.dataFacts()->report.absentUnknown;
+    const bool unknown = subject()->item.dataFacts()->absentUnknown;
     figure.probes.push_back(barProbe(
         chart, bins,
         [all = distributions_, axis, bins, mode, unknown](std::size_t bin) {

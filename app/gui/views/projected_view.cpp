@@ -100,8 +100,8 @@ ComponentTint ProjectedView::tint() const {
 
 Colouring ProjectedView::colouring() const {
   const qint64 option = colourControl().current;
-  return {option == 2 || option == 3, option % 2 == 1,
-          subject()->item.dataFacts()->report.absentUnknown, tint()};
+  return {option == 2 || option == 3, option % 2 == 1, subject()->item.dataFacts()->absentUnknown,
+          tint()};
 }
 
 std::vector<Control> ProjectedView::controls() const {

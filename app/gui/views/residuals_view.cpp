@@ -19,7 +19,7 @@ using SlicesPtr = std::shared_ptr<const SliceResiduals>;
 FittedModel fittedOf(const Subject& model) {
   const auto& run = model.item.modelFacts()->run;
   return {model.model, model.tucker, run && run->method == CpMethod::Poisson,
-          run ? run->absentUnknown : model.relatives.data->dataFacts()->report.absentUnknown};
+          run ? run->absentUnknown : model.relatives.data->dataFacts()->absentUnknown};
 }
 
 QString misfitName(const FittedModel& fitted) {

@@ -147,8 +147,8 @@ void ItemCommands::leaveOut(const Item& model, const Item& data, const Slices& p
     request.data = without(before.data, place, job);
     if (request.data.shape != before.data.shape && !request.arguments.contains("fixed"))
       request.dropStart();
-    const bool nowUnknown = request.data.dataFacts()->report.absentUnknown &&
-                            !before.data.dataFacts()->report.absentUnknown;
+    const bool nowUnknown =
+        request.data.dataFacts()->absentUnknown && !before.data.dataFacts()->absentUnknown;
     if (nowUnknown && request.kind != FitKind::Tucker) request.arguments["absent"] = "unknown";
     // A method that does not suit what is left gives its reason in the dialog.
     bool suits = true;

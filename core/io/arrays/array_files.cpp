@@ -83,13 +83,12 @@ ReadResult readAnyFile(const fs::path& path, const ReadOptions& options, const J
                         [&](io::ArrayReader& reader) { readContainer(reader, container); });
 }
 
-void writeBinsparse(const SparseTensor& tensor, bool absentUnknown, const fs::path& path,
-                    const Job& job) {
+void writeBinsparse(const SparseTensor& tensor, const fs::path& path, const Job& job) {
   replaceFile(path, [&](const fs::path& sibling) {
     job.report({.activity = "Writing"});
     try {
       io::Hdf5File file(sibling, io::Hdf5File::Access::Create);
-      io::writeTensorGroup(file, ".", tensor, job, absentUnknown);
+      io::writeTensorGroup(file, ".", tensor, job);
       file.flush();
     } catch (const io::Hdf5Error& error) {
       throw Error(formatted("Cannot write {}: {}", path.string(), error.what()));

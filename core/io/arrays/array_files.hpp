@@ -12,20 +12,18 @@ ReadResult readAnyFile(const std::filesystem::path& path, const ReadOptions& opt
                        const Job& job = {});
 
 /// For both SciPy and pydata/sparse.
-void writeNpz(const SparseTensor& tensor, bool absentUnknown, const std::filesystem::path& path,
-              const Job& job = {});
+void writeNpz(const SparseTensor& tensor, const std::filesystem::path& path, const Job& job = {});
 void writeNpz(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
 void writeNpz(const TuckerModel& model, const std::filesystem::path& path, const Job& job = {});
 
 /// As the variable X: a sparse matrix, an array, or a struct with Tensor Toolbox's fields.
-void writeMat(const SparseTensor& tensor, bool absentUnknown, const std::filesystem::path& path,
-              const Job& job = {});
+void writeMat(const SparseTensor& tensor, const std::filesystem::path& path, const Job& job = {});
 /// As the struct M, with the fields of a ktensor.
 void writeMat(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
 /// As the struct T, with the fields of a ttensor.
 void writeMat(const TuckerModel& model, const std::filesystem::path& path, const Job& job = {});
 
-void writeBinsparse(const SparseTensor& tensor, bool absentUnknown,
-                    const std::filesystem::path& path, const Job& job = {});
+void writeBinsparse(const SparseTensor& tensor, const std::filesystem::path& path,
+                    const Job& job = {});
 
 }  // namespace fibra

@@ -149,9 +149,10 @@ Array sparseMatrix(const SparseTensor& matrix) {
           std::max<Index>(offsets.back(), 1)};
 }
 
-Array arrayFor(const SparseTensor& tensor, bool absentUnknown) {
+Array arrayFor(const SparseTensor& tensor) {
   const Shape shape = tensor.shape();
   const std::uint64_t count = tensor.entryCount();
+  const bool absentUnknown = tensor.hasUnknownCells();
   const bool dense = tensor.isFull() || (absentUnknown && io::suitsDenseForm(tensor));
   if (!dense && !absentUnknown && shape.size() == 2 && shape[0] <= INT32_MAX &&
       shape[1] <= 4 * count + (1 << 24))
@@ -226,9 +227,8 @@ void writeVariables(Pieces variables, const Modes& modes, const fs::path& path, 
 
 }  // namespace
 
-void writeMat(const SparseTensor& tensor, bool absentUnknown, const fs::path& path,
-              const Job& job) {
-  writeVariables(arrayFor(tensor, absentUnknown).named("X"), tensor.modes(), path, job);
+void writeMat(const SparseTensor& tensor, const fs::path& path, const Job& job) {
+  writeVariables(arrayFor(tensor).named("X"), tensor.modes(), path, job);
 }
 
 void writeMat(const CpModel& model, const fs::path& path, const Job& job) {

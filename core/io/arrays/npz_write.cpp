@@ -170,13 +170,12 @@ void writeWithFactors(Archive& archive, const Modes& modes, const std::vector<Ma
 }  // namespace
 
 // SciPy goes by `format`, and pydata/sparse by the members that it finds: to it, CSR is GCXS.
-void writeNpz(const SparseTensor& tensor, bool absentUnknown, const fs::path& path,
-              const Job& job) {
+void writeNpz(const SparseTensor& tensor, const fs::path& path, const Job& job) {
   const Shape shape = tensor.shape();
   const std::uint64_t count = tensor.entryCount();
   const bool wide = std::max<std::uint64_t>(std::ranges::max(shape), count) > INT32_MAX;
   const bool byRows = shape.size() == 2 && shape[0] <= 4 * count + (1 << 20);
-  const double fill = absentUnknown ? NAN : 0;
+  const double fill = tensor.hasUnknownCells() ? NAN : 0;
   Archive archive;
   archive.addScalar("format", "|S3", byRows ? "csr" : "coo");
   archive.addScalar("_is_array", "|b1", "\1");
