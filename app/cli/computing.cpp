@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/decompose/empty_slices.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/compare_operation.hpp"
 #include "fibra/operations/export.hpp"
+#include "fibra/operations/prepare_operation.hpp"
 #include "fibra/operations/read_operation.hpp"
 #include "fibra/operations/tucker_operation.hpp"
 
@@ -22,10 +25,30 @@ Item decompose(const Request& request, const Item& data, const Devices& devices,
                                                              {});
 }
 
-Arguments readArgumentsOf(const Request& request) {
-  Arguments arguments = request.readArguments;
-  if (isProduct(request)) arguments["non-finite"] = "keep";
-  return arguments;
+/// A product takes NaN and infinities as values, but for a NaN that marks an unknown cell.
+Item loadOperand(const Request& request, const std::string& input, const Job& job) {
+  Arguments keeping = request.readArguments;
+  const bool added = isProduct(request) && keeping.try_emplace("non-finite", "keep").second;
+  Item item = loadInput(input, Wanted::Data, keeping, job);
+  if (!added || item.dataFacts() == nullptr || item.dataFacts()->statistics.nonFinite == 0)
+    return item;
+  failureOf([&] { item = loadInput(input, Wanted::Data, request.readArguments, job); });
+  return item;
+}
+
+/// Leaves the empty slices out of the data, where a model with a row for each would be vast.
+Item decomposeOccupied(const Request& request, Item& data, const Devices& devices, const Job& job,
+                       const Launch& launch) {
+  try {
+    return decompose(request, data, devices, job, launch);
+  } catch (const MostlyEmpty&) {
+    data = runPreparation("drop-empty", data, {}, job);
+  }
+  Item model = decompose(request, data, devices, job, launch);
+  model.warnings.emplace_back(
+      "Nearly all slices are empty, and the model has rows only for the others. Their former "
+      "numbers are their labels.");
+  return model;
 }
 
 /// For several processes, who read a project's item and make a random operand themselves.
@@ -39,7 +62,7 @@ std::vector<Operand> nameOperands(const Request& request, const Job& job, Report
     } else if (!operands.empty() && input == request.inputs()[0]) {
       operands.push_back(operands[0]);
     } else {
-      const Item item = loadInput(input, Wanted::Data, readArgumentsOf(request), job);
+      const Item item = loadOperand(request, input, job);
       report.warn(item.warnings);
       operands.emplace_back(item);
     }
@@ -94,7 +117,6 @@ Item loadWhole(const std::string& input, const Arguments& readArguments, const J
 }
 
 std::vector<Item> loadOperands(const Request& request, const Job& job, Report& report) {
-  const Arguments arguments = readArgumentsOf(request);
   const std::vector<std::string> inputs = request.inputs();
   std::vector<Item> items;
   for (const std::string& input : inputs) {
@@ -102,7 +124,9 @@ std::vector<Item> loadOperands(const Request& request, const Job& job, Report& r
     if (first < items.size()) {
       items.push_back(items[first]);
     } else {
-      report.warn(items.emplace_back(loadWhole(input, arguments, job)).warnings);
+      const Item& item = items.emplace_back(loadOperand(request, input, job));
+      if (item.dataFacts() != nullptr) item.loadTensor(job);
+      report.warn(item.warnings);
     }
   }
   return items;
@@ -128,8 +152,9 @@ Report compute(const Request& request, const Devices& devices, const Job& job, P
   const double readSeconds = watch.seconds();
 
   const ProductKind kind = productKindOf(request.command);
-  Item result = decomposing ? decompose(request, std::get<Item>(operands[0]), devices, job, launch)
-                            : runProductBy(launch, kind, operands, request.arguments, devices, job);
+  Item result = decomposing
+                    ? decomposeOccupied(request, std::get<Item>(operands[0]), devices, job, launch)
+                    : runProductBy(launch, kind, operands, request.arguments, devices, job);
   report.describe(result);
   if (request.output && namesProject(*request.output)) devices.addCeilings(result.profile.value());
   profile = result.profile.value();

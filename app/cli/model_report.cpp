@@ -38,8 +38,7 @@ std::vector<std::pair<std::string, std::string>> diagnosticRows(const CpRun& run
 }
 
 void describeCpRun(Report& report, const CpRun& run) {
-  report.json.update(
-      {{"method", keyOf(run.method)}, {"absent", run.absentUnknown ? "unknown" : "zero"}});
+  report.json["method"] = keyOf(run.method);
   report.json.update(diagnosticsOf(run));
   if (run.logLikelihood) {
     report.json.update({{"log_likelihoods", run.logLikelihoods},
@@ -54,6 +53,7 @@ void describeCpRun(Report& report, const CpRun& run) {
 
 void describeRun(Report& report, const CpRun& run) {
   report.json.update({{"fit", run.fit},
+                      {"absent", run.absentUnknown ? "unknown" : "zero"},
                       {"variance_explained", run.varianceExplained()},
                       {"iterations", run.iterations()},
                       {"stop", keyOf(run.stop)},
@@ -117,6 +117,7 @@ void describeModel(Report& report, const Item& item) {
   if (item.isTucker()) {
     report.json["ranks"] = item.tuckerRanks;
     report.rows.emplace_back("Core", formatShape(item.tuckerRanks));
+    if (run && run->absentUnknown) report.rows.emplace_back("Absent cells", "unknown");
   } else {
     describeWeights(report, weights);
     if (run) describeCpRun(report, *run);

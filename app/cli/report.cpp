@@ -64,8 +64,8 @@ void describeData(Report& report, const Item& item) {
         {{"shape", Json::array()}, {"modes", Json::array()}, {"value", statistics.sum}});
     report.rows = {{"Value", formatNumber(statistics.sum, 15)}};
   }
-  if (item.expression) return;
   if (absentUnknown) report.rows.emplace_back("Absent cells", "unknown");
+  if (item.expression) return;
   if (item.product) return describeProduct(report, *item.product);
   report.rows.emplace_back("Read as", reading.format);
 }

@@ -10,7 +10,7 @@ list(TRANSFORM platform PREPEND platform/)
 fibra_layer(base
   SOURCES buffer.hpp error.hpp error_text.hpp format.hpp format.cpp formatted.hpp job.hpp list_text.hpp list_text.cpp
           parallel.hpp parallel.cpp pipeline.hpp pipeline.cpp
-          profile.hpp profile.cpp profiler.hpp profiler.cpp random.hpp recycler.hpp
+          profile.hpp profile.cpp profiler.hpp profiler.cpp random.hpp recycler.hpp zeros.hpp
           replace_file.hpp replace_file.cpp simd_targets.hpp system.hpp system.cpp trace.hpp trace.cpp
           child_process.hpp platform/platform.hpp ${platform}
   PRIVATE TBB::tbb ${CMAKE_DL_LIBS})

@@ -5,6 +5,7 @@
 #include "fibra/base/buffer.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/recycler.hpp"
+#include "fibra/base/zeros.hpp"
 
 namespace fibra {
 namespace {
@@ -39,6 +40,11 @@ void* allocateBuffer(std::size_t bytes) {
   if (void* kept = recycler != nullptr ? recycler->exchange(nullptr, 0, bytes) : nullptr)
     return kept;
   return platform::mapMemory(bytes);
+}
+
+Buffer<double> untouchedZeros(std::size_t count) {
+  const Recycler empty;  // So that the pages are fresh from the system, which clears them.
+  return count * sizeof(double) < kMappedBytes ? Buffer<double>(count, 0) : Buffer<double>(count);
 }
 
 void freeBuffer(void* memory, std::size_t bytes) noexcept {

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "fibra/compute/entry_workspace.hpp"
+#include "fibra/compute/no_kernels.hpp"
 #include "fibra/compute/tucker_workspace.hpp"
 
 namespace fibra {
 namespace {
 
 [[noreturn]] void lacks(const std::string& method) {
-  throw DoesNotFit("This device has no kernels for " + method + ".");
+  throw NoKernels("This device has no kernels for " + method + ".");
 }
 
 }  // namespace

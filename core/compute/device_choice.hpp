@@ -12,6 +12,13 @@ struct DeviceChoice {
   DeviceReason reason;
 };
 
+/// For a job that the cost model put on a GPU that is too small, or no longer answers.
+inline void noteGpuRefusal(const std::string& refusal, DeviceReason& reason,
+                           std::vector<std::string>& warnings) {
+  reason.text = "the GPU cannot take it";
+  warnings.push_back("Computing on the CPU, as the GPU cannot take the run. " + refusal);
+}
+
 /// For a job that the cost model put on a GPU, and that ends on the CPU.
 inline void noteGpuFailure(const std::string& failure, DeviceReason& reason,
                            std::vector<std::string>& warnings) {

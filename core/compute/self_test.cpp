@@ -7,6 +7,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/compare_products.hpp"
+#include "fibra/compute/no_kernels.hpp"
 #include "fibra/compute/synthetic.hpp"
 
 namespace fibra {
@@ -86,7 +87,7 @@ void testMethods(const Backend& candidate, const Backend& trusted) {
   const TensorPtr tensor = randomTensor({3, 20, 40}, 600, Spread::Skewed, 5);
   try {
     candidate.planEntries(tensor->shape(), tensor->entryCount(), EntryUse::Poisson, {});
-  } catch (const DoesNotFit&) {
+  } catch (const NoKernels&) {
     return;  // A back end may have only the kernels of CP-ALS.
   }
   compareNonNegative(candidate, trusted, tensor, {.rank = 2});

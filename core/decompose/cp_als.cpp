@@ -6,7 +6,9 @@
 #include "fibra/decompose/core_consistency.hpp"
 #include "fibra/decompose/cp_checks.hpp"
 #include "fibra/decompose/cp_solver.hpp"
+#include "fibra/decompose/empty_slices.hpp"
 #include "fibra/decompose/match.hpp"
+#include "fibra/decompose/start_rows.hpp"
 #include "fibra/tensor/subset.hpp"
 
 namespace fibra {
@@ -110,12 +112,20 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   const Statistics statistics = statisticsOf(tensor->values());
   checkCpData(tensor->shape(), statistics);
   checkMethod(tensor->shape(), statistics, options);
+  if (options.fixedModes.empty()) options.initial = startAlong(options.initial, tensor->modes());
   checkStart(tensor->modes(), options);
   std::vector<std::string> warnings;
   const Modes modes = tensor->modes();
   alignFixedModes(tensor, options, warnings);
   if (options.initial && options.fixedModes.empty())
     warnOfLabels(tensor->modes(), options.initial->modes, warnings);
+  // A starting model's rows count in the first update, even where the data has no entry.
+  const OccupiedSlices occupied(tensor, Shape(options.initial ? 0 : modes.size(), options.rank),
+                                job);
+  for (std::size_t n = 0; options.absentUnknown && n < modes.size(); ++n) {
+    if (occupied.tensor()->length(n) < tensor->length(n)) warnOfEmptySlices(*tensor, n, warnings);
+  }
+  tensor = occupied.tensor();
 
   Stages stages(job, lowest, options);
   std::vector<CpResult> results;
@@ -145,7 +155,10 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   } catch (const Stopped&) {
     if (results.empty()) throw;
   }
-  for (CpResult& result : results) cutToModes(result.model, modes);
+  for (CpResult& result : results) {
+    occupied.restore(result.model.factors);
+    cutToModes(result.model, modes);
+  }
   return results;
 }
 
@@ -161,11 +174,12 @@ MemoryPlan planCp(const Backend& backend, const Shape& shape, const Statistics& 
   checkMethod(shape, statistics, options);
   const CpSetup setup{
       .rank = options.rank, .precision = options.precision, .memoryLimit = options.memoryLimit};
+  const Shape fitted = plannedShape(shape, statistics.entries, Shape(shape.size(), options.rank));
   if (options.method == CpMethod::Poisson)
-    return backend.planEntries(shape, statistics.entries, EntryUse::Poisson, setup);
+    return backend.planEntries(fitted, statistics.entries, EntryUse::Poisson, setup);
   return options.absentUnknown
-             ? backend.planEntries(shape, statistics.entries, EntryUse::RowSolves, setup)
-             : backend.planCp(shape, statistics.entries, setup);
+             ? backend.planEntries(fitted, statistics.entries, EntryUse::RowSolves, setup)
+             : backend.planCp(fitted, statistics.entries, setup);
 }
 
 CpResult fitCp(const Backend& backend, const TensorPtr& tensor, const CpOptions& options,

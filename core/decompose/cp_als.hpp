@@ -65,7 +65,7 @@ MemoryPlan planCp(const Backend& backend, const Shape& shape, const Statistics& 
 /// far, or throws `Stopped` if there is none yet.
 CpResult fitCp(const Backend& backend, const TensorPtr& tensor, const CpOptions& options,
                const Job& job = {});
-/// The same. The default method is alternating least squares, with absent cells as zero.
+/// The same. The default method is alternating least squares.
 CpAlsResult cpAls(const Backend& backend, const TensorPtr& tensor, const CpAlsOptions& options,
                   const Job& job = {});
 

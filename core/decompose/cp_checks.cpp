@@ -7,6 +7,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/decompose/cp_start.hpp"
+#include "fibra/tensor/occupancy.hpp"
 #include "fibra/tensor/subset.hpp"
 
 namespace fibra {
@@ -155,10 +156,24 @@ void warnOfLabels(const Modes& data, const Modes& start, std::vector<std::string
   for (std::size_t n = 0; n < data.size(); ++n) {
     if (!labelsDiffer(data[n], start[n])) continue;
     warnings.push_back(
-        formatted("The starting model labels {} differently from the data. Its rows were "
-                  "matched by position.",
+        formatted("The starting model has none of the data's labels of {}. Its rows were "
+                  "taken by position.",
                   data[n].title(n)));
   }
+}
+
+std::size_t warnOfEmptySlices(const SparseTensor& tensor, std::size_t mode,
+                              std::vector<std::string>& warnings) {
+  const std::vector<Index> used = usedIndices(tensor, mode);
+  const Mode& along = tensor.modes()[mode];
+  if (used.size() == along.length) return used.size();
+  Index empty = 0;
+  while (empty < used.size() && used[empty] == empty) ++empty;
+  warnings.push_back(
+      formatted("The fit has no entry in {} of {}, such as {}. The model is zero there.",
+                formatCount(along.length - used.size(), "slice", "slices"), along.title(mode),
+                along.label(empty)));
+  return used.size();
 }
 
 void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const CpOptions& options,
@@ -172,16 +187,7 @@ void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const 
   std::uint64_t numbers = 0;
   for (std::size_t n = 0; n < tensor.order(); ++n) {
     if (isFixed(options, n)) continue;
-    std::vector<bool> known(tensor.length(n));
-    for (const Index index : tensor.indices(n)) known[index] = true;
-    const auto empty = static_cast<std::size_t>(std::ranges::count(known, false));
-    numbers += (known.size() - empty) * options.rank;
-    if (empty == 0) continue;
-    const Mode& mode = tensor.modes()[n];
-    warnings.push_back(
-        formatted("The fit has no entry in {} of {}, such as {}. The model is zero there.",
-                  formatCount(empty, "slice", "slices"), mode.title(n),
-                  mode.label(std::ranges::find(known, false) - known.begin())));
+    numbers += warnOfEmptySlices(tensor, n, warnings) * options.rank;
   }
   if (options.ridge == 0 && numbers > statistics.entries) {
     warnings.push_back(

@@ -17,6 +17,9 @@ std::vector<std::string> modelWarnings(const CpRun& run, bool singular, const Cp
 /// For a fit that comes from the difference of two sums.
 std::vector<std::string> precisionWarnings(const CpRun& run, Precision precision, double tolerance);
 void warnOfLabels(const Modes& data, const Modes& start, std::vector<std::string>& warnings);
+/// For a fit over the known cells. Returns how many slices of the mode have one.
+std::size_t warnOfEmptySlices(const SparseTensor& tensor, std::size_t mode,
+                              std::vector<std::string>& warnings);
 void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const CpOptions& options,
                 std::vector<std::string>& warnings);
 

@@ -18,6 +18,7 @@ struct TuckerOptions {
   Precision precision = Precision::Float64;
   std::optional<std::uint64_t> memoryLimit{};
   std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
+  bool absentUnknown = false;
 };
 
 struct TuckerResult {
@@ -30,8 +31,9 @@ struct TuckerResult {
 MemoryPlan planTucker(const Backend& backend, const Shape& shape, const Statistics& statistics,
                       const TuckerOptions& options);
 
-/// Higher-order orthogonal iteration, with absent cells as zero. It stops as `fitCp` does.
-TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor,
-                       const TuckerOptions& options, const Job& job = {});
+/// Higher-order orthogonal iteration, or where cells are unknown least squares over the others,
+/// which only the CPU has. It stops as `fitCp` does.
+TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor, TuckerOptions options,
+                       const Job& job = {});
 
 }  // namespace fibra

@@ -1,7 +1,7 @@
 fibra_layer(expression
   SOURCES # The language
           tokens.hpp tokens.cpp syntax.hpp parser.cpp scopes.hpp scopes.cpp operands.hpp operands.cpp
-          program.hpp program.cpp formula.hpp formula.cpp
+          bindings.hpp bindings.cpp masks.hpp masks.cpp program.hpp program.cpp formula.hpp formula.cpp
           letters.hpp letters.cpp arithmetic.hpp arithmetic.cpp node.hpp node.cpp
           # Estimates
           sketch.hpp sketch.cpp sample.hpp measure.cpp

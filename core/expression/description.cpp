@@ -33,7 +33,7 @@ std::string Description::nameFor(const Step& step, bool isResult) {
   const auto isTaken = [&](const std::string& name) {
     return std::ranges::count(run_.steps, name, &PlanStep::name) > 0;
   };
-  for (const auto& [name, left, modes, node] : program_.statements) {
+  for (const auto& [name, left, modes, node, known] : program_.statements) {
     if (node->key == step.key && placesOf(node->free, left) == step.order &&
         !isTaken(spelled(name)))
       return spelled(name);

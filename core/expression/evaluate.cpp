@@ -85,7 +85,9 @@ class Run {
       return machine_.schedule(planProgram(program_, machine_, knowledge_, job_));
     };
     Schedule schedule = search();
-    if (options_.chooseDevice && takesGpu(schedule)) schedule = search();
+    if (options_.chooseDevice && takesGpu(schedule)) {
+      if (Schedule other = search(); keepsGpu(other)) schedule = std::move(other);
+    }
     done_.clear();
     ExpressionRun& run = description_.run();
     run.peakBytes = std::max(run.peakBytes, schedule.peakBytes);
@@ -100,13 +102,25 @@ class Run {
       if (const std::optional<Work>& work = placed.step->work) products.push_back(*work);
     }
     // With a GPU, the limit no longer binds main memory.
-    if (onCpu.refusedStep && options_.setup.memoryLimit && !products.empty())
-      products.front().cpuSeconds = HUGE_VAL;
+    const bool forced = onCpu.refusedStep && options_.setup.memoryLimit && !products.empty();
+    if (forced) products.front().cpuSeconds = HUGE_VAL;
     const DeviceChoice choice = std::exchange(options_.chooseDevice, nullptr)(products);
     description_.run().deviceReason = choice.reason;
     options_.gpu = choice.gpu;
     options_.card = choice.card;
+    options_.onlyGpu = forced && choice.gpu;
     return choice.gpu != nullptr;
+  }
+
+  /// Goes back to the CPU's plan if this one has no step on the GPU after all.
+  bool keepsGpu(const Schedule& schedule) {
+    if (std::ranges::any_of(schedule.steps, &PlacedStep::onGpu)) return true;
+    options_.gpu = nullptr;
+    options_.onlyGpu = false;
+    DeviceReason& reason = description_.run().deviceReason;
+    reason.text = "the GPU would be no quicker";
+    if (schedule.gpuRefusal) noteGpuRefusal(*schedule.gpuRefusal, reason, warnings_);
+    return false;
   }
 
   /// Null if it must plan again. The results that later steps would have read are then in `done_`.
@@ -261,7 +275,15 @@ ExpressionRun explain(const Program& program, const Options& options, Lineage& l
 
 Evaluation evaluate(const Program& program, const Options& options, Lineage& lineage,
                     const Job& job) {
-  return Run(program, options, lineage, job).evaluate();
+  Evaluation result = Run(program, options, lineage, job).evaluate();
+  const std::optional<Mask>& known = program.statements.back().known;
+  if (!known) return result;
+  Program ofMask = program;
+  ofMask.statements.back().node = known->node;
+  const TensorPtr mask = Run(ofMask, {options.cpu}, lineage, job).evaluate().tensor;
+  const StopScope stoppable(job.stop);
+  result.tensor = atKnownCells(result.tensor, mask);
+  return result;
 }
 
 }  // namespace fibra::expression

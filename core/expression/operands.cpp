@@ -53,7 +53,16 @@ std::vector<Part> partsOf(const std::string& name, const Source& source) {
   if (const auto* made = std::get_if<Generated>(&source))
     return {{word, unlabelledModes(made->shape), nullptr, 0, true, made->make}};
   const auto& tensor = std::get<TensorPtr>(source);
-  return {{word, tensor->modes(), tensor, 0, false, [tensor] { return tensor; }}};
+  return {{word, tensor->modes(), tensor, 0, tensor->absentUnknown(),
+           [tensor] { return withAbsentUnknown(tensor, false); }}};
+}
+
+Part knownCellsOf(const std::string& name, const TensorPtr& tensor) {
+  return {
+      "known(" + spelled(name) + ")", tensor->modes(), tensor, 1, true, [tensor] {
+        return std::make_shared<const SparseTensor>(
+            tensor->withValues(Buffer<double>(tensor->entryCount(), 1)).withAbsentUnknown(false));
+      }};
 }
 
 std::optional<std::size_t> findPart(const Source& model, const std::string& part) {

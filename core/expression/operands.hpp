@@ -36,11 +36,15 @@ struct Part {
 /// Null for a data set.
 const Modes* modesOfModel(const Source& source);
 
-/// A data set itself. Of a model its weights or its core, and then its factors.
+/// A data set itself, with zeros for its unknown cells. Of a model its weights or its core, and
+/// then its factors.
 std::vector<Part> partsOf(const std::string& name, const Source& source);
 
 /// The place among a model's parts: "weights", "core", "factor2", or the name of a mode.
 std::optional<std::size_t> findPart(const Source& model, const std::string& part);
+
+/// Ones at the entries of a data set.
+Part knownCellsOf(const std::string& name, const TensorPtr& tensor);
 
 /// A matrix of one column.
 Part asVector(const Part& matrix);

@@ -71,7 +71,7 @@ class Parser {
 
   Word word() {
     const Token& token = tokens_[at_++];
-    return {token.text, token.place};
+    return {token.text, token.place, token.text.size() < token.place.end - token.place.begin};
   }
 
   [[noreturn]] void fail(Place place, const std::string& problem) const {
@@ -92,6 +92,9 @@ class Parser {
     Statement statement{reference(), {}};
     if (!statement.left.part.text.empty())
       fail(statement.left.place, "A name with a dot in it goes in quotes.");
+    for (const Word& index : statement.left.indices) {
+      if (index.quoted) fail(index.place, "A label can be selected only on the right.");
+    }
     if (!take("=")) fail(form);
     statement.terms = terms();
     if (isOneOf(next(), ")]")) fail(formatted("This {} closes nothing.", next().text));
@@ -160,7 +163,7 @@ class Parser {
     if (++operands_ > kMostOperands)
       fail(formatted("An expression can have {} operands and numbers.", kMostOperands));
     if (isName()) return {.kind = Kind::Reference, .reference = reference()};
-    const auto [digits, place] = word();
+    const auto [digits, place, quoted] = word();
     Syntax number;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), number.number).ec !=
         std::errc()) {
@@ -211,7 +214,7 @@ class Parser {
       if (endsStatement()) fail(opening, "This [ is never closed.");
       if (!isName()) {
         fail(next().kind == TokenKind::Number
-                 ? "An index is a name, such as i. To take one position, slice the data first."
+                 ? "An index is a name, such as i. To take one label, put it in double quotes."
                  : "An index should stand here, such as i.");
       }
       all.push_back(word());

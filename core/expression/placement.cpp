@@ -162,6 +162,7 @@ Schedule Machine::schedule(StepPtr result) const {
         steps[n].onGpu = true;
       }
     } catch (const DoesNotFit& error) {
+      schedule.gpuRefusal = error.what();
       if (options_.onlyGpu) refusal = formatted("does not fit the GPU. {}", error.what());
     }
     steps[n].seconds =

@@ -22,6 +22,7 @@ struct Schedule {
   std::string refusal;
   /// A step might not fit, by an estimate that rests on another. That shows once its inputs exist.
   bool doubtful = false;
+  std::optional<std::string> gpuRefusal{};  ///< Why it turned down a step that would gain there.
 };
 
 /// The devices of one run: what a step costs on them, and where it goes.

@@ -5,21 +5,21 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/expression/bindings.hpp"
 #include "fibra/expression/formula.hpp"
 #include "fibra/expression/scopes.hpp"
 #include "fibra/expression/store.hpp"
-#include "fibra/tensor/subset.hpp"
 
 namespace fibra::expression {
 namespace {
 
-/// What an index stands for, and the operand that said so.
-struct Binding {
-  std::string name;
-  Letter letter;
-  Mode mode;
-  std::string lengthFrom;
-  std::string labelsFrom;
+using Slots = std::vector<Slot>;
+
+/// A term of a statement, and what its own sum runs over.
+struct Term {
+  Masked value;
+  std::set<std::string> indices;
+  std::optional<Mask> over;  ///< The known cells, where that is not all.
 };
 
 class Binder {
@@ -30,17 +30,22 @@ class Binder {
 
   void add(const Statement& statement) {
     statement_ = &statement;
-    bindings_.clear();
-    Nodes terms;
-    for (const Syntax& term : statement.terms) terms.push_back(summedTerm(term));
-    Definition result{statement.left.name.text, {}, {}, addition(terms)};
+    bindings_ = std::make_unique<Bindings>(text_, program_.warnings);
+    for (const Syntax& term : statement.terms) summedTerm(term);
+    bindings_->readAgain();
+    const auto [node, masks] = addedTerms();
+    Definition result{statement.left.name.text, {}, {}, node};
+    if (!masks.empty()) result.known = jointMask(masks);
+    // So it is as sparse as its known cells.
+    if (result.known && !result.known->node->free.empty())
+      result.node = product({result.known->node, node});
     if (statement.left.indices.size() > kMaxOrder)
       fail(statement.left.place, formatted("A result can have {} indices.", kMaxOrder));
     for (const Word& index : statement.left.indices) addMode(index, result);
     program_.written += (program_.written.empty() ? "" : "\n") +
                         formulaOf(spelled(result.name), result.left, result.node);
-    result.node =
-        program_.optimized ? simplified(result.node, program_.rewrites) : asWritten(result.node);
+    result.node = finished(result.node);
+    if (result.known) result.known->node = finished(result.known->node);
     program_.statements.push_back(std::move(result));
   }
 
@@ -49,14 +54,21 @@ class Binder {
     throw ExpressionError(text_, place, problem);
   }
 
-  Binding* find(const std::string& name) {
-    const auto found = std::ranges::find(bindings_, name, &Binding::name);
-    return found == bindings_.end() ? nullptr : &*found;
+  /// `problem` follows the name of an operand with unknown cells.
+  [[noreturn]] void fail(const Mask& mask, const std::string& problem) const {
+    fail(mask.place,
+         formatted("{} has unknown cells, {} To count them as zeros, say that absent cells are "
+                   "zero (--absent zero).",
+                   *mask.operands.begin(), problem));
+  }
+
+  NodePtr finished(const NodePtr& node) {
+    return program_.optimized ? simplified(node, program_.rewrites) : asWritten(node);
   }
 
   /// An index that the left has twice puts the values on a diagonal.
   void addMode(const Word& index, Definition& result) {
-    const Binding* binding = find(index.text);
+    const Bindings::Binding* binding = bindings_->find(index.text);
     if (binding == nullptr) {
       fail(index.place, formatted("No operand on the right has the index {}, so its length is not "
                                   "known.",
@@ -64,103 +76,110 @@ class Binder {
     }
     Letter letter = binding->letter;
     if (holds(result.left, letter)) {
+      if (result.known) fail(*result.known, "which cannot stand on a diagonal among zeros.");
       letter = makeLetter(letter->name, letter->length);
       result.node = product({makeNode({Op::Identity, {}, {binding->letter, letter}}), result.node});
     }
     result.left.push_back(letter);
-    result.modes.push_back(binding->mode);
+    result.modes.push_back(bindings_->modeOf(*binding));
   }
 
-  /// Ends the scope of the indices that `isSummed`, and returns their letters.
-  Letters close(const std::function<bool(const std::string&)>& isSummed) {
-    Letters letters;
-    std::erase_if(bindings_, [&](const Binding& binding) {
-      if (isSummed(binding.name)) letters.push_back(binding.letter);
-      return isSummed(binding.name);
-    });
-    return letters;
+  Masked addedTerms() {
+    std::vector<Term> terms;
+    for (const Syntax& term : statement_->terms) terms.push_back(summedTerm(term));
+    Nodes nodes;
+    Masks masks;
+    for (const Term& term : terms) {
+      const auto hasOtherCells = [&](const Term& other) {
+        return other.indices == term.indices &&
+               (!other.over || other.over->operands != term.over->operands);
+      };
+      if (term.over && std::ranges::any_of(terms, hasOtherCells)) {
+        fail(*term.over,
+             "so the terms would be summed over different cells. To sum them all over the known "
+             "ones, put them in one pair of parentheses.");
+      }
+      nodes.push_back(term.value.node);
+      addMasks(masks, term.value.masks);
+    }
+    return {addition(nodes), masks};
   }
 
-  NodePtr summedTerm(const Syntax& term) {
-    const bool negative = term.kind == Syntax::Kind::Negate;
-    NodePtr node = lowered(negative ? term.children[0] : term);
-    for (const std::string& name : reusedIn(term, *statement_)) {
-      if (find(name) == nullptr) continue;
+  Masked summed(const Letters& letters, const Masked& body) const {
+    for (const Letter& letter : letters) {
+      const Masks along = masksAlong(body.masks, {letter});
+      if (!along.empty() && contracts(body.node, letter))
+        fail(along.front(),
+             formatted("so a product that sums over {} is not known.", letter->name));
+    }
+    return sumOverKnown(letters, body);
+  }
+
+  Term summedTerm(const Syntax& syntax) {
+    const bool negative = syntax.kind == Syntax::Kind::Negate;
+    Masked body = lowered(negative ? syntax.children[0] : syntax);
+    for (const std::string& name : reusedIn(syntax, *statement_)) {
+      if (bindings_->find(name) == nullptr) continue;
       const std::string warning = formatted(
           "The index {} is in several products, so it is summed around the whole term. To sum it "
           "within each product, give each an index of its own.",
           name);
       if (std::ranges::count(program_.warnings, warning) == 0) program_.warnings.push_back(warning);
     }
-    Letters letters = close([&](const std::string& name) {
+    Letters letters = bindings_->close([&](const std::string& name) {
       return std::ranges::count(statement_->left.indices, name, &Word::text) == 0;
     });
-    if (node->op == Op::Sum) {
-      letters = joined(letters, node->letters);
-      node = NodePtr(node->child());
+    Term term;
+    for (const Letter& letter : letters) term.indices.insert(letter->name);
+    if (const Masks along = masksAlong(body.masks, letters); !along.empty())
+      term.over = jointMask(along);
+    if (body.node->op == Op::Sum && body.masks.empty()) {
+      letters = joined(letters, body.node->letters);
+      body.node = NodePtr(body.node->child());
     }
-    return negative ? negated(sum(letters, node)) : sum(letters, node);
+    term.value = summed(letters, body);
+    if (negative) term.value.node = negated(term.value.node);
+    return term;
   }
 
-  NodePtr lowered(const Syntax& syntax) {
+  Masked lowered(const Syntax& syntax) {
     using Kind = Syntax::Kind;
     Nodes parts;
-    for (const Syntax& child : syntax.children) parts.push_back(lowered(child));
+    Masks masks;
+    for (const Syntax& child : syntax.children) {
+      const Masked part = lowered(child);
+      parts.push_back(part.node);
+      addMasks(masks, part.masks);
+    }
     switch (syntax.kind) {
       case Kind::Number:
-        return number(syntax.number);
+        return {number(syntax.number)};
       case Kind::Reference:
         return operand(syntax.reference);
       case Kind::Add:
-        return addition(parts);
+        return {addition(parts), masks};
       case Kind::Negate:
-        return parts[0]->op == Op::Number ? number(-parts[0]->number) : negated(parts[0]);
+        return {parts[0]->op == Op::Number ? number(-parts[0]->number) : negated(parts[0]), masks};
       case Kind::Reciprocal:
-        return unary(Op::Reciprocal, parts[0]);
+        return {unary(Op::Reciprocal, parts[0]), masks};
       case Kind::Power:
         // Whether absent cells stay zero depends on the exponent's value.
         if (parts[1]->operands == 0) parts[1] = simplified(parts[1]);
-        return makeNode({Op::Power, parts});
+        return {makeNode({Op::Power, parts}), masks};
       case Kind::Function:
-        return makeNode({.op = Op::Function, .children = parts, .function = syntax.function});
+        return {makeNode({.op = Op::Function, .children = parts, .function = syntax.function}),
+                masks};
       default:
         const std::vector<std::string> names = summedIn(syntax, *statement_);
-        return sum(close([&](const std::string& name) { return std::ranges::count(names, name); }),
-                   product(parts));
+        const auto isSummed = [&](const std::string& name) {
+          return std::ranges::count(names, name);
+        };
+        return summed(bindings_->close(isSummed), {product(parts), masks});
     }
   }
 
-  Letter bind(const Word& index, const Mode& mode, const std::string& operand) {
-    Binding* known = find(index.text);
-    if (known == nullptr) {
-      bindings_.push_back(
-          {index.text, makeLetter(index.text, mode.length), mode, operand, operand});
-      return bindings_.back().letter;
-    }
-    if (known->mode.length != mode.length) {
-      fail(index.place,
-           formatted("The lengths do not match: {} runs over {} in {}, but over {} in {}.",
-                     index.text, formatCount(mode.length), operand, formatCount(known->mode.length),
-                     known->lengthFrom));
-    }
-    if (labelsDiffer(known->mode, mode)) {
-      const auto [here, there] = std::ranges::mismatch(*mode.labels, *known->mode.labels);
-      fail(index.place,
-           formatted("The index {} joins modes whose labels differ: position {} is \"{}\" in {}, "
-                     "but \"{}\" in {}.",
-                     index.text, formatCount(here - mode.labels->begin() + 1), *here, operand,
-                     *there, known->labelsFrom));
-    }
-    if (!known->mode.labels && mode.labels) {
-      known->mode.labels = mode.labels;
-      known->labelsFrom = operand;
-    }
-    if (known->mode.name.empty()) known->mode.name = mode.name;
-    return known->letter;
-  }
-
-  /// A letter for each index. A matrix of one column may have one, and a single cell none.
-  Letters bindAll(const Reference& use, const Modes& modes) {
+  /// A slot for each index. A matrix of one column may have one, and a single cell none.
+  Slots bindAll(const Reference& use, const Modes& modes) {
     const std::size_t given = use.indices.size();
     const std::string words(text_.substr(use.place.begin, use.place.end - use.place.begin));
     const bool asVector = given == 1 && modes.size() == 2 && modes[1].length == 1;
@@ -174,50 +193,93 @@ class Binder {
                            formatCount(modes.size(), "mode", "modes"), formatShape(shapeOf(modes)),
                            formatCount(modes.size(), "index", "indices"), given));
     }
-    Letters letters;
+    Slots slots;
     for (std::size_t n = 0; n < given; ++n)
-      letters.push_back(bind(use.indices[n], modes[n], words));
+      slots.push_back(bindings_->bind(use.indices[n], modes[n], words));
+    return slots;
+  }
+
+  static Letters ownLetters(const Slots& slots) {
+    Letters letters;
+    for (const Slot& slot : slots) letters.push_back(slot.own);
     return letters;
   }
 
-  NodePtr tensor(const Part& part, const Letters& letters) const {
+  NodePtr leaf(const Part& part, const Letters& letters) const {
     const std::uint64_t cells = cellsOf(shapeOf(part.modes));
     if (letters.empty() || cells == 0) {
       const TensorPtr cell = part.make();
       return number(cell->entryCount() == 0 ? 0 : cell->values()[0]);
     }
-    if (letters.size() < part.modes.size()) return tensor(asVector(part), letters);
-    const Leaf leaf = store_ != nullptr ? store_->leafOf(part) : Leaf{part.name};
-    return makeNode({.op = Op::Operand, .letters = letters, .leaf = std::make_shared<Leaf>(leaf)});
+    if (letters.size() < part.modes.size()) return leaf(asVector(part), letters);
+    const bool stored = store_ != nullptr && !bindings_->surveying();
+    return makeNode(
+        {.op = Op::Operand,
+         .letters = letters,
+         .leaf = std::make_shared<Leaf>(stored ? store_->leafOf(part) : Leaf{part.name})});
   }
 
-  NodePtr earlier(const Reference& use, const Definition& statement) {
-    Letters letters = bindAll(use, statement.modes);
+  /// From an operand's own letters to the indices. Labels are selected first, which leaves less to
+  /// reorder.
+  NodePtr mapped(NodePtr node, Slots slots) const {
+    std::ranges::stable_sort(slots, {}, [](const Slot& slot) { return slot.mapLetters.size(); });
+    for (const Slot& slot : slots) {
+      if (slot.map) node = held(sum({slot.own}, product({node, leaf(*slot.map, slot.mapLetters)})));
+    }
+    return node;
+  }
+
+  NodePtr tensor(const Part& part, const Slots& slots) const {
+    return mapped(leaf(part, ownLetters(slots)), slots);
+  }
+
+  Masked dataSet(const Reference& use, const Source& source, const Part& part) {
+    const Slots slots = bindAll(use, part.modes);
+    Masked value{tensor(part, slots)};
+    const auto* data = std::get_if<TensorPtr>(&source);
+    if (data == nullptr || !(*data)->absentUnknown() || bindings_->surveying()) return value;
+    if (!(*data)->isFull() || std::ranges::any_of(slots, &Slot::lacksLabels))
+      value.masks.push_back(
+          {tensor(knownCellsOf(use.name.text, *data), slots), {part.name}, use.place});
+    return value;
+  }
+
+  Masked earlier(const Reference& use, const Definition& statement) {
+    const Slots slots = bindAll(use, statement.modes);
+    Letters letters = ownLetters(slots);
     Letters single;
     while (letters.size() < statement.left.size())
       letters.push_back(single.emplace_back(makeLetter("_", 1)));
-    return sum(single, makeNode({.op = Op::Held,
-                                 .children = {statement.node},
-                                 .letters = letters,
-                                 .inner = statement.left,
-                                 .name = spelled(statement.name)}));
+    const auto used = [&](const NodePtr& node, const std::string& name) {
+      return mapped(sum(single, makeNode({.op = Op::Held,
+                                          .children = {node},
+                                          .letters = letters,
+                                          .inner = statement.left,
+                                          .name = name})),
+                    slots);
+    };
+    Masked value{used(statement.node, spelled(statement.name))};
+    if (statement.known && !bindings_->surveying()) {
+      value.masks.push_back({used(statement.known->node, "known(" + spelled(statement.name) + ")"),
+                             statement.known->operands, use.place});
+    }
+    return value;
   }
 
   /// The weights or the core, times the factors, summed over the components.
   NodePtr wholeModel(const Reference& use, const Modes& modes, const std::vector<Part>& parts) {
-    Letters letters = bindAll(use, modes);
+    Slots slots = bindAll(use, modes);
     Letters summed;
     for (const Mode& mode : parts[0].modes) summed.push_back(makeLetter("r", mode.length));
-    Nodes factors{tensor(parts[0], summed)};
+    Nodes factors{leaf(parts[0], summed)};
     const std::size_t lastRank = summed.size() - 1;
-    while (letters.size() < modes.size())
-      letters.push_back(summed.emplace_back(makeLetter("_", 1)));
+    while (slots.size() < modes.size()) slots.push_back({summed.emplace_back(makeLetter("_", 1))});
     for (std::size_t n = 0; n < modes.size(); ++n)
-      factors.push_back(tensor(parts[n + 1], {letters[n], summed[std::min(n, lastRank)]}));
+      factors.push_back(tensor(parts[n + 1], {slots[n], {summed[std::min(n, lastRank)]}}));
     return sum(summed, product(factors));
   }
 
-  NodePtr operand(const Reference& use) {
+  Masked operand(const Reference& use) {
     const auto& statements = program_.statements;
     const auto statement = std::find_if(statements.rbegin(), statements.rend(),
                                         [&](const auto& one) { return one.name == use.name.text; });
@@ -229,8 +291,8 @@ class Binder {
     }
     if (source == nullptr) return earlier(use, *statement);
     const std::vector<Part> parts = partsOf(use.name.text, *source);
-    if (modelModes == nullptr) return tensor(parts[0], bindAll(use, parts[0].modes));
-    if (use.part.text.empty()) return wholeModel(use, *modelModes, parts);
+    if (modelModes == nullptr) return dataSet(use, *source, parts[0]);
+    if (use.part.text.empty()) return {wholeModel(use, *modelModes, parts)};
     const auto which = findPart(*source, use.part.text);
     if (!which) {
       fail(use.part.place,
@@ -238,7 +300,7 @@ class Binder {
                      "name of its mode.",
                      parts[0].name, parts[1].name, modelModes->size()));
     }
-    return tensor(parts[*which], bindAll(use, parts[*which].modes));
+    return {tensor(parts[*which], bindAll(use, parts[*which].modes))};
   }
 
   const Source& load(const Word& name) {
@@ -273,7 +335,7 @@ class Binder {
   Program& program_;
   std::map<std::size_t, Source> loaded_;
   const Statement* statement_ = nullptr;
-  std::vector<Binding> bindings_;
+  std::unique_ptr<Bindings> bindings_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "fibra/expression/masks.hpp"
 #include "fibra/expression/operands.hpp"
 #include "fibra/expression/rewrites.hpp"
 
@@ -14,6 +15,7 @@ struct Definition {
   Letters left;  ///< Distinct. The node may lack some.
   Modes modes;
   NodePtr node;
+  std::optional<Mask> known{};  ///< Set if some of its cells may be unknown.
 };
 
 /// The statements, checked against their operands and rewritten.

@@ -9,7 +9,9 @@ namespace {
 using Uses = std::map<std::string, std::size_t>;
 
 void count(const Syntax& syntax, Uses& uses) {
-  for (const Word& index : syntax.reference.indices) ++uses[index.text];
+  for (const Word& index : syntax.reference.indices) {
+    if (!index.quoted) ++uses[index.text];
+  }
   for (const Syntax& child : syntax.children) count(child, uses);
 }
 

@@ -14,9 +14,10 @@ inline constexpr std::size_t kMostOperands = 256;
 struct Word {
   std::string text;
   Place place;
+  bool quoted = false;  ///< Between brackets, it is then a label and no index.
 };
 
-/// `A[i,j]`, `model.weights[r]`, `t`
+/// `A[i,"LAX"]`, `model.weights[r]`, `t`
 struct Reference {
   Word name;
   Word part;

@@ -6,9 +6,10 @@
 #include "fibra/base/random.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/compute/kept_arrays.hpp"
+#include "fibra/multiply/matching.hpp"
 #include "fibra/multiply/result_size.hpp"
 #include "fibra/multiply/unfolding.hpp"
-#include "fibra/tensor/subset.hpp"
+#include "fibra/tensor/alignment.hpp"
 
 namespace fibra {
 namespace {
@@ -228,6 +229,44 @@ double termsOf(const SparseTensor& a, const SparseTensor& b, const ProductOutlin
   return inner <= kBuckets ? terms : std::max(0.0, terms - pairs / kBuckets + pairs / inner);
 }
 
+/// The operands along modes with the same labels. All but a sampling one must be known.
+std::vector<SparseTensor> matched(std::initializer_list<const SparseTensor*> operands,
+                                  std::string_view names, const MultiplyOptions& options,
+                                  const Job& job) {
+  std::vector<OperandModes> wanted;
+  for (const SparseTensor* operand : operands)
+    wanted.push_back({{names[wanted.size()]}, operand->modes()});
+  matchLabels(wanted, options);
+  std::vector<SparseTensor> tensors;
+  for (const SparseTensor* operand : operands) {
+    const auto& [name, modes] = wanted[tensors.size()];
+    if (tensors.emplace_back(alongModes(*operand, modes, job)).hasUnknownCells() && name != "S")
+      refuseUnknownCells(name);
+  }
+  return tensors;
+}
+
+ProductResult sampledProduct(const Backend& backend, const SparseTensor& s, const SparseTensor& x,
+                             const SparseTensor& y, const ProductSetup& setup, const Job& job) {
+  const ProductOutline outline = outlineSddmm(sizeOf(s), sizeOf(x), sizeOf(y));
+  Recorder recorder(backend, outline);
+  checkRoom(outline, s.entryCount(), roomFor(backend, setup));
+  checkRoomToFill({sizeOf(x), sizeOf(y)});
+  Matrix filledX;
+  Matrix filledY;
+  const DenseView left = denseViewOf(x, filledX);
+  const DenseView right = denseViewOf(y, filledY);
+  const SparseView mask = rowsOf(s);
+  const auto prepared =
+      multiplierOf(backend).prepare(Kernel::Sddmm, mask, left.columns, setup, job);
+  Buffer<double> values(mask.entries());
+  recorder.compute([&] {
+    prepared->sample(left, right, values, job);
+    return prepared->plan();
+  });
+  return recorder.finish(std::make_shared<const SparseTensor>(s.withValues(std::move(values))));
+}
+
 }  // namespace
 
 SparseTensor asColumn(const SparseTensor& vector) {
@@ -245,7 +284,8 @@ const Multiplier& multiplierOf(const Backend& backend) {
 
 ProductResult multiply(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
                        const MultiplyOptions& options, const Job& job) {
-  return Multiplication(backend, a, b, options, job).run();
+  const std::vector operands = matched({&a, &b}, "AB", options, job);
+  return Multiplication(backend, operands[0], operands[1], options, job).run();
 }
 
 std::uint64_t countProduct(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
@@ -282,23 +322,8 @@ std::uint64_t countFibres(const SparseTensor& tensor, std::size_t mode, const Jo
 
 ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseTensor& x,
                     const SparseTensor& y, const ProductSetup& setup, const Job& job) {
-  const ProductOutline outline = outlineSddmm(sizeOf(s), sizeOf(x), sizeOf(y));
-  Recorder recorder(backend, outline);
-  checkRoom(outline, s.entryCount(), roomFor(backend, setup));
-  checkRoomToFill({sizeOf(x), sizeOf(y)});
-  Matrix filledX;
-  Matrix filledY;
-  const DenseView left = denseViewOf(x, filledX);
-  const DenseView right = denseViewOf(y, filledY);
-  const SparseView mask = rowsOf(s);
-  const auto prepared =
-      multiplierOf(backend).prepare(Kernel::Sddmm, mask, left.columns, setup, job);
-  Buffer<double> values(mask.entries());
-  recorder.compute([&] {
-    prepared->sample(left, right, values, job);
-    return prepared->plan();
-  });
-  return recorder.finish(std::make_shared<const SparseTensor>(s.withValues(std::move(values))));
+  const std::vector operands = matched({&s, &x, &y}, "SXY", {}, job);
+  return sampledProduct(backend, operands[0], operands[1], operands[2], setup, job);
 }
 
 }  // namespace fibra

@@ -6,8 +6,9 @@
 #include "fibra/tensor/product_run.hpp"
 
 /// Products of tensors, written once against `Backend`. A full tensor counts as dense. Modes pass
-/// to the result with their names and labels. All throw `DoesNotFit` before they allocate a result
-/// that cannot fit, and an `Error` for shapes that do not match.
+/// to the result with their names and labels, and those that meet are matched by label. All throw
+/// `DoesNotFit` before they allocate a result that cannot fit, and an `Error` for shapes that do
+/// not match, or a sum over unknown cells.
 namespace fibra {
 
 struct ProductResult {
@@ -28,7 +29,7 @@ inline SparseView rowsOf(const SparseTensor& matrix) {
 ProductResult multiply(const Backend& backend, const SparseTensor& a, const SparseTensor& b,
                        const MultiplyOptions& options = {}, const Job& job = {});
 
-/// S ∘ (X · Yᵀ) at the entries of S. Cells that X or Y lacks count as zeros.
+/// S ∘ (X · Yᵀ) at the entries of S. Its other cells are absent, as they are in S.
 ProductResult sddmm(const Backend& backend, const SparseTensor& s, const SparseTensor& x,
                     const SparseTensor& y, const ProductSetup& setup = {}, const Job& job = {});
 

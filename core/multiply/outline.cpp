@@ -1,6 +1,7 @@
 #include "fibra/multiply/outline.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
@@ -150,14 +151,19 @@ void chooseKernel(const OperandSize& a, const OperandSize& b, bool transposeA,
 
 bool OperandSize::hypersparse() const { return std::ranges::max(shape) > 4 * entries + (1 << 16); }
 
+std::pair<std::size_t, std::size_t> summedModes(const Shape& a, const Shape& b,
+                                                const MultiplyOptions& options) {
+  checkOrders(a, b, options);
+  return {options.transposeA && a.size() == 2 ? 0 : options.mode.value_or(a.size() - 1),
+          options.transposeB && b.size() == 2 ? 1 : 0};
+}
+
 ProductOutline outlineMultiply(const OperandSize& a, const OperandSize& b,
                                const MultiplyOptions& options) {
-  checkOrders(a.shape, b.shape, options);
   const bool transposeA = options.transposeA && a.shape.size() == 2;
   const bool transposeB = options.transposeB && b.shape.size() == 2;
   ProductOutline outline;
-  outline.summedOfA = transposeA ? 0 : options.mode.value_or(a.shape.size() - 1);
-  outline.summedOfB = transposeB ? 1 : 0;
+  std::tie(outline.summedOfA, outline.summedOfB) = summedModes(a.shape, b.shape, options);
   if (a.shape[outline.summedOfA] != b.shape[outline.summedOfB]) {
     throw Error(formatted("The shapes do not match: {}, but {}.{}",
                           summedSide("A", a.shape, outline.summedOfA, transposeA),

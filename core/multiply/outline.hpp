@@ -45,6 +45,10 @@ struct ProductOutline {
   std::optional<std::size_t> newMode{};
 };
 
+/// Of A and of B. Throws if the options do not suit their orders.
+std::pair<std::size_t, std::size_t> summedModes(const Shape& a, const Shape& b,
+                                                const MultiplyOptions& options);
+
 /// These throw an `Error` that explains shapes that do not match.
 ProductOutline outlineMultiply(const OperandSize& a, const OperandSize& b,
                                const MultiplyOptions& options);

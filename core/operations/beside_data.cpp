@@ -6,6 +6,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/tensor/alignment.hpp"
 
 namespace fibra {
 namespace {
@@ -49,45 +50,58 @@ double fitOf(const SparseTensor& tensor, const DataFacts& facts, const CpModel& 
              const Job& job) {
   const double scale = unitScale(facts.statistics.norm);
   Squares squares = storedSquares(tensor, model, scale, job);
-  if (!facts.absentUnknown && !tensor.isFull()) {
+  if (!facts.absentUnknown && !fillsShape(shapeOf(model.modes), tensor.entryCount())) {
     const double norm = totalsOf(model).norm * scale;
     squares.residual += std::max(norm * norm - squares.model, 0.0);
   }
   return 1 - std::sqrt(squares.residual) / (facts.statistics.norm * scale);
 }
 
+/// With zeros for the labels that it lacks.
+CpModel along(CpModel model, const Modes& modes) {
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    Mode& own = model.modes[n];
+    if (labelsDiffer(own, modes[n])) {
+      model.factors[n] =
+          rowsAlong(model.factors[n], own, modes[n], Matrix(modes[n].length, model.rank()));
+    }
+    own = {modes[n].length, modes[n].name.empty() ? own.name : modes[n].name,
+           modes[n].labels ? modes[n].labels : own.labels};
+  }
+  return model;
+}
+
 }  // namespace
 
 Item besideData(const Item& model, const Item& data, const Job& job) {
-  CpModel labelled = *model.model();
+  const ModelPtr given = model.model();
   const TensorPtr tensor = data.tensor();
-  if (model.shape != data.shape) {
+  const auto meet = [](const Mode& a, const Mode& b) {
+    return a.length == b.length || labelsDiffer(a, b);
+  };
+  if (!std::ranges::equal(given->modes, tensor->modes(), meet)) {
     throw Error(formatted(
         "The model \"{}\" is of {}, but \"{}\" is {}. Choose the data that it was fitted to.",
         model.name, formatShape(model.shape), data.name, formatShape(data.shape)));
   }
   std::vector<std::string> warnings = model.warnings;
-  for (std::size_t n = 0; n < tensor->order(); ++n) {
-    const Mode& given = tensor->modes()[n];
-    Mode& own = labelled.modes[n];
-    if (own.labels && given.labels && *own.labels != *given.labels) {
-      const auto [was, is] = std::ranges::mismatch(*own.labels, *given.labels);
-      warnings.push_back(
-          formatted("The model's labels of {} differ from the data's, first \"{}\" for \"{}\". It "
-                    "now has the "
-                    "data's, by position.",
-                    given.title(n), *was, *is));
-    }
-    if (given.labels) own.labels = given.labels;
-    if (!given.name.empty()) own.name = given.name;
+  // The data's indices keep their places among these, and the model's other rows follow them.
+  Modes united = tensor->modes();
+  for (std::size_t n = 0; n < united.size(); ++n) {
+    if (!labelsDiffer(united[n], given->modes[n])) continue;
+    checkLabels({united[n], '"' + data.name + '"'}, {given->modes[n], '"' + model.name + '"'},
+                warnings);
+    united[n] = unitedMode(united[n], given->modes[n]);
   }
 
   job.report({.activity = "Measuring the fit"});
   DataFacts facts = *data.dataFacts();
   if (const auto& run = model.modelFacts()->run) facts.absentUnknown |= run->absentUnknown;
-  const double fit = fitOf(*tensor, facts, labelled, job);
+  const double fit = fitOf(*tensor, facts, along(*given, united), job);
+  CpModel labelled = along(*given, tensor->modes());
   Item result = model;
   result.content = makeModelItem({}, std::make_shared<const CpModel>(std::move(labelled))).content;
+  result.shape = data.shape;
   result.parent = data.id;
   result.warnings = std::move(warnings);
   result.fitToData = std::isfinite(fit) ? std::optional(fit) : std::nullopt;

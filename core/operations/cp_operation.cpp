@@ -8,7 +8,9 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/decompose/cp_als.hpp"
 #include "fibra/decompose/cp_checks.hpp"
+#include "fibra/decompose/empty_slices.hpp"
 #include "fibra/decompose/rank_choice.hpp"
+#include "fibra/decompose/start_rows.hpp"
 #include "fibra/operations/cells.hpp"
 #include "fibra/operations/cluster_operation.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
@@ -60,12 +62,16 @@ class Request {
       return planCp(backend, data_.shape, data_.dataFacts()->statistics, options);
     };
     const auto work = [&] {
-      return cpWork(data_.shape, data_.dataFacts()->statistics.entries, options, lowestRank);
+      const std::uint64_t entries = data_.dataFacts()->statistics.entries;
+      return cpWork(plannedShape(data_.shape, entries, Shape(data_.shape.size(), options.rank)),
+                    entries, options, lowestRank);
     };
     Placement placement = processesOf(recipe.arguments) > 0
                               ? placedInShares(devices)
                               : place(recipe.arguments, devices, plan, work);
-    if (!options.absentUnknown) warnOfUnknownCells(data_, placement.warnings);
+    if (!options.absentUnknown && data_.hasUnknownCells())
+      placement.warnings.push_back("The unknown cells of \"" + data_.name +
+                                   "\" are counted as zeros.");
     for (const auto& [name, value] : recipe.arguments) {
       if (appliesToCp(name, recipe.arguments)) continue;
       placement.warnings.push_back(formatted("--{} has no effect {}.", name,
@@ -164,6 +170,7 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
         result = fitCp(backend, tensor, options, profiler.job());
       });
     }
+    options.initial = startAlong(options.initial, modesOf(data));
     checkStart(modesOf(data), options);
     const Item fitted =
         runOnProcesses(launch, "cp", std::array{Operand(data)}, options.initial,

@@ -2,6 +2,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/tucker_operation.hpp"
 
@@ -189,9 +190,10 @@ Parameters tuckerParameters() {
     rowOf(table, "rank") = ranksParameter("The number of components of each mode, such as 3,3,3.");
     rowOf(table, "tol").help =
         "Stop when an iteration changes the fit by less. 0 runs every iteration.";
+    rowOf(table, "absent") = absentParameter();
     rowOf(table, "init").help = "A Tucker model to start from: PROJECT.fibra:ITEM.";
-    removeRows(table, {"method", "absent", "fixed", "nonneg-modes", "inner-iters", "ridge",
-                       "holdout", "split-half", "processes", "hostfile", "schedule"});
+    removeRows(table, {"method", "fixed", "nonneg-modes", "inner-iters", "ridge", "holdout",
+                       "split-half", "processes", "hostfile", "schedule"});
     return table;
   }();
   return parameters;

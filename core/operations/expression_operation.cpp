@@ -7,6 +7,7 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/expression/evaluate.hpp"
 #include "fibra/expression/syntax.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/device_choice.hpp"
 #include "fibra/operations/placement.hpp"
 
@@ -17,13 +18,13 @@ using expression::Lineage;
 using expression::Program;
 using expression::Source;
 
-Source sourceOf(const Operand& operand) {
+Source sourceOf(const Operand& operand, const Arguments& arguments, const Job& job) {
   if (const auto* random = std::get_if<RandomOperand>(&operand)) {
     return expression::Generated{{random->rows, random->columns},
                                  [copy = *random] { return itemOf(copy).tensor(); }};
   }
   const Item& item = std::get<Item>(operand);
-  if (item.dataFacts() != nullptr) return item.tensor();
+  if (item.dataFacts() != nullptr) return withAbsentAsAsked(item, arguments, job).tensor();
   if (item.isTucker()) return item.tuckerModel();
   return item.model();
 }
@@ -34,8 +35,9 @@ struct Bound {
   std::vector<NamedOperand> operands;
 };
 
-Bound bound(const std::string& text, std::span<const NamedOperand> given, bool optimize,
-            Lineage* lineage, const Job& job) {
+/// Without a lineage it is only checked.
+Bound bound(const std::string& text, std::span<const NamedOperand> given,
+            const Arguments& arguments, Lineage* lineage, const Job& job) {
   const StopScope stoppable(job.stop);
   std::vector<NamedOperand> all(given.begin(), given.end());
   const auto tokens =
@@ -54,13 +56,10 @@ Bound bound(const std::string& text, std::span<const NamedOperand> given, bool o
   std::vector<expression::NamedSource> sources;
   sources.reserve(all.size());
   for (const NamedOperand& named : all)
-    sources.push_back({named.name, [&named] { return sourceOf(named.operand); }});
+    sources.push_back({named.name, [&] { return sourceOf(named.operand, arguments, job); }});
+  const bool optimize = lineage != nullptr && !argument<bool>(arguments, "no-optimize").value();
   Bound result{makeProgram(text, sources, optimize, lineage ? &lineage->store() : nullptr), {}};
-  for (const std::size_t place : result.program.sources) {
-    const auto* item = std::get_if<Item>(&result.operands.emplace_back(all[place]).operand);
-    if (item != nullptr && item->dataFacts() != nullptr)
-      warnOfUnknownCells(*item, result.program.warnings);
-  }
+  for (const std::size_t place : result.program.sources) result.operands.push_back(all[place]);
   return result;
 }
 
@@ -129,10 +128,6 @@ ItemId parentAmong(std::span<const NamedOperand> operands) {
   return ofModel;
 }
 
-bool optimizes(const Arguments& arguments) {
-  return !argument<bool>(arguments, "no-optimize").value();
-}
-
 }  // namespace
 
 std::vector<NamedOperand> namedOperandsIn(const Project& project) {
@@ -151,6 +146,7 @@ std::vector<NamedOperand> namedOperandsOf(const Item& result, const Project& pro
 
 Parameters expressionParameters() {
   static const std::vector<Parameter> parameters = withDeviceParameters({
+      absentParameter(),
       {.name = "no-optimize",
        .type = ParameterType::Flag,
        .label = "Compute as written",
@@ -161,18 +157,13 @@ Parameters expressionParameters() {
   return parameters;
 }
 
-std::vector<std::string> checkExpression(const std::string& text,
-                                         std::span<const NamedOperand> operands) {
-  return bound(text, operands, false, nullptr, {}).program.warnings;
-}
-
 PlannedExpression planExpression(const std::string& text, std::span<const NamedOperand> operands,
                                  const Arguments& arguments, const Devices& devices,
                                  Lineage& lineage, const Job& job) {
   const Arguments completed = completeArguments(expressionParameters(), arguments);
   PlannedExpression planned;
   withThreads(threadsOf(completed), [&] {
-    const Program program = bound(text, operands, optimizes(completed), &lineage, job).program;
+    const Program program = bound(text, operands, completed, &lineage, job).program;
     planned.warnings = program.warnings;
     const expression::Options options = optionsOf(completed, devices, planned.warnings);
     planned.plan = explain(program, options, lineage, job);
@@ -185,7 +176,8 @@ Item runExpression(const std::string& text, std::span<const NamedOperand> operan
                    const Arguments& arguments, const Devices& devices, Lineage& lineage,
                    const Job& job) {
   const Arguments completed = completeArguments(expressionParameters(), arguments);
-  std::vector<std::string> warnings = bound(text, operands, false, nullptr, job).program.warnings;
+  std::vector<std::string> warnings =
+      bound(text, operands, completed, nullptr, job).program.warnings;
   Item result;
   withThreads(threadsOf(completed), [&] {
     const expression::Options options = optionsOf(completed, devices, warnings);
@@ -194,7 +186,7 @@ Item runExpression(const std::string& text, std::span<const NamedOperand> operan
     const Stopwatch watch;
     const auto [program, used] = [&] {
       const TraceScope scope(trace, {.name = "Sketch operands"});
-      return bound(text, operands, optimizes(completed), &lineage, job);
+      return bound(text, operands, completed, &lineage, job);
     }();
     const double sketching = watch.seconds();
     auto [tensor, run, ofRun] = evaluate(program, options, lineage, profiler.job());

@@ -30,11 +30,6 @@ std::vector<NamedOperand> namedOperandsOf(const Item& result, const Project& pro
 /// no-optimize, device, precision, threads, memory-limit
 Parameters expressionParameters();
 
-/// Finds the mistakes of an expression, and returns its warnings. It loads the operands that the
-/// text names, and is otherwise quick.
-std::vector<std::string> checkExpression(const std::string& text,
-                                         std::span<const NamedOperand> operands);
-
 struct PlannedExpression {
   ExpressionRun plan;  ///< One that does not fit has a `refusal`.
   std::vector<std::string> warnings;

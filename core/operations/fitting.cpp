@@ -1,6 +1,7 @@
 #include "fibra/operations/fitting.hpp"
 
 #include <charconv>
+#include <cmath>
 #include <ranges>
 
 #include "fibra/base/formatted.hpp"
@@ -33,12 +34,19 @@ Work cpWork(const Shape& shape, std::uint64_t entries, const CpOptions& options,
 
 void anticipateFit(std::string_view operation, const Arguments& arguments, std::uint64_t fileBytes,
                    const Devices& devices) {
-  // A guess of the sizes, on the low side: three modes, and as many bytes as an entry's text.
+  // A guess of the sizes, on the low side: three modes without an empty cell, and as many bytes as
+  // an entry's text.
   constexpr std::uint64_t kEntryBytes = 32;
-  constexpr Index kLength = 10'000;
   constexpr std::int64_t kUsualRank = 8;
+  constexpr std::size_t kMostGuessedRank = 200;
+  const std::uint64_t entries = fileBytes / kEntryBytes;
+  const auto length = static_cast<Index>(std::cbrt(entries) + 1);
   CpOptions options;
   options.rank = argument<std::int64_t>(arguments, "rank").value_or(kUsualRank);
+  const Shape ranks = parseRanks(argument<std::string>(arguments, "ranks").value_or(""),
+                                 operation == "sweep" ? '-' : ',')
+                          .value_or(Shape());
+  if (!ranks.empty()) options.rank = std::min<std::size_t>(ranks.back(), kMostGuessedRank);
   options.maxIterations =
       argument<std::int64_t>(arguments, "iters").value_or(options.maxIterations);
   options.tolerance = argument<double>(arguments, "tol").value_or(options.tolerance);
@@ -46,8 +54,8 @@ void anticipateFit(std::string_view operation, const Arguments& arguments, std::
   options.absentUnknown = argument<std::string>(arguments, "absent") == "unknown";
   if (argument<std::string>(arguments, "method") == keyOf(CpMethod::Poisson))
     options.method = CpMethod::Poisson;
-  const Work work = cpWork(Shape(3, kLength), fileBytes / kEntryBytes, options,
-                           operation == "sweep" ? 1 : options.rank);
+  const Work work =
+      cpWork(Shape(3, length), entries, options, operation == "sweep" ? 1 : options.rank);
   if (mayGainFromGpu(devices, work)) devices.openGpuMeanwhile(true);
 }
 

@@ -25,8 +25,7 @@ Placement placeByCost(const Devices& devices, std::optional<std::uint64_t> memor
   DeviceChoice choice = chooseDevice(devices, {&work, 1}, memoryLimit, warnings);
   if (choice.gpu) {
     if (const auto failure = deviceFailureOf([&] { placement = placeOn(choice.gpu, plan); })) {
-      warnings.push_back("Computing on the CPU, as the run does not fit the GPU. " + *failure);
-      choice.reason.text = "it does not fit the GPU";
+      noteGpuRefusal(*failure, choice.reason, warnings);
     } else if (!tooLarge) {
       placement.standby = devices.cpu();
     }
@@ -99,11 +98,6 @@ void runPlaced(Placement& placement, const std::function<void(const Backend&)>& 
   placement.device = placement.backend->description();
   noteGpuFailure(*failure, placement.reason, placement.warnings);
   run(*placement.backend);
-}
-
-void warnOfUnknownCells(const Item& data, std::vector<std::string>& warnings) {
-  if (data.dataFacts()->absentUnknown)
-    warnings.push_back("The unknown cells of \"" + data.name + "\" are counted as zeros.");
 }
 
 void recordRun(Item& result, Profiler& profiler, const std::string& device,

@@ -37,9 +37,6 @@ Placement place(const Arguments& arguments, const Devices& devices,
 /// with the standby, and the placement says so.
 void runPlaced(Placement& placement, const std::function<void(const Backend&)>& run);
 
-/// For an operation that takes absent cells for zeros.
-void warnOfUnknownCells(const Item& data, std::vector<std::string>& warnings);
-
 /// Gives a result the profile of its run.
 void recordRun(Item& result, Profiler& profiler, const std::string& device,
                const DeviceReason& reason = {});

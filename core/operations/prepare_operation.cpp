@@ -77,8 +77,7 @@ Prepared reorder(const Input& input) {
 Prepared dropEmpty(const Input& input) {
   std::vector<prepare::Runs> kept = input.everyIndex();
   for (const std::size_t n : input.text("mode") ? std::vector{input.mode()} : input.everyMode()) {
-    kept[n] =
-        (input.tensor.isArray() ? prepare::nonZeroIndices : prepare::usedIndices)(input.tensor, n);
+    kept[n] = (input.tensor.isArray() ? prepare::nonZeroRuns : prepare::usedRuns)(input.tensor, n);
     if (kept[n].empty()) throw Error("Every slice is empty, so nothing would be left.");
   }
   return {prepare::keepIndices(input.tensor, kept, input.job), "without empty slices"};
@@ -130,7 +129,7 @@ Prepared label(const Input& input) {
     mode.labels = std::make_shared<const std::vector<std::string>>(
         io::readLabelFile(*file, input.mode(), mode.length));
   }
-  return {prepare::withModes(input.tensor, std::move(modes)), "labelled"};
+  return {input.tensor.withModes(std::move(modes)), "labelled"};
 }
 
 Parameter modeParameter(const char* help, bool required = true) {

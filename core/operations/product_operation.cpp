@@ -6,12 +6,15 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/multiply/matching.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "fibra/multiply/result_size.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/cells.hpp"
 #include "fibra/operations/cluster_operation.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/placement.hpp"
+#include "fibra/tensor/alignment.hpp"
 
 namespace fibra {
 namespace {
@@ -20,6 +23,8 @@ namespace {
 struct Request {
   Arguments arguments;
   MultiplyOptions options;
+  std::vector<Operand> operands;  ///< Matched by label.
+  std::vector<std::string> warnings;
   std::vector<OperandSize> sizes;
   ProductOutline outline;
 };
@@ -35,7 +40,36 @@ OperandSize sizeOfOperand(const Operand& operand) {
   return {item.shape, item.dataFacts()->statistics.entries};
 }
 
-Request checked(ProductKind kind, std::span<const Operand> operands, const Arguments& given) {
+OperandModes modesOfOperand(const Operand& operand) {
+  const Shape shape = sizeOfOperand(operand).shape;
+  const auto* item = std::get_if<Item>(&operand);
+  if (item == nullptr) return {{}, unlabelledModes(shape)};
+  return {'"' + item->name + '"', modesOf(*item)};
+}
+
+/// Loads only the operands that it must change.
+void matchOperands(ProductKind kind, std::span<const Operand> given, Request& request,
+                   const Job& job) {
+  std::vector<OperandModes> wanted(given.size());
+  std::ranges::transform(given, wanted.begin(), modesOfOperand);
+  const std::vector<OperandModes> before = wanted;
+  request.warnings = matchLabels(wanted, request.options);
+  request.operands.assign(given.begin(), given.end());
+  for (std::size_t n = 0; n < given.size(); ++n) {
+    Item* item = std::get_if<Item>(&request.operands[n]);
+    if (item == nullptr) continue;
+    *item = withAbsentAsAsked(*item, request.arguments, job);
+    if (!std::ranges::equal(before[n].modes, wanted[n].modes, std::not_fn(labelsDiffer))) {
+      *item = withTensor(*item, std::make_shared<const SparseTensor>(
+                                    alongModes(*item->loadTensor(job), wanted[n].modes, job)));
+    }
+    const bool samples = kind == ProductKind::Sddmm && n == 0;
+    if (item->hasUnknownCells() && !samples) refuseUnknownCells(wanted[n].name);
+  }
+}
+
+Request checked(ProductKind kind, std::span<const Operand> operands, const Arguments& given,
+                const Job& job) {
   const std::size_t needed = kind == ProductKind::Multiply ? 2 : 3;
   if (operands.size() != needed)
     throw UsageError(formatted("This product takes {} operands.", needed));
@@ -47,8 +81,9 @@ Request checked(ProductKind kind, std::span<const Operand> operands, const Argum
       .transposeB = argument<bool>(arguments, "transpose-b").value_or(false),
       .setup = {precisionOf(arguments), argument<std::int64_t>(arguments, "memory-limit")}};
   if (const auto mode = argument<std::int64_t>(arguments, "mode")) request.options.mode = *mode - 1;
+  withThreads(threadsOf(arguments), [&] { matchOperands(kind, operands, request, job); });
   auto& sizes = request.sizes;
-  std::ranges::transform(operands, std::back_inserter(sizes), sizeOfOperand);
+  std::ranges::transform(request.operands, std::back_inserter(sizes), sizeOfOperand);
   request.outline = kind == ProductKind::Multiply
                         ? outlineMultiply(sizes[0], sizes[1], request.options)
                         : outlineSddmm(sizes[0], sizes[1], sizes[2]);
@@ -88,8 +123,8 @@ Placement placeInShares(const Request& request, std::uint64_t entries, const Dev
 }
 
 /// Loads the operands of an SpGEMM, whose sizes say little of its terms.
-Work workOf(const Request& request, std::span<const Operand> operands, const Devices& devices,
-            const Job& job) {
+Work workOf(const Request& request, const Devices& devices, const Job& job) {
+  const std::vector<Operand>& operands = request.operands;
   const ProductOutline& outline = request.outline;
   SpgemmCounts counts;
   if (outline.sizes.kernel == Kernel::Spgemm) {
@@ -117,16 +152,13 @@ Placement placeProduct(const Request& request, std::uint64_t entries, const Devi
 }
 
 /// Values that are too large show in the result. Those that are too small would quietly give zeros.
-void warnOfOperands(const Request& request, std::span<const Operand> operands,
-                    std::vector<std::string>& warnings) {
-  for (const Operand& operand : operands) {
-    if (const auto* item = std::get_if<Item>(&operand)) warnOfUnknownCells(*item, warnings);
-  }
+void warnOfOperands(const Request& request, std::vector<std::string>& warnings) {
+  warnings.insert(warnings.end(), request.warnings.begin(), request.warnings.end());
   constexpr double kSmallest = std::numeric_limits<float>::min();
   if (request.options.setup.precision == Precision::Float64) return;
   double product = 1;
   bool vanishes = false;
-  for (const Operand& operand : operands) {
+  for (const Operand& operand : request.operands) {
     const auto* item = std::get_if<Item>(&operand);
     const double largest = item != nullptr ? item->dataFacts()->statistics.largestMagnitude() : 1;
     if (largest == 0) return;
@@ -137,15 +169,6 @@ void warnOfOperands(const Request& request, std::span<const Operand> operands,
     warnings.emplace_back(
         "The values are too small for single precision. Compute in double precision.");
   }
-}
-
-void warnOfLabels(const Mode& first, const Mode& second, std::vector<std::string>& warnings) {
-  if (!first.labels || !second.labels) return;
-  const auto [left, right] = std::ranges::mismatch(*first.labels, *second.labels);
-  if (left == first.labels->end()) return;
-  warnings.push_back(formatted(
-      "The operands were matched by position, but their labels differ: \"{}\" met \"{}\".", *left,
-      *right));
 }
 
 void warnOfResult(const Item& result, std::span<const Operand> operands,
@@ -169,11 +192,6 @@ std::string nameOfResult(const Request& request, std::span<const OperandName> it
   return formatted("{}{} times {}{}{}", items[0].name, transposeA ? " transposed" : "",
                    items[1].name, transposeB ? " transposed" : "",
                    mode ? formatted(", mode {}", *mode + 1) : "");
-}
-
-Modes modesOfOperand(const Operand& operand) {
-  const auto* item = std::get_if<Item>(&operand);
-  return item != nullptr ? modesOf(*item) : unlabelledModes(sizeOfOperand(operand).shape);
 }
 
 Item computeHere(const Request& request, std::span<const Operand> operands, const Backend& backend,
@@ -202,7 +220,7 @@ ProductKind productKindOf(std::string_view key) {
 }
 
 Parameters productParameters(ProductKind kind) {
-  static const std::vector<Parameter> sampling = withDeviceParameters({});
+  static const std::vector<Parameter> sampling = withDeviceParameters({absentParameter()});
   static const std::vector<Parameter> own = withDeviceParameters({
       {.name = "transpose-a",
        .type = ParameterType::Flag,
@@ -220,15 +238,17 @@ Parameters productParameters(ProductKind kind) {
        .help = "The mode of A, from 1, that the rows of B run along. Unless set: the last.",
        .minimum = 1,
        .maximum = kMaxOrder},
+      absentParameter(),
   });
   static const std::vector<Parameter> multiplying = withClusterParameters(own, true);
   return kind == ProductKind::Multiply ? multiplying : sampling;
 }
 
-ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> operands,
+ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> given,
                                 const Arguments& arguments, const Devices& devices,
                                 const Job& job) {
-  const Request asRun = checked(kind, operands, arguments);
+  const Request asRun = checked(kind, given, arguments, job);
+  const std::vector<Operand>& operands = asRun.operands;
   Request request = asRun;
   ProductOutline& outline = request.outline;
   std::uint64_t entries = knownEntries(request).value_or(0);
@@ -246,9 +266,9 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
       entries = outline.sizes.rows * outline.sizes.columns;
     }
   });
-  Placement placement = placeProduct(request, entries, devices,
-                                     [&] { return workOf(asRun, operands, devices, job); });
-  warnOfOperands(request, operands, placement.warnings);
+  Placement placement =
+      placeProduct(request, entries, devices, [&] { return workOf(asRun, devices, job); });
+  warnOfOperands(request, placement.warnings);
   return {outline.shape,
           outline.dense,
           entries,
@@ -270,35 +290,25 @@ Item runProduct(ProductKind kind, std::span<const Operand> operands, const Argum
 
 Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operand> operands,
                   const Arguments& arguments, const Devices& devices, const Job& job) {
-  const Request request = checked(kind, operands, arguments);
+  const Request request = checked(kind, operands, arguments, job);
   const bool inShares = processesOf(request.arguments) > 0;
   Placement placement = placeProduct(request, knownEntries(request).value_or(0), devices,
-                                     [&] { return workOf(request, operands, devices, job); });
+                                     [&] { return workOf(request, devices, job); });
   std::vector<std::string>& warnings = placement.warnings;
   warnOfClusterParameters(request.arguments, warnings);
-  warnOfOperands(request, operands, warnings);
+  warnOfOperands(request, warnings);
 
   Item result;
   withThreads(threadsOf(request.arguments), [&] {
     Recipe recipe{std::string(keyOf(kind)), "", request.arguments};
     std::vector<Operand> ready;
-    for (const Operand& operand : operands) {
+    for (const Operand& operand : request.operands) {
       const Item* item =
           std::get_if<Item>(&ready.emplace_back(inShares ? operand : itemOf(operand)));
       if (!inShares) item->loadTensor(job);
       recipe.operands.push_back(
           item != nullptr ? OperandName{item->id, item->name}
                           : OperandName{kNoItem, std::get<RandomOperand>(operand).name()});
-    }
-    const auto modeOf = [&](std::size_t operand, std::size_t mode) {
-      return modesOfOperand(ready[operand])[mode];
-    };
-    if (kind == ProductKind::Multiply) {
-      warnOfLabels(modeOf(0, request.outline.summedOfA), modeOf(1, request.outline.summedOfB),
-                   warnings);
-    } else {
-      warnOfLabels(modeOf(0, 0), modeOf(1, 0), warnings);
-      warnOfLabels(modeOf(0, 1), modeOf(2, 0), warnings);
     }
     Profiler profiler(job);
     if (inShares) {

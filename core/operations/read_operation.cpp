@@ -78,7 +78,7 @@ Parameters readParameters() {
       {.name = "non-finite",
        .type = ParameterType::Choice,
        .label = "NaN and infinite values",
-       .help = "Read them as values, as products always do. Otherwise NaN in dense data marks an "
+       .help = "Read them as values. Otherwise NaN in dense data marks an "
                "unknown cell.",
        .choices = {{"keep", "Keep them"}}},
       {.name = "array",

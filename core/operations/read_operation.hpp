@@ -16,8 +16,8 @@ Parameters readParameters();
 Item readItem(const std::filesystem::path& path, const Arguments& arguments = {},
               const Job& job = {});
 
-/// The model as a result of `data`: with its labels and mode names, and the fit to it. Throws
-/// unless their shapes agree.
+/// The model as a result of `data`: with its labels and mode names, and the fit to it. Rows are
+/// matched by label. Throws unless the modes without labels have the same lengths.
 Item besideData(const Item& model, const Item& data, const Job& job = {});
 
 enum class Wanted { Data, Model };

@@ -3,13 +3,14 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/decompose/empty_slices.hpp"
 #include "fibra/decompose/tucker.hpp"
 #include "fibra/operations/fitting.hpp"
 
 namespace fibra {
 namespace {
 
-TuckerOptions optionsOf(const Arguments& arguments) {
+TuckerOptions optionsOf(const Item& data, const Arguments& arguments) {
   const std::string text = argument<std::string>(arguments, "ranks").value();
   const std::optional<Shape> ranks = parseRanks(text, ',');
   if (!ranks) {
@@ -20,6 +21,9 @@ TuckerOptions optionsOf(const Arguments& arguments) {
   }
   TuckerOptions options{*ranks};
   setFitOptions(options, arguments);
+  const auto absent = argument<std::string>(arguments, "absent");
+  options.absentUnknown = (absent ? absent == "unknown" : factsToFit(data).absentUnknown) &&
+                          !fillsShape(data.shape, factsToFit(data).statistics.entries);
   return options;
 }
 
@@ -28,12 +32,12 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
   const Arguments completed = completeArguments(tuckerParameters(), arguments);
   Placement placement = estimateTucker(data, completed, devices);
   Profiler profiler(job);
-  TuckerOptions options = optionsOf(completed);
+  TuckerOptions options = optionsOf(data, completed);
   options.onIteration = onIteration;
   TuckerResult result;
   withThreads(threadsOf(completed), [&] {
     if (const auto start = startOf(given, completed, job)) options.initial = start->tuckerModel();
-    const TensorPtr tensor = data.loadTensor(job);
+    const TensorPtr tensor = withAbsentUnknown(data.loadTensor(job), options.absentUnknown);
     runPlaced(placement, [&](const Backend& backend) {
       result = fitTucker(backend, tensor, options, profiler.job());
     });
@@ -50,19 +54,19 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
 
 Placement estimateTucker(const Item& data, const Arguments& arguments, const Devices& devices) {
   const Arguments completed = completeArguments(tuckerParameters(), arguments);
-  const TuckerOptions options = optionsOf(completed);
+  const TuckerOptions options = optionsOf(data, completed);
   const Statistics& statistics = factsToFit(data).statistics;
   const auto plan = [&](const Backend& backend) {
     return planTucker(backend, data.shape, statistics, options);
   };
-  Placement placement = place(completed, devices, plan, [&] {
-    const FitSizes sizes{FitKernel::Ttmc, data.shape, statistics.entries, options.ranks,
-                         options.precision};
+  return place(completed, devices, plan, [&] {
+    if (options.absentUnknown) return Work();
+    const FitSizes sizes{FitKernel::Ttmc,
+                         plannedShape(data.shape, statistics.entries, options.ranks),
+                         statistics.entries, options.ranks, options.precision};
     return preparingWork(sizes) += startWork(sizes, options.maxIterations, options.tolerance)
                                        .times(static_cast<double>(options.starts));
   });
-  warnOfUnknownCells(data, placement.warnings);
-  return placement;
 }
 
 Item runTucker(const Item& data, const Arguments& arguments, const Devices& devices, const Job& job,

@@ -6,6 +6,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/tensor/occupancy.hpp"
 #include "fibra/tensor/statistics.hpp"
 
 namespace fibra::prepare {
@@ -64,14 +65,6 @@ Buffer<T> copyOf(std::span<const T> items) {
   return copy;
 }
 
-SparseTensor withValues(const SparseTensor& tensor, Modes modes, Buffer<double> values) {
-  if (tensor.isArray()) return SparseTensor::full(std::move(modes), std::move(values));
-  Coordinates entries(tensor.order());
-  for (std::size_t n = 0; n < tensor.order(); ++n) entries.indices[n] = copyOf(tensor.indices(n));
-  entries.values = std::move(values);
-  return {std::move(modes), std::move(entries)};
-}
-
 /// `change(value, entry)` gives each new value.
 template <class Change>
 SparseTensor mapValues(const SparseTensor& tensor, Change change) {
@@ -79,7 +72,7 @@ SparseTensor mapValues(const SparseTensor& tensor, Change change) {
   parallelBlocks(values.size(), kBlock, [&](std::size_t begin, std::size_t end) {
     for (std::size_t e = begin; e < end; ++e) values[e] = change(tensor.values()[e], e);
   });
-  return withValues(tensor, tensor.modes(), std::move(values));
+  return tensor.withValues(std::move(values));
 }
 
 }  // namespace
@@ -89,22 +82,13 @@ void append(Runs& runs, Index index) {
   ++runs.back().end;
 }
 
-Runs usedIndices(const SparseTensor& tensor, std::size_t mode) {
-  if (tensor.isFull()) return {{0, tensor.length(mode)}};
-  if (tensor.length(mode) / 32 > tensor.entryCount()) {
-    Runs runs;
-    Buffer<Index> sorted = copyOf(tensor.indices(mode));
-    std::ranges::sort(sorted);
-    sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
-    for (const Index index : sorted) append(runs, index);
-    return runs;
-  }
-  std::vector<bool> used(tensor.length(mode));
-  for (const Index index : tensor.indices(mode)) used[index] = true;
-  return runsOf(used);
+Runs usedRuns(const SparseTensor& tensor, std::size_t mode) {
+  Runs runs;
+  for (const Index index : usedIndices(tensor, mode)) append(runs, index);
+  return runs;
 }
 
-Runs nonZeroIndices(const SparseTensor& tensor, std::size_t mode) {
+Runs nonZeroRuns(const SparseTensor& tensor, std::size_t mode) {
   std::vector<bool> used(tensor.length(mode));
   stoppableFor(tensor.entryCount(), [&](std::size_t e) {
     if (tensor.values()[e] != 0) used[tensor.indices(mode)[e]] = true;
@@ -131,10 +115,13 @@ SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept,
     for (Buffer<Index>& indices : entries.indices) indices[entries.values.size()] = indices[e];
     entries.values.push_back(tensor.values()[e]);
   });
-  if (tensor.isArray()) return SparseTensor::full(std::move(modes), std::move(entries.values));
+  const bool unknown = tensor.absentUnknown();
+  if (tensor.isArray())
+    return SparseTensor::full(std::move(modes), std::move(entries.values))
+        .withAbsentUnknown(unknown);
   for (Buffer<Index>& indices : entries.indices)
     indices = copyOf(std::span<const Index>(indices).first(entries.values.size()));
-  return {std::move(modes), std::move(entries), job};
+  return SparseTensor(std::move(modes), std::move(entries), job).withAbsentUnknown(unknown);
 }
 
 SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> modes,
@@ -147,12 +134,8 @@ SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> 
   }
   entries.values = copyOf(tensor.values());
   SparseTensor result(std::move(kept), std::move(entries), job);
-  if (tensor.isArray()) return SparseTensor::full(result.modes(), copyOf(result.values()));
-  return result;
-}
-
-SparseTensor withModes(const SparseTensor& tensor, Modes modes) {
-  return withValues(tensor, std::move(modes), copyOf(tensor.values()));
+  if (tensor.isArray()) result = SparseTensor::full(result.modes(), copyOf(result.values()));
+  return result.withAbsentUnknown(tensor.absentUnknown());
 }
 
 SparseTensor logOfOnePlus(const SparseTensor& tensor) {
@@ -176,7 +159,7 @@ SparseTensor presence(const SparseTensor& tensor) {
 }
 
 SparseTensor scaleSlices(const SparseTensor& tensor, std::size_t mode, SliceSize size) {
-  const Runs used = usedIndices(tensor, mode);
+  const Runs used = usedRuns(tensor, mode);
   const Renumbering sliceOf(used);
   const auto indices = tensor.indices(mode);
   const auto values = tensor.values();

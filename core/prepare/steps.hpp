@@ -21,10 +21,10 @@ using Runs = std::vector<Run>;
 void append(Runs& runs, Index index);
 
 /// The indices that hold an entry.
-Runs usedIndices(const SparseTensor& tensor, std::size_t mode);
+Runs usedRuns(const SparseTensor& tensor, std::size_t mode);
 
 /// Of a tensor with every cell stored: those that hold a value other than 0.
-Runs nonZeroIndices(const SparseTensor& tensor, std::size_t mode);
+Runs nonZeroRuns(const SparseTensor& tensor, std::size_t mode);
 
 /// Keeps `kept[n]` of each mode n. A mode without labels that loses any but its last indices is
 /// labelled with its former numbers, up to ten million.
@@ -33,9 +33,6 @@ SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept,
 /// Has the listed modes, in that order, and sums over any others.
 SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> modes,
                        const Job& job);
-
-/// The same entries along other modes of the same lengths.
-SparseTensor withModes(const SparseTensor& tensor, Modes modes);
 
 /// Throws for a value of −1 or below.
 SparseTensor logOfOnePlus(const SparseTensor& tensor);

@@ -4,6 +4,7 @@
 
 #include "fibra/base/list_text.hpp"
 #include "fibra/decompose/cp_checks.hpp"
+#include "fibra/decompose/start_rows.hpp"
 #include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/operations/cells.hpp"
@@ -23,6 +24,7 @@ void checkCpStart(const FitRequest& request) {
   for (std::size_t n = 0; n < modes.size(); ++n) {
     if (listsMode(fixed, modes, n)) options.fixedModes.push_back(n);
   }
+  if (options.fixedModes.empty()) options.initial = startAlong(options.initial, modes);
   checkStart(modes, options);
 }
 

@@ -13,6 +13,10 @@ QString valuesText(const Statistics& statistics) {
   return statistics.minimum < 0 ? "signed" : "non-negative";
 }
 
+QString tuckerTitle(const ModelFacts& model) {
+  return model.run && model.run->absentUnknown ? "Tucker, absent cells unknown" : "Tucker";
+}
+
 /// "8", or "4 × 4 × 3" for a Tucker model.
 QString rankText(const Item& model) {
   return model.isTucker() ? qt(formatShape(model.tuckerRanks))
@@ -90,7 +94,8 @@ Facts mainFactsOf(const Item& item) {
   }
   const ModelFacts& model = *item.modelFacts();
   if (model.run || item.isTucker())
-    facts.emplace_back("Method", item.isTucker() ? "Tucker" : qt(methodTitle(*model.run)));
+    facts.emplace_back("Method",
+                       item.isTucker() ? tuckerTitle(model) : qt(methodTitle(*model.run)));
   facts.emplace_back(item.isTucker() ? "Ranks"
                      : item.sweep    ? "Suggested rank"
                                      : "Rank",

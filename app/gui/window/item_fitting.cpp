@@ -149,7 +149,7 @@ void ItemCommands::leaveOut(const Item& model, const Item& data, const Slices& p
       request.dropStart();
     const bool nowUnknown =
         request.data.dataFacts()->absentUnknown && !before.data.dataFacts()->absentUnknown;
-    if (nowUnknown && request.kind != FitKind::Tucker) request.arguments["absent"] = "unknown";
+    if (nowUnknown) request.arguments["absent"] = "unknown";
     // A method that does not suit what is left gives its reason in the dialog.
     bool suits = true;
     try {

@@ -240,7 +240,7 @@ void writeMat(const CpModel& model, const fs::path& path, const Job& job) {
 
 void writeMat(const TuckerModel& model, const fs::path& path, const Job& job) {
   Struct fields;
-  fields.add("core", arrayFor(model.coreTensor(), false));
+  fields.add("core", arrayFor(model.coreTensor()));
   fields.add("u", factorCell(model.factors));
   writeVariables(std::move(fields).finish().named("T"), model.modes, path, job);
 }
