@@ -1,6 +1,7 @@
 #include "fibra/operations/cells.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
@@ -29,6 +30,27 @@ Buffer<double> valuesAt(const Item& model, std::size_t count,
     }
   });
   return values;
+}
+
+/// A .tns file has bare numbers, and so has a mode that was labelled with its former ones. Returns
+/// the rows that have them as labels, if each entry has one and they are not its positions.
+Buffer<Index> rowsByNumber(std::span<const Index> indices, const Mode& mode, std::size_t place) {
+  std::unordered_map<std::string_view, Index> rows;
+  for (Index row = 0; mode.labels && row < mode.length; ++row)
+    rows.emplace((*mode.labels)[row], row);
+  if (rows.contains("0")) return {};  // Such as hours, which are no former numbers.
+  Buffer<Index> found;
+  for (const Index index : indices) {
+    const auto row = rows.find(std::to_string(std::uint64_t{index} + 1));
+    if (row == rows.end()) return {};
+    found.push_back(row->second);
+  }
+  if (std::ranges::equal(found, indices)) return {};
+  if (std::ranges::max(indices) >= mode.length) return found;
+  throw Error(formatted(
+      "The numbers in {} may be the model's labels or its positions. Give the cells their labels "
+      "(prepare label), or list them with --cell.",
+      mode.title(place)));
 }
 
 }  // namespace
@@ -85,6 +107,8 @@ Item predictAt(const Item& model, const Item& where, const Job& job) {
   Coordinates entries(modes.size());
   for (std::size_t n = 0; n < modes.size(); ++n) {
     const Mode& given = tensor->modes()[n];
+    if (!given.labels) entries.indices[n] = rowsByNumber(tensor->indices(n), modes[n], n);
+    if (!entries.indices[n].empty()) continue;
     const std::vector<Index> rows =
         labelsDiffer(given, modes[n]) ? matchIndices(given, modes[n]) : std::vector<Index>();
     for (const Index index : tensor->indices(n)) {

@@ -52,6 +52,41 @@ class CliTest : public QObject {
     VERIFY_CONTAINS(run("info a.tns").output, "2 × 2 × 2");
   }
 
+  void unknownCellsAreAlikeFromAFileAndFromAProject() {
+    scratch_.write("gap.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n2\n4\nnan\n");
+    QCOMPARE(run("convert gap.mtx gap.fibra").status, 0);
+    for (const QString input : {"gap.mtx", "gap.fibra"}) {
+      VERIFY_CONTAINS(run("multiply " + input + " random:2x2").errors, "has unknown cells");
+      QCOMPARE(
+          run("multiply " + input + ' ' + input + " --absent zero --json").json()["sum"].toDouble(),
+          23.0);
+      QCOMPARE(run("eval e=(X[i,j]-1)^2 --json X=" + input).json()["sum"].toDouble(), 10.0);
+      QCOMPARE(run("eval e=(X[i,j]-1)^2 --absent zero --json X=" + input).json()["sum"].toDouble(),
+               11.0);
+      const QJsonObject tucker = run("tucker " + input + " --ranks 1,1 --json").json();
+      QCOMPARE(tucker["absent"].toString(), "unknown");
+      VERIFY_NEAR(tucker["fit"].toDouble(), 1, 1e-5);
+    }
+    QCOMPARE(
+        run("multiply gap.mtx random:2x2 --non-finite keep --json").json()["non_finite"].toInt(),
+        2);
+  }
+
+  void aVastModeKeepsOnlyItsOccupiedSlices() {
+    scratch_.write("vast.tns", "7 1 1\n7 2 2\n4000000000 1 3\n4000000000 2 6\n");
+    const Outcome outcome = run("cp vast.tns --rank 1 -o vast.fibra");
+    VERIFY_CONTAINS(outcome.errors, "rows only for the others");
+    const QJsonObject predicted = run("predict vast.fibra --cell 4000000000,2 --json").json();
+    VERIFY_NEAR(predicted["predictions"][0]["value"].toDouble(), 6, 1e-9);
+    VERIFY_NEAR(run("predict vast.fibra --at vast.tns --json").json()["sum"].toDouble(), 12, 1e-9);
+
+    scratch_.write("holes.tns", "2 1 1\n3 1 2\n");
+    scratch_.write("second.tns", "2 1 1\n");
+    QCOMPARE(run("prepare drop-empty holes.tns -o dropped.tns").status, 0);
+    QCOMPARE(run("cp dropped.tns --rank 1 -o dropped.fibra").status, 0);
+    VERIFY_CONTAINS(run("predict dropped.fibra --at second.tns").errors, "labels or its positions");
+  }
+
   void evalReportsItsResultAndItsPlan() {
     const QString text = "eval \"t = X[i,j,k] * U[k,r]^0 * λ[i,j,k]\" X=a.tns λ=a.tns U=random:2x3";
     for (const char* flag : {"", " --no-optimize"}) {

@@ -6,5 +6,7 @@ fibra_test(diagnostics_test SOURCES diagnostics_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
 fibra_test(tucker_test SOURCES tucker_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text fibra::reference)
+fibra_test(rows_test SOURCES rows_test.cpp
+  LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
 fibra_test(stopping_test SOURCES stopping_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text)

@@ -2,6 +2,7 @@
 
 #include <QTest>
 
+#include "fibra/base/parallel.hpp"
 #include "fibra/compute/self_test.hpp"
 #include "fibra/decompose/algebra.hpp"
 #include "fibra/reference/reference_backend.hpp"
@@ -97,6 +98,53 @@ class TuckerTest : public QObject {
     VERIFY_NEAR(result.run.fit, 0.4, 1e-6);
     VERIFY_NEAR(result.model.core[0], 4, 1e-6);
     VERIFY_NEAR(std::ranges::min(result.run.startFits), 0.2, 1e-6);
+  }
+
+  void unknownCellsArePredictedAtAnyOrderAndSize() {
+    for (const Shape& shape : {Shape{40, 30}, Shape{12, 11, 10}, Shape{7, 6, 5, 8}}) {
+      for (const double size : {1.0, 1e200, 1e-200}) {
+        const CpModel truth = plantedModel(shape, 2, size);
+        const TuckerResult result = tucker(withAbsentUnknown(observed(truth, 0, 0.6)),
+                                           {.ranks = Shape(shape.size(), 2), .tolerance = 1e-10});
+        QVERIFY(result.run.absentUnknown && result.warnings.empty());
+        VERIFY_NEAR(result.run.fit, 1, 1e-7);
+        VERIFY_NEAR(trueFit(*observed(truth), result.model), 1, 1e-7);
+        QCOMPARE_LT(distanceFromOrthonormal(result.model), 1e-12);
+      }
+    }
+  }
+
+  void overAllCellsTheKnownCellsMethodAgreesWithHooi() {
+    const TensorPtr tensor = observed(plantedModel({30, 25, 20}, 3), 0.1);
+    TuckerOptions options{.ranks = {3, 2, 3}, .tolerance = 1e-12};
+    const double expected = tucker(tensor, options).run.fit;
+    options.absentUnknown = true;
+    TuckerResult one;
+    withThreads(1, [&] { one = tucker(tensor, options); });
+    VERIFY_NEAR(one.run.fit, expected, 1e-9);
+    VERIFY_NEAR(trueFit(*tensor, one.model), expected, 1e-9);
+    QVERIFY(tucker(tensor, options).model.core == one.model.core);
+  }
+
+  void aFitOverTheKnownCellsStopsAndGoesOn() {
+    const TensorPtr tensor = withAbsentUnknown(observed(plantedModel({12, 11, 10}, 2), 0.05, 0.5));
+    const double whole = tucker(tensor, {.ranks = {2, 2, 2}, .tolerance = 1e-12}).run.fit;
+    std::stop_source stop;
+    const TuckerResult part = tucker(
+        tensor, {.ranks = {2, 2, 2}, .onIteration = [&](auto, auto) { stop.request_stop(); }},
+        {stop.get_token()});
+    QVERIFY(part.run.stop == StopReason::StoppedByUser && part.run.fit < whole - 0.01);
+    const auto start = std::make_shared<const TuckerModel>(part.model);
+    VERIFY_NEAR(tucker(tensor, {.ranks = {2, 2, 2}, .tolerance = 1e-12, .initial = start}).run.fit,
+                whole, 1e-9);
+  }
+
+  void ranksBeyondTheKnownCellsAreNoted() {
+    const TuckerResult result =
+        tucker(withAbsentUnknown(tensorOf({3, 3, 3}, {{1, 1, 1, 4}, {2, 2, 2, 3}})), {{2, 2, 2}});
+    VERIFY_NEAR(result.run.fit, 1, 1e-6);
+    VERIFY_NEAR(result.model.valueAt(std::array<Index, 3>{2, 0, 0}), 0, 1e-9);
+    VERIFY_CONTAINS(result.warnings.back(), "numbers for 2 entries");
   }
 
   void impossibleRanksAreRefused() {

@@ -9,5 +9,7 @@ fibra_test(expression_property_test
   LIBRARIES fibra::cpu fibra::expression ${gpu})
 fibra_test(expression_language_test SOURCES fixture.hpp language_test.cpp
   LIBRARIES fibra::cpu fibra::expression)
+fibra_test(expression_cells_test SOURCES fixture.hpp cells_test.cpp
+  LIBRARIES fibra::cpu fibra::expression)
 fibra_test(expression_optimizer_test SOURCES fixture.hpp optimizer_test.cpp
   LIBRARIES fibra::cpu fibra::expression ${gpu} fibra::io_text fibra::multiply)

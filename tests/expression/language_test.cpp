@@ -41,7 +41,6 @@ class LanguageTest : public QObject {
     bench_.add("x", tensorOf({2, 1}, {{1, 1, 10}, {2, 1, 100}}));
     bench_.add("N", tensorOf({2, 2}, {{1, 1, 0}, {2, 1, NAN}, {2, 2, INFINITY}}));
     bench_.add("L", labelled(a, 1, {"JFK", "LGA"}));
-    bench_.add("K", labelled(a, 0, {"JFK", "EWR"}));
     bench_.add("Z", tensorOf({0, 2}, {}));
     bench_.add("M", std::make_shared<const CpModel>(CpModel{labelled(a, 1, {"JFK", "LGA"})->modes(),
                                                             {3},
@@ -119,7 +118,6 @@ class LanguageTest : public QObject {
                 "Line 2, column 8: A has 2 modes (2 × 2), so it takes 2 indices"},
                {"t = W[i,j] * A[j,k]",
                 "column 16: The lengths do not match: j runs over 2 in A[j,k]"},
-               {"t = L[i,j] * K[j,k]", "position 2 is \"EWR\" in K[j,k], but \"LGA\" in L[i,j]"},
                {"y[q] = A[i,j]", "column 3: No operand on the right has the index q"},
                {"t = (A[i,j]\nu = t", "column 5: This ( is never closed"},
                {"t = A[i,j", "column 6: This [ is not closed"},

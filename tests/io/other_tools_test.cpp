@@ -3,7 +3,7 @@
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
 #include "fibra/project/project_file.hpp"
-#include "fibra/testing/support.hpp"
+#include "fibra/testing/labelled.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;
@@ -164,8 +164,18 @@ class OtherToolsTest : public QObject {
              1 - 12 / std::sqrt(56));
     QCOMPARE(besideData(model, itemOf("tensor\n2\n2 2\n2 4 6 nan\n")).fitToData.value(), 1.0);
     QVERIFY(!besideData(model, itemOf("2 2 0\n")).fitToData);
-    VERIFY_CONTAINS(besideData(model, labelledData({"Oslo", "Riga"})).warnings.at(0),
-                    "\"Rome\" for \"Riga\"");
+    const Item turned = besideData(model, labelledData({"Rome", "Oslo"}));
+    QCOMPARE(turned.model()->valueAt(std::array<Index, 2>{0, 1}), 12.0);
+    QCOMPARE(turned.warnings, Texts());
+    const Item partly = besideData(model, labelledData({"Riga", "Rome"}));
+    QCOMPARE(partly.model()->valueAt(std::array<Index, 2>{0, 1}), 0.0);
+    VERIFY_CONTAINS(partly.warnings.at(0), "such as \"Riga\"");
+    // Rome's row is right, and Oslo's is absent from the data.
+    const Item rome =
+        makeDataItem("Rome", labelledTensor({{"Rome"}, {"a", "b"}}, {{1, 1, 4}, {1, 2, 12}}));
+    VERIFY_NEAR(besideData(model, rome).fitToData.value(), 0.5, 1e-12);
+    VERIFY_CONTAINS(errorOf([&] { besideData(model, labelledData({"Bern", "Riga"})); }),
+                    "none in common");
     VERIFY_CONTAINS(errorOf([&] { besideData(model, itemOf("2 3 1\n")); }),
                     "is of 2 × 2, but \"data\" is 2 × 3");
   }

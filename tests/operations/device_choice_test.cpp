@@ -179,6 +179,18 @@ class DeviceChoiceTest : public QObject {
     QVERIFY(planOf(R"(C[i,k] = "random:3000x2000"[i,j] * "random:2000x3001"[j,k])").usesGpu());
   }
 
+  void anExpressionBeyondTheLimitRunsOnTheGpuOrNotAtAll() {
+    Script script;
+    const Devices devices = devicesOf(script);
+    expression::Lineage lineage(0);
+    const ExpressionRun plan =
+        planExpression(R"(C[i,k] = "random:300x30"[i,j] * "random:30x100"[j,k])", {},
+                       {{"memory-limit", Whole{200} << 10}}, devices, lineage)
+            .plan;
+    QVERIFY(plan.usesGpu() != !plan.refusal.empty());
+    QCOMPARE(plan.usesGpu(), plan.deviceReason.text == "it does not fit the CPU's memory");
+  }
+
   void aBandedProductIsNotTakenForOneWhoseTermsFallAtRandom() {
     Coordinates band(2);
     for (Index i = 0; i < 8000; ++i) {
@@ -230,6 +242,7 @@ class DeviceChoiceTest : public QObject {
       return script.opens.load();
     };
     QCOMPARE(opensFor(200'000), 0);
+    anticipateFit("cp", {{"rank", Whole{32}}, {"starts", Whole{10}}}, 80'000, devicesOf(script));
     QCOMPARE(opensFor(3'000'000'000), 1);
     QCOMPARE(script.measures.load(), 1);
   }
@@ -248,7 +261,7 @@ class DeviceChoiceTest : public QObject {
     const Devices devices = devicesOf(script);
     const Placement large = estimateCp(mid3(), rank32(), devices);
     QVERIFY(!onGpu(large.backend));
-    VERIFY_CONTAINS(large.warnings.at(0), "does not fit the GPU");
+    VERIFY_CONTAINS(large.warnings.at(0), "cannot take the run. The factors do not fit");
     QVERIFY_THROWS_EXCEPTION(DoesNotFit, estimateCp(mid3(), rank32({{"device", "gpu"}}), devices));
 
     const Arguments limited{

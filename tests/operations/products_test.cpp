@@ -2,13 +2,14 @@
 
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
+#include "fibra/multiply/multiply.hpp"
 #include "fibra/operations/compare_operation.hpp"
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/reference/reference_backend.hpp"
-#include "fibra/testing/support.hpp"
+#include "fibra/testing/labelled.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;
@@ -159,7 +160,7 @@ class ProductsTest : public QObject {
                     "16,000,000,000,000,000,000 entries");
   }
 
-  void labelsAreCarriedOverAndAClashIsNoted() {
+  void labelsAreCarriedOver() {
     const Mode city = named("city", {"Oslo", "Rome"});
     const Item visits = full({named("day", {"Mon"}), city, named("age", {"old"})}, {1, 2});
     const Item result =
@@ -170,9 +171,47 @@ class ProductsTest : public QObject {
     QCOMPARE(modes[0].label(0) + modes[1].name + modes[1].label(1) + modes[2].name,
              "Monzoneallage");
     QVERIFY(result.warnings.empty());
-    const Item swapped = full({named("city", {"Rome", "Oslo"})}, {1, 0});
-    VERIFY_CONTAINS(multiply({visits, swapped}, {{"mode", Whole{2}}}).warnings.at(0),
-                    "\"Oslo\" met \"Rome\"");
+  }
+
+  void modesAreMatchedByLabel() {
+    const auto data = [](const std::vector<Labels>& labels,
+                         const std::vector<std::vector<double>>& rows) {
+      return makeDataItem(labels[0][0], labelledTensor(labels, rows));
+    };
+    const Item bought = data({{"u1"}, {"apple", "pear"}}, {{1, 1, 1}, {1, 2, 10}});
+    const Item prices = data({{"pear", "plum"}, {"s1"}}, {{1, 1, 2}, {2, 1, 300}});
+    const Item cost = multiply({bought, prices});
+    QCOMPARE(textOf(*cost.tensor()), "1x1: 1 1 20");
+    VERIFY_CONTAINS(cost.warnings.at(0), "lacks 1 label of \"u1\", such as \"apple\"");
+    QCOMPARE(textOf(*fibra::multiply(*devices_.cpu(), *bought.tensor(), *prices.tensor()).tensor),
+             "1x1: 1 1 20");
+
+    const Item longer = data({{"s1"}, {"fig", "pear", "apple"}}, {{1, 1, 7}, {1, 3, 5}});
+    QCOMPARE(textOf(*multiply({bought, longer}, {{"transpose-b", true}}).tensor()), "1x1: 1 1 5");
+    VERIFY_CONTAINS(refusal({bought, longer}), "none in common");
+
+    const Item users = data({{"u2", "u1"}, {"a", "b"}}, {{1, 1, 9}, {2, 1, 2}, {2, 2, 3}});
+    const Item fruit = data({{"pear", "plum"}, {"b", "c"}}, {{1, 1, 5}, {1, 2, 7}, {2, 1, 9}});
+    const Item sampled =
+        runProduct(ProductKind::Sddmm, Operands{bought, users, fruit}, {}, devices_);
+    QCOMPARE(textOf(*sampled.tensor()), "1x2: 1 1 0; 1 2 150");
+
+    const Item means = makeDataItem("means", withAbsentUnknown(prices.tensor()));
+    VERIFY_CONTAINS(refusal({bought, means}), "\"means\" has unknown cells");
+  }
+
+  void aProductDoesNotSumOverUnknownCells() {
+    const Item gaps = makeDataItem("gaps", withAbsentUnknown(tensorOf({2, 2}, {{1, 2, 3}})));
+    const Item ones = full(unlabelledModes({2, 1}), {1, 1});
+    VERIFY_CONTAINS(refusal({gaps, ones}), "--absent zero");
+    VERIFY_CONTAINS(refusal({sparse({2, 2}), gaps, gaps}), "\"gaps\" has unknown cells");
+    VERIFY_CONTAINS(
+        errorOf([&] { fibra::multiply(*devices_.cpu(), *gaps.tensor(), *ones.tensor()); }),
+        "A has unknown cells");
+    const Item asZeros = multiply({gaps, ones}, {{"absent", "zero"}});
+    QCOMPARE(textOf(*asZeros.tensor()), "2x1: 1 1 3; 2 1 0");
+    QVERIFY(
+        runProduct(ProductKind::Sddmm, Operands{gaps, ones, ones}, {}, devices_).hasUnknownCells());
   }
 
   void overflowIsNoted() {
