@@ -27,6 +27,8 @@ if(FIBRA_ENVIRONMENT)
   # Not install(TARGETS), which leaves the current folder on the run path of the built programs.
   configure_file(bundle.cmake.in bundle.cmake @ONLY)
   install(SCRIPT "${CMAKE_CURRENT_BINARY_DIR}/bundle.cmake")
+  # The bundled libstdc++ looks for the time zones here, and without them uses a copy that ages.
+  install_link(/usr/share/zoneinfo ${private}/share/zoneinfo)
   install(FILES qt.conf DESTINATION ${private}/bin)
   install_link(../../../${private}/share/doc/fibra/NOTICES.txt share/doc/fibra/copyright)
   if(TARGET fibra-mpi)

@@ -62,6 +62,8 @@ def use_command_line(user: User) -> None:
     flags += ["--encoding", "windows-1252"]
     imported = json.loads(user.run("fibra-cli", "import", "table.csv", *flags))
     assert (imported["shape"], imported["sum"]) == ([1, 1], 2), imported
+    zones = user.outside(f"{user.prefix}/lib/fibra/share/zoneinfo")
+    assert zones.readlink().as_posix() == "/usr/share/zoneinfo", zones
 
     if not user.outside(f"{user.prefix}/bin/fibra-mpi").is_symlink():
         print("Skipped --processes: this build has no MPI.")
