@@ -22,7 +22,9 @@ ImportRequest requestOf(const Request& request, const Job& job) {
     if (earlier.recipe.operation != "import")
       throw Error(formatted("\"{}\" was not imported from a table, so it has no recipe for that.",
                             earlier.name));
-    recipe = earlier.recipe;
+    const bool sameValues =
+        !request.arguments.contains("value") && !request.arguments.contains("aggregate");
+    recipe = sameValues ? recipeToRepeat(earlier) : earlier.recipe;
   }
   if (request.lists.contains("mode")) recipe.lists.erase("share");
   for (const auto& [name, values] : request.lists) recipe.lists[name] = values;
@@ -37,7 +39,9 @@ ImportRequest requestOf(const Request& request, const Job& job) {
     const table::Preview preview = previewImport(asked, job);
     asked.modes = preview.proposedModes;
     if (!preview.proposedValue.empty()) asked.arguments.try_emplace("value", preview.proposedValue);
-    throw UsageError("--mode is required. A sensible choice for this table is:\n  " +
+    std::string notes;
+    for (const std::string& note : preview.notes) notes += note + "\n";
+    throw UsageError(notes + "--mode is required. A sensible choice for this table is:\n  " +
                      commandFor(recipeOf(asked), ""));
   }
   return asked;
@@ -80,6 +84,7 @@ Report importTables(const Request& request, const Job& job) {
   const double readSeconds = watch.seconds();
   Report report;
   report.describe(item);
+  if (!item.dataFacts()->report.absentUnknown) report.rows.emplace_back("Absent cells", "zero");
   describeRows(report, item.table.value());
   if (request.output) report.warn(exportItem(item, *request.output, nullptr, job));
   reportTimes(report, readSeconds, 0, watch.seconds());

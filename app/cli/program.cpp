@@ -1,5 +1,6 @@
 #include "fibra/cli/program.hpp"
 
+#include <algorithm>
 #include <iostream>
 
 #include "fibra/base/error_text.hpp"
@@ -18,6 +19,13 @@ enum ExitStatus { kDone = 0, kFailed = 1, kWrongUsage = 2 };
 std::string flagsFor(const NeedsChoice& question) {
   const std::string flag = std::string("--") + question.parameter();
   std::string flags;
+  // An import's few options are all its answers. Longer lists, and a file's arrays, are examples.
+  if (question.options().size() <= 3 &&
+      std::ranges::count(importParameters(), question.parameter(), &Parameter::name) > 0) {
+    for (const NeedsChoice::Option& option : question.options())
+      flags += (flags.empty() ? "" : " or ") + flag + " " + option.key;
+    if (!flags.empty()) return flags;
+  }
   for (const Parameters table : {readParameters(), importParameters()}) {
     for (const Parameter& parameter : table) {
       if (parameter.name != question.parameter()) continue;
@@ -27,7 +35,7 @@ std::string flagsFor(const NeedsChoice& question) {
   }
   if (flags.empty() && !question.options().empty())
     return flag + " NAME, such as " + question.options().front().key;
-  return flags;
+  return flags.empty() ? flag : flags;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "fibra/operations/import_operation.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
@@ -23,39 +24,53 @@ std::optional<std::size_t> chosen(const Arguments& arguments, std::string_view n
   return std::ranges::find(choices, *key, &Choice::key) - choices.begin();
 }
 
+template <class Enum>
+std::optional<Enum> chosenAs(const Arguments& arguments, std::string_view name) {
+  const std::optional position = chosen(arguments, name);
+  return position ? std::optional(static_cast<Enum>(*position)) : std::nullopt;
+}
+
+std::string zoneOf(const Arguments& arguments, std::string_view name) {
+  try {
+    return table::TimeZone(argument<std::string>(arguments, name).value_or("")).name();
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
 table::Dialect dialectOf(const Arguments& arguments) {
   table::Dialect dialect;
   if (const auto k = chosen(arguments, "delimiter")) dialect.delimiter = ",;\t| "[*k];
   if (const auto k = chosen(arguments, "header")) dialect.header = *k == 0;
   if (const auto k = chosen(arguments, "decimal")) dialect.decimal = ".,"[*k];
-  if (const auto k = chosen(arguments, "date-order"))
-    dialect.dateOrder = static_cast<table::DateOrder>(*k);
-  if (const auto k = chosen(arguments, "time-unit"))
-    dialect.timeUnit = static_cast<table::TimeUnit>(*k);
+  dialect.dateOrder = chosenAs<table::DateOrder>(arguments, "date-order");
+  dialect.timeUnit = chosenAs<table::TimeUnit>(arguments, "time-unit");
   dialect.skip = argument<std::int64_t>(arguments, "skip");
   dialect.encoding = argument<std::string>(arguments, "encoding").value_or("");
-  dialect.quotes = !arguments.contains("quotes");
+  if (const auto k = chosen(arguments, "quotes")) {
+    dialect.quotes = *k != 0;
+    if (dialect.quotes) dialect.escape = static_cast<table::Escape>(*k - 1);
+  }
+  dialect.firstYear = argument<std::int64_t>(arguments, "first-year");
+  dialect.abbreviations = zoneOf(arguments, "abbreviations");
   return dialect;
 }
 
 table::Spec specOf(const ImportRequest& request, const Arguments& completed) {
   const std::string value = argument<std::string>(completed, "value").value_or("");
   const auto usual = value.empty() ? table::Aggregate::Count : table::Aggregate::Sum;
-  const std::string zone = argument<std::string>(completed, "timezone").value();
-  try {
-    const table::TimeZone known(zone);
-  } catch (const Error& error) {
-    throw UsageError(error.what());
-  }
-  const std::optional aggregate = chosen(completed, "aggregate");
   return {request.files,
           request.modes,
           request.filters,
           value,
-          aggregate ? static_cast<table::Aggregate>(*aggregate) : usual,
-          zone,
+          chosenAs<table::Aggregate>(completed, "aggregate").value_or(usual),
+          zoneOf(completed, "timezone"),
           static_cast<std::uint64_t>(argument<std::int64_t>(completed, "min-count").value()),
-          dialectOf(completed)};
+          dialectOf(completed),
+          argument<std::string>(completed, "bad-rows") == "drop",
+          chosenAs<table::Absent>(completed, "absent"),
+          chosenAs<table::Totals>(completed, "totals"),
+          chosenAs<table::Labels>(completed, "labels")};
 }
 
 /// Each name is a mode as it was given, or its column alone.
@@ -106,12 +121,19 @@ Parameters importParameters() {
                    {"min", "the minimum"},
                    {"max", "the maximum"},
                    {"presence", "1, if there is a row"}}},
+      {.name = "absent",
+       .type = Choice,
+       .label = "A cell without a row is",
+       .help =
+           "What a cell without a row stands for. Unless set: zero for counts, presence and sums "
+           "of events; unknown for a mean, minimum or maximum, and beside missing values.",
+       .choices = {{"zero", "Zero"}, {"unknown", "Unknown (not measured)"}}},
       {.name = "timezone",
        .type = Text,
        .label = "Time zone",
        .help = "Times are binned on this zone's clock, such as America/New_York. Those written "
-               "without a zone are taken to be on it already.",
-       .defaultValue = "UTC"},
+               "without a zone are taken to be on it already. Unless set: each time keeps its own "
+               "clock."},
       {.name = "min-count",
        .type = Integer,
        .label = "Least rows for a label",
@@ -119,6 +141,18 @@ Parameters importParameters() {
        .defaultValue = std::int64_t{1},
        .minimum = 1,
        .maximum = 1e15},
+      {.name = "bad-rows",
+       .type = Choice,
+       .label = "Unreadable rows",
+       .help = "What becomes of a row that cannot be read.",
+       .defaultValue = "stop",
+       .choices = {{"stop", "Stop the import"}, {"drop", "Are dropped and counted"}},
+       .advanced = true},
+      ofFile("totals", "Rows named Total",
+             "Unless set: dropped if they hold the sum of the others.",
+             {{"drop", "Are totals: drop them"}, {"keep", "Are data: keep them"}}),
+      ofFile("labels", "Labels such as 7.0", "Unless set: 7.0 is the label 7.",
+             {{"numbers", "Are numbers: 7.0 is 7"}, {"typed", "Stay as typed"}}),
       ofFile("delimiter", "Fields are parted by", "Unless set: found from the first rows.",
              {{"comma", "Commas"},
               {"semicolon", "Semicolons"},
@@ -145,9 +179,21 @@ Parameters importParameters() {
               {"us", "Microseconds from 1970"},
               {"ns", "Nanoseconds from 1970"},
               {"spreadsheet", "Days, as in a spreadsheet"},
-              {"digits", "Nothing: 20200304 is a date"}}),
-      ofFile("quotes", "Quotation marks", "For a file in which they do not enclose fields.",
-             {{"text", "Are plain text"}}),
+              {"digits", "Nothing: 20200304 is a date"},
+              {"yymmdd", "Nothing: 200304 is a day"}}),
+      {.name = "first-year",
+       .type = Integer,
+       .label = "Two-digit years start in",
+       .help = "The first of the hundred years that two digits stand for. Unless set: 1969.",
+       .minimum = 1000,
+       .maximum = 9900,
+       .advanced = true},
+      ofFile("abbreviations", "CST, IST and the like are of",
+             "The time zone whose abbreviations the times have, such as Asia/Kolkata.", {}),
+      ofFile("quotes", "Quotation marks", "Unless set: they enclose fields, as in CSV.",
+             {{"text", "Are plain text"},
+              {"csv", "Enclose fields"},
+              {"backslash", "Enclose fields, with \\\" inside"}}),
       ofFile("encoding", "Encoding", "Such as windows-1252 or UTF-16. Unless set: UTF-8.", {}),
       threadsParameter(),
   };
@@ -165,8 +211,12 @@ ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uin
   table::Imported imported;
   withThreads(threadsOf(completed),
               [&] { imported = table::importTables(specOf(request, completed), rowLimit, job); });
-  return {std::move(imported.modes), imported.entries.values.size(), std::move(imported.run),
-          std::move(imported.warnings), imported.whole};
+  return {std::move(imported.modes),
+          imported.entries.values.size(),
+          std::move(imported.run),
+          std::move(imported.warnings),
+          imported.whole,
+          imported.absent};
 }
 
 Item runImport(const ImportRequest& request, const Job& job) {
@@ -174,7 +224,7 @@ Item runImport(const ImportRequest& request, const Job& job) {
   Profiler profiler(job);
   Item item;
   withThreads(threadsOf(completed), [&] {
-    auto [modes, entries, run, format, warnings, whole] =
+    auto [modes, entries, run, format, warnings, whole, absent] =
         table::importTables(specOf(request, completed), {}, profiler.job());
     const TraceScope scope(profiler.job().trace, {.name = "Sort entries"});
     const fs::path& first = request.files[0];
@@ -182,7 +232,10 @@ Item runImport(const ImportRequest& request, const Job& job) {
     item = makeDataItem(
         (lowerCase(first.extension().string()) == ".gz" ? first.stem() : first).stem().string(),
         std::make_shared<const SparseTensor>(std::move(modes), std::move(entries), profiler.job()),
-        {format, run.rowsUsed(), merged});
+        {.format = format,
+         .entriesRead = run.rowsUsed(),
+         .duplicates = merged,
+         .absentUnknown = absent == table::Absent::Unknown});
     item.recipe = recipeOf(request);
     item.warnings = std::move(warnings);
     item.table = std::move(run);
@@ -206,6 +259,26 @@ Recipe recipeOf(const ImportRequest& request) {
   }
   for (const table::Filter& filter : request.filters)
     recipe.lists["filter"].push_back(textOf(filter));
+  return recipe;
+}
+
+Recipe recipeToRepeat(const Item& imported) {
+  Recipe recipe = imported.recipe;
+  if (!imported.table || imported.dataFacts() == nullptr) return recipe;
+  // Only of a sum do the rows decide it, and next month's might decide otherwise.
+  if (recipe.arguments.contains("value") &&
+      argument<std::string>(recipe.arguments, "aggregate").value_or("sum") == "sum") {
+    recipe.arguments.try_emplace("absent",
+                                 imported.dataFacts()->report.absentUnknown ? "unknown" : "zero");
+  }
+  // A project may hold a recipe without this argument, whose import dropped such rows.
+  const auto wasBad = [](const DroppedRows& rows) {
+    return std::ranges::any_of(
+        std::array{" is not a", " too few ", " too large "},
+        [&](const char* words) { return rows.reason.find(words) != std::string::npos; });
+  };
+  if (std::ranges::any_of(imported.table->dropped, wasBad))
+    recipe.arguments.try_emplace("bad-rows", "drop");
   return recipe;
 }
 

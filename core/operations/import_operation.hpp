@@ -10,8 +10,8 @@
 
 namespace fibra {
 
-/// value, aggregate, timezone and min-count; and, advanced, delimiter, header, skip, decimal,
-/// date-order, time-unit, quotes, encoding and threads.
+/// value, aggregate, absent, timezone and min-count; and, advanced, how the files are written and
+/// what becomes of doubtful rows.
 Parameters importParameters();
 
 struct ImportRequest {
@@ -36,6 +36,7 @@ struct ImportOutline {
   TableRun run;
   std::vector<std::string> warnings;
   bool whole = true;  ///< False if rows were left unread, so that the sizes are lower bounds.
+  std::optional<table::Absent> absent{};  ///< Unset while the unread rows may decide it.
 };
 
 /// With `rowLimit`, it stops after about so many rows.
@@ -44,7 +45,10 @@ ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uin
 
 /// Its lists are table, mode, share and filter, as on the command line.
 Recipe recipeOf(const ImportRequest& request);
-/// The reverse. Throws `UsageError`.
+/// The recipe of an imported item, with what the import made of its rows where the recipe leaves
+/// that open, so that it runs again without a question.
+Recipe recipeToRepeat(const Item& imported);
+/// The reverse of `recipeOf`. Throws `UsageError`.
 ImportRequest importRequestOf(const Recipe& recipe);
 
 }  // namespace fibra

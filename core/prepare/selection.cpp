@@ -70,13 +70,13 @@ class Finder {
       return {side == Comparison::AtLeast ? Run{at.front().first, mode_.length}
                                           : Run{0, at.back().end}};
     }
-    const table::TimeZone zone("UTC");
-    const table::RowFilter filter({title_, side, bound}, {}, zone);
+    const table::Clock clock(table::TimeZone(""));
+    const table::RowFilter filter({title_, side, bound}, {}, clock);
     if (!filter.readsNumbers() && !filter.readsTimes()) refuse(bound);
     table::Conventions conventions;
     conventions[table::Matter::Decimal] = {table::only(table::DecimalMark::Point),
                                            table::Convention::Origin::Given};
-    table::CellReader reader(conventions, zone);
+    table::CellReader reader(conventions, clock);
     Runs runs;
     for (Index index = 0; index < mode_.length; ++index) {
       const table::Fate fate = filter.judge((*mode_.labels)[index], reader);

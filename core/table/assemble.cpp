@@ -12,14 +12,14 @@
 namespace fibra::table {
 namespace {
 
-using Labels = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 using Counts = std::vector<std::uint64_t>;
 
 /// An axis in its final order. Provisional index k becomes `finalOf[k − first]`.
 struct FinalAxis {
   Index first = 0;
   std::vector<Index> finalOf;
-  std::shared_ptr<const Labels> labels;
+  std::shared_ptr<const Texts> labels;
 };
 
 class Assembler {
@@ -48,10 +48,7 @@ class Assembler {
   void describeReading() {
     result_.format = plan_.files[0].facts.format;
     TableRun& run = result_.run;
-    run.rows = tally_.rows;
     for (const Plan::File& file : plan_.files) run.files.push_back(file.stamp);
-    if (std::ranges::any_of(plan_.spec.modes, binsTimes, &ModeSpec::bin))
-      run.timeZone = plan_.zone.name();
 
     std::vector<std::string>& warnings = result_.warnings;
     for (const auto& notes : {tally_.notes, plan_.notes}) {
@@ -59,20 +56,7 @@ class Assembler {
         if (std::ranges::count(warnings, note) == 0) warnings.push_back(note);
       }
     }
-    if (tally_.guarded) {
-      warnings.emplace_back(
-          "An apostrophe before =, +, - or @ was taken for a spreadsheet's mark of text, and "
-          "dropped.");
-    }
-    const auto report = [&](const DroppedRows& dropped, bool asked) {
-      if (dropped.count == 0) return;
-      run.dropped.push_back(dropped);
-      if (!asked) warnings.push_back(sentenceFor(dropped));
-    };
-    report(tally_.misfits, false);
-    report(tally_.headers, false);
-    for (const auto& [cause, dropped] : tally_.droppedByUse)
-      report(dropped, cause.first < plan_.filters.size() && cause.second == Fate::Excluded);
+    tally_.ledger.describe(run, warnings);
   }
 
   const std::string& heading(std::size_t mode) const {
@@ -121,7 +105,6 @@ class Assembler {
         const Index index = cells_.position(cell)[n];
         if (!kept_[cell] || rows[axis][index] >= least) continue;
         kept_[cell] = false;
-        if (rare.count == 0) rare.example = io::excerpt(tally_.axes[axis].labels[index]);
         rare.count += cells_.rows(cell);
       }
       if (rare.count > 0) result_.run.dropped.push_back(std::move(rare));
@@ -138,11 +121,6 @@ class Assembler {
       if (rows[k] == 0) continue;
       used.push_back(k);
       texts.emplace_back(held.labels[k]);
-      if (rows[k] <= plan_.files.size() && isTotal(texts.back())) {
-        result_.warnings.push_back(
-            formatted("{} has the label {}. If that is a row of totals, filter it out.",
-                      heading(axis), io::excerpt(texts.back())));
-      }
     }
     const LabelOrder order = orderLabels(texts, job);
     if (order.twinCount > 0) {
@@ -152,7 +130,7 @@ class Assembler {
           order.twinCount == 1 ? ""
                                : ", as are " + formatCount(order.twinCount - 1) + " more such"));
     }
-    auto labels = std::make_shared<Labels>();
+    auto labels = std::make_shared<Texts>();
     labels->reserve(used.size());
     std::vector<Index> finalOf(rows.size());
     for (const Index position : order.sorted) {
@@ -163,11 +141,6 @@ class Assembler {
     return {0, std::move(finalOf), std::move(labels)};
   }
 
-  static bool isTotal(std::string_view label) {
-    const std::string lower = lowerCase(label.substr(0, 16));
-    return lower == "total" || lower == "totals" || lower == "grand total" || lower == "sum";
-  }
-
   FinalAxis allBins(std::size_t axis) {
     const ModeSpec& spec = plan_.spec.modes[axis];
     const Counts rows = rowsByIndex(axis);
@@ -176,7 +149,7 @@ class Assembler {
     const auto [from, to] = cycleOf(spec.bin).value_or(
         std::pair(lowest + (std::ranges::find_if(rows, filled) - rows.begin()),
                   lowest + (rows.rend() - std::find_if(rows.rbegin(), rows.rend(), filled)) - 1));
-    auto labels = std::make_shared<Labels>();
+    auto labels = std::make_shared<Texts>();
     for (BinNumber bin = from; bin <= to; ++bin) labels->push_back(labelOf(spec, bin));
     const auto used = std::ranges::count_if(rows, filled);
     if (labels->size() > 10'000 && 100 * used < std::ssize(*labels)) {
@@ -186,7 +159,7 @@ class Assembler {
           formatCount(labels->size())));
     }
     if (spec.bin == Bin::HourOfDay && tally_.axes[axis].highest == 0 && used == 1 &&
-        tally_.rows > 1)
+        tally_.ledger.rows() > 1)
       result_.warnings.push_back("Every row is in hour 0. Does " + heading(axis) +
                                  " hold dates alone?");
     std::vector<Index> finalOf(rows.size());

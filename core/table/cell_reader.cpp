@@ -4,12 +4,14 @@
 #include "fibra/io/fields.hpp"
 #include "fibra/table/bins.hpp"
 #include "fibra/table/cell_text.hpp"
+#include "fibra/table/zone_abbreviations.hpp"
 
 namespace fibra::table {
 namespace {
 
 std::string meaningsOf(const Readings& readings, Ways ways) {
-  if (readings.matter == Matter::TimeUnit)
+  constexpr Ways kDigits = only(TimeUnit::Digits) | only(TimeUnit::ShortDigits);
+  if (readings.matter == Matter::TimeUnit && (ways & ~kDigits) != 0)
     return "a count of seconds from 1970, a spreadsheet's day, or another count";
   std::string meanings;
   for (std::size_t way = 0; way < readings.values.size(); ++way) {
@@ -37,7 +39,8 @@ std::optional<int> CellReader::choose(const Readings& readings, std::string_view
   Ways ways = readings.possible & convention.ways;
   if ((ways & readings.likely) != 0) ways &= readings.likely;
   if (const auto way = readings.agreedWay(ways)) return way;
-  if (ways == 0 && (readings.possible == 0 || convention.origin == Convention::Origin::Given))
+  if ((readings.possible & convention.allowed) == 0 ||
+      (ways == 0 && convention.origin == Convention::Origin::Given))
     return std::nullopt;
   throw BadCell(ways == 0
                     ? formatted("{} is not written as other rows are. {}", io::excerpt(cell),
@@ -54,12 +57,27 @@ std::optional<double> CellReader::number(std::string_view cell) {
 }
 
 std::optional<LocalTime> CellReader::time(std::string_view cell) {
-  const TimeReadings readings = timeReadings(cell);
+  const TimeReadings readings = timeReadings(cell, conventions_.firstYear);
   const std::optional way = choose(readings, cell);
   if (!way) return std::nullopt;
-  const double seconds = readings.values[*way];
-  const bool utc = conventions_.utc || (readings.utc & only(*way)) != 0;
-  return LocalTime{utc ? zone_.local(seconds) : seconds, readings.hasDate};
+  if ((readings.shortYear & only(*way)) != 0)
+    seen_.shortYears.set(binOfTime(Bin::Year, readings.values[*way] + readings.offset) % 100);
+  seen_.awayFromUtc = seen_.awayFromUtc || readings.offset != 0 || !readings.abbreviation.empty();
+  const auto [earliest, latest] = clock_.show(readings, *way, conventions_.utc);
+  return LocalTime{earliest, readings.hasDate, latest};
+}
+
+NeedsChoice zoneQuestion(std::string_view cell) {
+  const std::string abbreviation = timeReadings(cell).abbreviation;
+  std::vector<NeedsChoice::Option> options;
+  for (const ZoneMeaning& meaning : meaningsOfAbbreviation(abbreviation)) {
+    options.push_back(
+        {std::string(meaning.zone), formatted("{} (UTC{:+})", meaning.zone, meaning.hours)});
+  }
+  return {formatted("{} in {} may be several time zones, and the result depends on which. Name the "
+                    "zone that it belongs to.",
+                    abbreviation, io::excerpt(cell)),
+          "abbreviations", std::move(options)};
 }
 
 std::string CellReader::text(std::string_view cell) {

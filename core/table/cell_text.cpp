@@ -59,6 +59,37 @@ bool isMissing(std::string_view cell) {
   return cell.size() <= 4 && std::ranges::count(kSpellings, lowerCase(cell)) > 0;
 }
 
+std::optional<std::string> inWholeDigits(std::string_view cell) {
+  const auto take = [&] {
+    const std::string_view run(cell.begin(), std::ranges::find_if_not(cell, isDigit));
+    cell.remove_prefix(run.size());
+    return run;
+  };
+  const bool negative = cell.starts_with('-');
+  cell.remove_prefix(negative ? 1 : 0);
+  const std::string_view whole = take();
+  if (whole.empty() || cell.empty() || (whole[0] == '0' && whole.size() > 1)) return std::nullopt;
+  std::string fraction;
+  if (cell.starts_with('.')) {
+    cell.remove_prefix(1);
+    fraction = take();
+    if (fraction.empty()) return std::nullopt;
+  }
+  std::size_t shift = 0;
+  if (whole.size() == 1 && whole != "0" && (cell.starts_with("e+") || cell.starts_with("E+"))) {
+    cell.remove_prefix(2);
+    const std::string_view exponent = take();
+    if (exponent.empty() || exponent.size() > 3) return std::nullopt;
+    shift = std::stoul(std::string(exponent));
+  }
+  constexpr std::size_t kMostDigits = 20;
+  if (!cell.empty() || shift >= kMostDigits ||
+      fraction.find_first_not_of('0', shift) != std::string::npos)
+    return std::nullopt;
+  fraction.resize(shift, '0');
+  return (negative && whole != "0" ? "-" : "") + std::string(whole) + fraction;
+}
+
 std::optional<std::string> composed(std::string_view text) {
   return isAscii(text) ? std::string(text) : mapped(text, 0);
 }

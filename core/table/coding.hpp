@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "fibra/table/bins.hpp"
@@ -27,7 +28,7 @@ struct CodedBatch {
   };
 
   struct Problem {
-    BadCell fault;
+    std::variant<BadCell, NeedsChoice> fault;
     std::size_t use = 0;
     std::size_t row = 0;
   };
@@ -38,7 +39,13 @@ struct CodedBatch {
   std::vector<double> values;             ///< By row, if they are aggregated.
   std::vector<Drop> drops;
   std::uint64_t headers = 0;  ///< Rows that repeat the header.
-  bool guarded = false;       ///< A label lost the apostrophe that marked it as text.
+  std::uint64_t totals = 0;   ///< Rows that are left out as totals.
+  std::size_t firstTotal = 0;
+  TotalSums sums;
+  std::vector<TimesSeen> times;  ///< By use.
+  /// The first value with a percent sign, and the first above 1 without.
+  std::optional<std::size_t> percentRow, plainRow;
+  bool guarded = false;  ///< A label lost the apostrophe that marked it as text.
   std::optional<Problem> problem;
 };
 

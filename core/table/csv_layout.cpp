@@ -6,24 +6,18 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/io/read.hpp"
 #include "fibra/io/text_input.hpp"
 #include "fibra/table/cell_text.hpp"
-#include "fibra/table/csv_text.hpp"
-#include "fibra/table/readings.hpp"
+#include "fibra/table/other_formats.hpp"
+#include "fibra/table/row_ends.hpp"
+#include "fibra/table/row_looks.hpp"
 
 namespace fibra::table {
 namespace {
 
 constexpr std::size_t kRowsExamined = 200;
 constexpr std::size_t kMostDetails = 20;
-
-struct Row {
-  std::size_t start = 0;
-  std::size_t end = 0;
-  std::vector<std::string> cells;
-  std::size_t filled = 0;  ///< The cells that are not blank.
-  bool quoted = false;     ///< Its first cell.
-};
 
 /// The first rows that are not blank, as one delimiter parts them.
 struct Parting {
@@ -69,18 +63,15 @@ Parting part(std::string_view whole, CsvSyntax syntax) {
 }
 
 /// Of two that part the rows equally well, the one that is rarer within cells wins.
-Parting bestParting(std::string_view text, std::optional<char> delimiter, bool quotes) {
-  Parting best = part(text, {delimiter.value_or(','), quotes});
+Parting bestParting(std::string_view text, std::optional<char> delimiter, const Dialect& dialect) {
+  const bool backslash = dialect.escape == Escape::Backslash;
+  Parting best = part(text, {delimiter.value_or(','), dialect.quotes, backslash});
   for (const char other : delimiter ? std::string_view() : "|;\t") {
     if (text.find(other) == std::string_view::npos) continue;
-    Parting parting = part(text, {other, quotes});
+    Parting parting = part(text, {other, dialect.quotes, backslash});
     if (parting.share > 0 && parting.share >= best.share) best = std::move(parting);
   }
   return best;
-}
-
-bool isNumberOrTime(std::string_view cell) {
-  return numberReadings(cell).possible != 0 || timeReadings(cell).possible != 0;
 }
 
 std::string headingOf(std::string_view cell, std::size_t column) {
@@ -113,28 +104,6 @@ std::optional<std::size_t> rowNaming(const Parting& parting, std::span<const std
   return best;
 }
 
-/// Nothing if all is text and none of the first row's recurs below it.
-std::optional<bool> isHeader(std::span<const Row> rows) {
-  bool likeData = false;
-  for (std::size_t c = 0; c < rows[0].cells.size(); ++c) {
-    const std::string& first = rows[0].cells[c];
-    if (isMissing(first)) continue;
-    std::size_t figures = 0;
-    std::size_t texts = 0;
-    for (const Row& row : rows.subspan(1)) {
-      if (c >= row.cells.size() || isMissing(row.cells[c]) || row.cells == rows[0].cells) continue;
-      ++(isNumberOrTime(row.cells[c]) ? figures : texts);
-      likeData = likeData || row.cells[c] == first;
-    }
-    if (isNumberOrTime(first)) {
-      likeData = true;
-    } else if (figures > 2 * texts) {
-      return true;
-    }
-  }
-  return likeData ? std::optional(false) : std::nullopt;
-}
-
 /// A header may lack a heading for R's row names, or for the blank after a closing delimiter.
 std::size_t firstRowOfTable(const Parting& parting) {
   const std::span<const Row> rows = parting.rows;
@@ -153,21 +122,12 @@ std::size_t firstRowOfTable(const Parting& parting) {
         rows[k].start != rows[k - 1].end || rows[k].filled > rows[k - 1].cells.size();
     if (setOff && rows[k].filled == fullest && isHeader(rows.subspan(k)) == true &&
         std::ranges::none_of(rows[k].cells, isNumberOrTime)) {
-      return k;
+      // Below rows of data, it is one more that holds a word where a number belongs.
+      const std::size_t data = countLikeData(rows.subspan(first, k - first), rows.subspan(k + 1));
+      return data > 1 && 2 * data >= k - first ? first : k;
     }
   }
   return first % rows.size();
-}
-
-/// R gives each row a name, without a heading. Its rows are numbered, or its header is quoted.
-bool hasRowNames(std::span<const Row> rows) {
-  std::set<std::string_view> names;
-  bool numbered = true;
-  for (const Row& row : rows.subspan(1)) {
-    names.insert(row.cells[0]);
-    numbered = numbered && row.cells[0] == std::to_string(names.size());
-  }
-  return names.size() + 1 == rows.size() && (numbered || rows[0].quoted);
 }
 
 std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width,
@@ -181,7 +141,15 @@ std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width
   };
   if (std::ranges::none_of(rows, fillsLast)) {
     headings.emplace_back();
-  } else if (hasRowNames(rows)) {
+  } else if (!hasRowNames(rows)) {
+    if (std::ranges::any_of(rows.subspan(1),
+                            [&](const Row& row) { return row.cells.size() < width; }))
+      return headings;
+    throw Error(formatted(
+        "each row has {} fields, not {} as the header has. If the first are R's row names, give "
+        "them a heading, as write.table does with col.names=NA.",
+        width, headings.size()));
+  } else {
     headings.emplace(headings.begin());
     notes.emplace_back(
         "the header is one field short, so the first column is taken for row names.");
@@ -202,10 +170,18 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
     delimiter = delimiter.value_or(text[4]);
     io::takeLine(text);
   }
-  const Parting parting = bestParting(text, delimiter, dialect.quotes);
+  const Parting parting = bestParting(text, delimiter, dialect);
   if (parting.rows.empty()) throw Error("there is no table in it.");
 
   const std::optional naming = dialect.header == false ? std::nullopt : rowNaming(parting, named);
+  if (!delimiter && !naming && parting.width <= 1) {
+    std::vector<std::string_view> lines;
+    for (const Row& row : parting.rows) {
+      if (text[row.start] != '#')
+        lines.push_back(cleaned(text.substr(row.start, row.end - row.start)));
+    }
+    if (!lines.empty()) refuseUnpartedColumns(lines);
+  }
   const std::size_t first = dialect.skip ? 0 : naming.value_or(firstRowOfTable(parting));
   const std::span rows = std::span(parting.rows).subspan(first);
   const std::optional<bool> header = dialect.header    ? dialect.header
@@ -218,16 +194,34 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
     unparted.delimiter = '\t';
     return findLayout(whole, unparted, named);
   }
+  if (!dialect.header && naming != first && headsWideTable(rows)) {
+    throw NeedsChoice(
+        "this looks like a wide table, with a label above each column of values, which Fibra does "
+        "not import. Reshape it to a row for each value. To use only single columns, say what the "
+        "first row is.",
+        "header");
+  }
+  const std::size_t line = countLines(whole.substr(0, whole.size() - text.size() + rows[0].start));
+  const std::span above = std::span(parting.rows).first(first);
+  if (const std::size_t data = countLikeData(above, rows.subspan(header == false ? 0 : 1));
+      data > 0 && (naming != first || (data == first && data > 1))) {
+    throw NeedsChoice(
+        formatted("the table seems to start at line {}, but rows above it look like data. Say how "
+                  "many lines stand above the table.",
+                  line + 1),
+        "skip",
+        {{"0", "It starts at line 1"},
+         {std::to_string(line), formatted("It starts at line {}", line + 1)}});
+  }
   const std::size_t width = std::max<std::size_t>(parting.width, 1);
   CsvLayout layout{parting.syntax,
                    std::vector<std::string>(width),
                    whole.size() - text.size() + (header == false ? rows[0].start : rows[0].end),
-                   !header,
+                   !header || (!dialect.header && header == false && countsColumns(rows[0])),
                    {}};
   if (first > 0) {
-    layout.notes.push_back(
-        formatted("the table starts at line {}. What stands above it was taken for a title.",
-                  countLines(whole.substr(0, whole.size() - text.size() + rows[0].start)) + 1));
+    layout.notes.push_back(formatted(
+        "the table starts at line {}. What stands above it was taken for a title.", line + 1));
   }
   if (header != false) {
     layout.headings = headingsOf(rows, width, layout.notes);

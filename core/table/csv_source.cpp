@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <ranges>
+#include <tuple>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
@@ -7,6 +9,8 @@
 #include "fibra/table/cell_text.hpp"
 #include "fibra/table/csv_layout.hpp"
 #include "fibra/table/csv_text.hpp"
+#include "fibra/table/other_formats.hpp"
+#include "fibra/table/row_ends.hpp"
 #include "fibra/table/source.hpp"
 
 namespace fibra::table {
@@ -22,50 +26,66 @@ class CsvBatch final : public Batch {
   CsvBatch(std::string text, CsvSyntax syntax, std::size_t columns, std::uint64_t firstLine)
       : text_(std::move(text)), syntax_(syntax), columns_(columns), firstLine_(firstLine) {}
 
-  void parse() override {
+  void parse(std::size_t needed) override {
     grid_ = arrowModule().parseCsv(text_, syntax_, columns_, skipped_);
     for (const Misfit& misfit : skipped_) {
       std::vector<std::string> cells = arrowModule().splitRow(misfit.text, syntax_);
       const std::size_t fields = cells.size();
+      const std::size_t row = misfit.row - leftOut_.size();
       while (!cells.empty() && cleaned(cells.back()).empty()) cells.pop_back();
-      if (cells.empty()) continue;
-      if (fields > columns_ && cells.size() <= columns_) {
+      if (!cells.empty() &&
+          (fields > columns_ ? cells.size() <= columns_ : endsEarly(cells, fields, needed))) {
         cells.resize(columns_);
-        padded_.push_back({misfit.row, std::move(cells)});
-      } else if (misfits_++ == 0) {
-        firstMisfit_ = &misfit;
-        firstMisfitFields_ = fields;
+        mended_.push_back({row, std::move(cells)});
+        continue;
       }
+      leftOut_.push_back(misfit.row);
+      if (!cells.empty() && misfits_++ == 0) firstMisfit_ = {&misfit, row, fields};
     }
   }
 
-  std::size_t rows() const override { return grid_->rows() + padded_.size(); }
+  std::size_t rows() const override { return grid_->rows() + mended_.size(); }
 
   void read(std::size_t column, Cells& cells) override {
     grid_->read(column, cells);
-    for (const PaddedRow& row : padded_) cells.emplace_back(row.cells[column]);
+    std::size_t from = cells.size();
+    cells.resize(rows());
+    std::size_t to = cells.size();
+    for (const MendedRow& mended : std::views::reverse(mended_)) {
+      while (--to > mended.row) cells[to] = cells[--from];
+      cells[to] = mended.cells[column];
+    }
   }
 
   std::string place(std::size_t row) const override {
-    if (row >= grid_->rows()) return lineOf(padded_[row - grid_->rows()].row);
-    for (const Misfit& misfit : skipped_) row += misfit.row <= row ? 1 : 0;
+    for (const std::size_t left : leftOut_) row += left <= row ? 1 : 0;
     return lineOf(row);
   }
 
   std::size_t misfits() const override { return misfits_; }
 
-  std::string firstMisfit() const override {
-    return formatted("{}: {} has {}, not {}", lineOf(firstMisfit_->row),
-                     io::excerpt(firstMisfit_->text),
-                     formatCount(firstMisfitFields_, "field", "fields"), columns_);
+  FirstMisfit firstMisfit() const override {
+    const auto [misfit, rowsBefore, fields] = firstMisfit_;
+    if (misfit == nullptr) return {};
+    return {rowsBefore, lineOf(misfit->row),
+            formatted("{} has {}, not {}", io::excerpt(misfit->text),
+                      formatCount(fields, "field", "fields"), columns_)};
   }
 
  private:
-  /// Its only fault is blank fields beyond the last column. These follow the grid's rows.
-  struct PaddedRow {
+  /// Its only fault is blank fields beyond the last column, or unused ones that it lacks.
+  struct MendedRow {
     std::size_t row;
     std::vector<std::string> cells;
   };
+
+  /// Whether a row with too few fields is data, and not a comment, a footnote or two ditto marks.
+  bool endsEarly(const std::vector<std::string>& cells, std::size_t fields,
+                 std::size_t needed) const {
+    const bool prose = cells.size() == 1 && cleaned(cells[0]).find(' ') != std::string_view::npos;
+    return fields >= needed && 2 * fields >= columns_ && !prose && !cells[0].starts_with('#') &&
+           std::ranges::count(cells, std::string(1, syntax_.delimiter)) == 0;
+  }
 
   std::string lineOf(std::size_t rowOfText) const {
     std::string text = text_;
@@ -81,10 +101,11 @@ class CsvBatch final : public Batch {
   std::uint64_t firstLine_;
   std::unique_ptr<Grid> grid_;
   std::vector<Misfit> skipped_;
-  std::vector<PaddedRow> padded_;
+  std::vector<MendedRow> mended_;
+  std::vector<std::size_t> leftOut_;  ///< Among the rows of the text.
   std::size_t misfits_ = 0;
-  const Misfit* firstMisfit_ = nullptr;
-  std::size_t firstMisfitFields_ = 0;
+  /// With the grid's rows before it, and its fields.
+  std::tuple<const Misfit*, std::size_t, std::size_t> firstMisfit_;
 };
 
 std::string formatOf(char delimiter) {
@@ -98,12 +119,13 @@ std::string formatOf(char delimiter) {
 class CsvSource final : public Source {
  public:
   CsvSource(const std::filesystem::path& path, const Spec& spec)
-      : file_(path, spec.dialect.encoding) {
+      : file_(path, spec.dialect.encoding), quotesAreKnown_(spec.dialect.escape.has_value()) {
     facts_.path = path;
     readMore();
     while (more_ && countLines(text_) <= spec.dialect.skip.value_or(0) + 1) readMore();
-    checkIsText();
     if (text_.starts_with("\uFEFF")) text_.erase(0, 3);
+    refuseOtherFormats(path, text_, spec.dialect);
+    checkIsText();
     CsvLayout layout = layoutOf(spec);
     syntax_ = layout.syntax;
     facts_.format = formatOf(layout.headings.size() == 1 ? ',' : syntax_.delimiter);
@@ -170,8 +192,43 @@ class CsvSource final : public Source {
   CsvLayout layoutOf(const Spec& spec) const {
     try {
       return findLayout(text_, spec.dialect, columnsUsed(spec));
+    } catch (const NeedsChoice& question) {
+      throw NeedsChoice(formatted("{}: {}", facts_.path.string(), question.what()),
+                        question.parameter(), question.options());
     } catch (const Error& error) {
       throw Error(formatted("{}: {}", facts_.path.string(), error.what()));
+    }
+  }
+
+  void checkQuotes(const RowEnds& ends) const {
+    const NeedsChoice::Option plain{"text", "Quotation marks are plain text"};
+    const NeedsChoice::Option backslash{"backslash", "\\\" is a quotation mark"};
+    const NeedsChoice::Option usual{"csv", "Quotation marks enclose fields"};
+    const auto ask = [&](std::size_t at, const char* doubt,
+                         std::vector<NeedsChoice::Option> options) {
+      throw NeedsChoice(formatted("{}, line {}: {}", facts_.path.string(), lineAt(at), doubt),
+                        "quotes", std::move(options));
+    };
+    if (!quotesAreKnown_ && ends.escaped != std::string::npos) {
+      ask(ends.escaped,
+          "a field in quotes holds \\\", which some programs write for a quotation mark. Say "
+          "whether this one does.",
+          {backslash, usual});
+    }
+    if (ends.stray ||
+        (ends.openQuote != std::string::npos && (!more_ || text_.size() > kLongestRow))) {
+      const bool escapes =
+          !syntax_.backslash && text_.find("\\\"", ends.openQuote) != std::string::npos;
+      ask(ends.openQuote,
+          "a quotation mark opens a field and does not close it. Mend the line, or say how such "
+          "marks are meant.",
+          escapes ? std::vector{backslash, plain} : std::vector{plain});
+    }
+    if (!quotesAreKnown_ && ends.likeRows != std::string::npos) {
+      ask(ends.likeRows,
+          "the lines in quotes here may be one field, but look like rows. Say whether quotation "
+          "marks are plain text.",
+          {plain, usual});
     }
   }
 
@@ -179,31 +236,17 @@ class CsvSource final : public Source {
   std::size_t endOfRows() {
     while (true) {
       const RowEnds ends = findRowEnds(text_, syntax_, nullptr, facts_.columns.size() - 1);
-      if (ends.likeRows != std::string::npos && !std::exchange(warnedOfQuotes_, true)) {
-        facts_.notes.push_back(
-            formatted("{}, line {}: the lines in quotes here were read as one field, but look like "
-                      "rows. If they are, say that quotation marks are plain text.",
-                      facts_.path.filename().string(), lineAt(ends.likeRows)));
-      }
-      const bool unclosed =
-          ends.openQuote != std::string::npos && (!more_ || text_.size() > kLongestRow);
-      if (ends.stray || unclosed) {
-        throw NeedsChoice(
-            formatted("{}, line {}: a quotation mark opens a field and does not close it. Mend the "
-                      "line, or say that such marks are plain text.",
-                      facts_.path.string(), lineAt(ends.openQuote)),
-            "quotes", {{"text", "Quotation marks are plain text"}});
-      }
+      checkQuotes(ends);
       if (ends.last > 0) return ends.last;
       readMore();
     }
   }
 
   DecodedFile file_;
+  bool quotesAreKnown_;
   CsvSyntax syntax_;
   std::string text_;  ///< From the start of a row.
   bool more_ = true;
-  bool warnedOfQuotes_ = false;
   std::uint64_t line_ = 1;
 };
 

@@ -11,20 +11,6 @@
 #include "fibra/base/formatted.hpp"
 
 namespace fibra::table {
-namespace {
-
-constexpr std::size_t kNone = std::string::npos;
-constexpr std::string_view kLineEnds = "\r\n";
-
-/// The quote that closes the one at `open`. Two in a row stand for one in the text.
-std::size_t closingQuote(std::string_view text, std::size_t open) {
-  std::size_t close = text.find('"', open + 1);
-  while (close != kNone && text.substr(close + 1).starts_with('"'))
-    close = text.find('"', close + 2);
-  return close;
-}
-
-}  // namespace
 
 void DecodedFile::Close::operator()(gzFile_s* file) const { gzclose(file); }
 void DecodedFile::Close::operator()(void* converter) const {
@@ -98,51 +84,6 @@ NeedsChoice encodingQuestion(const std::string& place) {
            {"GB18030", "Simplified Chinese (GB18030)"},
            {"CP932", "Japanese (CP932)"},
            {"CP949", "Korean (CP949)"}}};
-}
-
-RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t>* each,
-                    std::size_t delimitersInRow) {
-  const std::string_view view = text;
-  const auto partsFields = [&](char c) { return c == syntax.delimiter || c == '\n' || c == '\r'; };
-  RowEnds ends;
-  for (std::size_t at = 0;;) {
-    const std::size_t quote = syntax.quotes ? view.find('"', at) : kNone;
-    const std::string_view outside = view.substr(at, quote - at);
-    if (const std::size_t end = outside.find_last_of(kLineEnds); end != kNone)
-      ends.last = at + end + 1;
-    for (std::size_t k = at; each != nullptr && k < ends.last; ++k) {
-      if (text[k] == '\n' || (text[k] == '\r' && text[k + 1] != '\n')) each->push_back(k + 1);
-    }
-    if (quote == kNone) return ends;
-
-    std::size_t start = quote;
-    while (start > 0 && text[start - 1] == ' ' && syntax.delimiter != ' ') --start;
-    at = quote + 1;
-    if (start > 0 && !partsFields(text[start - 1])) continue;
-    std::swap(text[start], text[quote]);
-    const std::size_t close = closingQuote(view, quote);
-    const std::size_t after = close == kNone ? kNone : view.find_first_not_of(' ', close + 1);
-    ends.stray = after != kNone && !partsFields(text[after]) && !partsFields(text[close + 1]) &&
-                 view.find_first_of(kLineEnds, quote) < close;
-    if (close == kNone || ends.stray) {
-      ends.openQuote = start;
-      return ends;
-    }
-    const std::string_view inside = view.substr(quote, close - quote);
-    if (delimitersInRow > 0 && ends.likeRows == kNone && inside.find('\n') != kNone &&
-        std::cmp_equal(std::ranges::count(inside, syntax.delimiter),
-                       delimitersInRow * countLines(inside))) {
-      ends.likeRows = start;
-    }
-    at = close + 1;
-  }
-}
-
-std::size_t countLines(std::string_view text) {
-  const char end = text.find('\n') != kNone ? '\n' : '\r';
-  std::size_t count = 0;
-  for (std::size_t at = text.find(end); at != kNone; at = text.find(end, at + 1)) ++count;
-  return count;
 }
 
 }  // namespace fibra::table

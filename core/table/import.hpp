@@ -18,10 +18,12 @@ struct Imported {
   std::string format;
   std::vector<std::string> warnings;
   bool whole = true;  ///< False if the row limit left rows unread.
+  /// What a cell without a row stands for. Only unread rows can leave it open.
+  std::optional<Absent> absent;
 };
 
 /// Streams the files, so that memory follows the entries. Throws `NeedsChoice` where a file is
-/// ambiguous, and `Error` if all rows were read and none is left.
+/// ambiguous or a row cannot be read, and `Error` if all rows were read and none is left.
 Imported importTables(const Spec& spec, std::optional<std::uint64_t> rowLimit = {},
                       const Job& job = {});
 

@@ -15,18 +15,20 @@ namespace {
 
 constexpr double kAfterAll = std::numeric_limits<double>::infinity();
 
+bool hasNoValue(std::string_view label) { return isMissing(label) || label == kBlankLabel; }
+
 /// Nothing unless one way reads all labels, but for those such as NA.
 template <class Read>
 std::vector<double> valuesOf(std::span<const std::string_view> labels, Read read) {
   Ways ways = kAllWays;
   for (const std::string_view label : labels) {
-    if (!isMissing(label)) ways &= read(label).likely;
+    if (!hasNoValue(label)) ways &= read(label).likely;
     if (ways == 0) return {};
   }
   std::vector<double> values;
   values.reserve(labels.size());
   for (const std::string_view label : labels)
-    values.push_back(isMissing(label) ? kAfterAll : read(label).values[std::countr_zero(ways)]);
+    values.push_back(hasNoValue(label) ? kAfterAll : read(label).values[std::countr_zero(ways)]);
   return values;
 }
 
@@ -105,7 +107,8 @@ class Sorter {
 
 LabelOrder orderLabels(std::span<const std::string_view> labels, const Job& job) {
   std::vector<double> values = valuesOf(labels, numberReadings);
-  if (values.empty()) values = valuesOf(labels, timeReadings);
+  if (values.empty())
+    values = valuesOf(labels, [](std::string_view label) { return timeReadings(label); });
   std::vector<Ranked> items(labels.size());
   for (Index k = 0; k < items.size(); ++k) items[k] = {values.empty() ? 0 : wordOf(values[k]), k};
   Sorter sorter(labels, job);

@@ -104,13 +104,18 @@ Readings numberReadings(std::string_view cell) {
     readings.values = {*plain, *plain};
     return readings;
   }
+  const bool percent = cell.ends_with('%');
+  if (percent) cell = cleaned(cell.substr(0, cell.size() - 1));
   const double sign = takeSigns(cell);
   for (const DecimalMark mark : {DecimalMark::Point, DecimalMark::Comma}) {
     if (const auto magnitude = magnitudeOf(cell, mark == DecimalMark::Point ? '.' : ',')) {
       readings.likely = readings.possible |= only(mark);
-      readings.values[static_cast<std::size_t>(mark)] = sign * *magnitude;
+      readings.values[static_cast<std::size_t>(mark)] = sign * *magnitude / (percent ? 100 : 1);
     }
   }
+  // Nobody writes thousands of percent.
+  if (percent && std::popcount(readings.possible) == 2 && cell.find_first_of(".,") < cell.size())
+    readings.likely = cell.find(',') < cell.size() ? only(DecimalMark::Comma) : kPoint;
   if (cell.find(',') == std::string_view::npos) readings.usual = kPoint;
   return readings;
 }

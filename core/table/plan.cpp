@@ -39,6 +39,11 @@ Conventions conventionsOf(const Dialect& dialect, ColumnType type) {
   if (type != ColumnType::Text) give(Matter::Decimal, only(DecimalMark::Point));
   if (dialect.dateOrder) give(Matter::DateOrder, only(*dialect.dateOrder));
   if (dialect.timeUnit) give(Matter::TimeUnit, only(*dialect.timeUnit));
+  if (dialect.timeUnit == TimeUnit::Digits) {
+    constexpr Ways kBoth = only(TimeUnit::Digits) | only(TimeUnit::ShortDigits);
+    conventions[Matter::TimeUnit] = {kBoth, Convention::Origin::Open, kBoth};
+  }
+  conventions.firstYear = dialect.firstYear.value_or(kUsualFirstYear);
   return conventions;
 }
 
@@ -68,7 +73,8 @@ TableFile stampOf(const fs::path& path) {
           platform::modifiedAt(path).count()};
 }
 
-Plan::Plan(Spec asked) : spec(std::move(asked)), zone(spec.timeZone) {
+Plan::Plan(Spec asked)
+    : spec(std::move(asked)), clock(TimeZone(spec.timeZone), TimeZone(spec.dialect.abbreviations)) {
   if (spec.files.empty()) throw Error("Name a table to import.");
   checkModes(spec.modes);
   if (spec.value.empty() && spec.aggregate != Aggregate::Count &&
@@ -78,14 +84,19 @@ Plan::Plan(Spec asked) : spec(std::move(asked)), zone(spec.timeZone) {
 
   for (const fs::path& path : spec.files) {
     File file = bind(path, spec);
-
-    if (std::ranges::count(files, file.stamp, &File::stamp) > 0)
-      notes.push_back(path.string() + " is named more than once, and its rows count each time.");
-    files.push_back(std::move(file));
+    const auto isSame = [&](const File& other) {
+      return other.stamp.bytes == file.stamp.bytes && other.stamp.modified == file.stamp.modified &&
+             fs::equivalent(other.facts.path, path);
+    };
+    if (std::ranges::any_of(files, isSame)) {
+      notes.push_back(path.filename().string() + " is named more than once, and was read once.");
+    } else {
+      files.push_back(std::move(file));
+    }
   }
   for (std::size_t use = 0; use < uses(); ++use) {
     if (use < spec.filters.size())
-      filters.emplace_back(spec.filters[use], spec.dialect, zone, isBinnedAsTime(use));
+      filters.emplace_back(spec.filters[use], spec.dialect, clock, isBinnedAsTime(use));
     noteDoubtsOf(use);
   }
 }
@@ -100,30 +111,34 @@ bool Plan::isBinnedAsTime(std::size_t use) const {
 
 void Plan::noteDoubtsOf(std::size_t use) {
   const std::string& name = heading(use);
-  if (std::ranges::count(files[0].facts.columns, name + " (2)", &Column::name) > 0) {
-    notes.push_back(formatted(
-        R"text(Two columns are named "{0}". The first was used; the other is "{0} (2)".)text",
-        name));
-  }
   for (const File& file : files) {
     const Column& column = file.facts.columns[file.columnOf[use]];
     if (folded(column.name) != folded(name)) {
+      const auto isMeant = [&](const Column& other) { return folded(other.name) == folded(name); };
+      if (!name.starts_with("column ") && std::ranges::any_of(file.facts.columns, isMeant)) {
+        throw Error(formatted(
+            R"({} has "{}" in another place than {} has. Name that column by its heading.)",
+            file.facts.path.string(), name, files[0].facts.path.string()));
+      }
       notes.push_back(formatted(R"(By its number, the column "{}" of {} was taken for "{}".)",
                                 column.name, file.facts.path.filename().string(), name));
     }
-    if (column.type == ColumnType::SparkTime && zone.name() != "UTC")
+    if (column.type == ColumnType::SparkTime && !clock.zoneName().empty() &&
+        clock.zoneName() != "UTC")
       notes.push_back(
           name + " has the old INT96 times. They were taken to be in UTC, as Spark writes them.");
   }
 }
 
+const ModeSpec* Plan::modeOf(std::size_t use) const {
+  return use >= useOfMode(0) && use < useOfMode(spec.modes.size()) ? &spec.modes[use - useOfMode(0)]
+                                                                   : nullptr;
+}
+
 std::string Plan::reasonFor(std::size_t use, Fate fate) const {
   const std::string& name = heading(use);
-  const ModeSpec* mode = use >= filters.size() && use < useOfMode(spec.modes.size())
-                             ? &spec.modes[use - filters.size()]
-                             : nullptr;
-  if (fate == Fate::Missing)
-    return name + (mode != nullptr && mode->bin == Bin::None ? " is empty" : " is missing");
+  const ModeSpec* mode = modeOf(use);
+  if (fate == Fate::Missing) return name + " is missing";
   if (fate == Fate::Unreadable) {
     const bool time = use < filters.size() ? !filters[use].readsNumbers()
                                            : mode != nullptr && binsTimes(mode->bin);

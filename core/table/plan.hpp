@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "fibra/table/cell_reader.hpp"
 #include "fibra/table/row_filter.hpp"
 #include "fibra/table/source.hpp"
+#include "fibra/table/totals.hpp"
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra::table {
@@ -23,6 +25,7 @@ struct Plan {
     std::vector<std::size_t> columnOf{};     ///< By use.
     std::vector<std::size_t> wanted{};       ///< The same columns, rising and each once.
     std::vector<Conventions> conventions{};  ///< By use.
+    std::set<TotalMarks> totals{};           ///< The doubtful marks whose rows proved to be totals.
   };
 
   /// Looks at the start of every file, so that a missing column is reported before any is read.
@@ -34,11 +37,13 @@ struct Plan {
   const std::string& heading(std::size_t use) const {
     return files[0].facts.columns[files[0].columnOf[use]].name;
   }
+  /// Null unless the use is a mode's.
+  const ModeSpec* modeOf(std::size_t use) const;
   /// "dep_delay is missing"
   std::string reasonFor(std::size_t use, Fate fate) const;
 
   Spec spec;
-  TimeZone zone;
+  Clock clock;
   std::vector<RowFilter> filters;
   std::vector<File> files;
   std::vector<std::string> notes;

@@ -42,7 +42,7 @@ Preview preview(const Spec& spec, const Job& job) {
   std::vector<std::size_t> all(facts.columns.size());
   std::iota(all.begin(), all.end(), 0);
   const std::unique_ptr<Batch> batch = source->next(all);
-  if (batch) batch->parse();
+  if (batch) batch->parse(0);
   result.rowsSampled = batch ? batch->rows() : 0;
   result.rows.resize(std::min(result.rowsSampled, kRowsShown));
   std::vector<ColumnSample> samples;

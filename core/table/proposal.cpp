@@ -102,6 +102,16 @@ std::vector<const ColumnSample*> categoriesOf(std::span<const ColumnSample> colu
   return found;
 }
 
+/// A label of its own for each row, and then several columns of numbers alone.
+bool looksWide(std::span<const ColumnSample> columns) {
+  constexpr std::size_t kFewestColumns = 4;
+  return columns.size() >= kFewestColumns && columns[0].kind == ColumnKind::Text &&
+         columns[0].distinct.size() == columns[0].filled &&
+         std::ranges::all_of(columns.subspan(1), [](const ColumnSample& column) {
+           return column.areNumbers || column.filled == 0;
+         });
+}
+
 }  // namespace
 
 ColumnSample sampleOf(std::string name, Cells cells) {
@@ -168,6 +178,11 @@ void propose(std::span<const ColumnSample> columns, Preview& preview) {
       if (areTwoEnds(*categories[earlier], *categories[k]))
         modes[timeModes + earlier].shared = modes.back().shared = 1;
     }
+  }
+  if (looksWide(columns)) {
+    preview.notes.emplace_back(
+        "This looks like a wide table, whose columns Fibra cannot make into a mode. To use them "
+        "all, reshape it to a row for each value.");
   }
   if (modes.empty()) modes.push_back({columns[0].name});
 }

@@ -28,7 +28,7 @@ bool looksLikeTime(std::string_view text) {
 
 }  // namespace
 
-RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone, bool ofTimes)
+RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, Clock clock, bool ofTimes)
     : comparison_(filter.comparison) {
   const bool equality = testsEquality(comparison_);
   for (const std::string& text :
@@ -42,14 +42,19 @@ RowFilter::RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone
       throw Error(formatted("In the filter {}, write the number in digits, with a decimal point.",
                             textOf(filter)));
     }
-    const TimeReadings time = timeReadings(text);
-    if (operand.number && time.likely != only(TimeUnit::Digits)) continue;
+    TimeReadings time = timeReadings(text, dialect.firstYear.value_or(kUsualFirstYear));
+    if (operand.number) {
+      const bool shortYears = dialect.timeUnit == TimeUnit::ShortDigits && text.size() == 6;
+      time.likely &= shortYears ? 0 : ~only(TimeUnit::ShortDigits);
+      if (time.likely != only(TimeUnit::Digits)) continue;
+    }
     const Ways ways = dialect.dateOrder && time.matter == Matter::DateOrder
                           ? time.possible & only(*dialect.dateOrder)
                           : time.likely;
     if (const auto way = time.agreedWay(ways)) {
-      operand.start =
-          (time.utc & only(*way)) != 0 ? zone.local(time.values[*way]) : time.values[*way];
+      const auto [earliest, latest] = clock.show(time, *way);
+      if (earliest != latest) throw zoneQuestion(text);
+      operand.start = earliest;
       operand.length = time.length;
       operand.hasDate = time.hasDate;
       if (ofTimes) operand.number.reset();
@@ -80,11 +85,13 @@ std::optional<int> RowFilter::compare(std::string_view cell, const Operand& oper
   }
   if (operand.start) {
     if (const auto time = reader.time(cell); time && (time->hasDate || !operand.hasDate)) {
-      const double seconds = operand.hasDate
-                                 ? time->seconds
-                                 : time->seconds - 86400 * std::floor(time->seconds / 86400);
-      return static_cast<int>(seconds >= *operand.start + operand.length) -
-             static_cast<int>(seconds < *operand.start);
+      const auto orderAt = [&](double seconds) {
+        if (!operand.hasDate) seconds -= 86400 * std::floor(seconds / 86400);
+        return static_cast<int>(seconds >= *operand.start + operand.length) -
+               static_cast<int>(seconds < *operand.start);
+      };
+      if (orderAt(time->seconds) != orderAt(time->latest)) throw zoneQuestion(cell);
+      return orderAt(time->seconds);
     }
   }
   return std::nullopt;
@@ -98,7 +105,7 @@ Fate RowFilter::judge(std::string_view cell, CellReader& reader) const {
     return keptIf(folded(text).find(first.text) != std::string::npos);
   if (testsEquality(comparison_)) {
     const bool listed = std::ranges::any_of(operands_, [&](const Operand& operand) {
-      return text == operand.text ||
+      return text == operand.text || (text.empty() && operand.text == kBlankLabel) ||
              (!(isPadded(text) && plainNumber(text)) && compare(text, operand, reader) == 0);
     });
     return keptIf(listed == (comparison_ == Comparison::Equal));

@@ -18,7 +18,7 @@ class RowFilter {
  public:
   /// With `ofTimes`, an operand such as 2024 is a year and not a number. Throws if one that must
   /// be ordered is an ambiguous or impossible date.
-  RowFilter(const Filter& filter, const Dialect& dialect, TimeZone zone, bool ofTimes = false);
+  RowFilter(const Filter& filter, const Dialect& dialect, Clock clock, bool ofTimes = false);
 
   Fate judge(std::string_view cell, CellReader& reader) const;
 

@@ -6,6 +6,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/table/cell_text.hpp"
 #include "fibra/table/stream.hpp"
 #include "fibra/tensor/subset.hpp"
 
@@ -122,6 +123,13 @@ SourceRows findRows(const Spec& spec, const Modes& modes, const CellFilter& want
   if (modes.size() != spec.modes.size())
     throw Error(formatted("The import has {} modes, not {}.", spec.modes.size(), modes.size()));
   Plan plan(spec);
+  // A label such as 7.0 shows that the import kept them as typed.
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    const auto isReal = [](const std::string& label) { return inWholeDigits(label).has_value(); };
+    if (spec.modes[n].bin == Bin::None && modes[n].labels &&
+        std::ranges::any_of(*modes[n].labels, isReal))
+      plan.spec.labels = Labels::Typed;
+  }
   SourceRows rows;
   readSettled(plan, job, [&] { rows = RowFinder(plan, modes, wanted, most).find(job); });
   return rows;

@@ -9,6 +9,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/table/cell_text.hpp"
+#include "fibra/table/other_formats.hpp"
 #include "fibra/table/preview.hpp"
 
 namespace fibra::table {
@@ -24,69 +25,6 @@ std::string firstBytes(const fs::path& path) {
   return bytes;
 }
 
-/// Gives Arrow's failures the file's name.
-template <class Call>
-auto inParquet(const fs::path& path, Call call) {
-  try {
-    return call();
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    throw Error(formatted("{}: this Parquet file is damaged, or past Fibra's limits. ({})",
-                          path.string(), error.what()));
-  }
-}
-
-class ParquetBatch final : public Batch {
- public:
-  ParquetBatch(const fs::path& path, std::unique_ptr<Grid> grid, std::uint64_t rowsBefore)
-      : path_(path), grid_(std::move(grid)), rowsBefore_(rowsBefore) {}
-
-  std::size_t rows() const override { return grid_->rows(); }
-  void read(std::size_t column, Cells& cells) override {
-    inParquet(path_, [&] { grid_->read(column, cells); });
-  }
-  std::string place(std::size_t row) const override {
-    return formatted("row {}", rowsBefore_ + row + 1);
-  }
-
- private:
-  const fs::path& path_;
-  std::unique_ptr<Grid> grid_;
-  std::uint64_t rowsBefore_;
-};
-
-class ParquetSource final : public Source {
- public:
-  ParquetSource(const fs::path& path, const ArrowModule& arrow)
-      : file_(inParquet(path, [&] { return arrow.openParquet(path); })) {
-    facts_ = {path, "Parquet", uniquelyNamed(file_->columns())};
-    if (facts_.columns.empty())
-      throw Error(formatted("{} has no column of single values.", path.string()));
-  }
-
-  std::unique_ptr<Batch> next(std::span<const std::size_t> wanted) override {
-    std::unique_ptr<Grid> grid = inParquet(facts_.path, [&] {
-      std::unique_ptr<Grid> rows = file_->next(wanted);
-      if (rows || rowsRead_ == file_->rows()) return rows;
-      throw Error(formatted("It declares {} rows, and holds {}.", formatCount(file_->rows()),
-                            formatCount(rowsRead_)));
-    });
-    if (!grid) return nullptr;
-    const std::uint64_t before = rowsRead_;
-    rowsRead_ += grid->rows();
-    return std::make_unique<ParquetBatch>(facts_.path, std::move(grid), before);
-  }
-
-  double fractionRead() const override {
-    return static_cast<double>(rowsRead_) / static_cast<double>(std::max(file_->rows(), rowsRead_));
-  }
-
- private:
-  std::unique_ptr<ParquetFile> file_;
-  std::uint64_t rowsRead_ = 0;
-};
-
 std::string unnamed(std::size_t position) { return formatted("column {}", position + 1); }
 
 }  // namespace
@@ -99,9 +37,10 @@ std::size_t Source::find(const std::string& column) const {
   const std::string wanted = folded(column);
   std::vector<std::size_t> matches;
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    if (folded(columns[k].name) == wanted) matches.push_back(k);
+    const std::string name = folded(columns[k].name);
+    if (name == wanted || name == wanted + " (1)" || name == wanted + " (2)") matches.push_back(k);
   }
-  if (matches.size() == 1) return matches[0];
+  if (matches.size() == 1 && folded(columns[matches[0]].name) == wanted) return matches[0];
   constexpr std::size_t kNamesShown = 30;
   std::string names;
   for (std::size_t k = 0; k < columns.size(); ++k) {
@@ -120,26 +59,23 @@ std::size_t Source::find(const std::string& column) const {
 
 std::unique_ptr<Source> openSource(const fs::path& path, const Spec& spec) {
   std::error_code problem;
+  if (fs::is_directory(path, problem)) refuseFolder(path);
   if (!fs::is_regular_file(path, problem)) {
-    throw Error(
-        formatted("{}: cannot be opened: {}.", path.string(),
-                  problem ? problem.message() : "a table must be a file, not a folder or a pipe"));
+    throw Error(formatted("{}: cannot be opened: {}.", path.string(),
+                          problem ? problem.message() : "a table must be a file, not a pipe"));
   }
-  const std::string mark = firstBytes(path);
-  if (mark == kParquetMark) return std::make_unique<ParquetSource>(path, arrowModule());
-  if (mark == "PK\3\4" || mark == "\xD0\xCF\x11\xE0") {
-    throw Error(formatted(
-        "{} is a workbook or an archive. Save the sheet as CSV (UTF-8), or unpack the archive, and "
-        "import that file.",
-        path.string()));
-  }
-  return openCsv(path, spec);
+  return firstBytes(path) == kParquetMark ? openParquet(path) : openCsv(path, spec);
 }
 
 std::vector<Column> uniquelyNamed(std::vector<Column> columns) {
+  std::map<std::string, int> headed;
+  for (const Column& column : columns) ++headed[column.name];
+  std::map<std::string, int> repeats;
   std::map<std::string, int> uses;
   for (std::size_t k = 0; k < columns.size(); ++k) {
     std::string& name = columns[k].name;
+    // None of several keeps the bare heading, which would then pick one by chance.
+    if (!name.empty() && headed[name] > 1) name = formatted("{} ({})", name, ++repeats[name]);
     if (name.empty()) name = unnamed(k);
     while (const int earlier = uses[name]++) name = formatted("{} ({})", name, earlier + 1);
   }

@@ -15,13 +15,20 @@ namespace fibra::table {
 /// Some rows of a file. It must not outlive its source.
 class Batch : public Grid {
  public:
-  /// Must come first. It is the heavy work, and any thread may do it.
-  virtual void parse() {}
+  struct FirstMisfit {
+    std::size_t rowsBefore = 0;  ///< In the grid.
+    std::string place{};
+    std::string fault{};  ///< It quotes the row.
+  };
+
+  /// Must come first. It is the heavy work, and any thread may do it. A row may end early
+  /// if it has the first `needed` fields.
+  virtual void parse(std::size_t /*needed*/) {}
   /// "line 12"
   virtual std::string place(std::size_t row) const = 0;
   /// The rows that are left out of the grid for their number of fields.
   virtual std::size_t misfits() const { return 0; }
-  virtual std::string firstMisfit() const { return {}; }
+  virtual FirstMisfit firstMisfit() const { return {}; }
 };
 
 /// A CSV or Parquet file, read once from front to back.
@@ -53,6 +60,7 @@ class Source {
 /// The columns that `spec` names help to find the header.
 std::unique_ptr<Source> openSource(const std::filesystem::path& path, const Spec& spec);
 std::unique_ptr<Source> openCsv(const std::filesystem::path& path, const Spec& spec);
+std::unique_ptr<Source> openParquet(const std::filesystem::path& path);
 
 /// Numbers the headings that are blank or repeated.
 std::vector<Column> uniquelyNamed(std::vector<Column> columns);

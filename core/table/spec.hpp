@@ -54,8 +54,24 @@ struct Filter {
 
 enum class Aggregate { Count, Sum, Mean, Min, Max, Presence };
 enum class DateOrder { DayFirst, MonthFirst, YearFirst };
-/// What a time that is written as a number counts. `Digits` is 20200304.
-enum class TimeUnit { Seconds, Milliseconds, Microseconds, Nanoseconds, SpreadsheetDays, Digits };
+/// What a time that is written as a number counts.
+enum class TimeUnit {
+  Seconds,
+  Milliseconds,
+  Microseconds,
+  Nanoseconds,
+  SpreadsheetDays,
+  Digits,       ///< 20200304; also 200304, if the column shows that to be a day.
+  ShortDigits,  ///< 200304 is a day.
+};
+/// What a cell without a row stands for.
+enum class Absent { Zero, Unknown };
+/// What becomes of the rows that are marked as totals.
+enum class Totals { Drop, Keep };
+/// Whether 7.0 is the label 7.
+enum class Labels { Numbers, Typed };
+/// `Doubled` is CSV's own way to write a quotation mark within quotes.
+enum class Escape { Doubled, Backslash };
 
 /// How a text file is written. What is left unset is worked out from the file.
 struct Dialect {
@@ -67,6 +83,9 @@ struct Dialect {
   std::string encoding{};  ///< Empty for UTF-8.
   std::optional<TimeUnit> timeUnit{};
   bool quotes = true;  ///< False takes a quotation mark for a character like any other.
+  std::optional<Escape> escape{};
+  std::optional<int> firstYear{};  ///< Of the hundred that two digits can stand for.
+  std::string abbreviations{};     ///< The zone that CST, IST and the like belong to.
 };
 
 struct Spec {
@@ -75,9 +94,13 @@ struct Spec {
   std::vector<Filter> filters{};
   std::string value{};  ///< The column to aggregate, if any.
   Aggregate aggregate = Aggregate::Count;
-  std::string timeZone = "UTC";
+  std::string timeZone{};      ///< If empty, each time keeps its own clock.
   std::uint64_t minCount = 1;  ///< Unbinned labels with fewer rows are dropped.
   Dialect dialect{};
+  bool dropBadRows = false;  ///< Else a row that cannot be read stops the import.
+  std::optional<Absent> absent{};
+  std::optional<Totals> totals{};
+  std::optional<Labels> labels{};
 };
 
 /// "time_hour:day", "distance:width=100". They throw for text that is neither.

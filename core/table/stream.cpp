@@ -19,10 +19,13 @@ struct Unsettled : std::exception {
 
 [[noreturn]] void raise(const CodedBatch::Problem& problem, const Batch& batch,
                         const Plan::File& file) {
-  const auto& [fault, use, row] = problem;
+  const auto& [cause, use, row] = problem;
   const std::string place =
       formatted("{}, {}, column {}", file.facts.path.string(), batch.place(row),
                 file.facts.columns[file.columnOf[use]].name);
+  if (const auto* question = std::get_if<NeedsChoice>(&cause))
+    throw NeedsChoice(place + ": " + question->what(), question->parameter(), question->options());
+  const auto& fault = std::get<BadCell>(cause);
   if (fault.kind == BadCell::Kind::NotUtf8 && file.facts.delimiter != 0)
     throw encodingQuestion(place);
   if (fault.kind != BadCell::Kind::Ambiguous) throw Error(place + ": " + fault.what());

@@ -4,7 +4,6 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/io/fields.hpp"
 #include "fibra/table/prefetch.hpp"
 
 namespace fibra::table {
@@ -14,31 +13,13 @@ constexpr std::size_t kMostLabels = 1'000'000'000;
 
 }  // namespace
 
-Tally::Tally(const Plan& asked) : plan(asked), cells(plan.spec.modes.size(), plan.spec.aggregate) {
+Tally::Tally(const Plan& asked)
+    : plan(asked), cells(plan.spec.modes.size(), plan.spec.aggregate), ledger(asked) {
   const std::vector<ModeSpec>& modes = plan.spec.modes;
   axes.resize(modes.size());
   for (std::size_t n = 0; n < modes.size(); ++n) {
     const auto first = std::ranges::find(modes, modes[n].shared, &ModeSpec::shared);
     axisOf.push_back(modes[n].shared == 0 ? n : first - modes.begin());
-  }
-}
-
-void Tally::countDrops(const CodedBatch& coded, const Batch& batch, const Plan::File& file) {
-  const std::string name = file.facts.path.filename().string();
-  if (misfits.count == 0 && batch.misfits() > 0)
-    misfits.example = name + ", " + batch.firstMisfit();
-  misfits.count += batch.misfits();
-  headers.count += coded.headers;
-  rows += batch.misfits() + coded.headers;
-  for (const CodedBatch::Drop& drop : coded.drops) {
-    DroppedRows& dropped = droppedByUse[{drop.use, drop.fate}];
-    if (dropped.count == 0) {
-      dropped.reason = plan.reasonFor(drop.use, drop.fate);
-      dropped.example = name + ", " + batch.place(drop.firstRow) +
-                        (drop.firstCell.empty() ? "" : ": " + io::excerpt(drop.firstCell));
-    }
-    dropped.count += drop.count;
-    rows += drop.count;
   }
 }
 
@@ -91,9 +72,7 @@ std::vector<Index> Tally::indicesOf(std::size_t mode, const CodedBatch& coded, c
 }
 
 void Tally::add(const CodedBatch& coded, const Batch& batch, const Plan::File& file) {
-  countDrops(coded, batch, file);
-  rows += coded.kept.size();
-  guarded = guarded || coded.guarded;
+  ledger.add(coded, batch, file);
 
   const std::size_t order = axisOf.size();
   Buffer<Index> positions(coded.kept.size() * order);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "fibra/table/cell_table.hpp"
 #include "fibra/table/coding.hpp"
 #include "fibra/table/dictionary.hpp"
+#include "fibra/table/row_ledger.hpp"
 
 namespace fibra::table {
 
@@ -32,11 +32,7 @@ struct Tally {
   std::vector<Axis> axes;
   std::vector<std::size_t> axisOf;  ///< By mode.
   CellTable cells;
-  std::uint64_t rows = 0;
-  DroppedRows misfits{"the row has too few or too many fields"};
-  DroppedRows headers{"the row repeats the header"};
-  std::map<std::pair<std::size_t, Fate>, DroppedRows> droppedByUse;
-  bool guarded = false;
+  RowLedger ledger;
   std::vector<std::string> notes;  ///< Of the files, once they are read.
 
  private:
@@ -45,7 +41,6 @@ struct Tally {
   /// For each key that a kept row has.
   std::vector<Index> indicesOf(std::size_t mode, const CodedBatch& coded, const Batch& batch,
                                const Plan::File& file);
-  void countDrops(const CodedBatch& coded, const Batch& batch, const Plan::File& file);
 };
 
 }  // namespace fibra::table

@@ -7,6 +7,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/table/cell_text.hpp"
+#include "fibra/table/zone_abbreviations.hpp"
 
 namespace fibra::table {
 namespace {
@@ -20,21 +21,7 @@ constexpr std::array kMonths{"january"sv,   "february"sv, "march"sv,    "april"s
 constexpr std::array kWeekdays{"monday"sv, "tuesday"sv,  "wednesday"sv, "thursday"sv,
                                "friday"sv, "saturday"sv, "sunday"sv};
 constexpr std::array kFillers{"t"sv, "at"sv, "of"sv, "st"sv, "nd"sv, "rd"sv, "th"sv};
-/// Those of RFC 2822, and Central Europe's, with their hours ahead of UTC.
-constexpr std::array<std::pair<std::string_view, int>, 14> kZones{{{"z", 0},
-                                                                   {"ut", 0},
-                                                                   {"utc", 0},
-                                                                   {"gmt", 0},
-                                                                   {"est", -5},
-                                                                   {"edt", -4},
-                                                                   {"cst", -6},
-                                                                   {"cdt", -5},
-                                                                   {"mst", -7},
-                                                                   {"mdt", -6},
-                                                                   {"pst", -8},
-                                                                   {"pdt", -7},
-                                                                   {"cet", 1},
-                                                                   {"cest", 2}}};
+constexpr std::array kNamesOfUtc{"z"sv, "ut"sv, "utc"sv, "gmt"sv};
 
 bool isLetter(char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; }
 
@@ -106,8 +93,8 @@ class Scanner {
   }
 
   bool word() {
-    const std::string word =
-        lowerCase(std::string_view(text_.begin(), std::ranges::find_if_not(text_, isLetter)));
+    const std::string_view written(text_.begin(), std::ranges::find_if_not(text_, isLetter));
+    const std::string word = lowerCase(written);
     text_.remove_prefix(word.size());
     if (std::ranges::count(kFillers, word) > 0) return true;
     if (word == "am" || word == "pm" ||
@@ -117,14 +104,27 @@ class Scanner {
       words_.secondOfDay = *words_.secondOfDay % kHalfDay + (word[0] == 'p' ? kHalfDay : 0);
       return true;
     }
-    for (const auto& [name, hours] : kZones) {
-      if (name != word) continue;
-      words_.offset = words_.offset.value_or(3600 * hours);
+    if (std::ranges::count(kNamesOfUtc, word) > 0) {
+      words_.offset = words_.offset.value_or(0);
       return words_.secondOfDay.has_value();
     }
+    if (const int month = numberOf(word, kMonths)) {
+      mayTakeOffset_ = false;
+      words_.monthThenHyphen = words_.figureCount == 0 && text_.starts_with('-');
+      return std::exchange(words_.month, month) == 0;
+    }
+    if (numberOf(word, kWeekdays) == 0) return words_.secondOfDay && abbreviation(written);
     mayTakeOffset_ = false;
-    if (const int month = numberOf(word, kMonths)) return std::exchange(words_.month, month) == 0;
-    return numberOf(word, kWeekdays) != 0;
+    return true;
+  }
+
+  /// One that is not listed must be in capitals, and end with the T of "time".
+  bool abbreviation(std::string_view written) {
+    std::string name(written);
+    for (char& c : name) c = static_cast<char>(c & ~' ');
+    if (!words_.offset) words_.abbreviation = name;
+    return !meaningsOfAbbreviation(name).empty() ||
+           (name == written && name.size() >= 3 && name.size() <= 5 && name.ends_with('T'));
   }
 
   /// +02:00, -0700 or +2, after its sign.
@@ -133,6 +133,7 @@ class Scanner {
     take(":");
     const int minutes = takeFigure(2).value;
     words_.offset = sign * (60 * hours.value + minutes) * 60;
+    words_.abbreviation.clear();
     mayTakeOffset_ = false;
     return hours.digits > 0 && hours.value <= 15 && minutes < 60;
   }
@@ -143,7 +144,8 @@ class Scanner {
       if (take("-")) return offset(-1);
     }
     // Mail and JavaScript name the zone once more, in brackets.
-    if (words_.offset && text_.starts_with('(') && text_.ends_with(')')) return take(text_);
+    const bool zoned = words_.offset || !words_.abbreviation.empty();
+    if (zoned && text_.starts_with('(') && text_.ends_with(')')) return take(text_);
     if (text_[0] == '.' && words_.figureCount == 1) words_.dotted = true;
     static constexpr std::array kMarks{
         "-"sv, " "sv, "/"sv, "."sv,      ","sv,      ":"sv,      "_"sv,      "("sv,

@@ -11,6 +11,7 @@
 namespace fibra::table {
 
 TimeZone::TimeZone(const std::string& name) : name_(name) {
+  if (name.empty()) return;
   std::string wanted = lowerCase(name);
   if (wanted == "utc") {
     name_ = "UTC";
@@ -19,7 +20,7 @@ TimeZone::TimeZone(const std::string& name) : name_(name) {
   if (wanted.starts_with("utc")) wanted.erase(0, 3);
   if (const auto words = timeWordsOf("2000-01-01 00:00" + wanted);
       wanted.find_first_of("+-") == 0 && words && words->offset) {
-    offset_ = *words->offset;
+    offset_.seconds = *words->offset;
     return;
   }
   std::ranges::replace(wanted, ' ', '_');
@@ -35,13 +36,18 @@ TimeZone::TimeZone(const std::string& name) : name_(name) {
 }
 
 double TimeZone::local(double utc) {
-  if (zone_ != nullptr && (utc < from_ || utc >= until_)) {
-    const ZoneOffset found = zone_(static_cast<std::int64_t>(utc));
-    offset_ = found.seconds;
-    from_ = found.from;
-    until_ = found.until;
+  if (zone_ != nullptr && (utc < offset_.from || utc >= offset_.until))
+    offset_ = zone_(static_cast<std::int64_t>(utc));
+  return utc + offset_.seconds;
+}
+
+std::optional<double> TimeZone::offsetCalled(std::string_view abbreviation, double utc) {
+  constexpr double kSeason = 91 * 86400;
+  for (const int seasons : {0, -1, 1, 2}) {
+    local(utc + seasons * kSeason);
+    if (offset_.abbreviation == abbreviation) return offset_.seconds;
   }
-  return utc + offset_;
+  return std::nullopt;
 }
 
 }  // namespace fibra::table

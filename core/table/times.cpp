@@ -7,6 +7,7 @@
 #include "fibra/table/readings.hpp"
 #include "fibra/table/spec.hpp"
 #include "fibra/table/time_words.hpp"
+#include "fibra/table/zone_abbreviations.hpp"
 
 namespace fibra::table {
 namespace {
@@ -19,12 +20,12 @@ constexpr Ways kEveryOrder = 0b111;
 constexpr double kEarliest = -719162 * kDay;
 constexpr double kLatest = 2932897 * kDay;
 
-/// A year of two digits lies from 1969 to 2068, as in POSIX.
-std::optional<double> startOf(Figure year, Figure month, Figure day) {
+std::optional<double> startOf(Figure year, Figure month, Figure day, int firstYear) {
   if (year.digits % 2 != 0 || month.digits > 2 || day.digits > 2) return std::nullopt;
-  const int century = year.digits == 4 ? 0 : year.value < 69 ? 2000 : 1900;
-  const auto date = std::chrono::year(century + year.value) / month.value / day.value;
-  if (!date.ok() || century + year.value == 0) return std::nullopt;
+  const int full =
+      year.digits == 4 ? year.value : firstYear + (year.value + 100 - firstYear % 100) % 100;
+  const auto date = std::chrono::year(full) / month.value / day.value;
+  if (!date.ok() || full == 0) return std::nullopt;
   return kDay * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
 }
 
@@ -36,51 +37,62 @@ void offer(Readings& readings, Ways ways, std::optional<double> value) {
   }
 }
 
-void offerMonth(TimeReadings& readings, Figure year, Figure month) {
-  const auto start = year.digits == 4 ? startOf(year, month, {1, 1}) : std::nullopt;
-  offer(readings, kEveryOrder, start);
-  const auto last = std::chrono::year(year.value) / month.value / std::chrono::last;
-  if (start) readings.length = kDay * static_cast<unsigned>(last.day());
-}
-
-void offerDates(TimeReadings& readings, const TimeWords& words) {
+void offerDates(TimeReadings& readings, const TimeWords& words, int firstYear) {
+  const auto offerDay = [&](Ways ways, Figure year, Figure month, Figure day) {
+    const std::optional start = startOf(year, month, day, firstYear);
+    offer(readings, ways, start);
+    if (start && year.digits == 2) readings.shortYear |= ways;
+  };
+  const auto offerMonth = [&](Figure year, Figure month) {
+    offerDay(kEveryOrder, year, month, {1, 1});
+    int days = 31;
+    while (days > 28 && !startOf(year, month, {days, 2}, firstYear)) --days;
+    readings.length = kDay * days;
+  };
   const auto [a, b, c] = words.figures;
   const Figure named{words.month, 2};
   if (words.month != 0 && words.figureCount == 1) {
-    offerMonth(readings, a, named);
+    // Mar 14 is a day without its year.
+    if (a.digits == 4 || (!words.secondOfDay && (words.monthThenHyphen || a.value > 31)))
+      offerMonth(a, named);
   } else if (words.month != 0 && words.figureCount == 2) {
     // Beside a month's name, a year of two digits comes last unless the user says otherwise.
     const Ways yearFirst = a.digits == 4   ? kEveryOrder
                            : b.digits == 4 ? 0
                                            : only(DateOrder::YearFirst);
-    offer(readings, yearFirst, startOf(a, named, b));
-    offer(readings, kEveryOrder & ~yearFirst, startOf(b, named, a));
+    offerDay(yearFirst, a, named, b);
+    offerDay(kEveryOrder & ~yearFirst, b, named, a);
     if (yearFirst != kEveryOrder) readings.likely &= ~yearFirst;
   } else if (words.month == 0 && words.figureCount == 2 && !words.secondOfDay) {
-    offerMonth(readings, a.digits == 4 ? a : b, a.digits == 4 ? b : a);
+    if (a.digits == 4 || b.digits == 4) offerMonth(a.digits == 4 ? a : b, a.digits == 4 ? b : a);
   } else if (words.month == 0 && words.figureCount == 3) {
-    offer(readings, a.digits == 4 ? kEveryOrder : only(DateOrder::YearFirst), startOf(a, b, c));
-    offer(readings, only(DateOrder::DayFirst), startOf(c, b, a));
-    offer(readings, only(DateOrder::MonthFirst), startOf(c, a, b));
-    if (words.dotted) readings.usual = only(DateOrder::DayFirst);
+    offerDay(a.digits == 4 ? kEveryOrder : only(DateOrder::YearFirst), a, b, c);
+    offerDay(only(DateOrder::DayFirst), c, b, a);
+    offerDay(only(DateOrder::MonthFirst), c, a, b);
+    if (words.dotted && c.digits == 4) readings.usual = only(DateOrder::DayFirst);
   }
 }
 
-TimeReadings writtenReadings(std::string_view text) {
+TimeReadings writtenReadings(std::string_view text, int firstYear = kUsualFirstYear) {
   TimeReadings readings{{Matter::DateOrder}};
-  const std::optional words = timeWordsOf(text);
+  std::optional words = timeWordsOf(text);
   if (!words) return readings;
+  if (!words->abbreviation.empty()) {
+    readings.abbreviation = words->abbreviation;
+    const std::span meanings = meaningsOfAbbreviation(words->abbreviation);
+    if (meanings.size() == 1) words->offset = static_cast<int>(3600 * meanings[0].hours);
+  }
   readings.hasDate = words->figureCount > 0 || words->month != 0;
   readings.hasClock = words->secondOfDay.has_value();
   readings.length = readings.hasClock ? words->clockStep : kDay;
   if (readings.hasDate) {
-    offerDates(readings, *words);
-  } else if (readings.hasClock && !words->offset) {
+    offerDates(readings, *words, firstYear);
+  } else if (readings.hasClock && !words->offset && words->abbreviation.empty()) {
     offer(readings, kEveryOrder, 0);
   }
   if (words->offset) readings.utc = kAllWays;
-  for (double& value : readings.values)
-    value += words->secondOfDay.value_or(0) - words->offset.value_or(0);
+  readings.offset = words->offset.value_or(0);
+  for (double& value : readings.values) value += words->secondOfDay.value_or(0) - readings.offset;
   return readings;
 }
 
@@ -94,13 +106,23 @@ TimeReadings digitReadings(std::string_view text) {
     year.length = writtenReadings(spelt + "-12-31").values[0] + kDay - year.values[0];
     return year;
   }
+  // Other centuries are likelier to be a year of two digits, and a month.
+  if (text < "15" || text >= "22") return {};
   if (text.size() == 6) return writtenReadings(spelt.insert(4, "-"));
   if (text.size() == 10 || text.size() == 12 || text.size() == 14) spelt.insert(kDateDigits, "T");
   return text.size() == kDateDigits || spelt != text ? writtenReadings(spelt) : TimeReadings{};
 }
 
+/// 200304, 2003041015 or 200304101500.
+TimeReadings shortDigitReadings(std::string_view text, int firstYear) {
+  const bool fits = text.size() == 6 || text.size() == 10 || text.size() == 12;
+  if (!fits || !std::ranges::all_of(text, isDigit)) return {};
+  std::string spelt(text);
+  return writtenReadings(spelt.insert(6, " ").insert(4, "-").insert(2, "-"), firstYear);
+}
+
 /// A count is taken to be in the unit that puts it from 1973 to 2286, if there is one.
-TimeReadings countReadings(std::string_view text, double count) {
+TimeReadings countReadings(std::string_view text, double count, int firstYear) {
   TimeReadings readings{{Matter::TimeUnit}};
   Ways likely = 0;
   // A double cannot hold nanoseconds, so the digits below the second are cut off as text.
@@ -128,19 +150,29 @@ TimeReadings countReadings(std::string_view text, double count) {
       readings.hasClock = digits.hasClock;
     }
   }
+  constexpr auto kYearFirst = static_cast<std::size_t>(DateOrder::YearFirst);
+  if (const TimeReadings digits = shortDigitReadings(text, firstYear);
+      (digits.possible & only(kYearFirst)) != 0) {
+    readings.shortYear = only(TimeUnit::ShortDigits);
+    offer(readings, readings.shortYear, digits.values[kYearFirst]);
+    if (text.size() == 6 && likely != 0) {
+      likely |= readings.shortYear;
+      readings.usual = only(TimeUnit::Digits);
+    }
+  }
   if (likely != 0) readings.likely = likely;
   return readings;
 }
 
 }  // namespace
 
-TimeReadings timeReadings(std::string_view cell) {
+TimeReadings timeReadings(std::string_view cell, int firstYear) {
   std::string pointed;
   if (const std::size_t comma = cell.find(','); comma != std::string_view::npos) {
     pointed = std::string(cell).replace(comma, 1, ".");
   }
   const std::optional count = plainNumber(pointed.empty() ? cell : pointed);
-  return count ? countReadings(cell, *count) : writtenReadings(cell);
+  return count ? countReadings(cell, *count, firstYear) : writtenReadings(cell, firstYear);
 }
 
 }  // namespace fibra::table

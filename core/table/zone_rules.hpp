@@ -12,6 +12,7 @@ struct ZoneOffset {
   double seconds = 0;
   double from = 0;
   double until = 0;
+  std::string abbreviation{};
 };
 
 using ZoneRules = std::function<ZoneOffset(std::int64_t utc)>;

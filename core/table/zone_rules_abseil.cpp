@@ -32,8 +32,8 @@ ZoneRules rulesOfZone(const std::string& name) {
   // Abseil remembers the last span itself.
   return [zone](std::int64_t utc) {
     const auto moment = static_cast<double>(utc);
-    return ZoneOffset{static_cast<double>(zone.At(absl::FromUnixSeconds(utc)).offset), moment,
-                      moment + 1};
+    const absl::TimeZone::CivilInfo info = zone.At(absl::FromUnixSeconds(utc));
+    return ZoneOffset{static_cast<double>(info.offset), moment, moment + 1, info.zone_abbr};
   };
 }
 

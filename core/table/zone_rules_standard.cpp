@@ -21,7 +21,7 @@ ZoneRules rulesOfZone(const std::string& name) {
     const auto info = zone->get_info(std::chrono::sys_seconds(std::chrono::seconds(utc)));
     return ZoneOffset{static_cast<double>(info.offset.count()),
                       static_cast<double>(info.begin.time_since_epoch().count()),
-                      static_cast<double>(info.end.time_since_epoch().count())};
+                      static_cast<double>(info.end.time_since_epoch().count()), info.abbrev};
   };
 }
 

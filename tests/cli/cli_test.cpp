@@ -123,7 +123,7 @@ class CliTest : public QObject {
   }
 
   void importCountsItsRowsAndRunsAgainFromTheProject() {
-    scratch_.write("may.csv", "t,from,to\n03/05/2020,a,b\n04/05/2020,a,c\n04/05/2020,,c\n");
+    scratch_.write("may.csv", "t,from,to\n03/05/2020,a,b\n04/05/2020,a,c\n,b,c\n");
     const QString line = "import --mode t:day --mode from --mode to may.csv --share from,to --json";
     const Outcome unsure = run(line);
     QCOMPARE(unsure.status, 1);
@@ -133,12 +133,23 @@ class CliTest : public QObject {
     QCOMPARE(first["shape"].toArray(), (QJsonArray{2, 3, 3}));
     QCOMPARE(first["rows"].toInt(), 3);
     QCOMPARE(first["rows_used"].toInt(), 2);
-    QCOMPARE(first["dropped"][0]["reason"].toString(), "from is empty");
+    QCOMPARE(first["dropped"][0]["reason"].toString(), "t is missing");
     QCOMPARE(first["timezone"].toString(), "UTC");
 
     scratch_.write("june.csv", "t,from,to\n01/06/2020,x,y\n05/06/2020,x,y\n");
     QCOMPARE(run("import june.csv --recipe log.fibra --json").json()["shape"].toArray(),
              (QJsonArray{5, 2, 2}));
+  }
+
+  void importSaysWhatAnAbsentCellIsOrNamesTheFlag() {
+    scratch_.write("levels.csv", "who,day,x\na,1,0.5\nb,2,1.5\nb,1,low\n");
+    QString line = "import levels.csv --mode who --mode day --value x";
+    VERIFY_CONTAINS(run(line).errors, "line 4: x is not a number");
+    VERIFY_CONTAINS(run(line).errors, "(--bad-rows drop)");
+    line += " --bad-rows drop";
+    VERIFY_CONTAINS(run(line).errors, "(--absent zero or --absent unknown)");
+    QCOMPARE(run(line + " --absent unknown --json").json()["absent"].toString(), "unknown");
+    VERIFY_CONTAINS(run(line + " --absent zero").output, "Absent cells  zero");
   }
 
   void importExplainsWrongUsage() {

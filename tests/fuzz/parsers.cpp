@@ -127,8 +127,8 @@ void tables(const std::string& bytes) {
 void cells(const std::string& text) {
   const std::vector<std::string> lines = linesOf(text);
   if (lines.size() < 3) return;
-  table::TimeZone zone("UTC");
-  mayRefuse([&] { zone = table::TimeZone(lines[1]); });
+  table::Clock zone(table::TimeZone("UTC"));
+  mayRefuse([&] { zone = table::Clock(table::TimeZone(lines[1])); });
   table::CellReader reader({}, zone);
   for (const std::string& cell : std::span(lines).subspan(2)) {
     mayRefuse(

@@ -20,7 +20,8 @@ using namespace fibra::testing;
 namespace {
 
 constexpr const char* kMessages =
-    "sender,receiver,size\nann,bob,10\nann,bob,5\nbob,cy,7\ncy,ann,\n,bob,3\ndee,ann,900\n";
+    "sender,receiver,size\nann,bob,10\nann,bob,5\nbob,cy,7\ncy,ann,\nsender,receiver,size\ndee,ann,"
+    "900\n";
 
 /// Replaces the proposal. A mode is a column, or "column:Bins".
 void chooseModes(WindowDriver& user, const QStringList& modes) {
@@ -52,7 +53,7 @@ class ImportWindowTest : public WindowCase {
     user.click("Import Table…");
     user.pickFile(testData() / "tables/nycflights13-flights.csv.gz");
     chooseModes(user, {"time_hour:Day", "time_hour:Hour of day", "origin", "dest", "carrier"});
-    QCOMPARE(user.find<QComboBox>("timezone").currentText(), "UTC");
+    QCOMPARE(user.find<QComboBox>("timezone").currentText(), "");
     user.pick("timezone", "America/New_York");
     user.waitForText("outline", "From all rows|365 × 24 × 3 × 105 × 16|330,813 entries");
     user.waitForText("outline", "365|2013-01-01 … 2013-12-31");
@@ -88,6 +89,20 @@ class ImportWindowTest : public WindowCase {
     user.waitForText("outline", "2020-04-03 … 2020-04-05");
     finishImport(user);
     QCOMPARE(textOf(*user.items().at(0).tensor()), "3x2: 1 1 1; 3 2 1");
+  }
+
+  void aBadRowAndTheAbsentCellsAreAskedAboutInTheDialog() {
+    WindowDriver user;
+    user.open(
+        scratch().write("levels.csv", "who,kind,value\nann,x,0.5\nbob,y,1.5\ncy,x,2.5\nbob,x\n"));
+    user.waitForText("import", "line 5");
+    user.click("Drop the rows that cannot be read");
+    user.waitForText("import", "Some cells have no row");
+    user.click("Unknown (not measured)");
+    user.waitForText("outline", "A cell without a row is unknown");
+    finishImport(user);
+    QVERIFY(user.items().at(0).dataFacts()->report.absentUnknown);
+    QCOMPARE(textOf(*user.items().at(0).tensor()), "3x2: 1 1 0.5; 2 2 1.5; 3 1 2.5");
   }
 
   void droppedRowsAreShownByReasonBeforeAndAfter() {

@@ -11,7 +11,7 @@ class DialectsTest : public QObject {
   Q_OBJECT
 
   Tables tables_;
-  const Arguments summing_{{"value", "x"}};
+  const Arguments summing_{{"value", "x"}, {"absent", "zero"}};
 
  private slots:
   void everyDialectGivesTheCleanTensor() {
@@ -82,19 +82,29 @@ class DialectsTest : public QObject {
     QCOMPARE(labelledText(item), "2020-04-03 1.25");
     QCOMPARE(item.warnings.size(), 2U);
     VERIFY_CONTAINS(item.warnings[0], "with the day first");
-    VERIFY_CONTAINS(item.warnings[1], "with a decimal point");
+    VERIFY_CONTAINS(item.warnings[1], "as a decimal point");
   }
 
-  void doubtfulReadingsAreReported() {
-    const auto warningOf = [&](const std::vector<std::string>& texts, const std::string& modes) {
-      return joinList(
-          runImport(tables_.request(texts, modes, {{"value", "2"}, {"header", "yes"}})).warnings);
-    };
-    VERIFY_CONTAINS(warningOf({"a,x\nq,1.234\nq,\"1,5\"\n"}, "a"),
-                    "line 3: \"\"1,5\"\" shows that x has decimal commas");
-    VERIFY_CONTAINS(warningOf({"a\tx\tn\nq\t1\t\"so\nr\t2\tb\ns\t3\t12\"\n"}, "a"),
-                    "line 2: the lines in quotes");
-    VERIFY_CONTAINS(warningOf({"a,x\nq,1\n", "b,x\nr,2\n"}, "1"), "of t2.csv was taken for");
+  void doubtfulReadingsAreAskedAbout() {
+    VERIFY_CONTAINS(tables_.outcome("a,x\nq,1.234\nq,\"1,5\"\n", "a", summing_), "asks decimal");
+    QCOMPARE(tables_.outcome("a,x\nq,1.234\nq,\"1.000,5\"\n", "a", summing_), "q 2234.5");
+    VERIFY_CONTAINS(tables_.outcome("t\n03.04.20\n", "t:day"), "asks date-order");
+    VERIFY_CONTAINS(tables_.outcome("0,1,2\n5,7,1\n", "1"), "asks header");
+    VERIFY_CONTAINS(tables_.outcome("a,x,x\nq,1,2\n", "a", summing_), "several columns like");
+    QCOMPARE(tables_.outcome("a,x,x\nq,1,2\n", "a", {{"value", "x (2)"}}), "q 2");
+  }
+
+  void aColumnsNumberMeansOneColumnInAllFiles() {
+    const Item item = runImport(tables_.request({"a,x\nq,1\n", "b,x\nr,2\n"}, "1"));
+    VERIFY_CONTAINS(joinList(item.warnings), "of t2.csv was taken for");
+    VERIFY_CONTAINS(Tables::outcome(tables_.request({"a,x\nq,1\n", "x,a\n2,r\n"}, "1")),
+                    "in another place");
+  }
+
+  void aFileThatIsNamedTwiceCountsOnce() {
+    ImportRequest request = tables_.request({"a,x\nq,1\n"}, "a");
+    request.files.push_back(tables_.scratch.path(".") / "t1.csv");
+    QCOMPARE(Tables::outcome(request), "q 1");
   }
 
   void aFarRowOrAnotherFileSettlesAColumn() {
@@ -113,7 +123,8 @@ class DialectsTest : public QObject {
     const std::string mixed = "t\n03/04/2020\n13/04/2020\n04/13/2020\n";
     VERIFY_CONTAINS(tables_.outcome(mixed, "t:month"),
                     "line 4, column t: \"04/13/2020\" is not written as other");
-    QCOMPARE(tables_.outcome(mixed, "t:month", {{"date-order", "dmy"}}), "2020-04 2");
+    QCOMPARE(tables_.outcome(mixed, "t:month", {{"date-order", "dmy"}, {"bad-rows", "drop"}}),
+             "2020-04 2");
   }
 
   void anotherEncodingMustBeNamed() {
@@ -133,9 +144,9 @@ class DialectsTest : public QObject {
 
   void quotedLineBreaksMayCrossBlocks() {
     const std::string rows = repeated("a,\"x\r\nb,\"\"y\"\"\r\n\"\r\n", 150'000);
-    const Item item = runImport(tables_.request({"who,note\r\n" + rows + ",z\r\n"}, "who"));
-    QCOMPARE(labelledText(item), "a 150000");
-    QCOMPARE(item.table->dropped.at(0).example, "t1.csv, line 450002");
+    const std::string text = "who,note\r\n" + rows;
+    QCOMPARE(tables_.outcome(text, "who"), "a 150000");
+    VERIFY_CONTAINS(tables_.outcome(text + "x,y,z\r\n", "who"), "t1.csv, line 450002");
   }
 
   void aStrayQuoteDoesNotSwallowRows() {
@@ -160,6 +171,39 @@ class DialectsTest : public QObject {
                     "has no column \"c\". Its columns are \"a\", \"b\".");
     VERIFY_CONTAINS(Tables::outcome({{tables_.scratch.path("absent.csv")}, {{"a"}}}),
                     "No such file");
+  }
+
+  void otherFormatsAreRefusedByName() {
+    for (const auto& [text, name] :
+         {std::pair("#separator \\x09\n#path\tconn\n#fields\tts\tproto\n1.5\ttcp\n", "a Zeek log"),
+          {"{\"user\":\"u1\",\"n\":1}\n{\"user\":\"u2\",\"n\":2}\n", "is JSON Lines"},
+          {"[\n {\"user\":\"u1\",\"n\":1}\n]\n", "is JSON,"},
+          {"10.0.0.1 - - [17/May/2015:10:05:01 +0000] \"GET / HTTP/1.1\" 200 10\n", "access log"},
+          {"Name,2019,2020,2021\nNorway,1,2,3\nPeru,4,5,6\n", "a wide table"},
+          {"Name,2019-01,2019-02\nNorway,1,2\nPeru,4,5\n", "a wide table"},
+          {",230,235\n290,1.5,2.5\n294,3.5,4.5\n", "a wide table"},
+          {"site\tn\ns1\tA\t1\ns2\tB\t2\n", "R's row names"},
+          {"\"site\" \"n\"\n\"1\" \"A\" 1\n\"2\" \"B\" 2\n", "R's write.table"},
+          {"  1   2  3.5\n 10  20  4.5\n", "aligned with spaces"},
+          {"1::101::4\n2::102::5\n", "parted by \"::\""},
+          {"CDF\1", "a netCDF-3 file"},
+          {"%%MatrixMarket matrix array real general\n1 1\n2\n", "a Matrix Market file"}}) {
+      VERIFY_CONTAINS(tables_.outcome(text, "1"), name);
+      const ImportRequest request{tables_.request({text}, "1").files};
+      VERIFY_CONTAINS(errorOf([&] { previewImport(request); }), name);
+    }
+    const ImportRequest named{
+        tables_.request({"gene,liver,lung,skin\na,1,0,3\nb,4,9,6\n"}, "1").files};
+    VERIFY_CONTAINS(joinList(previewImport(named).notes), "a wide table");
+    std::filesystem::create_directories(tables_.scratch.path("hive/year=2024"));
+    VERIFY_CONTAINS(Tables::outcome({{tables_.scratch.path("hive")}, {{"a"}}}), "Hive partitions");
+  }
+
+  void whatOnlyResemblesAnotherFormatIsRead() {
+    QCOMPARE(tables_.outcome("Name,2019,2020\nPeru,4,5\n", "Name", {{"value", "2020"}}), "Peru 5");
+    QCOMPARE(tables_.outcome("a,1,2,3\nb,4,5,6\n", "1", {{"value", "2"}}), "a 1; b 4");
+    QCOMPARE(tables_.outcome("2020-01-01 10:00\n2020-01-01 11:00\n", "1:day"), "2020-01-01 2");
+    QCOMPARE(tables_.outcome("room name\nRoom 1\nRoom 2\n", "room name"), "Room 1 1; Room 2 1");
   }
 
   void inputPastTheLimitsIsRefused() {

@@ -74,7 +74,7 @@ class Import(unittest.TestCase):
                 expected = log.groupby([BINS[bin_name](local), "who"])["x"].agg(aggregate)
                 found = self.cells(
                     f"{file} --mode {column}:{bin_name} --mode who --value x "
-                    f"--aggregate {aggregate} --timezone {zone}"
+                    f"--aggregate {aggregate} --timezone {zone} --absent zero"
                 )
                 self.assertTrue(found == expected.to_dict())
 
@@ -103,7 +103,7 @@ class Import(unittest.TestCase):
         self.assertEqual(self.cells(line), expected)
         dropped = json.loads(self.fibra(f"{line} --json").stdout)["dropped"]
         self.assertEqual(
-            dropped, [{"reason": "kind is empty", "rows": 1, "example": "t.parquet, row 3"}]
+            dropped, [{"reason": "price is missing", "rows": 1, "example": "t.parquet, row 3"}]
         )
 
     def test_spark_times_and_identifiers(self) -> None:
@@ -115,6 +115,34 @@ class Import(unittest.TestCase):
         self.assertEqual(
             self.cells("t.parquet --mode t:year --mode id --value on --timezone America/Denver"),
             {("2023", str(identifier)): 1, ("9999", str(identifier)): 1},
+        )
+
+    def test_a_parquet_time_keeps_the_clock_of_its_zone(self) -> None:
+        for zone in ("Asia/Tokyo", "+09:00"):
+            times = pd.to_datetime(["2024-02-29 15:30", None], utc=True)
+            column = pa.array(times).cast(pa.timestamp("ns", zone))
+            pq.write_table(pa.table({"t": column}), self.folder / "t.parquet")
+            for flags, label in (
+                ("t:hour", "2024-03-01 00:00"),
+                ("t:hour --timezone UTC", "2024-02-29 15:00"),
+                ("t --filter t>=2024-03", "2024-03-01 00:30:00+09:00"),
+            ):
+                self.assertEqual(self.cells(f"t.parquet --mode {flags}"), {(label,): 1})
+
+    def test_a_label_does_not_depend_on_its_type_or_unit(self) -> None:
+        for unit, kind in (("us", pa.int64()), ("ns", pa.float64())):
+            spans = [datetime.timedelta(seconds=s) for s in (90, -0.025, 0)]
+            columns = {
+                "user": pa.array([12345678901, 7, None], kind),
+                "t": pa.array([np.datetime64("2024-01-01T12:00", "us")] * 3, pa.timestamp("us")),
+                "span": pa.array(spans, pa.duration(unit)),
+            }
+            columns["t"] = columns["t"].cast(pa.timestamp(unit))
+            pq.write_table(pa.table(columns), self.folder / f"{unit}.parquet")
+        noon = "2024-01-01 12:00:00"
+        self.assertEqual(
+            self.cells("us.parquet ns.parquet --mode user --mode t --value span"),
+            {("12345678901", noon): 180, ("7", noon): -0.05, ("(blank)", noon): 0},
         )
 
     def test_a_damaged_parquet_file_is_refused(self) -> None:

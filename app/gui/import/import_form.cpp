@@ -74,6 +74,8 @@ ImportForm::ImportForm(ImportRequest start, std::function<void()> edited)
     filters_->edited();
   };
 
+  auto* absent = new QWidget;
+  fields_.add(formIn(absent), parameterNamed("absent"), request_.arguments);
   auto* usual = new QWidget;
   auto* advanced = new QWidget;
   fields_.add(formIn(usual), parameterNamed("min-count"), request_.arguments);
@@ -94,7 +96,7 @@ ImportForm::ImportForm(ImportRequest start, std::function<void()> edited)
   };
   section("FILES", {files});
   section("MODES", {modes_, timeZone_});
-  section("VALUES", {makeValues()});
+  section("VALUES", {makeValues(), absent});
   section("ROWS TO KEEP", {filters_, usual});
   column->addWidget(fold_);
   column->addWidget(advanced);
@@ -157,9 +159,8 @@ QWidget* ImportForm::makeTimeZone() {
   zones->completer()->setCompletionMode(QCompleter::PopupCompletion);
   // The names have no spaces: "new y" is on its way to New_York.
   zones->setValidator(new SpacesAsUnderscores(zones));
-  zones->lineEdit()->setPlaceholderText("UTC; type a city to search");
-  const std::string given = textIn(request_.arguments, "timezone");
-  const QString zone = given.empty() ? "UTC" : qt(given);
+  zones->lineEdit()->setPlaceholderText("As written; type a city to search");
+  const QString zone = qt(textIn(request_.arguments, "timezone"));
   zones->setCurrentIndex(zones->findText(zone));
   zones->setEditText(zone);
   connect(zones, &QComboBox::editTextChanged, this, [this](const QString& text) {
@@ -213,7 +214,8 @@ ImportRequest ImportForm::request() const {
 
 ImportRequest ImportForm::source() const {
   Arguments arguments = fields_.appliedTo({});
-  arguments.erase("min-count");
+  for (const char* name : {"min-count", "absent", "bad-rows", "totals", "labels"})
+    arguments.erase(name);
   return {request_.files, {}, {}, arguments};
 }
 

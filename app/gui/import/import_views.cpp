@@ -159,8 +159,13 @@ void OutlinePanel::showOutline(const ImportOutline& outline) {
   add(paragraph((outline.whole ? "" : "at least ") + qt(formatShape(shape)), "figure"));
   QStringList sizes{qt(formatCount(outline.entries, "entry", "entries"))};
   if (outline.entries > 0) sizes << "density " + densityText(shape, outline.entries);
-  if (!run.timeZone.empty()) sizes << "times in " + qt(run.timeZone);
+  if (!run.timeZone.empty()) sizes << "time zone: " + qt(run.timeZone);
   add(paragraph(sizes.join(" · ")));
+  if (outline.absent) {
+    add(paragraph(outline.absent == table::Absent::Zero
+                      ? "A cell without a row is zero."
+                      : "A cell without a row is unknown, and takes no part in a fit."));
+  }
   auto* modes = new QWidget;
   columnIn(modes, 3)->setContentsMargins(0, 8, 0, 8);
   for (std::size_t n = 0; n < outline.modes.size(); ++n)

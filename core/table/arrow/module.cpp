@@ -116,6 +116,26 @@ std::shared_ptr<arrow::Array> inHexadecimal(const arrow::FixedSizeBinaryArray& a
   return checked(texts.Finish());
 }
 
+/// Writes times, or counts of a duration's unit, alike whatever the unit: in seconds, with no zeros
+/// at the end of the fraction. `places` is how many digits of each text are to become its fraction.
+std::shared_ptr<arrow::Array> inSeconds(const arrow::Array& array, std::size_t places) {
+  const auto& written = static_cast<const arrow::StringArray&>(array);
+  arrow::StringBuilder texts;
+  std::string text;
+  for (std::int64_t row = 0; row < written.length(); ++row) {
+    text = written.IsNull(row) ? std::string_view() : written.GetView(row);
+    if (places > 0 && !text.empty()) {
+      const std::size_t sign = text[0] == '-' ? 1 : 0;
+      text.insert(sign, places + 1 - std::min(text.size() - sign, places + 1), '0');
+      text.insert(text.size() - places, ".");
+    }
+    if (text.find('.') != std::string::npos) text.erase(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.')) text.pop_back();
+    check(texts.Append(text));
+  }
+  return checked(texts.Finish());
+}
+
 std::shared_ptr<arrow::Array> asText(std::shared_ptr<arrow::Array> array) {
   check(array->ValidateFull());
   if (array->type_id() == arrow::Type::EXTENSION)
@@ -129,7 +149,15 @@ std::shared_ptr<arrow::Array> asText(std::shared_ptr<arrow::Array> array) {
   // Bytes that are not UTF-8 matter only in a column that is used, where they are reported.
   arrow::compute::CastOptions options;
   options.allow_invalid_utf8 = true;
-  return checked(arrow::compute::Cast(*array, arrow::utf8(), options));
+  std::shared_ptr<arrow::Array> texts =
+      checked(arrow::compute::Cast(*array, arrow::utf8(), options));
+  if (array->type_id() == arrow::Type::DURATION) {
+    const auto unit = static_cast<const arrow::DurationType&>(*array->type()).unit();
+    return inSeconds(*texts, 3 * static_cast<std::size_t>(unit));
+  }
+  const bool hasClock =
+      array->type_id() == arrow::Type::TIMESTAMP || arrow::is_time(array->type_id());
+  return hasClock ? inSeconds(*texts, 0) : texts;
 }
 
 /// pandas stores a period as a count, which would pass for a number.
@@ -191,6 +219,10 @@ class ArrowParquetFile final : public ParquetFile {
                        parquet::Type::INT96;
       columns_.push_back(
           {field.field->name(), old ? ColumnType::SparkTime : typeOf(*field.field->type())});
+      if (columns_.back().type == ColumnType::UtcTime) {
+        columns_.back().zone =
+            static_cast<const arrow::TimestampType&>(*field.field->type()).timezone();
+      }
       leaves_.push_back(field.column_index);
     }
   }

@@ -27,6 +27,7 @@ class Grid {
 struct CsvSyntax {
   char delimiter = ',';
   bool quotes = true;
+  bool backslash = false;  ///< Within quotes, \" is a quotation mark. `findRowEnds` doubles it.
 };
 
 /// A row with another number of fields than the table has.
@@ -37,7 +38,7 @@ struct Misfit {
 
 enum class ColumnType {
   Text,
-  Typed,      ///< Numbers or times, which are given as a program writes them.
+  Typed,      ///< Numbers or times, which are given as a program writes them, durations in seconds.
   UtcTime,    ///< The same, for moments, which are given in UTC.
   SparkTime,  ///< The same, in the old type that does not say so.
 };
@@ -45,6 +46,7 @@ enum class ColumnType {
 struct Column {
   std::string name;
   ColumnType type = ColumnType::Text;
+  std::string zone{};  ///< That a `UtcTime` belongs to.
 };
 
 class ParquetFile {
