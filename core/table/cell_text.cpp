@@ -75,6 +75,8 @@ std::optional<std::string> inWholeDigits(std::string_view cell) {
     fraction = take();
     if (fraction.empty()) return std::nullopt;
   }
+  if (cell.empty() && whole.size() <= 3 && whole != "0" && fraction.size() == 3)
+    return std::nullopt;
   std::size_t shift = 0;
   if (whole.size() == 1 && whole != "0" && (cell.starts_with("e+") || cell.starts_with("E+"))) {
     cell.remove_prefix(2);

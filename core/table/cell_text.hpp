@@ -26,7 +26,8 @@ bool isMissing(std::string_view cell);
 inline constexpr std::string_view kBlankLabel = "(blank)";
 
 /// "7" for 7.0, and "1200" for 1.2e+3, as programs write a whole number that they hold as a real
-/// one. Nothing for any other text, such as 7, 007.0 or the name 12E3.
+/// one. Nothing for any other text, such as 7, 007.0, the name 12E3, or 7.000,
+/// which may be thousands.
 std::optional<std::string> inWholeDigits(std::string_view cell);
 
 /// With accents joined to their letters (NFC). Nothing if the text is not UTF-8.

@@ -138,6 +138,19 @@ class Coder {
     return cells;
   }
 
+  /// The last row may say "Total" in any column, or say nothing.
+  void markLastRow(const std::vector<const Cells*>& labels) {
+    const std::size_t row = coded_.kept.back();
+    Cells cells;
+    for (std::size_t column = 0; column < file_.facts.columns.size() && marks_[row] == 0;
+         ++column) {
+      batch_.read(column, cells);
+      if (totalMarkOf(cleaned(cells[row])) >= TotalMark::Total) marks_[row] = kMarkedElsewhere;
+    }
+    const auto isBlank = [&](const Cells* column) { return (*column)[row].empty(); };
+    if (marks_[row] == 0 && std::ranges::all_of(labels, isBlank)) marks_[row] = kUnlabelled;
+  }
+
   void setTotalsAside() {
     const std::vector<const Cells*> columns = labelColumns();
     const bool valued = !plan_.spec.value.empty();
@@ -146,11 +159,10 @@ class Coder {
       for (const std::uint32_t row : coded_.kept)
         marks_[row] = marks_[row] << 2 | static_cast<TotalMarks>(totalMarkOf((*cells)[row]));
     }
+    if (valued && batch_.endsText() && !coded_.kept.empty()) markLastRow(columns);
     CellReader reader(file_.conventions.back(), plan_.clock);
     const std::size_t next = std::exchange(use_, plan_.uses() - 1);
     std::erase_if(coded_.kept, [&](std::uint32_t row) {
-      const auto isBlank = [&](const Cells* cells) { return (*cells)[row].empty(); };
-      if (valued && std::ranges::all_of(columns, isBlank)) marks_[row] = kUnlabelled;
       const TotalMarks marks = marks_[row];
       if (marks == 0 || (!isOutspoken(marks) && !file_.totals.contains(marks))) return false;
       row_ = row;

@@ -203,8 +203,13 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
   }
   const std::size_t line = countLines(whole.substr(0, whole.size() - text.size() + rows[0].start));
   const std::span above = std::span(parting.rows).first(first);
-  if (const std::size_t data = countLikeData(above, rows.subspan(header == false ? 0 : 1));
-      data > 0 && (naming != first || (data == first && data > 1))) {
+  const std::size_t data = countLikeData(above, rows.subspan(header == false ? 0 : 1));
+  // Where no header follows, a row that is mostly blank is no likelier a title than data.
+  const bool sparseData =
+      header == false && std::ranges::any_of(above, [&](const Row& row) {
+        return row.cells.size() == parting.width && !row.cells[0].starts_with('#');
+      });
+  if (sparseData || (data > 0 && (naming != first || (data == first && data > 1)))) {
     throw NeedsChoice(
         formatted("the table seems to start at line {}, but rows above it look like data. Say how "
                   "many lines stand above the table.",

@@ -23,8 +23,13 @@ constexpr std::size_t kMostCells = 1 << 22;
 
 class CsvBatch final : public Batch {
  public:
-  CsvBatch(std::string text, CsvSyntax syntax, std::size_t columns, std::uint64_t firstLine)
-      : text_(std::move(text)), syntax_(syntax), columns_(columns), firstLine_(firstLine) {}
+  CsvBatch(std::string text, CsvSyntax syntax, std::size_t columns, std::uint64_t firstLine,
+           bool last)
+      : text_(std::move(text)),
+        syntax_(syntax),
+        columns_(columns),
+        firstLine_(firstLine),
+        last_(last) {}
 
   void parse(std::size_t needed) override {
     grid_ = arrowModule().parseCsv(text_, syntax_, columns_, skipped_);
@@ -62,6 +67,7 @@ class CsvBatch final : public Batch {
     return lineOf(row);
   }
 
+  bool endsText() const override { return last_; }
   std::size_t misfits() const override { return misfits_; }
 
   FirstMisfit firstMisfit() const override {
@@ -99,6 +105,7 @@ class CsvBatch final : public Batch {
   CsvSyntax syntax_;
   std::size_t columns_;
   std::uint64_t firstLine_;
+  bool last_;
   std::unique_ptr<Grid> grid_;
   std::vector<Misfit> skipped_;
   std::vector<MendedRow> mended_;
@@ -157,7 +164,7 @@ class CsvSource final : public Source {
     std::string rows = std::exchange(text_, text_.substr(end));
     rows.resize(end);
     return std::make_unique<CsvBatch>(std::move(rows), syntax_, facts_.columns.size(),
-                                      std::exchange(line_, line_ + lines));
+                                      std::exchange(line_, line_ + lines), !more_ && text_.empty());
   }
 
   double fractionRead() const override { return file_.fractionRead(); }

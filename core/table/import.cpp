@@ -50,8 +50,10 @@ std::optional<Absent> absentOf(const Imported& imported, const Spec& spec, bool 
 bool learnTotals(Plan& plan, const RowLedger& ledger) {
   bool found = false;
   for (std::size_t f = 0; f < plan.files.size(); ++f) {
-    for (const TotalMarks marks : ledger.sumsOf(f).proven())
-      found = plan.files[f].totals.insert(marks).second || found;
+    for (const TotalMarks marks : ledger.sumsOf(f).proven()) {
+      if (marks != kUnlabelled || plan.spec.totals == Totals::Drop)
+        found = plan.files[f].totals.insert(marks).second || found;
+    }
   }
   return found;
 }

@@ -118,6 +118,12 @@ void RowLedger::checkWhole() const {
   for (std::size_t use = 0; use < times_.size() && !plan_.spec.dialect.firstYear; ++use)
     checkCentury(use);
   for (std::size_t f = 0; f < sums_.size() && !plan_.spec.totals; ++f) {
+    if (sums_[f].proven().contains(kUnlabelled)) {
+      throw NeedsChoice(plan_.files[f].facts.path.string() +
+                            ": the last row has no label, and holds the sum of "
+                            "the others. Say whether it is a total or data.",
+                        "totals");
+    }
     if (const TotalSums::Group* group = sums_[f].unproven()) {
       throw NeedsChoice(
           formatted("{}, {} may mark a row of totals, but no sum of the other rows bears that out. "

@@ -80,7 +80,8 @@ std::size_t countLikeData(std::span<const Row> above, std::span<const Row> below
   return std::ranges::count_if(above, [&](const Row& row) {
     return 2 * row.cells.size() > below[0].cells.size() &&
            std::ranges::all_of(figures, [&](std::size_t c) {
-             return c < row.cells.size() && isNumberOrTime(row.cells[c]);
+             return c < row.cells.size() && !row.cells[c].empty() &&
+                    (isNumberOrTime(row.cells[c]) || isMissing(row.cells[c]));
            });
   });
 }
@@ -101,10 +102,9 @@ bool headsWideTable(std::span<const Row> rows) {
   const auto fitsSeries = [](const std::string& cell) {
     return cell.empty() || isNumberOrTime(cell);
   };
-  if (rows.size() < 2 || first == 0 || !std::ranges::all_of(cells.subspan(first), fitsSeries))
-    return false;
+  if (rows.size() < 2 || !std::ranges::all_of(cells.subspan(first), fitsSeries)) return false;
   const Series series = seriesIn(rows[0], first);
-  if (series == Series::None) return false;
+  if (series == Series::None || (first == 0 && series != Series::Years)) return false;
   if (cells[0].empty() && !rows[1].cells[0].empty()) return true;
   const auto isAlike = [&](const Row& row) { return seriesIn(row, first) == series; };
   return series != Series::Short &&

@@ -28,14 +28,12 @@ struct Evidence {
 /// In a file that is parted by commas the point is the decimal mark, unless these speak against it.
 struct PointDoubts {
   bool pointed = false;  ///< 1.234
-  bool padded = false;   ///< 1.200, which a program that writes 950 would write 1.2
-  bool bare = false;     ///< 950
+  bool bare = false;     ///< 950, as a writer of thousands would have it
   bool grouped = false;  ///< 1.234,5
 
   void weigh(std::string_view cell, const Readings& readings, bool ambiguous) {
     const bool hasPoint = cell.find('.') != std::string_view::npos;
     pointed = pointed || (ambiguous && hasPoint);
-    padded = padded || (ambiguous && cell.ends_with('0'));
     bare = bare || (!cell.empty() && cell != "0" && std::ranges::all_of(cell, isDigit));
     grouped = grouped || (hasPoint && readings.likely == only(DecimalMark::Comma));
   }
@@ -70,7 +68,7 @@ Evidence decimalEvidence(const Plan& plan, const Plan::File& file, std::size_t u
   });
   if (byCommas && evidence.ways == only(DecimalMark::Comma) && doubts.pointed && !doubts.grouped)
     return {kAllWays, 0, true};
-  if (!byCommas || (doubts.padded && doubts.bare)) evidence.usual = 0;
+  if (!byCommas || doubts.bare) evidence.usual = 0;
   return evidence;
 }
 

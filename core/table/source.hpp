@@ -24,6 +24,8 @@ class Batch : public Grid {
   /// Must come first. It is the heavy work, and any thread may do it. A row may end early
   /// if it has the first `needed` fields.
   virtual void parse(std::size_t /*needed*/) {}
+  /// Whether it ends a text file, where people add their totals.
+  virtual bool endsText() const { return false; }
   /// "line 12"
   virtual std::string place(std::size_t row) const = 0;
   /// The rows that are left out of the grid for their number of fields.

@@ -99,7 +99,7 @@ TimeReadings writtenReadings(std::string_view text, int firstYear = kUsualFirstY
 /// 2020, 202003, 20200304, 2020030410, 202003041015 or 20200304101500.
 TimeReadings digitReadings(std::string_view text) {
   constexpr std::size_t kDateDigits = 8;
-  if (!std::ranges::all_of(text, isDigit)) return {};
+  if (!std::ranges::all_of(text, isDigit) || text.starts_with('0')) return {};
   std::string spelt(text);
   if (text.size() == 4) {
     TimeReadings year = writtenReadings(spelt + "-01-01");

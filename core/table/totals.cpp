@@ -34,13 +34,14 @@ TotalMark totalMarkOf(std::string_view cell) {
   // Most cells end here.
   const char first = static_cast<char>(cell[0] | ' ');
   if (first != 't' && first != 's' && first != 'a' && first != 'g' && first != 'i' &&
-      static_cast<unsigned char>(first) < 0x80)
+      first != 'o' && static_cast<unsigned char>(first) < 0x80)
     return TotalMark::None;
   if (std::ranges::any_of(kTotals, [&](std::string_view word) { return isWord(cell, word); }))
     return TotalMark::Total;
   if (isWord(cell, "subtotal") || isWord(cell, "sub-total")) return TotalMark::Subtotal;
   const std::string_view word = cell.substr(0, cell.find(' '));
-  return isWord(word, "all") || isWord(word, "total") || isWord(word, "subtotal")
+  return isWord(word, "all") || isWord(word, "overall") || isWord(word, "total") ||
+                 isWord(word, "subtotal")
              ? TotalMark::Doubtful
              : TotalMark::None;
 }
@@ -59,7 +60,7 @@ std::set<TotalMarks> TotalSums::proven() const {
   for (const auto& [marks, group] : groups) {
     // A total has several parts. Less than that may agree by chance.
     if (marks != 0 && !isOutspoken(marks) && group.rows < plain->second.rows &&
-        (marks != kUnlabelled || group.rows == 1) && agree(group, plain->second))
+        agree(group, plain->second))
       found.insert(marks);
   }
   return found;

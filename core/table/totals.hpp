@@ -20,8 +20,9 @@ TotalMark totalMarkOf(std::string_view cell);
 
 /// Two bits for each column of a row's labels. Rows that are marked alike add up to one total.
 using TotalMarks = std::uint64_t;
-/// Of a row that has a value and no label at all. It is doubtful.
+/// Of a last row without a label, and of one with "Total" in another column. Both are doubtful.
 inline constexpr TotalMarks kUnlabelled = TotalMarks{1} << 62;
+inline constexpr TotalMarks kMarkedElsewhere = TotalMarks{1} << 60;
 
 /// Whether the row calls itself a total in so many words.
 inline bool isOutspoken(TotalMarks marks) { return (marks & 0xAAAAAAAAAAAAAAAA) != 0; }

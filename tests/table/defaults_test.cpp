@@ -69,14 +69,15 @@ class DefaultsTest : public QObject {
   }
 
   void aRowThatAFilterExcludesIsNoFaultAndLeavesNoText() {
-    ImportRequest request = tables_.request(
-        {"who,n,consent\nann,1.125,yes\nann,2.125,yes\nhush1,hush2,no\nbo,3,hush3\ncy,NA,hush4\n"
-         "hush5,7.125,yes\n"},
-        "who", {{"value", "n"}, {"min-count", std::int64_t{2}}});
+    ImportRequest request =
+        tables_.request({"who,n,consent\nann,1.125,yes\nann,2.125,yes\nhush1,hush2,no\nbo,3.125,"
+                         "hush3\ncy,NA,hush4\n"
+                         "hush5,7.125,yes\n"},
+                        "who", {{"value", "n"}, {"min-count", std::int64_t{2}}});
     request.filters = {table::parseFilter("n>0"), table::parseFilter("consent=yes")};
     QCOMPARE(Tables::outcome(request), "ann 3.25");
     request.files.push_back(
-        tables_.scratch.write("t2.csv", "who,n,consent\nhush6,1,no,x\nann,1,yes\n"));
+        tables_.scratch.write("t2.csv", "who,n,consent\nhush6,1,no,x\nann,1.5,yes\n"));
     request.arguments["bad-rows"] = "drop";
     exportItem(runImport(request), tables_.scratch.path("p.fibra"));
     const Item saved = openProject(tables_.scratch.path("p.fibra")).project.items().at(0);
@@ -118,6 +119,9 @@ class DefaultsTest : public QObject {
             "site,kind,n\nA,oak,1\nB,elm,2\n\nC,ash,pending\nD,oak,4\nE,elm,5\nF,elm,6\n", "1,2"),
         "A|oak 1; B|elm 1; C|ash 1; D|oak 1; E|elm 1; F|elm 1");
     VERIFY_CONTAINS(tables_.outcome("site,n\nA,1\n\nC,pending\nD,4\nE,5\n", "1"), "asks skip");
+    VERIFY_CONTAINS(tables_.outcome("x,,,\ny,,,\nz,1,2,3\nw,1,2,3\n", "1"), "asks skip");
+    QCOMPARE(tables_.outcome("a,n\nA,NA\nB,NA\n\nC,pending\nD,4\nE,4\nF,4\n", "1"),
+             "A 1; B 1; C 1; D 1; E 1; F 1");
     VERIFY_CONTAINS(summed("A,1\nB,2\nsite,n\nD,4\nE,5\n", "site"), "asks skip");
   }
 
@@ -130,7 +134,7 @@ class DefaultsTest : public QObject {
     const std::string text = "ort\tn\nA\t1.200\nB\t3.400\nC\t950\n";
     VERIFY_CONTAINS(summed(text, "ort"), "asks decimal");
     QCOMPARE(summed(text, "ort", {{"decimal", "comma"}}), "A 1200; B 3400; C 950");
-    VERIFY_CONTAINS(summed("ort,n\nA,1.200\nC,950\n", "ort"), "asks decimal");
+    VERIFY_CONTAINS(summed("ort,n\nA,1.234\nC,950\n", "ort"), "asks decimal");
     QCOMPARE(summed("ort,n\nA,1.200\nC,950.000\n", "ort"), "A 1.2; C 950");
   }
 
@@ -146,6 +150,7 @@ class DefaultsTest : public QObject {
                                          "id\n7.0\n1.2345678901e+10\n7.10\n"};
     QCOMPARE(Tables::outcome(tables_.request(texts, "id")),
              "007 1; 7 2; 7.10 1; 12E3 1; 12345678901 2");
+    QCOMPARE(tables_.outcome("id\n1\n1.000\n", "id"), "1 1; 1.000 1");
     VERIFY_CONTAINS(tables_.outcome("id\n250.0\n250.00\n", "id"), "asks labels");
     QCOMPARE(tables_.outcome("id\n250.0\n250.00\n", "id", {{"labels", "typed"}}),
              "250.0 1; 250.00 1");
@@ -154,7 +159,7 @@ class DefaultsTest : public QObject {
   void aRowOfTotalsIsNotCountedAgain() {
     const std::string rows = "region,product,n\nN,a,10\nS,a,20\nS,b,30\n";
     for (const char* totals :
-         {"Total,All,60\n", "TOTAL:,,60\n", ",,60\n", "All,All,60\n",
+         {"Total,All,60\n", "TOTAL:,,60\n", "Overall,,60\n", "All,All,60\n",
           "N Total,,10\nS Total,,50\nGrand Total,,60\n",
           "N,Total,10\nS,Total,50\nTotal,a,30\nTotal,b,30\nTotal,Total,60\n"}) {
       QCOMPARE(summed(rows + totals, "region,product"), "N|a 10; S|a 20; S|b 30");
@@ -172,6 +177,10 @@ class DefaultsTest : public QObject {
     VERIFY_CONTAINS(tables_.outcome(text, "firm"), "line 4: \"Total\" may mark a row of totals");
     QCOMPARE(summed(text, "firm", {{"totals", "keep"}}), "BP 20; Shell 10; Total 25");
     QCOMPARE(summed(text, "firm", {{"totals", "drop"}}), "BP 20; Shell 10");
+    const std::string unlabelled = "firm,n\nShell,10\nBP,20\n,30\n";
+    VERIFY_CONTAINS(summed(unlabelled, "firm"), "asks totals");
+    QCOMPARE(summed(unlabelled, "firm", {{"totals", "drop"}}), "BP 20; Shell 10");
+    QCOMPARE(summed("year,firm,n\n2020,Shell,10\n2020,BP,20\n2020,Total,30\n", "year"), "2020 30");
     QCOMPARE(summed("a,n\nIron,1\nSalt,2\nTotal protein,7\n", "a"),
              "Iron 1; Salt 2; Total protein 7");
   }

@@ -181,6 +181,7 @@ class DialectsTest : public QObject {
           {"10.0.0.1 - - [17/May/2015:10:05:01 +0000] \"GET / HTTP/1.1\" 200 10\n", "access log"},
           {"Name,2019,2020,2021\nNorway,1,2,3\nPeru,4,5,6\n", "a wide table"},
           {"Name,2019-01,2019-02\nNorway,1,2\nPeru,4,5\n", "a wide table"},
+          {"2019,2020\n1,2\n4,5\n", "a wide table"},
           {",230,235\n290,1.5,2.5\n294,3.5,4.5\n", "a wide table"},
           {"site\tn\ns1\tA\t1\ns2\tB\t2\n", "R's row names"},
           {"\"site\" \"n\"\n\"1\" \"A\" 1\n\"2\" \"B\" 2\n", "R's write.table"},
