@@ -4,8 +4,8 @@ fibra_layer(operations
           compare_operation.hpp compare_operation.cpp operand.hpp operand.cpp placement.hpp placement.cpp
           product_operation.hpp product_operation.cpp parameter.hpp parameter.cpp read_operation.hpp read_operation.cpp
           system_report.hpp system_report.cpp
-          import_operation.hpp import_operation.cpp prepare_operation.hpp prepare_operation.cpp
-          absent_cells.hpp absent_cells.cpp
+          import_operation.hpp import_operation.cpp import_parameters.cpp
+          prepare_operation.hpp prepare_operation.cpp absent_cells.hpp absent_cells.cpp
           beside_data.cpp cells.hpp cells.cpp cp_parameters.cpp fitting.hpp fitting.cpp
           tucker_operation.hpp tucker_operation.cpp output_formats.hpp output_formats.cpp
           source_rows.hpp source_rows.cpp expression_operation.hpp expression_operation.cpp

@@ -20,8 +20,7 @@ using namespace fibra::testing;
 namespace {
 
 constexpr const char* kMessages =
-    "sender,receiver,size\nann,bob,10\nann,bob,5\nbob,cy,7\ncy,ann,\nsender,receiver,size\ndee,ann,"
-    "900\n";
+    "sender,receiver,size\nann,bob,10\nann,bob,5\nbob,cy,7\ncy,ann,\n,bob,3\ndee,ann,900\n";
 
 /// Replaces the proposal. A mode is a column, or "column:Bins".
 void chooseModes(WindowDriver& user, const QStringList& modes) {
@@ -117,9 +116,9 @@ class ImportWindowTest : public WindowCase {
     QTest::keyClicks(&user.find<QComboBox>("Filter 1 column"), "sen");
     user.pick("Filter 1 comparison", "is not");
     user.type("Filter 1 value", "dee");
-    user.waitForText("outline", "6 rows read, 3 used, 3 dropped");
+    user.waitForText("outline", "6 rows read, 4 used, 2 dropped");
     const QStringList reasons = user.labelsIn("outline").filter("1 row: ");
-    QCOMPARE(reasons.size(), 3);
+    QCOMPARE(reasons.size(), 2);
     const QAbstractItemModel* preview = user.find<QTableView>("preview").model();
     QCOMPARE(preview->headerData(0, Qt::Horizontal), "sender\ntext\nmode 1, filter");
     QCOMPARE(preview->headerData(2, Qt::Horizontal), "size\nnumber\nvalue");
@@ -133,7 +132,7 @@ class ImportWindowTest : public WindowCase {
       last = names.indexOf(name);
     }
     finishImport(user);
-    QCOMPARE(textOf(*user.items().at(0).tensor()), "3x3: 1 2 15; 2 3 7");
+    QCOMPARE(textOf(*user.items().at(0).tensor()), "4x4: 1 3 3; 2 3 15; 3 4 7");
     QCOMPARE(user.labelsIn("side").filter("1 row: "), reasons);
   }
 
@@ -205,7 +204,7 @@ class ImportWindowTest : public WindowCase {
   void markupInNamesAndLabelsStaysText() {
     WindowDriver user;
     user.open(scratch().write("<img src=x>a&b.csv",
-                              "<img src=h>,R&D\n<img src=1>,<b>x</b>\n<img src=2>,a&b\n,a&b\n"));
+                              "<img src=h>,R&D\n<img src=1>,<b>x</b>\n<img src=2>,a&b\n"));
     chooseModes(user, {"<img src=h>", "R&D"});
     user.waitForText("outline", "<img src=h>|2|<img src=1> … <img src=2>");
     QCOMPARE(user.markupReadIn("<img"), QStringList());

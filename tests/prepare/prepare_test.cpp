@@ -31,7 +31,7 @@ class PrepareTest : public QObject {
   void initTestCase() {
     visits_ = runImport(tables_.request(
         {"t,who,x\n2020-01-30,al,3\n2020-01-30,bo,4\n2020-02-02,al,-4\n2020-02-02,cy,0\n"},
-        "t:day,who", {{"value", "x"}}));
+        "t:day,who", {{"value", "x"}, {"absent", "zero"}}));
     visits_.id = 5;
   }
 
