@@ -84,7 +84,7 @@ Report importTables(const Request& request, const Job& job) {
   const double readSeconds = watch.seconds();
   Report report;
   report.describe(item);
-  if (!item.dataFacts()->report.absentUnknown) report.rows.emplace_back("Absent cells", "zero");
+  if (!item.dataFacts()->absentUnknown) report.rows.emplace_back("Absent cells", "zero");
   describeRows(report, item.table.value());
   if (request.output) report.warn(exportItem(item, *request.output, nullptr, job));
   reportTimes(report, readSeconds, 0, watch.seconds());

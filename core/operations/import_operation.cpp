@@ -126,11 +126,10 @@ Item runImport(const ImportRequest& request, const Job& job) {
     const std::uint64_t merged = run.rowsUsed() - entries.values.size();
     item = makeDataItem(
         (lowerCase(first.extension().string()) == ".gz" ? first.stem() : first).stem().string(),
-        std::make_shared<const SparseTensor>(std::move(modes), std::move(entries), profiler.job()),
-        {.format = format,
-         .entriesRead = run.rowsUsed(),
-         .duplicates = merged,
-         .absentUnknown = absent == table::Absent::Unknown});
+        withAbsentUnknown(std::make_shared<const SparseTensor>(std::move(modes), std::move(entries),
+                                                               profiler.job()),
+                          absent == table::Absent::Unknown),
+        {.format = format, .entriesRead = run.rowsUsed(), .duplicates = merged});
     item.recipe = recipeOf(request);
     item.warnings = std::move(warnings);
     item.table = std::move(run);
@@ -164,7 +163,7 @@ Recipe recipeToRepeat(const Item& imported) {
   if (recipe.arguments.contains("value") &&
       argument<std::string>(recipe.arguments, "aggregate").value_or("sum") == "sum") {
     recipe.arguments.try_emplace("absent",
-                                 imported.dataFacts()->report.absentUnknown ? "unknown" : "zero");
+                                 imported.dataFacts()->absentUnknown ? "unknown" : "zero");
   }
   // A project may hold a recipe without this argument, whose import dropped such rows.
   const auto wasBad = [](const DroppedRows& rows) {

@@ -100,7 +100,7 @@ class ImportWindowTest : public WindowCase {
     user.click("Unknown (not measured)");
     user.waitForText("outline", "A cell without a row is unknown");
     finishImport(user);
-    QVERIFY(user.items().at(0).dataFacts()->report.absentUnknown);
+    QVERIFY(user.items().at(0).dataFacts()->absentUnknown);
     QCOMPARE(textOf(*user.items().at(0).tensor()), "3x2: 1 1 0.5; 2 2 1.5; 3 1 2.5");
   }
 

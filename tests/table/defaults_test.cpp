@@ -23,7 +23,7 @@ class DefaultsTest : public QObject {
     arguments.try_emplace("value", "n");
     try {
       const Item item = runImport(tables_.request({"a,b,n\n" + rows}, "a,b", arguments));
-      return item.dataFacts()->report.absentUnknown ? "unknown" : "zero";
+      return item.dataFacts()->absentUnknown ? "unknown" : "zero";
     } catch (const NeedsChoice& question) {
       return formatted("asks {}", question.parameter());
     }
