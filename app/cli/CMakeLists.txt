@@ -7,7 +7,7 @@ fibra_layer(cli
           commands.hpp commands.cpp
           computing.hpp computing.cpp evaluating.hpp evaluating.cpp importing.hpp importing.cpp
           main.cpp program.hpp program.cpp model_queries.hpp model_queries.cpp model_report.cpp
-          report.hpp report.cpp terminal.hpp terminal.cpp
+          outputs.hpp outputs.cpp report.hpp report.cpp terminal.hpp terminal.cpp
   PRIVATE fibra::devices CLI11::CLI11 nlohmann_json::nlohmann_json)
 fibra_optimize_lightly(fibra_cli)
 

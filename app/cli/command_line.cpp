@@ -249,7 +249,14 @@ void addCommands(CLI::App& app, Request& request) {
 
   CLI::App& convert =
       addCommand(app, "convert", "Write a data set or a model in another format.", request);
-  addInput(convert, threads, request);
+  const Parameter absent{.name = "absent",
+                         .type = ParameterType::Choice,
+                         .label = "Absent cells",
+                         .help =
+                             "What a cell without an entry is written as. Unless set: as the "
+                             "data says.",
+                         .choices = {{"zero", "Zero"}, {"unknown", "Unknown"}}};
+  addInput(convert, std::array{threadsParameter(), absent}, request);
   addData(convert, request);
   convert
       .add_option(

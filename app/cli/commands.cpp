@@ -6,13 +6,13 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/profiler.hpp"
-#include "fibra/base/replace_file.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/cli/chrome_trace.hpp"
 #include "fibra/cli/computing.hpp"
 #include "fibra/cli/evaluating.hpp"
 #include "fibra/cli/importing.hpp"
 #include "fibra/cli/model_queries.hpp"
+#include "fibra/cli/outputs.hpp"
 #include "fibra/cli/terminal.hpp"
 #include "fibra/io/profile_files.hpp"
 #include "fibra/io/write.hpp"
@@ -27,25 +27,6 @@
 namespace fibra::cli {
 namespace {
 
-/// `other` is the file of the other such flag.
-void checkOwnFile(const Request& request, const char* flag, const std::string& path,
-                  const std::optional<std::string>& other) {
-  const auto resolved = [](const std::string& name) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
-  };
-  const auto isThisFile = [&](const std::optional<std::string>& name) {
-    return name && resolved(*name) == resolved(path);
-  };
-  if (looksLikeProject(path) || std::ranges::any_of(request.inputs(), isThisFile) ||
-      isThisFile(request.output) || isThisFile(other) || isThisFile(request.data) ||
-      isThisFile(argument<std::string>(request.arguments, "labels")) ||
-      isThisFile(argument<std::string>(request.arguments, "init"))) {
-    throw UsageError(
-        formatted("--{0} would overwrite {1}. Give the {0} a file of its own.", flag, path));
-  }
-  checkReplaceable(path);
-}
-
 /// `convert` is `info` with an output.
 Report describeInput(const Request& request, const Job& job) {
   const Stopwatch watch;
@@ -53,8 +34,10 @@ Report describeInput(const Request& request, const Job& job) {
   const std::optional data =
       request.data ? std::optional(loadWhole(*request.data, request.readArguments, job))
                    : std::nullopt;
-  const Item item = data ? besideData(loadInput(request.input, Wanted::Model, {}, job), *data, job)
-                         : loadWhole(request.input, request.readArguments, job);
+  Item item = data ? besideData(loadInput(request.input, Wanted::Model, {}, job), *data, job)
+                   : loadWhole(request.input, request.readArguments, job);
+  if (const auto absent = argument<std::string>(request.arguments, "absent"))
+    item = withAbsentCells(std::move(item), *absent == "unknown", job);
   const double readSeconds = watch.seconds();
   Report report;
   if (data) report.warn(data->warnings);
@@ -118,13 +101,12 @@ void anticipateGpu(const Request& request, const Devices& devices) {
 }  // namespace
 
 void runCommand(const Request& request, const Devices& devices, const Launch& launch) {
-  if (request.traceFile) checkOwnFile(request, "trace", *request.traceFile, request.profileFile);
-  if (request.profileFile) checkOwnFile(request, "profile", *request.profileFile, {});
   std::optional<Profiler> profiler;
   Profile profile;
   Report report;
   withThreads(threadsOf(request.arguments), [&] {
     Terminal terminal;
+    checkOutputs(request);
     anticipateGpu(request, devices);
     Job job = terminal.job(nullptr);
     if (request.traceFile || request.profileFile) job = profiler.emplace(job).job();

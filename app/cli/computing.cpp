@@ -5,6 +5,7 @@
 #include "fibra/base/error_text.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/cli/outputs.hpp"
 #include "fibra/decompose/empty_slices.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/compare_operation.hpp"
@@ -161,14 +162,15 @@ Report compute(const Request& request, const Devices& devices, const Job& job, P
   try {
     // A stop ends the fitting. The model that it kept is still to be written.
     const Job writing{.onProgress = job.onProgress, .trace = job.trace};
-    if (request.output) {
+    const auto write = [&](const std::filesystem::path& path) {
       std::vector<Item> items;
       for (const Operand& operand : operands) {
-        if (decomposing || namesProject(*request.output)) items.push_back(itemOf(operand));
+        if (decomposing || namesProject(path)) items.push_back(itemOf(operand));
       }
-      report.warn(decomposing ? exportItem(result, *request.output, items.data(), writing)
-                              : exportProduct(result, *request.output, items, job));
-    }
+      return decomposing ? exportItem(result, path, items.data(), writing)
+                         : exportProduct(result, path, items, job);
+    };
+    if (request.output) report.warn(writeOrRescue(*request.output, write));
   } catch (const Error&) {
     report.print(request.json);
     throw;

@@ -6,6 +6,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/cli/computing.hpp"
+#include "fibra/cli/outputs.hpp"
 #include "fibra/expression/syntax.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/expression_operation.hpp"
@@ -119,8 +120,10 @@ Report evaluateExpression(const Request& request, const Devices& devices, const 
   if (request.output && namesProject(*request.output)) devices.addCeilings(result.profile.value());
   profile = result.profile.value();
   try {
-    if (request.output)
-      report.warn(exportProduct(result, *request.output, operandItems(result, operands), job));
+    const auto write = [&](const std::filesystem::path& path) {
+      return exportProduct(result, path, operandItems(result, operands), job);
+    };
+    if (request.output) report.warn(writeOrRescue(*request.output, write));
   } catch (const Error&) {
     report.print(request.json);
     throw;

@@ -6,6 +6,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/cli/computing.hpp"
+#include "fibra/cli/outputs.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
@@ -72,21 +73,16 @@ void reportTimes(Report& report, double read, double compute, double total) {
 Report importTables(const Request& request, const Job& job) {
   const Stopwatch watch;
   const ImportRequest asked = requestOf(request, job);
-  if (request.output) {
-    checkOutput(*request.output, false);
-    std::error_code absent;
-    if (std::ranges::any_of(asked.files, [&](const auto& file) {
-          return equivalent(file, *request.output, absent);
-        }))
-      throw UsageError(formatted("The output would overwrite the table {}.", *request.output));
-  }
+  checkOutputs(request, asked.files);
+  if (request.output) checkOutput(*request.output, false);
   const Item item = runImport(asked, job);
   const double readSeconds = watch.seconds();
   Report report;
   report.describe(item);
   if (!item.dataFacts()->absentUnknown) report.rows.emplace_back("Absent cells", "zero");
   describeRows(report, item.table.value());
-  if (request.output) report.warn(exportItem(item, *request.output, nullptr, job));
+  const auto write = [&](const auto& path) { return exportItem(item, path, nullptr, job); };
+  if (request.output) report.warn(writeOrRescue(*request.output, write));
   reportTimes(report, readSeconds, 0, watch.seconds());
   return report;
 }

@@ -4,6 +4,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/cli/computing.hpp"
 #include "fibra/decompose/match.hpp"
+#include "fibra/io/write.hpp"
 #include "fibra/operations/cells.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
@@ -16,6 +17,21 @@ Item dataWithEntriesAt(const Modes& modes, const std::vector<Cell>& cells) {
   for (const Cell& cell : cells) entries.add(cell, 1);
   return makeDataItem("chosen cells",
                       std::make_shared<const SparseTensor>(modes, std::move(entries)));
+}
+
+/// A format that lists cells gets those that were asked for. Any other marks the rest as unknown.
+std::vector<std::string> exportPredictions(const Item& predicted, const std::string& path,
+                                           const Job& job) {
+  const std::string name = lowerCase(path);
+  const auto asList = [&] {
+    return exportItem(withAbsentCells(predicted, false, job), path, nullptr, job);
+  };
+  if (name.ends_with(".csv") || name.ends_with(".csv.gz")) return asList();
+  try {
+    return exportItem(predicted, path, nullptr, job);
+  } catch (const UnknownCellsLost&) {
+    return asList();
+  }
 }
 
 }  // namespace
@@ -39,7 +55,7 @@ Report predictCells(const Request& request, const Job& job) {
     report.json["predictions"].push_back({{"cell", request.cells[k]}, {"value", values[k]}});
     report.rows.emplace_back(request.cells[k], formatNumber(values[k]));
   }
-  if (request.output) report.warn(exportItem(predicted, *request.output, nullptr, job));
+  if (request.output) report.warn(exportPredictions(predicted, *request.output, job));
   return report;
 }
 

@@ -33,6 +33,8 @@ std::string flagsFor(const NeedsChoice& question) {
         flags += (flags.empty() ? "" : " or ") + flag + " " + choice.key;
     }
   }
+  if (flags.empty() && question.options().size() == 1)
+    return flag + " " + question.options().front().key;
   if (flags.empty() && !question.options().empty())
     return flag + " NAME, such as " + question.options().front().key;
   return flags.empty() ? flag : flags;

@@ -1,8 +1,5 @@
 #include "fibra/cli/terminal.hpp"
 
-#include <atomic>
-#include <condition_variable>
-#include <csignal>
 #include <iostream>
 
 #include "fibra/base/format.hpp"
@@ -13,31 +10,10 @@ namespace {
 
 constexpr const char* kClearLine = "\r\x1b[K";
 
-std::atomic<bool> interrupted = false;
-
-/// A handler may do no more than set a flag, so a thread passes it on.
-extern "C" void onInterrupt(int signal) {
-  interrupted = true;
-  std::signal(signal, SIG_DFL);
-}
-
 }  // namespace
 
-Terminal::Terminal() : interactive_(platform::errorsGoToTerminal()) {
-  std::signal(SIGINT, onInterrupt);
-  watcher_ = std::jthread([this](const std::stop_token& done) {
-    std::mutex mutex;
-    std::condition_variable_any never;
-    std::unique_lock lock(mutex);
-    while (!done.stop_requested()) {
-      if (never.wait_for(lock, done, std::chrono::milliseconds(50),
-                         [] { return interrupted.load(); })) {
-        stop_.request_stop();
-        return;
-      }
-    }
-  });
-}
+Terminal::Terminal()
+    : interactive_(platform::errorsGoToTerminal()), signals_([this] { stop_.request_stop(); }) {}
 
 Terminal::~Terminal() {
   if (lineOpen_) std::cerr << kClearLine;

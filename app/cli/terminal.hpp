@@ -1,15 +1,14 @@
 #pragma once
 
 #include <string>
-#include <thread>
 
 #include "fibra/base/job.hpp"
+#include "fibra/base/stop_signals.hpp"
 #include "fibra/base/trace.hpp"
 
 namespace fibra::cli {
 
-/// Shows progress on stderr, and turns the first Ctrl+C into a stop request. The second one ends
-/// the program.
+/// Shows progress on stderr, and turns Ctrl+C, SIGTERM and SIGHUP into a stop request.
 class Terminal {
  public:
   Terminal();
@@ -26,7 +25,7 @@ class Terminal {
   Stopwatch sinceShown_;
   bool lineOpen_ = false;
   std::stop_source stop_;
-  std::jthread watcher_;
+  StopSignals signals_;
 };
 
 }  // namespace fibra::cli

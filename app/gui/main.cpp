@@ -1,5 +1,6 @@
 #include <QApplication>
 
+#include "fibra/base/stop_signals.hpp"
 #include "fibra/devices/program_devices.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "fibra/gui/window/main_window.hpp"
@@ -13,6 +14,9 @@ int main(int argc, char** argv) {
   const QStringList files = filesToOpen(*application);
 
   MainWindow window(fibra::programDevices());
+  // The window is not closed, so its autosave stays. Its jobs stop, and leave no partial file.
+  const fibra::StopSignals signalled(
+      [] { QMetaObject::invokeMethod(qApp, [] { QApplication::exit(1); }, Qt::QueuedConnection); });
   window.show();
   window.open(files);
   window.offerRecovery();

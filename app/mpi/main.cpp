@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 #include <thread>
 
@@ -8,6 +9,7 @@
 #include "fibra/cli/program.hpp"
 #include "fibra/devices/program_devices.hpp"
 #include "fibra/mpi/local_gpu.hpp"
+#include "fibra/mpi/local_run.hpp"
 #include "fibra/mpi/worker.hpp"
 #include "fibra/operations/cluster_job.hpp"
 
@@ -78,6 +80,8 @@ int workForUser(const Team& team, int argc, char** argv) {
   };
   bool shared = !team.isRoot();
   if (shared) {
+    // A batch system signals every process. The first ends the fit, and keeps its model.
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
     share({}, {});
     return EXIT_SUCCESS;
   }
@@ -100,7 +104,22 @@ int workForUser(const Team& team, int argc, char** argv) {
   return status;
 }
 
+/// Whether srun has started several tasks that MPI cannot join, of which each would do the whole
+/// job.
+bool isUnjoinedTask() {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+#ifndef OPEN_MPI
+  if (std::getenv("PMI_RANK") != nullptr) return false;
+#endif
+  return tasks != nullptr && std::string_view(tasks) != "1" && std::getenv("PMIX_RANK") == nullptr;
+}
+
 int run(int argc, char** argv) {
+  if (const std::string_view way = argc > 2 ? argv[1] : "";
+      way == kRunIsolated || way == kRunExposed) {
+    execLocally(argv + 2, way == kRunIsolated);
+    return EXIT_FAILURE;
+  }
   const std::string command = argc == 3 ? argv[1] : "";
   if (command == kClearJob) {
     while (awaitInput()) {
@@ -113,6 +132,12 @@ int run(int argc, char** argv) {
     return word == "--help" || word == "-h" || word == "--version";
   };
   if (argc == 1 || (argc <= 3 && isQuestion(argv[argc - 1]))) return cli::runProgram(argc, argv);
+  if (isUnjoinedTask()) {
+    std::cerr
+        << "Error: srun has started the tasks without PMIx, so each would run the whole job by "
+           "itself. Use srun --mpi=pmix, or mpirun.\n";
+    return EXIT_FAILURE;
+  }
   takeGpuOfLocalRank();
   const Session session;
   const Team team;

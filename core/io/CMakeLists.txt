@@ -6,7 +6,8 @@ fibra_layer(io_text PREFIX io
           write.hpp write.cpp array_reader.hpp array_reader.cpp assembly.hpp assembly.cpp
           binary_tensors.cpp byte_input.hpp byte_input.cpp factor_rows.hpp factor_rows.cpp
           labelled_csv.cpp number_text.hpp splatt_model.cpp stored_array.hpp unicode.hpp unicode.cpp
-          tenx_labels.hpp tenx_labels.cpp
+          tenx_labels.hpp tenx_labels.cpp companions.hpp companions.cpp distinct_labels.hpp
+          distinct_labels.cpp foreign_formats.cpp
   PUBLIC fibra::tensor
   PRIVATE FastFloat::fast_float nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
@@ -28,6 +29,7 @@ fibra_layer(io_arrays PREFIX io
           arrays/hdf5_strings.cpp arrays/lzf_filter.cpp arrays/mat5_contents.cpp arrays/mat5_input.cpp arrays/mat5_input.hpp
           arrays/mat_write.cpp arrays/matlab.cpp arrays/npz_read.cpp arrays/npz_write.cpp
           arrays/stored_labels.cpp arrays/stored_labels.hpp arrays/zip_contents.cpp
+          arrays/dataset_object.cpp arrays/netcdf_values.hpp arrays/netcdf_values.cpp
   PUBLIC fibra::io_text
   PRIVATE fibra::io_hdf5 HDF5::HDF5 libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
 fibra_optimize_lightly(fibra_io_arrays)

@@ -3,12 +3,44 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 
 namespace fibra::io {
+namespace {
+
+/// For each entry, whether its mirror image is listed too. Throws if the two disagree.
+std::vector<bool> findListedImages(const Coordinates& entries, double sign) {
+  const auto placeOf = [&](std::size_t e) -> std::pair<Index, Index> {
+    return std::minmax(entries.indices[0][e], entries.indices[1][e]);
+  };
+  std::vector<std::size_t> order(entries.values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, placeOf);
+  std::vector<bool> paired(order.size());
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    const auto place = placeOf(order[first]);
+    std::array<std::optional<double>, 2> sums;  // Below and above the diagonal.
+    for (; end < order.size() && placeOf(order[end]) == place; ++end) {
+      auto& sum = sums[entries.indices[0][order[end]] < place.second ? 1 : 0];
+      sum = sum.value_or(0) + entries.values[order[end]];
+    }
+    if (!sums[0] || !sums[1]) continue;
+    if (*sums[1] != sign * *sums[0] && !(std::isnan(*sums[0]) && std::isnan(*sums[1]))) {
+      throw Error(formatted(
+          "it is declared {0}symmetric, but has {1} at ({2}, {3}) and {4} at ({3}, {2}). Declare "
+          "it general, or correct the entry.",
+          sign < 0 ? "skew-" : "", *sums[1], place.first + 1, place.second + 1, *sums[0]));
+    }
+    for (std::size_t k = first; k < end; ++k) paired[order[k]] = true;
+  }
+  return paired;
+}
+
+}  // namespace
 
 void storeEntries(Modes modes, Coordinates entries, const Job& job, ReadResult& result) {
   const std::size_t listed = entries.values.size();
@@ -54,18 +86,24 @@ void mirror(Coordinates& entries, double sign, std::vector<std::string>& warning
   bool above = false;
   bool below = false;
   bool diagonal = false;
-  for (std::size_t e = 0, listed = entries.values.size(); e < listed; ++e) {
+  for (std::size_t e = 0; e < entries.values.size(); ++e) {
     const Index row = entries.indices[0][e];
     const Index column = entries.indices[1][e];
     above |= row < column;
     below |= row > column;
     diagonal |= row == column && entries.values[e] != 0;
-    if (row != column) entries.add(std::array{column, row}, sign * entries.values[e]);
+  }
+  const std::vector<bool> paired =
+      above && below ? findListedImages(entries, sign) : std::vector<bool>(entries.values.size());
+  for (std::size_t e = 0; e < paired.size(); ++e) {
+    const Index row = entries.indices[0][e];
+    const Index column = entries.indices[1][e];
+    if (row != column && !paired[e]) entries.add(std::array{column, row}, sign * entries.values[e]);
   }
   if (above && below) {
     warnings.emplace_back(
-        "The file is declared symmetric but lists entries in both triangles. Each was "
-        "mirrored, so a pair that is listed twice counts twice.");
+        "The file is declared symmetric but lists entries in both triangles. A mirror image that "
+        "is listed was taken for the same entry.");
   }
   if (sign < 0 && diagonal) {
     warnings.emplace_back(

@@ -14,6 +14,7 @@ bool removeNans(Coordinates& entries);
 void markAbsentUnknown(ReadResult& result);
 
 /// Adds the other triangle of a symmetric matrix, or with a `sign` of −1 of a skew-symmetric one.
+/// An image that is listed already is the same entry, and must agree.
 void mirror(Coordinates& entries, double sign, std::vector<std::string>& warnings);
 
 /// Gives the values of a whole array their positions, with the first mode varying fastest or last.

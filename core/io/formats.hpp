@@ -17,6 +17,8 @@ ReadResult readDlmc(TextInput& input, const Job& job);
 
 /// SPLATT's model files have no header, and only their names tell them from other text.
 bool isSplattModel(const std::filesystem::path& path);
+/// The names of all that the set can have, with the weights first.
+std::vector<std::filesystem::path> splattFiles(const std::filesystem::path& path);
 ReadResult readSplattModel(const std::filesystem::path& path, const Job& job);
 
 /// SPLATT's or GenTen's.
@@ -24,6 +26,11 @@ bool isBinaryTensor(const std::filesystem::path& path);
 ReadResult readBinaryTensor(const std::filesystem::path& path, const ReadOptions& options,
                             const Job& job);
 
+/// These throw, with the format's name and a way on, for one that Fibra knows and does not read.
+void refuseForeignBinary(const std::filesystem::path& path);
+void refuseForeignText(TextInput& input);
+
+/// Also a list of edges or a matrix, which only the options tell from it.
 ReadResult readFrostt(TextInput& input, const ReadOptions& options, const Job& job);
 
 }  // namespace fibra::io

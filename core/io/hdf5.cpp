@@ -232,8 +232,21 @@ std::optional<std::filesystem::path> Hdf5File::currentPath() const {
   return same && !gone ? std::optional(absolute_) : std::nullopt;
 }
 
+bool Hdf5File::wasOverwritten() const {
+  return locked([&] { return heldFileHasChanged(file_->getId()); });
+}
+
 bool Hdf5File::has(const std::string& name) const {
-  return locked([&] { return file_->exist(name); });
+  return locked([&] {
+    // HDF5 fails alike for a missing group on the way and for a damaged one.
+    for (std::size_t end = 0; end != std::string::npos;) {
+      end = name.find('/', end + 1);
+      const htri_t found = H5Lexists(file_->getId(), name.substr(0, end).c_str(), H5P_DEFAULT);
+      check(found, name + " cannot be looked for");
+      if (found == 0) return false;
+    }
+    return true;
+  });
 }
 
 void Hdf5File::writeReals(const std::string& name, std::span<const double> values,
@@ -280,6 +293,13 @@ void Hdf5File::writeStrings(const std::string& name, std::span<const std::string
   });
 }
 
+void Hdf5File::writeBytes(const std::string& name, std::string_view bytes, const Job& job) {
+  locked([&] {
+    writeNumbers(*file_, name, reinterpret_cast<const std::uint8_t*>(bytes.data()), {bytes.size()},
+                 indexType(8), job);
+  });
+}
+
 void Hdf5File::writeAttribute(const std::string& group, const std::string& name,
                               const std::string& text) {
   locked([&] { file_->getGroup(group).createAttribute(name, text); });
@@ -294,9 +314,12 @@ void Hdf5File::copy(const Hdf5File& source, const std::string& from, const std::
   locked([&] {
     h5::LinkCreateProps links;
     links.add(h5::CreateIntermediateGroup(true));
-    check(H5Ocopy(source.file_->getId(), from.c_str(), file_->getId(), to.c_str(), H5P_DEFAULT,
-                  links.getId()),
-          from + " could not be copied from " + source.path_.string());
+    const hid_t options = H5Pcreate(H5P_OBJECT_COPY);
+    H5Pset_copy_object(options, H5O_COPY_WITHOUT_ATTR_FLAG);
+    const herr_t status = H5Ocopy(source.file_->getId(), from.c_str(), file_->getId(), to.c_str(),
+                                  options, links.getId());
+    H5Pclose(options);
+    check(status, from + " could not be copied from " + source.path_.string());
   });
 }
 
@@ -347,6 +370,14 @@ std::vector<std::string> Hdf5File::readStrings(const std::string& name, std::siz
     });
     return strings;
   });
+}
+
+std::string Hdf5File::readBytes(const std::string& name, std::size_t count) const {
+  checkSizes(name, {count});
+  std::string bytes(count, '\0');
+  locked(
+      [&] { readNumbers(*file_, name, reinterpret_cast<std::uint8_t*>(bytes.data()), {count}); });
+  return bytes;
 }
 
 std::optional<std::int64_t> Hdf5File::numberAttribute(const std::string& group,

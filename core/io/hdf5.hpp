@@ -41,6 +41,9 @@ class Hdf5File {
   const std::filesystem::path& path() const { return path_; }
   /// Its absolute path, if that still names the file that was opened for reading.
   std::optional<std::filesystem::path> currentPath() const;
+  /// Of a file that is being read: whether it has been overwritten in place, so that reads fail.
+  bool wasOverwritten() const;
+  /// Throws where damage hides the answer.
   bool has(const std::string& name) const;
 
   /// A row-major array of one or two dimensions.
@@ -56,9 +59,11 @@ class Hdf5File {
   void writeRange(const std::string& name, std::size_t first, std::span<const Index> values);
   /// As fixed-length UTF-8 strings: the checksum would not cover variable-length ones.
   void writeStrings(const std::string& name, std::span<const std::string> strings);
+  void writeBytes(const std::string& name, std::string_view bytes, const Job& job);
   void writeAttribute(const std::string& group, const std::string& name, const std::string& text);
   void writeAttribute(const std::string& group, const std::string& name, std::int64_t number);
-  /// Copies a group with all that it holds, without decoding it.
+  /// Copies a group with all that it holds, without decoding it, and without attributes: no
+  /// checksum covers those of variable length, and HDF5 never returns from a damaged one.
   void copy(const Hdf5File& source, const std::string& from, const std::string& to);
   /// Writes out all that is buffered. Closing would do so too, but could not report a failure.
   void flush();
@@ -73,6 +78,7 @@ class Hdf5File {
   void readRange(const std::string& name, std::size_t first, std::span<double> values) const;
   void readRange(const std::string& name, std::size_t first, std::span<Index> values) const;
   std::vector<std::string> readStrings(const std::string& name, std::size_t count) const;
+  std::string readBytes(const std::string& name, std::size_t count) const;
   std::optional<std::int64_t> numberAttribute(const std::string& group,
                                               const std::string& name) const;
 

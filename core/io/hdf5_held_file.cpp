@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <limits>
 #include <unordered_set>
 
@@ -65,8 +66,10 @@ herr_t readFile(H5FD_t* file, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t addre
                 std::size_t size, void* buffer) try {
   if (kind == H5FD_MEM_LHEAP && isHeapWithARing(file, address)) return -1;
   readBytes(file, address, {static_cast<std::byte*>(buffer), size});
-  return 0;
+  // What has been copied over the file has good checksums of its own.
+  return own(file).held.hasChanged() ? -1 : 0;
 } catch (const std::exception&) {
+  errno = 0;  // So that a bad sector counts as damage, and not as a fault of a file being written.
   return -1;
 }
 
@@ -92,6 +95,10 @@ H5FD_class_t driver() {
     return 0;
   };
   calls.get_eof = [](const H5FD_t* file, H5FD_mem_t) { return own(file).size; };
+  calls.get_handle = [](H5FD_t* file, hid_t, void** handle) {
+    *handle = &static_cast<DriverFile*>(file)->held;
+    return 0;
+  };
   calls.read = readFile;
   calls.write = [](H5FD_t*, H5FD_mem_t, hid_t, haddr_t, std::size_t, const void*) { return -1; };
   return calls;
@@ -103,6 +110,12 @@ int readAsHeldFile(std::int64_t accessList) {
   static const H5FD_class_t calls = driver();
   static const hid_t registered = H5FDregister(&calls);
   return H5Pset_driver(accessList, registered, nullptr);
+}
+
+bool heldFileHasChanged(std::int64_t file) {
+  void* held = nullptr;
+  return H5Fget_vfd_handle(file, H5P_DEFAULT, &held) >= 0 &&
+         static_cast<const platform::HeldFile*>(held)->hasChanged();
 }
 
 }  // namespace fibra::io

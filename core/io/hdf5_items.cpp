@@ -2,6 +2,9 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "fibra/base/packed_texts.hpp"
 
 namespace fibra::io {
 namespace {
@@ -38,11 +41,31 @@ std::string binsparseDescriptor(const Shape& shape, std::size_t entries, bool ar
   return nlohmann::json{{"binsparse", descriptor}}.dump();
 }
 
+void writeLabels(Hdf5File& file, const std::string& name, std::span<const std::string> labels) {
+  if (!needsPacking(labels)) return file.writeStrings(name, labels);
+  const PackedTexts packed = packTexts(labels);
+  file.writeBytes(name + "_text", packed.bytes, {});
+  file.writeIndices(name + "_lengths", packed.lengths, 32, {});
+}
+
+/// Null if the mode has none.
+std::shared_ptr<const std::vector<std::string>> readLabels(const Hdf5File& file,
+                                                           const std::string& name, Index count) {
+  using Texts = const std::vector<std::string>;
+  if (file.has(name)) return std::make_shared<Texts>(file.readStrings(name, count));
+  if (!file.has(name + "_text")) return nullptr;
+  file.checkSizes(name + "_lengths", {count});
+  std::vector<Index> lengths(count);
+  file.readIndices(name + "_lengths", lengths);
+  const std::size_t bytes = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+  return std::make_shared<Texts>(unpackTexts(file.readBytes(name + "_text", bytes), lengths));
+}
+
 void writeModes(Hdf5File& file, const std::string& group, const Modes& modes) {
   std::vector<std::string> names;
   for (std::size_t n = 0; n < modes.size(); ++n) {
     names.push_back(modes[n].name);
-    if (modes[n].labels) file.writeStrings(member(group, "labels", n), *modes[n].labels);
+    if (modes[n].labels) writeLabels(file, member(group, "labels", n), *modes[n].labels);
   }
   file.writeStrings(group + "/mode_names", names);
 }
@@ -88,10 +111,7 @@ Modes readModes(const Hdf5File& file, const std::string& group, const Shape& sha
   const std::vector<std::string> names = file.readStrings(group + "/mode_names", shape.size());
   for (std::size_t n = 0; n < modes.size(); ++n) {
     modes[n].name = names[n];
-    if (const std::string labels = member(group, "labels", n); file.has(labels)) {
-      modes[n].labels =
-          std::make_shared<const std::vector<std::string>>(file.readStrings(labels, shape[n]));
-    }
+    modes[n].labels = readLabels(file, member(group, "labels", n), shape[n]);
   }
   return modes;
 }
@@ -127,6 +147,14 @@ TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const 
   }
   return std::make_shared<const SparseTensor>(readModes(file, group, shape),
                                               std::move(coordinates));
+}
+
+void copyTensorGroup(Hdf5File& file, const std::string& group, const Hdf5File& source,
+                     const std::string& from, const Shape& shape, std::size_t entries) {
+  file.copy(source, from, group);
+  file.writeAttribute(group, "binsparse",
+                      binsparseDescriptor(shape, entries, !file.has(member(group, "indices", 0)),
+                                          file.has(group + "/fill_value")));
 }
 
 void beginTensorGroup(Hdf5File& file, const std::string& group, const Modes& modes,

@@ -15,6 +15,9 @@ void writeTensorGroup(Hdf5File& file, const std::string& group, const SparseTens
                       const Job& job);
 TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
                           std::size_t entries);
+/// Without decoding it. The descriptor is made anew.
+void copyTensorGroup(Hdf5File& file, const std::string& group, const Hdf5File& source,
+                     const std::string& from, const Shape& shape, std::size_t entries);
 
 /// The same group for a tensor that is never held whole: its sorted entries are written and read a
 /// stretch at a time. Those of an array have no indices.

@@ -97,4 +97,11 @@ TimelinePtr readTimelineGroup(const Hdf5File& file, const std::string& group) {
   return std::make_shared<const Timeline>(std::move(timeline));
 }
 
+void copyTimelineGroup(Hdf5File& file, const std::string& group, const Hdf5File& source,
+                       const std::string& from) {
+  file.copy(source, from, group);
+  file.writeAttribute(group, "dropped_events",
+                      source.numberAttribute(from, "dropped_events").value_or(0));
+}
+
 }  // namespace fibra::io

@@ -1,6 +1,7 @@
 #include "fibra/io/label_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "fibra/base/format.hpp"
@@ -29,7 +30,8 @@ std::vector<LabelFile> findLabelFiles(const fs::path& file, const std::string& p
   const std::string start = prefix + "mode-";
   std::vector<LabelFile> found;
   std::error_code unlisted;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(file).parent_path(), unlisted)) {
+  for (const auto& entry :
+       fs::directory_iterator(fs::absolute(file, unlisted).parent_path(), unlisted)) {
     const fs::path plain =
         entry.path().extension() == ".gz" ? entry.path().stem() : entry.path().filename();
     const std::string stem = plain.stem().string();
@@ -45,7 +47,18 @@ std::vector<LabelFile> findLabelFiles(const fs::path& file, const std::string& p
   return found;
 }
 
+/// An empty file, which keeps the labels of other data in the folder from being taken.
+fs::path unlabelledMark(const fs::path& file) { return file.string() + ".unlabelled"; }
+
+std::vector<fs::path> pathsOf(const std::vector<LabelFile>& files) {
+  std::vector<fs::path> paths(files.size());
+  std::ranges::transform(files, paths.begin(), &LabelFile::path);
+  return paths;
+}
+
 std::vector<LabelFile> labelFilesOf(const fs::path& file) {
+  if (std::error_code unreachable; fs::exists(unlabelledMark(file), unreachable))
+    return findLabelFiles(file, ownPrefix(file));
   const std::string twinPrefix =
       file.extension() == ".gz" ? ownPrefix(file.stem()) : ownPrefix(file) + "gz.";
   for (const std::string& prefix : {ownPrefix(file), twinPrefix, std::string()}) {
@@ -67,6 +80,9 @@ std::vector<std::string> readLabels(const LabelFile& file, Index length, bool ma
     labels.push_back(std::move(text));
   }
   while (labels.size() > length && labels.back().empty()) labels.pop_back();
+  const bool headed = labels.size() > length && !file.name.empty() &&
+                      lowerCase(labels.front()) == lowerCase(file.name);
+  if (headed && labels.size() == length + std::size_t{1}) labels.erase(labels.begin());
   if (labels.size() < length || (labels.size() > length && !mayBeLonger)) {
     input.fail(0, formatted("it has {}, but mode {} has {}.",
                             formatCount(labels.size(), "label", "labels"), file.mode,
@@ -82,6 +98,12 @@ std::string asLine(std::string_view label) {
 }
 
 }  // namespace
+
+std::vector<fs::path> labelFilesFor(const fs::path& file) { return pathsOf(labelFilesOf(file)); }
+
+std::vector<fs::path> ownLabelFiles(const fs::path& file) {
+  return pathsOf(findLabelFiles(file, ownPrefix(file)));
+}
 
 std::string setAside(const fs::path& file, std::string_view reason) {
   fs::rename(file, file.string() + ".unused");
@@ -160,12 +182,8 @@ std::vector<std::string> writeWithLabels(const TextFile& data, const Modes& mode
     if (std::ranges::find(files, old.path, &TextFile::path) != files.end()) continue;
     warnings.push_back(setAside(old.path, "does not label this data"));
   }
-  if (const auto foreign = labelFilesOf(data.path); !labelled && !foreign.empty()) {
-    warnings.push_back(
-        formatted("This data has no labels, but {} lies beside it and will be taken for its own. "
-                  "Keep them in different folders.",
-                  foreign.front().path.string()));
-  }
+  if (!labelled && !labelFilesOf(data.path).empty())
+    writeTexts(std::array{TextFile{unlabelledMark(data.path), [](TextOutput&) {}}}, {});
   return warnings;
 }
 

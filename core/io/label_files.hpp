@@ -19,6 +19,10 @@ namespace fibra::io {
 Modes labelledModes(const std::filesystem::path& file, const Shape& shape, bool inferred,
                     std::vector<std::string>& warnings);
 
+/// The set that `file` takes, and the one that is named after it.
+std::vector<std::filesystem::path> labelFilesFor(const std::filesystem::path& file);
+std::vector<std::filesystem::path> ownLabelFiles(const std::filesystem::path& file);
+
 /// A file of any name with a label for each of the `length` indices of the mode at `position`.
 std::vector<std::string> readLabelFile(const std::filesystem::path& file, std::size_t position,
                                        Index length);

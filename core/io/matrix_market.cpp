@@ -48,7 +48,7 @@ Banner readBanner(TextInput& input) {
                          position < words.size() ? excerpt(words[position]) : "nothing", list));
   };
   return {word(0, {"matrix", "vector"}), word(1, {"coordinate", "array"}),
-          word(2, {"real", "double", "integer", "unsigned-integer", "complex", "pattern"}),
+          word(2, {"real", "double", "float", "integer", "unsigned-integer", "complex", "pattern"}),
           word(3, {"general", "symmetric", "skew-symmetric", "hermitian"}), line.number};
 }
 
@@ -131,7 +131,11 @@ ReadResult readMatrixMarket(TextInput& input, const ReadOptions& options, const 
                       : triangleCoordinates(shape[0], !skew, std::move(entries.values));
   }
   const bool magnitudes = complex && options.complexPart == ComplexPart::Magnitude;
-  if (!general) mirror(entries, skew && !magnitudes ? -1 : 1, result.warnings);
+  try {
+    if (!general) mirror(entries, skew && !magnitudes ? -1 : 1, result.warnings);
+  } catch (const Error& error) {
+    input.fail(0, error.what());
+  }
   const bool unknown = body.format.nanIsUnknown() && removeNans(entries);
   // The diagonal of a skew-symmetric array is not listed, but it is known.
   for (Index i = 0; unknown && skew && i < shape[0]; ++i) entries.add(std::array{i, i}, 0);

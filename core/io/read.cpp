@@ -1,23 +1,36 @@
 #include "fibra/io/read.hpp"
 
 #include "fibra/base/trace.hpp"
+#include "fibra/io/distinct_labels.hpp"
 #include "fibra/io/formats.hpp"
 #include "fibra/io/npy.hpp"
 
 namespace fibra {
+namespace {
 
-ReadResult readFile(const std::filesystem::path& path, const ReadOptions& options, const Job& job) {
-  std::error_code noSize;
-  const std::uintmax_t bytes = std::filesystem::file_size(path, noSize);
-  const TraceScope scope(job.trace, {.name = "Read file", .bytes = noSize ? 0 : bytes});
+ReadResult readByContent(const std::filesystem::path& path, const ReadOptions& options,
+                         const Job& job) {
   if (io::isNpy(path)) return io::readNpy(path, options, job);
   if (io::isBinaryTensor(path)) return io::readBinaryTensor(path, options, job);
+  io::refuseForeignBinary(path);
   io::TextInput input(path);
+  io::refuseForeignText(input);
   if (io::isMatrixMarket(input)) return io::readMatrixMarket(input, options, job);
   if (io::isTensorToolbox(input)) return io::readTensorToolbox(input, options, job);
   if (io::isSplattModel(path)) return io::readSplattModel(path, job);
   if (io::isDlmc(input)) return io::readDlmc(input, job);
   return io::readFrostt(input, options, job);
+}
+
+}  // namespace
+
+ReadResult readFile(const std::filesystem::path& path, const ReadOptions& options, const Job& job) {
+  std::error_code noSize;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, noSize);
+  const TraceScope scope(job.trace, {.name = "Read file", .bytes = noSize ? 0 : bytes});
+  ReadResult result = readByContent(path, options, job);
+  io::makeLabelsDistinct(result);
+  return result;
 }
 
 }  // namespace fibra

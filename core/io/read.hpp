@@ -15,6 +15,8 @@ namespace fibra {
 
 enum class ComplexPart { Refuse, Real, Magnitude };
 enum class MatrixOrder { Unknown, ByRows, ByColumns };
+/// What each line holds, in a text file of nothing but numbers.
+enum class LineMeaning { Unknown, Entry, Edge, Row };
 
 struct ReadOptions {
   /// 0 or 1. Without it: what the file declares, else 0 if an index is 0, else 1.
@@ -25,7 +27,8 @@ struct ReadOptions {
   /// NaN and infinity are values. Otherwise NaN in dense data marks an unknown cell, and a text
   /// file of entries must have neither.
   bool keepNonFinite = false;
-  std::string array{};  ///< Which one to read, of a file that holds several.
+  std::string array{};                       ///< Which one to read, of a file that holds several.
+  LineMeaning lines = LineMeaning::Unknown;  ///< A file named .tns has entries, unless this is set.
 };
 
 /// The file can be read in more than one way, and the user must say which.

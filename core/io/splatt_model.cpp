@@ -51,6 +51,12 @@ bool io::isSplattModel(const fs::path& path) {
                                part.find_first_not_of("0123456789", 4) == std::string::npos));
 }
 
+std::vector<fs::path> io::splattFiles(const fs::path& path) {
+  std::vector files{sibling(path, "lambda")};
+  for (std::size_t n = 0; n <= kMaxOrder; ++n) files.push_back(factorFile(path, n));
+  return files;
+}
+
 ReadResult io::readSplattModel(const fs::path& path, const Job& job) {
   const fs::path weightsFile = sibling(path, "lambda");
   const Matrix weights = readTable(weightsFile, kLargestRank, 1, job);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ struct StoredArray {
   std::string problem{};  ///< Why it is unreadable: "holds Python objects…"
   std::map<std::string, std::string, std::less<>> textAttributes{};
   std::map<std::string, std::vector<double>, std::less<>> numberAttributes{};
+  std::set<std::string, std::less<>> realAttributes{};  ///< Those of a floating-point type.
   std::function<void(bool imaginary, const NumberSink&)> numbers{};
   std::function<void(const TextSink&)> texts{};
 

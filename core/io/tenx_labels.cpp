@@ -30,10 +30,10 @@ std::shared_ptr<const Texts> featureLabels(Texts names, const Texts& identifiers
   return std::make_shared<const Texts>(std::move(names));
 }
 
-Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
+std::vector<fs::path> tenXLabelFiles(const fs::path& file) {
   constexpr std::string_view kEnding = "matrix.mtx";
   const std::string name = (file.extension() == ".gz" ? file.stem() : file.filename()).string();
-  if (shape.size() != 2 || !name.ends_with(kEnding)) return unlabelledModes(shape);
+  if (!name.ends_with(kEnding)) return {};
   const auto find = [&](std::initializer_list<const char*> endings) {
     for (const char* ending : endings) {
       fs::path path = file.parent_path() / (name.substr(0, name.size() - kEnding.size()) + ending);
@@ -43,10 +43,16 @@ Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
   };
   const fs::path features = find({"features.tsv.gz", "features.tsv", "genes.tsv.gz", "genes.tsv"});
   const fs::path barcodes = find({"barcodes.tsv.gz", "barcodes.tsv"});
-  if (features.empty() || barcodes.empty()) return unlabelledModes(shape);
+  if (features.empty() || barcodes.empty()) return {};
+  return {features, barcodes};
+}
+
+Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
+  const std::vector<fs::path> files = tenXLabelFiles(file);
+  if (shape.size() != 2 || files.empty()) return unlabelledModes(shape);
   try {
     // A feature's line has its identifier, then its name and more, parted by tabs.
-    Texts identifiers = readLabelFile(features, 0, shape[0]);
+    Texts identifiers = readLabelFile(files[0], 0, shape[0]);
     Texts names;
     for (std::string& line : identifiers) {
       const std::size_t tab = line.find('\t');
@@ -55,7 +61,7 @@ Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
       line = unquoted(line.substr(0, tab));
       if (names.back().empty()) names.back() = line;
     }
-    Texts cells = readLabelFile(barcodes, 1, shape[1]);
+    Texts cells = readLabelFile(files[1], 1, shape[1]);
     std::ranges::transform(cells, cells.begin(), unquoted);
     return {{shape[0], "feature", featureLabels(std::move(names), identifiers)},
             {shape[1], "barcode", std::make_shared<const Texts>(std::move(cells))}};

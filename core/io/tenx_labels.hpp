@@ -11,6 +11,9 @@ namespace fibra::io {
 std::shared_ptr<const std::vector<std::string>> featureLabels(
     std::vector<std::string> names, const std::vector<std::string>& identifiers);
 
+/// The features and the barcodes beside a Matrix Market file, or none unless both are there.
+std::vector<std::filesystem::path> tenXLabelFiles(const std::filesystem::path& file);
+
 /// The modes of a Matrix Market file. Those of `PREFIXmatrix.mtx` are labelled by
 /// `PREFIXbarcodes.tsv` and `PREFIXfeatures.tsv` or `PREFIXgenes.tsv`, if these are there, each
 /// plain or gzipped.

@@ -86,6 +86,13 @@ std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat fo
     writeArrayForm(tensor, path, job);
     return losses(tensor, format);
   }
+  if (absentUnknown) {
+    throw UnknownCellsLost(formatted(
+        "{} was not written: this data has unknown cells, which its format would turn into zeros. "
+        ".csv, .npy, .npz, .mat, .h5 and .fibra keep them. To write them as zeros, use fibra-cli "
+        "convert --absent zero.",
+        path.string()));
+  }
   const std::string top = header(tensor, format);
   const auto write = [&](io::TextOutput& output) {
     output.write(top);
@@ -98,7 +105,6 @@ std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat fo
     });
   };
   std::vector<std::string> warnings = losses(tensor, format);
-  if (absentUnknown) warnings.emplace_back(kUnknownCellsLost);
   if (format == TensorFormat::MatrixMarket) {
     io::writeTexts(std::array{io::TextFile{path, write}}, job);
   } else {

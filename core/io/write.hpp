@@ -15,15 +15,16 @@ namespace fibra {
 
 enum class TensorFormat { Frostt, Sptensor, MatrixMarket, NumPy };
 
+/// The format cannot tell an unknown cell from a zero. Nothing has been written.
+class UnknownCellsLost : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Writes label files beside it, but for Matrix Market and NumPy. Returns warnings, such as of what
-/// the format could not hold.
+/// the format could not hold. Throws `UnknownCellsLost`.
 std::vector<std::string> writeTensor(const SparseTensor& tensor, TensorFormat format,
                                      const std::filesystem::path& path, const Job& job = {});
-
-/// The warning of a format that cannot tell an unknown cell from a zero.
-inline constexpr std::string_view kUnknownCellsLost =
-    "This file cannot say that cells without an entry are unknown: they will be read as zeros. "
-    ".npy, .npz, .mat and .h5 can.";
 
 /// As Tensor Toolbox's ktensor text, with label files beside it. Returns warnings.
 std::vector<std::string> writeModel(const CpModel& model, const std::filesystem::path& path,
@@ -34,7 +35,8 @@ std::vector<std::string> writeSplattModel(const CpModel& model,
                                           const std::filesystem::path& weightsFile,
                                           const Job& job = {});
 
-/// A heading of the modes' names and "value", then the labels and the value of each entry.
+/// A heading of the modes' names and "value", then the labels and the value of each entry. Unknown
+/// cells follow, with the value NA: all of them or, if they far outnumber the entries, the first.
 void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& path,
                       const Job& job = {});
 /// A column for each component, with a row of weights and then a row for each index of each mode.

@@ -1,6 +1,6 @@
 fibra_layer(operations
   SOURCES command.cpp cp_operation.hpp cp_operation.cpp devices.hpp devices.cpp device_choice.hpp device_choice.cpp
-          export.hpp export.cpp
+          export.hpp export.cpp input_files.hpp input_files.cpp
           compare_operation.hpp compare_operation.cpp operand.hpp operand.cpp placement.hpp placement.cpp
           product_operation.hpp product_operation.cpp parameter.hpp parameter.cpp read_operation.hpp read_operation.cpp
           system_report.hpp system_report.cpp

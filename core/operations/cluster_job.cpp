@@ -30,7 +30,7 @@ Words placed(io::Hdf5File& file, const std::string& group, const Operand& operan
   }
   const Item& item = std::get<Item>(operand);
   const std::optional<StoredPlace> place = item.content->place();
-  if (!place) item.content->store(file, group, job);
+  if (!place) item.content->store(item, file, group, job);
   Words words{(place ? place->file : file.path()).string(), place ? place->group : group,
               std::to_string(item.dataFacts()->statistics.entries)};
   for (const Index length : item.shape) words.push_back(std::to_string(length));

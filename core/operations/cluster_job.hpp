@@ -42,11 +42,16 @@ void removeJobFolder(const std::filesystem::path& folder);
 /// program's input ends.
 inline constexpr const char* kRunJob = "job";
 inline constexpr const char* kClearJob = "clear-job";
+/// The words that run the command after them on this computer alone: cut off from the network, or
+/// not.
+inline constexpr const char* kRunIsolated = "isolated";
+inline constexpr const char* kRunExposed = "exposed";
 
 /// Each line from the processes starts with one of these.
 inline constexpr std::string_view kProgressLine = "@fibra progress ";  ///< FRACTION SECONDS TEXT
 inline constexpr std::string_view kFitLine = "@fibra fit ";            ///< START FIT
 inline constexpr std::string_view kErrorLine = "@fibra error ";        ///< TEXT
 inline constexpr std::string_view kNoRoomLine = "@fibra no-room ";     ///< TEXT
+inline constexpr std::string_view kExposedLine = "@fibra exposed ";    ///< CAUSE
 
 }  // namespace fibra

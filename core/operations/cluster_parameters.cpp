@@ -23,6 +23,13 @@ std::vector<Parameter> withClusterParameters(std::vector<Parameter> own, bool pr
                .help = "The computers that the processes run on, as mpirun reads them. Unless "
                        "set: this one.",
                .advanced = true},
+              {.name = "control-port",
+               .type = Choice,
+               .label = "Control port",
+               .help = "On one computer: whether the network may reach mpirun's port, which asks "
+                       "for no password. Unless set: closed.",
+               .choices = {{"closed", "Closed"}, {"open", "Open to the network"}},
+               .advanced = true},
               {.name = "schedule",
                .type = Choice,
                .label = "Schedule",
@@ -56,7 +63,7 @@ std::vector<Parameter> withClusterParameters(std::vector<Parameter> own, bool pr
 
 bool isClusterParameter(std::string_view name) {
   return name == "processes" || name == "hostfile" || name == "schedule" || name == "grid" ||
-         name == "fetch";
+         name == "fetch" || name == "control-port";
 }
 
 int processesOf(const Arguments& arguments) {

@@ -180,7 +180,7 @@ std::vector<Parameter> sweepParametersFor(const Arguments& arguments) {
   rowOf(table, "starts").defaultValue = Whole{5};
   if (appliesToCp("holdout", arguments))
     rowOf(table, "holdout").defaultValue = rowOf(table, "ridge").defaultValue = 0.1;
-  removeRows(table, {"init", "fixed", "processes", "hostfile", "schedule"});
+  removeRows(table, {"init", "fixed", "processes", "hostfile", "control-port", "schedule"});
   return table;
 }
 
@@ -193,7 +193,7 @@ Parameters tuckerParameters() {
     rowOf(table, "absent") = absentParameter();
     rowOf(table, "init").help = "A Tucker model to start from: PROJECT.fibra:ITEM.";
     removeRows(table, {"method", "fixed", "nonneg-modes", "inner-iters", "ridge", "holdout",
-                       "split-half", "processes", "hostfile", "schedule"});
+                       "split-half", "processes", "hostfile", "control-port", "schedule"});
     return table;
   }();
   return parameters;

@@ -9,13 +9,14 @@
 #include "fibra/operations/prepare_operation.hpp"
 #include "fibra/project/item_content.hpp"
 #include "fibra/project/project_file.hpp"
+#include "fibra/project/source_paths.hpp"
 
 namespace fibra {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool sameModel(const Item& first, const Item& second) {
+bool sameModel(const Item& first, const Item& second) try {
   if (first.name != second.name || first.shape != second.shape ||
       first.tuckerRanks != second.tuckerRanks ||
       first.modelFacts()->weights != second.modelFacts()->weights) {
@@ -24,9 +25,12 @@ bool sameModel(const Item& first, const Item& second) {
   if (first.isCpModel()) return first.model()->factors == second.model()->factors;
   return first.tuckerModel()->core == second.tuckerModel()->core &&
          first.tuckerModel()->factors == second.tuckerModel()->factors;
+} catch (const UnreadableData&) {
+  return false;
 }
 
-bool sameData(const Item& first, const Item& second) {
+/// A damaged item is the same as none, so that it keeps no whole one out.
+bool sameData(const Item& first, const Item& second) try {
   const DataFacts* a = first.dataFacts();
   const DataFacts* b = second.dataFacts();
   if (a == nullptr || b == nullptr || first.shape != second.shape ||
@@ -48,6 +52,14 @@ bool sameData(const Item& first, const Item& second) {
   }
   // By their bytes, so that a NaN equals itself.
   return std::ranges::equal(std::as_bytes(x->values()), std::as_bytes(y->values()));
+} catch (const UnreadableData&) {
+  return false;
+}
+
+/// Whichever links led to their files.
+bool sameRecipe(Item first, Item second) {
+  for (Item* item : {&first, &second}) makePathsRelative(*item, ".");
+  return first.recipe == second.recipe;
 }
 
 /// Results from the same data gather under one copy of it. An import or a preparation is kept for
@@ -55,8 +67,7 @@ bool sameData(const Item& first, const Item& second) {
 ItemId addOnce(Project& project, Item item, ItemId parent) {
   const bool hasOwnRecipe = item.table || findPreparation(item.recipe.operation) != nullptr;
   for (const Item& present : project.items()) {
-    if ((!hasOwnRecipe || present.recipe == item.recipe) && sameData(present, item))
-      return present.id;
+    if ((!hasOwnRecipe || sameRecipe(present, item)) && sameData(present, item)) return present.id;
   }
   item.parent = parent;
   // Those numbers belong to another project.
@@ -75,15 +86,15 @@ ItemId addOperand(Project& project, const Item& operand) {
   return addOnce(project, operand, kNoItem);
 }
 
-void addToProject(const fs::path& path, const std::function<void(Project&)>& add, const Job& job) {
-  // Runs that finish together each find the other's save, and add to that.
-  constexpr int kAttempts = 100;
+std::vector<std::string> addToProject(const fs::path& path,
+                                      const std::function<void(Project&)>& add, const Job& job) {
+  // Runs that finish together each find the other's save, and add to that. One wins each round.
+  constexpr int kAttempts = 5000;
   for (int attempt = 1;; ++attempt) {
-    OpenedProject opened = fs::exists(path) ? openProject(path) : OpenedProject{};
-    add(opened.project);
     try {
-      saveProject(opened.project, path, opened.stamp, job);
-      return;
+      OpenedProject opened = fs::exists(path) ? openProject(path) : OpenedProject{};
+      add(opened.project);
+      return saveProject(opened.project, path, opened.stamp, job).warnings;
     } catch (const ChangedOnDisk&) {
       if (attempt == kAttempts) throw;
     }
@@ -106,24 +117,30 @@ void checkOutput(const fs::path& path, bool isModel) {
 
 void checkTuckerOutput(const fs::path& path) { checkOutputFor(path, Content::Tucker); }
 
+Item withAbsentCells(Item data, bool unknown, const Job& job) {
+  data.content =
+      std::make_shared<const ItemContent>(withAbsentUnknown(data.loadTensor(job), unknown));
+  std::get<DataFacts>(data.facts).absentUnknown = unknown;
+  return data;
+}
+
 std::vector<std::string> exportItem(const Item& item, const fs::path& path, const Item* source,
                                     const Job& job) {
   checkOutputFor(path, contentOf(item));
   const TraceScope scope(namesProject(path) ? nullptr : job.trace, {.name = "Write file"});
   if (!namesProject(path)) return writerFor(path, contentOf(item))(item, path, job);
-  addToProject(
+  return addToProject(
       path,
       [&](Project& project) {
         addOnce(project, item, source != nullptr ? addOnce(project, *source, kNoItem) : kNoItem);
       },
       job);
-  return {};
 }
 
 std::vector<std::string> exportProduct(const Item& item, const fs::path& path,
                                        std::span<const Item> operands, const Job& job) {
   if (!namesProject(path)) return exportItem(item, path, nullptr, job);
-  addToProject(
+  return addToProject(
       path,
       [&](Project& project) {
         Item result = item;
@@ -137,7 +154,6 @@ std::vector<std::string> exportProduct(const Item& item, const fs::path& path,
         project.add(std::move(result));
       },
       job);
-  return {};
 }
 
 }  // namespace fibra

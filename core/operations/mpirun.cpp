@@ -112,6 +112,13 @@ class Listener {
       if (std::exchange(start_, start) != start) fits_.clear();
       fits_.push_back(takeNumber(line));
       if (onIteration_) onIteration_(start, fits_);
+    } else if (is(kExposedLine)) {
+      throw NeedsChoice(
+          formatted("mpirun would open a port that asks for no password to the whole network, as "
+                    "this system gives it no network of its own: {}. Use one process, or allow the "
+                    "open port.",
+                    line),
+          "control-port", {{"open", "Open the port"}});
     } else if (const bool noRoom = is(kNoRoomLine); noRoom || is(kErrorLine)) {
       if (!error_.empty()) return;
       error_ = line;
@@ -133,6 +140,13 @@ class Listener {
 };
 
 }  // namespace
+
+std::string missingMpirunText(const std::string& mpirun, std::error_code cause) {
+  return formatted(
+      "Several processes need MPI, but {} cannot be started: {}. Install Open MPI 5, or name its "
+      "mpirun in FIBRA_MPIRUN.",
+      mpirun, cause.message());
+}
 
 bool namesOtherHosts(const fs::path& hostFile) {
   const auto refuse = [&](const std::string& problem) {
@@ -174,15 +188,17 @@ void runUnderMpirun(const std::string& program, const fs::path& folder, const Ar
     words.insert(words.end(), {"--hostfile", hostsFile(folder).string()});
   }
   words.insert(words.end(), {program, kRunJob, folder.string()});
+  const bool otherHosts = hostFile && namesOtherHosts(*hostFile);
+  if (!otherHosts) {
+    const bool open = argument<std::string>(arguments, "control-port") == "open";
+    words.insert(words.begin(), {program, open ? kRunExposed : kRunIsolated});
+  }
 
   std::optional<ChildProcess> mpirun;
   try {
-    mpirun.emplace(words, settingsFor(hostFile && namesOtherHosts(*hostFile), folder));
+    mpirun.emplace(words, settingsFor(otherHosts, folder));
   } catch (const std::system_error& error) {
-    throw Error(formatted(
-        "Several processes need MPI, but {} cannot be started: {}. Install Open MPI 5, or name its "
-        "mpirun in FIBRA_MPIRUN.",
-        words[0], error.code().message()));
+    throw Error(missingMpirunText(words[0], error.code()));
   }
   Listener listener(job, onIteration);
   bool stopping = false;

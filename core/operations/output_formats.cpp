@@ -27,7 +27,7 @@ Warnings writeAs(const Item& item, const fs::path& path, const Job& job) {
 
 Warnings writeDataCsv(const Item& item, const fs::path& path, const Job& job) {
   writeLabelledCsv(*item.loadTensor(job), path, job);
-  return item.hasUnknownCells() ? Warnings{std::string(kUnknownCellsLost)} : Warnings{};
+  return {};
 }
 
 template <void (*write)(const SparseTensor&, const fs::path&, const Job&)>
@@ -38,10 +38,10 @@ Warnings writeWholeData(const Item& item, const fs::path& path, const Job& job) 
 
 Warnings writeDataNpz(const Item& item, const fs::path& path, const Job& job) {
   writeWholeData<writeNpz>(item, path, job);
-  if (!item.hasUnknownCells()) return {};
+  if (suitsSciPy(*item.tensor())) return {};
   return {
-      "Unknown cells are given by a fill value of NaN. pydata/sparse heeds it, but SciPy reads "
-      "them as zeros."};
+      "SciPy has no unknown cells, and these are too many to list, so it will refuse the file. "
+      "pydata/sparse reads it."};
 }
 
 template <void (*write)(const CpModel&, const fs::path&, const Job&)>

@@ -29,6 +29,11 @@ ReadOptions optionsOf(const Arguments& arguments) {
   }
   options.keepNonFinite = arguments.contains("non-finite");
   options.array = argument<std::string>(arguments, "array").value_or("");
+  if (const auto lines = argument<std::string>(arguments, "lines")) {
+    options.lines = *lines == "entries" ? LineMeaning::Entry
+                    : *lines == "edges" ? LineMeaning::Edge
+                                        : LineMeaning::Row;
+  }
   return options;
 }
 
@@ -65,6 +70,13 @@ Parameters readParameters() {
        .label = "No value column",
        .help = "Every column of a .tns file is an index, and each line counts 1.",
        .defaultValue = false},
+      {.name = "lines",
+       .type = ParameterType::Choice,
+       .label = "Each line is",
+       .help = "For a text file of nothing but numbers. In a .tns file: an entry, unless set.",
+       .choices = {{"entries", "An entry: indices, then a value"},
+                   {"edges", "An edge: two nodes, and perhaps a weight"},
+                   {"rows", "A row of a matrix"}}},
       {.name = "complex",
        .type = ParameterType::Choice,
        .label = "Complex values",
@@ -114,6 +126,13 @@ Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) 
   return item;
 }
 
+fs::path fileOfInput(const std::string& input) {
+  std::error_code unreachable;
+  const std::size_t marker = lowerCase(input).find(kItemMarker);
+  if (marker == std::string::npos || fs::exists(input, unreachable)) return input;
+  return input.substr(0, marker + kItemMarker.size() - 1);
+}
+
 Item loadInput(const std::string& input, Wanted wanted, const Arguments& arguments,
                const Job& job) {
   std::error_code unreachable;
@@ -131,7 +150,7 @@ Item loadInput(const std::string& input, Wanted wanted, const Arguments& argumen
   for (const auto& [flag, value] : arguments) {
     if (flag == "non-finite") continue;
     item.warnings.push_back(
-        formatted("--{} is for reading other formats, and had no effect on {}.", flag, input));
+        formatted("--{} is for reading other formats, and had no effect on {}.", flag, item.name));
   }
   return item;
 }

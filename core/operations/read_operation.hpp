@@ -8,7 +8,7 @@
 
 namespace fibra {
 
-/// index-base, no-values, complex, matrix-order, non-finite, array
+/// index-base, no-values, lines, complex, matrix-order, non-finite, array
 Parameters readParameters();
 
 /// Reads a data or model file as an item named after it. Throws `NeedsChoice` where the file is
@@ -19,6 +19,9 @@ Item readItem(const std::filesystem::path& path, const Arguments& arguments = {}
 /// The model as a result of `data`: with its labels and mode names, and the fit to it. Rows are
 /// matched by label. Throws unless the modes without labels have the same lengths.
 Item besideData(const Item& model, const Item& data, const Job& job = {});
+
+/// The file behind an input of `loadInput`.
+std::filesystem::path fileOfInput(const std::string& input);
 
 enum class Wanted { Data, Model };
 

@@ -71,22 +71,40 @@ Held Stored<Held>::load(const Item& item) const {
     read(*file_, group_, item, data);
     return data_.emplace(std::move(data));
   } catch (const std::runtime_error& error) {
-    throw Error(formatted(
-        "{} is damaged: {}\"{}\" cannot be read. The other items may be whole. ({})",
-        file_->path().string(), std::is_same_v<Held, TimelinePtr> ? "the timeline of " : "",
-        item.name, error.what()));
+    failUnreadable(item, error);
   }
 }
 
 template <class Held>
-void Stored<Held>::store(io::Hdf5File& file, const std::string& group, const Job& job) const {
+void Stored<Held>::failUnreadable(const Item& item, const std::exception& cause) const {
+  const std::string what =
+      formatted("{}\"{}\"", std::is_same_v<Held, TimelinePtr> ? "the timeline of " : "", item.name);
+  throw UnreadableData(
+      file_->wasOverwritten()
+          ? formatted("{} has been overwritten since it was opened, so {} cannot be read.",
+                      file_->path().string(), what)
+          : formatted("{} is damaged: {} cannot be read. The other items may be whole. ({})",
+                      file_->path().string(), what, cause.what()));
+}
+
+template <class Held>
+void Stored<Held>::store(const Item& item, io::Hdf5File& file, const std::string& group,
+                         const Job& job) const {
   std::unique_lock lock(mutex_);
   const std::optional<Held> data = data_;
   lock.unlock();  // Views and jobs must not wait for a save.
-  if (data) {
-    write(file, group, *data, job);
-  } else {
-    file.copy(*file_, group_, group);
+  if (data) return write(file, group, *data, job);
+  try {
+    if (!file_->has(group_)) return;  // An earlier save found it lost, and said so.
+    if (std::is_same_v<Held, TimelinePtr>) {
+      io::copyTimelineGroup(file, group, *file_, group_);
+    } else if (const DataFacts* facts = item.dataFacts()) {
+      io::copyTensorGroup(file, group, *file_, group_, item.shape, facts->statistics.entries);
+    } else {
+      file.copy(*file_, group_, group);
+    }
+  } catch (const io::Hdf5Error& error) {
+    failUnreadable(item, error);
   }
 }
 

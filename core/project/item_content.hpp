@@ -10,6 +10,12 @@
 
 namespace fibra {
 
+/// The project file no longer gives an item's data.
+class UnreadableData : public Error {
+ public:
+  using Error::Error;
+};
+
 struct StoredPlace {
   std::filesystem::path file;
   std::string group;
@@ -30,14 +36,17 @@ class Stored {
 
   /// `item` gives the sizes to expect.
   Data load(const Item& item) const;
-  /// Data that nobody has asked for goes from file to file without being decoded.
-  void store(io::Hdf5File& file, const std::string& group, const Job& job) const;
+  /// Data that nobody has asked for goes from file to file without being decoded. Throws
+  /// `UnreadableData` if it cannot.
+  void store(const Item& item, io::Hdf5File& file, const std::string& group, const Job& job) const;
   /// Where another program can read it, if it came from a file that has not been replaced since.
   std::optional<StoredPlace> place() const;
   /// Those of data that is still in its file, without the data. Otherwise nothing.
   std::optional<Modes> modesInFile(const Shape& shape) const;
 
  private:
+  [[noreturn]] void failUnreadable(const Item& item, const std::exception& cause) const;
+
   std::shared_ptr<const io::Hdf5File> file_;
   std::string group_;
   mutable std::timed_mutex mutex_;

@@ -74,4 +74,8 @@ void Project::nameComponent(ItemId id, std::size_t component, const std::string&
 
 void Project::setViewState(ItemId id, std::string json) { at(id).viewState = std::move(json); }
 
+void Project::changeEach(const std::function<void(Item&)>& change) {
+  std::ranges::for_each(items_, change);
+}
+
 }  // namespace fibra

@@ -29,6 +29,8 @@ class Project {
   /// An empty name takes the component's name away.
   void nameComponent(ItemId id, std::size_t component, const std::string& name);
   void setViewState(ItemId id, std::string json);
+  /// Has `change` edit each item, but for its id, its parent and its name.
+  void changeEach(const std::function<void(Item&)>& change);
 
   /// A JSON object that the window owns, or empty.
   std::string viewState;

@@ -14,7 +14,7 @@ namespace io {
 class Hdf5File;
 }
 
-inline constexpr int kProjectFormatVersion = 5;
+inline constexpr int kProjectFormatVersion = 6;
 
 /// Tells one saved state of a file from another.
 struct FileStamp {
@@ -35,6 +35,12 @@ struct OpenedProject {
   FileStamp stamp;
 };
 
+struct SavedProject {
+  FileStamp stamp;
+  /// They name the items whose data could no longer be read, and where the old file was kept.
+  std::vector<std::string> warnings;
+};
+
 /// Whether the file is a project, or a damaged HDF5 file that may have been one.
 bool looksLikeProject(const std::filesystem::path& path);
 
@@ -43,8 +49,10 @@ OpenedProject openProject(const std::filesystem::path& path);
 
 /// Writes a sibling file and renames it over `path`, so that a failure, a stop or a crash leaves
 /// the old file whole. With `expected`, throws `ChangedOnDisk` if `path` has another stamp.
-FileStamp saveProject(const Project& project, const std::filesystem::path& path,
-                      const std::optional<FileStamp>& expected = {}, const Job& job = {});
+/// An item whose data can no longer be read is saved without it. If the old file has that data,
+/// however damaged, it is kept as `NAME-damaged.fibra`.
+SavedProject saveProject(const Project& project, const std::filesystem::path& path,
+                         const std::optional<FileStamp>& expected = {}, const Job& job = {});
 
 /// Makes a new file a project. An item without content is one whose group the caller has written.
 void writeProjectInto(io::Hdf5File& file, const Project& project, const Job& job = {});

@@ -1,1 +1,8 @@
 fibra_test(trace_test SOURCES trace_test.cpp LIBRARIES fibra::io_text)
+if(LINUX)
+  fibra_test(replace_file_test SOURCES replace_file_test.cpp)
+  fibra_test(control_groups_test SOURCES control_groups_test.cpp)
+else()
+  fibra_skipped_test(replace_file_test "it sets owners and ACLs as Linux does")
+  fibra_skipped_test(control_groups_test "only Linux has them")
+endif()

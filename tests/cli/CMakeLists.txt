@@ -1,6 +1,8 @@
-fibra_test(cli_test SOURCES cli_test.cpp)
-target_compile_definitions(cli_test PRIVATE FIBRA_CLI="$<TARGET_FILE:fibra-cli>")
-add_dependencies(cli_test fibra-cli)
+foreach(name cli_test outputs_test)
+  fibra_test(${name} SOURCES ${name}.cpp)
+  target_compile_definitions(${name} PRIVATE FIBRA_CLI="$<TARGET_FILE:fibra-cli>")
+  add_dependencies(${name} fibra-cli)
+endforeach()
 
 if(LINUX)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

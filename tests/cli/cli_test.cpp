@@ -159,7 +159,7 @@ class CliTest : public QObject {
           {"--mode who --aggregate sum", "needs a --value column"},
           {"--mode who --share who,shop", "names \"shop\", which is no mode"},
           {"--mode who --timezone Mars", "no time zone \"Mars\""},
-          {"--mode who -o ./visits.csv", "would overwrite the table"}}) {
+          {"--mode who -o ./visits.csv", "would overwrite visits.csv"}}) {
       const Outcome outcome = run(QString("import visits.csv ") + flags);
       VERIFY_CONTAINS(outcome.errors, message);
       QCOMPARE(outcome.status, 2);

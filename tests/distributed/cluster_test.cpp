@@ -88,6 +88,7 @@ class ClusterTest : public QObject {
 
  private slots:
   void initTestCase() {
+    if (!canIsolate()) QSKIP("mpirun would open a port to the network here");
     fs::create_directory(jobs_);
     qputenv("FIBRA_SHARED_FOLDER", jobs_.c_str());
     qputenv("CUDA_VISIBLE_DEVICES", "-1");

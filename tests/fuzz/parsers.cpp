@@ -90,6 +90,7 @@ void read(const std::filesystem::path& path, ReadOptions options = {}) {
   } catch (const NeedsChoice& choice) {
     options.complexPart = ComplexPart::Magnitude;
     options.matrixOrder = MatrixOrder::ByRows;
+    options.lines = LineMeaning::Entry;
     if (!choice.options().empty()) options.array = choice.options().front().key;
     attempt();
   }
@@ -100,6 +101,8 @@ void files(const std::string& bytes) {
   if (bytes.find("\x89HDF") != std::string::npos) return;
   const std::filesystem::path path = fileWith("data", bytes);
   mayRefuse([&] { read(path); });
+  for (const LineMeaning lines : {LineMeaning::Edge, LineMeaning::Row})
+    mayRefuse([&] { read(path, {.lines = lines}); });
   read(path, {.noValues = true, .keepNonFinite = true});
 }
 

@@ -45,6 +45,7 @@ class GpuProgramsTest : public QObject {
 
   Scratch scratch_;
   const QString small_ = text(scratch_.write("small.tns", "1 1 1 2\n2 1 2 3\n1 2 2 5\n2 2 1 7\n"));
+  const QString matrix_ = text(scratch_.write("matrix.tns", "1 1 2\n2 5 3\n3 2 5\n"));
   const QString counts_ = text(scratch_.write("counts.tns", countsText()));
 
  private slots:

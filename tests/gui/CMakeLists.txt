@@ -21,7 +21,7 @@ endforeach()
 # Two windows on one display would take the pointer and the focus from each other.
 foreach(name window_test import_window_test data_window_test model_window_test
              multiply_window_test expression_window_test profile_window_test cluster_window_test
-             recovery_window_test settings_window_test help_window_test rough_use_test)
+             recovery_window_test files_window_test settings_window_test help_window_test rough_use_test)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endforeach()

@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QLabel>
+#include <QProcess>
 #include <QTest>
 
 #include "figure_reader.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 /// Empty where it was not built.
 constexpr const char* kMpiProgram = FIBRA_MPI_PROGRAM;
+
+bool canIsolate() { return QProcess::execute(kMpiProgram, {"isolated", "true"}) == 0; }
 
 const Figure& profileTab(const WindowDriver& user, const QString& name) {
   user.openTab(name);
@@ -40,6 +43,7 @@ class ClusterWindowTest : public WindowCase {
  private slots:
   void aProductOnTwoProcessesIsProfiledRepeatedAndSaved() {
     if (*kMpiProgram == 0) QSKIP("fibra-mpi was not built");
+    if (!canIsolate()) QSKIP("mpirun would open a port to the network here");
     WindowDriver user(kMpiProgram);
     user.open(matrixFile());
     user.click("Multiply…");
@@ -84,6 +88,7 @@ class ClusterWindowTest : public WindowCase {
 
   void aBadHostFileIsRefusedOrFailsTheJobAndAddsNothing() {
     if (*kMpiProgram == 0) QSKIP("fibra-mpi was not built");
+    if (!canIsolate()) QSKIP("mpirun would open a port to the network here");
     WindowDriver user(kMpiProgram);
     user.open(matrixFile());
     user.click("Multiply…");
@@ -107,6 +112,7 @@ class ClusterWindowTest : public WindowCase {
 
   void onlyLeastSquaresOfOneRankIsOfferedProcesses() {
     if (*kMpiProgram == 0) QSKIP("fibra-mpi was not built");
+    if (!canIsolate()) QSKIP("mpirun would open a port to the network here");
     WindowDriver user(kMpiProgram);
     user.open(matrixFile());
     user.click("Decompose…");

@@ -4,6 +4,7 @@ fibra_test(public_files_test SOURCES public_files_test.cpp LIBRARIES fibra::io_t
 fibra_test(dlmc_test SOURCES dlmc_test.cpp LIBRARIES fibra::io_text)
 fibra_test(round_trip_test SOURCES round_trip_test.cpp LIBRARIES fibra::operations)
 fibra_test(other_tools_test SOURCES other_tools_test.cpp LIBRARIES fibra::operations)
+fibra_test(cases_test SOURCES cases_test.cpp LIBRARIES fibra::operations)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(name exchange_with_numpy exchange_with_scipy exchange_with_h5py hostile_files public_arrays)

@@ -28,7 +28,7 @@ class DlmcTest : public QObject {
   }
 
   void entriesPartedByCommasAreStillFrostt() {
-    QCOMPARE(textOf(*read("2, 2, 2\n0, 1, 2\n", "a.txt")), "3x3: 1 2 2; 3 3 2");
+    QCOMPARE(textOf(*read("2, 2, 2\n0, 1, 2\n", "a.tns")), "3x3: 1 2 2; 3 3 2");
   }
 
   void faultsAreNamedWithTheirLine() {

@@ -212,6 +212,12 @@ class AnyDataset(WithH5py):
         self.assert_reads("a.h5", [[12, np.nan], [10, 11]])
         self.assertIn("scale_factor = 0.5 was applied", self.warnings)
 
+    def test_real_limits_of_packed_integers_are_on_the_scaled_values(self) -> None:
+        with self.create() as file:
+            packed = file.create_dataset("x", data=np.array([-32767, 4, 400, 900], "i2"))
+            packed.attrs.update(scale_factor=0.5, valid_max=300.0, missing_value="4")
+        self.assert_reads("a.h5", [-16383.5, np.nan, 200, np.nan])
+
     def test_other_files_are_never_read(self) -> None:
         other, raw = str(self.folder / "other.h5"), str(self.folder / "raw")
         with h5py.File(other, "w") as file:

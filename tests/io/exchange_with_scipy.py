@@ -79,17 +79,21 @@ class Npz(Exchange):
         for dense in (self.sparse(5), self.sparse(5, 4), self.sparse(5, 4, 3), np.zeros((5, 2))):
             path = self.convert(self.save_labelled(dense), "b.npz")
             np.testing.assert_array_equal(sp.load_npz(path).toarray(), dense)
-            array = sparse.load_npz(path)
-            self.assertEqual(array.shape, dense.shape)
-            if dense.ndim == 2:
-                array = sp.csr_array((array.data, array.indices, array.indptr), array.shape)
-                np.testing.assert_array_equal(array.toarray(), dense)
-            else:
-                np.testing.assert_array_equal(array.todense(), dense)
+            if dense.ndim != 2:
+                np.testing.assert_array_equal(sparse.load_npz(path).todense(), dense)
             with np.load(path, allow_pickle=False) as archive:
+                # From 0.19.3 on, pydata/sparse takes this for the name of a class.
+                self.assertEqual(archive["format"].item(), "csr" if dense.ndim == 2 else "coo")
                 self.assertEqual(archive["labels_0"].tolist(), LABELS)
         path = self.convert(self.save("a.npy", [1, np.nan, 0]), "b.npz")
         np.testing.assert_array_equal(sparse.load_npz(path).todense(), [1, np.nan, 0])
+        np.testing.assert_array_equal(sp.load_npz(path).toarray(), [1, np.nan, 0])
+
+    def test_scipy_refuses_more_unknown_cells_than_can_be_listed(self) -> None:
+        (self.folder / "a.tns").write_text("9000 9000 2")
+        path = self.convert("a.tns", "--absent", "unknown", "b.npz")
+        self.assertTrue(np.isnan(sparse.load_npz(path).fill_value))
+        self.assertRaises(ValueError, sp.load_npz, path)
 
 
 class Mat(Exchange):

@@ -1,5 +1,6 @@
 #include <QTest>
 
+#include "fibra/io/write.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
 #include "fibra/project/project_file.hpp"
@@ -126,7 +127,7 @@ class OtherToolsTest : public QObject {
         "1\"\n\"weight\",,2\n\"'@\",\"'+é\",1\n\"'@\",\"'-1\",2\n\"mode 2\",1,1\n\"mode 2\",2,3\n");
   }
 
-  void everyOfferedFormatIsWrittenAndWarnsOfWhatItLoses() {
+  void everyOfferedFormatIsWrittenOrSaysWhatItWouldLose() {
     const Scratch scratch;
     const Item unknown = itemOf("tensor\n3\n1 1 2\nnan 5\n");
     Texts extensions;
@@ -134,13 +135,17 @@ class OtherToolsTest : public QObject {
     for (const Item& item : {unknown, rankOneModel()}) {
       for (const auto& [label, extension] : outputFormats(item)) {
         extensions.push_back(extension);
-        if (!exportItem(item, scratch.path("x" + extension)).empty()) lossy.push_back(extension);
+        try {
+          QVERIFY(exportItem(item, scratch.path("x" + extension)).empty());
+        } catch (const UnknownCellsLost&) {
+          lossy.push_back(extension);
+        }
         QVERIFY(!looksLikeProject(scratch.path("x" + extension)));
       }
     }
     QCOMPARE(extensions, (Texts{".tns", ".csv", ".npz", ".mat", ".h5", ".sptensor", ".npy", ".csv",
                                 ".npz", ".mat", ".ktensor", ".lambda.mat"}));
-    QCOMPARE(lossy, (Texts{".tns", ".csv", ".npz", ".sptensor"}));
+    QCOMPARE(lossy, (Texts{".tns", ".sptensor"}));
     VERIFY_CONTAINS(errorOf([&] { checkOutput(scratch.path("x.npz.gz"), false); }),
                     "data is written as");
     VERIFY_CONTAINS(errorOf([&] { checkOutput(scratch.path("x.h5"), true); }),

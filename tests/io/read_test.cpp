@@ -17,7 +17,7 @@ std::string fileText(const QByteArray& row) {
 
 ReadResult readText(const QByteArray& row, const ReadOptions& options = {}) {
   const Scratch scratch;
-  return readFile(scratch.write("data.txt", fileText(row)), options);
+  return readFile(scratch.write("data.tns", fileText(row)), options);
 }
 
 std::string contentOf(const ReadResult& result) {
@@ -150,7 +150,7 @@ class ReadTest : public QObject {
   void badInputNamesTheFileTheLineAndTheCause() {
     QFETCH(QByteArray, text);
     QFETCH(QByteArray, expected);
-    VERIFY_CONTAINS(errorOf([&] { readText(text); }), "data.txt" + expected.toStdString());
+    VERIFY_CONTAINS(errorOf([&] { readText(text); }), "data.tns" + expected.toStdString());
   }
 
   void whatIsNotATextFileIsRefused() {

@@ -37,8 +37,11 @@ class Maker {
     for (Mode& mode : modes) {
       mode.length = 1 + below(5);
       if (allLabelled || below(3) > 0) {
-        Texts labels(mode.length);
-        std::ranges::generate(labels, [&] { return text(); });
+        Texts labels;
+        while (labels.size() < mode.length) {
+          if (const std::string label = text(); std::ranges::count(labels, label) == 0)
+            labels.push_back(label);
+        }
         mode.labels = std::make_shared<const Texts>(std::move(labels));
       }
       if (mode.labels || !plainTexts_) mode.name = text();

@@ -69,8 +69,8 @@ class WriteTest : public QObject {
     const auto labels = scratch.write("a.tns.mode-1-x.map", "old\n");
     const TensorPtr labelled = readBack(path);
     const TensorPtr unlabelled = tensorOf({1, 1}, {{1, 1, 2}});
-    VERIFY_CONTAINS(writeTensor(*unlabelled, TensorFormat::Frostt, scratch.path("a.tns.gz")).at(0),
-                    "will be taken for its own");
+    writeTensor(*unlabelled, TensorFormat::Frostt, scratch.path("a.tns.gz"));
+    QVERIFY(!readBack(scratch.path("a.tns.gz"))->modes()[0].labels);
     QCOMPARE(contentsOf(labels), "old\n");
 
     std::filesystem::permissions(labels, std::filesystem::perms::owner_read);

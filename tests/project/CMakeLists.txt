@@ -1,4 +1,5 @@
 fibra_test(project_test SOURCES project_test.cpp LIBRARIES fibra::compute fibra::io_hdf5 fibra::project)
+fibra_test(keeping_test SOURCES keeping_test.cpp LIBRARIES fibra::operations)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME read_with_h5py

@@ -144,7 +144,7 @@ class ProjectTest : public QObject {
     const auto path = scratch.path("a.fibra");
     saveProject(richProject(0), path);
     const OpenedProject first = openProject(path);
-    saveProject(first.project, path, saveProject(first.project, path, first.stamp));
+    saveProject(first.project, path, saveProject(first.project, path, first.stamp).stamp);
     const Project copied = openProject(path).project;
     saveProject({}, path);
     QVERIFY(bulkOf(copied) == bulkOf(richProject(0)));
@@ -154,7 +154,7 @@ class ProjectTest : public QObject {
   void aSecondWindowDoesNotOverwriteTheFirstsSave() {
     const Scratch scratch;
     const auto path = scratch.path("a.fibra");
-    const FileStamp opened = saveProject({}, path);
+    const FileStamp opened = saveProject({}, path).stamp;
     saveProject(projectOf(smallData("first")), path, opened);
     QVERIFY_THROWS_EXCEPTION(ChangedOnDisk,
                              saveProject(projectOf(smallData("second")), path, opened));
@@ -168,7 +168,7 @@ class ProjectTest : public QObject {
     const Scratch scratch;
     const auto path = scratch.path("a.fibra");
     const Project large = richProject(20'000);
-    const std::uintmax_t needed = saveProject(large, path).size;
+    const std::uintmax_t needed = saveProject(large, path).stamp.size;
     saveProject(projectOf(smallData("good")), path);
 
     std::signal(SIGXFSZ, SIG_IGN);
@@ -379,6 +379,15 @@ class ProjectTest : public QObject {
     QCOMPARE(square.cluster->schedule, "stationary-a");
     QCOMPARE(square.cluster->bytesMoved(), 56U);
     QCOMPARE(std::ranges::count(square.timeline()->lanes, "Process 2", &Lane::name), 1);
+  }
+
+  void aVersion6ProjectOpensWhole() {
+    const fs::path path = fs::canonical(QFINDTESTDATA("version-6.fibra").toStdString());
+    const Item words = openProject(path).project.items().at(0);
+    QVERIFY(words.recipe.input == path.parent_path() / "data" / "words.tns");
+    QCOMPARE(textOf(*words.tensor()), "9000: 1 2; 9000 3");
+    QCOMPARE(words.tensor()->modes()[0].label(0), std::string(4000, 'x'));
+    QCOMPARE(words.tensor()->modes()[0].label(8999), "9000");
   }
 };
 

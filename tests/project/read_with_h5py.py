@@ -55,7 +55,7 @@ class ProjectLayout(unittest.TestCase):
             path = Path(folder) / "flights.fibra"
             options = ["--rank", "3", "--iters", "5", "--device", "cpu"]
             subprocess.run([CLI, "cp", sample, *options, "-o", path], check=True)
-            cells, labels = self.check_layout(path, 5)
+            cells, labels = self.check_layout(path, 6)
         self.assertEqual(cells.shape, (365, 24, 3, 105, 16))
         self.assertEqual(cells.sum(), 336_776)
         self.assertEqual(labels["origin"], ["EWR", "JFK", "LGA"])

@@ -277,7 +277,8 @@ std::optional<std::vector<Parameter>> ProductInputs::parameters() const {
   for (Parameter parameter : productParameters(kind())) {
     if (isOwn(parameter.name)) continue;
     if (isClusterParameter(parameter.name)) {
-      if (!runOn_->severalProcesses()) continue;
+      // The window asks about the port if the need arises.
+      if (!runOn_->severalProcesses() || parameter.name == "control-port") continue;
       // A list that may be left unset starts with "Automatic" anyway.
       std::erase_if(parameter.choices, [](const Choice& each) { return each.key == "auto"; });
     }

@@ -10,6 +10,7 @@
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/window/command_text.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/operations/input_files.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -177,7 +178,7 @@ void ExportCommands::exportReport(const Item& model) {
     facts.data.emplace(facts.data.begin(), "Name", qt(data->name));
   }
   try {
-    if (model.modelFacts()->run) facts.command = qt(commandOf(document_, model));
+    if (model.modelFacts()->run) facts.command = qt(commandOf(document_, model, Paths::Relative));
   } catch (const Error& error) {
     facts.result.emplace_back("Command", "None. " + qt(error.what()));
   }
@@ -189,14 +190,16 @@ void ExportCommands::exportReport(const Item& model) {
 void ExportCommands::chooseAndWrite(const QString& filter, const QString& name,
                                     const std::function<QByteArray(const Job&)>& bytes) {
   chooseFileToSave(window_, "Export", {filter}, name, [this, bytes](const QString& path) {
-    jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()}, [bytes,
-                                                                            path](const Job& job) {
-      checkReplaceable(pathOf(path));
-      const QByteArray content = bytes(job);
-      job.throwIfStopped();
-      writeTextFile(pathOf(path), {content.constData(), static_cast<std::size_t>(content.size())});
-      return JobOutcome{qt(formatBytes(content.size()))};
-    });
+    jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()},
+                [bytes, path, project = document_.project()](const Job& job) {
+                  checkSpares(pathOf(path), project);
+                  checkReplaceable(pathOf(path));
+                  const QByteArray content = bytes(job);
+                  job.throwIfStopped();
+                  writeTextFile(pathOf(path),
+                                {content.constData(), static_cast<std::size_t>(content.size())});
+                  return JobOutcome{qt(formatBytes(content.size()))};
+                });
   });
 }
 

@@ -6,6 +6,7 @@
 #include "fibra/gui/export/figure_files.hpp"
 #include "fibra/gui/views/tabs.hpp"
 #include "fibra/operations/tucker_operation.hpp"
+#include "fibra/project/source_paths.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -105,7 +106,8 @@ QString figureSection(const Tab& tab, const QString& caption, const SubjectPtr& 
 }  // namespace
 
 QByteArray reportOf(const SubjectPtr& model, const ReportFacts& facts, const Job& job) {
-  const Item& item = model->item;
+  Item item = model->item;
+  makePathsRelative(item, {});
   const std::optional<Item>& data = model->relatives.data;
   const QString title = qt(data ? data->name + ": " + item.name : item.name);
   QString html = kHead + element("title", title) + "</head><body>\n" + element("h1", title) +

@@ -101,7 +101,7 @@ std::uintmax_t AutosaveFolder::write(const Project& project, const AutosaveNote&
   QFile::setPermissions(path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
   removeOtherFiles();
   const QString copy = uniqueName() + ".fibra";
-  const FileStamp stamp = saveProject(project, pathOf(folder_.filePath(copy)), {}, job);
+  const FileStamp stamp = saveProject(project, pathOf(folder_.filePath(copy)), {}, job).stamp;
   writeNote(note, copy);
   note_ = note;
   copy_ = copy;

@@ -4,6 +4,8 @@
 #include <QJsonObject>
 #include <utility>
 
+#include "fibra/project/source_paths.hpp"
+
 namespace fibra::gui {
 namespace {
 
@@ -102,6 +104,12 @@ void Document::nameComponent(ItemId id, std::size_t component, const std::string
   };
   naming(name)();
   record("Name Component", naming(before), naming(name));
+}
+
+void Document::followMove(const std::filesystem::path& before, const std::filesystem::path& now) {
+  project_.changeEach([&](Item& item) { fibra::followMove(item, before, now); });
+  revision_ = ++lastRevision_;
+  emit changed();
 }
 
 void Document::setViewState(ItemId id, const std::string& json) {

@@ -6,20 +6,30 @@
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/product_operation.hpp"
+#include "fibra/project/source_paths.hpp"
 
 namespace fibra::gui {
 namespace {
 
+/// Empty until the project has been saved.
+std::filesystem::path folderOf(const Document& document) {
+  return pathOf(document.path()).parent_path();
+}
+
 /// A command reads all its files in one way, which the first of them settles.
-std::string inputOf(const Document& document, const Item& data, std::optional<Arguments>& reading) {
+std::string inputOf(const Document& document, const Item& data, std::optional<Arguments>& reading,
+                    Paths paths) {
+  const auto shown = [&](const std::string& file) {
+    return paths == Paths::Absolute ? file : relativePath(file, folderOf(document));
+  };
   const Recipe& recipe = data.recipe;
   const bool hasFile = isRead(data) && QFileInfo::exists(qt(recipe.input));
   if (hasFile && reading.value_or(recipe.arguments) == recipe.arguments) {
     reading = recipe.arguments;
-    return recipe.input;
+    return shown(recipe.input);
   }
   if (const auto name = document.savedName(data.id))
-    return document.path().toStdString() + ':' + *name;
+    return shown(document.path().toStdString()) + ':' + *name;
   throw Error(hasFile ? "A command reads all its files with the same options, and “" + data.name +
                             "” needs others. Save the project first."
                       : "A command reads its data from a file, and “" + data.name +
@@ -27,13 +37,13 @@ std::string inputOf(const Document& document, const Item& data, std::optional<Ar
 }
 
 /// For a fit that started from a model of the project.
-std::string commandFromStart(const Document& document, const Item& result) {
+std::string commandFromStart(const Document& document, const Item& result, Paths paths) {
   const Item start = itemOf(operandsOf(result, document.project()).front());
   Item plain = result;
   plain.recipe.operands.clear();
   std::optional<Arguments> reading = Arguments();
-  plain.recipe.arguments["init"] = inputOf(document, start, reading);
-  return commandOf(document, plain);
+  plain.recipe.arguments["init"] = inputOf(document, start, reading, Paths::Absolute);
+  return commandOf(document, plain, paths);
 }
 
 }  // namespace
@@ -43,15 +53,16 @@ std::vector<Operand> inputsOf(const Item& result, const Project& project) {
   return operandsOf(result, project);
 }
 
-std::string commandOf(const Document& document, const Item& result) {
+std::string commandOf(const Document& document, Item result, Paths paths) {
+  if (fitKindOf(result) && !result.recipe.operands.empty())
+    return commandFromStart(document, result, paths);
+  if (paths == Paths::Relative) makePathsRelative(result, folderOf(document));
   if (isImported(result)) return commandFor(result.recipe, "");
   std::optional<Arguments> reading;
-  if (fitKindOf(result) && !result.recipe.operands.empty())
-    return commandFromStart(document, result);
   std::vector<std::string> inputs;
   for (const Operand& operand : inputsOf(result, document.project())) {
     const Item* data = std::get_if<Item>(&operand);
-    inputs.push_back(data != nullptr ? inputOf(document, *data, reading)
+    inputs.push_back(data != nullptr ? inputOf(document, *data, reading, paths)
                                      : std::get<RandomOperand>(operand).name());
   }
   const Arguments readArguments = reading.value_or(Arguments());

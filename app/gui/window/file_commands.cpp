@@ -8,7 +8,9 @@
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/window/sample.hpp"
+#include "fibra/operations/input_files.hpp"
 #include "fibra/operations/read_operation.hpp"
+#include "fibra/project/source_paths.hpp"
 #include "fibra/table/preview.hpp"
 
 namespace fibra::gui {
@@ -183,6 +185,25 @@ void FileCommands::placeModels() {
   }
 }
 
+void FileCommands::findSources(const Item& item, const std::function<void(const Item&)>& then) {
+  const std::vector<std::filesystem::path> sources = sourcesOf(item);
+  const auto missing = std::ranges::find_if(
+      sources, [](const auto& file) { return !QFileInfo::exists(qt(file.string())); });
+  if (missing == sources.end()) return then(item);
+  const auto follow = [this, item, then, before = *missing](const QStringList& paths) {
+    document_.followMove(before, pathOf(paths.first()));
+    Item found = item;
+    followMove(found, before, pathOf(paths.first()));
+    findSources(found, then);
+  };
+  const QString name = qt(missing->filename().string());
+  ask(window_, name + " is no longer where it was.",
+      "It was in " + qt(missing->parent_path().string()) + ". If it has moved, point to it.",
+      {{"Locate…", [this, name, follow] {
+          chooseFilesToOpen(window_, "Locate " + name, {"All files (*)"}, false, follow);
+        }}});
+}
+
 void FileCommands::openSample() {
   jobs_.start({JobKind::Open, "Open the sample"},
               [this](const Job& job) { return adding(readSample(job), {}); });
@@ -238,11 +259,18 @@ void FileCommands::saveTo(const QString& path, const std::optional<FileStamp>& e
   const auto work = [this, path, expected, then,
                      snapshot = document_.snapshot()](const Job& job) -> JobOutcome {
     try {
-      const FileStamp stamp = saveProject(snapshot.project, pathOf(path), expected, job);
-      return {qt(formatBytes(stamp.size)), [this, snapshot, path, stamp, then] {
-                document_.markSaved(snapshot, path, stamp);
+      checkSpares(pathOf(path), snapshot.project);
+      const SavedProject saved = saveProject(snapshot.project, pathOf(path), expected, job);
+      return {qt(formatBytes(saved.stamp.size)), [this, snapshot, path, saved, then] {
+                document_.markSaved(snapshot, path, saved.stamp);
                 emit fileUsed(path);
-                if (then) then();
+                QStringList losses;
+                for (const std::string& warning : saved.warnings) losses << qt(warning);
+                if (losses.isEmpty() && then) then();
+                if (losses.isEmpty()) return;
+                const QString headline = "The project was saved, but not all of it could be read.";
+                then ? ask(window_, headline, losses.join("\n\n"), {{"Go On", then}})
+                     : showProblem(window_, headline, losses.join("\n\n"));
               }};
     } catch (const ChangedOnDisk&) {
       return {"the file has been changed elsewhere",

@@ -23,6 +23,9 @@ class FileCommands : public QObject {
   /// Asks for the reading options, starting from `arguments`.
   void openWithOptions(const QString& path, const Arguments& arguments = {});
   void openSample();
+  /// Runs `then` once the files that the item was made from are at hand. It asks for those that
+  /// have moved.
+  void findSources(const Item& item, const std::function<void(const Item&)>& then);
 
   /// `then` runs only if the project does get saved.
   void save(const Completion& then = {});

@@ -10,7 +10,9 @@
 #include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/window/command_text.hpp"
+#include "fibra/io/write.hpp"
 #include "fibra/operations/export.hpp"
+#include "fibra/operations/input_files.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -18,6 +20,7 @@ namespace {
 /// The extension that suits the item best and opens again in Fibra.
 std::string_view usualExtension(const Item& item) {
   if (item.modelFacts() != nullptr) return item.isTucker() ? ".npz" : ".ktensor";
+  if (item.hasUnknownCells()) return ".npz";
   const bool computed = item.product || item.expression;
   if (computed && fillsShape(item.shape, item.dataFacts()->statistics.entries)) return ".npy";
   return computed && item.shape.size() == 2 ? ".mtx" : ".tns";
@@ -91,22 +94,61 @@ void ItemCommands::startProduct(const ProductRequest& request) {
         QString("%1, by %2").arg(summaryOf(result), qt(result.product->kernel)),
         [this, id, source, result] { emit runEnded(*id, document_.addBeneath(source, result)); }};
   };
-  *id =
-      jobs_.start({JobKind::Multiply, ("Multiply " + qt(source.name)).trimmed(), source.id}, work);
+  const auto again = [this, request](Arguments answer) {
+    ProductRequest answered = request;
+    answer.merge(answered.arguments);
+    answered.arguments = std::move(answer);
+    startProduct(answered);
+  };
+  *id = jobs_.start({JobKind::Multiply, ("Multiply " + qt(source.name)).trimmed(), source.id},
+                    askingAboutPort(work, again));
   emit runStarted(*id);
 }
 
+Jobs::Work ItemCommands::askingAboutPort(Jobs::Work work,
+                                         std::function<void(const Arguments&)> again) {
+  return [this, work = std::move(work), again = std::move(again)](const Job& job) -> JobOutcome {
+    try {
+      return work(job);
+    } catch (const NeedsChoice& question) {
+      if (question.parameter() != std::string_view("control-port")) throw;
+      const auto open = [again] { again({{"control-port", "open"}}); };
+      return {"it would open a port",
+              [this, open, reason = qt(question.what())] {
+                ask(window_, "Open a port to the network?", reason,
+                    {{"Open the Port", open, true}});
+              },
+              JobState::Stopped};
+    }
+  };
+}
+
 void ItemCommands::exportToFile(const Item& item) {
-  chooseFileToSave(
-      window_, "Export", exportFilters(item), qt(item.name), [this, item](const QString& path) {
-        jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()},
-                    [item, project = document_.project(), path](const Job& job) {
-                      QStringList warnings;
-                      for (const std::string& warning : exportFrom(project, item, path, job))
-                        warnings << qt(warning);
-                      return JobOutcome{warnings.join(' ')};
-                    });
-      });
+  chooseFileToSave(window_, "Export", exportFilters(item), qt(item.name),
+                   [this, item](const QString& path) { startExport(item, path, false); });
+}
+
+void ItemCommands::startExport(const Item& item, const QString& path, bool unknownAsZero) {
+  const auto askAboutZeros = [this, item, path] {
+    ask(window_, "This format has no unknown cells.",
+        "Whatever reads the file would take them for zeros. CSV, NumPy, MATLAB, Binsparse and a "
+        "project keep them unknown.",
+        {{"Choose Another Format…", [this, item] { exportToFile(item); }},
+         {"Write as Zeros", [this, item, path] { startExport(item, path, true); }, true}});
+  };
+  const auto work = [=, project = document_.project()](const Job& job) -> JobOutcome {
+    checkSpares(pathOf(path), project);
+    try {
+      QStringList warnings;
+      for (const std::string& warning :
+           exportFrom(project, unknownAsZero ? withAbsentCells(item, false, job) : item, path, job))
+        warnings << qt(warning);
+      return {warnings.join(' ')};
+    } catch (const UnknownCellsLost&) {
+      return {"the format has no unknown cells", askAboutZeros, JobState::Stopped};
+    }
+  };
+  jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()}, work);
 }
 
 void ItemCommands::copyAsCommand(const Item& result) {

@@ -47,6 +47,10 @@ class ItemCommands : public QObject {
   void showDialog(const FitRequest& request, const Modes& modes);
   void askForProduct(const ProductRequest& start);
   void startProduct(const ProductRequest& request);
+  /// If local processes would open a port, asks, and calls `again` with the argument that allows
+  /// it.
+  Jobs::Work askingAboutPort(Jobs::Work work, std::function<void(const Arguments&)> again);
+  void startExport(const Item& item, const QString& path, bool unknownAsZero);
 
   QWidget* window_;
   Document& document_;

@@ -95,7 +95,14 @@ void ItemCommands::startFit(const FitRequest& request) {
     };
     return outcome;
   };
-  *id = jobs_.start({JobKind::Decompose, request.title(), request.data.id, fits}, work);
+  const auto again = [this, request](Arguments answer) {
+    FitRequest answered = request;
+    answer.merge(answered.arguments);
+    answered.arguments = std::move(answer);
+    startFit(answered);
+  };
+  *id = jobs_.start({JobKind::Decompose, request.title(), request.data.id, fits},
+                    askingAboutPort(work, again));
   emit runStarted(*id);
 }
 

@@ -277,17 +277,19 @@ void MainWindow::updateTheme() {
 }
 
 void MainWindow::runAgain() {
-  const Recipe& recipe = selectedItem()->recipe;
   if (selectedItem()->product) {
     items_.multiplyAgain(*selectedItem());
   } else if (selectedItem()->expression) {
     evaluateAgain(*selectedItem());
   } else if (isImported(*selectedItem())) {
-    data_.importAgain(*selectedItem(), false);
+    files_.findSources(*selectedItem(),
+                       [this](const Item& item) { data_.importAgain(item, false); });
   } else if (fitKindOf(*selectedItem())) {
     items_.askToFit(FitRequest::repeating(*selectedItem(), *selectedData(), document_.project()));
   } else {
-    files_.openWithOptions(qt(recipe.input), recipe.arguments);
+    files_.findSources(*selectedItem(), [this](const Item& item) {
+      files_.openWithOptions(qt(item.recipe.input), item.recipe.arguments);
+    });
   }
 }
 

@@ -117,12 +117,14 @@ void MainWindow::showSourceRows(bool ofComponent) {
   const QString what = ofComponent ? QString("the entries to which “%1” gives the most")
                                          .arg(numberedTitle(subject->item, *selection.component))
                                    : placeText(selection.place, subject->axes);
-  SourceRowsDialog::showFor(this, what, [=, table = *imported](const Job& job) {
-    const TensorPtr tensor = dataOf(*subject)->tensor();
-    return sourceRows(table, tensor->modes(),
-                      ofComponent ? cellsBehind(subject->item, *selection.component, *tensor, job)
-                                  : cellsIn(selection.place),
-                      SourceRowsDialog::kMostRows, job);
+  files_.findSources(*imported, [=, this](const Item& table) {
+    SourceRowsDialog::showFor(this, what, [=](const Job& job) {
+      const TensorPtr tensor = dataOf(*subject)->tensor();
+      return sourceRows(table, tensor->modes(),
+                        ofComponent ? cellsBehind(subject->item, *selection.component, *tensor, job)
+                                    : cellsIn(selection.place),
+                        SourceRowsDialog::kMostRows, job);
+    });
   });
 }
 

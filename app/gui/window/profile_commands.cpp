@@ -7,6 +7,7 @@
 #include "fibra/gui/profile/profile_views.hpp"
 #include "fibra/io/profile_files.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/operations/input_files.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -74,14 +75,16 @@ void ProfileCommands::exportToFile(const ProfiledRun& run, ProfileFormat format)
                                                             : " kernels";
   chooseFileToSave(window_, "Export profile", {trace ? "Chrome trace (*.json)" : "CSV (*.csv)"},
                    run.title + ending, [this, run, format](const QString& path) {
-                     jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()},
-                                 [run, format, path](const Job& job) {
-                                   const TraceScope scope(job.trace, {.name = "Write file"});
-                                   const std::string text = textOf(run, format);
-                                   job.throwIfStopped();
-                                   writeTextFile(pathOf(path), text);
-                                   return JobOutcome{qt(formatBytes(text.size()))};
-                                 });
+                     jobs_.start(
+                         {JobKind::Export, "Export " + QFileInfo(path).fileName()},
+                         [run, format, path, project = document_.project()](const Job& job) {
+                           checkSpares(pathOf(path), project);
+                           const TraceScope scope(job.trace, {.name = "Write file"});
+                           const std::string text = textOf(run, format);
+                           job.throwIfStopped();
+                           writeTextFile(pathOf(path), text);
+                           return JobOutcome{qt(formatBytes(text.size()))};
+                         });
                    });
 }
 

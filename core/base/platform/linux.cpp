@@ -8,6 +8,7 @@
 #include <optional>
 #include <sstream>
 
+#include "fibra/base/platform/control_groups.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/system.hpp"
 
@@ -26,24 +27,6 @@ std::optional<std::uint64_t> numberAfter(std::string_view wanted,
   return std::nullopt;
 }
 
-/// A container or a batch job is killed at the limit of its control group, or of any above it.
-std::uint64_t roomInControlGroups() {
-  std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::")) continue;
-    std::filesystem::path folder;
-    for (const auto& part : std::filesystem::path(line.substr(3))) {
-      folder /= folder.empty() ? "/sys/fs/cgroup" : part;
-      if (std::uint64_t limit = 0; std::ifstream(folder / "memory.max") >> limit) {
-        room = std::min(
-            room, limit - std::min(limit, numberAfter("anon", folder / "memory.stat").value_or(0)));
-      }
-    }
-  }
-  return room;
-}
-
 }  // namespace
 
 std::filesystem::path programPath() { return std::filesystem::read_symlink("/proc/self/exe"); }
@@ -59,7 +42,7 @@ std::uint64_t availableMemory() {
   const auto kibibytes = numberAfter("MemAvailable:", "/proc/meminfo");
   const std::uint64_t physical =
       static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return std::min(kibibytes ? *kibibytes * 1024 : physical, roomInControlGroups());
+  return std::min(kibibytes ? *kibibytes * 1024 : physical, platform::roomInControlGroups("/"));
 }
 
 std::uint64_t residentMemory() {

@@ -1,7 +1,12 @@
 #include <mach-o/dyld.h>
 #include <mach/mach.h>
+#include <sys/acl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
+#include <system_error>
 
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/system.hpp"
@@ -41,6 +46,21 @@ std::uint64_t availableMemory() {
 }
 
 std::uint64_t residentMemory() { return ownUsage().resident_size; }
+
+bool platform::copyAccess(const std::filesystem::path& from, const std::filesystem::path& to) {
+  struct stat old{};
+  if (stat(from.c_str(), &old) != 0) throw std::system_error(errno, std::generic_category());
+  const bool ownerKept = chown(to.c_str(), old.st_uid, old.st_gid) == 0;
+  const bool groupKept = ownerKept || chown(to.c_str(), static_cast<uid_t>(-1), old.st_gid) == 0;
+  chmod(to.c_str(), old.st_mode & ACCESSPERMS);
+  acl_t list = acl_get_file(from.c_str(), ACL_TYPE_EXTENDED);
+  const bool hasList = list != nullptr;
+  // An empty list takes away what the new file has inherited.
+  if (!hasList) list = acl_init(0);
+  const bool listKept = acl_set_file(to.c_str(), ACL_TYPE_EXTENDED, list) == 0 || !hasList;
+  acl_free(list);
+  return listKept && (groupKept || (old.st_mode >> 3 & 7) == (old.st_mode & 7));
+}
 
 std::uint64_t platform::peakResidentMemory() { return ownUsage().resident_size_max; }
 

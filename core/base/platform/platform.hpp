@@ -30,6 +30,13 @@ void forgetSharedPages(std::span<std::byte> pages);
 /// `HeldFile`. After a failure both are as they were.
 void renameOver(const std::filesystem::path& from, const std::filesystem::path& to);
 
+/// Whether this user may change the file's contents.
+bool mayWrite(const std::filesystem::path& file);
+
+/// Gives `to`, a new file of this user's, the owner, group, permissions and ACL of `from`. Only an
+/// administrator can give a file away. False if that would change who can use the file.
+bool copyAccess(const std::filesystem::path& from, const std::filesystem::path& to);
+
 /// When the file was last written, from 1970.
 std::chrono::nanoseconds modifiedAt(const std::filesystem::path& path);
 
@@ -43,11 +50,19 @@ class HeldFile {
   HeldFile& operator=(const HeldFile&) = delete;
 
   std::uint64_t size() const;
+  /// Whether it has been written to in place since it was opened.
+  bool hasChanged() const { return version() != opened_; }
   /// Returns how many bytes it has read, which may be fewer than asked for, and is 0 at the end.
   std::size_t readSome(std::uint64_t offset, std::span<std::byte> bytes) const;
 
  private:
+  /// Its size, and the two parts of the time of its last write.
+  using Version = std::array<std::int64_t, 3>;
+
+  Version version() const;
+
   std::intptr_t handle_;
+  Version opened_{};
 };
 
 /// A shared library, which stays loaded until the program ends. Failures are `Error`s.

@@ -74,8 +74,13 @@ std::chrono::nanoseconds modifiedAt(const fs::path& path) {
   return std::chrono::file_clock::to_sys(fs::last_write_time(path)).time_since_epoch();
 }
 
+bool mayWrite(const fs::path& file) {
+  return faccessat(AT_FDCWD, file.c_str(), W_OK, AT_EACCESS) == 0;
+}
+
 HeldFile::HeldFile(const fs::path& path) : handle_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (handle_ < 0) fail();
+  opened_ = version();
 }
 
 HeldFile::~HeldFile() { close(static_cast<int>(handle_)); }
@@ -84,6 +89,18 @@ std::uint64_t HeldFile::size() const {
   struct stat status{};
   if (fstat(static_cast<int>(handle_), &status) != 0) fail();
   return status.st_size;
+}
+
+HeldFile::Version HeldFile::version() const {
+  struct stat status{};
+  // It fails once another computer has replaced a file on NFS, which is a change too.
+  if (fstat(static_cast<int>(handle_), &status) != 0) return {};
+#ifdef __APPLE__
+  const timespec written = status.st_mtimespec;
+#else
+  const timespec written = status.st_mtim;
+#endif
+  return {status.st_size, written.tv_sec, written.tv_nsec};
 }
 
 std::size_t HeldFile::readSome(std::uint64_t offset, std::span<std::byte> bytes) const {

@@ -100,8 +100,38 @@ std::chrono::nanoseconds modifiedAt(const fs::path& path) {
   return Ticks(std::int64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime) - kFrom1601To1970;
 }
 
+bool mayWrite(const fs::path& file) {
+  const HANDLE opened = openShared(file, FILE_WRITE_DATA);
+  if (opened == INVALID_HANDLE_VALUE) return GetLastError() != ERROR_ACCESS_DENIED;
+  CloseHandle(opened);
+  return true;
+}
+
+bool copyAccess(const fs::path& from, const fs::path& to) {
+  constexpr SECURITY_INFORMATION kOwners = OWNER_SECURITY_INFORMATION | GROUP_SECURITY_INFORMATION;
+  constexpr SECURITY_INFORMATION kAll = kOwners | DACL_SECURITY_INFORMATION;
+  DWORD size = 0;
+  GetFileSecurityW(from.c_str(), kAll, nullptr, 0, &size);
+  if (size == 0) return true;  // The file system has no rights to keep, as on FAT.
+  std::vector<std::byte> rights(size);
+  if (GetFileSecurityW(from.c_str(), kAll, rights.data(), size, &size) == 0) fail();
+  // The ACL names its users, so it means the same under another owner.
+  if (SetFileSecurityW(to.c_str(), DACL_SECURITY_INFORMATION, rights.data()) == 0)
+    return GetLastError() == ERROR_NOT_SUPPORTED;
+  SetFileSecurityW(to.c_str(), kOwners, rights.data());
+  return true;
+}
+
 HeldFile::HeldFile(const fs::path& path)
-    : handle_(reinterpret_cast<std::intptr_t>(owned(openShared(path, GENERIC_READ)).release())) {}
+    : handle_(reinterpret_cast<std::intptr_t>(owned(openShared(path, GENERIC_READ)).release())),
+      opened_(version()) {}
+
+HeldFile::Version HeldFile::version() const {
+  BY_HANDLE_FILE_INFORMATION facts{};
+  if (GetFileInformationByHandle(handleOf(handle_), &facts) == 0) return {};
+  return {std::int64_t{facts.nFileSizeHigh} << 32 | facts.nFileSizeLow,
+          facts.ftLastWriteTime.dwHighDateTime, facts.ftLastWriteTime.dwLowDateTime};
+}
 
 HeldFile::~HeldFile() { CloseHandle(handleOf(handle_)); }
 

@@ -8,6 +8,7 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/byte_input.hpp"
+#include "fibra/io/distinct_labels.hpp"
 #include "fibra/io/fields.hpp"
 #include "fibra/io/hdf5_items.hpp"
 
@@ -49,6 +50,7 @@ void readContainer(io::ArrayReader& reader, Container container) {
     io::catalogueMatlab(catalogue);
   }
   catalogue.readChosen();
+  io::makeLabelsDistinct(reader.result());
 }
 
 ReadResult readOtherFile(const fs::path& path, const ReadOptions& options, const Job& job) {

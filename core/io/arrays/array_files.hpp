@@ -26,4 +26,8 @@ void writeMat(const TuckerModel& model, const std::filesystem::path& path, const
 void writeBinsparse(const SparseTensor& tensor, const std::filesystem::path& path,
                     const Job& job = {});
 
+/// Whether SciPy reads the tensor's .npz. It refuses one with more unknown cells than can be
+/// listed.
+bool suitsSciPy(const SparseTensor& tensor);
+
 }  // namespace fibra

@@ -1,11 +1,11 @@
 #include "fibra/io/arrays/catalogue.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/io/arrays/netcdf_values.hpp"
+#include "fibra/io/arrays/stored_labels.hpp"
 #include "fibra/io/fields.hpp"
 
 namespace fibra::io {
@@ -18,22 +18,6 @@ Rank rankOf(const StoredArray& array) {
   if (array.type.empty()) return Rank::NotNumbers;
   if (array.count() <= 1) return Rank::Number;
   return std::ranges::max(array.sizes) == array.count() ? Rank::Vector : Rank::Tensor;
-}
-
-/// By netCDF's conventions, attributes name the values that mark a gap, and scale the others.
-void unpack(ArrayReader& reader, const StoredArray& array, std::span<double> values) {
-  const auto apply = [&](const char* name, auto change) {
-    const auto found = array.numberAttributes.find(name);
-    if (found == array.numberAttributes.end() || std::isnan(found->second[0])) return;
-    for (const double number : found->second) {
-      for (double& value : values) value = change(value, number);
-    }
-    reader.warn(formatted("The attribute {} = {} was applied.", name, found->second[0]));
-  };
-  for (const char* name : {"_FillValue", "missing_value"})
-    apply(name, [](double value, double gap) { return value == gap ? std::nan("") : value; });
-  apply("scale_factor", std::multiplies());
-  apply("add_offset", std::plus());
 }
 
 std::string listOf(const EntryList& entries, std::size_t most) {
@@ -76,19 +60,24 @@ void Catalogue::addDenseArrays(const std::string& format, const Labeller& modesF
                                std::string_view main) {
   for (const auto& [name, array] : arrays_) {
     const bool numbers = array.kind == StoredArray::Kind::Numbers;
-    if (taken_.contains(&array) || (!numbers && array.kind != StoredArray::Kind::Unreadable))
+    if (taken_.contains(&array) || isPackedLabels(name) ||
+        (!numbers && array.kind != StoredArray::Kind::Unreadable))
       continue;
     const auto read = [this, &array, numbers, format, modesFor] {
       if (!numbers) failArray(array, array.problem);
       const Shape shape = shapeOf(array);
       Buffer<double> values = reader_.values(array);
-      unpack(reader_, array, values);
+      unpackNetCdf(*this, array, values);
       reader_.report().format = formatted("{}, dense {}", format, array.type);
       reader_.finishDense(modesFor(array.name, shape), std::move(values), array.firstModeFastest);
     };
+    const bool demoted = std::ranges::any_of(
+        demoted_, [&](const std::string& group) { return array.name.starts_with(group); });
     add({name,
          numbers ? "dense, " + formatSizes(array.sizes) : "cannot be read",
-         name == main ? Rank::Main : rankOf(array),
+         name == main ? Rank::Main
+         : demoted    ? Rank::Number
+                      : rankOf(array),
          {&array},
          read});
   }

@@ -33,6 +33,8 @@ class Catalogue {
   const StoredArray& need(const std::string& group, std::string_view member) const;
 
   void add(Entry entry);
+  /// The arrays within this group are then read only when they are asked for by name.
+  void demoteMembers(const std::string& group) { demoted_.push_back(group + '/'); }
   /// Adds each array that is not part of an entry. `main` names one that is read without asking.
   void addDenseArrays(const std::string& format, const Labeller& modesFor,
                       std::string_view main = {});
@@ -47,6 +49,7 @@ class Catalogue {
   StoredArrays arrays_;
   std::vector<Entry> entries_;
   std::set<const StoredArray*> taken_;
+  std::vector<std::string> demoted_;
 };
 
 /// "Problem" of "Problem/A".

@@ -21,6 +21,8 @@ StoredArrays hdf5Contents(ArrayReader& reader, bool matlab);
 
 void catalogueNpz(Catalogue& catalogue);
 void catalogueMatlab(Catalogue& catalogue);
+/// The DataSet objects of Eigenvector's PLS_Toolbox, among MATLAB's variables.
+void catalogueDataSetObjects(Catalogue& catalogue);
 void catalogueBinsparse(Catalogue& catalogue);
 /// AnnData, 10x, and then any other dataset.
 void catalogueHdf5(Catalogue& catalogue);

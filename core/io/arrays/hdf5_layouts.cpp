@@ -57,6 +57,13 @@ void attachIndex(const Catalogue& catalogue, const std::string& frame, Mode& mod
   attachLabels(catalogue.reader(), mode, &labels);
 }
 
+void nameFeatures(ArrayReader& reader, Mode& mode, const std::vector<std::string>& identifiers) {
+  const auto labels = featureLabels(*mode.labels, identifiers);
+  if (*labels != *mode.labels)
+    reader.warn("Names of features that repeat are followed by their identifiers.");
+  mode.labels = labels;
+}
+
 Modes annDataModes(const Catalogue& catalogue, const std::string& name, const Shape& shape) {
   using Frames = std::array<std::string, 2>;
   static const std::map<std::string, Frames> kFrames{
@@ -73,6 +80,11 @@ Modes annDataModes(const Catalogue& catalogue, const std::string& name, const Sh
     modes[n].name = frame.ends_with("obs") ? "obs" : "var";
     if (n == 1 && frame == frames->second[0]) modes[n].name += " 2";
     attachIndex(catalogue, frame, modes[n]);
+    const StoredArray* genes = catalogue.find(frame, "gene_ids");
+    if (!modes[n].labels || genes == nullptr || genes->kind != Kind::Texts) continue;
+    Mode identifiers{modes[n].length};
+    attachLabels(catalogue.reader(), identifiers, genes);
+    if (identifiers.labels) nameFeatures(catalogue.reader(), modes[n], *identifiers.labels);
   }
   return modes;
 }
@@ -89,7 +101,7 @@ Modes tenXModes(const Catalogue& catalogue, const std::string& group, const Shap
   if (!modes[0].labels) {
     modes[0] = identifiers;
   } else if (identifiers.labels) {
-    modes[0].labels = featureLabels(*modes[0].labels, *identifiers.labels);
+    nameFeatures(catalogue.reader(), modes[0], *identifiers.labels);
   }
   return modes;
 }

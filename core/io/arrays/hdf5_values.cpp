@@ -140,9 +140,11 @@ Sizes sizesOfSpace(hid_t space) {
 
 void readAttributes(const std::filesystem::path& path, hid_t object, StoredArray& array) {
   for (const char* name :
-       {"binsparse", "encoding-type", "shape", "_index", "h5sparse_format", "h5sparse_shape",
-        "MATLAB_class", "MATLAB_sparse", "MATLAB_empty", "MATLAB_object_decode", "_FillValue",
-        "missing_value", "scale_factor", "add_offset"}) {
+       {"binsparse",      "encoding-type", "shape",         "_index",        "h5sparse_format",
+        "h5sparse_shape", "MATLAB_class",  "MATLAB_sparse", "MATLAB_empty",  "MATLAB_object_decode",
+        "_FillValue",     "missing_value", "scale_factor",  "add_offset",    "valid_range",
+        "valid_min",      "valid_max",     "_Unsigned",     "_NCProperties", "_Netcdf4Coordinates",
+        "_Netcdf4Dimid"}) {
     const htri_t exists = H5Aexists(object, name);
     checkHdf5(exists);
     if (exists == 0) continue;
@@ -159,6 +161,7 @@ void readAttributes(const std::filesystem::path& path, hid_t object, StoredArray
     } else if ((kind == H5T_INTEGER || kind == H5T_FLOAT) && count > 0 && count <= 2 * kMaxOrder) {
       std::vector<double>& numbers = array.numberAttributes[name] = std::vector<double>(count);
       checkHdf5(H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers.data()));
+      if (kind == H5T_FLOAT) array.realAttributes.insert(name);
     }
   }
 }

@@ -192,18 +192,22 @@ class Scanner {
   /// A cell of nothing but texts is one array.
   void scanCell(StoredArray& cell, Cursor& cursor, std::size_t depth) {
     const std::uint64_t count = cell.count();
+    constexpr std::uint64_t kSmallCell = 256;
     std::vector<std::string> texts;
+    std::vector<StoredArray> loneTexts;
     for (std::uint64_t k = 1; k <= count; ++k) {
       StoredArray element =
           scanMatrix(next(cursor), childName(cell.name, std::to_string(k)), depth + 1);
       if (element.type == "char" && element.kind == Kind::Texts && element.count() == 1) {
         element.texts([&](std::string text) { texts.push_back(std::move(text)); });
+        if (count <= kSmallCell) loneTexts.push_back(std::move(element));
       } else if (element.kind != Kind::Numbers || element.count() > 0) {
         addArray(arrays_, std::move(element));
       }
     }
     cell.type = "cell";
-    if (count > 0 && texts.size() == count) holdTexts(cell, std::move(texts));
+    if (count > 0 && texts.size() == count) return holdTexts(cell, std::move(texts));
+    for (StoredArray& text : loneTexts) addArray(arrays_, std::move(text));
   }
 
   void scanStruct(const StoredArray& group, Cursor& cursor, std::size_t depth) {

@@ -125,6 +125,7 @@ void catalogueMatlab(Catalogue& catalogue) {
         [=](std::size_t n) { return formatted("{}/{}", factors, n + 1); }, "MATLAB, ktensor",
         modesFor);
   }
+  catalogueDataSetObjects(catalogue);
   catalogue.addDenseArrays("MATLAB", modesFor);
 }
 

@@ -24,13 +24,18 @@ class SparseArchive {
   void read() {
     const StoredArray* named = catalogue_.find("", "format");
     if (named != nullptr && named->count() != 1) failArray(*named, "must be a single text.");
-    const std::string format = named != nullptr ? reader_.texts(*named).at(0)
+    const std::string format = named != nullptr ? lowerCase(reader_.texts(*named).at(0))
                                : has("coords")  ? "coo"
                                                 : "gcxs";
     Coordinates listed = entries(format);
     reader_.report().format = (named != nullptr ? "SciPy .npz, " : "pydata/sparse .npz, ") + format;
-    reader_.finishSparse(modesIn(catalogue_, "", shape_), std::move(listed),
-                         has("fill_value") ? reader_.number(member("fill_value")) : 0);
+    const double fill = has("fill_value") ? reader_.number(member("fill_value")) : 0;
+    // An entry that equals the fill value says no more than none does.
+    if (std::isnan(fill) && std::ranges::all_of(listed.indices, [&](const Buffer<Index>& column) {
+          return column.size() == listed.values.size();
+        }))
+      removeNans(listed);
+    reader_.finishSparse(modesIn(catalogue_, "", shape_), std::move(listed), fill);
   }
 
  private:

@@ -7,9 +7,11 @@
 #include <system_error>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/packed_texts.hpp"
 #include "fibra/base/replace_file.hpp"
 #include "fibra/io/arrays/array_files.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
+#include "fibra/io/assembly.hpp"
 #include "fibra/io/npy_header.hpp"
 #include "fibra/io/unicode.hpp"
 
@@ -83,12 +85,27 @@ class Archive {
         [value](std::uint64_t, char* bytes) { value.copy(bytes, value.size()); });
   }
 
+  void addWord(const std::string& name, std::u32string_view word) {
+    addScalar(name, formatted("<U{}", word.size()),
+              {reinterpret_cast<const char*>(word.data()), sizeof(char32_t) * word.size()});
+  }
+
   /// In NumPy's Unicode type, which needs no pickle.
   void addModes(const Modes& modes) {
     if (io::hasNames(modes))
       addTexts("mode_names", std::make_shared<const std::vector<std::string>>(io::namesOf(modes)));
     for (std::size_t n = 0; n < modes.size(); ++n) {
-      if (modes[n].labels) addTexts(formatted("labels_{}", n), modes[n].labels);
+      if (!modes[n].labels) continue;
+      const std::string name = formatted("labels_{}", n);
+      if (!needsPacking(*modes[n].labels)) {
+        addTexts(name, modes[n].labels);
+        continue;
+      }
+      const auto packed = std::make_shared<const PackedTexts>(packTexts(*modes[n].labels));
+      add(name + "_text", "|u1", {packed->bytes.size()}, 1,
+          [packed](std::uint64_t k, char* byte) { *byte = packed->bytes[k]; });
+      addWholes(name + "_lengths", {modes[n].length}, false,
+                [packed](std::uint64_t k) { return packed->lengths[k]; });
     }
   }
 
@@ -169,15 +186,25 @@ void writeWithFactors(Archive& archive, const Modes& modes, const std::vector<Ma
 
 }  // namespace
 
-// SciPy goes by `format`, and pydata/sparse by the members that it finds: to it, CSR is GCXS.
-void writeNpz(const SparseTensor& tensor, const fs::path& path, const Job& job) {
+bool suitsSciPy(const SparseTensor& tensor) {
+  return !tensor.hasUnknownCells() || io::suitsDenseForm(tensor);
+}
+
+// SciPy ignores the fill value. So unknown cells are listed as NaN or, if they are too many, the
+// format is named in capitals, which pydata/sparse takes and SciPy refuses.
+void writeNpz(const SparseTensor& given, const fs::path& path, const Job& job) {
+  const bool unknown = given.hasUnknownCells();
+  const SparseTensor tensor =
+      unknown && suitsSciPy(given)
+          ? SparseTensor::full(given.modes(), io::denseValues(given, NAN, false))
+          : given;
   const Shape shape = tensor.shape();
   const std::uint64_t count = tensor.entryCount();
   const bool wide = std::max<std::uint64_t>(std::ranges::max(shape), count) > INT32_MAX;
-  const bool byRows = shape.size() == 2 && shape[0] <= 4 * count + (1 << 20);
-  const double fill = tensor.hasUnknownCells() ? NAN : 0;
+  const bool byRows = !unknown && shape.size() == 2 && shape[0] <= 4 * count + (1 << 20);
+  const double fill = unknown ? NAN : 0;
   Archive archive;
-  archive.addScalar("format", "|S3", byRows ? "csr" : "coo");
+  archive.addWord("format", byRows ? U"csr" : suitsSciPy(given) ? U"coo" : U"COO");
   archive.addScalar("_is_array", "|b1", "\1");
   archive.addWholes("shape", {shape.size()}, true, [&](std::uint64_t n) { return shape[n]; });
   archive.addReals("fill_value", {&fill, 1}, {});

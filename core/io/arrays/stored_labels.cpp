@@ -4,6 +4,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/packed_texts.hpp"
 #include "fibra/io/unicode.hpp"
 
 namespace fibra::io {
@@ -31,7 +32,26 @@ std::optional<std::vector<std::string>> usableTexts(ArrayReader& reader, const S
   return std::nullopt;
 }
 
+/// `name_text` and `name_lengths` as one array of texts.
+StoredArray packedLabels(ArrayReader& reader, const std::string& name, const StoredArray& text,
+                         const StoredArray& lengths) {
+  return {.kind = StoredArray::Kind::Texts,
+          .name = name,
+          .sizes = lengths.sizes,
+          .texts = [&](const TextSink& sink) {
+            const Buffer<Index> bytes = reader.indices(text);
+            for (std::string& label :
+                 unpackTexts(std::string(bytes.begin(), bytes.end()), reader.indices(lengths)))
+              sink(std::move(label));
+          }};
+}
+
 }  // namespace
+
+bool isPackedLabels(std::string_view name) {
+  name.remove_prefix(name.rfind('/') + 1);
+  return name.starts_with("labels_") && (name.ends_with("_text") || name.ends_with("_lengths"));
+}
 
 void attachLabels(ArrayReader& reader, Mode& mode, const StoredArray* labels) {
   if (auto texts = usableTexts(reader, labels, mode.length))
@@ -44,7 +64,14 @@ Modes modesIn(const Catalogue& catalogue, const std::string& group, const Shape&
       usableTexts(catalogue.reader(), catalogue.find(group, "mode_names"), shape.size());
   for (std::size_t n = 0; n < modes.size(); ++n) {
     if (names) modes[n].name = names->at(n);
-    const StoredArray* labels = catalogue.find(group, formatted("labels_{}", n));
+    const std::string name = formatted("labels_{}", n);
+    if (const StoredArray* text = catalogue.find(group, name + "_text")) {
+      const StoredArray packed =
+          packedLabels(catalogue.reader(), name, *text, catalogue.need(group, name + "_lengths"));
+      attachLabels(catalogue.reader(), modes[n], &packed);
+      continue;
+    }
+    const StoredArray* labels = catalogue.find(group, name);
     attachLabels(catalogue.reader(), modes[n],
                  labels != nullptr ? labels : catalogue.find(group, formatted("labels/{}", n + 1)));
   }
