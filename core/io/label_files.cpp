@@ -80,9 +80,11 @@ std::vector<std::string> readLabels(const LabelFile& file, Index length, bool ma
     labels.push_back(std::move(text));
   }
   while (labels.size() > length && labels.back().empty()) labels.pop_back();
-  const bool headed = labels.size() > length && !file.name.empty() &&
-                      lowerCase(labels.front()) == lowerCase(file.name);
-  if (headed && labels.size() == length + std::size_t{1}) labels.erase(labels.begin());
+  // Beside a file that Fibra wrote, a label too many is that of an empty slice.
+  const bool mayHaveHeading = !mayBeLonger || file.path.filename().string().starts_with("mode-");
+  if (mayHaveHeading && labels.size() == length + std::size_t{1} && !file.name.empty() &&
+      lowerCase(labels.front()) == lowerCase(file.name))
+    labels.erase(labels.begin());
   if (labels.size() < length || (labels.size() > length && !mayBeLonger)) {
     input.fail(0, formatted("it has {}, but mode {} has {}.",
                             formatCount(labels.size(), "label", "labels"), file.mode,

@@ -1,5 +1,7 @@
 #include "fibra/project/source_paths.hpp"
 
+#include <algorithm>
+
 namespace fibra {
 namespace {
 
@@ -63,10 +65,15 @@ std::string relativePath(const fs::path& file, const fs::path& folder) {
 }
 
 void makePathsRelative(Item& item, const fs::path& folder) {
-  for (const fs::path& file : sourcesOf(item)) {
-    for (std::string& warning : item.warnings) removeFolder(warning, file.parent_path());
+  // The longest come first, as one can hold another.
+  std::vector<fs::path> folders;
+  for (const fs::path& file : sourcesOf(item)) folders.push_back(file.parent_path());
+  std::ranges::sort(folders, std::greater(),
+                    [](const fs::path& each) { return each.native().size(); });
+  for (const fs::path& each : folders) {
+    for (std::string& warning : item.warnings) removeFolder(warning, each);
     if (!item.table) continue;
-    for (DroppedRows& rows : item.table->dropped) removeFolder(rows.example, file.parent_path());
+    for (DroppedRows& rows : item.table->dropped) removeFolder(rows.example, each);
   }
   for (std::string* path : pathsIn(item)) {
     if (fs::path(*path).is_absolute() || startsWithDots(*path)) *path = relativePath(*path, folder);

@@ -46,6 +46,8 @@ class OutOfMemory(unittest.TestCase):
                     self.assertEqual(outcome.returncode, 1, (mebibytes, outcome.stderr))
                     self.assertRegex(outcome.stderr, "not enough memory|pthread_create has failed")
                     self.assertEqual((folder / "out.fibra").read_bytes(), before)
+                    if "The result is in out-rescued.fibra" in outcome.stderr:
+                        (folder / "out-rescued.fibra").unlink()
                     self.assertEqual(len(list(folder.iterdir())), 3)
                 else:
                     self.fail("It never had enough memory.")

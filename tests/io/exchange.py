@@ -58,7 +58,9 @@ class Exchange(unittest.TestCase):
         """The labels and mode names that Fibra finds."""
         with np.load(self.convert(*words, "texts.npz")) as archive:
             return {
-                key: array.tolist() for key, array in archive.items() if array.dtype.kind == "U"
+                key: array.tolist()
+                for key, array in archive.items()
+                if array.dtype.kind == "U" and key != "format"
             }
 
     def error(self, *words: str) -> str:

@@ -20,7 +20,7 @@ std::string packed(std::initializer_list<T> numbers) {
 
 Item itemOf(const std::string& bytes, const Arguments& arguments = {}) {
   const Scratch scratch;
-  return readItem(scratch.write("data", bytes), arguments);
+  return readItem(scratch.write("data.tns", bytes), arguments);
 }
 
 /// (1, 2) ∘ (1, 3), twice.
