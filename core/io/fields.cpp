@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "fibra/base/format.hpp"
@@ -17,13 +18,20 @@ constexpr std::string_view kPunctuation = " \t\v\f\x1A;,\"";
 
 bool isBlank(char c) { return kBlanks.find(c) != std::string_view::npos; }
 
+/// Such a cell at the start of a row must not hide the row.
+bool isSpreadsheetError(std::string_view text) {
+  constexpr std::array kErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::ranges::any_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+}
+
 std::string_view withoutComment(std::string_view line) {
   // A comment starts a line or follows a blank, so that "5%" is refused and not read as 5.
   const std::size_t start = line.find_first_not_of(kPunctuation);
   for (std::size_t k = start; k < line.size(); ++k) {
     const std::string_view rest = line.substr(k);
     const bool marker = rest.starts_with('#') || rest.starts_with('%') || rest.starts_with("//");
-    if (marker && (k == start || isBlank(line[k - 1]))) return line.substr(0, k);
+    if (marker && (k == start || isBlank(line[k - 1])) && !isSpreadsheetError(rest))
+      return line.substr(0, k);
   }
   return line;
 }

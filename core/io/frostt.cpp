@@ -31,7 +31,7 @@ bool hasHeader(TextInput& input, const Fields& first, std::size_t valueFields) {
 
 void checkFirstLine(const TextInput& input, const Line& line) {
   try {
-    parseReal(splitFields(line.text).front());
+    parseAnyReal(splitFields(line.text).front());
   } catch (const BadLine&) {
     input.fail(line.number,
                formatted("{} is not the start of a FROSTT, Tensor Toolbox or Matrix Market file. "

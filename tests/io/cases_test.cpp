@@ -98,8 +98,11 @@ class CasesTest : public QObject {
     QCOMPARE(questionOf(scratch.write("a.txt", "1 2 3\n2 1 0.5\n")), "2x2: 1 2 3; 2 1 0.5");
     QCOMPARE(questionOf(scratch.write("a.txt", "1.5 2\n2 0.5\n")), "lines");
     QCOMPARE(questionOf(scratch.write("a.txt", "5\n7\n9\n")), "lines");
-    QCOMPARE(contentOf(readItem(scratch.write("a.txt", "1 nan\n0 2\n"), {{"lines", "rows"}})),
-             "2x2: 1 1 1; 2 1 0; 2 2 2; else unknown");
+    QCOMPARE(contentOf(readItem(scratch.write("a.txt", "nan 1\n0 2\n"), {{"lines", "rows"}})),
+             "2x2: 1 2 1; 2 1 0; 2 2 2; else unknown");
+    VERIFY_CONTAINS(
+        errorOf([&] { readItem(scratch.write("a.txt", "1,2\n#N/A,3\n"), {{"lines", "rows"}}); }),
+        "line 2: \"#N/A\" is not a number");
     VERIFY_CONTAINS(
         errorOf([&] { readItem(scratch.write("a.txt", "1 2\n3\n"), {{"lines", "rows"}}); }),
         "line 2: this row has 1 value, but the first has 2");

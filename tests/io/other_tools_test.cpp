@@ -55,7 +55,7 @@ class OtherToolsTest : public QObject {
         expected);
     VERIFY_CONTAINS(itemOf(narrow + "x").warnings.at(0), "The file goes on");
     VERIFY_CONTAINS(errorOf([&] { itemOf(narrow.substr(0, narrow.size() - 1)); }),
-                    "data: it ends before");
+                    "data.tns: it ends before");
 
     const std::string header = "sptn" + packed<Narrow>({2, 32}) + packed<Wide>({3, 4, 16, 64, 2});
     const auto record = [](std::uint16_t i, Wide j, float value) {
