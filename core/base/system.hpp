@@ -17,7 +17,7 @@ std::filesystem::path programPath();
 std::filesystem::path cacheFolder();
 
 /// Bytes of main memory that can be taken without swapping or passing a limit on the process: that
-/// of a cgroup v2 on Linux, and on Windows what can still be committed.
+/// of a cgroup on Linux, and on Windows what can still be committed.
 std::uint64_t availableMemory();
 
 /// Bytes of main memory that this process holds.
@@ -26,8 +26,8 @@ std::uint64_t residentMemory();
 /// Returns once the file or folder is on the disk.
 void syncToDisk(const std::filesystem::path& path);
 
-/// While it lives, no other thread or process holds one for the same folder. On a file system
-/// without locks it does nothing.
+/// While it lives, no other thread or process of this computer holds one for the same folder. On a
+/// file system without locks it does nothing.
 class FolderLock {
  public:
   explicit FolderLock(const std::filesystem::path& folder);

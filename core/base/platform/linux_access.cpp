@@ -63,7 +63,7 @@ std::string aclForNewOwners(const std::string& acl, const struct stat& old,
   std::map<std::pair<Tag, std::uint32_t>, unsigned> rights{{{Tag::OwnGroup, kNoId}, mask}};
   for (std::size_t at = sizeof kAclVersion; at + sizeof(AclEntry) <= acl.size();
        at += sizeof(AclEntry)) {
-    AclEntry entry{};
+    AclEntry entry{Tag::Other, 0, kNoId};
     std::memcpy(&entry, &acl[at], sizeof entry);
     rights[{entry.tag, entry.id}] = entry.rights & mask;
   }

@@ -192,36 +192,36 @@ bool suitsSciPy(const SparseTensor& tensor) {
 
 // SciPy ignores the fill value. So unknown cells are listed as NaN or, if they are too many, the
 // format is named in capitals, which pydata/sparse takes and SciPy refuses.
-void writeNpz(const SparseTensor& given, const fs::path& path, const Job& job) {
-  const bool unknown = given.hasUnknownCells();
-  const SparseTensor tensor =
-      unknown && suitsSciPy(given)
-          ? SparseTensor::full(given.modes(), io::denseValues(given, NAN, false))
-          : given;
-  const Shape shape = tensor.shape();
-  const std::uint64_t count = tensor.entryCount();
+void writeNpz(const SparseTensor& tensor, const fs::path& path, const Job& job) {
+  const bool unknown = tensor.hasUnknownCells();
+  const SparseTensor listed =
+      unknown && suitsSciPy(tensor)
+          ? SparseTensor::full(tensor.modes(), io::denseValues(tensor, NAN, false))
+          : tensor;
+  const Shape shape = listed.shape();
+  const std::uint64_t count = listed.entryCount();
   const bool wide = std::max<std::uint64_t>(std::ranges::max(shape), count) > INT32_MAX;
   const bool byRows = !unknown && shape.size() == 2 && shape[0] <= 4 * count + (1 << 20);
   const double fill = unknown ? NAN : 0;
   Archive archive;
-  archive.addWord("format", byRows ? U"csr" : suitsSciPy(given) ? U"coo" : U"COO");
+  archive.addWord("format", byRows ? U"csr" : suitsSciPy(tensor) ? U"coo" : U"COO");
   archive.addScalar("_is_array", "|b1", "\1");
   archive.addWholes("shape", {shape.size()}, true, [&](std::uint64_t n) { return shape[n]; });
   archive.addReals("fill_value", {&fill, 1}, {});
-  archive.addReals("data", tensor.values(), {count});
+  archive.addReals("data", listed.values(), {count});
   if (byRows) {
     archive.addWholes("compressed_axes", {1}, true, [](std::uint64_t) { return 0; });
     archive.addWholes("indptr", {shape[0] + std::uint64_t{1}}, wide,
-                      [offsets = tensor.sliceOffsets()](std::uint64_t i) { return offsets[i]; });
+                      [offsets = listed.sliceOffsets()](std::uint64_t i) { return offsets[i]; });
     archive.addWholes("indices", {count}, wide,
-                      [columns = tensor.indices(1)](std::uint64_t e) { return columns[e]; });
+                      [columns = listed.indices(1)](std::uint64_t e) { return columns[e]; });
   } else {
     std::vector<std::span<const Index>> columns(shape.size());
-    for (std::size_t n = 0; n < shape.size(); ++n) columns[n] = tensor.indices(n);
+    for (std::size_t n = 0; n < shape.size(); ++n) columns[n] = listed.indices(n);
     archive.addWholes("coords", {shape.size(), count}, wide,
                       [columns, count](std::uint64_t k) { return columns[k / count][k % count]; });
   }
-  archive.addModes(tensor.modes());
+  archive.addModes(listed.modes());
   archive.write(path, job);
 }
 
