@@ -7,6 +7,7 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/cli/command_help.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/expression_operation.hpp"
 #include "fibra/operations/import_operation.hpp"
 #include "fibra/operations/prepare_operation.hpp"
@@ -249,14 +250,7 @@ void addCommands(CLI::App& app, Request& request) {
 
   CLI::App& convert =
       addCommand(app, "convert", "Write a data set or a model in another format.", request);
-  const Parameter absent{.name = "absent",
-                         .type = ParameterType::Choice,
-                         .label = "Absent cells",
-                         .help =
-                             "What a cell without an entry is written as. Unless set: as the "
-                             "data says.",
-                         .choices = {{"zero", "Zero"}, {"unknown", "Unknown"}}};
-  addInput(convert, std::array{threadsParameter(), absent}, request);
+  addInput(convert, std::array{threadsParameter(), absentParameter()}, request);
   addData(convert, request);
   convert
       .add_option(

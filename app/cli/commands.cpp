@@ -16,6 +16,7 @@
 #include "fibra/cli/terminal.hpp"
 #include "fibra/io/profile_files.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/fitting.hpp"
@@ -36,8 +37,7 @@ Report describeInput(const Request& request, const Job& job) {
                    : std::nullopt;
   Item item = data ? besideData(loadInput(request.input, Wanted::Model, {}, job), *data, job)
                    : loadWhole(request.input, request.readArguments, job);
-  if (const auto absent = argument<std::string>(request.arguments, "absent"))
-    item = withAbsentCells(std::move(item), *absent == "unknown", job);
+  item = withAbsentAsAsked(item, request.arguments, job);
   const double readSeconds = watch.seconds();
   Report report;
   if (data) report.warn(data->warnings);

@@ -5,6 +5,7 @@
 #include "fibra/cli/computing.hpp"
 #include "fibra/decompose/match.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/cells.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"

@@ -10,12 +10,14 @@ Parameter absentParameter() {
           .choices = {{"zero", "zero"}, {"unknown", "unknown"}}};
 }
 
+Item withAbsentCells(const Item& data, bool unknown, const Job& job) {
+  if (data.dataFacts() != nullptr && data.dataFacts()->absentUnknown == unknown) return data;
+  return withTensor(data, withAbsentUnknown(data.loadTensor(job), unknown));
+}
+
 Item withAbsentAsAsked(const Item& data, const Arguments& arguments, const Job& job) {
   const auto absent = argument<std::string>(arguments, "absent");
-  const bool unknown = absent == "unknown";
-  if (!absent || data.dataFacts() == nullptr || data.dataFacts()->absentUnknown == unknown)
-    return data;
-  return withTensor(data, withAbsentUnknown(data.loadTensor(job), unknown));
+  return absent ? withAbsentCells(data, absent == "unknown", job) : data;
 }
 
 Item withTensor(Item data, TensorPtr tensor) {

@@ -8,7 +8,9 @@ namespace fibra {
 /// `absent`, for an operation that otherwise follows each data set.
 Parameter absentParameter();
 
-/// The data set, with the meaning that the `absent` argument gives its absent cells.
+/// The data set with that meaning for its cells without an entry.
+Item withAbsentCells(const Item& data, bool unknown, const Job& job = {});
+/// With the meaning that the `absent` argument gives them, if it is set.
 Item withAbsentAsAsked(const Item& data, const Arguments& arguments, const Job& job);
 
 /// It stands for the same item in an operation, with another tensor.

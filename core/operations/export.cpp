@@ -117,13 +117,6 @@ void checkOutput(const fs::path& path, bool isModel) {
 
 void checkTuckerOutput(const fs::path& path) { checkOutputFor(path, Content::Tucker); }
 
-Item withAbsentCells(Item data, bool unknown, const Job& job) {
-  data.content =
-      std::make_shared<const ItemContent>(withAbsentUnknown(data.loadTensor(job), unknown));
-  std::get<DataFacts>(data.facts).absentUnknown = unknown;
-  return data;
-}
-
 std::vector<std::string> exportItem(const Item& item, const fs::path& path, const Item* source,
                                     const Job& job) {
   checkOutputFor(path, contentOf(item));

@@ -28,9 +28,6 @@ void checkOutput(const std::filesystem::path& path, bool isModel);
 /// The same for a Tucker model, which goes to .csv, .npz, .mat or .fibra.
 void checkTuckerOutput(const std::filesystem::path& path);
 
-/// The data set with that meaning for its cells without an entry.
-Item withAbsentCells(Item data, bool unknown, const Job& job = {});
-
 /// Writes the item, and returns warnings about what the format could not hold. A .fibra file gets
 /// `source`, if given, as the item's parent, and keeps the items that it has. Throws
 /// `UnknownCellsLost` before it writes a file that would make zeros of unknown cells.

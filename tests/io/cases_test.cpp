@@ -1,6 +1,7 @@
 #include <QTest>
 
 #include "fibra/io/write.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/read_operation.hpp"
 #include "fibra/testing/support.hpp"

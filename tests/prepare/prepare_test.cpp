@@ -2,6 +2,7 @@
 
 #include "../table/importing.hpp"
 #include "fibra/base/format.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/prepare_operation.hpp"
 
@@ -114,8 +115,7 @@ class PrepareTest : public QObject {
   }
 
   void aResultKnowsItsDataAndItsCommand() {
-    Item data = visits_;
-    data = makeDataItem(data.name, withAbsentUnknown(data.tensor()));
+    const Item data = withAbsentCells(visits_, true);
     const Item result = runPreparation("slice", data, {{"mode", "t (day)"}, {"from", "2020-02"}});
     QCOMPARE(result.parent, 5U);
     QVERIFY(result.dataFacts()->absentUnknown);

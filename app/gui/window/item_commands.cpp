@@ -11,6 +11,7 @@
 #include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/window/command_text.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/export.hpp"
 #include "fibra/operations/input_files.hpp"
 
