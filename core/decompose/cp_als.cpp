@@ -108,7 +108,8 @@ double coreWorkFor(const CpResult& result, const SparseTensor& tensor) {
 
 std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::size_t lowest,
                                CpOptions options, bool sweeping, const Job& job) {
-  options.absentUnknown |= tensor->hasUnknownCells();
+  options.absentUnknown |=
+      options.fixedModes.empty() ? tensor->hasUnknownCells() : tensor->absentUnknown();
   const Statistics statistics = statisticsOf(tensor->values());
   checkCpData(tensor->shape(), statistics);
   checkMethod(tensor->shape(), statistics, options);

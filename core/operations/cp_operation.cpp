@@ -26,8 +26,9 @@ constexpr std::size_t kMostSweptRanks = 200;
 class Request {
  public:
   Request(const char* operation, const Item& data, Arguments given) : data_(data) {
-    factsToFit(data);
-    const bool unknown = data.hasUnknownCells();
+    // A fixed mode can have labels that the data lacks.
+    const bool unknown =
+        factsToFit(data).absentUnknown && (data.hasUnknownCells() || given.contains("fixed"));
     if (unknown) given.try_emplace("absent", "unknown");
     const bool sweeping = operation == std::string_view("sweep");
     const std::vector<Parameter> table = (sweeping ? sweepParametersFor : cpParametersFor)(given);

@@ -70,6 +70,15 @@ class RowsTest : public QObject {
     VERIFY_NEAR(result.model.valueAt(std::array<Index, 2>{1, 1}), 8, 1e-6);
   }
 
+  void labelsThatOnlyAFixedModeHasAreAbsentInTheDatasSense() {
+    const TensorPtr before = labelledTensor({{"a"}, {"x", "y"}}, {{1, 1, 3}, {1, 2, 4}});
+    const CpOptions options{.initial = std::make_shared<const CpModel>(fit(before, {}).model),
+                            .fixedModes = {1}};
+    const TensorPtr after = labelledTensor({{"b"}, {"x"}}, {{1, 1, 3}});
+    VERIFY_NEAR(fit(withAbsentUnknown(after), options).model.weights[0], 5, 1e-9);
+    VERIFY_NEAR(fit(after, options).model.weights[0], 1.8, 1e-9);
+  }
+
   void aStartingModelsRowsAreMatchedByLabel() {
     const TensorPtr before = labelledTensor({{"a", "b"}, {"x", "y"}}, {{1, 1, 5}, {2, 2, 1}});
     const TensorPtr after = labelledTensor({{"a", "b"}, {"z", "y", "x"}}, {{1, 3, 5}, {2, 2, 1}});

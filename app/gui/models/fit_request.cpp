@@ -73,6 +73,8 @@ FitRequest FitRequest::startingFrom(const Item& model, const Item& data) {
   FitRequest request = proposedFor(data, model.isTucker() ? FitKind::Tucker : FitKind::Cp);
   if (fitKindOf(model) || model.isTucker()) request.arguments = model.recipe.arguments;
   request.start = model;
+  if (data.id != model.parent && data.dataFacts() != nullptr && data.dataFacts()->absentUnknown)
+    request.arguments["absent"] = "unknown";
   for (const char* name : {"init", "starts", "split-half"}) request.arguments.erase(name);
   if (model.isTucker()) return request;
   request.arguments.erase("ranks");
