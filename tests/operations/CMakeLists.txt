@@ -1,6 +1,6 @@
 fibra_test(operations_test SOURCES operations_test.cpp LIBRARIES fibra::cpu fibra::operations)
 fibra_test(products_test SOURCES products_test.cpp
-  LIBRARIES fibra::cpu fibra::operations fibra::reference)
+  LIBRARIES fibra::cpu fibra::multiply fibra::operations fibra::reference)
 fibra_test(models_operations_test SOURCES models_operations_test.cpp
   LIBRARIES fibra::cpu fibra::operations)
 fibra_test(device_choice_test SOURCES device_choice_test.cpp

@@ -116,7 +116,7 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
   method_ = makeChoice("method", tucker ? proposal_.arguments : given);
   method_->addItem("Tucker (HOOI)", kTucker);
   if (tucker) method_->setCurrentIndex(method_->count() - 1);
-  absent_ = makeChoice("absent", tucker ? proposal_.arguments : given);
+  absent_ = makeChoice("absent", tucker && !given.contains("absent") ? proposal_.arguments : given);
   advice_->setObjectName("advice");
   advice_->setAlignment(Qt::AlignTop);
   advice_->setFixedSize(kWidth - kLabelWidth - 12, 3 * fontMetrics().lineSpacing() + 4);
@@ -233,7 +233,6 @@ void DecomposeInputs::adapt() {
                                       : QString("%1 For this data Fibra proposes “%2”.")
                                             .arg(meaningOf(method),
                                                  method_->itemText(method_->findData(proposed))));
-  form_->setRowVisible(absent_, !tucker);
   form_->setRowVisible(nonNegative_, !tucker && appliesToCp("nonneg-modes", methodArguments()));
   form_->setRowVisible(cpRanks_, !tucker);
   form_->setRowVisible(tuckerRanks_, tucker);
@@ -283,6 +282,9 @@ Arguments DecomposeInputs::arguments() const {
     QStringList ranks;
     for (const QSpinBox* box : ranks_) ranks << QString::number(box->value());
     arguments["ranks"] = ranks.join(',').toStdString();
+    if (const bool unknown = absent_->currentData() == "unknown";
+        unknown != data_.hasUnknownCells())
+      arguments["absent"] = unknown ? "unknown" : "zero";
     return arguments;
   }
   if (kind() == FitKind::Sweep) {
