@@ -98,9 +98,10 @@ double Machine::cost(const Step& step) const {
   if (bytes > roomBytes() || step.letters.size() > kMaxOrder || step.cells > kMostCells)
     return kImpossible + bytes + step.cells;
   if (!prefersGpu(step)) return timeOnCpu(step);
-  // Who asks for the GPU wants its kernels, even for operands that are too small to gain.
-  return options_.onlyGpu ? timeOnHost(step) + kernelOnGpu(step).kernels() * kNanosecondsInSecond
-                          : timeOnGpu(step);
+  if (!options_.onlyGpu) return timeOnGpu(step);
+  // Who asks for the GPU wants its kernels, even for operands that are too small to gain, and even
+  // if the card is slow.
+  return timeOnHost(step) + secondsOnGpu(*step.work, kFastCard).kernels() * kNanosecondsInSecond;
 }
 
 MemoryPlan Machine::planOnGpu(const Step& step) const {

@@ -86,6 +86,7 @@ class Binder {
 
   Masked addedTerms() {
     std::vector<Term> terms;
+    terms.reserve(statement_->terms.size());
     for (const Syntax& term : statement_->terms) terms.push_back(summedTerm(term));
     Nodes nodes;
     Masks masks;

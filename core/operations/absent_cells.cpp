@@ -1,5 +1,10 @@
 #include "fibra/operations/absent_cells.hpp"
 
+#include <cmath>
+
+#include "fibra/io/assembly.hpp"
+#include "fibra/tensor/subset.hpp"
+
 namespace fibra {
 
 Parameter absentParameter() {
@@ -18,6 +23,19 @@ Item withAbsentCells(const Item& data, bool unknown, const Job& job) {
 Item withAbsentAsAsked(const Item& data, const Arguments& arguments, const Job& job) {
   const auto absent = argument<std::string>(arguments, "absent");
   return absent ? withAbsentCells(data, absent == "unknown", job) : data;
+}
+
+std::optional<Item> withNanForUnknown(const Item& data, const Job& job) {
+  const TensorPtr tensor = data.loadTensor(job);
+  if (!io::suitsDenseForm(*tensor)) return std::nullopt;
+  return withTensor(data, std::make_shared<const SparseTensor>(SparseTensor::full(
+                              tensor->modes(), io::denseValues(*tensor, NAN, false))));
+}
+
+Item withUnknownForNan(const Item& data) {
+  const TensorPtr tensor = data.tensor();
+  const auto isKnown = [&](std::size_t e) { return !std::isnan(tensor->values()[e]); };
+  return withTensor(data, withAbsentUnknown(keepEntries(*tensor, isKnown)));
 }
 
 Item withTensor(Item data, TensorPtr tensor) {

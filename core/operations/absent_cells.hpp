@@ -13,6 +13,11 @@ Item withAbsentCells(const Item& data, bool unknown, const Job& job = {});
 /// With the meaning that the `absent` argument gives them, if it is set.
 Item withAbsentAsAsked(const Item& data, const Arguments& arguments, const Job& job);
 
+/// With every cell stored, and NaN in the unknown ones. Nothing if that would be far larger.
+std::optional<Item> withNanForUnknown(const Item& data, const Job& job);
+/// The reverse, for data with every cell stored.
+Item withUnknownForNan(const Item& data);
+
 /// It stands for the same item in an operation, with another tensor.
 Item withTensor(Item data, TensorPtr tensor);
 

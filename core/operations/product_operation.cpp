@@ -25,6 +25,8 @@ struct Request {
   MultiplyOptions options;
   std::vector<Operand> operands;  ///< Matched by label.
   std::vector<std::string> warnings;
+  /// An operand whose unknown cells are now NaN, which reaches the sums that hold them.
+  std::optional<std::string> unknownOperand;
   std::vector<OperandSize> sizes;
   ProductOutline outline;
 };
@@ -64,7 +66,12 @@ void matchOperands(ProductKind kind, std::span<const Operand> given, Request& re
                                     alongModes(*item->loadTensor(job), wanted[n].modes, job)));
     }
     const bool samples = kind == ProductKind::Sddmm && n == 0;
-    if (item->hasUnknownCells() && !samples) refuseUnknownCells(wanted[n].name);
+    if (!item->hasUnknownCells() || samples) continue;
+    const bool passesOn = kind == ProductKind::Multiply && processesOf(request.arguments) == 0;
+    const std::optional<Item> filled = passesOn ? withNanForUnknown(*item, job) : std::nullopt;
+    if (!filled) refuseUnknownCells(wanted[n].name);
+    *item = *filled;
+    request.unknownOperand = wanted[n].name;
   }
 }
 
@@ -87,6 +94,8 @@ Request checked(ProductKind kind, std::span<const Operand> operands, const Argum
   request.outline = kind == ProductKind::Multiply
                         ? outlineMultiply(sizes[0], sizes[1], request.options)
                         : outlineSddmm(sizes[0], sizes[1], sizes[2]);
+  // The absent cells of a sparse result cannot be some zero and some unknown.
+  if (request.unknownOperand && !request.outline.dense) refuseUnknownCells(*request.unknownOperand);
   if (kind == ProductKind::Sddmm) checkRoomToFill({sizes[1], sizes[2]});
   return request;
 }
@@ -186,6 +195,18 @@ void warnOfResult(const Item& result, std::span<const Operand> operands,
           : "A value overflowed the range of this precision."));
 }
 
+void markUnknownCells(Item& result, const std::string& operand,
+                      std::vector<std::string>& warnings) {
+  result = withUnknownForNan(result);
+  const std::uint64_t known = result.dataFacts()->statistics.entries;
+  if (known == 0) refuseUnknownCells(operand);
+  if (!result.hasUnknownCells()) return;
+  warnings.push_back(formatted("{} unknown, from the unknown cells of {}.",
+                               formatCount(cellsOf(result.shape) - known, "cell of the result is",
+                                           "cells of the result are"),
+                               operand));
+}
+
 std::string nameOfResult(const Request& request, std::span<const OperandName> items) {
   if (items.size() == 3) return items[0].name + ", sampled product";
   const auto& [transposeA, transposeB, mode, setup, holder] = request.options;
@@ -244,23 +265,22 @@ Parameters productParameters(ProductKind kind) {
   return kind == ProductKind::Multiply ? multiplying : sampling;
 }
 
-ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> given,
+ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> operands,
                                 const Arguments& arguments, const Devices& devices,
                                 const Job& job) {
-  const Request asRun = checked(kind, given, arguments, job);
-  const std::vector<Operand>& operands = asRun.operands;
+  const Request asRun = checked(kind, operands, arguments, job);
   Request request = asRun;
   ProductOutline& outline = request.outline;
   std::uint64_t entries = knownEntries(request).value_or(0);
   withThreads(threadsOf(request.arguments), [&] {
     // Counting would load what the processes are there to share.
     if (knownEntries(request) || processesOf(request.arguments) > 0) return;
-    const TensorPtr a = std::get<Item>(operands[0]).tensor();
+    const TensorPtr a = std::get<Item>(request.operands[0]).tensor();
     if (outline.sizes.kernel == Kernel::Spgemm) {
       MultiplyOptions unlimited = request.options;
       unlimited.setup = {};
-      entries =
-          countProduct(*devices.cpu(), *a, *std::get<Item>(operands[1]).tensor(), unlimited, job);
+      entries = countProduct(*devices.cpu(), *a, *std::get<Item>(request.operands[1]).tensor(),
+                             unlimited, job);
     } else {
       outline.sizes.rows = countFibres(*a, outline.summedOfA, job);
       entries = outline.sizes.rows * outline.sizes.columns;
@@ -321,6 +341,7 @@ Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operan
         result = computeHere(request, ready, backend, profiler.job());
       });
     }
+    if (request.unknownOperand) markUnknownCells(result, *request.unknownOperand, warnings);
     result.name = nameOfResult(request, recipe.operands);
     for (const OperandName& operand : recipe.operands) {
       if (result.parent == kNoItem) result.parent = operand.id;

@@ -56,7 +56,9 @@ class CliTest : public QObject {
     scratch_.write("gap.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n2\n4\nnan\n");
     QCOMPARE(run("convert gap.mtx gap.fibra").status, 0);
     for (const QString input : {"gap.mtx", "gap.fibra"}) {
-      VERIFY_CONTAINS(run("multiply " + input + " random:2x2").errors, "has unknown cells");
+      const QJsonObject square = run("multiply " + input + ' ' + input + " --json").json();
+      QCOMPARE(square["absent"].toString(), "unknown");
+      QCOMPARE(square["sum"].toDouble(), 9.0);
       QCOMPARE(
           run("multiply " + input + ' ' + input + " --absent zero --json").json()["sum"].toDouble(),
           23.0);

@@ -150,12 +150,12 @@ class CpAlsTest : public QObject {
     Matrix second(2, 1);
     second(1, 0) = 1;
     const auto start =
-        std::make_shared<const CpModel>(CpModel{labelled({"B", "A"}), {1}, {second, second}});
+        std::make_shared<const CpModel>(CpModel{labelled({"C", "D"}), {1}, {second, second}});
     const auto warnings =
         fit(std::make_shared<const SparseTensor>(labelled({"A", "B"}), entries), {.initial = start})
             .warnings;
     VERIFY_CONTAINS(warnings.at(0), "starting model is zero wherever");
-    VERIFY_CONTAINS(warnings.at(1), "labels who differently");
+    VERIFY_CONTAINS(warnings.at(1), "none of the data's labels of who");
   }
 
   void aStoppedRunKeepsItsModel() {
@@ -177,7 +177,7 @@ class CpAlsTest : public QObject {
     VERIFY_CONTAINS(errorOf([] { fit(tensorOf({2, 2}, {{1, 1, 0}}), {}); }), "nothing to fit");
     VERIFY_CONTAINS(errorOf([] { fit(tensorOf({2, 2}, {}), {}); }), "nothing to fit");
     VERIFY_CONTAINS(errorOf([] { fit(tensorOf({2}, {{1, 1}}), {}); }), "2 to 8 modes");
-    VERIFY_CONTAINS(errorOf([] { fit(tensorOf({4'000'000'000, 2}, {{1, 1, 1}}), {.rank = 1000}); }),
+    VERIFY_CONTAINS(errorOf([] { fit(planted({3, 3}, 1), {.rank = 1000, .memoryLimit = 1000}); }),
                     "factors alone need");
     const auto start = std::make_shared<const CpModel>(fit(planted({3, 3}, 1), {}).model);
     VERIFY_CONTAINS(errorOf([&] { fit(planted({3, 4}, 1), {.initial = start}); }),

@@ -30,6 +30,17 @@ TensorPtr countsOf(const Shape& shape, std::size_t draws, std::uint64_t seed) {
   return std::make_shared<const SparseTensor>(tensor->withValues(std::move(values)));
 }
 
+/// Over half of each mode's slices hold an entry, so that a fit leaves none out.
+TensorPtr occupiedCountsOf(const Shape& shape) {
+  Coordinates entries(shape.size());
+  for (Index e = 0; e < shape[0] * 0.55; ++e) {
+    for (std::size_t n = 0; n < shape.size(); ++n)
+      entries.indices[n].push_back(e * (n == 0 ? 1 : 7) % shape[n]);
+    entries.values.push_back(1 + std::uint64_t{e} * e % 11);
+  }
+  return std::make_shared<const SparseTensor>(unlabelledModes(shape), std::move(entries));
+}
+
 TensorPtr denseOf(Index rows, Index columns, std::uint64_t seed) {
   return std::make_shared<const SparseTensor>(SparseTensor::full(
       unlabelledModes({rows, columns}), randomMatrix(rows, columns, seed).release()));
@@ -155,7 +166,7 @@ class GpuResidencyTest : public QObject {
     QFETCH(bool, unknown);
     constexpr std::uint64_t kRowBytes = 4 * sizeof(double);
     constexpr std::uint64_t kStarts = 4;
-    const TensorPtr tensor = countsOf({70'000, 50'000, 20}, 3000, 1);
+    const TensorPtr tensor = occupiedCountsOf({70'000, 50'000, 20});
     const CpOptions options{.rank = 4,
                             .maxIterations = 2,
                             .tolerance = 0,
@@ -172,7 +183,7 @@ class GpuResidencyTest : public QObject {
           usage().uploadedBytes);
     QCOMPARE(totalsOf(trace)["Download factor"].bytes, model + sketches);
     QCOMPARE_LT(usage().downloadedBytes, model * 3 / 2);
-    QCOMPARE_LT(usage().uploadedBytes, model / 20);
+    QVERIFY(!totalsOf(trace).contains("Upload factor"));
 
     const CpResult expected = fitCp(*cpu_, tensor, options);
     QCOMPARE_LT(relativeDifference(result.run.startFits, expected.run.startFits), 1e-8);
@@ -185,7 +196,7 @@ class GpuResidencyTest : public QObject {
   }
 
   void tuckerStartsOnTheDeviceToo() {
-    const TensorPtr tensor = countsOf({9000, 5000, 40}, 3000, 1);
+    const TensorPtr tensor = occupiedCountsOf({9000, 5000, 40});
     const TuckerOptions options{.ranks = {4, 4, 4}, .maxIterations = 1, .starts = 3};
     Trace trace;
     const TuckerResult result = fitTucker(*gpu_, tensor, options, {.trace = &trace});
@@ -196,7 +207,7 @@ class GpuResidencyTest : public QObject {
   }
 
   void withoutRoomForASecondSetTheBestStartWaitsOnTheHost() {
-    const TensorPtr tensor = countsOf({9000, 5000, 20}, 3000, 1);
+    const TensorPtr tensor = occupiedCountsOf({9000, 5000, 20});
     CpOptions options{.rank = 4, .maxIterations = 2, .starts = 4};
     const CpResult expected = fitCp(*cpu_, tensor, options);
     options.memoryLimit =

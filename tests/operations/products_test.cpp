@@ -3,6 +3,7 @@
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/multiply/multiply.hpp"
+#include "fibra/operations/absent_cells.hpp"
 #include "fibra/operations/compare_operation.hpp"
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/export.hpp"
@@ -197,13 +198,20 @@ class ProductsTest : public QObject {
     QCOMPARE(textOf(*sampled.tensor()), "1x2: 1 1 0; 1 2 150");
 
     const Item means = makeDataItem("means", withAbsentUnknown(prices.tensor()));
-    VERIFY_CONTAINS(refusal({bought, means}), "\"means\" has unknown cells");
+    VERIFY_CONTAINS(errorOf([&] { multiply({bought, means}); }), "\"means\" has unknown cells");
   }
 
-  void aProductDoesNotSumOverUnknownCells() {
+  void aSumOverAnUnknownCellIsUnknown() {
     const Item gaps = makeDataItem("gaps", withAbsentUnknown(tensorOf({2, 2}, {{1, 2, 3}})));
     const Item ones = full(unlabelledModes({2, 1}), {1, 1});
-    VERIFY_CONTAINS(refusal({gaps, ones}), "--absent zero");
+    VERIFY_CONTAINS(errorOf([&] { multiply({gaps, ones}); }), "--absent zero");
+    const Item partly = multiply({makeDataItem("first", tensorOf({2, 2}, {{1, 1, 2}})), gaps});
+    QCOMPARE(textOf(*partly.tensor()), "2x2: 1 2 6; 2 1 0; 2 2 0");
+    QVERIFY(partly.hasUnknownCells());
+    VERIFY_CONTAINS(partly.warnings.at(0), "1 cell of the result is unknown");
+    VERIFY_CONTAINS(refusal({sparse({3, 3, 2}, 2), gaps}), "\"gaps\" has unknown cells");
+    const Item vast = withAbsentCells(sparse({2, 4'000'000}), true);
+    VERIFY_CONTAINS(refusal({RandomOperand{1, 2}, vast}), "has unknown cells");
     VERIFY_CONTAINS(refusal({sparse({2, 2}), gaps, gaps}), "\"gaps\" has unknown cells");
     VERIFY_CONTAINS(
         errorOf([&] { fibra::multiply(*devices_.cpu(), *gaps.tensor(), *ones.tensor()); }),

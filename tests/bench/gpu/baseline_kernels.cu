@@ -146,10 +146,15 @@ auto publishedKernelFor(unsigned order) {
   return publishedBlcoKernel<0, kHierarchical>;
 }
 
+/// A stream times only the launches that state their work.
+std::uint64_t flopsOf(const Arguments& arguments, std::uint64_t entries) {
+  return entries * arguments.order * arguments.rank;
+}
+
 }  // namespace
 
 void launchPlainAtomic(Stream& stream, const Arguments& arguments, CoordinateView tensor) {
-  launch(stream, {.name = "MTTKRP (plain atomic)"},
+  launch(stream, {.name = "MTTKRP (plain atomic)", .flops = flopsOf(arguments, tensor.entries)},
          {.blocks = divideUp(tensor.entries, kWarps), .persistent = true}, plainAtomicKernel,
          arguments, tensor);
 }
@@ -157,7 +162,8 @@ void launchPlainAtomic(Stream& stream, const Arguments& arguments, CoordinateVie
 void launchPublishedBlco(Stream& stream, const Arguments& arguments) {
   const bool hierarchical = arguments.cachedRows > 0;
   const unsigned cacheBytes = sizeof(double) * arguments.cachedRows * arguments.rank;
-  launch(stream, {.name = "MTTKRP (published BLCO)"},
+  launch(stream,
+         {.name = "MTTKRP (published BLCO)", .flops = flopsOf(arguments, arguments.piece.entries)},
          {.blocks = divideUp(arguments.piece.entries, kWarpEntries),
           .threads = kWarpSize,
           .sharedBytes = unsigned{sizeof(WarpMemory)} + cacheBytes,
