@@ -113,10 +113,9 @@ void launchScaleColumns(Stream& stream, Columns columns, unsigned rows, T* facto
 }
 
 template <class T>
-void launchCopyRows(Stream& stream, std::string name, T* to, std::uint64_t toStride, const T* from,
-                    std::uint64_t fromStride, std::uint64_t rows) {
-  launch(stream,
-         {.name = std::move(name), .kind = EventKind::Copy, .bytes = rows * toStride * sizeof(T)},
+void launchCopyRows(Stream& stream, const std::string& name, T* to, std::uint64_t toStride,
+                    const T* from, std::uint64_t fromStride, std::uint64_t rows) {
+  launch(stream, {.name = name, .kind = EventKind::Copy, .bytes = rows * toStride * sizeof(T)},
          {.blocks = divideUp(rows * toStride, kThreads), .persistent = true}, copyRowsKernel<T>, to,
          toStride, from, fromStride, rows);
 }
@@ -138,9 +137,9 @@ double launchArithmetic(Stream& stream, unsigned rounds, T* sink) {
   return static_cast<double>(flops);
 }
 
-template void launchCopyRows(Stream&, std::string, float*, std::uint64_t, const float*,
+template void launchCopyRows(Stream&, const std::string&, float*, std::uint64_t, const float*,
                              std::uint64_t, std::uint64_t);
-template void launchCopyRows(Stream&, std::string, double*, std::uint64_t, const double*,
+template void launchCopyRows(Stream&, const std::string&, double*, std::uint64_t, const double*,
                              std::uint64_t, std::uint64_t);
 template double launchArithmetic(Stream&, unsigned, float*);
 template double launchArithmetic(Stream&, unsigned, double*);

@@ -71,8 +71,8 @@ void launchScaleColumns(Stream& stream, Columns columns, unsigned rows, T* facto
 
 /// The kernels of copy.cuh.
 template <class T>
-void launchCopyRows(Stream& stream, std::string name, T* to, std::uint64_t toStride, const T* from,
-                    std::uint64_t fromStride, std::uint64_t rows);
+void launchCopyRows(Stream& stream, const std::string& name, T* to, std::uint64_t toStride,
+                    const T* from, std::uint64_t fromStride, std::uint64_t rows);
 void launchCopyShifted(Stream& stream, std::string name, std::uint64_t* to,
                        const std::uint64_t* from, std::uint64_t count, std::uint64_t shift);
 

@@ -289,6 +289,10 @@ ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> opera
   Placement placement =
       placeProduct(request, entries, devices, [&] { return workOf(asRun, devices, job); });
   warnOfOperands(request, placement.warnings);
+  if (request.unknownOperand) {
+    placement.warnings.push_back(*request.unknownOperand +
+                                 " has unknown cells, and the sums that hold one will be unknown.");
+  }
   return {outline.shape,
           outline.dense,
           entries,

@@ -146,10 +146,13 @@ class GpuResidencyTest : public QObject {
     startAfresh({.memoryBytes = 4 << 20});
     const std::uint64_t free = gpu::freeDeviceMemory();
     gpu::limitPool({});
-    gpu::Memory(gpu::Place::Device, 1 << 20, "test", nullptr);
+    const auto takeAndGiveBack = [](std::uint64_t bytes) {
+      const gpu::Memory memory(gpu::Place::Device, bytes, "test", nullptr);
+    };
+    takeAndGiveBack(1 << 20);
     QCOMPARE(usage().deviceBytes, 1U << 20);
     QCOMPARE(gpu::freeDeviceMemory(), free);
-    gpu::Memory(gpu::Place::Device, free, "test", nullptr);
+    takeAndGiveBack(free);
     QCOMPARE(usage().deviceBytes, 0U);  // It is more than may stay idle.
   }
 

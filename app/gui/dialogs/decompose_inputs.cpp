@@ -114,7 +114,7 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
   const Arguments& given = request.arguments;
   const bool tucker = request.kind == FitKind::Tucker;
   method_ = makeChoice("method", tucker ? proposal_.arguments : given);
-  method_->addItem("Tucker (HOOI)", kTucker);
+  method_->addItem("Tucker", kTucker);
   if (tucker) method_->setCurrentIndex(method_->count() - 1);
   absent_ = makeChoice("absent", tucker && !given.contains("absent") ? proposal_.arguments : given);
   advice_->setObjectName("advice");
