@@ -72,6 +72,7 @@ bool removeNans(Coordinates& entries) {
 }
 
 void markAbsentUnknown(ReadResult& result) {
+  result.content = withAbsentUnknown(std::get<TensorPtr>(result.content));
   const SparseTensor& tensor = *std::get<TensorPtr>(result.content);
   const std::uint64_t cells = cellsOf(tensor.shape());
   if (cells == tensor.entryCount()) return;
@@ -79,7 +80,6 @@ void markAbsentUnknown(ReadResult& result) {
       (cells == UINT64_MAX ? "Cells without an entry are"
                            : formatCount(cells - tensor.entryCount(), "cell is", "cells are")) +
       " unknown (NaN), and left out.");
-  result.content = withAbsentUnknown(std::get<TensorPtr>(result.content));
 }
 
 void mirror(Coordinates& entries, double sign, std::vector<std::string>& warnings) {

@@ -10,7 +10,7 @@ void storeEntries(Modes modes, Coordinates entries, const Job& job, ReadResult& 
 
 /// Removes the entries that are NaN, and returns whether there was one.
 bool removeNans(Coordinates& entries);
-/// Marks the cells without an entry as unknown, if the tensor in `result` has any.
+/// Marks the cells without an entry as unknown, and reports how many the tensor in `result` has.
 void markAbsentUnknown(ReadResult& result);
 
 /// Adds the other triangle of a symmetric matrix, or with a `sign` of −1 of a skew-symmetric one.

@@ -160,10 +160,11 @@ Recipe recipeToRepeat(const Item& imported) {
   Recipe recipe = imported.recipe;
   if (!imported.table || imported.dataFacts() == nullptr) return recipe;
   // Only of a sum do the rows decide it, and next month's might decide otherwise.
-  if (recipe.arguments.contains("value") &&
+  const auto& [statistics, report, absentUnknown] = *imported.dataFacts();
+  const bool decided = absentUnknown || report.duplicates > 0 || statistics.counts();
+  if (decided && recipe.arguments.contains("value") &&
       argument<std::string>(recipe.arguments, "aggregate").value_or("sum") == "sum") {
-    recipe.arguments.try_emplace("absent",
-                                 imported.dataFacts()->absentUnknown ? "unknown" : "zero");
+    recipe.arguments.try_emplace("absent", absentUnknown ? "unknown" : "zero");
   }
   // A project may hold a recipe without this argument, whose import dropped such rows.
   const auto wasBad = [](const DroppedRows& rows) {

@@ -73,6 +73,17 @@ void matchOperands(ProductKind kind, std::span<const Operand> given, Request& re
     *item = *filled;
     request.unknownOperand = wanted[n].name;
   }
+  if (!request.unknownOperand) return;
+  // A zero times an unknown cell is zero, and a stored one must not make it NaN.
+  for (std::size_t n = 0; n < given.size(); ++n) {
+    Item* item = std::get_if<Item>(&request.operands[n]);
+    if (item == nullptr || item->shape.size() > 2 || item->dataFacts()->statistics.nonFinite > 0)
+      continue;
+    const TensorPtr tensor = item->loadTensor(job);
+    if (std::ranges::count(tensor->values(), 0) == 0) continue;
+    *item = withTensor(*item, keepEntries(tensor->withAbsentUnknown(false),
+                                          [&](std::size_t e) { return tensor->values()[e] != 0; }));
+  }
 }
 
 Request checked(ProductKind kind, std::span<const Operand> operands, const Arguments& given,

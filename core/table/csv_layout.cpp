@@ -201,6 +201,10 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
         "first row is.",
         "header");
   }
+  if (!dialect.header && header == false && mayHeadByYear(rows)) {
+    throw NeedsChoice("the first row may be data, or a header with a year in it. Say which.",
+                      "header");
+  }
   const std::size_t line = countLines(whole.substr(0, whole.size() - text.size() + rows[0].start));
   const std::span above = std::span(parting.rows).first(first);
   const std::size_t data = countLikeData(above, rows.subspan(header == false ? 0 : 1));

@@ -30,7 +30,8 @@ bool tallyFile(const Plan::File& file, Tally& tally, std::uint64_t rowLimit,
 }
 
 /// Nothing if the rows do not tell.
-std::optional<Absent> absentOf(const Imported& imported, const Spec& spec, bool valuesAreMissing) {
+std::optional<Absent> absentOf(const Imported& imported, const Plan& plan, bool valuesAreMissing) {
+  const Spec& spec = plan.spec;
   if (spec.absent) return spec.absent;
   if (spec.aggregate == Aggregate::Count || spec.aggregate == Aggregate::Presence)
     return Absent::Zero;
@@ -39,6 +40,9 @@ std::optional<Absent> absentOf(const Imported& imported, const Spec& spec, bool 
   const auto& values = imported.entries.values;
   if (imported.run.rowsUsed() > values.size()) return Absent::Zero;
   if (!imported.whole) return std::nullopt;
+  // Fibra, pandas and R head the cells of any array "value", so its whole numbers need be no
+  // counts.
+  if (valuesAreMissing && plan.heading(plan.uses() - 1) == "value") return Absent::Unknown;
   if (std::ranges::all_of(values, [](double x) { return x >= 0 && x == std::floor(x); }))
     return Absent::Zero;
   if (valuesAreMissing) return Absent::Unknown;
@@ -84,7 +88,7 @@ std::optional<Imported> importAsPlanned(Plan& plan, std::uint64_t rowLimit, cons
   const TraceScope scope(job.trace, {.name = "Order labels"});
   Imported result = assemble(tally, job);
   result.whole = whole;
-  result.absent = absentOf(result, plan.spec, tally.ledger.valuesAreMissing());
+  result.absent = absentOf(result, plan, tally.ledger.valuesAreMissing());
   if (whole && !result.absent) {
     throw NeedsChoice(
         formatted("Some cells have no row, and {} does not show whether they are zero or were not "

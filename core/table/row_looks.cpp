@@ -15,6 +15,14 @@ namespace {
 /// Figures that rise or fall. A `Short` one may do so by chance.
 enum class Series { None, Short, Long, Even, Years, Dates };
 
+bool isYear(double x) { return x >= 1800 && x <= 2200 && x == std::floor(x); }
+
+bool readsAsYear(std::string_view cell) {
+  const Readings figure = numberReadings(cell);
+  return cell.size() == 4 && figure.possible != 0 &&
+         isYear(figure.values[std::countr_zero(figure.possible)]);
+}
+
 Series seriesIn(const Row& row, std::size_t first) {
   std::vector<double> values;
   bool dates = false;
@@ -30,7 +38,6 @@ Series seriesIn(const Row& row, std::size_t first) {
   if (values.size() < 2 || !(never(std::greater_equal()) || never(std::less_equal())))
     return Series::None;
   if (dates) return Series::Dates;
-  const auto isYear = [](double x) { return x >= 1800 && x <= 2200 && x == std::floor(x); };
   if (std::ranges::all_of(values, isYear)) return Series::Years;
   const double step = values[1] - values[0];
   const auto isUneven = [&](double a, double b) {
@@ -109,6 +116,21 @@ bool headsWideTable(std::span<const Row> rows) {
   const auto isAlike = [&](const Row& row) { return seriesIn(row, first) == series; };
   return series != Series::Short &&
          (!std::ranges::all_of(rows.subspan(1), isAlike) || isHeader(rows) == true);
+}
+
+bool mayHeadByYear(std::span<const Row> rows) {
+  const std::vector<std::string>& first = rows[0].cells;
+  const auto years = std::ranges::count_if(first, readsAsYear);
+  if (rows.size() < 2 || years == 0 || years == std::ssize(first)) return false;
+  for (std::size_t c = 0; c < first.size(); ++c) {
+    const bool year = readsAsYear(first[c]);
+    const auto isAlike = [&](const Row& row) {
+      return c < row.cells.size() && (year ? readsAsYear(row.cells[c]) : row.cells[c] == first[c]);
+    };
+    if ((!year && isNumberOrTime(first[c])) || std::ranges::any_of(rows.subspan(1), isAlike))
+      return false;
+  }
+  return true;
 }
 
 bool countsColumns(const Row& row) {

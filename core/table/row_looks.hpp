@@ -32,6 +32,10 @@ bool hasRowNames(std::span<const Row> rows);
 /// heads columns of values.
 bool headsWideTable(std::span<const Row> rows);
 
+/// Whether the first row may be headings like "country,2020": its texts do not recur below it, and
+/// its figures are years over columns without one.
+bool mayHeadByYear(std::span<const Row> rows);
+
 /// pandas heads unnamed columns 0, 1, 2.
 bool countsColumns(const Row& row);
 

@@ -59,6 +59,11 @@ class WithNumpy(Exchange):
             self.assertEqual(self.texts("a.npz"), {"labels_1": ["c", "d"]})
             self.assertIn("labels_0 was not used as labels", self.warnings)
 
+    def test_numbers_are_labels(self) -> None:
+        np.savez(self.folder / "a.npz", x=np.eye(2), labels_0=[10**12, 2], labels_1=[0.5, 250.0])
+        expected = {"labels_0": ["1000000000000", "2"], "labels_1": ["0.5", "250"]}
+        self.assertEqual(self.texts("a.npz"), expected)
+
     def test_products_equal_numpys(self) -> None:
         a, b, t = self.sparse(20, 13), self.sparse(20, 7), self.sparse(4, 20, 5)
         x, y = self.random.normal(size=(20, 6)), self.random.normal(size=(13, 6))

@@ -120,8 +120,10 @@ class RoundTripTest : public QObject {
           std::ranges::any_of(modes, [](const Mode& mode) { return mode.labels->back().empty(); }))
         continue;
       const TensorPtr tensor = maker.tensor(modes, frostt ? 1 : 0);
+      // Only a fill value can say so of data without a gap.
+      const bool canSay = !tensor->isFull() || extension == ".npz" || extension == ".h5";
       const bool unknown =
-          !usesLabelFiles(extension) && !tensor->isFull() && (extension == ".npy" || seed % 2 == 0);
+          !usesLabelFiles(extension) && canSay && (extension == ".npy" || seed % 2 == 0);
       const Item back =
           passedThrough(makeDataItem("x", withAbsentUnknown(tensor, unknown)), extension);
       QCOMPARE(textOf(*back.tensor()), textOf(*tensor));

@@ -208,6 +208,8 @@ class ProductsTest : public QObject {
     const Item partly = multiply({makeDataItem("first", tensorOf({2, 2}, {{1, 1, 2}})), gaps});
     QCOMPARE(textOf(*partly.tensor()), "2x2: 1 2 6; 2 1 0; 2 2 0");
     QVERIFY(partly.hasUnknownCells());
+    QCOMPARE(textOf(*multiply({full(unlabelledModes({2, 2}), {2, 0, 0, 0}), gaps}).tensor()),
+             textOf(*partly.tensor()));
     VERIFY_CONTAINS(partly.warnings.at(0), "1 cell of the result is unknown");
     VERIFY_CONTAINS(refusal({sparse({3, 3, 2}, 2), gaps}), "\"gaps\" has unknown cells");
     const Item vast = withAbsentCells(sparse({2, 4'000'000}), true);

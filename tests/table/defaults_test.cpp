@@ -53,8 +53,33 @@ class DefaultsTest : public QObject {
   void aRecipeRepeatsWithoutAQuestion() {
     const Arguments given{{"value", "n"}, {"absent", "zero"}, {"bad-rows", "drop"}};
     Item item = runImport(tables_.request({"a,b,n\np,x,1.5\nq,y,2\nq,y,lots\n"}, "a,b", given));
-    item.recipe.arguments = {{"value", "n"}, {"timezone", "UTC"}};
+    item.recipe.arguments = {{"value", "n"}, {"timezone", "UTC"}, {"absent", "zero"}};
     QCOMPARE(Tables::outcome(importRequestOf(recipeToRepeat(item))), "p|x 1.5; q|y 2");
+  }
+
+  void aRecipeHasTheMeaningOfAbsentCellsOnlyIfTheRowsShowedIt() {
+    const auto isKept = [&](const std::string& rows) {
+      const Item item = runImport(tables_.request({"a,b,n\n" + rows}, "a,b", {{"value", "n"}}));
+      return recipeToRepeat(item).arguments.contains("absent");
+    };
+    QVERIFY(isKept("p,x,1.5\np,x,2\nq,y,1\n") && isKept("p,x,1.5\nq,y,1\nq,x,NA\n"));
+    QVERIFY(!isKept("p,x,1.5\nq,x,2\n"));
+  }
+
+  void unknownCellsComeBackFromFibrasOwnCsv() {
+    const Scratch scratch;
+    const TensorPtr gaps = withAbsentUnknown(tensorOf({2, 2}, {{1, 1, 1}, {1, 2, 2}, {2, 1, 4}}));
+    exportItem(makeDataItem("gaps", gaps), scratch.path("gaps.csv"));
+    const Item back = runImport(
+        tables_.request({contentsOf(scratch.path("gaps.csv"))}, "1,2", {{"value", "value"}}));
+    QVERIFY(back.hasUnknownCells());
+    QCOMPARE(textOf(*back.tensor()), textOf(*gaps));
+  }
+
+  void aYearOverOtherNumbersMayBeAHeading() {
+    const Arguments third{{"value", "3"}};
+    VERIFY_CONTAINS(tables_.outcome("land,sex,2020\np,f,10\nq,f,20\n", "1,2", third), "header");
+    QCOMPARE(tables_.outcome("p,f,2020\nq,f,20\n", "1,2", third), "p|f 2020; q|f 20");
   }
 
   void aRowThatCannotBeReadStopsTheImport() {

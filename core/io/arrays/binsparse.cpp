@@ -52,8 +52,11 @@ class BinsparseGroup {
     const auto& order = descriptor_.modeOrder;
     if (dense && descriptor_.mirrorSign != 0)
       throw BadLine("a dense Binsparse array cannot have a symmetry.");
-    if (dense && (std::ranges::is_sorted(order) || std::ranges::is_sorted(order, std::greater())))
-      return reader_.finishDense(std::move(modes), std::move(entries.values), order.front() != 0);
+    const double fill = descriptor_.hasFill ? reader_.number(valueArray("fill_value")) : 0;
+    if (dense && (std::ranges::is_sorted(order) || std::ranges::is_sorted(order, std::greater()))) {
+      reader_.finishDense(std::move(modes), std::move(entries.values), order.front() != 0);
+      return heedFill(fill);
+    }
 
     std::vector<Buffer<Index>> columns = storedIndices();
     for (std::size_t k = 0; k < order.size(); ++k)
@@ -64,13 +67,17 @@ class BinsparseGroup {
           descriptor_.complex && reader_.options().complexPart == ComplexPart::Magnitude;
       mirror(entries, magnitudes ? 1 : descriptor_.mirrorSign, reader_.result().warnings);
     }
-    const double fill = dense                 ? NAN
-                        : descriptor_.hasFill ? reader_.number(valueArray("fill_value"))
-                                              : 0;
-    reader_.finishSparse(std::move(modes), std::move(entries), fill);
+    reader_.finishSparse(std::move(modes), std::move(entries), dense ? NAN : fill);
+    heedFill(fill);
   }
 
  private:
+  /// In data without a gap, only the fill value says what an absent cell would be.
+  void heedFill(double fill) {
+    auto& tensor = std::get<TensorPtr>(reader_.result().content);
+    if (tensor->isFull()) tensor = withAbsentUnknown(tensor, std::isnan(fill));
+  }
+
   const StoredArray& member(const char* stem, std::size_t mode) const {
     return catalogue_.need(group_, formatted("{}_{}", stem, mode));
   }

@@ -202,7 +202,7 @@ void writeNpz(const SparseTensor& tensor, const fs::path& path, const Job& job) 
   const std::uint64_t count = listed.entryCount();
   const bool wide = std::max<std::uint64_t>(std::ranges::max(shape), count) > INT32_MAX;
   const bool byRows = !unknown && shape.size() == 2 && shape[0] <= 4 * count + (1 << 20);
-  const double fill = unknown ? NAN : 0;
+  const double fill = tensor.absentUnknown() ? NAN : 0;
   Archive archive;
   archive.addWord("format", byRows ? U"csr" : suitsSciPy(tensor) ? U"coo" : U"COO");
   archive.addScalar("_is_array", "|b1", "\1");

@@ -1,6 +1,7 @@
 #include "fibra/io/arrays/stored_labels.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
@@ -10,13 +11,27 @@
 namespace fibra::io {
 namespace {
 
+/// Whole ones in digits, as an import labels them.
+std::vector<std::string> numberTexts(std::span<const double> numbers) {
+  std::vector<std::string> texts;
+  for (const double number : numbers) {
+    const bool whole = number == std::floor(number) && std::abs(number) < 0x1p63;
+    texts.push_back(whole ? formatted("{:.0f}", number) : formatted("{}", number));
+  }
+  return texts;
+}
+
 std::optional<std::vector<std::string>> usableTexts(ArrayReader& reader, const StoredArray* array,
                                                     std::uint64_t count) {
   if (array == nullptr || array->kind == StoredArray::Kind::Group || array->count() == 0)
     return std::nullopt;
+  if (array->kind == StoredArray::Kind::Numbers && !array->complex && array->count() == count)
+    return numberTexts(reader.values(*array));
   std::string problem;
-  if (array->kind != StoredArray::Kind::Texts) {
-    problem = array->kind == StoredArray::Kind::Numbers ? "holds numbers." : array->problem;
+  if (array->kind == StoredArray::Kind::Numbers) {
+    problem = formatted("does not hold {} real numbers.", formatCount(count));
+  } else if (array->kind != StoredArray::Kind::Texts) {
+    problem = array->problem;
   } else if (array->count() != count) {
     problem = formatted("has {}, not {}.", formatCount(array->count(), "text", "texts"),
                         formatCount(count));
