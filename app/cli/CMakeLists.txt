@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 # Holds main(). A program is this library and a GPU back end, in that order.
 fibra_layer(cli
-  SOURCES chrome_trace.hpp chrome_trace.cpp command_help.hpp command_line.hpp command_line.cpp
+  SOURCES command_help.hpp command_line.hpp command_line.cpp
           commands.hpp commands.cpp
           computing.hpp computing.cpp evaluating.hpp evaluating.cpp importing.hpp importing.cpp
           main.cpp program.hpp program.cpp model_queries.hpp model_queries.cpp model_report.cpp

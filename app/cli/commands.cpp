@@ -7,7 +7,6 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/profiler.hpp"
 #include "fibra/base/system.hpp"
-#include "fibra/cli/chrome_trace.hpp"
 #include "fibra/cli/computing.hpp"
 #include "fibra/cli/evaluating.hpp"
 #include "fibra/cli/importing.hpp"
@@ -133,7 +132,7 @@ void runCommand(const Request& request, const Devices& devices, const Launch& la
   });
   report.print(request.json);
   if (request.traceFile)
-    writeTextFile(*request.traceFile, chromeTrace(*profiler.value().job().trace));
+    writeTextFile(*request.traceFile, chromeTrace(profiler.value().job().trace->timeline()));
   if (request.profileFile) writeTextFile(*request.profileFile, profileCsv(profile));
 }
 

@@ -188,11 +188,6 @@ CpResult fitCp(const Backend& backend, const TensorPtr& tensor, const CpOptions&
   return std::move(fitRanks(backend, tensor, options.rank, options, false, job).front());
 }
 
-CpAlsResult cpAls(const Backend& backend, const TensorPtr& tensor, const CpAlsOptions& options,
-                  const Job& job) {
-  return fitCp(backend, tensor, options, job);
-}
-
 std::vector<CpResult> sweepRanks(const Backend& backend, const TensorPtr& tensor,
                                  std::size_t lowest, const CpOptions& options, const Job& job) {
   if (lowest == 0 || lowest > options.rank || options.initial)

@@ -13,7 +13,7 @@
 
 namespace fibra {
 
-struct CpAlsOptions {
+struct CpOptions {
   std::size_t rank = 1;
   std::size_t maxIterations = 500;
   /// Stop when an iteration changes the fit by less. With 0, run exactly `maxIterations`.
@@ -45,14 +45,11 @@ struct CpAlsOptions {
   BackendPtr standby{};
 };
 
-struct CpAlsResult {
+struct CpResult {
   CpModel model;  ///< Normalised, with the tensor's modes.
   CpRun run;
   std::vector<std::string> warnings;
 };
-
-using CpOptions = CpAlsOptions;
-using CpResult = CpAlsResult;
 
 /// Throws an `Error` unless CP can be fitted to such data.
 void checkCpData(const Shape& shape, const Statistics& statistics);
@@ -65,9 +62,6 @@ MemoryPlan planCp(const Backend& backend, const Shape& shape, const Statistics& 
 /// far, or throws `Stopped` if there is none yet.
 CpResult fitCp(const Backend& backend, const TensorPtr& tensor, const CpOptions& options,
                const Job& job = {});
-/// The same. The default method is alternating least squares.
-CpAlsResult cpAls(const Backend& backend, const TensorPtr& tensor, const CpAlsOptions& options,
-                  const Job& job = {});
 
 /// Fits each rank from `lowest` to that of the options, on one prepared tensor. A stop request
 /// returns the ranks that are finished.

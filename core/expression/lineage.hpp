@@ -19,9 +19,7 @@ class Lineage {
   Lineage(const Lineage&) = delete;
   Lineage& operator=(const Lineage&) = delete;
 
-  std::uint64_t budgetBytes() const;
   std::uint64_t heldBytes() const;
-  void forgetResults();
 
   Store& store() const { return *store_; }
 

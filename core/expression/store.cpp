@@ -92,12 +92,6 @@ void Store::keep(Result result, double seconds) {
   }
 }
 
-void Store::forgetResults() {
-  const std::scoped_lock lock(mutex_);
-  kept_.clear();
-  heldBytes_ = 0;
-}
-
 std::optional<double> Store::sampledEntries(Key key) const {
   const std::scoped_lock lock(mutex_);
   const auto found = samples_.find(key);
@@ -113,8 +107,6 @@ Lineage::Lineage() : Lineage(availableMemory() / 4) {}
 Lineage::Lineage(std::uint64_t budgetBytes) : store_(std::make_unique<Store>(budgetBytes)) {}
 Lineage::~Lineage() = default;
 
-std::uint64_t Lineage::budgetBytes() const { return store_->budget(); }
 std::uint64_t Lineage::heldBytes() const { return store_->heldBytes(); }
-void Lineage::forgetResults() { store_->forgetResults(); }
 
 }  // namespace fibra::expression

@@ -27,7 +27,6 @@ class Store {
  public:
   explicit Store(std::uint64_t budget) : budget_(budget) {}
 
-  std::uint64_t budget() const { return budget_; }
   std::uint64_t heldBytes() const;
 
   Leaf leafOf(const Part& part);
@@ -38,7 +37,6 @@ class Store {
   std::vector<Result> results(Key key) const;
   /// `seconds` is what computing it again would take.
   void keep(Result result, double seconds);
-  void forgetResults();
 
   std::optional<double> sampledEntries(Key key) const;
   void keepSample(Key key, double entries);

@@ -112,10 +112,6 @@ void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& p
   io::writeTexts(std::array{io::TextFile{path, write}}, job);
 }
 
-void writeLabelledCsv(const CpModel& model, const std::filesystem::path& path, const Job& job) {
-  writeLabelledCsv(model, {}, path, job);
-}
-
 void writeLabelledCsv(const CpModel& model, std::span<const std::string> componentNames,
                       const std::filesystem::path& path, const Job& job) {
   const auto write = [&](io::TextOutput& output) {

@@ -128,7 +128,7 @@ void writeNpy(const SparseTensor& tensor, const std::filesystem::path& path, con
     return cell;
   };
   const auto write = [&](TextOutput& output) {
-    output.write(npyPreamble(shape));
+    output.write(npyPreamble("<f8", {shape.begin(), shape.end()}));
     Buffer<double> chunk;
     for (std::size_t first = 0, e = 0; first < cells; first += kChunkValues) {
       job.throwIfStopped();

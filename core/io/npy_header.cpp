@@ -31,7 +31,6 @@ NpyHeader parseNpyHeader(std::string_view text) {
   for (std::string_view field : splitFields(enclosed(lengths, ')'))) {
     if (field.ends_with('L')) field.remove_suffix(1);  // Python 2 wrote 3L.
     header.sizes.push_back(parseWhole(field, std::uint64_t{1} << 53, "a mode's length"));
-    header.shape.push_back(static_cast<Index>(std::min(header.sizes.back(), kLongestMode)));
   }
   return header;
 }
@@ -50,10 +49,6 @@ std::string npyPreamble(std::string_view type, const Sizes& sizes) {
          std::string{1, 0, static_cast<char>(text.size() % 256),
                      static_cast<char>(text.size() / 256)} +
          text;
-}
-
-std::string npyPreamble(const Shape& shape) {
-  return npyPreamble("<f8", {shape.begin(), shape.end()});
 }
 
 }  // namespace fibra::io

@@ -15,8 +15,7 @@ struct NpyHeader {
   /// As NumPy spells it: "<f8" is little-endian, floating, of 8 bytes. "[" for records.
   std::string type;
   bool firstModeFastest = false;
-  Shape shape;    ///< Empty for a single number.
-  Sizes sizes{};  ///< The same, but whole where a length passes that of any mode.
+  Sizes sizes{};  ///< Empty for a single number.
 };
 
 /// Throws `BadLine`.
@@ -24,7 +23,5 @@ NpyHeader parseNpyHeader(std::string_view text);
 
 /// All that precedes the values of an array whose last mode varies fastest.
 std::string npyPreamble(std::string_view type, const Sizes& sizes);
-/// The same for FP64.
-std::string npyPreamble(const Shape& shape);
 
 }  // namespace fibra::io

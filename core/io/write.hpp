@@ -40,7 +40,6 @@ std::vector<std::string> writeSplattModel(const CpModel& model,
 void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& path,
                       const Job& job = {});
 /// A column for each component, with a row of weights and then a row for each index of each mode.
-void writeLabelledCsv(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
 void writeLabelledCsv(const CpModel& model, std::span<const std::string> componentNames,
                       const std::filesystem::path& path, const Job& job = {});
 /// The factors likewise, and then a row for each fibre of the core along its last mode.

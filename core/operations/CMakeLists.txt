@@ -11,7 +11,6 @@ fibra_layer(operations
           source_rows.hpp source_rows.cpp expression_operation.hpp expression_operation.cpp
           cluster_parameters.hpp cluster_parameters.cpp cluster_job.hpp cluster_job.cpp
           cluster_operation.hpp cluster_operation.cpp mpirun.hpp mpirun.cpp
-          child_process.hpp
   PUBLIC fibra::decompose fibra::expression fibra::project fibra::table
   PRIVATE fibra::io_arrays fibra::io_hdf5 fibra::multiply fibra::prepare)
 fibra_optimize_lightly(fibra_operations)

@@ -3,12 +3,12 @@
 #include <cstdlib>
 #include <random>
 
+#include "fibra/base/child_process.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/io/hdf5.hpp"
-#include "fibra/operations/child_process.hpp"
 #include "fibra/operations/cluster_job.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 #include "fibra/operations/mpirun.hpp"

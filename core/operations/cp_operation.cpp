@@ -192,7 +192,7 @@ Item fit(const Item* given, const Item& data, const Arguments& arguments, const 
 
 }  // namespace
 
-CpEstimate estimateCp(const Item& data, const Arguments& arguments, const Devices& devices) {
+Placement estimateCp(const Item& data, const Arguments& arguments, const Devices& devices) {
   return Request("cp", data, arguments).placed(devices);
 }
 
@@ -211,7 +211,7 @@ Item runCpBy(const Launch& launch, const Item& data, const Arguments& arguments,
   return fit(nullptr, data, arguments, devices, job, {}, launch);
 }
 
-CpEstimate estimateSweep(const Item& data, const Arguments& arguments, const Devices& devices) {
+Placement estimateSweep(const Item& data, const Arguments& arguments, const Devices& devices) {
   return Request("sweep", data, arguments).placed(devices);
 }
 

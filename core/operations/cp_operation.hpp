@@ -27,11 +27,9 @@ struct CpProposal {
 };
 CpProposal proposeCp(const Item& data);
 
-using CpEstimate = Placement;
-
 /// Checks a run without loading the data. Throws what `runCp` would throw before it starts.
 /// May open the GPU.
-CpEstimate estimateCp(const Item& data, const Arguments& arguments, const Devices& devices);
+Placement estimateCp(const Item& data, const Arguments& arguments, const Devices& devices);
 
 /// Receives, after each iteration and on the job's thread, the start (from 0) and its fits so far.
 using FitObserver = std::function<void(std::size_t start, std::span<const double> fits)>;
@@ -46,7 +44,7 @@ Item runCpFrom(const Item& start, const Item& data, const Arguments& arguments,
 
 /// ranks (LOW-HIGH), and those of `cpParametersFor` but rank, init and fixed.
 std::vector<Parameter> sweepParametersFor(const Arguments& arguments);
-CpEstimate estimateSweep(const Item& data, const Arguments& arguments, const Devices& devices);
+Placement estimateSweep(const Item& data, const Arguments& arguments, const Devices& devices);
 /// Fits each rank on one prepared tensor. A stopped sweep returns the ranks that it finished.
 Item runSweep(const Item& data, const Arguments& arguments, const Devices& devices,
               const Job& job = {}, const FitObserver& onIteration = {});

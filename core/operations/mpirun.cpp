@@ -4,12 +4,12 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "fibra/base/child_process.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
 #include "fibra/io/text_input.hpp"
 #include "fibra/io/write.hpp"
-#include "fibra/operations/child_process.hpp"
 #include "fibra/operations/cluster_job.hpp"
 #include "fibra/operations/cluster_parameters.hpp"
 

@@ -167,7 +167,7 @@ class CpuBackendTest : public QObject {
       for (const int threads : {0, 1}) {
         withThreads(threads, [&] {
           models[threads] =
-              cpAls(*makeCpuBackend(layout), tensor, {.rank = 7, .maxIterations = 3}).model;
+              fitCp(*makeCpuBackend(layout), tensor, {.rank = 7, .maxIterations = 3}).model;
         });
       }
       QVERIFY(models[0].weights == models[1].weights);

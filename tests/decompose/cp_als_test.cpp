@@ -25,8 +25,8 @@ class CpAlsTest : public QObject {
     const auto start =
         std::get<ModelPtr>(readFile(testData() / "tensors/aminoacid-start.ktensor").content);
     for (const BackendPtr& backend : {makeCpuBackend(), makeReferenceBackend()}) {
-      const CpAlsResult result =
-          cpAls(*backend, tensor, {.rank = 3, .tolerance = 1e-5, .initial = start});
+      const CpResult result =
+          fitCp(*backend, tensor, {.rank = 3, .tolerance = 1e-5, .initial = start});
       QCOMPARE(result.run.iterations(), 74U);
       QCOMPARE(result.run.stop, StopReason::Converged);
       VERIFY_NEAR(result.run.fit, 0.974896, 1e-6);
@@ -42,7 +42,7 @@ class CpAlsTest : public QObject {
     for (std::size_t order = 2; order <= 8; ++order) {
       const TensorPtr tensor = planted(Shape(order, order < 5 ? 8 : 3), 2);
       for (const Precision precision : kPrecisions) {
-        const CpAlsResult result = fit(
+        const CpResult result = fit(
             tensor,
             {.rank = 2, .maxIterations = 100, .tolerance = 0, .starts = 6, .precision = precision});
         QCOMPARE_GT(trueFit(*tensor, result.model),
@@ -53,7 +53,7 @@ class CpAlsTest : public QObject {
 
   void theReportedFitIsTheModelsAndNeverFalls() {
     const TensorPtr tensor = randomTensor({30, 9, 14, 5}, 400, Spread::Skewed, 3);
-    const CpAlsResult result = fit(tensor, {.rank = 5, .maxIterations = 12, .tolerance = 0});
+    const CpResult result = fit(tensor, {.rank = 5, .maxIterations = 12, .tolerance = 0});
     QCOMPARE(result.run.iterations(), 12U);
     QCOMPARE(result.run.stop, StopReason::IterationLimit);
     QVERIFY(std::ranges::is_sorted(result.run.fits));
@@ -63,9 +63,9 @@ class CpAlsTest : public QObject {
 
   void aSeedGivesTheSameRunOnEveryBackEnd() {
     const TensorPtr tensor = randomTensor({30, 20, 10}, 900, Spread::Skewed, 4);
-    const CpAlsOptions options{.rank = 4, .maxIterations = 5, .seed = 9};
+    const CpOptions options{.rank = 4, .maxIterations = 5, .seed = 9};
     const auto fits = fit(tensor, options).run.fits;
-    QCOMPARE_LT(relativeDifference(fits, cpAls(*makeReferenceBackend(), tensor, options).run.fits),
+    QCOMPARE_LT(relativeDifference(fits, fitCp(*makeReferenceBackend(), tensor, options).run.fits),
                 1e-10);
     QVERIFY(fits != fit(tensor, {.rank = 4, .maxIterations = 5, .seed = 10}).run.fits);
   }
@@ -74,7 +74,7 @@ class CpAlsTest : public QObject {
     const TensorPtr ones = fullTensor({2, 3, 4}, [](auto) { return 1; });
     for (const Precision precision : kPrecisions) {
       for (const std::size_t rank : {2, 40}) {
-        const CpAlsResult result = fit(ones, {.rank = rank, .precision = precision});
+        const CpResult result = fit(ones, {.rank = rank, .precision = precision});
         VERIFY_NEAR(trueFit(*ones, result.model), 1, precision == Precision::Float64 ? 1e-9 : 1e-3);
         QCOMPARE(result.warnings.size(), 1U);
         VERIFY_CONTAINS(result.warnings[0], "too high");
@@ -90,7 +90,7 @@ class CpAlsTest : public QObject {
 
   void emptySlicesGetRowsOfZeros() {
     const TensorPtr tensor = tensorOf({4, 3, 3}, {{1, 1, 1, 4}, {4, 3, 1, 3}});
-    const CpAlsResult result = fit(tensor, {.rank = 2, .starts = 4});
+    const CpResult result = fit(tensor, {.rank = 2, .starts = 4});
     VERIFY_NEAR(trueFit(*tensor, result.model), 1, 1e-6);
     for (const std::size_t row : {1, 2})
       QVERIFY(std::ranges::equal(result.model.factors[0].row(row), std::array{0.0, 0.0}));
@@ -98,11 +98,11 @@ class CpAlsTest : public QObject {
 
   void theSizeOfTheValuesDoesNotMatter() {
     for (const Precision precision : kPrecisions) {
-      const CpAlsOptions options{
+      const CpOptions options{
           .rank = 2, .maxIterations = 8, .tolerance = 0, .precision = precision};
-      const CpAlsResult plain = fit(planted({6, 5, 4}, 3), options);
+      const CpResult plain = fit(planted({6, 5, 4}, 3), options);
       for (const double size : {1e300, 1e-300}) {
-        const CpAlsResult scaled = fit(planted({6, 5, 4}, 3, size), options);
+        const CpResult scaled = fit(planted({6, 5, 4}, 3, size), options);
         VERIFY_NEAR(scaled.run.fit, plain.run.fit, 1e-5);
         VERIFY_NEAR(scaled.model.weights[0] / size / plain.model.weights[0], 1, 1e-4);
       }
@@ -119,7 +119,7 @@ class CpAlsTest : public QObject {
   }
 
   void severalStartsKeepTheBest() {
-    const CpAlsResult result =
+    const CpResult result =
         fit(tensorOf({2, 2, 2}, {{1, 1, 1, 4}, {2, 2, 2, 3}}), {.rank = 1, .starts = 10});
     QCOMPARE(result.run.startFits.size(), 10U);
     VERIFY_NEAR(result.run.fit, 0.4, 1e-6);
@@ -128,15 +128,15 @@ class CpAlsTest : public QObject {
   }
 
   void cancellingComponentsAreReported() {
-    const CpAlsResult result = fit(tensorOf({2, 2, 2}, {{1, 1, 2, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}}),
-                                   {.rank = 2, .maxIterations = 5000});
+    const CpResult result = fit(tensorOf({2, 2, 2}, {{1, 1, 2, 1}, {1, 2, 1, 1}, {2, 1, 1, 1}}),
+                                {.rank = 2, .maxIterations = 5000});
     QCOMPARE_GT(result.run.fit, 0.97);
     QCOMPARE(result.warnings.size(), 1U);
     VERIFY_CONTAINS(result.warnings[0], "degenerate");
   }
 
   void singlePrecisionSaysWhenItsFitIsTooCoarse() {
-    const CpAlsOptions options{.rank = 2, .precision = Precision::Float32};
+    const CpOptions options{.rank = 2, .precision = Precision::Float32};
     VERIFY_CONTAINS(fit(planted({8, 8, 8}, 2), options).warnings.at(0), "may have stopped early");
     QVERIFY(fit(planted({8, 8, 8}, 9), options).warnings.empty());
   }
@@ -161,11 +161,11 @@ class CpAlsTest : public QObject {
   void aStoppedRunKeepsItsModel() {
     const TensorPtr tensor = randomTensor({20, 15, 10}, 600, Spread::Skewed, 7);
     std::stop_source stop;
-    CpAlsOptions options{.rank = 3, .tolerance = 0, .starts = 5};
+    CpOptions options{.rank = 3, .tolerance = 0, .starts = 5};
     options.onIteration = [&](std::size_t, std::span<const double> fits) {
       if (fits.size() == 4) stop.request_stop();
     };
-    const CpAlsResult result = fit(tensor, options, {.stop = stop.get_token()});
+    const CpResult result = fit(tensor, options, {.stop = stop.get_token()});
     QCOMPARE(result.run.stop, StopReason::StoppedByUser);
     QCOMPARE(result.run.iterations(), 4U);
     QCOMPARE(result.run.startFits.size(), 1U);

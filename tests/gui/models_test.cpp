@@ -198,7 +198,9 @@ class ModelsTest : public QObject {
   void theProfileGivesSharesAndRates() {
     ProfileModel model;
     const QAbstractItemModelTester tester(&model);
-    model.show({{"mttkrp", 10, 3, 6'000'000'000, 0}, {"gram", 10, 1}});
+    LoadedRun run{"run", {}};
+    run.profile.kernels = {{"mttkrp", 10, 3, 6'000'000'000, 0}, {"gram", 10, 1}};
+    model.showRuns({std::make_shared<const LoadedRun>(run)});
     QCOMPARE(model.index(0, 3).data().toString(), "75.0%");
     QCOMPARE(model.index(0, 4).data().toString(), "2.0");
     QCOMPARE(model.index(1, 4).data().toString(), "");

@@ -36,12 +36,6 @@ QString limitText(const KernelRates& rates) {
 
 }  // namespace
 
-void ProfileModel::show(std::vector<KernelTotal> kernels) {
-  LoadedRun run;
-  run.profile.kernels = std::move(kernels);
-  showRuns({std::make_shared<const LoadedRun>(std::move(run))});
-}
-
 void ProfileModel::showRuns(const Runs& runs) {
   beginResetModel();
   rows_.clear();

@@ -12,7 +12,6 @@ class ProfileModel : public QAbstractTableModel {
  public:
   enum Column { Kernel, Calls, Time, Share, Bytes, Flops, Ceiling, Limit, Device, Run, Columns };
 
-  void show(std::vector<KernelTotal> kernels);
   void showRuns(const Runs& runs);
 
   int rowCount(const QModelIndex& parent = {}) const override;

@@ -9,7 +9,6 @@
 #include <QTime>
 #include <ranges>
 
-#include "fibra/gui/panels/kernel_table.hpp"
 #include "fibra/gui/panels/widgets.hpp"
 
 namespace fibra::gui {
@@ -86,16 +85,6 @@ ActivityPanel::ActivityPanel(Jobs& jobs, QWidget* profile, QAction* enlarge)
   connect(&jobs, &Jobs::progressed, this, &ActivityPanel::updateJobs);
   connect(&jobs, &Jobs::ended, this,
           [this](const JobStatus& job) { log(job.title + " — " + job.detail); });
-}
-
-ActivityPanel::ActivityPanel(Jobs& jobs)
-    : ActivityPanel(jobs, new KernelTable, new QAction(&jobs)) {}
-
-void ActivityPanel::showProfile(const Item* item) {
-  auto* table = dynamic_cast<KernelTable*>(widget(1));
-  if (table == nullptr) return;
-  const Profile profile = item != nullptr ? item->profile.value_or(Profile()) : Profile();
-  table->showRuns({std::make_shared<const LoadedRun>(QString(), profile)});
 }
 
 void ActivityPanel::log(const QString& message) {

@@ -17,10 +17,6 @@ class ActivityPanel : public QTabWidget {
   /// `enlarge` is checkable, and gets a button while the profile is in front.
   ActivityPanel(Jobs& jobs, QWidget* profile, QAction* enlarge);
 
-  /// With only a table of kernels as its profile, which `showProfile` fills.
-  explicit ActivityPanel(Jobs& jobs);
-
-  void showProfile(const Item* item);
   void log(const QString& message);
 
  private:

@@ -22,14 +22,14 @@ void timeCpAls(const Backend& backend, const TensorPtr& tensor, const CpSetup& s
                std::size_t iterations, Timing& timing) {
   Trace trace;
   std::vector<double> ends;
-  const CpAlsOptions options{
+  const CpOptions options{
       .rank = setup.rank,
       .maxIterations = iterations + 1,
       .tolerance = 0,
       .precision = setup.precision,
       .memoryLimit = setup.memoryLimit,
       .onIteration = [&](std::size_t, std::span<const double>) { ends.push_back(trace.now()); }};
-  const CpRun run = cpAls(backend, tensor, options, {.trace = &trace}).run;
+  const CpRun run = fitCp(backend, tensor, options, {.trace = &trace}).run;
   timing.prepareSeconds.values.push_back(run.prepareSeconds);
 
   const std::vector<TraceEvent> events = trace.events();

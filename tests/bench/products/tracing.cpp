@@ -56,7 +56,7 @@ void printTracingCost(const Backend& backend) {
                "| Job | Untraced | Events | Cost |\n| --- | --- | --- | --- |\n";
   const auto fit = [&](const TensorPtr& tensor, std::size_t rank, std::size_t iterations) {
     return [=, &backend](const Job& job) {
-      cpAls(backend, tensor, {.rank = rank, .maxIterations = iterations, .tolerance = 0}, job);
+      fitCp(backend, tensor, {.rank = rank, .maxIterations = iterations, .tolerance = 0}, job);
     };
   };
   printCost("CP-ALS, 60,000 entries, rank 3",

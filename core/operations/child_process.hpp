@@ -1,3 +1,0 @@
-#pragma once
-
-#include "fibra/base/child_process.hpp"
