@@ -24,8 +24,7 @@ std::string_view enclosed(std::string_view value, char closing) {
 NpyHeader parseNpyHeader(std::string_view text) {
   const std::string_view type = valueOf(text, "descr");
   NpyHeader header{std::string(type.starts_with('[') ? "[" : enclosed(type, type[0])),
-                   valueOf(text, "fortran_order").starts_with("True"),
-                   {}};
+                   valueOf(text, "fortran_order").starts_with("True")};
   const std::string_view lengths = valueOf(text, "shape");
   if (!lengths.starts_with('(')) throw BadLine("its header has no shape. The file is damaged.");
   for (std::string_view field : splitFields(enclosed(lengths, ')'))) {

@@ -4,8 +4,12 @@ foreach(name cli_test outputs_test)
   add_dependencies(${name} fibra-cli)
 endforeach()
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME golden_json
+  COMMAND Python3::Interpreter -B -X utf8 "${CMAKE_CURRENT_SOURCE_DIR}/golden.py" $<TARGET_FILE:fibra-cli>)
+set_tests_properties(golden_json PROPERTIES SKIP_RETURN_CODE 77)
+
 if(LINUX)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME out_of_memory
     COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/out_of_memory.py" $<TARGET_FILE:fibra-cli>)
 endif()
