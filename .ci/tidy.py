@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 FEWEST_FILES_FOR_A_HEADER = 4
 # A precompiled header serves only files that agree in these, which the checks do not depend on.
 COMMON_FLAGS = ["-O2", "-fPIC", "-pthread"]
+# The build's precompiled header, which Clang cannot read.
+GCC_HEADER = re.compile(r" -include (\S*|\"[^\"]*)cmake_pch\.hxx\"?")
 STANDARD_OR_QT_INCLUDE = re.compile(r"^#include <([a-z_]+|Q[A-Z]\w+)>", re.MULTILINE)
 
 Command = list[str]
@@ -36,7 +38,7 @@ def write_database(build: Path, wanted: set[Path]) -> dict[Path, Command]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if source in wanted and "nvcc" not in entry["command"].split()[0]:
-            entries[source] = entry
+            entries[source] = entry | {"command": GCC_HEADER.sub("", entry["command"])}
     (build / "tidy").mkdir(exist_ok=True)
     (build / "tidy/compile_commands.json").write_text(json.dumps(list(entries.values())))
     return {

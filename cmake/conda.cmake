@@ -35,7 +35,8 @@ set(CMAKE_C_COMPILER "${FIBRA_ENVIRONMENT}/bin/${triple}-gcc")
 set(CMAKE_CXX_COMPILER "${FIBRA_ENVIRONMENT}/bin/${triple}-g++")
 set(CMAKE_CUDA_COMPILER "${FIBRA_ENVIRONMENT}/bin/nvcc")
 set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
-set(CMAKE_CXX_COMPILER_LAUNCHER "${FIBRA_ENVIRONMENT}/bin/ccache")
+# Without this, ccache keeps nothing that was compiled with a precompiled header.
+set(CMAKE_CXX_COMPILER_LAUNCHER "${FIBRA_ENVIRONMENT}/bin/ccache" sloppiness=pch_defines,time_macros)
 set(CMAKE_CUDA_COMPILER_LAUNCHER "${FIBRA_ENVIRONMENT}/bin/ccache")
 
 set(CMAKE_PREFIX_PATH "${FIBRA_ENVIRONMENT}" "${FIBRA_ENVIRONMENT}/targets/x86_64-linux")

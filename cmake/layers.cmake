@@ -1,3 +1,4 @@
+include("${CMAKE_CURRENT_LIST_DIR}/precompiled.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/systems.cmake")
 
 # fibra_warnings(TARGET): the warnings that all of Fibra's own code is compiled with.
@@ -40,6 +41,7 @@ function(fibra_layer name)
   set_target_properties(fibra_${name} PROPERTIES
     EXPORT_NAME ${name} FIBRA_HEADERS "${headers}" FIBRA_HEADER_FOLDER fibra/${layer_PREFIX})
   fibra_warnings(fibra_${name})
+  fibra_precompile(fibra_${name} optimized)
 endfunction()
 
 # fibra_program(NAME SOURCES file... LIBRARIES library...): a program in bin/.
@@ -62,4 +64,9 @@ endfunction()
 function(fibra_optimize_lightly target)
   target_compile_options(${target} PRIVATE
     "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-Og>" "$<$<CONFIG:Sanitize>:-O0>")
+  # A program's code is compiled as such, and that of the header as a library's.
+  get_target_property(type ${target} TYPE)
+  if(NOT type STREQUAL EXECUTABLE)
+    fibra_precompile(${target} light)
+  endif()
 endfunction()

@@ -2,6 +2,8 @@ find_package(Qt6 REQUIRED COMPONENTS Core Test)
 
 set(FIBRA_TEST_SECONDS 600 CACHE STRING "After which a test counts as hung")
 
+fibra_precompiled_header(tests OPTIMIZE -Og LIBRARIES Qt6::Core HEADERS ${fibra_qt_core_headers})
+
 # fibra_test(NAME SOURCES file... LIBRARIES library...): a Qt Test program, run by CTest.
 # A program of which every case was skipped is reported as skipped.
 function(fibra_test name)
@@ -12,6 +14,7 @@ function(fibra_test name)
   fibra_fit_to_system(${name})
   fibra_use_qt(${name})
   fibra_optimize_lightly(${name})
+  fibra_precompile(${name} tests)
   add_test(NAME ${name} COMMAND ${name})
   # Qt Test counts initTestCase and cleanupTestCase as two passes.
   set_tests_properties(${name} PROPERTIES

@@ -4,6 +4,10 @@ set(vtk_modules CommonCore CommonDataModel CommonTransforms GUISupportQt Renderi
 find_package(VTK 9 REQUIRED COMPONENTS ${vtk_modules})
 list(TRANSFORM vtk_modules PREPEND VTK::)
 
+fibra_precompiled_header(views LIBRARIES Qt6::Gui HEADERS ${fibra_qt_core_headers} ${fibra_qt_gui_headers})
+fibra_precompiled_header(widgets OPTIMIZE -O1 LIBRARIES Qt6::Widgets
+  HEADERS ${fibra_qt_core_headers} ${fibra_qt_gui_headers} ${fibra_qt_widgets_headers})
+
 add_subdirectory(export)
 
 # What the views show, as plain descriptions: no widgets and no VTK.
@@ -56,6 +60,7 @@ fibra_layer(views PREFIX gui
           views/view.hpp views/view.cpp
   PUBLIC fibra::operations fibra::view Qt6::Gui
   PRIVATE fibra::decompose)
+fibra_precompile(fibra_views views)
 
 # The only code that sees VTK.
 fibra_layer(canvas PREFIX gui
@@ -65,6 +70,7 @@ fibra_layer(canvas PREFIX gui
           canvas/painted_canvas.cpp
   PUBLIC fibra::views
   PRIVATE Qt6::OpenGLWidgets ${vtk_modules})
+fibra_precompile(fibra_canvas views)
 vtk_module_autoinit(TARGETS fibra_canvas MODULES ${vtk_modules})
 
 fibra_layer(gui
@@ -147,6 +153,7 @@ fibra_layer(gui
   PUBLIC fibra::operations fibra::views Qt6::Widgets
   PRIVATE fibra::canvas fibra::figure_files fibra::decompose)
 fibra_use_qt(fibra_gui)
+fibra_precompile(fibra_gui widgets)
 # Widgets gain nothing from more optimisation, and take much longer to compile with it.
 target_compile_options(fibra_gui PUBLIC
   $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1> $<$<CONFIG:Sanitize>:-O0>)

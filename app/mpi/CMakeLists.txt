@@ -4,4 +4,5 @@ fibra_layer(mpi
           local_run.cpp worker.hpp worker.cpp
   PRIVATE fibra::cli fibra::devices fibra::distributed fibra::io_hdf5 fibra::multiply)
 fibra_optimize_lightly(fibra_mpi)
+fibra_without_precompiled_headers(fibra_mpi)
 set_source_files_properties(job_files.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O2>)

@@ -20,3 +20,4 @@ fibra_layer(distributed
   PUBLIC fibra::tiling fibra::decompose MPI::MPI_C
   PRIVATE fibra::multiply)
 target_compile_definitions(fibra_distributed PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+fibra_without_precompiled_headers(fibra_distributed)

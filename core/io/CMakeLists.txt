@@ -33,3 +33,4 @@ fibra_layer(io_arrays PREFIX io
   PUBLIC fibra::io_text
   PRIVATE fibra::io_hdf5 HDF5::HDF5 libzip::zip nlohmann_json::nlohmann_json ZLIB::ZLIB)
 fibra_optimize_lightly(fibra_io_arrays)
+fibra_without_precompiled_headers(fibra_io_hdf5 fibra_io_arrays)

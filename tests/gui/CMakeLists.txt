@@ -19,9 +19,10 @@ foreach(name views_test model_views_test profile_views_test)
 endforeach()
 
 # Two windows on one display would take the pointer and the focus from each other.
-foreach(name window_test import_window_test data_window_test model_window_test
+set(window_tests window_test import_window_test data_window_test model_window_test
              multiply_window_test expression_window_test profile_window_test cluster_window_test
              recovery_window_test files_window_test settings_window_test help_window_test rough_use_test)
+foreach(name IN LISTS window_tests)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)
   set_tests_properties(${name} PROPERTIES RESOURCE_LOCK display)
 endforeach()
@@ -36,6 +37,7 @@ if(LINUX)
   target_compile_definitions(program_test
     PRIVATE FIBRA_PROGRAM="$<TARGET_FILE:fibra>" FIBRA_VERSION="${PROJECT_VERSION}")
   add_dependencies(program_test fibra)
+  fibra_precompile(program_test widgets)
 endif()
 
 target_compile_definitions(cluster_window_test
@@ -56,3 +58,8 @@ set_tests_properties(window_test_at_scale_1.5 profile_window_test_at_scale_1.5 P
 find_package(Qt6 REQUIRED COMPONENTS Svg)
 fibra_test(export_test SOURCES export_test.cpp LIBRARIES fibra::figure_files fibra::cpu Qt6::Svg)
 set_tests_properties(export_test PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+
+# What links the window is optimised as it is.
+foreach(name window_driver window_case models_test ${window_tests})
+  fibra_precompile(${name} widgets)
+endforeach()

@@ -43,6 +43,7 @@ fibra_program(fibra-cli-races-emulated SOURCES "${CMAKE_CURRENT_BINARY_DIR}/empt
 
 fibra_test(races_test SOURCES races_test.cpp LIBRARIES fibra::gpu_races fibra::reference)
 fibra_emulate_with_races(races_test racy_kernels.cu)
+fibra_without_precompiled_headers(races_test)
 
 fibra_test(races_program_test SOURCES program_test.cpp)
 target_compile_definitions(races_program_test PRIVATE FIBRA_RACES_CLI="$<TARGET_FILE:fibra-cli-races-emulated>")
