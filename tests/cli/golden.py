@@ -1,4 +1,4 @@
-"""Compares what fibra-cli prints as JSON, and the manifest that it saves, with the files in golden/.
+"""Compares the JSON that fibra-cli prints, and the manifest that it saves, with golden/.
 
 Scripts rely on both. After a change that is meant, write the files anew with --update.
 """
