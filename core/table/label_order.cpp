@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <unordered_map>
 
 #include "fibra/base/parallel.hpp"
 #include "fibra/table/cell_text.hpp"
@@ -103,6 +104,18 @@ class Sorter {
   const Job& job_;
 };
 
+/// Counts "tea" and "tea." as twins too.
+void addStoppedTwins(std::span<const std::string_view> labels, LabelOrder& order) {
+  std::unordered_map<std::string_view, Index> stopped;
+  for (Index k = 0; k < labels.size(); ++k) {
+    if (labels[k].ends_with('.')) stopped.emplace(labels[k].substr(0, labels[k].size() - 1), k);
+  }
+  for (Index k = 0; !stopped.empty() && k < labels.size(); ++k) {
+    const auto twin = stopped.find(labels[k]);
+    if (twin != stopped.end() && order.twinCount++ == 0) order.twins = {k, twin->second};
+  }
+}
+
 }  // namespace
 
 LabelOrder orderLabels(std::span<const std::string_view> labels, const Job& job) {
@@ -114,6 +127,7 @@ LabelOrder orderLabels(std::span<const std::string_view> labels, const Job& job)
   Sorter sorter(labels, job);
   sorter.sort(items, 0);
   for (const Ranked& item : items) sorter.order.sorted.push_back(item.label);
+  addStoppedTwins(labels, sorter.order);
   return std::move(sorter.order);
 }
 

@@ -76,6 +76,11 @@ class DefaultsTest : public QObject {
     QCOMPARE(textOf(*back.tensor()), textOf(*gaps));
   }
 
+  void aLabelWithAFullStopIsPointedOut() {
+    const Item item = runImport(tables_.request({"a,n\ntea,1\ntea pot,1\ntea.,2\n"}, "a", {}));
+    VERIFY_CONTAINS(item.warnings.at(0), "\"tea\" and \"tea.\" are kept apart");
+  }
+
   void aYearOverOtherNumbersMayBeAHeading() {
     const Arguments third{{"value", "3"}};
     VERIFY_CONTAINS(tables_.outcome("land,sex,2020\np,f,10\nq,f,20\n", "1,2", third), "header");
