@@ -12,16 +12,40 @@ function(fibra_warnings target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${FIBRA_WERROR})
 endfunction()
 
-# fibra_layer(NAME [PREFIX folder] SOURCES file... [PUBLIC library...] [PRIVATE library...])
+# fibra_find_code(VARIABLE EXCEPT [file-or-folder...]): the files, and the code beneath the folders,
+# or with neither beneath this one. Paths that match the pattern EXCEPT, if any, are left out.
+function(fibra_find_code variable except)
+  set(places ${ARGN})
+  if(NOT places)
+    set(places .)
+  endif()
+  foreach(place IN LISTS places)
+    set(found ${place})
+    if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${place}")
+      file(GLOB_RECURSE found RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
+           ${place}/*.[ch]pp ${place}/*.cuh)
+    endif()
+    list(APPEND code ${found})
+  endforeach()
+  if(except)
+    list(FILTER code EXCLUDE REGEX "${except}")
+  endif()
+  set(${variable} ${code} PARENT_SCOPE)
+endfunction()
+
+# fibra_layer(NAME [PREFIX folder] [SOURCES file-or-folder...] [EXCEPT regex]
+#             [PUBLIC library...] [PRIVATE library...])
 #
-# Makes the static library fibra::NAME. The headers among SOURCES are included as
-# "fibra/PREFIX/<path>" (PREFIX defaults to NAME), through forwarding headers that only targets
-# linked to the layer can find. So an include that goes against the layering does not compile.
+# Makes the static library fibra::NAME, by default from all the code beneath this folder. Its
+# headers are included as "fibra/PREFIX/<path>" (PREFIX defaults to NAME), through forwarding headers
+# that only targets linked to the layer can find. So an include that goes against the layering does
+# not compile.
 function(fibra_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" PREFIX "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "PREFIX;EXCEPT" "SOURCES;PUBLIC;PRIVATE")
   if(NOT layer_PREFIX)
     set(layer_PREFIX ${name})
   endif()
+  fibra_find_code(layer_SOURCES "${layer_EXCEPT}" ${layer_SOURCES})
   set(include_root "${PROJECT_BINARY_DIR}/include/${name}")
   foreach(file IN LISTS layer_SOURCES)
     if(file MATCHES "\\.(hpp|cuh)$")

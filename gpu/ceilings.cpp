@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "fibra/gpu/budget.hpp"
-#include "fibra/gpu/launchers.hpp"
+#include "fibra/gpu/cp/launchers.hpp"
 #include "fibra/gpu/runtime/memory.hpp"
 
 namespace fibra::gpu {

@@ -1,12 +1,12 @@
 #include "fibra/gpu/gpu_backend.hpp"
 
 #include "fibra/base/format.hpp"
-#include "fibra/gpu/blco_tensor.hpp"
 #include "fibra/gpu/ceilings.hpp"
+#include "fibra/gpu/cp/blco_tensor.hpp"
+#include "fibra/gpu/cp/workspace.hpp"
 #include "fibra/gpu/lists/list_tensor.hpp"
 #include "fibra/gpu/methods/workspaces.hpp"
 #include "fibra/gpu/products/products.hpp"
-#include "fibra/gpu/workspace.hpp"
 
 namespace fibra::gpu {
 namespace {

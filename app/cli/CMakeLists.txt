@@ -3,11 +3,6 @@ find_package(nlohmann_json REQUIRED)
 
 # Holds main(). A program is this library and a GPU back end, in that order.
 fibra_layer(cli
-  SOURCES command_help.hpp command_line.hpp command_line.cpp
-          commands.hpp commands.cpp
-          computing.hpp computing.cpp evaluating.hpp evaluating.cpp importing.hpp importing.cpp
-          main.cpp program.hpp program.cpp model_queries.hpp model_queries.cpp model_report.cpp
-          outputs.hpp outputs.cpp report.hpp report.cpp terminal.hpp terminal.cpp
   PRIVATE fibra::devices CLI11::CLI11 nlohmann_json::nlohmann_json)
 fibra_optimize_lightly(fibra_cli)
 

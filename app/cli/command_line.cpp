@@ -7,13 +7,13 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/cli/command_help.hpp"
-#include "fibra/operations/absent_cells.hpp"
-#include "fibra/operations/expression_operation.hpp"
-#include "fibra/operations/import_operation.hpp"
-#include "fibra/operations/prepare_operation.hpp"
-#include "fibra/operations/product_operation.hpp"
-#include "fibra/operations/read_operation.hpp"
-#include "fibra/operations/tucker_operation.hpp"
+#include "fibra/operations/data/absent_cells.hpp"
+#include "fibra/operations/data/import_operation.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/fit/tucker_operation.hpp"
+#include "fibra/operations/products/expression_operation.hpp"
+#include "fibra/operations/products/product_operation.hpp"
 
 namespace fibra::cli {
 namespace {

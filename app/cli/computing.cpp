@@ -7,12 +7,12 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/cli/outputs.hpp"
 #include "fibra/decompose/empty_slices.hpp"
-#include "fibra/operations/cluster_parameters.hpp"
-#include "fibra/operations/compare_operation.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/prepare_operation.hpp"
-#include "fibra/operations/read_operation.hpp"
-#include "fibra/operations/tucker_operation.hpp"
+#include "fibra/operations/cluster/parameters.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
+#include "fibra/operations/fit/tucker_operation.hpp"
+#include "fibra/operations/products/compare_operation.hpp"
 
 namespace fibra::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "fibra/cli/command_line.hpp"
 #include "fibra/cli/report.hpp"
-#include "fibra/operations/cluster_operation.hpp"
+#include "fibra/operations/cluster/processes.hpp"
 
 namespace fibra::cli {
 

@@ -7,9 +7,9 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/cli/computing.hpp"
 #include "fibra/cli/outputs.hpp"
-#include "fibra/expression/syntax.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/expression_operation.hpp"
+#include "fibra/expression/language/syntax.hpp"
+#include "fibra/operations/files/export.hpp"
+#include "fibra/operations/products/expression_operation.hpp"
 #include "fibra/project/plan_json.hpp"
 
 namespace fibra::cli {

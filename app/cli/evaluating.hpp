@@ -2,7 +2,7 @@
 
 #include "fibra/cli/command_line.hpp"
 #include "fibra/cli/report.hpp"
-#include "fibra/operations/devices.hpp"
+#include "fibra/operations/devices/devices.hpp"
 
 namespace fibra::cli {
 

@@ -7,10 +7,10 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/cli/computing.hpp"
 #include "fibra/cli/outputs.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/import_operation.hpp"
-#include "fibra/operations/prepare_operation.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/import_operation.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 
 namespace fibra::cli {
 namespace {

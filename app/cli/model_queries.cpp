@@ -3,12 +3,12 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/cli/computing.hpp"
-#include "fibra/decompose/match.hpp"
+#include "fibra/decompose/diagnostics/match.hpp"
 #include "fibra/io/write.hpp"
-#include "fibra/operations/absent_cells.hpp"
-#include "fibra/operations/cells.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/absent_cells.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
+#include "fibra/operations/models/cells.hpp"
 
 namespace fibra::cli {
 namespace {

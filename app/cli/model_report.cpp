@@ -3,7 +3,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/cli/report.hpp"
-#include "fibra/operations/cells.hpp"
+#include "fibra/operations/models/cells.hpp"
 
 namespace fibra::cli {
 namespace {

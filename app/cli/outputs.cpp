@@ -3,9 +3,9 @@
 #include "fibra/base/error_text.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/replace_file.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/input_files.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
+#include "fibra/operations/files/input_files.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra::cli {

@@ -7,8 +7,8 @@
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/cli/commands.hpp"
 #include "fibra/devices/program_devices.hpp"
-#include "fibra/operations/import_operation.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/import_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
 
 namespace fibra::cli {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/operations/cells.hpp"
-#include "fibra/operations/placement.hpp"
+#include "fibra/operations/devices/placement.hpp"
+#include "fibra/operations/models/cells.hpp"
 #include "fibra/project/cluster_json.hpp"
 #include "fibra/project/profile_json.hpp"
-#include "fibra/tensor/expression_run.hpp"
+#include "fibra/records/expression_run.hpp"
 
 namespace fibra::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "fibra/operations/devices.hpp"
+#include "fibra/operations/devices/devices.hpp"
 
 namespace fibra {
 

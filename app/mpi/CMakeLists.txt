@@ -1,7 +1,5 @@
 # Holds main(). A program is this library and a GPU back end, in that order.
 fibra_layer(mpi
-  SOURCES main.cpp job_files.hpp job_files.cpp local_gpu.hpp local_gpu.cpp local_run.hpp
-          local_run.cpp worker.hpp worker.cpp
   PRIVATE fibra::cli fibra::devices fibra::distributed fibra::io_hdf5 fibra::multiply)
 fibra_optimize_lightly(fibra_mpi)
 fibra_without_precompiled_headers(fibra_mpi)

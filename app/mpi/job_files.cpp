@@ -5,7 +5,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/random.hpp"
-#include "fibra/io/hdf5_items.hpp"
+#include "fibra/io/hdf5/items.hpp"
 #include "fibra/project/project_file.hpp"
 
 namespace fibra::mpi {

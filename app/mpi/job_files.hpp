@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fibra/distributed/source.hpp"
-#include "fibra/io/hdf5.hpp"
-#include "fibra/operations/cluster_job.hpp"
+#include "fibra/io/hdf5/file.hpp"
+#include "fibra/operations/cluster/job_folder.hpp"
 
 /// A job's operands and its result, read and written a stretch at a time.
 namespace fibra::mpi {

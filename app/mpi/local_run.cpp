@@ -14,8 +14,8 @@
 #include <iostream>
 
 #include "fibra/base/formatted.hpp"
-#include "fibra/operations/cluster_job.hpp"
-#include "fibra/operations/mpirun.hpp"
+#include "fibra/operations/cluster/job_folder.hpp"
+#include "fibra/operations/cluster/mpirun.hpp"
 
 #ifdef __APPLE__
 extern "C" char** environ;

@@ -11,7 +11,7 @@
 #include "fibra/mpi/local_gpu.hpp"
 #include "fibra/mpi/local_run.hpp"
 #include "fibra/mpi/worker.hpp"
-#include "fibra/operations/cluster_job.hpp"
+#include "fibra/operations/cluster/job_folder.hpp"
 
 namespace fibra::mpi {
 namespace {

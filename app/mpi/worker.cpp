@@ -11,8 +11,8 @@
 #include "fibra/mpi/job_files.hpp"
 #include "fibra/mpi/local_gpu.hpp"
 #include "fibra/multiply/outline.hpp"
-#include "fibra/operations/cluster_parameters.hpp"
-#include "fibra/operations/fitting.hpp"
+#include "fibra/operations/cluster/parameters.hpp"
+#include "fibra/operations/fit/fitting.hpp"
 
 namespace fibra::mpi {
 namespace {

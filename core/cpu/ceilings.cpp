@@ -6,7 +6,7 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/cpu/dense_kernels.hpp"
+#include "fibra/cpu/products/dense_kernels.hpp"
 
 namespace fibra::cpu {
 namespace {

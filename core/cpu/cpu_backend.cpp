@@ -3,9 +3,9 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/cpu/ceilings.hpp"
-#include "fibra/cpu/cpu_workspace.hpp"
-#include "fibra/cpu/kernels.hpp"
-#include "fibra/cpu/products.hpp"
+#include "fibra/cpu/cp/kernels.hpp"
+#include "fibra/cpu/cp/workspace.hpp"
+#include "fibra/cpu/products/products.hpp"
 
 namespace fibra {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "fibra/cpu/entry_kernels.hpp"
+#include "fibra/cpu/methods/entry_kernels.hpp"
 #include "fibra/cpu/simd_tiles.hpp"
 
 HWY_BEFORE_NAMESPACE();

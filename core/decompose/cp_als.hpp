@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "fibra/compute/backend.hpp"
-#include "fibra/tensor/cp_model.hpp"
-#include "fibra/tensor/cp_run.hpp"
+#include "fibra/models/cp_model.hpp"
+#include "fibra/records/fit_run.hpp"
 #include "fibra/tensor/statistics.hpp"
 
 namespace fibra {

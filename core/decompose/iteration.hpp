@@ -5,7 +5,7 @@
 #include <span>
 
 #include "fibra/compute/backend.hpp"
-#include "fibra/tensor/cp_run.hpp"
+#include "fibra/records/fit_run.hpp"
 
 /// What all decompositions share: the loop over starts, iterations and modes.
 namespace fibra {

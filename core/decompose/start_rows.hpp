@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fibra/tensor/cp_model.hpp"
-#include "fibra/tensor/tucker_model.hpp"
+#include "fibra/models/cp_model.hpp"
+#include "fibra/models/tucker_model.hpp"
 
 /// A starting model with its rows in the order of the data's labels. A label that it lacks gets
 /// small random loadings. A mode without labels in common stays as it is, and null stays null.

@@ -9,11 +9,11 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/compute/tucker_workspace.hpp"
 #include "fibra/decompose/algebra.hpp"
-#include "fibra/decompose/cp_checks.hpp"
+#include "fibra/decompose/cp/checks.hpp"
 #include "fibra/decompose/empty_slices.hpp"
 #include "fibra/decompose/pseudo_inverse.hpp"
 #include "fibra/decompose/start_rows.hpp"
-#include "fibra/decompose/tucker_methods.hpp"
+#include "fibra/decompose/tucker/fitting.hpp"
 
 namespace fibra {
 namespace {

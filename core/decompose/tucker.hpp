@@ -1,9 +1,9 @@
 #pragma once
 
 #include "fibra/compute/backend.hpp"
-#include "fibra/tensor/cp_run.hpp"
+#include "fibra/models/tucker_model.hpp"
+#include "fibra/records/fit_run.hpp"
 #include "fibra/tensor/statistics.hpp"
-#include "fibra/tensor/tucker_model.hpp"
 
 namespace fibra {
 

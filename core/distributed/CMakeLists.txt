@@ -1,6 +1,6 @@
 # Tiles and the cost model, which need no MPI.
 fibra_layer(tiling PREFIX distributed
-  SOURCES cost_model.hpp cost_model.cpp sparse_sum.hpp sparse_sum.cpp stage.hpp stage.cpp
+  SOURCES cost_model.hpp cost_model.cpp sparse_sum.hpp sparse_sum.cpp inner_panel.hpp inner_panel.cpp
           tile.hpp tile.cpp tiling.hpp tiling.cpp
   PUBLIC fibra::tensor)
 

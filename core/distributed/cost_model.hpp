@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "fibra/distributed/stage.hpp"
+#include "fibra/distributed/inner_panel.hpp"
 
 /// A roofline for each product of two tiles, whose bandwidth is the network's and whose ceiling is
 /// the local kernel.

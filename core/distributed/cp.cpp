@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fibra/decompose/cp_checks.hpp"
-#include "fibra/decompose/cp_solver.hpp"
+#include "fibra/decompose/cp/checks.hpp"
+#include "fibra/decompose/cp/solver.hpp"
 #include "fibra/distributed/cp_share.hpp"
 
 namespace fibra::distributed {

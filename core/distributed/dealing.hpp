@@ -1,7 +1,7 @@
 #pragma once
 
+#include "fibra/distributed/inner_panel.hpp"
 #include "fibra/distributed/source.hpp"
-#include "fibra/distributed/stage.hpp"
 
 namespace fibra::distributed {
 

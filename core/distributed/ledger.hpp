@@ -2,7 +2,7 @@
 
 #include "fibra/base/trace.hpp"
 #include "fibra/distributed/team.hpp"
-#include "fibra/tensor/cluster_run.hpp"
+#include "fibra/records/cluster_run.hpp"
 
 namespace fibra::distributed {
 

@@ -9,10 +9,10 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/recycler.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/expression/description.hpp"
-#include "fibra/expression/kernels.hpp"
-#include "fibra/expression/planner.hpp"
-#include "fibra/expression/syntax.hpp"
+#include "fibra/expression/language/syntax.hpp"
+#include "fibra/expression/planning/description.hpp"
+#include "fibra/expression/planning/planner.hpp"
+#include "fibra/expression/running/kernels.hpp"
 
 namespace fibra::expression {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "fibra/expression/language/program.hpp"
 #include "fibra/expression/lineage.hpp"
 #include "fibra/expression/options.hpp"
-#include "fibra/expression/program.hpp"
-#include "fibra/tensor/expression_run.hpp"
+#include "fibra/records/expression_run.hpp"
 
 /// Both take a program that was made with the store of `lineage`.
 namespace fibra::expression {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "fibra/io/formats.hpp"
-#include "fibra/io/label_files.hpp"
-#include "fibra/io/tenx_labels.hpp"
+#include "fibra/io/labels/label_files.hpp"
+#include "fibra/io/labels/tenx_labels.hpp"
 
 namespace fibra::io {
 

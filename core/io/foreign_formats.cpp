@@ -3,7 +3,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
-#include "fibra/io/byte_input.hpp"
+#include "fibra/io/binary/byte_input.hpp"
 #include "fibra/io/formats.hpp"
 
 namespace fibra::io {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fibra/io/read.hpp"
-#include "fibra/io/text_input.hpp"
+#include "fibra/io/text/text_input.hpp"
 
 /// One reader for each format that needs no library but zlib. Each starts at the top of the file.
 namespace fibra::io {

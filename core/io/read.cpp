@@ -1,9 +1,9 @@
 #include "fibra/io/read.hpp"
 
 #include "fibra/base/trace.hpp"
-#include "fibra/io/distinct_labels.hpp"
+#include "fibra/io/binary/npy.hpp"
 #include "fibra/io/formats.hpp"
-#include "fibra/io/npy.hpp"
+#include "fibra/io/labels/distinct_labels.hpp"
 
 namespace fibra {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "fibra/base/job.hpp"
-#include "fibra/tensor/cp_model.hpp"
+#include "fibra/models/cp_model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 
 namespace fibra {

@@ -7,10 +7,10 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/assembly.hpp"
-#include "fibra/io/label_files.hpp"
-#include "fibra/io/npy.hpp"
-#include "fibra/io/number_text.hpp"
-#include "fibra/io/text_output.hpp"
+#include "fibra/io/binary/npy.hpp"
+#include "fibra/io/labels/label_files.hpp"
+#include "fibra/io/text/number_text.hpp"
+#include "fibra/io/text/text_output.hpp"
 
 namespace fibra {
 namespace {

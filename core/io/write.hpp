@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "fibra/base/job.hpp"
-#include "fibra/tensor/cp_model.hpp"
+#include "fibra/models/cp_model.hpp"
+#include "fibra/models/tucker_model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
-#include "fibra/tensor/tucker_model.hpp"
 
 /// Numbers are written with the fewest digits that read back exactly, and indices from 1. A name
 /// that ends in .gz is gzipped. A failure leaves an existing file as it was.

@@ -3,7 +3,7 @@
 #include "fibra/compute/backend.hpp"
 #include "fibra/compute/cost_model.hpp"
 #include "fibra/multiply/outline.hpp"
-#include "fibra/tensor/product_run.hpp"
+#include "fibra/records/product_run.hpp"
 
 /// Products of tensors, written once against `Backend`. A full tensor counts as dense. Modes pass
 /// to the result with their names and labels, and those that meet are matched by label. All throw

@@ -2,13 +2,13 @@
 
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/operations/cp_operation.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/expression_operation.hpp"
-#include "fibra/operations/import_operation.hpp"
-#include "fibra/operations/prepare_operation.hpp"
-#include "fibra/operations/product_operation.hpp"
-#include "fibra/operations/read_operation.hpp"
-#include "fibra/operations/tucker_operation.hpp"
+#include "fibra/operations/data/import_operation.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
+#include "fibra/operations/fit/tucker_operation.hpp"
+#include "fibra/operations/products/expression_operation.hpp"
+#include "fibra/operations/products/product_operation.hpp"
 
 namespace fibra {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "fibra/operations/devices.hpp"
+#include "fibra/operations/devices/devices.hpp"
+#include "fibra/operations/devices/placement.hpp"
 #include "fibra/operations/parameter.hpp"
-#include "fibra/operations/placement.hpp"
 #include "fibra/project/item.hpp"
 
 namespace fibra {

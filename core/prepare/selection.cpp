@@ -6,8 +6,8 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/table/cell_text.hpp"
-#include "fibra/table/row_filter.hpp"
+#include "fibra/table/cells/cell_text.hpp"
+#include "fibra/table/rows/row_filter.hpp"
 
 namespace fibra::prepare {
 namespace {

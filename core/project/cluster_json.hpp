@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "fibra/tensor/cluster_run.hpp"
+#include "fibra/records/cluster_run.hpp"
 
 /// A run on several processes, as the manifest and the command line have it.
 namespace fibra {

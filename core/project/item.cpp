@@ -4,8 +4,8 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
-#include "fibra/io/hdf5_items.hpp"
-#include "fibra/io/hdf5_timeline.hpp"
+#include "fibra/io/hdf5/items.hpp"
+#include "fibra/io/hdf5/timeline.hpp"
 #include "fibra/project/item_content.hpp"
 
 namespace fibra {

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "fibra/io/read.hpp"
+#include "fibra/models/cp_model.hpp"
+#include "fibra/models/tucker_model.hpp"
 #include "fibra/project/recipe.hpp"
-#include "fibra/tensor/cp_model.hpp"
-#include "fibra/tensor/cp_run.hpp"
-#include "fibra/tensor/product_run.hpp"
+#include "fibra/records/fit_run.hpp"
+#include "fibra/records/product_run.hpp"
+#include "fibra/records/table_run.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 #include "fibra/tensor/statistics.hpp"
-#include "fibra/tensor/table_run.hpp"
-#include "fibra/tensor/tucker_model.hpp"
 
 namespace fibra {
 

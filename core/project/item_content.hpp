@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "fibra/io/hdf5.hpp"
+#include "fibra/io/hdf5/file.hpp"
 #include "fibra/project/item.hpp"
 
 namespace fibra {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "fibra/tensor/expression_run.hpp"
+#include "fibra/records/expression_run.hpp"
 
 /// The plan of an expression, as the manifest and the command line have it.
 namespace fibra {

@@ -8,7 +8,7 @@
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/io/hdf5.hpp"
+#include "fibra/io/hdf5/file.hpp"
 #include "fibra/project/item_content.hpp"
 #include "fibra/project/manifest.hpp"
 #include "fibra/project/source_paths.hpp"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "fibra/tensor/cp_run.hpp"
+#include "fibra/records/fit_run.hpp"
 
 /// How models were fitted, as the manifest has it.
 namespace fibra {

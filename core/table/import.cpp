@@ -6,9 +6,9 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/table/assemble.hpp"
 #include "fibra/table/preview.hpp"
-#include "fibra/table/stream.hpp"
+#include "fibra/table/sources/stream.hpp"
+#include "fibra/table/sums/assemble.hpp"
 
 namespace fibra::table {
 namespace {

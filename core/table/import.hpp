@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "fibra/base/job.hpp"
+#include "fibra/records/table_run.hpp"
 #include "fibra/table/spec.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
-#include "fibra/tensor/table_run.hpp"
 
 namespace fibra::table {
 

@@ -7,7 +7,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/io/read.hpp"
-#include "fibra/table/cell_text.hpp"
+#include "fibra/table/cells/cell_text.hpp"
 
 namespace fibra::table {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "fibra/table/cell_reader.hpp"
-#include "fibra/table/row_filter.hpp"
-#include "fibra/table/source.hpp"
-#include "fibra/table/totals.hpp"
+#include "fibra/table/cells/cell_reader.hpp"
+#include "fibra/table/rows/row_filter.hpp"
+#include "fibra/table/rows/totals.hpp"
+#include "fibra/table/sources/source.hpp"
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra::table {

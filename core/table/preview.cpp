@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "fibra/base/error.hpp"
-#include "fibra/table/cell_text.hpp"
+#include "fibra/table/cells/cell_text.hpp"
 #include "fibra/table/proposal.hpp"
-#include "fibra/table/source.hpp"
+#include "fibra/table/sources/source.hpp"
 
 namespace fibra::table {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "fibra/base/job.hpp"
+#include "fibra/records/table_run.hpp"
 #include "fibra/table/spec.hpp"
-#include "fibra/tensor/table_run.hpp"
 
 namespace fibra::table {
 

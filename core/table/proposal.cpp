@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 
-#include "fibra/table/bins.hpp"
-#include "fibra/table/cell_text.hpp"
-#include "fibra/table/readings.hpp"
+#include "fibra/table/cells/bins.hpp"
+#include "fibra/table/cells/cell_text.hpp"
+#include "fibra/table/cells/readings.hpp"
 
 namespace fibra::table {
 namespace {

@@ -9,7 +9,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
-#include "fibra/table/readings.hpp"
+#include "fibra/table/cells/readings.hpp"
 
 namespace fibra::table {
 namespace {

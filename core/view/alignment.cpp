@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "fibra/view/scan.hpp"
+#include "fibra/tensor/scan.hpp"
 
 namespace fibra {
 

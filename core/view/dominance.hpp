@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "fibra/tensor/cp_model.hpp"
+#include "fibra/models/cp_model.hpp"
 #include "fibra/view/pattern.hpp"
 
 /// Which component of a CP model gives the most to some cells. Parts count by their magnitude.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "fibra/view/scan.hpp"
+#include "fibra/tensor/scan.hpp"
 
 namespace fibra {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "fibra/tensor/scan.hpp"
 #include "fibra/view/bins.hpp"
 #include "fibra/view/index_order.hpp"
-#include "fibra/view/scan.hpp"
 
 namespace fibra {
 

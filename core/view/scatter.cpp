@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "fibra/tensor/scan.hpp"
 #include "fibra/view/histogram.hpp"
-#include "fibra/view/scan.hpp"
 
 namespace fibra {
 

@@ -1,6 +1,6 @@
+#include "fibra/gpu/cp/launchers.hpp"
 #include "fibra/gpu/kernels/reorder.cuh"
 #include "fibra/gpu/kernels/row_list.cuh"
-#include "fibra/gpu/launchers.hpp"
 #include "fibra/gpu/lists/launchers.hpp"
 #include "fibra/gpu/runtime/launch.cuh"
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "fibra/gpu/device_tensor.hpp"
-#include "fibra/gpu/plan.hpp"
+#include "fibra/gpu/cp/device_tensor.hpp"
+#include "fibra/gpu/cp/plan.hpp"
 
 namespace fibra::gpu {
 

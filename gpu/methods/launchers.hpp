@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fibra/compute/factor_set.hpp"
+#include "fibra/gpu/cp/launchers.hpp"
 #include "fibra/gpu/kernels/method_arguments.hpp"
-#include "fibra/gpu/launchers.hpp"
 
 /// The kernels of the starts, non-negative CP, Poisson CP, the row solves and Tucker.
 namespace fibra::gpu {

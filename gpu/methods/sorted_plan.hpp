@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fibra/compute/tucker_workspace.hpp"
-#include "fibra/gpu/plan.hpp"
+#include "fibra/gpu/cp/plan.hpp"
 
 namespace fibra::gpu {
 

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "fibra/compute/multiplier.hpp"
+#include "fibra/gpu/cp/launchers.hpp"
 #include "fibra/gpu/kernels/product_arguments.hpp"
-#include "fibra/gpu/launchers.hpp"
 
 /// Each function queues the kernels of a product on operands that are on the device, for T of
 /// `float` or `double`.

@@ -7,7 +7,7 @@
 #include "fibra/base/buffer.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/profiler.hpp"
-#include "fibra/io/profile_files.hpp"
+#include "fibra/io/text/profile_files.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;

@@ -9,7 +9,7 @@
 #include "fibra/compute/self_test.hpp"
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/conformance/suite.hpp"
-#include "fibra/cpu/row_sums.hpp"
+#include "fibra/cpu/cp/row_sums.hpp"
 #include "fibra/decompose/cp_als.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"

@@ -4,8 +4,8 @@
 
 #include "fibra/base/parallel.hpp"
 #include "fibra/compute/self_test.hpp"
-#include "fibra/decompose/cp_methods.hpp"
-#include "fibra/decompose/match.hpp"
+#include "fibra/decompose/cp/fitting.hpp"
+#include "fibra/decompose/diagnostics/match.hpp"
 #include "fibra/io/arrays/array_files.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/tensor/subset.hpp"

@@ -2,9 +2,9 @@
 #include <numeric>
 
 #include "fibra/base/trace.hpp"
-#include "fibra/decompose/core_consistency.hpp"
-#include "fibra/decompose/match.hpp"
-#include "fibra/decompose/rank_choice.hpp"
+#include "fibra/decompose/diagnostics/core_consistency.hpp"
+#include "fibra/decompose/diagnostics/match.hpp"
+#include "fibra/decompose/diagnostics/rank_choice.hpp"
 #include "planted.hpp"
 
 using namespace fibra;

@@ -42,7 +42,7 @@ fibra_cli_program(fibra-cli-emulated fibra::gpu_emulated)
 
 fibra_program(fibra-gpu-check-emulated SOURCES gpu_check_main.cpp
   LIBRARIES fibra::gpu_check fibra::gpu_emulated)
-fibra_emulate(fibra-gpu-check-emulated ../bench/gpu/baseline_kernels.cu)
+fibra_emulate(fibra-gpu-check-emulated ../../app/gpu_check/baseline_kernels.cu)
 
 # One module under the names of both libraries, for fibra-gpu-check-emulated --libraries.
 add_library(fibra_mock_peers MODULE mock_peers.cpp)

@@ -1,7 +1,7 @@
 #include <QTest>
 
 #include "fibra/base/random.hpp"
-#include "fibra/expression/syntax.hpp"
+#include "fibra/expression/language/syntax.hpp"
 #include "fixture.hpp"
 
 using namespace fibra;

@@ -2,7 +2,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
-#include "fibra/expression/sketch.hpp"
+#include "fibra/expression/planning/sketch.hpp"
 #include "fibra/gpu/gpu_backend.hpp"
 #include "fibra/io/read.hpp"
 #include "fibra/multiply/multiply.hpp"

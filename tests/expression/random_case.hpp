@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fibra/expression/operands.hpp"
+#include "fibra/expression/language/operands.hpp"
 #include "fibra/expression/options.hpp"
 #include "naive.hpp"
 

@@ -7,15 +7,11 @@ fibra_warnings(fuzzed_parsers)
 fibra_optimize_lightly(fuzzed_parsers)
 
 if(FIBRA_SANITIZER STREQUAL address)
-  foreach(layer io_text io_hdf5 io_arrays table prepare project expression)
+  foreach(layer io_text io_hdf5 io_arrays table prepare project expression operations)
     target_compile_options(fibra_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   set_source_files_properties(../../core/base/list_text.cpp TARGET_DIRECTORY fibra_base
     PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
-  foreach(name cells fitting mpirun operand parameter)
-    set_source_files_properties(../../core/operations/${name}.cpp TARGET_DIRECTORY fibra_operations
-      PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
-  endforeach()
   fibra_program(fibra-fuzz LIBRARIES fuzzed_parsers)
   target_link_options(fibra-fuzz PRIVATE -fsanitize=fuzzer)
 endif()

@@ -3,7 +3,7 @@
 #include "fibra/compute/self_test.hpp"
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/emulator/emulator.hpp"
-#include "fibra/gpu/plan.hpp"
+#include "fibra/gpu/cp/plan.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/support.hpp"
 #include "usage.hpp"

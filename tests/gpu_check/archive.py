@@ -62,7 +62,7 @@ def use(folder: Path, enter: list[str]) -> None:
 def main(build: str, environment: str) -> int:
     with tempfile.TemporaryDirectory() as name:
         archive, target = Path(name, "archive.tar.gz"), Path(name, "un packed")
-        script = f"{build}/tests/bench/gpu/archive.cmake"
+        script = f"{build}/app/gpu_check/archive.cmake"
         cmake = f"{environment}/bin/cmake"
         subprocess.run([cmake, f"-DARCHIVE={archive}", "-P", script], check=True)
         print(f"The archive has {archive.stat().st_size:,} bytes.")

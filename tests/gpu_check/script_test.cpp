@@ -15,7 +15,7 @@ const fs::path kSource = FIBRA_SOURCE;
 class Host {
  public:
   Host() {
-    fs::copy(kSource / "tests/bench/gpu/script", scratch_.path());
+    fs::copy(kSource / "app/gpu_check/script", scratch_.path());
     for (const char* folder : {"bin", "path", "tmp"}) fs::create_directory(scratch_.path(folder));
     fs::create_symlink(kCli, scratch_.path("bin/fibra-cli"));
     beforeTheProgram("");
@@ -155,7 +155,7 @@ class GpuCheckScriptTest : public QObject {
       sources += contentsOf(file.path());
     const QStringList kernels =
         QRegularExpression("kernels='(.+)'")
-            .match(QString::fromStdString(contentsOf(kSource / "tests/bench/gpu/script/check")))
+            .match(QString::fromStdString(contentsOf(kSource / "app/gpu_check/script/check")))
             .captured(1)
             .split('|');
     QCOMPARE_GE(kernels.size(), 5);

@@ -6,8 +6,8 @@
 #include <QTest>
 
 #include "fibra/gui/panels/project_tree.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/prepare_operation.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"
 

@@ -11,7 +11,7 @@
 #include "fibra/gui/export/figure_files.hpp"
 #include "fibra/gui/export/report.hpp"
 #include "fibra/gui/views/tabs.hpp"
-#include "fibra/operations/tucker_operation.hpp"
+#include "fibra/operations/fit/tucker_operation.hpp"
 #include "fibra/project/project.hpp"
 #include "fibra/tensor/subset.hpp"
 #include "fibra/testing/support.hpp"

@@ -12,7 +12,7 @@
 #include "fibra/gui/expression/expression_editor.hpp"
 #include "fibra/gui/expression/statements.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
-#include "fibra/tensor/expression_run.hpp"
+#include "fibra/records/expression_run.hpp"
 #include "figure_reader.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"

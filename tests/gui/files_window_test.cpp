@@ -1,8 +1,8 @@
 #include <QTest>
 #include <fstream>
 
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"
 

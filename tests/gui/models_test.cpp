@@ -4,10 +4,10 @@
 #include <QSignalSpy>
 #include <QTest>
 
-#include "fibra/gui/models/latest_task.hpp"
-#include "fibra/gui/models/project_model.hpp"
-#include "fibra/gui/models/run_catalog.hpp"
-#include "fibra/gui/models/tables.hpp"
+#include "fibra/gui/session/latest_task.hpp"
+#include "fibra/gui/session/project_model.hpp"
+#include "fibra/gui/session/run_catalog.hpp"
+#include "fibra/gui/session/tables.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;

@@ -4,7 +4,7 @@
 #include <QTableView>
 #include <QTest>
 
-#include "fibra/gui/models/profile_model.hpp"
+#include "fibra/gui/session/profile_model.hpp"
 #include "figure_reader.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"

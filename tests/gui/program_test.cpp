@@ -3,7 +3,7 @@
 #include <QStandardPaths>
 #include <QTest>
 
-#include "fibra/gui/models/autosave_folder.hpp"
+#include "fibra/gui/session/autosave_folder.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;

@@ -4,7 +4,7 @@
 #include <QMessageBox>
 #include <QTest>
 
-#include "fibra/gui/models/autosave.hpp"
+#include "fibra/gui/session/autosave.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"

@@ -14,7 +14,7 @@
 #include <atomic>
 
 #include "fibra/cpu/cpu_backend.hpp"
-#include "fibra/gui/models/preferences.hpp"
+#include "fibra/gui/session/preferences.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"

@@ -16,9 +16,9 @@
 #include <algorithm>
 
 #include "fibra/cpu/cpu_backend.hpp"
+#include "fibra/gui/panels/item_tabs.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
-#include "fibra/gui/panels/stage.hpp"
 
 namespace fibra::testing {
 namespace {

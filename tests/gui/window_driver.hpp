@@ -3,7 +3,7 @@
 #include <QImage>
 #include <filesystem>
 
-#include "fibra/gui/panels/plot_area.hpp"
+#include "fibra/gui/widgets/plot_area.hpp"
 #include "fibra/gui/window/main_window.hpp"
 
 namespace fibra::testing {

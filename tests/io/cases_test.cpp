@@ -1,9 +1,9 @@
 #include <QTest>
 
 #include "fibra/io/write.hpp"
-#include "fibra/operations/absent_cells.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/absent_cells.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;

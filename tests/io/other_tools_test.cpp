@@ -1,8 +1,8 @@
 #include <QTest>
 
 #include "fibra/io/write.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/testing/labelled.hpp"
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <random>
 
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;

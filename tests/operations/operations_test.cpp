@@ -3,8 +3,8 @@
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/operations/cp_operation.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/testing/support.hpp"
 

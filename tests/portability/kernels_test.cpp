@@ -8,8 +8,8 @@
 #include "fibra/base/random.hpp"
 #include "fibra/conformance/suite.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
-#include "fibra/expression/arithmetic.hpp"
-#include "fibra/expression/block_kernels.hpp"
+#include "fibra/expression/language/arithmetic.hpp"
+#include "fibra/expression/running/block_kernels.hpp"
 
 using namespace fibra;
 using namespace fibra::expression;

@@ -2,9 +2,9 @@
 
 #include "../table/importing.hpp"
 #include "fibra/base/format.hpp"
-#include "fibra/operations/absent_cells.hpp"
-#include "fibra/operations/export.hpp"
-#include "fibra/operations/prepare_operation.hpp"
+#include "fibra/operations/data/absent_cells.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;

@@ -6,10 +6,10 @@
 #include <csignal>
 
 #include "fibra/compute/synthetic.hpp"
-#include "fibra/io/hdf5.hpp"
+#include "fibra/io/hdf5/file.hpp"
 #include "fibra/project/project_file.hpp"
-#include "fibra/tensor/cluster_run.hpp"
-#include "fibra/tensor/expression_run.hpp"
+#include "fibra/records/cluster_run.hpp"
+#include "fibra/records/expression_run.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;

@@ -2,10 +2,10 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
-#include "fibra/table/bins.hpp"
-#include "fibra/table/label_order.hpp"
-#include "fibra/table/readings.hpp"
-#include "fibra/table/time_zone.hpp"
+#include "fibra/table/cells/bins.hpp"
+#include "fibra/table/cells/label_order.hpp"
+#include "fibra/table/cells/readings.hpp"
+#include "fibra/table/time/time_zone.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;

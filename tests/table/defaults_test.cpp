@@ -1,6 +1,6 @@
 #include <QTest>
 
-#include "fibra/operations/export.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "fibra/project/project_file.hpp"
 #include "importing.hpp"
 

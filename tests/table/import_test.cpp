@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "fibra/operations/export.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "fibra/project/project_file.hpp"
 #include "importing.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
-#include "fibra/operations/import_operation.hpp"
+#include "fibra/operations/data/import_operation.hpp"
 #include "fibra/testing/support.hpp"
 
 namespace fibra::testing {

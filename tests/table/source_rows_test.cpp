@@ -1,9 +1,9 @@
-#include "fibra/operations/source_rows.hpp"
+#include "fibra/operations/data/source_rows.hpp"
 
 #include <QTest>
 #include <chrono>
 
-#include "fibra/operations/prepare_operation.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
 #include "importing.hpp"
 
 using namespace fibra;

@@ -4,7 +4,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/random.hpp"
 #include "fibra/compute/synthetic.hpp"
-#include "fibra/tensor/cp_model.hpp"
+#include "fibra/models/cp_model.hpp"
 #include "fibra/tensor/statistics.hpp"
 #include "fibra/testing/support.hpp"
 

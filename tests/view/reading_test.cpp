@@ -3,14 +3,14 @@
 #include <numeric>
 
 #include "fibra/base/random.hpp"
+#include "fibra/models/entries.hpp"
+#include "fibra/models/residuals.hpp"
+#include "fibra/models/slice_totals.hpp"
+#include "fibra/tensor/ranking.hpp"
 #include "fibra/testing/support.hpp"
 #include "fibra/view/alignment.hpp"
 #include "fibra/view/dominance.hpp"
-#include "fibra/view/entries.hpp"
-#include "fibra/view/ranking.hpp"
-#include "fibra/view/residuals.hpp"
 #include "fibra/view/scatter.hpp"
-#include "fibra/view/slice_totals.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;

@@ -9,10 +9,10 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/gui/dialogs/mode_ticks.hpp"
 #include "fibra/gui/dialogs/run_on_field.hpp"
-#include "fibra/gui/models/cluster_facts.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
-#include "fibra/operations/cluster_parameters.hpp"
+#include "fibra/gui/session/cluster_facts.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
+#include "fibra/operations/cluster/parameters.hpp"
 
 namespace fibra::gui {
 namespace {

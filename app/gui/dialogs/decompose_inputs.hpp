@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
-#include "fibra/gui/models/fit_request.hpp"
+#include "fibra/gui/session/fit_request.hpp"
 
 class QCheckBox;
 class QComboBox;

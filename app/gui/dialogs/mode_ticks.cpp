@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "fibra/base/list_text.hpp"
-#include "fibra/gui/models/fit_request.hpp"
 #include "fibra/gui/plots/drawing.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/session/fit_request.hpp"
 
 namespace fibra::gui {
 namespace {

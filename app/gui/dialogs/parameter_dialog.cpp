@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fibra/gui/dialogs/parameter_fields.hpp"
-#include "fibra/gui/models/latest_task.hpp"
+#include "fibra/gui/session/latest_task.hpp"
 #include "fibra/operations/parameter.hpp"
 
 class QLabel;

@@ -8,9 +8,9 @@
 #include <limits>
 
 #include "fibra/gui/dialogs/prompts.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

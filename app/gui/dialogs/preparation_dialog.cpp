@@ -9,9 +9,9 @@
 
 #include "fibra/base/list_text.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
-#include "fibra/gui/models/item_facts.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/session/item_facts.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

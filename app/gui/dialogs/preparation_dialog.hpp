@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
-#include "fibra/operations/prepare_operation.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
 
 class QComboBox;
 

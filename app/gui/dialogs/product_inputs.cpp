@@ -7,11 +7,11 @@
 #include <limits>
 
 #include "fibra/gui/dialogs/run_on_field.hpp"
-#include "fibra/gui/models/cluster_facts.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
-#include "fibra/operations/cells.hpp"
-#include "fibra/operations/cluster_parameters.hpp"
+#include "fibra/gui/session/cluster_facts.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
+#include "fibra/operations/cluster/parameters.hpp"
+#include "fibra/operations/models/cells.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
-#include "fibra/operations/product_operation.hpp"
+#include "fibra/operations/products/product_operation.hpp"
 
 class QCheckBox;
 class QComboBox;

@@ -6,8 +6,8 @@
 #include <QPushButton>
 #include <algorithm>
 
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QDialog>
 #include <functional>
 
-#include "fibra/gui/models/autosave_folder.hpp"
+#include "fibra/gui/session/autosave_folder.hpp"
 
 class QListWidget;
 

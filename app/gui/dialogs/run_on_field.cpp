@@ -8,11 +8,11 @@
 #include <algorithm>
 
 #include "fibra/gui/dialogs/prompts.hpp"
-#include "fibra/gui/models/fit_request.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
-#include "fibra/operations/cluster_parameters.hpp"
+#include "fibra/gui/session/fit_request.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
+#include "fibra/operations/cluster/parameters.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "fibra/base/list_text.hpp"
 #include "fibra/gui/dialogs/preparation_dialog.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/entries_table.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -4,9 +4,9 @@
 #include <QTimer>
 #include <functional>
 
-#include "fibra/gui/models/jobs.hpp"
-#include "fibra/gui/models/latest_task.hpp"
-#include "fibra/table/row_search.hpp"
+#include "fibra/gui/session/jobs.hpp"
+#include "fibra/gui/session/latest_task.hpp"
+#include "fibra/table/rows/row_search.hpp"
 
 namespace fibra::gui {
 

@@ -2,7 +2,6 @@ find_package(Qt6 REQUIRED COMPONENTS Svg)
 
 # Views as files. It needs no screen, and any one thread may use it.
 fibra_layer(figure_files PREFIX gui/export
-  SOURCES figure_files.hpp figure_files.cpp picture.hpp picture.cpp report.hpp report.cpp
   PUBLIC fibra::views
   PRIVATE Qt6::Svg)
 fibra_optimize_lightly(fibra_figure_files)

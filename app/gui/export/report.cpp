@@ -5,7 +5,7 @@
 #include "fibra/base/system.hpp"
 #include "fibra/gui/export/figure_files.hpp"
 #include "fibra/gui/views/tabs.hpp"
-#include "fibra/operations/tucker_operation.hpp"
+#include "fibra/operations/fit/tucker_operation.hpp"
 #include "fibra/project/source_paths.hpp"
 
 namespace fibra::gui {

@@ -1,8 +1,8 @@
 #include "fibra/gui/expression/evaluator.hpp"
 
 #include "fibra/gui/expression/statements.hpp"
-#include "fibra/gui/models/item_facts.hpp"
-#include "fibra/operations/expression_operation.hpp"
+#include "fibra/gui/session/item_facts.hpp"
+#include "fibra/operations/products/expression_operation.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "fibra/expression/language/tokens.hpp"
 #include "fibra/expression/lineage.hpp"
-#include "fibra/expression/tokens.hpp"
-#include "fibra/gui/models/document.hpp"
-#include "fibra/gui/models/jobs.hpp"
-#include "fibra/gui/models/latest_task.hpp"
+#include "fibra/gui/session/document.hpp"
+#include "fibra/gui/session/jobs.hpp"
+#include "fibra/gui/session/latest_task.hpp"
 #include "fibra/gui/views/plan_view.hpp"
 
 namespace fibra::gui {

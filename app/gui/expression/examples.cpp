@@ -1,6 +1,6 @@
 #include "fibra/gui/expression/examples.hpp"
 
-#include "fibra/expression/tokens.hpp"
+#include "fibra/expression/language/tokens.hpp"
 #include "fibra/gui/expression/suggestions.hpp"
 #include "fibra/gui/plots/text.hpp"
 

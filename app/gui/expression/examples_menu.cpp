@@ -3,7 +3,7 @@
 #include "fibra/gui/expression/examples.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/views/plan_view.hpp"
-#include "fibra/operations/cells.hpp"
+#include "fibra/operations/models/cells.hpp"
 
 namespace fibra::gui {
 

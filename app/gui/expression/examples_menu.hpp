@@ -2,7 +2,7 @@
 
 #include <QMenu>
 
-#include "fibra/gui/models/latest_task.hpp"
+#include "fibra/gui/session/latest_task.hpp"
 #include "fibra/project/project.hpp"
 
 namespace fibra::gui {

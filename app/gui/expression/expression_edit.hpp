@@ -3,7 +3,7 @@
 #include <QPlainTextEdit>
 #include <optional>
 
-#include "fibra/expression/tokens.hpp"
+#include "fibra/expression/language/tokens.hpp"
 #include "fibra/gui/expression/suggestions.hpp"
 #include "fibra/gui/plots/theme.hpp"
 #include "fibra/project/project.hpp"

@@ -11,10 +11,10 @@
 #include "fibra/gui/expression/outcome_pane.hpp"
 #include "fibra/gui/expression/statements.hpp"
 #include "fibra/gui/expression/suggestion_list.hpp"
-#include "fibra/gui/models/item_facts.hpp"
-#include "fibra/gui/models/preferences.hpp"
-#include "fibra/gui/panels/widgets.hpp"
-#include "fibra/operations/expression_operation.hpp"
+#include "fibra/gui/session/item_facts.hpp"
+#include "fibra/gui/session/preferences.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
+#include "fibra/operations/products/expression_operation.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -6,8 +6,8 @@
 #include <QTabBar>
 
 #include "fibra/gui/panels/number_page.hpp"
-#include "fibra/gui/panels/plot_area.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/widgets/plot_area.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 

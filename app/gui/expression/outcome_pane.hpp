@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "fibra/gui/models/latest_task.hpp"
+#include "fibra/gui/session/latest_task.hpp"
 #include "fibra/gui/views/plan_view.hpp"
 
 class QPushButton;

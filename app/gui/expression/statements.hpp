@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "fibra/expression/tokens.hpp"
+#include "fibra/expression/language/tokens.hpp"
 
 /// What the editor needs to know of a text that may be unfinished, and so cannot be parsed.
 namespace fibra::gui {

@@ -5,7 +5,7 @@
 
 #include "fibra/gui/expression/statements.hpp"
 #include "fibra/gui/views/plan_view.hpp"
-#include "fibra/operations/expression_operation.hpp"
+#include "fibra/operations/products/expression_operation.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -11,7 +11,7 @@
 #include <QScreen>
 
 #include "fibra/gui/dialogs/prompts.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

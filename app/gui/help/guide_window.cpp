@@ -10,7 +10,7 @@
 #include <algorithm>
 
 #include "fibra/gui/help/guide_browser.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -13,9 +13,9 @@
 
 #include "fibra/gui/import/import_form.hpp"
 #include "fibra/gui/import/import_views.hpp"
-#include "fibra/gui/models/item_facts.hpp"
 #include "fibra/gui/panels/entries_table.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/session/item_facts.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -3,8 +3,8 @@
 #include <QDialog>
 #include <QTimer>
 
-#include "fibra/gui/models/latest_task.hpp"
-#include "fibra/operations/import_operation.hpp"
+#include "fibra/gui/session/latest_task.hpp"
+#include "fibra/operations/data/import_operation.hpp"
 
 class QGridLayout;
 class QLabel;

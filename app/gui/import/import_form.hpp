@@ -4,7 +4,7 @@
 
 #include "fibra/gui/dialogs/parameter_fields.hpp"
 #include "fibra/gui/import/row_lists.hpp"
-#include "fibra/operations/import_operation.hpp"
+#include "fibra/operations/data/import_operation.hpp"
 
 class QToolButton;
 

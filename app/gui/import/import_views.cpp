@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "fibra/gui/import/row_lists.hpp"
-#include "fibra/gui/models/item_facts.hpp"
-#include "fibra/gui/models/tables.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/session/item_facts.hpp"
+#include "fibra/gui/session/tables.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

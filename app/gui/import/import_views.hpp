@@ -4,7 +4,7 @@
 #include <QFrame>
 #include <QHeaderView>
 
-#include "fibra/operations/import_operation.hpp"
+#include "fibra/operations/data/import_operation.hpp"
 
 class QLabel;
 

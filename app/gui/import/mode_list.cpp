@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "fibra/gui/import/row_lists.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra::gui {

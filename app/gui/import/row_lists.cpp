@@ -7,9 +7,9 @@
 #include <algorithm>
 
 #include "fibra/gui/dialogs/prompts.hpp"
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

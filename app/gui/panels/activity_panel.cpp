@@ -9,7 +9,7 @@
 #include <QTime>
 #include <ranges>
 
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 

@@ -3,7 +3,7 @@
 #include <QTabWidget>
 #include <map>
 
-#include "fibra/gui/models/jobs.hpp"
+#include "fibra/gui/session/jobs.hpp"
 
 class QBoxLayout;
 class QLabel;

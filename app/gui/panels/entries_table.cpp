@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
+#include "fibra/models/entries.hpp"
 #include "fibra/view/dominance.hpp"
-#include "fibra/view/entries.hpp"
 
 namespace fibra::gui {
 namespace {

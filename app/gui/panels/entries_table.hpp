@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "fibra/gui/models/tables.hpp"
+#include "fibra/gui/session/tables.hpp"
 #include "fibra/gui/views/subject.hpp"
 
 class QComboBox;

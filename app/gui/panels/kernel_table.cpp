@@ -6,7 +6,7 @@
 #include <QTableView>
 
 #include "fibra/gui/panels/entries_table.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "fibra/gui/models/profile_model.hpp"
+#include "fibra/gui/session/profile_model.hpp"
 
 class QLabel;
 class QTableView;

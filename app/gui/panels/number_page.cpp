@@ -7,8 +7,8 @@
 #include <QPushButton>
 #include <cmath>
 
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 

@@ -6,11 +6,11 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "fibra/gui/panels/elided_list.hpp"
 #include "fibra/gui/panels/kernel_table.hpp"
-#include "fibra/gui/panels/plot_area.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/profile/profile_views.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/plot_area.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -3,8 +3,8 @@
 #include <QJsonObject>
 #include <QWidget>
 
-#include "fibra/gui/models/latest_task.hpp"
-#include "fibra/gui/models/run_catalog.hpp"
+#include "fibra/gui/session/latest_task.hpp"
+#include "fibra/gui/session/run_catalog.hpp"
 
 class QComboBox;
 class QMenu;

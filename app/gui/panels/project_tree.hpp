@@ -2,7 +2,7 @@
 
 #include <QTreeView>
 
-#include "fibra/gui/models/project_model.hpp"
+#include "fibra/gui/session/project_model.hpp"
 
 namespace fibra::gui {
 

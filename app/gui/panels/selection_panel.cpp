@@ -5,9 +5,9 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "fibra/gui/panels/elided_list.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -5,11 +5,11 @@
 #include <QPushButton>
 #include <utility>
 
-#include "fibra/gui/models/item_facts.hpp"
-#include "fibra/gui/panels/widgets.hpp"
+#include "fibra/gui/session/item_facts.hpp"
 #include "fibra/gui/views/fit_view.hpp"
 #include "fibra/gui/views/plan_view.hpp"
-#include "fibra/tensor/cluster_run.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
+#include "fibra/records/cluster_run.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -9,7 +9,7 @@
 #include "fibra/gui/plots/drawing.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/plots/theme.hpp"
-#include "fibra/view/scan.hpp"
+#include "fibra/tensor/scan.hpp"
 
 namespace fibra::gui {
 

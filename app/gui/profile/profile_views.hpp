@@ -2,7 +2,7 @@
 
 #include "fibra/gui/profile/run.hpp"
 #include "fibra/gui/views/view.hpp"
-#include "fibra/operations/compare_operation.hpp"
+#include "fibra/operations/products/compare_operation.hpp"
 
 /// The plots of the Profile panel. Each takes one run or two.
 namespace fibra::gui {

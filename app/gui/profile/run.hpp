@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "fibra/gui/plots/text.hpp"
-#include "fibra/tensor/cluster_run.hpp"
+#include "fibra/records/cluster_run.hpp"
 #include "fibra/view/timeline_index.hpp"
 
 namespace fibra::gui {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fibra/gui/plots/figure.hpp"
-#include "fibra/tensor/cluster_run.hpp"
+#include "fibra/records/cluster_run.hpp"
 
 namespace fibra::gui {
 

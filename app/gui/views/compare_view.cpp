@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fibra/decompose/match.hpp"
+#include "fibra/decompose/diagnostics/match.hpp"
 #include "fibra/gui/views/component_rows.hpp"
 #include "fibra/gui/views/model_views.hpp"
 #include "fibra/view/alignment.hpp"

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "fibra/gui/views/component_rows.hpp"
-#include "fibra/view/ranking.hpp"
+#include "fibra/tensor/ranking.hpp"
 
 namespace fibra::gui {
 namespace {

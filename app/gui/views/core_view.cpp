@@ -7,7 +7,7 @@
 #include "fibra/gui/views/component_rows.hpp"
 #include "fibra/gui/views/list_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
-#include "fibra/view/ranking.hpp"
+#include "fibra/tensor/ranking.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -1,6 +1,6 @@
 #include "fibra/gui/views/list_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
-#include "fibra/view/entries.hpp"
+#include "fibra/models/entries.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "fibra/gui/plots/chart.hpp"
-#include "fibra/tensor/cp_run.hpp"
+#include "fibra/records/fit_run.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "fibra/tensor/expression_run.hpp"
+#include "fibra/records/expression_run.hpp"
 
 namespace fibra::gui {
 

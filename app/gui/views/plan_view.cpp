@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "fibra/gui/views/plan_layout.hpp"
-#include "fibra/operations/placement.hpp"
+#include "fibra/operations/devices/placement.hpp"
 
 namespace fibra::gui {
 namespace {

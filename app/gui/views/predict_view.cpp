@@ -2,9 +2,9 @@
 
 #include "fibra/gui/views/list_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
-#include "fibra/operations/cells.hpp"
-#include "fibra/view/entries.hpp"
-#include "fibra/view/ranking.hpp"
+#include "fibra/models/entries.hpp"
+#include "fibra/operations/models/cells.hpp"
+#include "fibra/tensor/ranking.hpp"
 
 namespace fibra::gui {
 namespace {

@@ -5,9 +5,9 @@
 #include "fibra/gui/plots/scatter_figure.hpp"
 #include "fibra/gui/views/list_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
-#include "fibra/view/entries.hpp"
-#include "fibra/view/ranking.hpp"
-#include "fibra/view/residuals.hpp"
+#include "fibra/models/entries.hpp"
+#include "fibra/models/residuals.hpp"
+#include "fibra/tensor/ranking.hpp"
 
 namespace fibra::gui {
 namespace {

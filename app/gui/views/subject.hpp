@@ -8,7 +8,7 @@
 
 #include "fibra/gui/plots/ticks.hpp"
 #include "fibra/project/item.hpp"
-#include "fibra/view/scan.hpp"
+#include "fibra/tensor/scan.hpp"
 
 namespace fibra {
 class Project;

@@ -7,10 +7,10 @@
 #include <QPushButton>
 #include <QUndoStack>
 
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 #include "fibra/gui/window/application.hpp"
-#include "fibra/operations/prepare_operation.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
 
 namespace fibra::gui {
 namespace {

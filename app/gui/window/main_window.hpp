@@ -2,13 +2,13 @@
 
 #include <QMainWindow>
 
-#include "fibra/gui/export/export_commands.hpp"
-#include "fibra/gui/models/project_model.hpp"
+#include "fibra/gui/commands/data_commands.hpp"
+#include "fibra/gui/commands/export_commands.hpp"
+#include "fibra/gui/commands/file_commands.hpp"
+#include "fibra/gui/commands/item_commands.hpp"
+#include "fibra/gui/commands/profile_commands.hpp"
+#include "fibra/gui/session/project_model.hpp"
 #include "fibra/gui/window/actions.hpp"
-#include "fibra/gui/window/data_commands.hpp"
-#include "fibra/gui/window/file_commands.hpp"
-#include "fibra/gui/window/item_commands.hpp"
-#include "fibra/gui/window/profile_commands.hpp"
 
 class QSplitter;
 class QStackedWidget;

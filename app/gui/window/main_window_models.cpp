@@ -2,15 +2,15 @@
 #include <set>
 
 #include "fibra/gui/dialogs/source_rows_dialog.hpp"
-#include "fibra/gui/panels/plot_area.hpp"
+#include "fibra/gui/panels/item_tabs.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
 #include "fibra/gui/panels/selection_panel.hpp"
-#include "fibra/gui/panels/stage.hpp"
 #include "fibra/gui/views/model_views.hpp"
 #include "fibra/gui/views/projected_view.hpp"
+#include "fibra/gui/widgets/plot_area.hpp"
 #include "fibra/gui/window/main_window.hpp"
-#include "fibra/operations/source_rows.hpp"
-#include "fibra/view/entries.hpp"
+#include "fibra/models/entries.hpp"
+#include "fibra/operations/data/source_rows.hpp"
 
 namespace fibra::gui {
 namespace {

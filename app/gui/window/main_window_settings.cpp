@@ -1,14 +1,14 @@
 #include <QActionGroup>
 #include <QMenu>
 
+#include "fibra/gui/commands/recovery_commands.hpp"
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
 #include "fibra/gui/expression/expression_editor.hpp"
-#include "fibra/gui/models/preferences.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
+#include "fibra/gui/session/preferences.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "fibra/gui/window/file_open_events.hpp"
 #include "fibra/gui/window/main_window.hpp"
-#include "fibra/gui/window/recovery_commands.hpp"
 #include "fibra/gui/window/status_bar.hpp"
 #include "fibra/gui/window/window_layout.hpp"
 

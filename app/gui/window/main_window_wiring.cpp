@@ -4,17 +4,17 @@
 #include <QStackedWidget>
 #include <QStyleHints>
 
+#include "fibra/gui/commands/help_commands.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/expression/expression_editor.hpp"
 #include "fibra/gui/expression/outcome_pane.hpp"
-#include "fibra/gui/help/help_commands.hpp"
 #include "fibra/gui/panels/activity_panel.hpp"
-#include "fibra/gui/panels/plot_area.hpp"
+#include "fibra/gui/panels/item_tabs.hpp"
 #include "fibra/gui/panels/profile_panel.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
 #include "fibra/gui/panels/side_panel.hpp"
-#include "fibra/gui/panels/stage.hpp"
 #include "fibra/gui/panels/start_page.hpp"
+#include "fibra/gui/widgets/plot_area.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "fibra/gui/window/main_window.hpp"
 #include "fibra/gui/window/status_bar.hpp"

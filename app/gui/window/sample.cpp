@@ -4,7 +4,7 @@
 #include <QTemporaryDir>
 
 #include "fibra/gui/plots/text.hpp"
-#include "fibra/operations/read_operation.hpp"
+#include "fibra/operations/data/read_operation.hpp"
 
 namespace fibra::gui {
 

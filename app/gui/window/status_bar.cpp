@@ -2,11 +2,11 @@
 
 #include <QDateTime>
 
-#include "fibra/gui/models/document.hpp"
-#include "fibra/gui/models/jobs.hpp"
-#include "fibra/gui/models/preferences.hpp"
-#include "fibra/gui/panels/widgets.hpp"
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/gui/session/document.hpp"
+#include "fibra/gui/session/jobs.hpp"
+#include "fibra/gui/session/preferences.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
 namespace {

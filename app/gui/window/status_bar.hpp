@@ -2,8 +2,8 @@
 
 #include <QStatusBar>
 
-#include "fibra/gui/models/latest_task.hpp"
-#include "fibra/operations/devices.hpp"
+#include "fibra/gui/session/latest_task.hpp"
+#include "fibra/operations/devices/devices.hpp"
 
 namespace fibra::gui {
 

@@ -7,10 +7,10 @@
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/io/arrays/containers.hpp"
-#include "fibra/io/byte_input.hpp"
-#include "fibra/io/distinct_labels.hpp"
-#include "fibra/io/fields.hpp"
-#include "fibra/io/hdf5_items.hpp"
+#include "fibra/io/binary/byte_input.hpp"
+#include "fibra/io/hdf5/items.hpp"
+#include "fibra/io/labels/distinct_labels.hpp"
+#include "fibra/io/text/fields.hpp"
 
 namespace fibra {
 namespace {

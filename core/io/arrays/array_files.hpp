@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fibra/io/read.hpp"
-#include "fibra/tensor/tucker_model.hpp"
+#include "fibra/models/tucker_model.hpp"
 
 /// Files of named arrays: .npz, MATLAB's .mat and HDF5. They keep labels and mode names. A failed
 /// write leaves an existing file as it was.

@@ -8,7 +8,7 @@
 #include "fibra/io/arrays/layouts.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
 #include "fibra/io/assembly.hpp"
-#include "fibra/io/fields.hpp"
+#include "fibra/io/text/fields.hpp"
 
 namespace fibra::io {
 namespace {

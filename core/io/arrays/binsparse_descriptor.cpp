@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "fibra/base/formatted.hpp"
-#include "fibra/io/array_reader.hpp"
-#include "fibra/io/fields.hpp"
+#include "fibra/io/binary/array_reader.hpp"
+#include "fibra/io/text/fields.hpp"
 
 namespace fibra::io {
 namespace {

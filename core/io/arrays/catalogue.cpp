@@ -6,7 +6,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/netcdf_values.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
-#include "fibra/io/fields.hpp"
+#include "fibra/io/text/fields.hpp"
 
 namespace fibra::io {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "fibra/io/array_reader.hpp"
+#include "fibra/io/binary/array_reader.hpp"
 
 namespace fibra::io {
 

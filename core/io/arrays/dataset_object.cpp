@@ -5,7 +5,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 // Beside `data`, a DataSet has cells with a row for each mode: `include` lists the indices that
 // count, and `label` and `axisscale` have the labels in their first column and a name in the

@@ -5,9 +5,9 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/hdf5_values.hpp"
-#include "fibra/io/hdf5_held_file.hpp"
-#include "fibra/io/hdf5_lock.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/hdf5/held_file.hpp"
+#include "fibra/io/hdf5/lock.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 namespace fibra::io {
 namespace {

@@ -6,7 +6,7 @@
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/layouts.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
-#include "fibra/io/tenx_labels.hpp"
+#include "fibra/io/labels/tenx_labels.hpp"
 
 // The single-cell formats: AnnData, with cells as rows, and 10x, with cells as columns.
 namespace fibra::io {

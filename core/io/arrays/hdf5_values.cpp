@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "fibra/base/formatted.hpp"
-#include "fibra/io/fields.hpp"
-#include "fibra/io/hdf5_lock.hpp"
+#include "fibra/io/hdf5/lock.hpp"
+#include "fibra/io/text/fields.hpp"
 
 namespace fibra::io {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "fibra/io/array_reader.hpp"
+#include "fibra/io/binary/array_reader.hpp"
 
 /// The values in an HDF5 file that any program may have written. Call these under the HDF5 lock.
 namespace fibra::io {

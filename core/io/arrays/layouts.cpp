@@ -4,7 +4,7 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/io/fields.hpp"
+#include "fibra/io/text/fields.hpp"
 
 namespace fibra::io {
 

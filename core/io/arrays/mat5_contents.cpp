@@ -6,7 +6,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/mat5_input.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 // libmatio does not give the fields of class objects, and Tensor Toolbox's types are such.
 namespace fibra::io {

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "fibra/base/formatted.hpp"
-#include "fibra/io/fields.hpp"
+#include "fibra/io/text/fields.hpp"
 
 namespace fibra::io {
 namespace {

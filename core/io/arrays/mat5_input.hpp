@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "fibra/base/job.hpp"
-#include "fibra/io/byte_input.hpp"
+#include "fibra/io/binary/byte_input.hpp"
 
 /// A MAT file of version 5 to 7 is a row of elements, each a tag and its data.
 namespace fibra::io {

@@ -7,8 +7,8 @@
 #include "fibra/io/arrays/mat5_input.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
 #include "fibra/io/assembly.hpp"
-#include "fibra/io/text_output.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/text/text_output.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 // Version 5, uncompressed, which MATLAB, Octave and SciPy all read.
 namespace fibra {

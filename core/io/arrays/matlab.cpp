@@ -6,8 +6,8 @@
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/layouts.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
-#include "fibra/io/fields.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/text/fields.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 // What MATLAB's variables mean, in any version of the file.
 namespace fibra::io {

@@ -12,8 +12,8 @@
 #include "fibra/io/arrays/array_files.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
 #include "fibra/io/assembly.hpp"
-#include "fibra/io/npy_header.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/binary/npy_header.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 namespace fibra {
 namespace {

@@ -6,7 +6,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/packed_texts.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 namespace fibra::io {
 namespace {

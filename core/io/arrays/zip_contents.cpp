@@ -3,9 +3,9 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
-#include "fibra/io/fields.hpp"
-#include "fibra/io/npy.hpp"
-#include "fibra/io/unicode.hpp"
+#include "fibra/io/binary/npy.hpp"
+#include "fibra/io/text/fields.hpp"
+#include "fibra/io/text/unicode.hpp"
 
 namespace fibra::io {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "../gpu/library.hpp"
+#include "../../../app/gpu_check/library.hpp"
 
 namespace fibra::bench {
 

@@ -10,8 +10,8 @@
 #include "../../gui/window_driver.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/gui/models/preferences.hpp"
-#include "fibra/gui/panels/stage.hpp"
+#include "fibra/gui/panels/item_tabs.hpp"
+#include "fibra/gui/session/preferences.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "fibra/testing/support.hpp"
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "fibra/gui/session/document.hpp"
+#include "fibra/gui/session/jobs.hpp"
+#include "fibra/gui/views/view.hpp"
+
+namespace fibra::gui {
+
+/// A plot on the screen, which can be drawn again on a job's thread.
+struct ShownPlot {
+  QString title;
+  QSizeF size;
+  std::function<std::unique_ptr<View>(bool withSelection)> make;
+};
+
+/// Saves figures and reports. All of it returns at once.
+class ExportCommands {
+ public:
+  ExportCommands(QWidget* window, const Document& document, Jobs& jobs)
+      : window_(window), document_(document), jobs_(jobs) {}
+
+  void exportFigure(const ShownPlot& plot);
+  void exportReport(const Item& model);
+
+ private:
+  void chooseAndWrite(const QString& filter, const QString& name,
+                      const std::function<QByteArray(const Job&)>& bytes);
+
+  QWidget* window_;
+  const Document& document_;
+  Jobs& jobs_;
+  Arguments lastChoices_;
+};
+
+}  // namespace fibra::gui

@@ -1,0 +1,291 @@
+#include "fibra/gui/panels/item_tabs.hpp"
+
+#include <QBoxLayout>
+#include <QJsonDocument>
+#include <QPushButton>
+#include <QStackedWidget>
+#include <QTabBar>
+
+#include "fibra/gui/panels/entries_table.hpp"
+#include "fibra/gui/panels/number_page.hpp"
+#include "fibra/gui/session/preferences.hpp"
+#include "fibra/gui/views/plan_view.hpp"
+#include "fibra/gui/widgets/control_panel.hpp"
+#include "fibra/gui/widgets/plot_area.hpp"
+#include "fibra/gui/widgets/widgets.hpp"
+
+namespace fibra::gui {
+namespace {
+
+constexpr const char* kFit = "Fit";
+
+QStringList namesOf(const std::vector<Tab>& tabs) {
+  QStringList names;
+  for (const Tab& tab : tabs) names << tab.name;
+  return names;
+}
+
+/// All that the views show of an item's name and relatives.
+QStringList signatureOf(const Item& item, const Relatives& relatives) {
+  QStringList parts;
+  const auto add = [&](const Item& each) {
+    parts << QString::number(each.id) << qt(each.name)
+          << numberedTitles(each, each.componentNames.size());
+  };
+  add(item);
+  if (relatives.data) add(*relatives.data);
+  std::ranges::for_each(relatives.models, add);
+  return parts;
+}
+
+ItemId dataIdOf(const Subject& subject) {
+  return subject.relatives.data ? subject.relatives.data->id : subject.item.id;
+}
+
+QString hintFor(const View* view) {
+  if (view == nullptr) return {};
+  if (!view->hint().isEmpty()) return view->hint();
+  switch (view->drag()) {
+    case Drag::Orbit:
+      return "Point at a cell to read it, or click to select it. Drag to turn, and scroll to zoom.";
+    case Drag::ZoomToRegion:
+      return "Point at a cell to read it, or click to select it. Drag or scroll to zoom, and "
+             "Shift+drag to move.";
+    default:
+      return "Point at the plot, or use the arrow keys in it, to read its values.";
+  }
+}
+
+}  // namespace
+
+Stage::Stage()
+    : tabs_(new QTabBar),
+      controls_(new ControlPanel(ControlPanel::Kind::Bar)),
+      slices_(new ControlPanel(ControlPanel::Kind::Slices)),
+      resetZoom_(new QPushButton("Reset view")),
+      bar_(new QWidget),
+      plot_(new PlotArea(prefersOpenGl() ? PlotArea::Renderer::Vtk : PlotArea::Renderer::Painter)),
+      entries_(new EntriesTable),
+      number_(new NumberPage),
+      pages_(new QStackedWidget) {
+  tabs_->setAccessibleName("Views");
+  tabs_->setExpanding(false);
+  tabs_->setDrawBase(false);
+  auto* strip = new QWidget;
+  strip->setObjectName("tabStrip");
+  rowIn(strip)->addWidget(tabs_);
+
+  QBoxLayout* row = rowIn(bar_);
+  row->setContentsMargins(14, 8, 14, 4);
+  row->addWidget(controls_);
+  row->addStretch();
+  row->addWidget(resetZoom_);
+  for (QWidget* page : QWidgetList{plot_, entries_, number_}) pages_->addWidget(page);
+  QBoxLayout* column = columnIn(this);
+  column->addWidget(strip);
+  column->addWidget(bar_);
+  column->addWidget(pages_, 1);
+
+  connect(tabs_, &QTabBar::currentChanged, this, &Stage::openTab);
+  connect(controls_, &ControlPanel::chosen, this, &Stage::choose);
+  connect(slices_, &ControlPanel::chosen, this, &Stage::choose);
+  connect(controls_, &ControlPanel::typed, this, &Stage::type);
+  connect(plot_, &PlotArea::picked, this, &Stage::pick);
+  connect(plot_, &PlotArea::dismissed, this, [this] { select({}); });
+  connect(entries_, &EntriesTable::cellPicked, this,
+          [this](const Slices& cell) { pick({.place = cell}); });
+  connect(resetZoom_, &QPushButton::clicked, plot_, &PlotArea::resetZoom);
+  connect(plot_, &PlotArea::navigated, this, &Stage::storeState);
+  connect(&loading_, &LatestTask::completed, this, &Stage::openTab);
+  connect(&loading_, &LatestTask::failed, plot_, &PlotArea::showMessage);
+  connect(&loading_, &LatestTask::failed, this, &Stage::loadFailed);
+}
+
+QWidget* Stage::sliceControls() const { return slices_; }
+bool Stage::busy() const { return loading_.busy() || plot_->busy(); }
+QString Stage::tab() const { return tabs_->tabText(tabs_->currentIndex()); }
+void Stage::selectTab(int number) { tabs_->setCurrentIndex(number); }
+
+void Stage::selectTab(const QString& name) {
+  selectTab(static_cast<int>(namesOf(tabsOf(item_, relatives_)).indexOf(name)));
+}
+
+std::optional<ViewSource> Stage::viewSource() const {
+  if (!subject_) return std::nullopt;
+  for (const Tab& each : tabsOf(subject_->item, subject_->relatives)) {
+    if (each.name == tab() && each.make != nullptr)
+      return ViewSource{each, subject_, state_.value(tab()).toObject(), selection()};
+  }
+  return std::nullopt;
+}
+
+Selection Stage::selection() const {
+  const auto found = subject_ ? selections_.find(dataIdOf(*subject_)) : selections_.end();
+  if (found == selections_.end()) return {};
+  Selection selection = found->second;
+  // Its model may have been removed.
+  if (selection.model != subject_->item.id && subject_->relatives.model(selection.model) == nullptr)
+    selection.component.reset();
+  return selection;
+}
+
+void Stage::select(Selection selection) {
+  std::ranges::sort(selection.place, {}, &Slice::mode);
+  if (!subject_ || selection == this->selection()) return;
+  selections_[dataIdOf(*subject_)] = std::move(selection);
+  showSelection();
+}
+
+void Stage::pick(const Pick& pick) {
+  if (!subject_) return;
+  Selection next = selection();
+  if (pick.component && subject_->model) {
+    next.model = subject_->item.id;
+    next.component = pick.component;
+  }
+  if (!pick.place.empty()) next.place = pick.place;
+  select(std::move(next));
+  if (pick.rank) emit rankChosen(*pick.rank);
+}
+
+void Stage::showSelection() {
+  const Selection now = selection();
+  if (View* view = plot_->view()) {
+    view->select(now);
+    plot_->refresh();
+    updateControls();
+  } else if (subject_ && subject_->tensor) {
+    // A model has been loaded by the time that one of its components is selected.
+    entries_->showSelection(now, now.component ? relatives_.model(now.model)->model() : nullptr);
+  }
+  emit shownChanged();
+}
+
+void Stage::clear() {
+  loading_.cancel();
+  plot_->showMessage({});
+  pages_->setCurrentWidget(plot_);
+  entries_->setTensor(nullptr);
+  subject_.reset();
+  item_ = {};
+  relatives_ = {};
+  running_ = false;
+  updateControls();
+  emit shownChanged();
+}
+
+void Stage::showItem(const Item& item, Relatives relatives) {
+  clear();
+  item_ = item;
+  relatives_ = std::move(relatives);
+  state_ = QJsonDocument::fromJson(QByteArray::fromStdString(item.viewState)).object();
+  setTabs(namesOf(tabsOf(item_, relatives_)), state_.value("tab").toString());
+  plot_->showMessage("Loading…");
+  loading_.run([this, item](const Job& job) -> Completion {
+    if (item.dataFacts() != nullptr) item.loadTensor(job);
+    return [this, subject = Subject::load(item)] {
+      subject_ = subject;
+      takeInItem();
+    };
+  });
+}
+
+void Stage::takeInItem() {
+  auto subject = std::make_shared<Subject>(*subject_);
+  subject->item = item_;
+  subject->relatives = relatives_;
+  subject_ = std::move(subject);
+}
+
+void Stage::updateItem(const Item& item, Relatives relatives) {
+  if (item.id != item_.id || signatureOf(item, relatives) == signatureOf(item_, relatives_)) return;
+  item_ = item;
+  relatives_ = std::move(relatives);
+  const QString before = tab();
+  setTabs(namesOf(tabsOf(item_, relatives_)), before);
+  if (!subject_) return;
+  takeInItem();
+  if (tab() != before || plot_->view() == nullptr) {
+    openTab();
+    return;
+  }
+  plot_->view()->setSubject(subject_);
+  showSelection();
+}
+
+void Stage::showRun(FitHistory history) {
+  history_ = std::move(history);
+  if (running_) {
+    plot_->refresh();
+    return;
+  }
+  clear();
+  running_ = true;
+  setTabs({kFit}, kFit);
+  openTab();
+}
+
+void Stage::showProgress(const QString& text) {
+  setTabs({"Running"}, "Running");
+  plot_->showMessage(text);
+}
+
+void Stage::setTabs(const QStringList& names, const QString& current) {
+  const QSignalBlocker quiet(tabs_);
+  while (tabs_->count() > 0) tabs_->removeTab(0);
+  for (const QString& name : names) tabs_->addTab(name);
+  tabs_->setCurrentIndex(static_cast<int>(names.indexOf(current)));
+}
+
+void Stage::openTab() {
+  if (!subject_ && !running_) return;
+  const std::optional<ViewSource> source = viewSource();
+  const bool table = subject_ && !source;
+  if (table) entries_->setTensor(subject_->tensor);
+  if (isNumber(item_)) number_->showNumber(item_);
+  pages_->setCurrentIndex(!table ? 0 : isNumber(item_) ? 2 : 1);
+  plot_->setAccessibleName(tab() + " plot");
+  plot_->showView(running_ ? makeFitView(&history_) : source ? source->make() : nullptr);
+  updateControls();
+  storeState();
+  if (table) showSelection();
+  emit shownChanged();
+}
+
+void Stage::type(const QString& key, const QString& text) {
+  if (plot_->view() == nullptr) return;
+  plot_->view()->type(key, text);
+  plot_->refresh();
+  storeState();
+}
+
+void Stage::choose(const QString& key, qint64 option) {
+  if (plot_->view() == nullptr) return;
+  plot_->view()->choose(key, option);
+  plot_->refresh();
+  updateControls();
+  storeState();
+}
+
+void Stage::updateControls() {
+  const View* view = plot_->view();
+  const std::vector<Control> controls = view != nullptr ? view->controls() : std::vector<Control>();
+  bar_->setVisible(!controls.empty());
+  controls_->setControls(controls, tabs_);
+  slices_->setControls(controls, plot_);
+  resetZoom_->setVisible(view != nullptr && view->drag() != Drag::Nothing);
+  plot_->setAccessibleDescription(hintFor(view));
+  emit hintChanged(hintFor(view));
+}
+
+void Stage::storeState() {
+  const View* view = plot_->view();
+  resetZoom_->setEnabled(view != nullptr && view->zoomed());
+  if (!subject_) return;
+  state_["tab"] = tab();
+  if (view != nullptr) state_[tab()] = view->state();
+  emit viewStateChanged(subject_->item.id,
+                        QJsonDocument(state_).toJson(QJsonDocument::Compact).toStdString());
+}
+
+}  // namespace fibra::gui

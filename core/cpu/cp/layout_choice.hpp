@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "fibra/cpu/cp/tuples.hpp"
+#include "fibra/cpu/cpu_backend.hpp"
+
+namespace fibra::cpu {
+
+struct LayoutChoice {
+  CpuLayout layout = CpuLayout::Lean;
+  Split split{};
+  std::size_t maxTasks = 0;
+  MemoryPlan plan{};
+};
+
+/// The layout with the least estimated time among those that fit, or `wanted` where it can be had.
+/// Throws `DoesNotFit`.
+LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<const Split> splits,
+                          const CpSetup& setup, CpuLayout wanted);
+
+/// A sorted copy for each mode, with factors of these ranks, `taskBytes` for each task and
+/// `moreBytes` besides. Throws `DoesNotFit`.
+LayoutChoice planSorted(const Shape& shape, std::uint64_t entries, const Shape& ranks,
+                        const CpSetup& setup, std::uint64_t taskBytes, std::uint64_t moreBytes);
+
+std::size_t bytesOf(Precision precision);
+std::size_t strideOf(std::size_t rank, Precision precision);
+
+}  // namespace fibra::cpu

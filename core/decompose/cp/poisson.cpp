@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "fibra/compute/entry_workspace.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/decompose/cp/fitting.hpp"
+
+namespace fibra {
+namespace {
+
+class Poisson final : public CpFittingOn<EntryWorkspace> {
+ public:
+  Poisson(const CpProblem& problem, const Job& job) : CpFittingOn(problem) {
+    // The constants of CP-APR are meant for counts, which are therefore taken as they are.
+    const double largest = problem.statistics.maximum;
+    valueScale_ = largest >= 1 && largest < 0x1p40 ? 1 : unitScale(largest);
+    workspace_ = problem.backend.prepareEntries(problem.tensor, EntryUse::Poisson,
+                                                problem.setup(valueScale_), job);
+    step_.innerIterations = options().innerIterations.value_or(step_.innerIterations);
+    step_.tolerance = options().tolerance;
+    // In a very sparse tensor, a start is below the usual floor in every cell.
+    double meanCell = total();
+    for (const Mode& mode : problem.tensor->modes()) meanCell /= mode.length;
+    const double least = options().precision == Precision::Float32 ? 1e-30 : 1e-200;
+    step_.floor = std::clamp(1e-6 * meanCell, least, step_.floor);
+  }
+
+  void begin(std::size_t start) override {
+    const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
+    step_.weights = fromModel
+                        ? startingWeights(options())
+                        : std::vector(options().rank, problem_.statistics.sum / options().rank);
+    for (double& weight : step_.weights) weight *= valueScale_;
+    for (std::size_t n = 0; n < order(); ++n) {
+      const std::vector<double> sums = setStart(start, n, ColumnSize::Sum);
+      for (std::size_t r = 0; fromModel && r < sums.size(); ++r) step_.weights[r] *= sums[r];
+    }
+    innerIterations_ = 0;
+    changed_ = false;
+  }
+
+  void update(std::size_t mode) override { updateUntil(mode, {}); }
+
+  bool updateUntil(std::size_t mode, const std::stop_token& stop) override {
+    step_.stop = stop;
+    PoissonUpdate update = workspace_->updatePoisson(mode, step_);
+    step_.weights = std::move(update.weights);
+    innerIterations_ += std::min(update.updates + 1, step_.innerIterations);
+    changed_ |= update.updates > 0;
+    return !stop.stop_requested();
+  }
+
+  Standing standing() override {
+    const std::vector<double>& weights = step_.weights;
+    const EntrySums sums = workspace_->entrySums(weights, step_.floor);
+    // With columns of unit sum, Σ m is the sum of the weights.
+    const double logLikelihood = (sums.valueTimesLog - total() * std::log(valueScale_) -
+                                  std::accumulate(weights.begin(), weights.end(), 0.0)) /
+                                 valueScale_;
+    if (!std::isfinite(logLikelihood))
+      throw Error(
+          "The likelihood is beyond the range of the numbers. Try FP64, or scale the data.");
+
+    Matrix terms(weights.size(), weights.size());
+    for (std::size_t r = 0; r < weights.size(); ++r) {
+      for (std::size_t s = 0; s < weights.size(); ++s) terms(r, s) = weights[r] * weights[s];
+    }
+    for (std::size_t n = 0; n < order(); ++n) multiplyElements(terms, gram(n));
+    const double modelSquare = std::accumulate(terms.values().begin(), terms.values().end(), 0.0);
+    const double norm = problem_.statistics.norm * valueScale_;
+    return {fitOfShare(1 + (modelSquare - 2 * sums.valueTimesModel) / (norm * norm)), logLikelihood,
+            !std::exchange(changed_, false), innerIterations_};
+  }
+
+ private:
+  std::vector<double> storedWeights() const override { return step_.weights; }
+  double total() const { return problem_.statistics.sum * valueScale_; }
+
+  PoissonStep step_;
+  std::uint64_t innerIterations_ = 0;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<CpFitting> preparePoisson(const CpProblem& problem, const Job& job) {
+  return std::make_unique<Poisson>(problem, job);
+}
+
+}  // namespace fibra

@@ -1,0 +1,144 @@
+#include <algorithm>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+#include "fibra/io/text/number_text.hpp"
+#include "fibra/io/text/text_output.hpp"
+#include "fibra/io/write.hpp"
+
+namespace fibra {
+namespace {
+
+std::string_view markFor(const Modes& modes, std::span<const std::string> moreTexts = {}) {
+  const bool needed = std::ranges::any_of(modes, [&](const Mode& mode) {
+    return needsByteOrderMark(mode.name) ||
+           (mode.labels && std::ranges::any_of(*mode.labels, needsByteOrderMark));
+  });
+  return needed || std::ranges::any_of(moreTexts, needsByteOrderMark) ? kByteOrderMark : "";
+}
+
+void appendLabel(std::string& text, const Mode& mode, Index index) {
+  if (mode.labels) {
+    text += csvText((*mode.labels)[index]);
+  } else {
+    io::append(text, std::uint64_t{index} + 1);
+  }
+  text += ',';
+}
+
+/// A name that is taken gets a number, so that each column can be asked for.
+std::string heading(const Modes& modes) {
+  std::vector<std::string> taken{"value"};
+  std::string text;
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    std::string name = modes[n].title(n);
+    while (std::ranges::count(taken, name) > 0) name += formatted(" {}", n + 1);
+    text += csvText(name) + ',';
+    taken.push_back(std::move(name));
+  }
+  return text + csvText(taken.front()) + '\n';
+}
+
+/// The numbers of up to `most` cells without an entry, with the last mode varying fastest.
+std::vector<std::uint64_t> firstAbsentCells(const SparseTensor& tensor, std::uint64_t most) {
+  std::vector<std::uint64_t> absent;
+  std::uint64_t next = 0;
+  for (std::size_t e = 0; e < tensor.entryCount() && absent.size() < most; ++e, ++next) {
+    std::uint64_t cell = 0;
+    for (std::size_t n = 0; n < tensor.order(); ++n) {
+      const Index index = tensor.indices(n)[e];
+      cell = std::min(saturatedProduct(cell, tensor.length(n)), UINT64_MAX - index) + index;
+    }
+    while (next < cell && absent.size() < most) absent.push_back(next++);
+  }
+  while (absent.size() < most) absent.push_back(next++);
+  return absent;
+}
+
+void writeUnknownCells(io::TextOutput& output, const SparseTensor& tensor) {
+  constexpr std::uint64_t kMostForEachEntry = 3;
+  const std::uint64_t unknown = cellsOf(tensor.shape()) - tensor.entryCount();
+  const std::vector<std::uint64_t> cells =
+      firstAbsentCells(tensor, unknown <= kMostForEachEntry * tensor.entryCount() ? unknown : 1);
+  output.writeLines(cells.size(), [&](std::size_t k, std::string& text) {
+    std::array<Index, kMaxOrder> position{};
+    for (std::uint64_t n = tensor.order(), rest = cells[k]; n-- > 0; rest /= tensor.length(n))
+      position[n] = static_cast<Index>(rest % tensor.length(n));
+    for (std::size_t n = 0; n < tensor.order(); ++n)
+      appendLabel(text, tensor.modes()[n], position[n]);
+    text += "NA";
+  });
+}
+
+std::string factorHeading(std::size_t columns, std::span<const std::string> names) {
+  std::string text = R"("mode","label")";
+  for (std::size_t r = 0; r < columns; ++r)
+    text += ',' + csvText(r < names.size() && !names[r].empty() ? names[r]
+                                                                : formatted("component {}", r + 1));
+  return text + '\n';
+}
+
+void appendRow(std::string& text, std::span<const double> row, std::size_t columns) {
+  text += io::joined(row, ',');
+  text.append(columns - row.size(), ',');
+}
+
+void writeFactors(io::TextOutput& output, const Modes& modes, const std::vector<Matrix>& factors,
+                  std::size_t columns) {
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    const std::string name = csvText(modes[n].title(n)) + ',';
+    output.writeLines(modes[n].length, [&](std::size_t i, std::string& text) {
+      text += name;
+      appendLabel(text, modes[n], static_cast<Index>(i));
+      appendRow(text, factors[n].row(i), columns);
+    });
+  }
+}
+
+}  // namespace
+
+void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& path,
+                      const Job& job) {
+  const auto write = [&](io::TextOutput& output) {
+    output.write(markFor(tensor.modes()));
+    output.write(heading(tensor.modes()));
+    output.writeLines(tensor.entryCount(), [&](std::size_t e, std::string& text) {
+      for (std::size_t n = 0; n < tensor.order(); ++n)
+        appendLabel(text, tensor.modes()[n], tensor.indices(n)[e]);
+      io::append(text, tensor.values()[e]);
+    });
+    if (tensor.hasUnknownCells() && cellsOf(tensor.shape()) > 0) writeUnknownCells(output, tensor);
+  };
+  io::writeTexts(std::array{io::TextFile{path, write}}, job);
+}
+
+void writeLabelledCsv(const CpModel& model, std::span<const std::string> componentNames,
+                      const std::filesystem::path& path, const Job& job) {
+  const auto write = [&](io::TextOutput& output) {
+    output.write(markFor(model.modes, componentNames));
+    output.write(factorHeading(model.rank(), componentNames));
+    output.write(formatted("\"weight\",,{}\n", io::joined(model.weights, ',')));
+    writeFactors(output, model.modes, model.factors, model.rank());
+  };
+  io::writeTexts(std::array{io::TextFile{path, write}}, job);
+}
+
+void writeLabelledCsv(const TuckerModel& model, const std::filesystem::path& path, const Job& job) {
+  const Shape ranks = model.ranks();
+  const std::size_t columns = std::ranges::max(ranks);
+  const auto write = [&](io::TextOutput& output) {
+    output.write(markFor(model.modes));
+    output.write(factorHeading(columns, {}));
+    writeFactors(output, model.modes, model.factors, columns);
+    output.writeLines(model.core.size() / ranks.back(), [&](std::size_t fibre, std::string& text) {
+      std::string place = ":";
+      for (std::size_t n = ranks.size() - 1, rest = fibre; n-- > 0; rest /= ranks[n])
+        place.insert(0, formatted("{},", rest % ranks[n] + 1));
+      text += formatted("\"core\",\"({})\",", place);
+      appendRow(text, std::span(model.core).subspan(fibre * ranks.back(), ranks.back()), columns);
+    });
+  };
+  io::writeTexts(std::array{io::TextFile{path, write}}, job);
+}
+
+}  // namespace fibra

@@ -1,0 +1,95 @@
+#include "fibra/io/text/profile_files.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+
+namespace fibra {
+namespace {
+
+constexpr double kMicroseconds = 1e6;
+
+const char* keyOf(EventKind kind) {
+  return std::array{"kernel", "copy", "allocation"}.at(static_cast<std::size_t>(kind));
+}
+
+std::string csvNumber(std::optional<double> number, double unit = 1) {
+  return number ? formatted("{:.6g}", *number / unit) : "";
+}
+
+std::string jsonText(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::vector<std::string> each(const std::vector<std::string>& names,
+                              std::string (*quote)(std::string_view)) {
+  std::vector<std::string> quoted(names.size());
+  std::ranges::transform(names, quoted.begin(), quote);
+  return quoted;
+}
+
+}  // namespace
+
+std::string profileCsv(const Profile& profile) {
+  std::string text =
+      "name,kind,device,calls,seconds,bytes,least_bytes,flops,gb_per_second,gflop_per_second,"
+      "share_of_ceiling,limit\n";
+  for (const KernelTotal& kernel : profile.kernels) {
+    const KernelRates rates = ratesOf(kernel, profile);
+    text += formatted("{},{},{},{},{},{},{},{},{},{},{},{}\n", csvText(kernel.name),
+                      keyOf(kernel.kind), kernel.onGpu ? "gpu" : "cpu", kernel.calls,
+                      csvNumber(kernel.seconds), kernel.bytes, kernel.leastBytes(), kernel.flops,
+                      csvNumber(rates.bytesPerSecond, 1e9), csvNumber(rates.flopsPerSecond, 1e9),
+                      csvNumber(rates.shareOfCeiling), rates.limit);
+  }
+  return text;
+}
+
+std::string timelineCsv(const Timeline& timeline) {
+  const std::vector<std::string> names = each(timeline.names, csvText);
+  std::string text = "lane,name,kind,start,seconds,bytes,flops\n";
+  for (const Lane& lane : timeline.lanes) {
+    const std::string laneName = csvText(lane.name);
+    for (const Span& span : lane.spans) {
+      text += formatted("{},{},{},{:.9f},{:.9f},{},{}\n", laneName, names[span.name],
+                        keyOf(span.kind), span.start, span.seconds, span.bytes, span.flops);
+    }
+  }
+  return text;
+}
+
+// Written as text: a tree of a million JSON objects would take a gigabyte.
+std::string chromeTrace(const Timeline& timeline) {
+  const std::vector<std::string> names = each(timeline.names, jsonText);
+  std::string text = R"({"traceEvents":[)";
+  const auto add = [&](const std::string& event) {
+    text += (text.back() == '[' ? "\n" : ",\n") + event;
+  };
+  for (std::size_t track = 1; track <= timeline.lanes.size(); ++track) {
+    const Lane& lane = timeline.lanes[track - 1];
+    add(formatted(R"({{"name":"thread_name","ph":"M","pid":1,"tid":{},"args":{{"name":{}}}}})",
+                  track, jsonText(lane.name)));
+    // A thread's part has a category of its own, so that a sum over kernels counts each once.
+    const bool parts = lane.name.starts_with("CPU thread");
+    for (const Span& span : lane.spans) {
+      add(formatted(R"({{"name":{},"cat":"{}","ph":"X","pid":1,"tid":{},"ts":{},"dur":{},)"
+                    R"("args":{{"bytes":{},"flops":{}}}}})",
+                    names[span.name], parts ? "thread" : keyOf(span.kind), track,
+                    span.start * kMicroseconds, span.seconds * kMicroseconds, span.bytes,
+                    span.flops));
+    }
+  }
+  for (const MemoryTrack& memory : timeline.memory) {
+    const std::string name = jsonText(memory.name);
+    for (const MemorySample& sample : memory.samples) {
+      add(formatted(
+          R"({{"name":{},"cat":"memory","ph":"C","pid":1,"tid":0,"ts":{},"args":{{"bytes":{}}}}})",
+          name, sample.time * kMicroseconds, sample.bytes));
+    }
+  }
+  return text + "\n]}\n";
+}
+
+}  // namespace fibra

@@ -1,0 +1,1 @@
+fibra_layer(models PUBLIC fibra::tensor PRIVATE Eigen3::Eigen)

@@ -1,0 +1,1 @@
+fibra_layer(records PUBLIC fibra::tensor)

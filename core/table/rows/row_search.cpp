@@ -1,0 +1,138 @@
+#include "fibra/table/rows/row_search.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/table/cells/cell_text.hpp"
+#include "fibra/table/sources/stream.hpp"
+#include "fibra/tensor/subset.hpp"
+
+namespace fibra::table {
+namespace {
+
+class RowFinder {
+ public:
+  RowFinder(const Plan& plan, const Modes& modes, const CellFilter& wanted, std::size_t most)
+      : plan_(plan), wanted_(wanted), most_(most), indexOf_(modes.size()) {
+    for (std::size_t n = 0; n < modes.size(); ++n) {
+      for (Index i = 0; modes[n].labels && i < modes[n].length; ++i)
+        indexOf_[n].emplace((*modes[n].labels)[i], i);
+    }
+  }
+
+  SourceRows find(const Job& job) {
+    const bool several = plan_.files.size() > 1;
+    if (several) result_.headings.emplace_back("file");
+    double filesRead = 0;
+    for (const Plan::File& file : plan_.files) {
+      std::vector<std::size_t> columns(file.facts.columns.size());
+      std::iota(columns.begin(), columns.end(), 0);
+      const std::vector<std::size_t> places = placesOf(file, several);
+      const auto take = [&](const CodedBatch& coded, Batch& batch, double fraction) {
+        job.throwIfStopped();
+        keep(rowsIn(coded), batch, places, several ? file.facts.path.filename().string() : "");
+        job.report({formatCount(result_.found, "row", "rows") + " so far",
+                    (filesRead + fraction) / static_cast<double>(plan_.files.size())});
+        return true;
+      };
+      streamFile(*openSource(file.facts.path, plan_.spec), plan_, file, columns, take);
+      ++filesRead;
+    }
+    for (std::vector<std::string>& row : result_.rows) row.resize(result_.headings.size());
+    return std::move(result_);
+  }
+
+ private:
+  /// Where the file's columns lie among the headings, which gain those that are new.
+  std::vector<std::size_t> placesOf(const Plan::File& file, bool afterName) {
+    std::vector<std::string>& headings = result_.headings;
+    std::vector<std::size_t> places;
+    for (const Column& column : file.facts.columns) {
+      const auto known =
+          std::find(headings.begin() + (afterName ? 1 : 0), headings.end(), column.name);
+      places.push_back(known - headings.begin());
+      if (known == headings.end()) headings.push_back(column.name);
+    }
+    return places;
+  }
+
+  std::vector<std::uint32_t> rowsIn(const CodedBatch& coded) const {
+    const std::size_t order = indexOf_.size();
+    std::vector<std::vector<Index>> indexOfKey(order);
+    for (std::size_t n = 0; n < order; ++n) {
+      const ModeSpec& mode = plan_.spec.modes[n];
+      for (const CodedBatch::Key& key : coded.keys[n]) {
+        const auto found =
+            indexOf_[n].find(mode.bin == Bin::None ? key.label : labelOf(mode, key.bin));
+        indexOfKey[n].push_back(found == indexOf_[n].end() ? kNoIndex : found->second);
+      }
+    }
+    std::vector<std::uint32_t> rows;
+    std::vector<Index> cell(order);
+    for (const std::uint32_t row : coded.kept) {
+      for (std::size_t n = 0; n < order; ++n) cell[n] = indexOfKey[n][coded.keyOf[n][row]];
+      if (std::ranges::count(cell, kNoIndex) == 0 && wanted_(cell)) rows.push_back(row);
+    }
+    return rows;
+  }
+
+  void keep(std::vector<std::uint32_t> rows, Batch& batch, const std::vector<std::size_t>& places,
+            const std::string& name) {
+    result_.found += rows.size();
+    const std::size_t first = result_.rows.size();
+    rows.resize(std::min(rows.size(), most_ - first));
+    if (rows.empty()) return;
+    std::vector<std::string> blank(result_.headings.size());
+    blank[0] = name;
+    result_.rows.resize(first + rows.size(), blank);
+    Cells cells;
+    for (std::size_t column = 0; column < places.size(); ++column) {
+      batch.read(column, cells);
+      for (std::size_t k = 0; k < rows.size(); ++k)
+        result_.rows[first + k][places[column]] = cells[rows[k]];
+    }
+  }
+
+  const Plan& plan_;
+  const CellFilter& wanted_;
+  std::size_t most_;
+  std::vector<std::unordered_map<std::string_view, Index>> indexOf_;  ///< By mode and label.
+  SourceRows result_;
+};
+
+}  // namespace
+
+void checkUnchanged(const TableRun& run) {
+  for (const TableFile& file : run.files) {
+    if (!std::filesystem::is_regular_file(file.path))
+      throw Error(formatted("{} is no longer there, so its rows cannot be shown.", file.path));
+    if (stampOf(file.path) != file) {
+      throw Error(formatted(
+          "{} has changed since it was imported, so its rows may not be those of this data. Import "
+          "it again.",
+          file.path));
+    }
+  }
+}
+
+SourceRows findRows(const Spec& spec, const Modes& modes, const CellFilter& wanted,
+                    std::size_t most, const Job& job) {
+  if (modes.size() != spec.modes.size())
+    throw Error(formatted("The import has {} modes, not {}.", spec.modes.size(), modes.size()));
+  Plan plan(spec);
+  // A label such as 7.0 shows that the import kept them as typed.
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    const auto isReal = [](const std::string& label) { return inWholeDigits(label).has_value(); };
+    if (spec.modes[n].bin == Bin::None && modes[n].labels &&
+        std::ranges::any_of(*modes[n].labels, isReal))
+      plan.spec.labels = Labels::Typed;
+  }
+  SourceRows rows;
+  readSettled(plan, job, [&] { rows = RowFinder(plan, modes, wanted, most).find(job); });
+  return rows;
+}
+
+}  // namespace fibra::table
