@@ -73,7 +73,7 @@ std::vector<Operand> nameOperands(const Request& request, const Job& job, Report
 
 std::pair<double, double> prepareAndComputeSeconds(const Item& result) {
   if (result.product) return {result.product->prepareSeconds, result.product->computeSeconds};
-  const CpRun& run = result.modelFacts()->run.value();
+  const FitRun& run = result.modelFacts()->run.value();
   return {run.prepareSeconds,
           result.sweep ? result.profile.value().seconds - run.prepareSeconds : run.computeSeconds};
 }

@@ -30,7 +30,7 @@ ImportRequest requestOf(const Request& request, const Job& job) {
   if (request.lists.contains("mode")) recipe.lists.erase("share");
   for (const auto& [name, values] : request.lists) recipe.lists[name] = values;
   for (const auto& [name, value] : request.arguments) recipe.arguments[name] = value;
-  ImportRequest asked = importRequestOf(recipe);
+  ImportRequest asked = parseImport(recipe);
   if (asked.files.empty()) throw UsageError("TABLE is required.");
   const std::string aggregate =
       argument<std::string>(asked.arguments, "aggregate").value_or("count");

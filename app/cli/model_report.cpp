@@ -10,7 +10,7 @@ namespace {
 
 Json orNull(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
-Json diagnosticsOf(const CpRun& run) {
+Json diagnosticsOf(const FitRun& run) {
   Json json{{"core_consistency", orNull(run.coreConsistency)},
             {"stability", orNull(run.stability)},
             {"split_half", orNull(run.splitHalf)},
@@ -25,7 +25,7 @@ Json diagnosticsOf(const CpRun& run) {
 }
 
 /// As people read them, with an empty text for each that the run lacks.
-std::vector<std::pair<std::string, std::string>> diagnosticRows(const CpRun& run) {
+std::vector<std::pair<std::string, std::string>> diagnosticRows(const FitRun& run) {
   const auto shown = [](const std::optional<double>& value, int decimals) {
     return value ? formatted("{:.{}f}", *value, decimals) : "";
   };
@@ -37,7 +37,7 @@ std::vector<std::pair<std::string, std::string>> diagnosticRows(const CpRun& run
           {"Split-half", shown(run.splitHalf, 3)}};
 }
 
-void describeCpRun(Report& report, const CpRun& run) {
+void describeCpRun(Report& report, const FitRun& run) {
   report.json["method"] = keyOf(run.method);
   report.json.update(diagnosticsOf(run));
   if (run.logLikelihood) {
@@ -51,7 +51,7 @@ void describeCpRun(Report& report, const CpRun& run) {
   }
 }
 
-void describeRun(Report& report, const CpRun& run) {
+void describeRun(Report& report, const FitRun& run) {
   report.json.update({{"fit", run.fit},
                       {"absent", run.absentUnknown ? "unknown" : "zero"},
                       {"variance_explained", run.varianceExplained()},

@@ -29,7 +29,7 @@ void timeCpAls(const Backend& backend, const TensorPtr& tensor, const CpSetup& s
       .precision = setup.precision,
       .memoryLimit = setup.memoryLimit,
       .onIteration = [&](std::size_t, std::span<const double>) { ends.push_back(trace.now()); }};
-  const CpRun run = fitCp(backend, tensor, options, {.trace = &trace}).run;
+  const FitRun run = fitCp(backend, tensor, options, {.trace = &trace}).run;
   timing.prepareSeconds.values.push_back(run.prepareSeconds);
 
   const std::vector<TraceEvent> events = trace.events();

@@ -32,7 +32,7 @@ std::string deviceOf(const ClusterRun& run) {
 distributed::ProductOptions productOptionsOf(const Arguments& arguments) {
   distributed::ProductOptions options{
       .schedule =
-          distributed::scheduleOf(argument<std::string>(arguments, "schedule").value_or("auto")),
+          distributed::parseSchedule(argument<std::string>(arguments, "schedule").value_or("auto")),
       .wholeTiles = argument<std::string>(arguments, "fetch") == "tiles",
       .setup = {precisionOf(arguments), argument<std::int64_t>(arguments, "memory-limit")}};
   if (const int rows = gridRowsOf(arguments)) options.gridRows = rows;

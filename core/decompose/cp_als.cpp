@@ -18,9 +18,9 @@ namespace {
 constexpr double kSweepCoreWork = 1e11;
 
 /// Shows the fits of a job, whose work is in proportion to their ranks, as one.
-class Stages {
+class ProgressShares {
  public:
-  Stages(const Job& job, std::size_t lowest, const CpOptions& options)
+  ProgressShares(const Job& job, std::size_t lowest, const CpOptions& options)
       : job_(job), several_(lowest < options.rank || options.splitHalfMode) {
     for (std::size_t rank = lowest; rank <= options.rank; ++rank) total_ += workOf(rank);
     if (options.splitHalfMode) total_ *= 2;
@@ -60,7 +60,7 @@ TensorPtr halfOf(const SparseTensor& tensor, std::size_t mode, Index parity) {
 }
 
 void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_t mode,
-                  CpOptions options, std::vector<CpResult>& results, Stages stages,
+                  CpOptions options, std::vector<CpResult>& results, ProgressShares shares,
                   const Job& job) {
   options.initial = nullptr;
   options.holdout = 0;
@@ -70,7 +70,7 @@ void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_
     for (std::size_t k = 0; k < results.size(); ++k) {
       const std::size_t rank = results[k].model.rank();
       CpResult half =
-          solver.fit(rank, stages.next(rank, parity == 0 ? ", first half" : ", second half"));
+          solver.fit(rank, shares.next(rank, parity == 0 ? ", first half" : ", second half"));
       job.throwIfStopped();
       if (parity == 0) {
         firsts.push_back(std::move(half.model));
@@ -84,9 +84,9 @@ void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_
 
 void addSplitHalfOrStandby(const Backend& backend, const SparseTensor& tensor, std::size_t mode,
                            const CpOptions& options, std::vector<CpResult>& results,
-                           const Stages& stages, const Job& job) {
+                           const ProgressShares& shares, const Job& job) {
   const auto addOn = [&](const Backend& device) {
-    addSplitHalf(device, tensor, mode, options, results, stages, job);
+    addSplitHalf(device, tensor, mode, options, results, shares, job);
   };
   if (!options.standby) return addOn(backend);
   const auto failure = deviceFailureOf([&] { addOn(backend); });
@@ -128,12 +128,12 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   }
   tensor = occupied.tensor();
 
-  Stages stages(job, lowest, options);
+  ProgressShares shares(job, lowest, options);
   std::vector<CpResult> results;
   try {
     for (CpSolver solver(backend, tensor, options, job); lowest + results.size() <= options.rank;) {
       const std::size_t rank = lowest + results.size();
-      CpResult result = solver.fit(rank, stages.next(rank, ""));
+      CpResult result = solver.fit(rank, shares.next(rank, ""));
       if (result.run.stop == StopReason::StoppedByUser && !results.empty()) break;
       result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
       CpResult& kept = results.emplace_back(std::move(result));
@@ -147,7 +147,7 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
     }
     if (const auto mode = options.splitHalfMode) {
       const auto failure = failureOf(
-          [&] { addSplitHalfOrStandby(backend, *tensor, *mode, options, results, stages, job); });
+          [&] { addSplitHalfOrStandby(backend, *tensor, *mode, options, results, shares, job); });
       if (failure) {
         for (CpResult& result : results)
           result.warnings.push_back("Split-half failed on one of the halves. " + *failure);

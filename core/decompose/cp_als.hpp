@@ -21,7 +21,7 @@ struct CpOptions {
   double tolerance = 1e-6;
   std::uint64_t seed = 1;
   std::size_t starts = 1;  ///< Start k, from 0, uses `seed + k`. The best is kept.
-  ModelPtr initial{};      ///< Replaces the first random start.
+  CpPtr initial{};         ///< Replaces the first random start.
   Precision precision = Precision::Float64;
   std::optional<std::uint64_t> memoryLimit{};
   /// Called after each iteration with the start, from 0, and that start's fits so far.
@@ -47,7 +47,7 @@ struct CpOptions {
 
 struct CpResult {
   CpModel model;  ///< Normalised, with the tensor's modes.
-  CpRun run;
+  FitRun run;
   std::vector<std::string> warnings;
 };
 

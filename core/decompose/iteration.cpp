@@ -26,7 +26,7 @@ double iterationsLeft(std::span<const double> fits, const Schedule& schedule) {
   return power > 0 && std::isfinite(needed) ? std::clamp(needed, 0.0, allowed) : allowed;
 }
 
-Progress progressOf(const CpRun& run, std::size_t start, const Schedule& schedule) {
+Progress progressOf(const FitRun& run, std::size_t start, const Schedule& schedule) {
   const auto done = static_cast<double>(run.iterations());
   // The fit says little of when Poisson CP will meet its own test.
   const double left = run.logLikelihood ? static_cast<double>(schedule.maxIterations) - done
@@ -49,13 +49,13 @@ Progress progressOf(const CpRun& run, std::size_t start, const Schedule& schedul
 }
 
 /// Returns whether the run has settled.
-bool measure(Fitting& fitting, CpRun& run, double tolerance) {
-  const Standing standing = fitting.standing();
-  run.fit = standing.fit;
-  run.logLikelihood = standing.logLikelihood;
-  run.innerIterations = standing.innerIterations;
-  return standing.settled.value_or(!run.fits.empty() &&
-                                   std::abs(run.fit - run.fits.back()) < tolerance);
+bool measure(Fitting& fitting, FitRun& run, double tolerance) {
+  const IterationResult result = fitting.endIteration();
+  run.fit = result.fit;
+  run.logLikelihood = result.logLikelihood;
+  run.innerIterations = result.innerIterations;
+  return result.settled.value_or(!run.fits.empty() &&
+                                 std::abs(run.fit - run.fits.back()) < tolerance);
 }
 
 enum class Updated { Wholly, Partly, Not };
@@ -71,9 +71,9 @@ Updated updateUnlessStopped(Fitting& fitting, std::size_t mode, bool hasModel, c
   }
 }
 
-CpRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, const Job& job) {
+FitRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, const Job& job) {
   fitting.begin(start);
-  CpRun run;
+  FitRun run;
   run.stop = StopReason::IterationLimit;
   while (run.iterations() < schedule.maxIterations) {
     const Stopwatch watch;
@@ -103,21 +103,21 @@ CpRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, con
 
 }  // namespace
 
-double shortfallOf(const CpRun& run) {
+double objective(const FitRun& run) {
   return run.logLikelihood ? -*run.logLikelihood : 1 - run.fit;
 }
 
-CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
-                const std::function<void(const CpRun&, bool)>& ended) {
+FitRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
+                 const std::function<void(const FitRun&, bool)>& ended) {
   job.throwIfStopped();
   fitting.heed(job.stop);
   const Stopwatch watch;
-  CpRun best;
+  FitRun best;
   std::vector<double> fits;
   std::vector<double> logLikelihoods;
   bool stopped = false;
   for (std::size_t start = 0; start < schedule.starts && !stopped; ++start) {
-    CpRun run;
+    FitRun run;
     try {
       run = iterate(fitting, start, schedule, job);
     } catch (const Stopped&) {
@@ -127,7 +127,7 @@ CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
     }
     fits.push_back(run.fit);
     if (run.logLikelihood) logLikelihoods.push_back(*run.logLikelihood);
-    const bool better = start == 0 || shortfallOf(run) < shortfallOf(best);
+    const bool better = start == 0 || objective(run) < objective(best);
     if (better) best = run;
     ended(run, better);
     stopped = run.stop == StopReason::StoppedByUser ||
@@ -140,7 +140,7 @@ CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
   return best;
 }
 
-void recordDevice(CpRun& run, const Backend& backend, const MemoryPlan& plan, const Job& job) {
+void recordDevice(FitRun& run, const Backend& backend, const MemoryPlan& plan, const Job& job) {
   run.onGpu = backend.kind() == DeviceKind::Gpu;
   run.device = backend.description();
   run.layout = plan.layout;

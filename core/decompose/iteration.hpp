@@ -10,7 +10,7 @@
 /// What all decompositions share: the loop over starts, iterations and modes.
 namespace fibra {
 
-struct Standing {
+struct IterationResult {
   double fit = 0;
   std::optional<double> logLikelihood{};
   /// Set where the method, and not the change of fit, says whether the run is done.
@@ -29,7 +29,7 @@ class Fitting {
   /// Improves one mode's factor. After it the model is whole.
   virtual void update(std::size_t mode) = 0;
   /// Ends an iteration.
-  virtual Standing standing() = 0;
+  virtual IterationResult endIteration() = 0;
   /// As `update`, but a stop may leave some rows as they were. Returns false if it may have.
   virtual bool updateUntil(std::size_t mode, const std::stop_token& /*stop*/) {
     update(mode);
@@ -49,14 +49,14 @@ struct Schedule {
 };
 
 /// The less, the better the fit.
-double shortfallOf(const CpRun& run);
+double objective(const FitRun& run);
 
 /// Returns the best start's run, with the results of all starts and the time. `ended` is called
 /// after each, while the fitting holds its model. Throws `Stopped` only if no update has ended.
-CpRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
-                const std::function<void(const CpRun& run, bool best)>& ended);
+FitRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
+                 const std::function<void(const FitRun& run, bool best)>& ended);
 
-void recordDevice(CpRun& run, const Backend& backend, const MemoryPlan& plan, const Job& job);
+void recordDevice(FitRun& run, const Backend& backend, const MemoryPlan& plan, const Job& job);
 
 /// 1 − ‖X − M‖ / ‖X‖, from the ratio of their squares, in which rounding is all that is left near
 /// 0.

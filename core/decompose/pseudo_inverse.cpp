@@ -32,7 +32,7 @@ PseudoInverse pseudoInverse(const Matrix& symmetric, double cutoff) {
   return result;
 }
 
-Eigensystem eigensystemOf(const Matrix& symmetric) {
+Eigensystem solveEigensystem(const Matrix& symmetric) {
   const auto size = static_cast<Eigen::Index>(symmetric.rows());
   const Eigen::MatrixXd input = Eigen::MatrixXd::Map(symmetric.values().data(), size, size);
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> eigen(input);

@@ -20,6 +20,6 @@ struct Eigensystem {
   Matrix vectors;              ///< A column for each.
 };
 
-Eigensystem eigensystemOf(const Matrix& symmetric);
+Eigensystem solveEigensystem(const Matrix& symmetric);
 
 }  // namespace fibra

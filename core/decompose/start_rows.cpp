@@ -32,7 +32,7 @@ std::shared_ptr<const Model> along(const std::shared_ptr<const Model>& start, co
 
 }  // namespace
 
-ModelPtr startAlong(const ModelPtr& start, const Modes& modes) { return along(start, modes); }
+CpPtr startAlong(const CpPtr& start, const Modes& modes) { return along(start, modes); }
 TuckerPtr startAlong(const TuckerPtr& start, const Modes& modes) { return along(start, modes); }
 
 }  // namespace fibra

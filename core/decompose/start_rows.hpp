@@ -7,7 +7,7 @@
 /// small random loadings. A mode without labels in common stays as it is, and null stays null.
 namespace fibra {
 
-ModelPtr startAlong(const ModelPtr& start, const Modes& modes);
+CpPtr startAlong(const CpPtr& start, const Modes& modes);
 TuckerPtr startAlong(const TuckerPtr& start, const Modes& modes);
 
 }  // namespace fibra

@@ -23,7 +23,7 @@ void turnToPrincipalAxes(TuckerModel& model) {
   const Shape ranks = model.ranks();
   for (std::size_t n = 0; n < model.order(); ++n) {
     const Matrix cross = unfolded(model.core, ranks, n);
-    Matrix rotation = eigensystemOf(crossProduct(cross, cross)).vectors;
+    Matrix rotation = solveEigensystem(crossProduct(cross, cross)).vectors;
     Matrix& factor = model.factors[n] = product(model.factors[n], rotation);
     std::vector<double> signs(factor.columns());
     for (std::size_t i = 0; i < factor.rows(); ++i) {
@@ -130,7 +130,7 @@ TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor, TuckerOp
   std::iota(schedule.modes.begin(), schedule.modes.end(), 0);
   TuckerResult result;
   std::size_t starts = 0;
-  result.run = runStarts(*fitting, schedule, job, [&](const CpRun& /*run*/, bool best) {
+  result.run = runStarts(*fitting, schedule, job, [&](const FitRun& /*run*/, bool best) {
     const bool isLast = ++starts == options.starts;
     if (best) fitting->setAside(!isLast);
   });

@@ -23,7 +23,7 @@ struct TuckerOptions {
 
 struct TuckerResult {
   TuckerModel model;
-  CpRun run;
+  FitRun run;
   std::vector<std::string> warnings;
 };
 

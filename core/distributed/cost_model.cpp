@@ -109,7 +109,7 @@ void Forecast::add(const Tiling& tiling, const Census& census) {
 }
 
 double Forecast::seconds() const {
-  // SUMMA pays for the worst product of every stage, and the others for the worst total.
+  // SUMMA pays for the worst product of every inner panel, and the others for the worst total.
   if (method_.schedule == Schedule::Summa) return sums_[kSlowestOfStages];
   std::vector<double> totals;
   for (std::size_t place = kProcesses; place < sums_.size(); place += 2)

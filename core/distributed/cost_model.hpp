@@ -38,13 +38,13 @@ struct Traffic {
 Traffic trafficOf(const Tiling& tiling, const Census& census, const Task& task, int process,
                   const Method& method);
 
-/// The cost of a method. It is a sum over the stages, so each process can add its own.
+/// The cost of a method. It is a sum over the inner panels, so each process can add its own.
 class Forecast {
  public:
   Forecast(std::size_t processes, const Method& method, const Rates& rates);
 
   void add(const Tiling& tiling, const Census& census);
-  /// To be added up over those who have added stages.
+  /// To be added up over those who have added inner panels.
   std::span<double> sums() { return sums_; }
 
   /// If nothing is stolen.

@@ -8,7 +8,7 @@
 namespace fibra::distributed {
 namespace {
 
-/// What a stage holds for each of its inner indices, at most.
+/// What an inner panel holds for each of its inner indices, at most.
 constexpr std::uint64_t kIndexBytes = 32;
 
 /// Sends each entry to the process whose part of `cuts` holds its index in mode `inner` of the
@@ -66,10 +66,10 @@ Dealt dealStages(const Team& team, Ledger& ledger, const Factor& a, const Factor
 
   const Cuts cuts = weights.innerCuts(team.size());
   checkRoomOnHost(team, kIndexBytes * lengthOf(cuts, team.rank()));
-  dealt.stage = {
+  dealt.innerPanel = {
       static_cast<std::size_t>(team.rank()), routed(team, ledger, *left, a, 1, cuts), {}};
   left.reset();
-  if (right) dealt.stage.right = routed(team, ledger, *right, b, 0, cuts);
+  if (right) dealt.innerPanel.right = routed(team, ledger, *right, b, 0, cuts);
   return dealt;
 }
 

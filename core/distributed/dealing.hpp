@@ -16,7 +16,7 @@ struct Factor {
 
 struct Dealt {
   Weights weights;
-  Stage stage;  ///< That of this process's number.
+  InnerPanel innerPanel;  ///< That of this process's number.
 };
 
 /// Each process reads a share of the sparse operands, and sends each entry to the process of its

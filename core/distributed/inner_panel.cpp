@@ -6,12 +6,12 @@
 namespace fibra::distributed {
 namespace {
 
-/// Where a tile of A lies among the stage's entries, and what it touches.
+/// Where a tile of A lies among the inner panel's entries, and what it touches.
 struct Footprint {
   Buffer<Index> rows;
   Buffer<std::uint64_t> starts;  ///< Of each of those rows, and then the end.
   Buffer<Index> columns;
-  std::vector<Index> uses;  ///< For each of the stage's columns, the tile's entries in it.
+  std::vector<Index> uses;  ///< For each of the inner panel's columns, the tile's entries in it.
 
   Footprint(const SparseTensor& left, const Tiling& tiling, std::size_t i) {
     const std::span rowOf = left.indices(0);
@@ -37,15 +37,15 @@ struct Footprint {
 /// Counts a sparse B's part in the products.
 class SparseCounter {
  public:
-  SparseCounter(const Stage& stage, const Tiling& tiling)
-      : stage_(stage),
+  SparseCounter(const InnerPanel& innerPanel, const Tiling& tiling)
+      : stage_(innerPanel),
         cuts_(tiling.columns),
         tiles_(tiling.gridColumns),
-        offsets_(stage.right->sliceOffsets()),
-        lengths_(stage.right->length(0) * tiles_),
-        seen_(stage.right->length(1)) {
-    const std::span rowOf = stage.right->indices(0);
-    const std::span columnOf = stage.right->indices(1);
+        offsets_(innerPanel.right->sliceOffsets()),
+        lengths_(innerPanel.right->length(0) * tiles_),
+        seen_(innerPanel.right->length(1)) {
+    const std::span rowOf = innerPanel.right->indices(0);
+    const std::span columnOf = innerPanel.right->indices(1);
     for (std::size_t e = 0; e < rowOf.size(); ++e)
       ++lengths_[rowOf[e] * tiles_ + partOf(cuts_, columnOf[e])];
   }
@@ -112,7 +112,7 @@ class SparseCounter {
     }
   }
 
-  const Stage& stage_;
+  const InnerPanel& stage_;
   const Cuts& cuts_;
   std::size_t tiles_;
   std::span<const std::uint64_t> offsets_;
@@ -122,7 +122,7 @@ class SparseCounter {
 
 }  // namespace
 
-Tile Stage::leftTile(const Tiling& tiling, std::size_t i) const {
+Tile InnerPanel::leftTile(const Tiling& tiling, std::size_t i) const {
   Footprint tile(*left, tiling, i);
   const TileSize size = tile.size();
   const std::uint64_t first = tile.starts.front();
@@ -137,7 +137,7 @@ Tile Stage::leftTile(const Tiling& tiling, std::size_t i) const {
   return {std::move(tile.rows), std::move(tile.columns), std::move(matrix)};
 }
 
-Tile Stage::rightTile(const Tiling& tiling, std::size_t j) const {
+Tile InnerPanel::rightTile(const Tiling& tiling, std::size_t j) const {
   Tile tile{Buffer<Index>(right->length(0)), {}, {right->length(1), {0}, {}, {}}};
   std::iota(tile.rows.begin(), tile.rows.end(), 0);
   const std::span offsets = right->sliceOffsets();
@@ -156,19 +156,19 @@ Tile Stage::rightTile(const Tiling& tiling, std::size_t j) const {
   return tile;
 }
 
-Census censusOf(const Stage& stage, const Tiling& tiling, std::size_t samples) {
+Census takeCensus(const InnerPanel& innerPanel, const Tiling& tiling, std::size_t samples) {
   const std::size_t across = tiling.gridColumns;
-  Census census{stage.k, !stage.right, std::vector<Census::Left>(tiling.rowTiles()),
+  Census census{innerPanel.k, !innerPanel.right, std::vector<Census::Left>(tiling.rowTiles()),
                 std::vector<TileSize>(across),
                 std::vector<Census::Product>(tiling.rowTiles() * across)};
   std::optional<SparseCounter> sparse;
-  if (stage.right) sparse.emplace(stage, tiling).sizeTiles(census.right);
+  if (innerPanel.right) sparse.emplace(innerPanel, tiling).sizeTiles(census.right);
   for (std::size_t j = 0; census.dense && j < across; ++j) {
-    const std::uint64_t height = stage.left->length(1);
+    const std::uint64_t height = innerPanel.left->length(1);
     census.right[j] = {height, lengthOf(tiling.columns, j), height * lengthOf(tiling.columns, j)};
   }
   for (std::size_t i = 0; i < tiling.rowTiles(); ++i) {
-    const Footprint tile(*stage.left, tiling, i);
+    const Footprint tile(*innerPanel.left, tiling, i);
     Census::Left& left = census.left[i] = {tile.size()};
     forEachRun(tile.columns, [&](std::size_t, std::size_t) { ++left.runs; });
     const std::span products = std::span(census.products).subspan(i * across, across);

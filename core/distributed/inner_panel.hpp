@@ -8,7 +8,7 @@ namespace fibra::distributed {
 
 /// The columns of A and the rows of B in one inner tile, from which all of that tile's products
 /// can be measured and cut, for any grid. Its inner indices count from 0.
-struct Stage {
+struct InnerPanel {
   std::size_t k = 0;
   TensorPtr left;
   TensorPtr right;  ///< Null if B is dense.
@@ -19,7 +19,7 @@ struct Stage {
   Tile rightTile(const Tiling& tiling, std::size_t j) const;
 };
 
-/// The sizes of a stage's tiles and products.
+/// The sizes of an inner panel's tiles and products.
 struct Census {
   struct Left {
     TileSize size;
@@ -43,6 +43,6 @@ struct Census {
 
 /// How far the terms of a sparse product fall together is counted on about `samples` rows of each
 /// tile, drawn in proportion to their terms.
-Census censusOf(const Stage& stage, const Tiling& tiling, std::size_t samples);
+Census takeCensus(const InnerPanel& innerPanel, const Tiling& tiling, std::size_t samples);
 
 }  // namespace fibra::distributed

@@ -39,7 +39,7 @@ Plan planFor(const Team& team, const Dealt& dealt, const Backend& backend,
   for (const Method& method : methods) {
     Tiling next = dealt.weights.tiling(team.size(), method.gridRows, steals(method.schedule));
     if (next.rows != tiling.rows || next.columns != tiling.columns)
-      census = censusOf(dealt.stage, next, kRankingSamples);
+      census = takeCensus(dealt.innerPanel, next, kRankingSamples);
     tiling = std::move(next);
     Forecast forecast(team.size(), method, rates);
     forecast.add(tiling, census);
@@ -111,14 +111,14 @@ void runOneSided(TileStore& store, const Method& method, const Compute& compute)
 
 void runSumma(TileStore& store, const Team& gridRow, const Team& gridColumn,
               const Compute& compute) {
-  const std::size_t stages = store.team().size();
+  const std::size_t innerPanels = store.team().size();
   TilePair pair(store);
-  for (std::size_t k = 0; k < stages; ++k) {
+  for (std::size_t k = 0; k < innerPanels; ++k) {
     const Task task{static_cast<std::size_t>(gridColumn.rank()),
                     static_cast<std::size_t>(gridRow.rank()), k};
     pair.broadcast(task, gridRow, gridColumn);
     if (!store.isEmpty(task))
-      compute(pair, static_cast<double>(k + 1) / static_cast<double>(stages));
+      compute(pair, static_cast<double>(k + 1) / static_cast<double>(innerPanels));
   }
 }
 
@@ -136,11 +136,12 @@ ProductRecord multiply(const Team& team, const Backend& backend, const Factor& a
   const Method& method = plan.method;
   const Tiling& tiling = done.tiling =
       dealt.weights.tiling(team.size(), method.gridRows, steals(method.schedule));
-  const Census census = censusOf(dealt.stage, tiling, keepsC(method.schedule) ? 1 : kSizingSamples);
+  const Census census =
+      takeCensus(dealt.innerPanel, tiling, keepsC(method.schedule) ? 1 : kSizingSamples);
   planning.reset();
 
   job.report({.activity = "Dealing out the tiles"});
-  TileStore store(team, ledger, tiling, std::move(dealt.stage), census, b,
+  TileStore store(team, ledger, tiling, std::move(dealt.innerPanel), census, b,
                   backend.kind() == DeviceKind::Cpu ? options.setup.memoryLimit : std::nullopt);
   ResultTiles result(store, !keepsC(method.schedule));
   LocalProduct local(store, result, backend, options.setup, job);

@@ -28,7 +28,7 @@ Buffer<double> readRows(const Factor& factor, std::uint64_t first, std::uint64_t
 
 }  // namespace
 
-TileStore::TileStore(const Team& team, Ledger& ledger, Tiling tiling, Stage stage,
+TileStore::TileStore(const Team& team, Ledger& ledger, Tiling tiling, InnerPanel innerPanel,
                      const Census& census, const Factor& b, std::optional<std::uint64_t> limit)
     : team_(team), ledger_(ledger), tiling_(std::move(tiling)), dense_(census.dense) {
   const Ledger::Scope scope(ledger, Step::Deal);
@@ -46,11 +46,11 @@ TileStore::TileStore(const Team& team, Ledger& ledger, Tiling tiling, Stage stag
     arena_->put(packed.data(), place.address, packed.size());
     arena_->finish();
   };
-  for (Task task{.k = stage.k}; task.i < tiling_.rowTiles(); ++task.i)
-    put(stage.leftTile(tiling_, task.i), left(task));
-  for (Task task{.k = stage.k}; !dense_ && task.j < tiling_.gridColumns; ++task.j)
-    put(stage.rightTile(tiling_, task.j), right(task));
-  stage = {};
+  for (Task task{.k = innerPanel.k}; task.i < tiling_.rowTiles(); ++task.i)
+    put(innerPanel.leftTile(tiling_, task.i), left(task));
+  for (Task task{.k = innerPanel.k}; !dense_ && task.j < tiling_.gridColumns; ++task.j)
+    put(innerPanel.rightTile(tiling_, task.j), right(task));
+  innerPanel = {};
   if (dense_) putDense(b);
   arena_->publish();
   team.barrier();

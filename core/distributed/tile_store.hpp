@@ -14,10 +14,10 @@ struct TilePlace {
 /// process holds. An arena has its words, then any dense tiles of C, and then the rest.
 class TileStore {
  public:
-  /// All call it, each with its stage and that stage's census. Throws `DoesNotFit`, also if this
-  /// process's part passes `limit`.
-  TileStore(const Team& team, Ledger& ledger, Tiling tiling, Stage stage, const Census& census,
-            const Factor& b, std::optional<std::uint64_t> limit);
+  /// All call it, each with its inner panel and that inner panel's census. Throws `DoesNotFit`,
+  /// also if this process's part passes `limit`.
+  TileStore(const Team& team, Ledger& ledger, Tiling tiling, InnerPanel innerPanel,
+            const Census& census, const Factor& b, std::optional<std::uint64_t> limit);
 
   const Team& team() const { return team_; }
   Ledger& ledger() const { return ledger_; }

@@ -16,7 +16,7 @@ constexpr std::size_t kTilesToSteal = 4;
 
 std::string_view keyOf(Schedule schedule) { return kKeys.at(static_cast<std::size_t>(schedule)); }
 
-std::optional<Schedule> scheduleOf(std::string_view key) {
+std::optional<Schedule> parseSchedule(std::string_view key) {
   const auto place = static_cast<std::size_t>(std::ranges::find(kKeys, key) - kKeys.begin());
   return place < kKeys.size() ? std::optional(static_cast<Schedule>(place)) : std::nullopt;
 }

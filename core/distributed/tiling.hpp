@@ -15,7 +15,7 @@ enum class Schedule { StationaryC, StationaryA, StationaryB, Steal, StealLocal, 
 
 /// "stationary-c"
 std::string_view keyOf(Schedule schedule);
-std::optional<Schedule> scheduleOf(std::string_view key);
+std::optional<Schedule> parseSchedule(std::string_view key);
 
 inline bool steals(Schedule schedule) {
   return schedule == Schedule::Steal || schedule == Schedule::StealLocal;

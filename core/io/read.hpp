@@ -62,7 +62,7 @@ struct ReadReport {
 };
 
 struct ReadResult {
-  std::variant<TensorPtr, ModelPtr> content;
+  std::variant<TensorPtr, CpPtr> content;
   ReadReport report;
   std::vector<std::string> warnings;  ///< Whatever was assumed or changed.
 };

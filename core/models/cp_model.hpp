@@ -20,7 +20,7 @@ struct CpModel {
   double valueAt(std::span<const Index> position) const;
 };
 
-using ModelPtr = std::shared_ptr<const CpModel>;
+using CpPtr = std::shared_ptr<const CpModel>;
 
 /// Of the tensor that a model stands for, found without forming it.
 struct ModelTotals {

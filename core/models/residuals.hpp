@@ -13,7 +13,7 @@ namespace fibra {
 
 /// A model of either kind, and how it is to be judged.
 struct FittedModel {
-  ModelPtr cp{};
+  CpPtr cp{};
   TuckerPtr tucker{};
   bool poisson = false;  ///< Only for a CP model.
   bool absentUnknown = false;

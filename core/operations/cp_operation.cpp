@@ -139,12 +139,12 @@ class Request {
 };
 
 /// "CP", "Poisson CP"
-std::string shortTitle(const CpRun& run) {
+std::string shortTitle(const FitRun& run) {
   if (run.method == CpMethod::LeastSquares) return "CP";
   return run.method == CpMethod::Poisson ? "Poisson CP" : "Non-negative CP";
 }
 
-Item itemOf(const ModelPtr& model, const CpRun& run) {
+Item itemOf(const CpPtr& model, const FitRun& run) {
   return makeModelItem(formatted("{}, rank {}", shortTitle(run), model->rank()), model, run);
 }
 
@@ -222,7 +222,7 @@ Item runSweep(const Item& data, const Arguments& arguments, const Devices& devic
   Profiler profiler(job);
   request.options.onIteration = onIteration;
   std::vector<SweptRank> ranks;
-  std::vector<ModelPtr> models;
+  std::vector<CpPtr> models;
   withThreads(threadsOf(arguments), [&] {
     const TensorPtr tensor = withAbsentUnknown(data.loadTensor(job), request.options.absentUnknown);
     std::vector<CpResult> results;
@@ -251,7 +251,7 @@ Item runSweep(const Item& data, const Arguments& arguments, const Devices& devic
 }
 
 Item modelOfSweep(const Item& sweep, std::size_t rank) {
-  const std::vector<ModelPtr> models = sweep.sweptModels();
+  const std::vector<CpPtr> models = sweep.sweptModels();
   const std::vector<SweptRank>& ranks = sweep.sweep->ranks;
   const auto found = std::ranges::find(ranks, rank, &SweptRank::rank);
   if (found == ranks.end())

@@ -26,7 +26,7 @@ void read(const io::Hdf5File& file, const std::string& group, const Item& item,
 }
 
 void read(const io::Hdf5File& file, const std::string& group, const Item& item,
-          std::vector<ModelPtr>& models) {
+          std::vector<CpPtr>& models) {
   std::vector<std::size_t> ranks(item.sweep->ranks.size());
   std::ranges::transform(item.sweep->ranks, ranks.begin(), &SweptRank::rank);
   models = io::readModelsGroup(file, group, item.shape, ranks);
@@ -44,11 +44,11 @@ void write(io::Hdf5File& file, const std::string& group, const ItemContent::Data
   } else if (const auto* tucker = std::get_if<TuckerPtr>(&data)) {
     io::writeTuckerGroup(file, group, **tucker, job);
   } else {
-    io::writeModelGroup(file, group, *std::get<ModelPtr>(data), job);
+    io::writeModelGroup(file, group, *std::get<CpPtr>(data), job);
   }
 }
 
-void write(io::Hdf5File& file, const std::string& group, const std::vector<ModelPtr>& models,
+void write(io::Hdf5File& file, const std::string& group, const std::vector<CpPtr>& models,
            const Job& job) {
   io::writeModelsGroup(file, group, models, job);
 }
@@ -126,7 +126,7 @@ std::optional<Modes> Stored<Held>::modesInFile(const Shape& shape) const {
 }
 
 template class Stored<ItemContent::Data>;
-template class Stored<std::vector<ModelPtr>>;
+template class Stored<std::vector<CpPtr>>;
 template class Stored<TimelinePtr>;
 
 bool Item::hasUnknownCells() const {
@@ -160,12 +160,12 @@ TensorPtr Item::loadTensor(const Job& job) const {
   return tensor();
 }
 
-ModelPtr Item::model() const {
+CpPtr Item::model() const {
   if (modelFacts() == nullptr)
     throw Error(formatted("\"{}\" is a data set, and a model is needed.", name));
   if (isTucker())
     throw Error(formatted("\"{}\" is a Tucker model, and a CP model is needed.", name));
-  return std::get<ModelPtr>(content->load(*this));
+  return std::get<CpPtr>(content->load(*this));
 }
 
 TuckerPtr Item::tuckerModel() const {
@@ -173,7 +173,7 @@ TuckerPtr Item::tuckerModel() const {
   return std::get<TuckerPtr>(content->load(*this));
 }
 
-std::vector<ModelPtr> Item::sweptModels() const {
+std::vector<CpPtr> Item::sweptModels() const {
   if (!sweepContent) throw Error(formatted("\"{}\" is not a sweep of ranks.", name));
   return sweepContent->load(*this);
 }
@@ -193,7 +193,7 @@ Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report) {
   return item;
 }
 
-Item makeModelItem(std::string name, ModelPtr model, std::optional<CpRun> run) {
+Item makeModelItem(std::string name, CpPtr model, std::optional<FitRun> run) {
   Item item;
   item.name = std::move(name);
   item.shape = shapeOf(model->modes);
@@ -202,7 +202,7 @@ Item makeModelItem(std::string name, ModelPtr model, std::optional<CpRun> run) {
   return item;
 }
 
-Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<CpRun> run) {
+Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<FitRun> run) {
   Item item;
   item.name = std::move(name);
   item.shape = shapeOf(model->modes);
@@ -212,9 +212,9 @@ Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<CpRun> run)
   return item;
 }
 
-Item makeSweepItem(std::string name, SweepRun sweep, std::vector<ModelPtr> models) {
+Item makeSweepItem(std::string name, SweepRun sweep, std::vector<CpPtr> models) {
   const auto suggested = std::ranges::find(sweep.ranks, sweep.suggestedRank, &SweptRank::rank);
-  const ModelPtr& model = models.at(suggested - sweep.ranks.begin());
+  const CpPtr& model = models.at(suggested - sweep.ranks.begin());
   Item item = makeModelItem(std::move(name), model, suggested->run);
   item.sweep = std::make_shared<const SweepRun>(std::move(sweep));
   item.sweepContent = std::make_shared<const SweepContent>(std::move(models));

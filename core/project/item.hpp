@@ -30,7 +30,7 @@ struct DataFacts {
 
 struct ModelFacts {
   std::vector<double> weights;  ///< As many as the rank. A Tucker model has none.
-  std::optional<CpRun> run;     ///< Absent for a model that was read from a file.
+  std::optional<FitRun> run;    ///< Absent for a model that was read from a file.
 };
 
 struct ClusterRun;
@@ -81,10 +81,10 @@ struct Item {
   TensorPtr tensor() const;
   /// The same, unless the job is stopped before the data has been read.
   TensorPtr loadTensor(const Job& job) const;
-  ModelPtr model() const;
+  CpPtr model() const;
   TuckerPtr tuckerModel() const;
   /// Of a sweep: a model for each of its ranks.
-  std::vector<ModelPtr> sweptModels() const;
+  std::vector<CpPtr> sweptModels() const;
   /// Null if none was recorded. Read when first needed, as the bulk data is.
   TimelinePtr timeline() const;
 
@@ -95,9 +95,9 @@ struct Item {
 const char* kindOf(const Item& item);
 
 Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report = {});
-Item makeModelItem(std::string name, ModelPtr model, std::optional<CpRun> run = {});
-Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<CpRun> run = {});
+Item makeModelItem(std::string name, CpPtr model, std::optional<FitRun> run = {});
+Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<FitRun> run = {});
 /// `models` stand beside the ranks of `sweep`.
-Item makeSweepItem(std::string name, SweepRun sweep, std::vector<ModelPtr> models);
+Item makeSweepItem(std::string name, SweepRun sweep, std::vector<CpPtr> models);
 
 }  // namespace fibra

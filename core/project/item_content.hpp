@@ -53,12 +53,12 @@ class Stored {
   mutable std::optional<Data> data_;
 };
 
-class ItemContent : public Stored<std::variant<TensorPtr, ModelPtr, TuckerPtr>> {
+class ItemContent : public Stored<std::variant<TensorPtr, CpPtr, TuckerPtr>> {
  public:
   using Stored::Stored;
 };
 
-class SweepContent : public Stored<std::vector<ModelPtr>> {
+class SweepContent : public Stored<std::vector<CpPtr>> {
  public:
   using Stored::Stored;
 };

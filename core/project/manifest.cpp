@@ -211,7 +211,7 @@ Item itemOf(const Json& json) {
 
 }  // namespace
 
-std::string manifestOf(const Project& project) {
+std::string printManifest(const Project& project) {
   Json items = Json::array();
   for (const Item& item : project.items()) items.push_back(toJson(item));
   const Json manifest{
@@ -220,10 +220,11 @@ std::string manifestOf(const Project& project) {
   return manifest.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Project projectOf(const std::string& manifest,
-                  const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
-                  const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf,
-                  const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf) {
+Project parseManifest(
+    const std::string& manifest,
+    const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
+    const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf,
+    const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf) {
   try {
     const Json json = Json::parse(manifest);
     Project project;

@@ -8,10 +8,10 @@
 /// The JSON text that holds all of a project but its bulk data.
 namespace fibra {
 
-std::string manifestOf(const Project& project);
+std::string printManifest(const Project& project);
 
 /// `contentOf` gives each item its bulk data, and the others its timeline and a sweep's models.
-Project projectOf(
+Project parseManifest(
     const std::string& manifest,
     const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
     const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf = {},

@@ -44,7 +44,7 @@ using Losses = std::map<std::string, std::string>;
 /// Passes over the groups in `losses`, and adds those that it finds unreadable.
 void writeReadable(io::Hdf5File& file, const Project& project, Losses& losses, const Job& job) {
   file.writeAttribute("/", kVersionAttribute, std::int64_t{kProjectFormatVersion});
-  file.writeStrings(kManifest, std::array{manifestOf(project)});
+  file.writeStrings(kManifest, std::array{printManifest(project)});
   double done = 0;
   for (const Item& item : project.items()) {
     job.throwIfStopped();
@@ -112,7 +112,7 @@ OpenedProject openOnce(const fs::path& path) {
     const auto file = std::make_shared<const io::Hdf5File>(path, io::Hdf5File::Access::Read);
     checkVersion(*file);
     try {
-      Project project = projectOf(
+      Project project = parseManifest(
           file->readStrings(kManifest, 1).front(),
           [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOfItem(id)); },
           [&](ItemId id) {

@@ -12,15 +12,15 @@ namespace {
 using Json = nlohmann::json;
 
 /// Those that a run may lack.
-constexpr std::array kMeasures{std::pair{"log_likelihood", &CpRun::logLikelihood},
-                               std::pair{"core_consistency", &CpRun::coreConsistency},
-                               std::pair{"stability", &CpRun::stability},
-                               std::pair{"split_half", &CpRun::splitHalf},
-                               std::pair{"congruence", &CpRun::congruence}};
+constexpr std::array kMeasures{std::pair{"log_likelihood", &FitRun::logLikelihood},
+                               std::pair{"core_consistency", &FitRun::coreConsistency},
+                               std::pair{"stability", &FitRun::stability},
+                               std::pair{"split_half", &FitRun::splitHalf},
+                               std::pair{"congruence", &FitRun::congruence}};
 
 }  // namespace
 
-Json runJson(const CpRun& run) {
+Json runJson(const FitRun& run) {
   Json json{{"fit", run.fit},
             {"fits", run.fits},
             {"start_fits", run.startFits},
@@ -50,8 +50,8 @@ Json runJson(const CpRun& run) {
   return json;
 }
 
-CpRun runOf(const Json& json) {
-  CpRun run;
+FitRun runOf(const Json& json) {
+  FitRun run;
   json.at("fit").get_to(run.fit);
   json.at("fits").get_to(run.fits);
   json.at("start_fits").get_to(run.startFits);

@@ -7,8 +7,8 @@
 /// How models were fitted, as the manifest has it.
 namespace fibra {
 
-nlohmann::json runJson(const CpRun& run);
-CpRun runOf(const nlohmann::json& json);
+nlohmann::json runJson(const FitRun& run);
+FitRun runOf(const nlohmann::json& json);
 
 nlohmann::json sweepJson(const SweepRun& sweep);
 SweepRun sweepRunOf(const nlohmann::json& json);

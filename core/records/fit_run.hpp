@@ -37,7 +37,7 @@ struct HeldOut {
 };
 
 /// How a model was fitted. A Tucker model's run has the members up to `profile`.
-struct CpRun {
+struct FitRun {
   double fit = 0;                 ///< 1 − ‖X − M‖ / ‖X‖
   std::vector<double> fits;       ///< After each whole iteration of the start that was kept.
   std::vector<double> startFits;  ///< The final fit of each start.
@@ -73,14 +73,14 @@ struct CpRun {
 };
 
 /// As people read it: "Poisson CP", "Non-negative CP, absent cells unknown".
-std::string methodTitle(const CpRun& run);
+std::string methodTitle(const FitRun& run);
 /// Why it ended, in the terms of its method.
-std::string_view describeStop(const CpRun& run);
+std::string_view describeStop(const FitRun& run);
 
 /// The best start at one rank of a sweep.
 struct SweptRank {
   std::vector<double> weights;
-  CpRun run;
+  FitRun run;
   std::vector<std::string> warnings;
 
   std::size_t rank() const { return weights.size(); }

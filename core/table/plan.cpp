@@ -97,7 +97,7 @@ Plan::Plan(Spec asked)
   for (std::size_t use = 0; use < uses(); ++use) {
     if (use < spec.filters.size())
       filters.emplace_back(spec.filters[use], spec.dialect, clock, isBinnedAsTime(use));
-    noteDoubtsOf(use);
+    noteDoubts(use);
   }
 }
 
@@ -109,7 +109,7 @@ bool Plan::isBinnedAsTime(std::size_t use) const {
   return false;
 }
 
-void Plan::noteDoubtsOf(std::size_t use) {
+void Plan::noteDoubts(std::size_t use) {
   const std::string& name = heading(use);
   for (const File& file : files) {
     const Column& column = file.facts.columns[file.columnOf[use]];

@@ -50,7 +50,7 @@ struct Plan {
 
  private:
   bool isBinnedAsTime(std::size_t use) const;
-  void noteDoubtsOf(std::size_t use);
+  void noteDoubts(std::size_t use);
 };
 
 }  // namespace fibra::table

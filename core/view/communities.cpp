@@ -138,7 +138,7 @@ Groups groupsOf(const Graph& graph, int levels, const Job& job) {
 
 }  // namespace
 
-Communities communitiesOf(const Graph& graph, const Job& job) {
+Communities findCommunities(const Graph& graph, const Job& job) {
   Groups groups = groupsOf(graph, kMostLevels, job);
   return contract(graph, groups, job);
 }

@@ -55,6 +55,6 @@ struct Communities {
 
 /// The Louvain method, refined at each level on the way back down. The same graph always gives the
 /// same result, and each level reads the edges a bounded number of times.
-Communities communitiesOf(const Graph& graph, const Job& job = {});
+Communities findCommunities(const Graph& graph, const Job& job = {});
 
 }  // namespace fibra

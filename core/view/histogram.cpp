@@ -41,8 +41,8 @@ double Histogram::edge(std::size_t bin) const {
   return std::lerp(low, high, static_cast<double>(bin) / static_cast<double>(counts.size()));
 }
 
-Histogram histogramOf(std::span<const double> values, const Statistics& statistics,
-                      std::size_t mostBins, const Job& job) {
+Histogram makeHistogram(std::span<const double> values, const Statistics& statistics,
+                        std::size_t mostBins, const Job& job) {
   Histogram histogram = emptyHistogram(statistics, mostBins);
   const std::size_t bins = histogram.counts.size();
   std::vector counts(partsFor(values.size(), bins), histogram.counts);

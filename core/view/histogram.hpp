@@ -21,8 +21,8 @@ struct Histogram {
 };
 
 /// At most `mostBins` bins over the range that `statistics` gives for the values.
-Histogram histogramOf(std::span<const double> values, const Statistics& statistics,
-                      std::size_t mostBins, const Job& job = {});
+Histogram makeHistogram(std::span<const double> values, const Statistics& statistics,
+                        std::size_t mostBins, const Job& job = {});
 
 /// Where `value` lies from `low` (0) to `high` (1), without overflow or underflow.
 double shareBetween(double value, double low, double high);

@@ -7,8 +7,8 @@
 
 namespace fibra {
 
-Scatter scatterOf(Index count, const std::function<std::pair<double, double>(Index)>& placeOf,
-                  std::size_t side, const Job& job) {
+Scatter makeScatter(Index count, const std::function<std::pair<double, double>(Index)>& placeOf,
+                    std::size_t side, const Job& job) {
   const auto forEachPoint = [&](const auto& visit) {
     scan(count, 1, job, [&](std::size_t /*part*/, std::size_t begin, std::size_t end) {
       for (auto index = static_cast<Index>(begin); index < end; ++index) {

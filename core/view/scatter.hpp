@@ -26,7 +26,7 @@ struct Scatter {
 
 /// Of more than `side` × `side` ÷ 4 points, it keeps one in each square of a grid with that side.
 /// Points that are not finite are left out.
-Scatter scatterOf(Index count, const std::function<std::pair<double, double>(Index)>& placeOf,
-                  std::size_t side, const Job& job = {});
+Scatter makeScatter(Index count, const std::function<std::pair<double, double>(Index)>& placeOf,
+                    std::size_t side, const Job& job = {});
 
 }  // namespace fibra

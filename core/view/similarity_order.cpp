@@ -170,7 +170,7 @@ Graph partOf(const Graph& graph, const Vertices& members, Vertices& places) {
 
 Vertices inBlocks(const Graph& graph, int depth, const Job& job) {
   if (depth == kDepth || graph.edges.empty()) return strongestFirst(graph);
-  const Communities blocks = communitiesOf(graph, job);
+  const Communities blocks = findCommunities(graph, job);
   if (depth > 0 && blocks.modularity < kClearSplit) return strongestFirst(graph);
   Vertices order;
   Vertices places(graph.size(), kNone);

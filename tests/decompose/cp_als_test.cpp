@@ -23,7 +23,7 @@ class CpAlsTest : public QObject {
     SKIP_WITHOUT_TEST_DATA();
     const TensorPtr tensor = aminoacid();
     const auto start =
-        std::get<ModelPtr>(readFile(testData() / "tensors/aminoacid-start.ktensor").content);
+        std::get<CpPtr>(readFile(testData() / "tensors/aminoacid-start.ktensor").content);
     for (const BackendPtr& backend : {makeCpuBackend(), makeReferenceBackend()}) {
       const CpResult result =
           fitCp(*backend, tensor, {.rank = 3, .tolerance = 1e-5, .initial = start});

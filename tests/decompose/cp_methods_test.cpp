@@ -39,7 +39,7 @@ TensorPtr countsOf(const CpModel& model) {
 
 double lowestOf(const Matrix& factor) { return std::ranges::min(factor.values()); }
 
-ModelPtr shared(CpModel model) { return std::make_shared<const CpModel>(std::move(model)); }
+CpPtr shared(CpModel model) { return std::make_shared<const CpModel>(std::move(model)); }
 
 TensorPtr reference(const char* file, const std::string& array = "") {
   ReadOptions options;
@@ -286,9 +286,9 @@ class CpMethodsTest : public QObject {
       const auto fitting = prepare({*cpu, tensor, statistics, options}, {});
       fitting->begin(0);
       for (std::size_t n = 0; n < 3; ++n) QVERIFY(fitting->updateUntil(n, {}));
-      const double before = fitting->standing().fit;
+      const double before = fitting->endIteration().fit;
       for (std::size_t n = 0; n < 3; ++n) QVERIFY(!fitting->updateUntil(n, stop.get_token()));
-      VERIFY_NEAR(fitting->standing().fit, before, 1e-8);
+      VERIFY_NEAR(fitting->endIteration().fit, before, 1e-8);
     }
   }
 
@@ -332,7 +332,7 @@ class CpMethodsTest : public QObject {
     const auto refusal = [](const TensorPtr& tensor, const CpOptions& options) {
       return errorOf([&] { fit(tensor, options); });
     };
-    const ModelPtr start = shared(plantedModel({2, 2}, 1, -1));
+    const CpPtr start = shared(plantedModel({2, 2}, 1, -1));
     VERIFY_CONTAINS(refusal(mixed, {.method = Poisson}), "values down to -2");
     VERIFY_CONTAINS(refusal(counts, {.method = Poisson, .absentUnknown = true}), "a count of zero");
     VERIFY_CONTAINS(refusal(counts, {.initial = start, .method = Poisson}), "negative numbers");

@@ -90,7 +90,7 @@ class DiagnosticsTest : public QObject {
   }
 
   void aStartThatStallsDoesNotLowerTheStability() {
-    const CpRun run = fit(tensorOf({2, 2, 2}, {{1, 1, 1, 4}, {2, 2, 2, 3}}), {.starts = 10}).run;
+    const FitRun run = fit(tensorOf({2, 2, 2}, {{1, 1, 1, 4}, {2, 2, 2, 3}}), {.starts = 10}).run;
     VERIFY_NEAR(std::ranges::min(run.startFits), 0.2, 1e-6);
     VERIFY_NEAR(run.stability.value(), 1, 1e-6);
   }
@@ -121,9 +121,9 @@ class DiagnosticsTest : public QObject {
   void startsAndHalvesAgreeOnlyOnRealComponents() {
     const CpOptions options{.rank = 2, .maxIterations = 60, .starts = 3, .splitHalfMode = 0};
     // The long mode is compared through its sketch.
-    const CpRun real = fit(observed(plantedModel({4500, 6, 5}, 2), 0.1), options).run;
+    const FitRun real = fit(observed(plantedModel({4500, 6, 5}, 2), 0.1), options).run;
     QCOMPARE_GT(std::min(real.stability.value(), real.splitHalf.value()), 0.99);
-    const CpRun noise = fit(observed(plantedModel({21, 20, 20}, 2, 0), 1), options).run;
+    const FitRun noise = fit(observed(plantedModel({21, 20, 20}, 2, 0), 1), options).run;
     QCOMPARE_LT(std::max(noise.stability.value(), noise.splitHalf.value()), 0.7);
   }
 

@@ -42,10 +42,10 @@ class DistributedTest : public QObject {
     for (const Method& method : candidates(6, {}, Schedule::StationaryC, false)) {
       const Tiling tiling = weights.tiling(6, method.gridRows, false);
       for (std::size_t step = 0; step < 6; ++step) {
-        std::set<std::size_t> stages;
+        std::set<std::size_t> innerPanels;
         for (int process = 0; process < 6; ++process)
-          stages.insert(tiling.tasksOf(process, method.schedule).at(step).k);
-        QCOMPARE(stages.size(), 6U);
+          innerPanels.insert(tiling.tasksOf(process, method.schedule).at(step).k);
+        QCOMPARE(innerPanels.size(), 6U);
       }
     }
   }

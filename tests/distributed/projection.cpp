@@ -57,7 +57,7 @@ std::array<Projection, 2> project(const SparseTensor& matrix, Index width, std::
     const Tiling tiling = weights.tiling(processes, summa.gridRows, false);
     std::vector<Census> censuses(processes);
     for (std::size_t k = 0; k < processes; ++k)
-      censuses[k] = censusOf({k, left[k], right[k]}, tiling, 1);
+      censuses[k] = takeCensus({k, left[k], right[k]}, tiling, 1);
     for (const Schedule schedule :
          {Schedule::StationaryC, Schedule::StationaryA, Schedule::StationaryB, Schedule::Summa}) {
       const Method method{summa.gridRows, schedule};

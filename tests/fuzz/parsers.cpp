@@ -70,7 +70,7 @@ void check(const TensorPtr& tensor) {
   }
 }
 
-void check(const ModelPtr& model) {
+void check(const CpPtr& model) {
   check(model->modes);
   require(model->factors.size() == model->modes.size(), "a mode lacks its factor");
   for (std::size_t n = 0; n < model->modes.size(); ++n) {
@@ -211,11 +211,11 @@ void expressions(const std::string& text) {
 
 void manifests(const std::string& text) {
   const auto open = [](const std::string& manifest) {
-    return projectOf(manifest, [](ItemId) { return nullptr; });
+    return parseManifest(manifest, [](ItemId) { return nullptr; });
   };
-  const std::string saved = manifestOf(open(text));
+  const std::string saved = printManifest(open(text));
   try {
-    require(manifestOf(open(saved)) == saved, "saving changed a project");
+    require(printManifest(open(saved)) == saved, "saving changed a project");
   } catch (const Error&) {
     require(false, "a saved project does not open");
   }

@@ -62,7 +62,7 @@ class ExportTest : public QObject {
     const std::vector<Tab> tabs =
         tabsOf(project_.items()[position], subjectOf(position)->relatives);
     const auto view = std::ranges::find(tabs, name, &Tab::name)->make(subjectOf(position), {});
-    return pictureOf(*view, name, {size, Theme::of(false)}, true);
+    return drawPicture(*view, name, {size, Theme::of(false)}, true);
   }
 
   Project project_;
@@ -85,7 +85,7 @@ class ExportTest : public QObject {
   }
 
   void anSvgHoldsEveryComponentWithRealText() {
-    const QByteArray svg = svgOf(pictureOfTab(1, "Components"));
+    const QByteArray svg = renderSvg(pictureOfTab(1, "Components"));
     for (const char* text : {"Αθήνα", "東京", "<b>&amp;", "bell\uFFFD", "Утро <i>"})
       VERIFY_CONTAINS(textsOf(svg).toStdString(), text);
     QVERIFY(svg.contains("<polyline") && !svg.contains("<image"));
@@ -96,11 +96,11 @@ class ExportTest : public QObject {
       for (const Tab& tab : tabsOf(project_.items()[position], subjectOf(position)->relatives)) {
         if (tab.make == nullptr || tab.name == "3-D") continue;
         const Picture picture = pictureOfTab(position, tab.name);
-        const QImage png = QImage::fromData(pngOf(picture, 1));
+        const QImage png = QImage::fromData(renderPng(picture, 1));
         QImage drawn(png.size(), QImage::Format_RGB32);
         drawn.fill(Qt::magenta);
         QPainter painter(&drawn);
-        QSvgRenderer(svgOf(picture)).render(&painter);
+        QSvgRenderer(renderSvg(picture)).render(&painter);
         QVERIFY2(differenceOf(png, drawn) < 3, qPrintable(tab.name));
       }
     }
@@ -108,24 +108,25 @@ class ExportTest : public QObject {
 
   void aPngHasTheChosenSizeAndThePointsOfA3dView() {
     Picture picture = pictureOfTab(0, "3-D", {400, 300});
-    const QImage image = QImage::fromData(pngOf(picture, 3));
+    const QImage image = QImage::fromData(renderPng(picture, 3));
     QCOMPARE(image.size(), QSize(1200, 900));
-    VERIFY_CONTAINS(errorOf([&] { svgOf(picture); }), "only as PNG");
-    VERIFY_CONTAINS(errorOf([&] { pngOf(picture, 100); }), "40,000 × 30,000 pixels is too large");
+    VERIFY_CONTAINS(errorOf([&] { renderSvg(picture); }), "only as PNG");
+    VERIFY_CONTAINS(errorOf([&] { renderPng(picture, 100); }),
+                    "40,000 × 30,000 pixels is too large");
     picture.figure.cloud.reset();
-    QCOMPARE_GT(differenceOf(image, QImage::fromData(pngOf(picture, 3))), 1);
+    QCOMPARE_GT(differenceOf(image, QImage::fromData(renderPng(picture, 3))), 1);
   }
 
   void aPdfHasTheSizeAndFontsThatMapToText() {
-    const QByteArray pdf = pdfOf(pictureOfTab(1, "Fit", {960, 480}));
+    const QByteArray pdf = renderPdf(pictureOfTab(1, "Fit", {960, 480}));
     QVERIFY(pdf.startsWith("%PDF") && pdf.contains("/ToUnicode") &&
             !pdf.contains("/Subtype /Image"));
     QVERIFY(QString::fromLatin1(pdf).contains(QRegularExpression("MediaBox .0 0 720[.0]* 360")));
   }
 
   void numbersAreExactAndTextsStayText() {
-    const QByteArray csv =
-        csvOf({{"a,b", "n"}, {{QString("=1+1"), -0.1}, {QString("Ω"), 3e6}, {QString(), 1.0 / 3}}});
+    const QByteArray csv = renderCsv(
+        {{"a,b", "n"}, {{QString("=1+1"), -0.1}, {QString("Ω"), 3e6}, {QString(), 1.0 / 3}}});
     QCOMPARE(csv,
              "\xEF\xBB\xBF\"a,b\",\"n\"\n\"'=1+1\",-0.1\n\"Ω\",3000000\n,0.3333333333333333\n");
   }
@@ -133,7 +134,7 @@ class ExportTest : public QObject {
   void aReportStandsAloneAndRunsNoUsersText() {
     for (const std::size_t position : {1, 2, 3}) {
       const QString html =
-          reportOf(subjectOf(position), {{{"Name", "<img src=x>"}}, {}, "fibra-cli cp '<x>'"});
+          renderReport(subjectOf(position), {{{"Name", "<img src=x>"}}, {}, "fibra-cli cp '<x>'"});
       QCOMPARE_GE(html.count("<svg"), 4);
       VERIFY_CONTAINS(html.toStdString(), "Fibra " + version());
       for (const char* markup : {"<script", "<img", "<b>", "<i>", "<x>", "href=\"http"})
@@ -142,7 +143,7 @@ class ExportTest : public QObject {
       for (const auto& id : QRegularExpression(" id=\"[^\"]*").globalMatch(html))
         QVERIFY(ids.insert(id.captured()).second);
     }
-    VERIFY_CONTAINS(reportOf(subjectOf(1), {}).toStdString(), "<td>4711</td>");
+    VERIFY_CONTAINS(renderReport(subjectOf(1), {}).toStdString(), "<td>4711</td>");
   }
 };
 

@@ -48,7 +48,7 @@ class Study {
     }
     data = project.add(makeDataItem(
         "data", std::make_shared<const SparseTensor>(someModes(), std::move(entries))));
-    CpRun run;
+    FitRun run;
     run.fit = 0.5;
     run.fits = {0.1, 0.5};
     run.startFits = {0.25, 0.5};
@@ -106,7 +106,7 @@ QString rowOf(View& view, std::size_t row) {
   return cells.join('|');
 }
 
-QImage pictureOf(View& view) {
+QImage drawPicture(View& view) {
   QImage image(kFrame.size.toSize(), QImage::Format_RGB32);
   image.fill(kFrame.theme.page);
   QPainter painter(&image);
@@ -252,9 +252,9 @@ class ModelViewsTest : public QObject {
       for (const Tab& tab : tabsOf(subject->item, subject->relatives)) {
         if (tab.make == nullptr || tab.name == "Fit") continue;
         const auto view = ViewSource{tab, subject}.make();
-        const QImage before = pictureOf(*view);
+        const QImage before = drawPicture(*view);
         view->select({.place = {{0, 0}}});
-        QVERIFY2(pictureOf(*view) != before, qPrintable(tab.name));
+        QVERIFY2(drawPicture(*view) != before, qPrintable(tab.name));
       }
     }
   }

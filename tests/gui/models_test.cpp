@@ -239,7 +239,7 @@ class ModelsTest : public QObject {
     document.add(itemNamed("b", data));
     Item old = itemNamed("old");
     old.recipe.operation = "cp";
-    old.facts = ModelFacts{{1}, CpRun()};
+    old.facts = ModelFacts{{1}, FitRun()};
     old.profile = Profile();  // Totals without a timeline, as a version-1 project opens.
     document.add(old);
     document.markSaved(document.snapshot(), "x.fibra", {});

@@ -216,7 +216,7 @@ void WindowDriver::startEndlessRun(int rank) const {
 
 void WindowDriver::settle() const {
   const auto idle = [this] {
-    return !window_.jobs().anyActive() && !window_.findChild<gui::Stage*>()->busy() &&
+    return !window_.jobs().anyActive() && !window_.findChild<gui::ItemTabs*>()->busy() &&
            !window_.findChild<gui::ProfilePanel*>()->busy();
   };
   // One piece of work can lead to the next through the event queue.

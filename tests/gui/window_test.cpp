@@ -133,7 +133,7 @@ class WindowTest : public WindowCase {
     QVERIFY(user.window().jobs().anyActive(JobKind::Decompose));
     user.click("Stop");
     user.settle();
-    const ModelPtr model = user.items().at(1).model();
+    const CpPtr model = user.items().at(1).model();
     user.click("Save");
     user.pickFile(path);
     user.settle();

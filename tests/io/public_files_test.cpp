@@ -65,7 +65,7 @@ class PublicFilesTest : public QObject {
         "4x2: 1 1 1; 1 2 5; 2 1 2;");
 
     const auto modelIn = [&](const char* name) {
-      return std::get<ModelPtr>(readFile(testData() / folder / name).content);
+      return std::get<CpPtr>(readFile(testData() / folder / name).content);
     };
     QCOMPARE(modelIn("genten-E_ktensor.txt")->factors[0](1, 1), 0.9);
     QCOMPARE(shapeOf(modelIn("matlab-ktensor_small.ktns")->modes), (Shape{3, 4, 5}));

@@ -88,7 +88,7 @@ class WriteTest : public QObject {
                         {2.5, 1e-300, 0},
                         {randomMatrix(20'000, 3, 1), randomMatrix(2, 3, 2)}};
     writeModel(model, scratch.path("m.ktensor"));
-    const auto back = std::get<ModelPtr>(readFile(scratch.path("m.ktensor")).content);
+    const auto back = std::get<CpPtr>(readFile(scratch.path("m.ktensor")).content);
     QCOMPARE(back->weights, model.weights);
     QVERIFY(back->factors == model.factors);
   }

@@ -291,7 +291,7 @@ class DeviceChoiceTest : public QObject {
       all["device"] = device;
       return runCp(data, all, devices);
     };
-    const CpRun expected = runWith(0, "cpu").modelFacts()->run.value();
+    const FitRun expected = runWith(0, "cpu").modelFacts()->run.value();
 
     const Item moved = runWith(0, "auto");
     QVERIFY(!moved.modelFacts()->run->onGpu && moved.modelFacts()->run->fit == expected.fit);

@@ -132,7 +132,7 @@ class ModelsOperationsTest : public QObject {
     saveProject(openProject(scratch_.path("a.fibra")).project, scratch_.path("b.fibra"));
 
     const Project opened = openProject(scratch_.path("b.fibra")).project;
-    QCOMPARE(manifestOf(opened), manifestOf(project));
+    QCOMPARE(printManifest(opened), printManifest(project));
     QCOMPARE(opened.items()[2].componentTitle(1), "=Αθήνα");
     QVERIFY(opened.items()[3].sweptModels()[1]->factors ==
             project.items()[3].sweptModels()[1]->factors);

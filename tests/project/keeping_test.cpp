@@ -105,7 +105,7 @@ class KeepingTest : public QObject {
 
     fs::rename(scratch.path("secret"), scratch.path("moved"));
     const Project project = openProject(scratch.path("moved/p.fibra")).project;
-    QCOMPARE(manifestOf(project).find("secret"), std::string::npos);
+    QCOMPARE(printManifest(project).find("secret"), std::string::npos);
     const fs::path folder = fs::canonical(scratch.path("moved"));
     QVERIFY(sourcesOf(project.items()[0]) == (std::vector{folder / "data/a.tns", folder / "hosts",
                                                           folder / "t.csv", folder / "t.csv"}));

@@ -23,7 +23,7 @@ Item smallData(const std::string& name) {
   return makeDataItem(name, tensorOf({2, 2}, {{1, 2, 0.1}}));
 }
 
-Project projectOf(Item item) {
+Project parseManifest(Item item) {
   Project project;
   project.add(std::move(item));
   return project;
@@ -47,10 +47,10 @@ Project richProject(std::size_t labelCount) {
   data.warnings = {"A warning."};
   data.credit = "A credit";
   data.viewState = R"({"across":2})";
-  Project project = projectOf(data);
+  Project project = parseManifest(data);
   project.viewState = R"({"selected":2})";
 
-  CpRun run;
+  FitRun run;
   run.fits = {0.1, 1.0 / 3};
   run.fit = run.fits.back();
   run.stop = StopReason::StoppedByUser;
@@ -71,7 +71,7 @@ Project richProject(std::size_t labelCount) {
 /// All the numbers and labels of a `richProject`.
 std::string bulkOf(const Project& project) {
   const TensorPtr tensor = project.items().at(0).tensor();
-  const ModelPtr model = project.items().at(1).model();
+  const CpPtr model = project.items().at(1).model();
   std::string text = textOf(*tensor);
   for (const Modes& modes : {tensor->modes(), model->modes}) {
     for (const Mode& mode : modes) {
@@ -121,7 +121,7 @@ class ProjectTest : public QObject {
                                                    item.warnings, item.credit, item.viewState));
     }
     QCOMPARE(opened.items()[0].dataFacts()->report.duplicates, 1U);
-    const CpRun& run = opened.items()[1].modelFacts()->run.value();
+    const FitRun& run = opened.items()[1].modelFacts()->run.value();
     QCOMPARE(run.fits, (std::vector{0.1, 1.0 / 3}));
     QCOMPARE(run.stop, StopReason::StoppedByUser);
     QCOMPARE(run.profile.at(0).bytes, 1U << 20);
@@ -129,7 +129,7 @@ class ProjectTest : public QObject {
 
   void emptyAndExtremeItemsSurviveASave() {
     const Scratch scratch;
-    Project project = projectOf(makeDataItem("empty", tensorOf({0, 3}, {})));
+    Project project = parseManifest(makeDataItem("empty", tensorOf({0, 3}, {})));
     project.add(makeDataItem("huge", tensorOf({2}, {{1, 1.5e308}, {2, 1.5e308}})));
     saveProject(project, scratch.path("a.fibra"));
     const Project opened = openProject(scratch.path("a.fibra")).project;
@@ -155,9 +155,9 @@ class ProjectTest : public QObject {
     const Scratch scratch;
     const auto path = scratch.path("a.fibra");
     const FileStamp opened = saveProject({}, path).stamp;
-    saveProject(projectOf(smallData("first")), path, opened);
+    saveProject(parseManifest(smallData("first")), path, opened);
     QVERIFY_THROWS_EXCEPTION(ChangedOnDisk,
-                             saveProject(projectOf(smallData("second")), path, opened));
+                             saveProject(parseManifest(smallData("second")), path, opened));
     QCOMPARE(openProject(path).project.items().at(0).name, "first");
   }
 
@@ -169,7 +169,7 @@ class ProjectTest : public QObject {
     const auto path = scratch.path("a.fibra");
     const Project large = richProject(20'000);
     const std::uintmax_t needed = saveProject(large, path).stamp.size;
-    saveProject(projectOf(smallData("good")), path);
+    saveProject(parseManifest(smallData("good")), path);
 
     std::signal(SIGXFSZ, SIG_IGN);
     rlimit usual{};
@@ -198,7 +198,7 @@ class ProjectTest : public QObject {
     saveProject({}, path);
     fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
     fs::create_symlink(path, scratch.path("link.fibra"));
-    saveProject(projectOf(smallData("new")), scratch.path("link.fibra"));
+    saveProject(parseManifest(smallData("new")), scratch.path("link.fibra"));
     QCOMPARE(openProject(path).project.items().size(), 1U);
     QVERIFY(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
 
@@ -347,7 +347,7 @@ class ProjectTest : public QObject {
     const Project project = openProject(QFINDTESTDATA("version-4.fibra").toStdString()).project;
     QCOMPARE(project.items().size(), 4U);
     const Item& poisson = project.items()[1];
-    const CpRun run = poisson.modelFacts()->run.value();
+    const FitRun run = poisson.modelFacts()->run.value();
     QCOMPARE(poisson.componentTitle(1), "Αθήνα");
     QCOMPARE(run.method, CpMethod::Poisson);
     VERIFY_NEAR(run.logLikelihood.value(), -2.007871, 1e-6);

@@ -54,7 +54,7 @@ class DefaultsTest : public QObject {
     const Arguments given{{"value", "n"}, {"absent", "zero"}, {"bad-rows", "drop"}};
     Item item = runImport(tables_.request({"a,b,n\np,x,1.5\nq,y,2\nq,y,lots\n"}, "a,b", given));
     item.recipe.arguments = {{"value", "n"}, {"timezone", "UTC"}, {"absent", "zero"}};
-    QCOMPARE(Tables::outcome(importRequestOf(recipeToRepeat(item))), "p|x 1.5; q|y 2");
+    QCOMPARE(Tables::outcome(parseImport(recipeToRepeat(item))), "p|x 1.5; q|y 2");
   }
 
   void aRecipeHasTheMeaningOfAbsentCellsOnlyIfTheRowsShowedIt() {

@@ -209,7 +209,7 @@ class ImportTest : public QObject {
                                                " --mode from --mode to --mode 'x:width=2' --share "
                                                "from,to --filter 'x<5' --timezone Asia/Tokyo");
 
-    ImportRequest again = importRequestOf(saved.recipe);
+    ImportRequest again = parseImport(saved.recipe);
     again.files = {tables_.scratch.write("next.csv", "X;To;From\n3;d;e\n7;f;g\n")};
     QCOMPARE(textOf(*runImport(again).tensor()), "2x2x1: 2 1 1 1");
   }

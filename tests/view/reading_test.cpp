@@ -38,7 +38,7 @@ std::vector<Matrix> factorsOf(const Shape& ranks) {
   return factors;
 }
 
-ModelPtr someModel() {
+CpPtr someModel() {
   return std::make_shared<const CpModel>(
       CpModel{unlabelledModes(kShape), {1, 0.9}, factorsOf({2, 2, 2})});
 }
@@ -137,7 +137,7 @@ class ReadingTest : public QObject {
   }
 
   void theDominantComponentIsThatOfTheSumOverTheOtherModes() {
-    const ModelPtr model = someModel();
+    const CpPtr model = someModel();
     const TensorPtr tensor = someCounts();
     const PatternAxis across{2, Bins::whole(5, 3)};
     const PatternAxis down{0, Bins::whole(4, 4), busiestFirst(*tensor, 0)};
@@ -164,12 +164,12 @@ class ReadingTest : public QObject {
     const auto placeOf = [](Index i) {
       return std::pair<double, double>(i == 77'777 ? -50.0 : i % 7, i == 5 ? NAN : 1);
     };
-    const Scatter crowded = scatterOf(100'000, placeOf, 100);
+    const Scatter crowded = makeScatter(100'000, placeOf, 100);
     QVERIFY(crowded.thinned);
     QCOMPARE(crowded.points.size(), 8U);
     QCOMPARE(crowded.points.front().index, 77'777U);
     QCOMPARE(crowded.across, std::pair(-50.0, 6.0));
-    QCOMPARE(scatterOf(20, placeOf, 100).points.size(), 19U);
+    QCOMPARE(makeScatter(20, placeOf, 100).points.size(), 19U);
   }
 
   void factorsAreAlignedByTheirLabels() {
@@ -189,7 +189,7 @@ class ReadingTest : public QObject {
     std::stop_source stop;
     stop.request_stop();
     const Job job{stop.get_token()};
-    const ModelPtr model = someModel();
+    const CpPtr model = someModel();
     QVERIFY_THROWS_EXCEPTION(Stopped, surprisingEntries(*someCounts(), {model}, 1, job));
     QVERIFY_THROWS_EXCEPTION(Stopped, sliceResiduals(*someCounts(), {model}, 0, job));
     QVERIFY_THROWS_EXCEPTION(Stopped, entriesBehind(*someCounts(), *model, 0, 1, job));

@@ -38,7 +38,7 @@ ModeKind kindOfLabels(std::vector<std::string> labels) {
 }
 
 Histogram histogramOfValues(const std::vector<double>& values, std::size_t bins) {
-  return histogramOf(values, statisticsOf(values), bins);
+  return makeHistogram(values, statisticsOf(values), bins);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ void DataCommands::importTables(const QStringList& paths) {
 
 void DataCommands::importAgain(const Item& imported, bool otherFiles) {
   try {
-    const ImportRequest request = importRequestOf(imported.recipe);
+    const ImportRequest request = parseImport(imported.recipe);
     if (otherFiles) {
       FileList::choose(window_, [this, request](const QStringList& paths) {
         askToImport(withFiles(request, paths));

@@ -108,9 +108,9 @@ class FigureFile {
   QByteArray bytes(const Job& job) const {
     const std::unique_ptr<View> drawn = view();
     const Picture picture = draw(*drawn, job);
-    if (format() == "csv") return csvOf(drawn->numbers(picture.frame));
-    if (format() == "png") return pngOf(picture, magnification());
-    return format() == "svg" ? svgOf(picture) : pdfOf(picture);
+    if (format() == "csv") return renderCsv(drawn->numbers(picture.frame));
+    if (format() == "png") return renderPng(picture, magnification());
+    return format() == "svg" ? renderSvg(picture) : renderPdf(picture);
   }
 
  private:
@@ -134,8 +134,8 @@ class FigureFile {
     // A view bins its data for each pixel, whatever the format.
     if (size.width() * size.height() > kLargestPage)
       throw Error("That page is too large to draw. Choose a smaller size or more magnification.");
-    return pictureOf(drawn, plot_.title, {size, Theme::of(get<std::string>("colours") == "dark")},
-                     !get<bool>("crop"), job);
+    return drawPicture(drawn, plot_.title, {size, Theme::of(get<std::string>("colours") == "dark")},
+                       !get<bool>("crop"), job);
   }
 
   ShownPlot plot_;
@@ -183,7 +183,7 @@ void ExportCommands::exportReport(const Item& model) {
     facts.result.emplace_back("Command", "None. " + qt(error.what()));
   }
   chooseAndWrite("Web page (*.html)", qt(model.name), [=](const Job& job) {
-    return reportOf(Subject::load(model, relatives), facts, job);
+    return renderReport(Subject::load(model, relatives), facts, job);
   });
 }
 

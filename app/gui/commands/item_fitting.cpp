@@ -14,7 +14,7 @@ namespace fibra::gui {
 namespace {
 
 JobOutcome outcomeOf(const Item& result, bool stopped) {
-  const CpRun& run = *result.modelFacts()->run;
+  const FitRun& run = *result.modelFacts()->run;
   const QString summary =
       result.sweep ? QString("rank %1 is suggested%2")
                          .arg(result.sweep->suggestedRank)

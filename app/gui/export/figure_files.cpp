@@ -86,7 +86,7 @@ void checkFlat(const Picture& picture) {
     throw Error("A 3-D view can be saved only as PNG, or its numbers as CSV.");
 }
 
-QByteArray pngOf(const Picture& picture, double magnification) {
+QByteArray renderPng(const Picture& picture, double magnification) {
   checkImageSize(picture.frame.size * magnification);
   QImage image((picture.frame.size * magnification).toSize(), QImage::Format_RGB32);
   mustSucceed(!image.isNull());
@@ -102,7 +102,7 @@ QByteArray pngOf(const Picture& picture, double magnification) {
   return bytesFrom([&](QIODevice& file) { mustSucceed(image.save(&file, "PNG")); });
 }
 
-QByteArray svgOf(const Picture& picture) {
+QByteArray renderSvg(const Picture& picture) {
   QString svg = bytesFrom([&](QIODevice& file) {
     QSvgGenerator generator(QSvgGenerator::SvgVersion::Svg11);
     generator.setOutputDevice(&file);
@@ -124,7 +124,7 @@ QByteArray svgOf(const Picture& picture) {
       .toUtf8();
 }
 
-QByteArray pdfOf(const Picture& picture) {
+QByteArray renderPdf(const Picture& picture) {
   return bytesFrom([&](QIODevice& file) {
     QPdfWriter writer(&file);
     writer.setPdfVersion(QPdfWriter::PdfVersion_1_6);  // Before it, a page ends at 200 inches.
@@ -138,7 +138,7 @@ QByteArray pdfOf(const Picture& picture) {
   });
 }
 
-QByteArray csvOf(const Numbers& numbers) {
+QByteArray renderCsv(const Numbers& numbers) {
   QByteArray csv;
   const auto addLine = [&](const auto& values) {
     QStringList fields;

@@ -13,12 +13,12 @@ void checkImageSize(QSizeF pixels);
 void checkFlat(const Picture& picture);
 
 /// With `magnification` pixels for each of the frame's.
-QByteArray pngOf(const Picture& picture, double magnification);
+QByteArray renderPng(const Picture& picture, double magnification);
 /// Lines stay lines and text stays text; a heat map is an image.
-QByteArray svgOf(const Picture& picture);
-QByteArray pdfOf(const Picture& picture);
+QByteArray renderSvg(const Picture& picture);
+QByteArray renderPdf(const Picture& picture);
 
 /// Texts are quoted and guarded, so that a spreadsheet runs none of them.
-QByteArray csvOf(const Numbers& numbers);
+QByteArray renderCsv(const Numbers& numbers);
 
 }  // namespace fibra::gui

@@ -8,7 +8,7 @@
 
 namespace fibra::gui {
 
-Picture pictureOf(View& view, const QString& title, Frame frame, bool whole, const Job& job) {
+Picture drawPicture(View& view, const QString& title, Frame frame, bool whole, const Job& job) {
   const auto draw = [&] {
     while (const Task task = view.prepare(frame)) task(job)();
     return view.figure(frame);

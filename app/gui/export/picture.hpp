@@ -13,7 +13,7 @@ struct Picture {
 
 /// Does the view's work for the frame, on this thread. With `whole`, the frame grows to hold a view
 /// that would scroll.
-Picture pictureOf(View& view, const QString& title, Frame frame, bool whole, const Job& job = {});
+Picture drawPicture(View& view, const QString& title, Frame frame, bool whole, const Job& job = {});
 
 /// On its page's colour, and with its cloud of points.
 void paint(QPainter& painter, const Picture& picture);

@@ -93,10 +93,10 @@ QString figureSection(const Tab& tab, const QString& caption, const SubjectPtr& 
   job.report({("Drawing " + tab.name).toStdString()});
   const std::unique_ptr<View> view = tab.make(model, {});
   Picture picture =
-      pictureOf(*view, tab.name, {kFigureSize, Theme::of(false)}, tab.name != "Residuals", job);
+      drawPicture(*view, tab.name, {kFigureSize, Theme::of(false)}, tab.name != "Residuals", job);
   if (tab.name == "Components" && picture.figure.extent.height() > 0)
     picture.frame.size.setHeight(picture.figure.extent.height());
-  QString svg = svgOf(picture);
+  QString svg = renderSvg(picture);
   // The figures of a page share its identifiers.
   svg.replace("id=\"clipPath", "id=\"" + tab.name).replace("\"url(#clipPath", "\"url(#" + tab.name);
   return section(tab.name, element("p", caption, "muted") + svg.mid(svg.indexOf("<svg")) +
@@ -105,7 +105,7 @@ QString figureSection(const Tab& tab, const QString& caption, const SubjectPtr& 
 
 }  // namespace
 
-QByteArray reportOf(const SubjectPtr& model, const ReportFacts& facts, const Job& job) {
+QByteArray renderReport(const SubjectPtr& model, const ReportFacts& facts, const Job& job) {
   Item item = model->item;
   makePathsRelative(item, {});
   const std::optional<Item>& data = model->relatives.data;

@@ -13,6 +13,6 @@ struct ReportFacts {
 };
 
 /// One HTML page that needs no other file.
-QByteArray reportOf(const SubjectPtr& model, const ReportFacts& facts, const Job& job = {});
+QByteArray renderReport(const SubjectPtr& model, const ReportFacts& facts, const Job& job = {});
 
 }  // namespace fibra::gui

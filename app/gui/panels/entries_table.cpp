@@ -103,7 +103,7 @@ void EntriesTable::setTensor(const TensorPtr& tensor) {
   table_->verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(countText(count)) + 28);
 }
 
-void EntriesTable::showSelection(const Selection& selection, const ModelPtr& model) {
+void EntriesTable::showSelection(const Selection& selection, const CpPtr& model) {
   const TensorPtr tensor = model_->tensor();
   if (!tensor || tensor->entryCount() == 0) return;
   std::function<bool(std::size_t)> marked;

@@ -24,7 +24,7 @@ class EntriesTable : public QWidget {
   void setTensor(const TensorPtr& tensor);
   /// Marks the entries in the selected place or, without one, those that the selected component of
   /// `model` dominates. It scrolls to a place that fixes the first mode.
-  void showSelection(const Selection& selection, const ModelPtr& model);
+  void showSelection(const Selection& selection, const CpPtr& model);
 
  signals:
   void cellPicked(const fibra::Slices& cell);

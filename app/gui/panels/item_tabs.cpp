@@ -58,7 +58,7 @@ QString hintFor(const View* view) {
 
 }  // namespace
 
-Stage::Stage()
+ItemTabs::ItemTabs()
     : tabs_(new QTabBar),
       controls_(new ControlPanel(ControlPanel::Kind::Bar)),
       slices_(new ControlPanel(ControlPanel::Kind::Slices)),
@@ -86,31 +86,31 @@ Stage::Stage()
   column->addWidget(bar_);
   column->addWidget(pages_, 1);
 
-  connect(tabs_, &QTabBar::currentChanged, this, &Stage::openTab);
-  connect(controls_, &ControlPanel::chosen, this, &Stage::choose);
-  connect(slices_, &ControlPanel::chosen, this, &Stage::choose);
-  connect(controls_, &ControlPanel::typed, this, &Stage::type);
-  connect(plot_, &PlotArea::picked, this, &Stage::pick);
+  connect(tabs_, &QTabBar::currentChanged, this, &ItemTabs::openTab);
+  connect(controls_, &ControlPanel::chosen, this, &ItemTabs::choose);
+  connect(slices_, &ControlPanel::chosen, this, &ItemTabs::choose);
+  connect(controls_, &ControlPanel::typed, this, &ItemTabs::type);
+  connect(plot_, &PlotArea::picked, this, &ItemTabs::pick);
   connect(plot_, &PlotArea::dismissed, this, [this] { select({}); });
   connect(entries_, &EntriesTable::cellPicked, this,
           [this](const Slices& cell) { pick({.place = cell}); });
   connect(resetZoom_, &QPushButton::clicked, plot_, &PlotArea::resetZoom);
-  connect(plot_, &PlotArea::navigated, this, &Stage::storeState);
-  connect(&loading_, &LatestTask::completed, this, &Stage::openTab);
+  connect(plot_, &PlotArea::navigated, this, &ItemTabs::storeState);
+  connect(&loading_, &LatestTask::completed, this, &ItemTabs::openTab);
   connect(&loading_, &LatestTask::failed, plot_, &PlotArea::showMessage);
-  connect(&loading_, &LatestTask::failed, this, &Stage::loadFailed);
+  connect(&loading_, &LatestTask::failed, this, &ItemTabs::loadFailed);
 }
 
-QWidget* Stage::sliceControls() const { return slices_; }
-bool Stage::busy() const { return loading_.busy() || plot_->busy(); }
-QString Stage::tab() const { return tabs_->tabText(tabs_->currentIndex()); }
-void Stage::selectTab(int number) { tabs_->setCurrentIndex(number); }
+QWidget* ItemTabs::sliceControls() const { return slices_; }
+bool ItemTabs::busy() const { return loading_.busy() || plot_->busy(); }
+QString ItemTabs::tab() const { return tabs_->tabText(tabs_->currentIndex()); }
+void ItemTabs::selectTab(int number) { tabs_->setCurrentIndex(number); }
 
-void Stage::selectTab(const QString& name) {
+void ItemTabs::selectTab(const QString& name) {
   selectTab(static_cast<int>(namesOf(tabsOf(item_, relatives_)).indexOf(name)));
 }
 
-std::optional<ViewSource> Stage::viewSource() const {
+std::optional<ViewSource> ItemTabs::viewSource() const {
   if (!subject_) return std::nullopt;
   for (const Tab& each : tabsOf(subject_->item, subject_->relatives)) {
     if (each.name == tab() && each.make != nullptr)
@@ -119,7 +119,7 @@ std::optional<ViewSource> Stage::viewSource() const {
   return std::nullopt;
 }
 
-Selection Stage::selection() const {
+Selection ItemTabs::selection() const {
   const auto found = subject_ ? selections_.find(dataIdOf(*subject_)) : selections_.end();
   if (found == selections_.end()) return {};
   Selection selection = found->second;
@@ -129,14 +129,14 @@ Selection Stage::selection() const {
   return selection;
 }
 
-void Stage::select(Selection selection) {
+void ItemTabs::select(Selection selection) {
   std::ranges::sort(selection.place, {}, &Slice::mode);
   if (!subject_ || selection == this->selection()) return;
   selections_[dataIdOf(*subject_)] = std::move(selection);
   showSelection();
 }
 
-void Stage::pick(const Pick& pick) {
+void ItemTabs::pick(const Pick& pick) {
   if (!subject_) return;
   Selection next = selection();
   if (pick.component && subject_->model) {
@@ -148,7 +148,7 @@ void Stage::pick(const Pick& pick) {
   if (pick.rank) emit rankChosen(*pick.rank);
 }
 
-void Stage::showSelection() {
+void ItemTabs::showSelection() {
   const Selection now = selection();
   if (View* view = plot_->view()) {
     view->select(now);
@@ -161,7 +161,7 @@ void Stage::showSelection() {
   emit shownChanged();
 }
 
-void Stage::clear() {
+void ItemTabs::clear() {
   loading_.cancel();
   plot_->showMessage({});
   pages_->setCurrentWidget(plot_);
@@ -174,7 +174,7 @@ void Stage::clear() {
   emit shownChanged();
 }
 
-void Stage::showItem(const Item& item, Relatives relatives) {
+void ItemTabs::showItem(const Item& item, Relatives relatives) {
   clear();
   item_ = item;
   relatives_ = std::move(relatives);
@@ -190,14 +190,14 @@ void Stage::showItem(const Item& item, Relatives relatives) {
   });
 }
 
-void Stage::takeInItem() {
+void ItemTabs::takeInItem() {
   auto subject = std::make_shared<Subject>(*subject_);
   subject->item = item_;
   subject->relatives = relatives_;
   subject_ = std::move(subject);
 }
 
-void Stage::updateItem(const Item& item, Relatives relatives) {
+void ItemTabs::updateItem(const Item& item, Relatives relatives) {
   if (item.id != item_.id || signatureOf(item, relatives) == signatureOf(item_, relatives_)) return;
   item_ = item;
   relatives_ = std::move(relatives);
@@ -213,7 +213,7 @@ void Stage::updateItem(const Item& item, Relatives relatives) {
   showSelection();
 }
 
-void Stage::showRun(FitHistory history) {
+void ItemTabs::showRun(FitHistory history) {
   history_ = std::move(history);
   if (running_) {
     plot_->refresh();
@@ -225,19 +225,19 @@ void Stage::showRun(FitHistory history) {
   openTab();
 }
 
-void Stage::showProgress(const QString& text) {
+void ItemTabs::showProgress(const QString& text) {
   setTabs({"Running"}, "Running");
   plot_->showMessage(text);
 }
 
-void Stage::setTabs(const QStringList& names, const QString& current) {
+void ItemTabs::setTabs(const QStringList& names, const QString& current) {
   const QSignalBlocker quiet(tabs_);
   while (tabs_->count() > 0) tabs_->removeTab(0);
   for (const QString& name : names) tabs_->addTab(name);
   tabs_->setCurrentIndex(static_cast<int>(names.indexOf(current)));
 }
 
-void Stage::openTab() {
+void ItemTabs::openTab() {
   if (!subject_ && !running_) return;
   const std::optional<ViewSource> source = viewSource();
   const bool table = subject_ && !source;
@@ -252,14 +252,14 @@ void Stage::openTab() {
   emit shownChanged();
 }
 
-void Stage::type(const QString& key, const QString& text) {
+void ItemTabs::type(const QString& key, const QString& text) {
   if (plot_->view() == nullptr) return;
   plot_->view()->type(key, text);
   plot_->refresh();
   storeState();
 }
 
-void Stage::choose(const QString& key, qint64 option) {
+void ItemTabs::choose(const QString& key, qint64 option) {
   if (plot_->view() == nullptr) return;
   plot_->view()->choose(key, option);
   plot_->refresh();
@@ -267,7 +267,7 @@ void Stage::choose(const QString& key, qint64 option) {
   storeState();
 }
 
-void Stage::updateControls() {
+void ItemTabs::updateControls() {
   const View* view = plot_->view();
   const std::vector<Control> controls = view != nullptr ? view->controls() : std::vector<Control>();
   bar_->setVisible(!controls.empty());
@@ -278,7 +278,7 @@ void Stage::updateControls() {
   emit hintChanged(hintFor(view));
 }
 
-void Stage::storeState() {
+void ItemTabs::storeState() {
   const View* view = plot_->view();
   resetZoom_->setEnabled(view != nullptr && view->zoomed());
   if (!subject_) return;

@@ -19,11 +19,11 @@ class NumberPage;
 class PlotArea;
 
 /// The middle of the window: the tabs of the selected item, with their controls.
-class Stage : public QWidget {
+class ItemTabs : public QWidget {
   Q_OBJECT
 
  public:
-  Stage();
+  ItemTabs();
 
   /// Loads the item's data off the GUI thread, and restores its view state.
   void showItem(const Item& item, Relatives relatives = {});

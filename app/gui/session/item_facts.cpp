@@ -23,7 +23,7 @@ QString rankText(const Item& model) {
                           : countText(model.modelFacts()->weights.size());
 }
 
-void addDiagnostics(Facts& facts, const CpRun& run) {
+void addDiagnostics(Facts& facts, const FitRun& run) {
   if (run.heldOut) {
     facts.emplace_back("Held-out error", numberText(run.heldOut->error, 4));
     facts.emplace_back("…guessing the mean", numberText(run.heldOut->errorOfMean, 4));

@@ -11,7 +11,7 @@ namespace {
 
 struct Comparison {
   ItemId other = kNoItem;
-  ModelPtr model{};
+  CpPtr model{};
   ModelMatch match{};
   std::vector<Alignment> alignments{};  ///< By mode.
   QString refusal{};

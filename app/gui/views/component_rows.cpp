@@ -180,7 +180,7 @@ Figure ComponentRows::figure(const Frame& frame) const {
 Numbers ComponentRows::numbers(const Frame& /*frame*/) const {
   Numbers numbers{{"component", "name", "weight", "mode", "label", "loading"}, {}};
   if (!summaries()) return numbers;
-  const ModelPtr& model = subject()->model;
+  const CpPtr& model = subject()->model;
   for (const std::size_t r : rows()) {
     for (std::size_t n = 0; n < subject()->axes.size(); ++n) {
       if (r >= subject()->factors()[n].columns()) continue;

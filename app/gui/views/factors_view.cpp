@@ -178,8 +178,8 @@ class FactorsView : public View {
     return [this, mode, across, up, model = subject()](const Job& job) -> Completion {
       const Matrix& factor = model->factors()[mode];
       const auto placeOf = [&](Index i) { return std::pair(factor(i, across), factor(i, up)); };
-      return [this, scatter = std::make_shared<const Scatter>(
-                        scatterOf(static_cast<Index>(factor.rows()), placeOf, kScatterGrid, job))] {
+      return [this, scatter = std::make_shared<const Scatter>(makeScatter(
+                        static_cast<Index>(factor.rows()), placeOf, kScatterGrid, job))] {
         scatter_ = scatter;
       };
     };

@@ -27,7 +27,7 @@ std::shared_ptr<const Distributions> distributionsOf(const Subject& data, const 
         marginalOf(tensor, n, Bins::whole(tensor.length(n), kMostIndexBins), job));
   }
   result->values =
-      histogramOf(tensor.values(), data.item.dataFacts()->statistics, kMostValueBins, job);
+      makeHistogram(tensor.values(), data.item.dataFacts()->statistics, kMostValueBins, job);
   if (tensor.order() == 2 && !tensor.isFull()) result->rows = rowLengthsOf(tensor, job);
   return result;
 }

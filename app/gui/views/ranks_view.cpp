@@ -14,34 +14,34 @@ using Reading = std::optional<double>;
 struct Measure {
   const char* name;
   const char* meaning;
-  Reading (*of)(const CpRun&);
+  Reading (*of)(const FitRun&);
   /// The values that the axis always spans. Lower ones are drawn at its foot.
   std::optional<std::pair<double, double>> range{};
   /// The same measure for each start.
-  std::vector<double> CpRun::* starts = nullptr;
+  std::vector<double> FitRun::* starts = nullptr;
 };
 
 const Measure kMeasures[] = {
     {"Fit",
      "look for a bend",
-     [](const CpRun& run) -> Reading { return run.fit; },
+     [](const FitRun& run) -> Reading { return run.fit; },
      {},
-     &CpRun::startFits},
+     &FitRun::startFits},
     {"Log-likelihood",
      "look for a bend",
-     [](const CpRun& run) { return run.logLikelihood; },
+     [](const FitRun& run) { return run.logLikelihood; },
      {},
-     &CpRun::startLogLikelihoods},
+     &FitRun::startLogLikelihoods},
     {"Held-out error", "lowest is best",
-     [](const CpRun& run) { return run.heldOut ? Reading(run.heldOut->error) : std::nullopt; }},
-    {"Core consistency", "100 is best", [](const CpRun& run) { return run.coreConsistency; },
+     [](const FitRun& run) { return run.heldOut ? Reading(run.heldOut->error) : std::nullopt; }},
+    {"Core consistency", "100 is best", [](const FitRun& run) { return run.coreConsistency; },
      std::pair(0, 100)},
-    {"Stability", "1 if starts agree", [](const CpRun& run) { return run.stability; },
+    {"Stability", "1 if starts agree", [](const FitRun& run) { return run.stability; },
      std::pair(0, 1)},
-    {"Split-half", "1 if halves agree", [](const CpRun& run) { return run.splitHalf; },
+    {"Split-half", "1 if halves agree", [](const FitRun& run) { return run.splitHalf; },
      std::pair(0, 1)}};
 
-Reading readingOf(const Measure& measure, const CpRun& run) {
+Reading readingOf(const Measure& measure, const FitRun& run) {
   const Reading value = measure.of(run);
   return value && std::isfinite(*value) ? value : std::nullopt;
 }

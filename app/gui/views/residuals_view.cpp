@@ -131,7 +131,7 @@ class ResidualsView : public ListView {
         return std::pair(slices->leverage[i], slices->misfit[i]);
       };
       auto scatter = std::make_shared<const Scatter>(
-          scatterOf(model->item.shape[n], placeOf, kScatterGrid, job));
+          makeScatter(model->item.shape[n], placeOf, kScatterGrid, job));
       return [this, slices, scatter] {
         slices_ = slices;
         scatter_ = scatter;

@@ -31,7 +31,7 @@ struct Relatives {
 struct Subject {
   Item item;
   TensorPtr tensor;  ///< Null for a model.
-  ModelPtr model;    ///< Null but for a CP model.
+  CpPtr model;       ///< Null but for a CP model.
   std::vector<ModeAxis> axes;
   TuckerPtr tucker{};
   Relatives relatives{};

@@ -59,14 +59,14 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       files_(this, document_, jobs_),
       data_(this, document_, jobs_),
       items_(this, document_, jobs_, devices),
-      profiles_(this, document_, jobs_, catalog_, devices, [this] { return stage_->busy(); }),
+      profiles_(this, document_, jobs_, catalog_, devices, [this] { return itemTabs_->busy(); }),
       exports_(this, document_, jobs_),
       recovery_(std::make_unique<RecoveryCommands>(this, document_, jobs_, files_)),
       help_(std::make_unique<HelpCommands>(this, devices)),
       actions_(this, document_.history()),
       tree_(new ProjectTree(&model_)),
       start_(new StartPage(actions_.open, actions_.sample, actions_.importTable)),
-      stage_(new Stage),
+      itemTabs_(new ItemTabs),
       editor_(new ExpressionEditor(document_, jobs_, devices)),
       pages_(new QStackedWidget),
       profile_(new ProfilePanel(catalog_, jobs_, actions_.compare, actions_.exportProfile)),
@@ -74,7 +74,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       selection_(new SelectionPanel(
           {actions_.componentEntries, actions_.componentRows, actions_.colourPattern},
           {actions_.placeRows, actions_.leaveOut}, actions_.clearSelection)),
-      side_(new SidePanel(stage_->sliceControls(),
+      side_(new SidePanel(itemTabs_->sliceControls(),
                           {actions_.continueRun, actions_.runAgain, actions_.applyModel,
                            actions_.importAgain, actions_.copyCommand},
                           selection_)),
@@ -116,7 +116,7 @@ void MainWindow::layOut() {
                      actions_.compare, actions_.copyCommand, actions_.exportItem,
                      actions_.exportReport, actions_.rename, actions_.remove});
 
-  for (QWidget* page : QWidgetList{start_, stage_, editor_}) pages_->addWidget(page);
+  for (QWidget* page : QWidgetList{start_, itemTabs_, editor_}) pages_->addWidget(page);
   activity_->setMinimumHeight(84);
   middle_ = split(Qt::Vertical, {pages_, activity_}, 0);
   middle_->setObjectName("middle");
@@ -151,7 +151,7 @@ void MainWindow::shareRoom() {
 
 PlotArea* MainWindow::activePlot() const {
   const bool profiling = pages_->isHidden() || profile_->isAncestorOf(focusWidget());
-  return profiling ? profile_->plot() : editing_ ? editor_->outcome()->plot() : stage_->plot();
+  return profiling ? profile_->plot() : editing_ ? editor_->outcome()->plot() : itemTabs_->plot();
 }
 
 const Item* MainWindow::selectedItem() const { return document_.project().find(shown_.item); }
@@ -171,16 +171,16 @@ void MainWindow::showSelection() {
   if (shown_ != tree_->selected()) {
     shown_ = tree_->selected();
     const Item* item = selectedItem();
-    stage_->clear();
+    itemTabs_->clear();
     if (item != nullptr) {
-      stage_->showItem(*item, Relatives::of(*item, document_.project()));
+      itemTabs_->showItem(*item, Relatives::of(*item, document_.project()));
       document_.setSelected(item->id);
     }
     showRunningFit();
     side_->showItem(shown_.job != 0 ? selectedData() : item);
     profile_->follow(shown_.item);
   } else if (const Item* item = selectedItem()) {
-    stage_->updateItem(*item, Relatives::of(*item, document_.project()));
+    itemTabs_->updateItem(*item, Relatives::of(*item, document_.project()));
   }
   updateActions();
 }
@@ -190,9 +190,9 @@ void MainWindow::showRunningFit() {
   if (found == jobs_.all().end()) return;
   const JobStatus& job = found->second;
   if (job.fits) {
-    stage_->showRun({job.fits->get(), job.detail});
+    itemTabs_->showRun({job.fits->get(), job.detail});
   } else {
-    stage_->showProgress(job.detail);
+    itemTabs_->showProgress(job.detail);
   }
 }
 
@@ -238,7 +238,7 @@ void MainWindow::updateActions() {
   actions_.tabs->setEnabled(anything);
   actions_.expression->setEnabled(anything);
   editing_ = editing_ && (anything || model_.rowCount() > 0);
-  actions_.exportFigure->setEnabled(!editing_ && stage_->viewSource().has_value());
+  actions_.exportFigure->setEnabled(!editing_ && itemTabs_->viewSource().has_value());
 
   const bool first = anything && left_->isHidden();
   pages_->setCurrentIndex(editing_ ? 2 : anything ? 1 : 0);
@@ -270,7 +270,7 @@ void MainWindow::updateRecentFiles() {
 
 void MainWindow::updateTheme() {
   const Theme theme = applyTheme();
-  stage_->plot()->setTheme(theme);
+  itemTabs_->plot()->setTheme(theme);
   profile_->plot()->setTheme(theme);
   side_->setTheme(theme);
   editor_->setTheme(theme);

@@ -24,7 +24,7 @@ class ProjectTree;
 class RecoveryCommands;
 class SelectionPanel;
 class SidePanel;
-class Stage;
+class ItemTabs;
 class StartPage;
 class StatusBar;
 class WindowLayout;
@@ -100,7 +100,7 @@ class MainWindow : public QMainWindow {
 
   ProjectTree* tree_;
   StartPage* start_;
-  Stage* stage_;
+  ItemTabs* itemTabs_;
   ExpressionEditor* editor_;
   QStackedWidget* pages_;
   ProfilePanel* profile_;

@@ -50,24 +50,24 @@ void MainWindow::connectModels() {
      [this] { items_.startFit(FitRequest::startingFrom(*selectedItem(), *selectedData())); });
   on(actions_.applyModel, [this] { items_.applyToOtherData(*selectedItem()); });
   on(actions_.nameComponent, [this] { selection_->editName(); });
-  on(actions_.componentEntries, [this] { stage_->selectTab("Entries"); });
+  on(actions_.componentEntries, [this] { itemTabs_->selectTab("Entries"); });
   on(actions_.componentRows, [this] { showSourceRows(true); });
   on(actions_.placeRows, [this] { showSourceRows(false); });
   on(actions_.colourPattern, [this] { colourPattern(); });
   on(actions_.leaveOut, [this] {
-    const Subject& model = *stage_->subject();
-    items_.leaveOut(model.item, *model.relatives.data, stage_->selection().place);
+    const Subject& model = *itemTabs_->subject();
+    items_.leaveOut(model.item, *model.relatives.data, itemTabs_->selection().place);
   });
-  on(actions_.clearSelection, [this] { stage_->select({}); });
+  on(actions_.clearSelection, [this] { itemTabs_->select({}); });
 
-  connect(stage_, &Stage::shownChanged, this, &MainWindow::updateSelection);
-  connect(stage_, &Stage::rankChosen, this,
-          [this](std::size_t rank) { items_.openRank(stage_->subject()->item, rank); });
+  connect(itemTabs_, &ItemTabs::shownChanged, this, &MainWindow::updateSelection);
+  connect(itemTabs_, &ItemTabs::rankChosen, this,
+          [this](std::size_t rank) { items_.openRank(itemTabs_->subject()->item, rank); });
   connect(&items_, &ItemCommands::itemWanted, this, [this](ItemId id) { tree_->select({id}); });
   connect(selection_, &SelectionPanel::componentChosen, this,
           [this](std::optional<std::size_t> component) {
-            stage_->select({shown_.item, component, stage_->selection().place});
-            stage_->plot()->revealSelection();
+            itemTabs_->select({shown_.item, component, itemTabs_->selection().place});
+            itemTabs_->plot()->revealSelection();
           });
   connect(selection_, &SelectionPanel::named, this,
           [this](ItemId id, std::size_t component, const QString& name) {
@@ -80,8 +80,8 @@ void MainWindow::connectModels() {
 }
 
 void MainWindow::updateSelection() {
-  const SubjectPtr subject = stage_->subject();
-  const Selection selection = stage_->selection();
+  const SubjectPtr subject = itemTabs_->subject();
+  const Selection selection = itemTabs_->selection();
   const Item* source = subject ? dataOf(*subject) : nullptr;
   const bool cp = subject && subject->model;
   const bool component = cp && selection.componentOf(subject->item) && source != nullptr;
@@ -110,8 +110,8 @@ void MainWindow::colourPattern() {
 }
 
 void MainWindow::showSourceRows(bool ofComponent) {
-  const SubjectPtr subject = stage_->subject();
-  const Selection selection = stage_->selection();
+  const SubjectPtr subject = itemTabs_->subject();
+  const Selection selection = itemTabs_->selection();
   const Item* imported = importBehind(*dataOf(*subject), document_.project());
   if (imported == nullptr) return;
   const QString what = ofComponent ? QString("the entries to which “%1” gives the most")

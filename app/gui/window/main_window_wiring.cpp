@@ -71,7 +71,7 @@ void MainWindow::connectActions() {
   connect(actions_.tabs, &QActionGroup::triggered, this, [this](const QAction* action) {
     actions_.enlargeProfile->setChecked(false);
     const int number = action->data().toInt();
-    editing_ ? editor_->outcome()->selectTab(number) : stage_->selectTab(number);
+    editing_ ? editor_->outcome()->selectTab(number) : itemTabs_->selectTab(number);
   });
   connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* action) {
     setThemeChoice(static_cast<ThemeChoice>(action->data().toInt()));
@@ -92,10 +92,10 @@ void MainWindow::connectPanels() {
   connect(&document_, &Document::changed, this, &MainWindow::updateActions);
   connect(&document_, &Document::typed, this, &MainWindow::updateActions);
   connect(start_, &StartPage::fileChosen, this, [this](const QString& path) { open({path}); });
-  connect(stage_, &Stage::viewStateChanged, &document_, &Document::setViewState);
-  connect(stage_, &Stage::hintChanged, side_, &SidePanel::setHint);
-  connect(stage_->plot(), &PlotArea::readoutChanged, side_, &SidePanel::showReadout);
-  connect(stage_, &Stage::loadFailed, this, [this](const QString& reason) {
+  connect(itemTabs_, &ItemTabs::viewStateChanged, &document_, &Document::setViewState);
+  connect(itemTabs_, &ItemTabs::hintChanged, side_, &SidePanel::setHint);
+  connect(itemTabs_->plot(), &PlotArea::readoutChanged, side_, &SidePanel::showReadout);
+  connect(itemTabs_, &ItemTabs::loadFailed, this, [this](const QString& reason) {
     showProblem(this, "This item cannot be shown.", reason);
   });
   connect(
@@ -108,8 +108,8 @@ void MainWindow::connectPanels() {
     // Ids mean other items now, so what is shown must be shown afresh.
     tree_->select({document_.selected()});
     shown_ = {};
-    stage_->clear();
-    stage_->forgetSelections();
+    itemTabs_->clear();
+    itemTabs_->forgetSelections();
     side_->showItem(nullptr);
     profile_->reset();
     showSelection();
@@ -147,10 +147,10 @@ void MainWindow::connectCommands() {
 
 void MainWindow::connectExports() {
   connect(actions_.exportFigure, &QAction::triggered, this, [this] {
-    const std::optional<ViewSource> shown = stage_->viewSource();
+    const std::optional<ViewSource> shown = itemTabs_->viewSource();
     if (!shown) return;
     exports_.exportFigure({qt(shown->subject->item.name) + ", " + shown->tab.name,
-                           stage_->plot()->frame().size, [source = *shown](bool withSelection) {
+                           itemTabs_->plot()->frame().size, [source = *shown](bool withSelection) {
                              // The selection is what the Entries tab lists.
                              return withSelection || source.tab.name == "Entries"
                                         ? source.make()
@@ -166,8 +166,8 @@ void MainWindow::connectExports() {
           [this] { actions_.exportProfilePlot->setEnabled(profile_->viewMaker() != nullptr); });
   connect(actions_.exportReport, &QAction::triggered, this,
           [this] { exports_.exportReport(*selectedItem()); });
-  connect(stage_, &Stage::shownChanged, this, [this] {
-    actions_.exportFigure->setEnabled(!editing_ && stage_->viewSource().has_value());
+  connect(itemTabs_, &ItemTabs::shownChanged, this, [this] {
+    actions_.exportFigure->setEnabled(!editing_ && itemTabs_->viewSource().has_value());
   });
   actions_.exportFigure->setEnabled(false);
 }

@@ -114,7 +114,7 @@ void checkStart(const Modes& modes, const CpOptions& options) {
   }
 }
 
-std::vector<std::string> modelWarnings(const CpRun& run, bool singular, const CpOptions& options) {
+std::vector<std::string> modelWarnings(const FitRun& run, bool singular, const CpOptions& options) {
   if (run.fit <= 0 && singular && options.initial) {
     return {
         "The model is empty, because the starting model is zero wherever the data has an entry. "
@@ -137,7 +137,7 @@ std::vector<std::string> modelWarnings(const CpRun& run, bool singular, const Cp
   return precisionWarnings(run, options.precision, options.tolerance);
 }
 
-std::vector<std::string> precisionWarnings(const CpRun& run, Precision precision,
+std::vector<std::string> precisionWarnings(const FitRun& run, Precision precision,
                                            double tolerance) {
   // The squared residual is known to a rounding of ‖X‖², and its root magnifies that near a fit
   // of 1.

@@ -13,9 +13,10 @@ void checkStart(const Modes& modes, const CpOptions& options);
 
 /// The one thing that most needs saying about a model, if any. `singular` is whether some
 /// components depend on others.
-std::vector<std::string> modelWarnings(const CpRun& run, bool singular, const CpOptions& options);
+std::vector<std::string> modelWarnings(const FitRun& run, bool singular, const CpOptions& options);
 /// For a fit that comes from the difference of two sums.
-std::vector<std::string> precisionWarnings(const CpRun& run, Precision precision, double tolerance);
+std::vector<std::string> precisionWarnings(const FitRun& run, Precision precision,
+                                           double tolerance);
 void warnOfLabels(const Modes& data, const Modes& start, std::vector<std::string>& warnings);
 /// For a fit over the known cells. Returns how many slices of the mode have one.
 std::size_t warnOfEmptySlices(const SparseTensor& tensor, std::size_t mode,

@@ -54,7 +54,7 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
     return !stop.stop_requested();
   }
 
-  Standing standing() override {
+  IterationResult endIteration() override {
     balance();
     const EntrySums sums = workspace_->entrySums(storedWeights(), 0);
     if (!std::isfinite(sums.squaredResidual))

@@ -44,7 +44,7 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
 
   void heed(const std::stop_token& stop) override { workspace_->heed(stop); }
 
-  Standing standing() override {
+  IterationResult endIteration() override {
     wasSingular_ = std::exchange(singular_, false);
     return {state_->fit()};
   }

@@ -51,7 +51,7 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
     return !stop.stop_requested();
   }
 
-  Standing standing() override {
+  IterationResult endIteration() override {
     const std::vector<double>& weights = step_.weights;
     const EntrySums sums = workspace_->entrySums(weights, step_.floor);
     // With columns of unit sum, Σ m is the sum of the weights.

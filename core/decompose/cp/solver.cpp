@@ -31,21 +31,21 @@ CpModel sketchOf(const StoredModel& model, std::size_t order) {
 }
 
 struct OtherStart {
-  double shortfall;
+  double objective;
   CpModel sketch;
 };
 
 /// Over the starts that fit about as well as the best, or else the runner-up. One that stalled far
 /// below says nothing of whether the best model's components are unique.
-double stabilityOf(const CpRun& best, const CpModel& kept, std::span<const OtherStart> others) {
-  const double least = shortfallOf(best);
+double stabilityOf(const FitRun& best, const CpModel& kept, std::span<const OtherStart> others) {
+  const double least = objective(best);
   const double margin = best.logLikelihood ? 1e-3 * std::abs(least) + 1 : 0.01 * least + 1e-3;
   const double bound = std::max(
-      least + margin, std::ranges::min_element(others, {}, &OtherStart::shortfall)->shortfall);
+      least + margin, std::ranges::min_element(others, {}, &OtherStart::objective)->objective);
   double sum = 0;
   double count = 0;
   for (const OtherStart& other : others) {
-    if (other.shortfall > bound) continue;
+    if (other.objective > bound) continue;
     sum += matchModels(kept, other.sketch).score;
     ++count;
   }
@@ -90,7 +90,7 @@ void CpSolver::holdOut() {
   tensor_ = keepEntries(*tensor_, std::not_fn(isHeld));
 }
 
-CpSolver::Leader CpSolver::takeLeader(const CpRun& run, bool lasting) {
+CpSolver::Leader CpSolver::takeLeader(const FitRun& run, bool lasting) {
   Leader leader{run, {}, fitting_->singular(), {}};
   for (std::size_t n = 0; n < tensor_->order(); ++n)
     leader.cosines.push_back(cosinesOf(fitting_->gram(n)));
@@ -133,16 +133,16 @@ CpResult CpSolver::fit(std::size_t rank, const Job& job) {
   Leader leader;
   std::vector<OtherStart> others;
   std::size_t starts = 0;
-  CpRun run = runStarts(*fitting_, schedule, job, [&](const CpRun& ended, bool better) {
+  FitRun run = runStarts(*fitting_, schedule, job, [&](const FitRun& ended, bool better) {
     const bool compared = others.size() + 1 < kComparedStarts;
     const bool isLast = ++starts == options_.starts;
     if (!better) {
       if (compared && ended.stop != StopReason::StoppedByUser)
-        others.push_back({shortfallOf(ended), sketchOf(fitting_->setAside(false), order)});
+        others.push_back({objective(ended), sketchOf(fitting_->setAside(false), order)});
       return;
     }
     if (compared && leader.model.factors)
-      others.push_back({shortfallOf(leader.run), sketchOf(leader.model, order)});
+      others.push_back({objective(leader.run), sketchOf(leader.model, order)});
     leader = {};  // Two models of a long tensor may not fit side by side.
     leader = takeLeader(ended, !isLast);
   });

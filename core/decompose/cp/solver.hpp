@@ -17,7 +17,7 @@ class CpSolver {
  private:
   /// The best start so far. Its factors stay on the device for as long as there is room.
   struct Leader {
-    CpRun run;
+    FitRun run;
     std::vector<Matrix> cosines;  ///< Between the columns of each mode.
     std::optional<bool> singular;
     StoredModel model;
@@ -25,7 +25,7 @@ class CpSolver {
 
   void holdOut();
   /// Of the start that has just ended.
-  Leader takeLeader(const CpRun& run, bool lasting);
+  Leader takeLeader(const FitRun& run, bool lasting);
   /// With its congruence and its warnings.
   CpResult resultOf(const Leader& leader) const;
 

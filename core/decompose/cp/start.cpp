@@ -34,7 +34,7 @@ void addMissingRows(std::vector<Index>& rows, std::size_t length) {
 }
 
 /// `kNoIndex` gives a row of zeros.
-ModelPtr withRows(const CpModel& model, std::size_t mode, std::span<const Index> rows) {
+CpPtr withRows(const CpModel& model, std::size_t mode, std::span<const Index> rows) {
   CpModel result = model;
   result.modes[mode] = {static_cast<Index>(rows.size())};
   Matrix& factor = result.factors[mode] = Matrix(rows.size(), model.rank());

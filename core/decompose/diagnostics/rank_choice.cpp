@@ -28,7 +28,7 @@ class Judge {
 
   /// What speaks against the rank at position k, if anything.
   std::string fault(std::size_t k) const {
-    const CpRun& run = ranks_[k].run;
+    const FitRun& run = ranks_[k].run;
     // A matrix's later components are ever smaller, so none counts after one that is noise.
     const bool isMatrix = shape_.size() == 2;
     for (std::size_t j = std::max<std::size_t>(isMatrix ? 1 : k, 1); j <= k; ++j) {
@@ -53,8 +53,8 @@ class Judge {
  private:
   /// By Akaike's criterion, with the numbers that a component adds.
   bool gains(std::size_t k) const {
-    const CpRun& run = ranks_[k].run;
-    const CpRun& lower = ranks_[k - 1].run;
+    const FitRun& run = ranks_[k].run;
+    const FitRun& lower = ranks_[k - 1].run;
     if (run.logLikelihood && lower.logLikelihood)
       return *run.logLikelihood - *lower.logLikelihood > numbers_;
     const double left = 1 - run.varianceExplained();
@@ -76,7 +76,7 @@ class Judge {
   double cells_ = 1;
 };
 
-std::string meritsOf(const CpRun& run) {
+std::string meritsOf(const FitRun& run) {
   std::string text = run.logLikelihood
                          ? "log-likelihood " + formatNumber(*run.logLikelihood)
                          : formatted("{:.1f}% of the variance", 100 * run.varianceExplained());

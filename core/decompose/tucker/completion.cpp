@@ -99,7 +99,7 @@ class TuckerCompletion final : public TuckerFitting {
     setFactor(mode, factor);
   }
 
-  Standing standing() override {
+  IterationResult endIteration() override {
     const TraceScope scope(trace_, {.name = "Core solve"});
     Pass last = pass(core_, valueScale_);
     if (!stop_.stop_requested()) {
@@ -168,7 +168,7 @@ class TuckerCompletion final : public TuckerFitting {
   /// Keeps an orthonormal basis of it, and the core takes the rest. Random columns stand in for the
   /// directions that it lacks.
   void setFactor(std::size_t mode, const Matrix& factor) {
-    auto [squares, rotation] = eigensystemOf(crossProduct(factor, factor));
+    auto [squares, rotation] = solveEigensystem(crossProduct(factor, factor));
     Matrix basis = product(factor, rotation);
     for (std::size_t r = 0; r < squares.size(); ++r) {
       if (squares[r] <= 1e-14 * squares[0]) randomizeColumn(basis, r, seeds_.bits(), -1);

@@ -84,7 +84,9 @@ class Hooi final : public TuckerFitting {
 
   void heed(const std::stop_token& stop) override { workspace_->heed(stop); }
 
-  Standing standing() override { return {fitOfShare(1 - squareOf(core_) / (norm_ * norm_))}; }
+  IterationResult endIteration() override {
+    return {fitOfShare(1 - squareOf(core_) / (norm_ * norm_))};
+  }
 
   void setAside(bool lasting) override {
     bestCore_ = core_;
@@ -120,7 +122,7 @@ class Hooi final : public TuckerFitting {
   /// V Σ⁻¹ of the core's unfolding, which makes Y V Σ⁻¹ nearly orthonormal already. Random
   /// directions stand in for those that it lacks.
   Matrix directionsOf(const Matrix& cross) {
-    const auto [squares, rotation] = eigensystemOf(crossProduct(cross, cross));
+    const auto [squares, rotation] = solveEigensystem(crossProduct(cross, cross));
     Matrix directions = product(cross, rotation);
     const double largest = squares[0] > 0 ? std::sqrt(squares[0]) : norm_ / smallest_;
     std::vector<double> scales(squares.size());
@@ -136,7 +138,7 @@ class Hooi final : public TuckerFitting {
 
   /// T with U T orthonormal in its first columns and zero in the rest, and the number of the first.
   std::pair<Matrix, std::size_t> whiteningOf(const Matrix& gram) const {
-    auto [scales, rotation] = eigensystemOf(gram);
+    auto [scales, rotation] = solveEigensystem(gram);
     if (!std::isfinite(scales[0]))
       throw Error("The factors grew past the range of the numbers. Try FP64.");
     const double least = scales[0] * (options_.precision == Precision::Float64 ? 1e-10 : 1e-6);

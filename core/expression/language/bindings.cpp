@@ -57,13 +57,13 @@ const Bindings::Binding* Bindings::find(const std::string& name) const {
   return found == open_.end() ? nullptr : &*found;
 }
 
-Letters Bindings::close(const std::function<bool(const std::string&)>& isSummed) {
-  Letters letters;
+IndexVariables Bindings::close(const std::function<bool(const std::string&)>& isSummed) {
+  IndexVariables variables;
   std::erase_if(open_, [&](const Binding& binding) {
-    if (isSummed(binding.name)) letters.push_back(binding.letter);
+    if (isSummed(binding.name)) variables.push_back(binding.variable);
     return isSummed(binding.name);
   });
-  return letters;
+  return variables;
 }
 
 Slot Bindings::bind(const Word& index, const Mode& mode, const std::string& operand) {
@@ -72,19 +72,19 @@ Slot Bindings::bind(const Word& index, const Mode& mode, const std::string& oper
   if (binding == nullptr) {
     const Mode& all = joined_.try_emplace(index.place.begin, mode, operand).first->second.mode;
     binding =
-        &open_.emplace_back(index.text, makeLetter(index.text, all.length), index.place.begin);
+        &open_.emplace_back(index.text, makeVariable(index.text, all.length), index.place.begin);
   }
   if (surveying_) join(joined_.at(binding->firstUse), index, mode, operand);
   const Mode& all = modeOf(*binding);
-  if (surveying_ || !labelsDiffer(mode, all)) return {binding->letter};
+  if (surveying_ || !labelsDiffer(mode, all)) return {binding->variable};
 
-  const Letter own = makeLetter(index.text, mode.length);
+  const IndexVariable own = makeVariable(index.text, mode.length);
   const std::vector<Index> matches = matchIndices(mode, all);
   std::vector<Buffer<Index>> ones{{matches.begin(), matches.end()}, {}};
   for (Index column = 0; column < mode.length; ++column) ones[1].push_back(column);
   return {own,
           onesAt("same_label", {all.length, mode.length}, std::move(ones)),
-          {binding->letter, own},
+          {binding->variable, own},
           mode.length < all.length};
 }
 
@@ -125,7 +125,7 @@ Slot Bindings::select(const Word& label, const Mode& mode) const {
                           formatted("That mode has {} label \"{}\".{}",
                                     found.empty() ? "no" : "more than one", label.text, hint));
   }
-  const Letter own = makeLetter("label", mode.length);
+  const IndexVariable own = makeVariable("label", mode.length);
   return {
       own, onesAt(formatted("is({})", spelled(label.text)), {mode.length}, {{found[0]}}), {own}};
 }

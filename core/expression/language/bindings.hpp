@@ -10,10 +10,10 @@ namespace fibra::expression {
 
 /// How one mode of an operand meets what stands for it between the brackets.
 struct Slot {
-  Letter own;  ///< The operand's.
+  IndexVariable own;  ///< The operand's.
   /// Unless that is the index itself: ones that lead from it to the index, or pick out one label.
   std::optional<Part> map{};
-  Letters mapLetters{};
+  IndexVariables mapVariables{};
   bool lacksLabels = false;  ///< The index runs over labels that the mode does not have.
 };
 
@@ -33,15 +33,15 @@ class Bindings {
 
   struct Binding {
     std::string name;
-    Letter letter;
+    IndexVariable variable;
     std::size_t firstUse;  ///< In the text.
   };
   /// Null outside its scope.
   const Binding* find(const std::string& name) const;
   const Mode& modeOf(const Binding& binding) const { return joined_.at(binding.firstUse).mode; }
 
-  /// Ends the scope of the indices that `isSummed`, and returns their letters.
-  Letters close(const std::function<bool(const std::string&)>& isSummed);
+  /// Ends the scope of the indices that `isSummed`, and returns their variables.
+  IndexVariables close(const std::function<bool(const std::string&)>& isSummed);
 
  private:
   /// The modes that an index has joined so far, and operands that stand for them in messages.

@@ -20,8 +20,8 @@ class Printer {
  public:
   explicit Printer(std::span<const std::string> inputs) : inputs_(inputs) {}
 
-  std::string tensor(const std::string& name, const Letters& letters) {
-    return letters.empty() ? name : name + "[" + list(letters) + "]";
+  std::string tensor(const std::string& name, const IndexVariables& variables) {
+    return variables.empty() ? name : name + "[" + list(variables) + "]";
   }
 
   std::string text(const Node& node, Level place) {
@@ -30,14 +30,14 @@ class Printer {
   }
 
  private:
-  std::string list(const Letters& letters) {
+  std::string list(const IndexVariables& variables) {
     std::string words;
-    for (const Letter& letter : letters) {
-      seen_ = joined(std::move(seen_), {letter});
+    for (const IndexVariable& variable : variables) {
+      seen_ = joined(std::move(seen_), {variable});
       const auto twins =
-          std::count_if(seen_.begin(), seen_.begin() + placeOf(seen_, letter),
-                        [&](const Letter& other) { return other->name == letter->name; });
-      words += (words.empty() ? "" : ",") + letter->name +
+          std::count_if(seen_.begin(), seen_.begin() + placeOf(seen_, variable),
+                        [&](const IndexVariable& other) { return other->name == variable->name; });
+      words += (words.empty() ? "" : ",") + variable->name +
                (twins < 3 ? std::string(twins, '\'') : formatted("_{}", twins));
     }
     return words;
@@ -85,14 +85,14 @@ class Printer {
         return {formatted("{}{}", node.number < 0 ? "−" : "", std::abs(node.number)),
                 node.number < 0 ? Factors : Whole};
       case Op::Operand:
-        return {tensor(node.leaf->name, node.letters), Whole};
+        return {tensor(node.leaf->name, node.variables), Whole};
       case Op::Identity:
-        return {tensor("δ", node.letters), Whole};
+        return {tensor("δ", node.variables), Whole};
       case Op::Input:
-        return {tensor(inputs_[static_cast<std::size_t>(node.number)], node.letters), Whole};
+        return {tensor(inputs_[static_cast<std::size_t>(node.number)], node.variables), Whole};
       case Op::Held:
-        if (!node.name.empty()) return {tensor(node.name, node.letters), Whole};
-        return {text(*renamed(node.child(), node.inner, node.letters), Whole), Whole};
+        if (!node.name.empty()) return {tensor(node.name, node.variables), Whole};
+        return {text(*renamed(node.child(), node.inner, node.variables), Whole), Whole};
       case Op::Add:
         return {terms(node), Terms};
       case Op::Product:
@@ -104,8 +104,8 @@ class Printer {
         return {base + "^" + text(*node.children[1], Whole), Power};
       }
       case Op::Sum: {
-        const std::string over = list(node.letters);
-        return {(node.letters.size() > 1 ? "Σ_{" + over + "} " : "Σ_" + over + " ") +
+        const std::string over = list(node.variables);
+        return {(node.variables.size() > 1 ? "Σ_{" + over + "} " : "Σ_" + over + " ") +
                     text(*node.child(), Sum),
                 Sum};
       }
@@ -120,12 +120,12 @@ class Printer {
   }
 
   std::span<const std::string> inputs_;
-  Letters seen_;
+  IndexVariables seen_;
 };
 
 }  // namespace
 
-std::string formulaOf(const std::string& name, const Letters& left, const NodePtr& right,
+std::string formulaOf(const std::string& name, const IndexVariables& left, const NodePtr& right,
                       std::span<const std::string> inputs) {
   Printer printer(inputs);
   const std::string result = printer.tensor(name, left);

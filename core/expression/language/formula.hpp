@@ -6,9 +6,9 @@
 
 namespace fibra::expression {
 
-/// "C[i,k] = Σ_j A[i,j] · B[j,k]". Letters that share a name are told apart by primes.
+/// "C[i,k] = Σ_j A[i,j] · B[j,k]". IndexVariables that share a name are told apart by primes.
 /// `inputs` are the names of a step's inputs.
-std::string formulaOf(const std::string& name, const Letters& left, const NodePtr& right,
+std::string formulaOf(const std::string& name, const IndexVariables& left, const NodePtr& right,
                       std::span<const std::string> inputs = {});
 
 }  // namespace fibra::expression

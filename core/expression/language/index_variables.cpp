@@ -4,57 +4,58 @@
 
 namespace fibra::expression {
 
-Letter makeLetter(std::string name, Index length) {
+IndexVariable makeVariable(std::string name, Index length) {
   return std::make_shared<const Variable>(Variable{std::move(name), length});
 }
 
-std::size_t placeOf(const Letters& letters, const Letter& letter) {
-  return std::ranges::find(letters, letter) - letters.begin();
+std::size_t placeOf(const IndexVariables& variables, const IndexVariable& variable) {
+  return std::ranges::find(variables, variable) - variables.begin();
 }
 
-std::vector<std::size_t> placesOf(const Letters& letters, const Letters& wanted) {
+std::vector<std::size_t> placesOf(const IndexVariables& variables, const IndexVariables& wanted) {
   std::vector<std::size_t> places(wanted.size());
-  for (std::size_t n = 0; n < wanted.size(); ++n) places[n] = placeOf(letters, wanted[n]);
+  for (std::size_t n = 0; n < wanted.size(); ++n) places[n] = placeOf(variables, wanted[n]);
   return places;
 }
 
-Letters joined(Letters first, const Letters& second) {
-  for (const Letter& letter : second) {
-    if (!holds(first, letter)) first.push_back(letter);
+IndexVariables joined(IndexVariables first, const IndexVariables& second) {
+  for (const IndexVariable& variable : second) {
+    if (!holds(first, variable)) first.push_back(variable);
   }
   return first;
 }
 
-Letters common(Letters first, const Letters& second) {
-  std::erase_if(first, [&](const Letter& letter) { return !holds(second, letter); });
+IndexVariables common(IndexVariables first, const IndexVariables& second) {
+  std::erase_if(first, [&](const IndexVariable& variable) { return !holds(second, variable); });
   return first;
 }
 
-Letters without(Letters first, const Letters& second) {
-  std::erase_if(first, [&](const Letter& letter) { return holds(second, letter); });
+IndexVariables without(IndexVariables first, const IndexVariables& second) {
+  std::erase_if(first, [&](const IndexVariable& variable) { return holds(second, variable); });
   return first;
 }
 
-bool covers(const Letters& all, const Letters& some) {
-  return std::ranges::all_of(some, [&](const Letter& letter) { return holds(all, letter); });
+bool covers(const IndexVariables& all, const IndexVariables& some) {
+  return std::ranges::all_of(some,
+                             [&](const IndexVariable& variable) { return holds(all, variable); });
 }
 
-double cellCount(const Letters& letters) {
+double cellCount(const IndexVariables& variables) {
   // Capped, so that products of such counts stay finite.
   constexpr double kMost = 1e100;
   double cells = 1;
-  for (const Letter& letter : letters) cells = std::min(cells * letter->length, kMost);
+  for (const IndexVariable& variable : variables) cells = std::min(cells * variable->length, kMost);
   return cells;
 }
 
-Shape lengthsOf(const Letters& letters) {
+Shape lengthsOf(const IndexVariables& variables) {
   Shape shape;
-  for (const Letter& letter : letters) shape.push_back(letter->length);
+  for (const IndexVariable& variable : variables) shape.push_back(variable->length);
   return shape;
 }
 
-Modes storedModes(const Letters& letters) {
-  return unlabelledModes(letters.empty() ? Shape{1} : lengthsOf(letters));
+Modes storedModes(const IndexVariables& variables) {
+  return unlabelledModes(variables.empty() ? Shape{1} : lengthsOf(variables));
 }
 
 }  // namespace fibra::expression

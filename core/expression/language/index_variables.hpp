@@ -14,28 +14,28 @@ struct Variable {
 };
 
 /// An index of an expression. Two are the same only if they are one object, whatever their names.
-using Letter = std::shared_ptr<const Variable>;
-using Letters = std::vector<Letter>;
+using IndexVariable = std::shared_ptr<const Variable>;
+using IndexVariables = std::vector<IndexVariable>;
 
-Letter makeLetter(std::string name, Index length);
+IndexVariable makeVariable(std::string name, Index length);
 
-/// The first place, or `letters.size()`.
-std::size_t placeOf(const Letters& letters, const Letter& letter);
-inline bool holds(const Letters& letters, const Letter& letter) {
-  return placeOf(letters, letter) < letters.size();
+/// The first place, or `variables.size()`.
+std::size_t placeOf(const IndexVariables& variables, const IndexVariable& variable);
+inline bool holds(const IndexVariables& variables, const IndexVariable& variable) {
+  return placeOf(variables, variable) < variables.size();
 }
 /// The place of each of `wanted`.
-std::vector<std::size_t> placesOf(const Letters& letters, const Letters& wanted);
+std::vector<std::size_t> placesOf(const IndexVariables& variables, const IndexVariables& wanted);
 
-/// These keep the order of `first`. A letter of `second` joins only once.
-Letters joined(Letters first, const Letters& second);
-Letters common(Letters first, const Letters& second);
-Letters without(Letters first, const Letters& second);
-bool covers(const Letters& all, const Letters& some);
+/// These keep the order of `first`. A variable of `second` joins only once.
+IndexVariables joined(IndexVariables first, const IndexVariables& second);
+IndexVariables common(IndexVariables first, const IndexVariables& second);
+IndexVariables without(IndexVariables first, const IndexVariables& second);
+bool covers(const IndexVariables& all, const IndexVariables& some);
 
-double cellCount(const Letters& letters);
-Shape lengthsOf(const Letters& letters);
+double cellCount(const IndexVariables& variables);
+Shape lengthsOf(const IndexVariables& variables);
 /// A number is stored as a vector of one cell.
-Modes storedModes(const Letters& letters);
+Modes storedModes(const IndexVariables& variables);
 
 }  // namespace fibra::expression

@@ -35,31 +35,32 @@ Mask jointMask(const Masks& masks) {
   return joint;
 }
 
-Masks masksAlong(const Masks& masks, const Letters& letters) {
+Masks masksAlong(const Masks& masks, const IndexVariables& variables) {
   Masks along = masks;
-  std::erase_if(along, [&](const Mask& mask) { return common(mask.node->free, letters).empty(); });
+  std::erase_if(along,
+                [&](const Mask& mask) { return common(mask.node->free, variables).empty(); });
   return along;
 }
 
-Masked sumOverKnown(const Letters& letters, const Masked& body) {
-  const Masks along = masksAlong(body.masks, letters);
-  if (along.empty()) return {sum(letters, body.node), body.masks};
+Masked sumOverKnown(const IndexVariables& variables, const Masked& body) {
+  const Masks along = masksAlong(body.masks, variables);
+  if (along.empty()) return {sum(variables, body.node), body.masks};
   Mask joint = jointMask(along);
-  Masked result{sum(letters, product({joint.node, body.node})), body.masks};
+  Masked result{sum(variables, product({joint.node, body.node})), body.masks};
   std::erase_if(result.masks,
-                [&](const Mask& mask) { return !masksAlong({mask}, letters).empty(); });
-  joint.node = unary(Op::Nonzero, held(sum(common(letters, joint.node->free), joint.node)));
+                [&](const Mask& mask) { return !masksAlong({mask}, variables).empty(); });
+  joint.node = unary(Op::Nonzero, held(sum(common(variables, joint.node->free), joint.node)));
   result.masks.push_back(std::move(joint));
   return result;
 }
 
-bool contracts(const NodePtr& body, const Letter& letter) {
+bool contracts(const NodePtr& body, const IndexVariable& variable) {
   Nodes factors;
   addFactors(body, factors);
-  std::erase_if(factors, [&](const NodePtr& factor) { return !holds(factor->free, letter); });
-  const auto within = [&](const NodePtr& term) { return contracts(term, letter); };
+  std::erase_if(factors, [&](const NodePtr& factor) { return !holds(factor->free, variable); });
+  const auto within = [&](const NodePtr& term) { return contracts(term, variable); };
   return std::ranges::any_of(factors, [&](const NodePtr& factor) {
-    return !covers(factor->free, lettersOf(factors)) ||
+    return !covers(factor->free, variablesOf(factors)) ||
            (factor->op == Op::Add && std::ranges::any_of(factor->children, within));
   });
 }

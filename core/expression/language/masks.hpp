@@ -27,15 +27,15 @@ struct Masked {
 void addMasks(Masks& masks, const Masks& more);
 /// Of at least one.
 Mask jointMask(const Masks& masks);
-/// Those that have one of the letters.
-Masks masksAlong(const Masks& masks, const Letters& letters);
+/// Those that have one of the variables.
+Masks masksAlong(const Masks& masks, const IndexVariables& variables);
 
 /// Over the cells that are known. A sum without any is unknown.
-Masked sumOverKnown(const Letters& letters, const Masked& body);
+Masked sumOverKnown(const IndexVariables& variables, const Masked& body);
 
-/// Whether a sum over the letter joins factors with different indices, as in a matrix product. To
+/// Whether a sum over the variable joins factors with different indices, as in a matrix product. To
 /// leave out a term would there be to take it for zero.
-bool contracts(const NodePtr& body, const Letter& letter);
+bool contracts(const NodePtr& body, const IndexVariable& variable);
 
 /// The values at the cells where the mask is not zero. The other cells are unknown.
 TensorPtr atKnownCells(const TensorPtr& values, const TensorPtr& mask);

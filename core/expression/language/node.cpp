@@ -8,10 +8,11 @@
 namespace fibra::expression {
 namespace {
 
-/// Adds a part's letters to the node's, and how they are joined to its key.
-void wire(Node& node, const Letters& letters) {
-  node.free = joined(std::move(node.free), letters);
-  for (const Letter& letter : letters) node.key = mixed(node.key, placeOf(node.free, letter));
+/// Adds a part's variables to the node's, and how they are joined to its key.
+void wire(Node& node, const IndexVariables& variables) {
+  node.free = joined(std::move(node.free), variables);
+  for (const IndexVariable& variable : variables)
+    node.key = mixed(node.key, placeOf(node.free, variable));
 }
 
 void identify(Node& node) {
@@ -19,15 +20,15 @@ void identify(Node& node) {
   node.key = mixed(mixed(static_cast<Key>(node.op), std::bit_cast<Key>(node.number)),
                    static_cast<Key>(node.function));
   if (node.op == Op::Held) {
-    const Letters letters = node.outer(node.child()->free);
+    const IndexVariables variables = node.outer(node.child()->free);
     node.key = node.child()->key;
-    wire(node, letters);
+    wire(node, variables);
     // Only a diagonal differs from the child.
-    if (node.free.size() == letters.size()) node.key = node.child()->key;
+    if (node.free.size() == variables.size()) node.key = node.child()->key;
   } else if (node.isTensor()) {
     if (node.leaf) node.key = mixed(node.key, node.leaf->key);
-    if (node.op == Op::Identity) node.key = mixed(node.key, node.letters[0]->length);
-    wire(node, node.letters);
+    if (node.op == Op::Identity) node.key = mixed(node.key, node.variables[0]->length);
+    wire(node, node.variables);
   } else {
     Nodes children = node.children;
     if (node.op != Op::Power) std::ranges::stable_sort(children, {}, &Node::key);
@@ -37,9 +38,9 @@ void identify(Node& node) {
     }
   }
   if (node.op != Op::Sum) return;
-  for (const Letter& letter : node.free)
-    node.key = mixed(node.key, static_cast<Key>(holds(node.letters, letter)));
-  node.free = without(std::move(node.free), node.letters);
+  for (const IndexVariable& variable : node.free)
+    node.key = mixed(node.key, static_cast<Key>(holds(node.variables, variable)));
+  node.free = without(std::move(node.free), node.variables);
 }
 
 Bounds boundsOf(const Node& node) {
@@ -71,7 +72,7 @@ Bounds boundsOf(const Node& node) {
       return boundsOf(node.function, node.child()->bounds);
     case Op::Sum:
       return boundsOfProduct(node.child()->bounds,
-                             {cellCount(node.letters), cellCount(node.letters)});
+                             {cellCount(node.variables), cellCount(node.variables)});
     default:
       return {};
   }
@@ -86,9 +87,9 @@ NodePtr joinedBy(Op op, Nodes parts, double neutral) {
 
 Key mixed(Key key, std::uint64_t more) { return Random(key, more).bitsAt(0); }
 
-Letters Node::outer(const Letters& own) const {
-  Letters result;
-  for (const Letter& letter : own) result.push_back(letters[placeOf(inner, letter)]);
+IndexVariables Node::outer(const IndexVariables& own) const {
+  IndexVariables result;
+  for (const IndexVariable& variable : own) result.push_back(variables[placeOf(inner, variable)]);
   return result;
 }
 
@@ -108,34 +109,35 @@ NodePtr addition(Nodes terms) { return joinedBy(Op::Add, std::move(terms), 0); }
 NodePtr product(Nodes factors) { return joinedBy(Op::Product, std::move(factors), 1); }
 NodePtr negated(NodePtr node) { return product({number(-1), std::move(node)}); }
 
-NodePtr sum(const Letters& letters, NodePtr body) {
-  const double copies = cellCount(without(letters, body->free));
-  if (Letters own = common(letters, body->free); !own.empty())
+NodePtr sum(const IndexVariables& variables, NodePtr body) {
+  const double copies = cellCount(without(variables, body->free));
+  if (IndexVariables own = common(variables, body->free); !own.empty())
     body = makeNode({Op::Sum, {body}, std::move(own)});
   return copies == 1 ? body : product({number(copies), body});
 }
 
 NodePtr held(NodePtr node) {
   if (node->isTensor() || node->op == Op::Number) return node;
-  return makeNode({.op = Op::Held, .children = {node}, .letters = node->free, .inner = node->free});
+  return makeNode(
+      {.op = Op::Held, .children = {node}, .variables = node->free, .inner = node->free});
 }
 
 NodePtr withChildren(const Node& node, Nodes children) {
-  if (node.op == Op::Sum) return sum(node.letters, children[0]);
+  if (node.op == Op::Sum) return sum(node.variables, children[0]);
   Node copy = node;
   copy.children = std::move(children);
   return makeNode(std::move(copy));
 }
 
-NodePtr renamed(const NodePtr& node, Letters from, Letters to) {
+NodePtr renamed(const NodePtr& node, IndexVariables from, IndexVariables to) {
   if (node->op == Op::Number) return node;
   Node copy = *node;
-  for (Letter& letter : copy.letters) {
+  for (IndexVariable& variable : copy.variables) {
     if (node->op == Op::Sum) {
-      from.insert(from.begin(), letter);
-      to.insert(to.begin(), makeLetter(letter->name, letter->length));
+      from.insert(from.begin(), variable);
+      to.insert(to.begin(), makeVariable(variable->name, variable->length));
     }
-    if (holds(from, letter)) letter = to[placeOf(from, letter)];
+    if (holds(from, variable)) variable = to[placeOf(from, variable)];
   }
   if (!node->isTensor()) {
     for (NodePtr& child : copy.children) child = renamed(child, from, to);
@@ -146,13 +148,14 @@ NodePtr renamed(const NodePtr& node, Letters from, Letters to) {
 Contraction contractionOf(const NodePtr& node) {
   const bool sums = node->op == Op::Sum;
   const NodePtr& body = sums ? node->child() : node;
-  return {sums ? node->letters : Letters{}, body->op == Op::Product ? body->children : Nodes{body}};
+  return {sums ? node->variables : IndexVariables{},
+          body->op == Op::Product ? body->children : Nodes{body}};
 }
 
-Letters lettersOf(const Nodes& nodes) {
-  Letters letters;
-  for (const NodePtr& node : nodes) letters = joined(std::move(letters), node->free);
-  return letters;
+IndexVariables variablesOf(const Nodes& nodes) {
+  IndexVariables variables;
+  for (const NodePtr& node : nodes) variables = joined(std::move(variables), node->free);
+  return variables;
 }
 
 }  // namespace fibra::expression

@@ -28,7 +28,7 @@ struct Leaf {
 enum class Op {
   Number,
   Operand,
-  Identity,  ///< 1 where its two letters agree.
+  Identity,  ///< 1 where its two variables agree.
   Held,      ///< Its child as a tensor of its own, computed before it is used.
   Input,     ///< Within a step: the step's input of this `number`.
   Add,
@@ -47,16 +47,17 @@ using Nodes = std::vector<NodePtr>;
 struct Node {
   Op op = Op::Number;
   Nodes children{};
-  Letters letters{};  ///< The indices of a tensor, which may repeat, or those that a sum runs over.
+  IndexVariables
+      variables{};  ///< The indices of a tensor, which may repeat, or those that a sum runs over.
   double number = 0;
   Function function = Function::Abs;
   std::shared_ptr<const Leaf> leaf{};
-  /// A held child keeps letters of its own: these, one for each of `letters`.
-  Letters inner{};
+  /// A held child keeps variables of its own: these, one for each of `variables`.
+  IndexVariables inner{};
   std::string name{};  ///< Of the statement that a held child is.
 
   /// Those that are not summed within. Nodes of one key are equal if these are paired in order.
-  Letters free{};
+  IndexVariables free{};
   Key key = 0;
   Bounds bounds{};
   std::size_t operands = 0;  ///< One that is held counts once.
@@ -65,8 +66,8 @@ struct Node {
   /// Nothing in it is computed in the pass that uses it.
   bool isTensor() const { return op >= Op::Operand && op <= Op::Input; }
   const NodePtr& child() const { return children.front(); }
-  /// What a letter of a held child is called outside.
-  Letters outer(const Letters& own) const;
+  /// What a variable of a held child is called outside.
+  IndexVariables outer(const IndexVariables& own) const;
 };
 
 inline bool isSame(const Node& a, const Node& b) { return a.key == b.key && a.free == b.free; }
@@ -80,22 +81,22 @@ NodePtr unary(Op op, NodePtr child);
 NodePtr addition(Nodes terms);
 NodePtr product(Nodes factors);
 NodePtr negated(NodePtr node);
-/// A letter that the body lacks multiplies it by its length.
-NodePtr sum(const Letters& letters, NodePtr body);
+/// A variable that the body lacks multiplies it by its length.
+NodePtr sum(const IndexVariables& variables, NodePtr body);
 NodePtr held(NodePtr node);
 NodePtr withChildren(const Node& node, Nodes children);
 
-/// With `to[n]` in place of `from[n]`, and new letters for its own sums.
-NodePtr renamed(const NodePtr& node, Letters from = {}, Letters to = {});
+/// With `to[n]` in place of `from[n]`, and new variables for its own sums.
+NodePtr renamed(const NodePtr& node, IndexVariables from = {}, IndexVariables to = {});
 
-/// Any node, read as a sum over some letters, or none, of a product of some factors, or one.
+/// Any node, read as a sum over some variables, or none, of a product of some factors, or one.
 struct Contraction {
-  Letters summed;
+  IndexVariables summed;
   Nodes factors;
 };
 
 Contraction contractionOf(const NodePtr& node);
-/// The free letters of them all.
-Letters lettersOf(const Nodes& nodes);
+/// The free variables of them all.
+IndexVariables variablesOf(const Nodes& nodes);
 
 }  // namespace fibra::expression

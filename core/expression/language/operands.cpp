@@ -33,14 +33,14 @@ std::vector<Part> withFactors(Part first, const std::string& name,
 }  // namespace
 
 const Modes* modesOfModel(const Source& source) {
-  if (const auto* cp = std::get_if<ModelPtr>(&source)) return &(*cp)->modes;
+  if (const auto* cp = std::get_if<CpPtr>(&source)) return &(*cp)->modes;
   if (const auto* tucker = std::get_if<TuckerPtr>(&source)) return &(*tucker)->modes;
   return nullptr;
 }
 
 std::vector<Part> partsOf(const std::string& name, const Source& source) {
   const std::string word = spelled(name);
-  if (const auto* cp = std::get_if<ModelPtr>(&source)) {
+  if (const auto* cp = std::get_if<CpPtr>(&source)) {
     return withFactors(
         densePart(word + ".weights", {componentMode((*cp)->rank())}, (*cp)->weights, *cp, 0), word,
         *cp);
@@ -66,7 +66,7 @@ Part knownCellsOf(const std::string& name, const TensorPtr& tensor) {
 }
 
 std::optional<std::size_t> findPart(const Source& model, const std::string& part) {
-  if (part == (std::holds_alternative<ModelPtr>(model) ? "weights" : "core")) return 0;
+  if (part == (std::holds_alternative<CpPtr>(model) ? "weights" : "core")) return 0;
   const Modes& modes = *modesOfModel(model);
   std::vector<std::size_t> named;
   for (std::size_t n = 1; n <= modes.size(); ++n) {

@@ -15,7 +15,7 @@ struct Generated {
   std::function<TensorPtr()> make;
 };
 
-using Source = std::variant<TensorPtr, ModelPtr, TuckerPtr, Generated>;
+using Source = std::variant<TensorPtr, CpPtr, TuckerPtr, Generated>;
 
 struct NamedSource {
   std::string name;

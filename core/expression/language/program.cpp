@@ -74,13 +74,14 @@ class Binder {
                                   "known.",
                                   index.text));
     }
-    Letter letter = binding->letter;
-    if (holds(result.left, letter)) {
+    IndexVariable variable = binding->variable;
+    if (holds(result.left, variable)) {
       if (result.known) fail(*result.known, "which cannot stand on a diagonal among zeros.");
-      letter = makeLetter(letter->name, letter->length);
-      result.node = product({makeNode({Op::Identity, {}, {binding->letter, letter}}), result.node});
+      variable = makeVariable(variable->name, variable->length);
+      result.node =
+          product({makeNode({Op::Identity, {}, {binding->variable, variable}}), result.node});
     }
-    result.left.push_back(letter);
+    result.left.push_back(variable);
     result.modes.push_back(bindings_->modeOf(*binding));
   }
 
@@ -106,14 +107,14 @@ class Binder {
     return {addition(nodes), masks};
   }
 
-  Masked summed(const Letters& letters, const Masked& body) const {
-    for (const Letter& letter : letters) {
-      const Masks along = masksAlong(body.masks, {letter});
-      if (!along.empty() && contracts(body.node, letter))
+  Masked summed(const IndexVariables& variables, const Masked& body) const {
+    for (const IndexVariable& variable : variables) {
+      const Masks along = masksAlong(body.masks, {variable});
+      if (!along.empty() && contracts(body.node, variable))
         fail(along.front(),
-             formatted("so a product that sums over {} is not known.", letter->name));
+             formatted("so a product that sums over {} is not known.", variable->name));
     }
-    return sumOverKnown(letters, body);
+    return sumOverKnown(variables, body);
   }
 
   Term summedTerm(const Syntax& syntax) {
@@ -127,18 +128,18 @@ class Binder {
           name);
       if (std::ranges::count(program_.warnings, warning) == 0) program_.warnings.push_back(warning);
     }
-    Letters letters = bindings_->close([&](const std::string& name) {
+    IndexVariables variables = bindings_->close([&](const std::string& name) {
       return std::ranges::count(statement_->left.indices, name, &Word::text) == 0;
     });
     Term term;
-    for (const Letter& letter : letters) term.indices.insert(letter->name);
-    if (const Masks along = masksAlong(body.masks, letters); !along.empty())
+    for (const IndexVariable& variable : variables) term.indices.insert(variable->name);
+    if (const Masks along = masksAlong(body.masks, variables); !along.empty())
       term.over = jointMask(along);
     if (body.node->op == Op::Sum && body.masks.empty()) {
-      letters = joined(letters, body.node->letters);
+      variables = joined(variables, body.node->variables);
       body.node = NodePtr(body.node->child());
     }
-    term.value = summed(letters, body);
+    term.value = summed(variables, body);
     if (negative) term.value.node = negated(term.value.node);
     return term;
   }
@@ -200,38 +201,39 @@ class Binder {
     return slots;
   }
 
-  static Letters ownLetters(const Slots& slots) {
-    Letters letters;
-    for (const Slot& slot : slots) letters.push_back(slot.own);
-    return letters;
+  static IndexVariables ownVariables(const Slots& slots) {
+    IndexVariables variables;
+    for (const Slot& slot : slots) variables.push_back(slot.own);
+    return variables;
   }
 
-  NodePtr leaf(const Part& part, const Letters& letters) const {
+  NodePtr leaf(const Part& part, const IndexVariables& variables) const {
     const std::uint64_t cells = cellsOf(shapeOf(part.modes));
-    if (letters.empty() || cells == 0) {
+    if (variables.empty() || cells == 0) {
       const TensorPtr cell = part.make();
       return number(cell->entryCount() == 0 ? 0 : cell->values()[0]);
     }
-    if (letters.size() < part.modes.size()) return leaf(asVector(part), letters);
+    if (variables.size() < part.modes.size()) return leaf(asVector(part), variables);
     const bool stored = store_ != nullptr && !bindings_->surveying();
     return makeNode(
         {.op = Op::Operand,
-         .letters = letters,
+         .variables = variables,
          .leaf = std::make_shared<Leaf>(stored ? store_->leafOf(part) : Leaf{part.name})});
   }
 
-  /// From an operand's own letters to the indices. Labels are selected first, which leaves less to
-  /// reorder.
+  /// From an operand's own variables to the indices. Labels are selected first, which leaves less
+  /// to reorder.
   NodePtr mapped(NodePtr node, Slots slots) const {
-    std::ranges::stable_sort(slots, {}, [](const Slot& slot) { return slot.mapLetters.size(); });
+    std::ranges::stable_sort(slots, {}, [](const Slot& slot) { return slot.mapVariables.size(); });
     for (const Slot& slot : slots) {
-      if (slot.map) node = held(sum({slot.own}, product({node, leaf(*slot.map, slot.mapLetters)})));
+      if (slot.map)
+        node = held(sum({slot.own}, product({node, leaf(*slot.map, slot.mapVariables)})));
     }
     return node;
   }
 
   NodePtr tensor(const Part& part, const Slots& slots) const {
-    return mapped(leaf(part, ownLetters(slots)), slots);
+    return mapped(leaf(part, ownVariables(slots)), slots);
   }
 
   Masked dataSet(const Reference& use, const Source& source, const Part& part) {
@@ -247,14 +249,14 @@ class Binder {
 
   Masked earlier(const Reference& use, const Definition& statement) {
     const Slots slots = bindAll(use, statement.modes);
-    Letters letters = ownLetters(slots);
-    Letters single;
-    while (letters.size() < statement.left.size())
-      letters.push_back(single.emplace_back(makeLetter("_", 1)));
+    IndexVariables variables = ownVariables(slots);
+    IndexVariables single;
+    while (variables.size() < statement.left.size())
+      variables.push_back(single.emplace_back(makeVariable("_", 1)));
     const auto used = [&](const NodePtr& node, const std::string& name) {
       return mapped(sum(single, makeNode({.op = Op::Held,
                                           .children = {node},
-                                          .letters = letters,
+                                          .variables = variables,
                                           .inner = statement.left,
                                           .name = name})),
                     slots);
@@ -270,11 +272,12 @@ class Binder {
   /// The weights or the core, times the factors, summed over the components.
   NodePtr wholeModel(const Reference& use, const Modes& modes, const std::vector<Part>& parts) {
     Slots slots = bindAll(use, modes);
-    Letters summed;
-    for (const Mode& mode : parts[0].modes) summed.push_back(makeLetter("r", mode.length));
+    IndexVariables summed;
+    for (const Mode& mode : parts[0].modes) summed.push_back(makeVariable("r", mode.length));
     Nodes factors{leaf(parts[0], summed)};
     const std::size_t lastRank = summed.size() - 1;
-    while (slots.size() < modes.size()) slots.push_back({summed.emplace_back(makeLetter("_", 1))});
+    while (slots.size() < modes.size())
+      slots.push_back({summed.emplace_back(makeVariable("_", 1))});
     for (std::size_t n = 0; n < modes.size(); ++n)
       factors.push_back(tensor(parts[n + 1], {slots[n], {summed[std::min(n, lastRank)]}}));
     return sum(summed, product(factors));

@@ -12,7 +12,7 @@ class Store;
 
 struct Definition {
   std::string name;
-  Letters left;  ///< Distinct. The node may lack some.
+  IndexVariables left;  ///< Distinct. The node may lack some.
   Modes modes;
   NodePtr node;
   std::optional<Mask> known{};  ///< Set if some of its cells may be unknown.

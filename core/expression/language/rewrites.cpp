@@ -87,7 +87,7 @@ NodePtr asWritten(const NodePtr& node) {
     const NodePtr factor = asWritten(*next);
     const NodePtr pair =
         product({held(result), factor->op == Op::Reciprocal ? factor : held(factor)});
-    result = sum(without(common(summed, pair->free), lettersOf({next + 1, factors.end()})), pair);
+    result = sum(without(common(summed, pair->free), variablesOf({next + 1, factors.end()})), pair);
   }
   return result;
 }
@@ -123,7 +123,7 @@ NodePtr splitAt(const NodePtr& node, const NodePtr& sparse) {
   const NodePtr elsewhere = simplified(withZeroFor(body, *sparse));
   const NodePtr atEntries =
       product({unary(Op::Nonzero, sparse), addition({body, negated(elsewhere)})});
-  return withSignOf(*node, simplified(sum(node->letters, addition({atEntries, elsewhere}))));
+  return withSignOf(*node, simplified(sum(node->variables, addition({atEntries, elsewhere}))));
 }
 
 }  // namespace fibra::expression

@@ -4,7 +4,7 @@
 
 #include "fibra/expression/language/node.hpp"
 
-/// Other forms of a node with the same value. A form may lack a letter that makes no difference.
+/// Other forms of a node with the same value. A form may lack a variable that makes no difference.
 namespace fibra::expression {
 
 enum class Rewrite {
@@ -25,7 +25,7 @@ using Rewrites = std::set<Rewrite>;
 std::string sentenceFor(Rewrite rewrite);
 
 /// The rewrites that always pay. Afterwards no sum holds an addition, and a product that has
-/// letters is numbers times one sum over plain factors.
+/// variables is numbers times one sum over plain factors.
 NodePtr simplified(const NodePtr& node, Rewrites& applied);
 NodePtr simplified(const NodePtr& node);
 

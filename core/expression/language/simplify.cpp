@@ -25,7 +25,7 @@ class Simplifier {
       case Op::Product:
         return ofFactors(parts);
       case Op::Sum:
-        return ofSum(node->letters, parts[0]);
+        return ofSum(node->variables, parts[0]);
       case Op::Power:
         if (parts[1]->isNumber(1)) return noted(Rewrite::Constants, parts[0]);
         if (parts[1]->isNumber(0)) return noted(Rewrite::Constants, number(1));
@@ -57,7 +57,7 @@ class Simplifier {
     if (node->name.empty() || node->child()->operands > kMostInlined) return node;
     // Any plan would first take the sums of a single operand.
     if (node->child()->op == Op::Sum && node->child()->operands == 1) return node;
-    return noted(Rewrite::Inline, whole(renamed(node->child(), node->inner, node->letters)));
+    return noted(Rewrite::Inline, whole(renamed(node->child(), node->inner, node->variables)));
   }
 
   /// A reciprocal is left to its product, as dividing by 6 is exact where multiplying is not.
@@ -101,32 +101,32 @@ class Simplifier {
       all.scalars.push_back(factor);
     } else if (factor->op == Op::Sum) {
       const NodePtr own = renamed(factor);
-      all.rest.summed = joined(std::move(all.rest.summed), own->letters);
+      all.rest.summed = joined(std::move(all.rest.summed), own->variables);
       gather(own->child(), all);
     } else {
       all.rest.factors.push_back(factor);
     }
   }
 
-  NodePtr ofFactors(const Nodes& parts, const Letters& summed = {}) {
+  NodePtr ofFactors(const Nodes& parts, const IndexVariables& summed = {}) {
     Factors all;
     for (const NodePtr& part : parts) gather(part, all);
     if (all.numbers > 1) applied_.insert(Rewrite::Constants);
     if (all.numerator == 0 || std::isinf(all.denominator)) return noted(Rewrite::Zeros, number(0));
-    auto& [letters, factors] = all.rest;
-    letters = joined(summed, letters);
-    all.numerator = times(all.numerator, cellCount(without(letters, lettersOf(factors))));
-    letters = common(letters, lettersOf(factors));
+    auto& [variables, factors] = all.rest;
+    variables = joined(summed, variables);
+    all.numerator = times(all.numerator, cellCount(without(variables, variablesOf(factors))));
+    variables = common(variables, variablesOf(factors));
 
     Nodes outer = all.scalars;
-    if (letters.empty()) {
+    if (variables.empty()) {
       outer.insert(outer.end(), factors.begin(), factors.end());
     } else if (const NodePtr other = simplerSum(all.rest)) {
       outer.insert(outer.end(),
                    {other, number(all.numerator), unary(Op::Reciprocal, number(all.denominator))});
       return ofFactors(outer);
     } else {
-      outer.push_back(sum(letters, product(factors)));
+      outer.push_back(sum(variables, product(factors)));
     }
     if (outer.empty() || all.numerator == 0) return number(over(all.numerator, all.denominator));
     if (all.numerator != 1) outer.insert(outer.begin(), number(all.numerator));
@@ -134,22 +134,24 @@ class Simplifier {
     return product(std::move(outer));
   }
 
-  NodePtr ofSum(const Letters& letters, const NodePtr& body) { return ofFactors({body}, letters); }
+  NodePtr ofSum(const IndexVariables& variables, const NodePtr& body) {
+    return ofFactors({body}, variables);
+  }
 
   /// Σ (a + b) = Σ a + Σ b, and Σ_j δ[i,j] · f(j) = f(i). Null if neither applies.
   NodePtr simplerSum(const Contraction& rest) {
-    const auto& [letters, factors] = rest;
+    const auto& [variables, factors] = rest;
     if (factors.size() == 1 && factors[0]->op == Op::Add) {
       Nodes terms;
-      for (const NodePtr& term : factors[0]->children) terms.push_back(ofSum(letters, term));
+      for (const NodePtr& term : factors[0]->children) terms.push_back(ofSum(variables, term));
       return noted(Rewrite::SumOfTerms, ofTerms(terms));
     }
     for (const NodePtr& factor : factors) {
-      const Letters gone = common(factor->letters, letters);
+      const IndexVariables gone = common(factor->variables, variables);
       if (factor->op != Op::Identity || gone.empty()) continue;
       const NodePtr body =
-          renamed(product(factors), {gone[0]}, without(factor->letters, {gone[0]}));
-      return noted(Rewrite::Diagonal, ofSum(without(letters, {gone[0]}), whole(body)));
+          renamed(product(factors), {gone[0]}, without(factor->variables, {gone[0]}));
+      return noted(Rewrite::Diagonal, ofSum(without(variables, {gone[0]}), whole(body)));
     }
     return nullptr;
   }

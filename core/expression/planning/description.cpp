@@ -11,11 +11,12 @@ namespace fibra::expression {
 namespace {
 
 NodePtr rightSideOf(const Step& step) {
-  if (step.body) return sum(without(step.body->free, step.letters), step.body);
+  if (step.body) return sum(without(step.body->free, step.variables), step.body);
   Nodes inputs;
-  for (const Value& input : step.inputs) inputs.push_back(inputNode(inputs.size(), input.letters));
+  for (const Value& input : step.inputs)
+    inputs.push_back(inputNode(inputs.size(), input.variables));
   if (step.method == Method::Union) return unary(Op::Nonzero, addition(inputs));
-  return sum(without(lettersOf(inputs), step.letters), product(inputs));
+  return sum(without(variablesOf(inputs), step.variables), product(inputs));
 }
 
 }  // namespace
@@ -66,11 +67,11 @@ PlanStep& Description::add(const PlacedStep& placed, bool isResult) {
   }
   record.formula = !step.operand.empty() || (known && !step.body)
                        ? record.name
-                       : formulaOf(record.name, step.letters, rightSideOf(step), names);
+                       : formulaOf(record.name, step.variables, rightSideOf(step), names);
   record.kernel = step.kernel;
   record.onGpu = placed.onGpu;
   record.streamed = placed.streamed;
-  record.shape = lengthsOf(step.letters);
+  record.shape = lengthsOf(step.variables);
   record.dense = step.sketch.dense;
   record.estimate = {std::round(step.sketch.entries), std::round(step.resultBytes()),
                      placed.seconds};

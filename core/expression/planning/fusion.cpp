@@ -42,10 +42,10 @@ class Fusion {
     return cells;
   }
 
-  /// Repeating a part along the letters that it lacks can fill the result.
+  /// Repeating a part along the variables that it lacks can fill the result.
   bool unionPays(const Support& support) const {
     if (support.empty()) return false;
-    const std::size_t order = lettersOf(support).size();
+    const std::size_t order = variablesOf(support).size();
     return 2 * cells_ < cellCount(loop_) ||
            std::ranges::all_of(
                support, [&](const NodePtr& part) { return part->free.size() == order; });
@@ -73,18 +73,18 @@ class Fusion {
   Support ofFactors(const NodePtr& node) {
     Support best;
     double least = 0;
-    Letters sparseLetters;
+    IndexVariables sparseVariables;
     for (const NodePtr& factor : node->children) {
       const Support own = supportOf(factor);
       if (own.empty()) continue;
-      sparseLetters = joined(std::move(sparseLetters), lettersOf(own));
+      sparseVariables = joined(std::move(sparseVariables), variablesOf(own));
       double cost = cellsOf(own) * maker_.rates().searchedInput;
       for (const NodePtr& part : own)
         cost += part->isTensor() ? 0 : StepMaker::totalCost(plan_(part));
       if (best.empty() || cost < least) std::tie(best, least) = std::pair(own, cost);
     }
-    // Sparse factors along different letters make a join, which no one of them bounds well.
-    return node == body_ || covers(lettersOf(best), sparseLetters) ? best : ofWhole(node);
+    // Sparse factors along different variables make a join, which no one of them bounds well.
+    return node == body_ || covers(variablesOf(best), sparseVariables) ? best : ofWhole(node);
   }
 
   Support supportOf(const NodePtr& node) {
@@ -103,14 +103,15 @@ class Fusion {
 
   NodePtr input(const Value& value, bool shared = true) {
     const auto same = std::ranges::find_if(inputs_, [&](const Value& other) {
-      return shared && other.step == value.step && other.letters == value.letters;
+      return shared && other.step == value.step && other.variables == value.variables;
     });
     const std::size_t place = same - inputs_.begin();
     if (place == inputs_.size()) inputs_.push_back(value);
-    return inputNode(place, value.letters);
+    return inputNode(place, value.variables);
   }
 
-  /// The factors of a sum over one letter, if all are dense. Those without the letter come last.
+  /// The factors of a sum over one variable, if all are dense. Those without the variable come
+  /// last.
   std::vector<Value> dotFactors(const NodePtr& node) const {
     const auto [summed, factors] = contractionOf(node);
     if (summed.size() != 1 || node->free.empty()) return {};
@@ -121,12 +122,12 @@ class Fusion {
     return values;
   }
 
-  NodePtr dot(const Letters& summed, const std::vector<Value>& factors) {
+  NodePtr dot(const IndexVariables& summed, const std::vector<Value>& factors) {
     Nodes inside;
     Nodes outside;
     for (const Value& factor : factors) {
       // The pass may rearrange these, so nothing else reads them.
-      const bool has = holds(factor.letters, summed[0]);
+      const bool has = holds(factor.variables, summed[0]);
       (has ? inside : outside).push_back(input(factor, !has));
     }
     outside.push_back(sum(summed, product(inside)));
@@ -146,17 +147,17 @@ class Fusion {
       const Value atEntries = plan_(simplified(product({unary(Op::Nonzero, held(mask_)), node})));
       const double cost = StepMaker::totalCost(atEntries) - StepMaker::totalCost(inputs_[0]) +
                           cells_ * rates.alignedInput;
-      masked = cost < least && covers(atEntries.letters, node->free);
+      masked = cost < least && covers(atEntries.variables, node->free);
       if (masked) std::tie(best, least) = std::pair(atEntries, cost);
     }
     const std::vector<Value> factors = dotFactors(node);
     const bool dots = !factors.empty() &&
                       cells_ * static_cast<double>(factors.size()) *
-                              (rates.gatheredInput + rates.dotColumn * node->letters[0]->length) <
+                              (rates.gatheredInput + rates.dotColumn * node->variables[0]->length) <
                           least;
     if (masked || (dots && !inputs_.empty() && !inputs_[0].dense()))
       rewrites_.insert(Rewrite::Mask);
-    return dots ? dot(node->letters, factors) : input(best);
+    return dots ? dot(node->variables, factors) : input(best);
   }
 
   /// A function of few cells is computed once, and not again at each cell that reads it.
@@ -182,7 +183,7 @@ class Fusion {
   StepMaker& maker_;
   const PlanPart& plan_;
   bool optimize_;
-  Letters loop_;
+  IndexVariables loop_;
   double cells_ = 0;
   Nodes whole_;  ///< The parts that are inputs of the pass, or dot products within it.
   NodePtr mask_;

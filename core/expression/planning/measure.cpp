@@ -104,9 +104,9 @@ bool isAmong(std::uint64_t hash, double share) {
 }  // namespace
 
 Sketch sketchOf(const SparseTensor& tensor) {
-  Letters letters;
-  for (const Index length : tensor.shape()) letters.push_back(makeLetter("", length));
-  Sketch sketch = denseSketch(letters);
+  IndexVariables variables;
+  for (const Index length : tensor.shape()) variables.push_back(makeVariable("", length));
+  Sketch sketch = denseSketch(variables);
   sketch.dense = tensor.isFull();
   sketch.entries = static_cast<double>(tensor.entryCount());
   if (const Statistics values = statisticsOf(tensor.values()); values.nonFinite == 0) {
@@ -126,15 +126,16 @@ Sketch sketchOf(const SparseTensor& tensor) {
   return sketch;
 }
 
-double sampleProduct(const SparseTensor& x, const Letters& xLetters, const SparseTensor& y,
-                     const Letters& yLetters, const Letters& kept, double terms, double rows) {
+double sampleProduct(const SparseTensor& x, const IndexVariables& xVariables, const SparseTensor& y,
+                     const IndexVariables& yVariables, const IndexVariables& kept, double terms,
+                     double rows) {
   const double rowShare = std::min(1.0, std::max(kSampledRows / rows, kLeastSampledTerms / terms));
   const double columnShare = std::min(1.0, kMostSampledTerms / (terms * rowShare));
-  const Letters shared = common(xLetters, yLetters);
-  const PositionHash innerOfX(x, placesOf(xLetters, shared), 1);
-  const PositionHash innerOfY(y, placesOf(yLetters, shared), 1);
-  const PositionHash rowOf(x, placesOf(xLetters, common(xLetters, kept)), 2);
-  const PositionHash columnOf(y, placesOf(yLetters, without(yLetters, shared)), 3);
+  const IndexVariables shared = common(xVariables, yVariables);
+  const PositionHash innerOfX(x, placesOf(xVariables, shared), 1);
+  const PositionHash innerOfY(y, placesOf(yVariables, shared), 1);
+  const PositionHash rowOf(x, placesOf(xVariables, common(xVariables, kept)), 2);
+  const PositionHash columnOf(y, placesOf(yVariables, without(yVariables, shared)), 3);
 
   using Pick = std::pair<std::uint64_t, std::uint64_t>;
   std::vector<std::vector<Pick>> parts(x.entryCount() / kTaskEntries + 1);
@@ -166,7 +167,7 @@ double sampleProduct(const SparseTensor& x, const Letters& xLetters, const Spars
     for (const std::uint64_t cell : part) cells.add(cell);
     sampledTerms += static_cast<double>(part.size());
   }
-  // Over one letter the sketches count the terms exactly, which takes out most of the chance.
+  // Over one variable the sketches count the terms exactly, which takes out most of the chance.
   if (shared.size() == 1) return sampledTerms > 0 ? terms * cells.distinct() / sampledTerms : terms;
   return cells.distinct() / (rowShare * columnShare);
 }

@@ -15,30 +15,31 @@ bool hasDot(const Node& node) {
          std::ranges::any_of(node.children, [](const NodePtr& child) { return hasDot(*child); });
 }
 
-/// The body with its sum over `letter` taken first, if only dense factors have that letter.
-NodePtr withDot(const NodePtr& body, const Letter& letter, const std::vector<Value>& inputs) {
+/// The body with its sum over `variable` taken first, if only dense factors have that variable.
+NodePtr withDot(const NodePtr& body, const IndexVariable& variable,
+                const std::vector<Value>& inputs) {
   Nodes inside;
   Nodes outside;
   for (const NodePtr& factor : contractionOf(body).factors) {
-    const bool has = holds(factor->free, letter);
+    const bool has = holds(factor->free, variable);
     if (has && (factor->op != Op::Input || !inputs[inputOf(*factor)].dense())) return nullptr;
     (has ? inside : outside).push_back(factor);
   }
-  outside.push_back(sum({letter}, product(inside)));
+  outside.push_back(sum({variable}, product(inside)));
   return product(outside);
 }
 
-/// The letters of the largest input come first, so that it is read in order.
-Letters loopOver(const Goal& goal, const std::vector<Value>& inputs, const Node& body,
-                 bool driven) {
-  const Letters all = joined(body.free, goal.free);
+/// The variables of the largest input come first, so that it is read in order.
+IndexVariables loopOver(const Goal& goal, const std::vector<Value>& inputs, const Node& body,
+                        bool driven) {
+  const IndexVariables all = joined(body.free, goal.free);
   if (!driven && all.size() == goal.free.size() && !goal.wanted.empty()) return goal.wanted;
-  Letters loop = driven ? inputs[0].letters : Letters{};
+  IndexVariables loop = driven ? inputs[0].variables : IndexVariables{};
   std::vector<const Value*> bySize;
   bySize.reserve(inputs.size());
   for (const Value& input : inputs) bySize.push_back(&input);
   std::ranges::stable_sort(bySize, std::greater(), &Value::entries);
-  for (const Value* input : bySize) loop = joined(std::move(loop), common(input->letters, all));
+  for (const Value* input : bySize) loop = joined(std::move(loop), common(input->variables, all));
   return joined(std::move(loop), all);
 }
 
@@ -49,16 +50,16 @@ double StepMaker::timePerCell(const Step& step, const Node& node) const {
   if (node.op == Op::Sum) {
     const auto factors = static_cast<double>(node.operands);
     return rates_.products.sparseEntry +
-           factors * (rates_.gatheredInput + rates_.dotColumn * node.letters[0]->length);
+           factors * (rates_.gatheredInput + rates_.dotColumn * node.variables[0]->length);
   }
   if (node.op == Op::Input) {
     const Value& input = step.inputs[inputOf(node)];
-    const bool aligned = step.driven ? input.letters == step.inputs[0].letters &&
+    const bool aligned = step.driven ? input.variables == step.inputs[0].variables &&
                                            input.step->positions == step.inputs[0].step->positions
-                                     : input.dense() && input.letters == step.loop;
-    return aligned || input.letters.empty() ? rates_.alignedInput
-           : input.dense()                  ? rates_.gatheredInput
-                                            : rates_.searchedInput;
+                                     : input.dense() && input.variables == step.loop;
+    return aligned || input.variables.empty() ? rates_.alignedInput
+           : input.dense()                    ? rates_.gatheredInput
+                                              : rates_.searchedInput;
   }
   double time = node.op == Op::Function                                  ? rates_.function
                 : node.op == Op::Power && !node.children[1]->isNumber(2) ? rates_.power
@@ -69,77 +70,79 @@ double StepMaker::timePerCell(const Step& step, const Node& node) const {
 
 Value StepMaker::plainPass(const Goal& goal, std::vector<Value> inputs, NodePtr body, bool driven) {
   if (hasDot(*body)) {
-    // A dot product reads rows, so its letter comes last in each of its inputs.
-    const std::function<NodePtr(const NodePtr&, const Letters&)> byRows = [&](const NodePtr& node,
-                                                                              const Letters& last) {
-      if (node->op == Op::Input && !last.empty()) {
-        Value& input = inputs[inputOf(*node)];
-        input = arranged(input, joined(without(input.letters, last), last));
-        return inputNode(inputOf(*node), input.letters);
-      }
-      Nodes children;
-      for (const NodePtr& child : node->children)
-        children.push_back(byRows(child, node->op == Op::Sum ? node->letters : last));
-      return children.empty() ? node : withChildren(*node, children);
-    };
+    // A dot product reads rows, so its variable comes last in each of its inputs.
+    const std::function<NodePtr(const NodePtr&, const IndexVariables&)> byRows =
+        [&](const NodePtr& node, const IndexVariables& last) {
+          if (node->op == Op::Input && !last.empty()) {
+            Value& input = inputs[inputOf(*node)];
+            input = arranged(input, joined(without(input.variables, last), last));
+            return inputNode(inputOf(*node), input.variables);
+          }
+          Nodes children;
+          for (const NodePtr& child : node->children)
+            children.push_back(byRows(child, node->op == Op::Sum ? node->variables : last));
+          return children.empty() ? node : withChildren(*node, children);
+        };
     body = byRows(body, {});
   }
   Step step{.method = Method::Pass, .inputs = std::move(inputs), .body = std::move(body)};
   step.driven = driven;
   step.loop = loopOver(goal, step.inputs, *step.body, driven);
-  step.letters = common(step.loop, goal.free);
-  const bool sums = step.letters.size() < step.loop.size();
+  step.variables = common(step.loop, goal.free);
+  const bool sums = step.variables.size() < step.loop.size();
   step.kernel = step.body->op == Op::Input && sums ? "Sum"
                 : hasDot(*step.body)               ? "Fused dot products"
                 : sums                             ? "Element-wise and sum"
                                                    : "Element-wise";
   step.cells = cellCount(step.loop);
-  step.sketch = denseSketch(step.letters);
+  step.sketch = denseSketch(step.variables);
   if (driven) {
     const Value& driver = step.inputs[0];
-    step.cells = driver.entries() * cellCount(without(step.loop, driver.letters));
+    step.cells = driver.entries() * cellCount(without(step.loop, driver.variables));
     step.sketch =
-        sums ? sketchOfSum(driver, step.letters) : projection(driver.lettered(), step.letters);
+        sums ? sketchOfSum(driver, step.variables) : projection(driver.indexed(), step.variables);
     // Another sparse input can turn entries into zeros, which are then dropped.
     const bool mayDrop = std::ranges::any_of(step.inputs, [&](const Value& input) {
-      return !input.dense() &&
-             (input.step->positions != driver.step->positions || input.letters != driver.letters);
+      return !input.dense() && (input.step->positions != driver.step->positions ||
+                                input.variables != driver.variables);
     });
     if (mayDrop && !step.sketch.dense) step.sketch.basis = Basis::Sketch;
-    if (step.loop == driver.letters && !sums && !mayDrop) {
+    if (step.loop == driver.variables && !sums && !mayDrop) {
       step.positions = driver.step->positions;
     } else if (!step.sketch.dense) {
-      const bool sorts = sums && !addsIntoTable(cellCount(step.letters), step.cells);
+      const bool sorts = sums && !addsIntoTable(cellCount(step.variables), step.cells);
       const double emitted = sorts ? step.cells : step.sketch.entries;
       step.hostTime = emitted * (sorts ? rates_.sortedEntry : rates_.searchedInput);
-      step.workBytes = storageBytes(emitted, step.letters.size() + 1, false) +
+      step.workBytes = storageBytes(emitted, step.variables.size() + 1, false) +
                        (sorts  ? emitted * kSortBytes
-                        : sums ? 8 * cellCount(step.letters)
+                        : sums ? 8 * cellCount(step.variables)
                                : 0);
     }
   }
   if (sums && step.sketch.dense && !goal.wanted.empty()) {
-    step.letters = goal.wanted;
-    step.sketch = denseSketch(step.letters);
+    step.variables = goal.wanted;
+    step.sketch = denseSketch(step.variables);
   }
-  const bool scatters = !std::equal(step.letters.begin(), step.letters.end(), step.loop.begin());
+  const bool scatters =
+      !std::equal(step.variables.begin(), step.variables.end(), step.loop.begin());
   step.hostTime += step.cells * (rates_.cell + timePerCell(step, *step.body) +
                                  (scatters ? rates_.gatheredInput : 0) +
-                                 (sums && !step.letters.empty() ? rates_.cell : 0));
+                                 (sums && !step.variables.empty() ? rates_.cell : 0));
   return finish(std::move(step), goal);
 }
 
 Value StepMaker::pass(const Goal& goal, const std::vector<Value>& inputs, const NodePtr& body,
                       bool driven) {
-  Letters summed = without(body->free, goal.free);
-  if (driven) summed = without(std::move(summed), inputs[0].letters);
+  IndexVariables summed = without(body->free, goal.free);
+  if (driven) summed = without(std::move(summed), inputs[0].variables);
   // Arrays that are read in one order make one long dot product, which is how a total is taken.
-  const auto isInOrder = [&](const Value& input) { return input.letters == inputs[0].letters; };
+  const auto isInOrder = [&](const Value& input) { return input.variables == inputs[0].variables; };
   const bool plain = body->free.size() == 1 || body->op == Op::Sum ||
                      (goal.free.empty() && std::ranges::all_of(inputs, isInOrder));
   Value best = plainPass(goal, inputs, body, driven);
-  for (const Letter& letter : plain ? Letters{} : summed) {
-    const NodePtr other = letter->length < kShortestDot ? nullptr : withDot(body, letter, inputs);
+  for (const IndexVariable& variable : plain ? IndexVariables{} : summed) {
+    const NodePtr other =
+        variable->length < kShortestDot ? nullptr : withDot(body, variable, inputs);
     if (!other) continue;
     Value dotted = plainPass(goal, inputs, other, driven);
     if (totalCost(dotted) < totalCost(best)) best = std::move(dotted);
@@ -150,11 +153,11 @@ Value StepMaker::pass(const Goal& goal, const std::vector<Value>& inputs, const 
 Value StepMaker::productPass(const Goal& goal, std::vector<Value> factors) {
   // The sparse factor with the fewest entries for its cells drives.
   const auto density = [](const Value& value) {
-    return value.dense() ? 2 : value.entries() / cellCount(value.letters);
+    return value.dense() ? 2 : value.entries() / cellCount(value.variables);
   };
   std::iter_swap(factors.begin(), std::ranges::min_element(factors, {}, density));
   Nodes nodes;
-  for (const Value& factor : factors) nodes.push_back(inputNode(nodes.size(), factor.letters));
+  for (const Value& factor : factors) nodes.push_back(inputNode(nodes.size(), factor.variables));
   const bool driven = !factors[0].dense();
   return pass(goal, factors, expression::product(nodes), driven);
 }

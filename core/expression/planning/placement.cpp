@@ -95,7 +95,7 @@ bool Machine::prefersGpu(const Step& step) const {
 
 double Machine::cost(const Step& step) const {
   const double bytes = newBytes(step) + step.workBytes;
-  if (bytes > roomBytes() || step.letters.size() > kMaxOrder || step.cells > kMostCells)
+  if (bytes > roomBytes() || step.variables.size() > kMaxOrder || step.cells > kMostCells)
     return kImpossible + bytes + step.cells;
   if (!prefersGpu(step)) return timeOnCpu(step);
   if (!options_.onlyGpu) return timeOnGpu(step);
@@ -108,8 +108,8 @@ MemoryPlan Machine::planOnGpu(const Step& step) const {
   const auto entries = static_cast<std::uint64_t>(step.inputs[0].entries());
   const ProductSetup& setup = options_.setup;
   if (step.method == Method::Mttkrp) {
-    return options_.gpu->planCp(lengthsOf(step.inputs[0].letters), entries,
-                                {step.letters[1]->length, setup.precision, 1, setup.memoryLimit});
+    return options_.gpu->planCp(lengthsOf(step.inputs[0].variables), entries,
+                                {step.variables[1]->length, setup.precision, 1, setup.memoryLimit});
   }
   const Multiplier& multiplier = multiplierOf(*options_.gpu);
   return step.method == Method::Masked ? multiplier.planMasked(step.sizes, entries, setup)
@@ -117,15 +117,15 @@ MemoryPlan Machine::planOnGpu(const Step& step) const {
 }
 
 std::string Machine::obstacle(const Step& step, double heldBytes) const {
-  if (step.letters.size() > kMaxOrder) {
-    return formatted("would have {} modes, and a tensor can have {}.", step.letters.size(),
+  if (step.variables.size() > kMaxOrder) {
+    return formatted("would have {} modes, and a tensor can have {}.", step.variables.size(),
                      kMaxOrder);
   }
   if (const double beside = heldBytes + step.workBytes; newBytes(step) + beside > roomBytes()) {
     return formatted(
         "does not fit in memory. Its result would be {} with {}{} entries, which take {}{}, and "
         "{}.",
-        step.letters.empty() ? "a number" : formatShape(lengthsOf(step.letters)),
+        step.variables.empty() ? "a number" : formatShape(lengthsOf(step.variables)),
         step.sketch.basis == Basis::Exact ? "" : "about ", countText(step.sketch.entries),
         bytesText(newBytes(step)),
         newBytes(step) > roomBytes() ? "" : " beside " + bytesText(beside) + " of other work",

@@ -26,7 +26,7 @@ class Choice {
 
   /// It must be `margin` times cheaper than the best so far.
   void offer(const std::optional<Value>& value, const Rewrites& rewrites = {}, double margin = 1) {
-    if (!value || value->letters.size() != goal_.free.size()) return;
+    if (!value || value->variables.size() != goal_.free.size()) return;
     const double cost =
         StepMaker::totalCost(goal_.wanted.empty() ? *value : maker_.arranged(*value, goal_.wanted));
     if (best_.step && cost * margin >= cost_) return;
@@ -52,11 +52,11 @@ class Planner {
   const StepMaker& maker() const { return maker_; }
 
   Value result(const Definition& statement) {
-    const Letters& left = statement.left;
+    const IndexVariables& left = statement.left;
     const NodePtr& node = statement.node;
     Goal all{node->key, left, node->bounds, left};
-    for (const Letter& letter : left)
-      all.key = mixed(mixed(all.key, letter->length), placeOf(node->free, letter));
+    for (const IndexVariable& variable : left)
+      all.key = mixed(mixed(all.key, variable->length), placeOf(node->free, variable));
     if (!left.empty() && (node->isNumber(0) || cellCount(left) == 0))
       return maker_.constant(all, false);
     if (node->free.size() < left.size())
@@ -70,8 +70,8 @@ class Planner {
   Value plan(const NodePtr& node) {
     if (node->op == Op::Held) {
       const Value own = plan(node->child());
-      Value value{own.step, node->outer(own.letters)};
-      if (value.letters.size() == node->free.size()) return value;
+      Value value{own.step, node->outer(own.variables)};
+      if (value.variables.size() == node->free.size()) return value;
       return remembered(node, [&] { return maker_.diagonal(Goal::of(*node), value); });
     }
     return remembered(node, [&] {
@@ -79,10 +79,11 @@ class Planner {
         return maker_.constant(Goal::of(*node), true);
       if (node->op == Op::Identity) return maker_.pass(Goal::of(*node), {}, number(1), false);
       if (node->op != Op::Operand) return search(node, Goal::of(*node));
-      if (node->letters.size() == node->free.size()) return maker_.operand(*node);
+      if (node->variables.size() == node->free.size()) return maker_.operand(*node);
       Node whole = *node;
-      for (Letter& letter : whole.letters) letter = makeLetter(letter->name, letter->length);
-      return maker_.diagonal(Goal::of(*node), {plan(makeNode(whole)).step, node->letters});
+      for (IndexVariable& variable : whole.variables)
+        variable = makeVariable(variable->name, variable->length);
+      return maker_.diagonal(Goal::of(*node), {plan(makeNode(whole)).step, node->variables});
     });
   }
 
@@ -90,7 +91,7 @@ class Planner {
   Value remembered(const NodePtr& node, const std::function<Value()>& make) {
     if (!planned_.contains(node->key)) planned_[node->key] = make().step;
     Value value{planned_[node->key], {}};
-    for (const std::size_t place : value.step->order) value.letters.push_back(node->free[place]);
+    for (const std::size_t place : value.step->order) value.variables.push_back(node->free[place]);
     return value;
   }
 
@@ -168,10 +169,10 @@ class Planner {
         if (m != n) (covers(head->free, factors[m]->free) ? own : others).push_back(factors[m]);
       }
       if (others.size() < 2) continue;
-      const NodePtr tensor = partOf(own, joined(choice.goal().free, lettersOf(others)));
-      const Letters outside = without(lettersOf(others), head->free);
+      const NodePtr tensor = partOf(own, joined(choice.goal().free, variablesOf(others)));
+      const IndexVariables outside = without(variablesOf(others), head->free);
       if (outside.size() > kMostExactFactors || plan(tensor).dense()) continue;
-      for (const Letter& rank : outside) offerAround(tensor, others, rank, choice);
+      for (const IndexVariable& rank : outside) offerAround(tensor, others, rank, choice);
       if (others.size() < kMostExactFactors) offerMasked(tensor, others, choice);
     }
   }
@@ -203,25 +204,26 @@ class Planner {
     }
   }
 
-  /// The head times a factor for each of its modes, which all share the letter `rank`.
-  void offerAround(const NodePtr& head, const Nodes& others, const Letter& rank, Choice& choice) {
+  /// The head times a factor for each of its modes, which all share the variable `rank`.
+  void offerAround(const NodePtr& head, const Nodes& others, const IndexVariable& rank,
+                   Choice& choice) {
     const Goal& goal = choice.goal();
-    const Letters around = joined(head->free, {rank});
+    const IndexVariables around = joined(head->free, {rank});
     const std::vector<Nodes> groups = groupsOf(others, around);
     if (groups.size() < 2 || !covers(around, goal.free)) return;
     std::vector<Value> values;
     for (const Nodes& group : groups) {
-      if (!holds(values.emplace_back(plan(partOf(group, around))).letters, rank)) return;
+      if (!holds(values.emplace_back(plan(partOf(group, around))).variables, rank)) return;
     }
     const Value tensor = plan(head);
     if (holds(goal.free, rank)) return choice.offer(maker_.mttkrp(goal, tensor, values));
 
     const auto isFor = [&](std::size_t value, std::size_t mode) {
-      return values[value].letters.size() == 2 &&
-             holds(values[value].letters, tensor.letters[mode]);
+      return values[value].variables.size() == 2 &&
+             holds(values[value].variables, tensor.variables[mode]);
     };
     if (values.size() == 2 && isFor(1, 0)) std::swap(values[0], values[1]);
-    if (values.size() == 2 && tensor.letters.size() == 2 && isFor(0, 0) && isFor(1, 1)) {
+    if (values.size() == 2 && tensor.variables.size() == 2 && isFor(0, 0) && isFor(1, 1)) {
       offerAtEntries(head, others, choice, [&](const Goal& own) {
         return maker_.sampled(own, tensor, values[0], values[1]);
       });
@@ -231,7 +233,7 @@ class Planner {
   }
 
   /// Multiplies the pair that is cheapest to compute and to read again, until few factors are left.
-  NodePtr shortened(Nodes factors, const Letters& kept) {
+  NodePtr shortened(Nodes factors, const IndexVariables& kept) {
     const std::size_t few = planned_.size() < kPatience ? 4 : 3;
     while (factors.size() > few) {
       std::tuple<bool, double, std::size_t, std::size_t> best{true, HUGE_VAL, 0, 1};
@@ -306,8 +308,8 @@ bool settle(std::vector<Doubt> doubts, const Value& plan, const Rates& rates, St
   for (const auto& [key, x, y, kept, terms] : doubts) {
     if (store.sampledEntries(key) || taken++ >= kMostSamples) continue;
     const StopScope stoppable(job.stop);
-    store.keepSample(key, sampleProduct(*x.step->known, x.letters, *y.step->known, y.letters, kept,
-                                        terms, distinct(x.lettered(), kept)));
+    store.keepSample(key, sampleProduct(*x.step->known, x.variables, *y.step->known, y.variables,
+                                        kept, terms, distinct(x.indexed(), kept)));
   }
   return taken > 0;
 }

@@ -6,8 +6,9 @@ namespace fibra::expression {
 
 /// The entries of a product of two sparse tensors, from multiplying some of its rows and columns.
 /// It takes one pass over each tensor, in whatever order their modes are. `terms` is what the
-/// sketches expect, and `rows` the distinct positions of X in the kept letters.
-double sampleProduct(const SparseTensor& x, const Letters& xLetters, const SparseTensor& y,
-                     const Letters& yLetters, const Letters& kept, double terms, double rows);
+/// sketches expect, and `rows` the distinct positions of X in the kept variables.
+double sampleProduct(const SparseTensor& x, const IndexVariables& xVariables, const SparseTensor& y,
+                     const IndexVariables& yVariables, const IndexVariables& kept, double terms,
+                     double rows);
 
 }  // namespace fibra::expression

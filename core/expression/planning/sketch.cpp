@@ -23,10 +23,10 @@ Sketch withFibres(Sketch sketch) {
 
 }  // namespace
 
-Sketch denseSketch(const Letters& letters) {
-  Sketch sketch{cellCount(letters), true};
-  for (const Letter& letter : letters) {
-    const double length = letter->length;
+Sketch denseSketch(const IndexVariables& variables) {
+  Sketch sketch{cellCount(variables), true};
+  for (const IndexVariable& variable : variables) {
+    const double length = variable->length;
     sketch.modes.push_back({length, sketch.entries / length});
   }
   return sketch;
@@ -37,52 +37,52 @@ Sketch withEntries(Sketch sketch, double entries) {
   return withFibres(std::move(sketch));
 }
 
-double distinct(Lettered tensor, const Letters& some) {
-  const auto& [sketch, letters] = tensor;
-  const Letters own = common(letters, some);
-  if (own.size() == letters.size()) return sketch.entries;
+double distinct(Indexed tensor, const IndexVariables& some) {
+  const auto& [sketch, variables] = tensor;
+  const IndexVariables own = common(variables, some);
+  if (own.size() == variables.size()) return sketch.entries;
   if (sketch.dense) return cellCount(own);
   if (own.size() == 1) return tensor.mode(own[0]).used;
   double cells = 1;
   double fibres = sketch.entries;
-  for (std::size_t n = 0; n < letters.size(); ++n) {
-    if (holds(own, letters[n])) {
+  for (std::size_t n = 0; n < variables.size(); ++n) {
+    if (holds(own, variables[n])) {
       cells *= sketch.modes[n].used;
     } else {
       fibres = std::min(fibres, sketch.modes[n].fibres);
     }
   }
-  return own.size() + 1 == letters.size() ? std::min(cells, fibres) : cellsHit(cells, fibres);
+  return own.size() + 1 == variables.size() ? std::min(cells, fibres) : cellsHit(cells, fibres);
 }
 
-Sketch projection(Lettered tensor, const Letters& kept) {
-  const Letters added = without(kept, tensor.letters);
-  const bool allOwn = covers(kept, tensor.letters);
+Sketch projection(Indexed tensor, const IndexVariables& kept) {
+  const IndexVariables added = without(kept, tensor.variables);
+  const bool allOwn = covers(kept, tensor.variables);
   Sketch sketch{distinct(tensor, kept) * cellCount(added),
                 false,
                 {},
                 allOwn ? tensor.sketch.basis : Basis::Sketch,
                 tensor.sketch.overlap};
-  for (const Letter& letter : kept) {
-    const double length = letter->length;
-    sketch.modes.push_back(holds(added, letter) ? ModeSketch{length} : tensor.mode(letter));
+  for (const IndexVariable& variable : kept) {
+    const double length = variable->length;
+    sketch.modes.push_back(holds(added, variable) ? ModeSketch{length} : tensor.mode(variable));
   }
   if (allOwn && added.empty()) return sketch;
   sketch = withFibres(std::move(sketch));
-  for (const Letter& letter : added)
-    sketch.modes[placeOf(kept, letter)].fibres = sketch.entries / letter->length;
+  for (const IndexVariable& variable : added)
+    sketch.modes[placeOf(kept, variable)].fibres = sketch.entries / variable->length;
   return sketch;
 }
 
-Sketch unionOf(const Sketch& first, const Sketch& second, const Letters& letters) {
+Sketch unionOf(const Sketch& first, const Sketch& second, const IndexVariables& variables) {
   Sketch sketch = first.entries < second.entries ? second : first;
   sketch.dense = false;
   sketch.basis = Basis::Sketch;
-  for (std::size_t n = 0; n < letters.size(); ++n) {
+  for (std::size_t n = 0; n < variables.size(); ++n) {
     sketch.modes[n].used =
-        std::min<double>(letters[n]->length, first.modes[n].used + second.modes[n].used);
+        std::min<double>(variables[n]->length, first.modes[n].used + second.modes[n].used);
   }
-  return withEntries(sketch, std::min(first.entries + second.entries, cellCount(letters)));
+  return withEntries(sketch, std::min(first.entries + second.entries, cellCount(variables)));
 }
 
 Joins::Match Joins::match(const ModeSketch& x, const ModeSketch& y) {
@@ -106,19 +106,20 @@ Joins::Match Joins::match(const ModeSketch& x, const ModeSketch& y) {
   return known->second = match;
 }
 
-double Joins::terms(Lettered x, Lettered y) {
-  const Letters shared = common(x.letters, y.letters);
+double Joins::terms(Indexed x, Indexed y) {
+  const IndexVariables shared = common(x.variables, y.variables);
   const double pairs = x.sketch.entries * y.sketch.entries;
   double independent = pairs;
-  for (const Letter& letter : shared) independent *= match(x.mode(letter), y.mode(letter)).sum;
+  for (const IndexVariable& variable : shared)
+    independent *= match(x.mode(variable), y.mode(variable)).sum;
   if (shared.size() < 2 || independent == 0) return independent;
   // Tensors that share several modes mostly do so because they have entries in the same places.
   return std::max(independent, pairs / std::max(distinct(x, shared), distinct(y, shared)));
 }
 
-Sketch Joins::result(Lettered x, Lettered y, const Letters& kept) {
-  const Letters shared = common(x.letters, y.letters);
-  const Letters batch = common(shared, kept);
+Sketch Joins::result(Indexed x, Indexed y, const IndexVariables& kept) {
+  const IndexVariables shared = common(x.variables, y.variables);
+  const IndexVariables batch = common(shared, kept);
   const double products = terms(x, y);
   const double rows = distinct(x, kept);
   const double columns = distinct(y, kept);
@@ -137,10 +138,11 @@ Sketch Joins::result(Lettered x, Lettered y, const Letters& kept) {
   }
   sketch.entries = std::min(sketch.entries, cellCount(kept));
   if (shared.empty()) sketch.basis = std::max(x.sketch.basis, y.sketch.basis);
-  for (const Letter& letter : kept) {
-    const bool fromX = holds(x.letters, letter) &&
-                       (!holds(y.letters, letter) || x.mode(letter).used <= y.mode(letter).used);
-    sketch.modes.push_back((fromX ? x : y).mode(letter));
+  for (const IndexVariable& variable : kept) {
+    const bool fromX =
+        holds(x.variables, variable) &&
+        (!holds(y.variables, variable) || x.mode(variable).used <= y.mode(variable).used);
+    sketch.modes.push_back((fromX ? x : y).mode(variable));
   }
   return withFibres(std::move(sketch));
 }

@@ -38,35 +38,35 @@ struct Sketch {
 
 /// One pass over the entries for each mode.
 Sketch sketchOf(const SparseTensor& tensor);
-Sketch denseSketch(const Letters& letters);
+Sketch denseSketch(const IndexVariables& variables);
 /// Scaled to another count of entries.
 Sketch withEntries(Sketch sketch, double entries);
 
-/// A sketch with a letter for each mode.
-struct Lettered {
+/// A sketch with a variable for each mode.
+struct Indexed {
   const Sketch& sketch;
-  const Letters& letters;
+  const IndexVariables& variables;
 
-  const ModeSketch& mode(const Letter& letter) const {
-    return sketch.modes[placeOf(letters, letter)];
+  const ModeSketch& mode(const IndexVariable& variable) const {
+    return sketch.modes[placeOf(variables, variable)];
   }
 };
 
-/// How many distinct positions the entries have in those of its letters that are among `some`.
-double distinct(Lettered tensor, const Letters& some);
+/// How many distinct positions the entries have in those of its variables that are among `some`.
+double distinct(Indexed tensor, const IndexVariables& some);
 
 /// Of a tensor summed down to `kept`, and repeated along those of them that it lacks.
-Sketch projection(Lettered tensor, const Letters& kept);
+Sketch projection(Indexed tensor, const IndexVariables& kept);
 
-/// Two tensors with the same letters.
-Sketch unionOf(const Sketch& first, const Sketch& second, const Letters& letters);
+/// Two tensors with the same variables.
+Sketch unionOf(const Sketch& first, const Sketch& second, const IndexVariables& variables);
 
 /// Estimates for products of two sparse tensors. It remembers the spreads that it has compared.
 class Joins {
  public:
-  /// The pairs of entries that agree in the letters that both have.
-  double terms(Lettered x, Lettered y);
-  Sketch result(Lettered x, Lettered y, const Letters& kept);
+  /// The pairs of entries that agree in the variables that both have.
+  double terms(Indexed x, Indexed y);
+  Sketch result(Indexed x, Indexed y, const IndexVariables& kept);
 
  private:
   /// With p and q the shares of an index: Σ p · q, and its largest term.

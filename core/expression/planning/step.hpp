@@ -11,13 +11,13 @@ inline constexpr double kMostCells = 1e14;
 /// What sorting takes for each entry, beside the entries.
 inline constexpr double kSortBytes = 40;
 
-/// Below, X and Y are a step's two inputs. b are the letters that both have and the result keeps,
-/// k those that both have and are summed, and i and j the letters of X and of Y alone.
+/// Below, X and Y are a step's two inputs. b are the variables that both have and the result keeps,
+/// k those that both have and are summed, and i and j the variables of X and of Y alone.
 enum class Method {
   Known,           ///< An operand, or a result that is at hand.
   Constant,        ///< No entry, or the identity matrix.
   Arrange,         ///< The same tensor with its modes in another order.
-  Diagonal,        ///< The entries of a sparse tensor whose repeated letters agree.
+  Diagonal,        ///< The entries of a sparse tensor whose repeated variables agree.
   Union,           ///< The positions of two sparse tensors.
   Pass,            ///< Any element-wise formula, and its sums, in one visit to each cell.
   SparseByDense,   ///< X[b,i,k] · Y[b,k,j]
@@ -34,9 +34,9 @@ using StepPtr = std::shared_ptr<const Step>;
 /// A step's result, with what its user calls each mode.
 struct Value {
   StepPtr step;
-  Letters letters;
+  IndexVariables variables;
 
-  Lettered lettered() const;
+  Indexed indexed() const;
   bool dense() const;
   double entries() const;
 };
@@ -45,7 +45,8 @@ struct Step {
   Method method = Method::Known;
   std::string kernel{};
   std::vector<Value> inputs{};
-  Letters letters{};  ///< Of the result. These and the inputs' letters are the step's own.
+  IndexVariables
+      variables{};  ///< Of the result. These and the inputs' variables are the step's own.
   Sketch sketch{};
 
   Key key = 0;
@@ -57,10 +58,10 @@ struct Step {
   std::string operand{};  ///< The name of a known result that is one.
 
   /// Of a known or constant result, `body` says what it is.
-  /// A pass computes `body` at each cell of `loop`, whose last letter runs fastest. If `driven`,
-  /// the loop starts with the letters of the first input, and visits only its entries.
+  /// A pass computes `body` at each cell of `loop`, whose last variable runs fastest. If `driven`,
+  /// the loop starts with the variables of the first input, and visits only its entries.
   NodePtr body{};
-  Letters loop{};
+  IndexVariables loop{};
   bool driven = false;
   double cells = 0;
 
@@ -76,13 +77,13 @@ struct Step {
   double resultBytes() const;
 };
 
-inline Lettered Value::lettered() const { return {step->sketch, letters}; }
+inline Indexed Value::indexed() const { return {step->sketch, variables}; }
 inline bool Value::dense() const { return step->sketch.dense; }
 inline double Value::entries() const { return step->sketch.entries; }
 
 inline double Step::resultBytes() const {
   const bool sharesPositions = !inputs.empty() && positions == inputs[0].step->positions;
-  return storageBytes(sketch.entries, letters.size(), sketch.dense || sharesPositions);
+  return storageBytes(sketch.entries, variables.size(), sketch.dense || sharesPositions);
 }
 
 /// Whether a pass with a sparse result adds into a dense table first. Otherwise it sorts its terms.

@@ -10,17 +10,17 @@ namespace {
 constexpr Key kPositionsTag = 1;
 constexpr Key kUnionTag = 2;
 
-/// The letters of a value in the order of its node's.
-Letters freeOf(const Value& value) {
-  Letters free(value.letters.size());
-  for (std::size_t n = 0; n < free.size(); ++n) free[value.step->order[n]] = value.letters[n];
+/// The variables of a value in the order of its node's.
+IndexVariables freeOf(const Value& value) {
+  IndexVariables free(value.variables.size());
+  for (std::size_t n = 0; n < free.size(); ++n) free[value.step->order[n]] = value.variables[n];
   return free;
 }
 
-Letters inOrder(const Letters& free, const Order& order) {
-  Letters letters;
-  for (const std::size_t place : order) letters.push_back(free[place]);
-  return letters;
+IndexVariables inOrder(const IndexVariables& free, const Order& order) {
+  IndexVariables variables;
+  for (const std::size_t place : order) variables.push_back(free[place]);
+  return variables;
 }
 
 Key mixedWith(Key key, const Order& order) {
@@ -30,15 +30,15 @@ Key mixedWith(Key key, const Order& order) {
 
 }  // namespace
 
-NodePtr inputNode(std::size_t place, const Letters& letters) {
-  return makeNode({.op = Op::Input, .letters = letters, .number = static_cast<double>(place)});
+NodePtr inputNode(std::size_t place, const IndexVariables& variables) {
+  return makeNode({.op = Op::Input, .variables = variables, .number = static_cast<double>(place)});
 }
 
-Sketch sketchOfSum(const Value& sparse, const Letters& kept) {
+Sketch sketchOfSum(const Value& sparse, const IndexVariables& kept) {
   constexpr double kFewCells = 1 << 20;
   constexpr double kMostCellsForAnEntry = 8;
-  Sketch sketch = projection(sparse.lettered(), kept);
-  const bool dense = common(kept, sparse.letters).size() <= 1 &&
+  Sketch sketch = projection(sparse.indexed(), kept);
+  const bool dense = common(kept, sparse.variables).size() <= 1 &&
                      cellCount(kept) <= kMostCellsForAnEntry * sketch.entries + kFewCells;
   return dense ? denseSketch(kept) : sketch;
 }
@@ -51,17 +51,17 @@ double StepMaker::totalCost(const Value& value) {
 
 Value StepMaker::finish(Step step, const Goal& goal) const {
   step.key = goal.key;
-  step.order = placesOf(goal.free, step.letters);
+  step.order = placesOf(goal.free, step.variables);
   if (step.positions == 0) step.positions = mixedWith(step.key, step.order);
   if (step.method != Method::Known) step.sketch.bounds = goal.bounds;
   step.cost = machine_.cost(step);
-  Letters letters = step.letters;
-  return {std::make_shared<const Step>(std::move(step)), std::move(letters)};
+  IndexVariables variables = step.variables;
+  return {std::make_shared<const Step>(std::move(step)), std::move(variables)};
 }
 
 Value StepMaker::operand(const Node& node) {
   return finish({.kernel = "Operand",
-                 .letters = node.letters,
+                 .variables = node.variables,
                  .sketch = *knowledge_.store.sketch(node.leaf->tensor),
                  .known = node.leaf->tensor,
                  .operand = node.leaf->name,
@@ -80,7 +80,7 @@ std::optional<Value> StepMaker::atHand(const Goal& goal, const NodePtr& meaning,
   Sketch sketch = *knowledge_.store.sketch(result.tensor);
   if (goal.free.empty()) sketch.modes.clear();
   return finish({.kernel = "Reused",
-                 .letters = inOrder(goal.free, result.order),
+                 .variables = inOrder(goal.free, result.order),
                  .sketch = std::move(sketch),
                  .known = result.tensor,
                  .body = meaning},
@@ -92,7 +92,7 @@ Value StepMaker::constant(const Goal& goal, bool identity) {
   sketch.dense = false;
   return finish({.method = Method::Constant,
                  .kernel = identity ? "Identity" : "Zeros",
-                 .letters = goal.free,
+                 .variables = goal.free,
                  .sketch = withEntries(sketch, identity ? goal.free[0]->length : 0),
                  .body = identity ? makeNode({Op::Identity, {}, goal.free}) : number(0)},
                 goal);
@@ -101,72 +101,73 @@ Value StepMaker::constant(const Goal& goal, bool identity) {
 Value StepMaker::relabelled(const Value& value, const Goal& goal, const Rewrites& rewrites) {
   auto step = std::make_shared<Step>(*value.step);
   step->key = goal.key;
-  step->order = placesOf(goal.free, value.letters);
+  step->order = placesOf(goal.free, value.variables);
   step->rewrites.insert(rewrites.begin(), rewrites.end());
   if (step->method != Method::Known && goal.bounds.finite()) step->sketch.bounds = goal.bounds;
-  return {step, value.letters};
+  return {step, value.variables};
 }
 
-Value StepMaker::arranged(const Value& value, const Letters& letters) {
-  if (value.letters == letters) return value;
+Value StepMaker::arranged(const Value& value, const IndexVariables& variables) {
+  if (value.variables == variables) return value;
   const Goal goal{value.step->key, freeOf(value), value.step->sketch.bounds};
-  const Order order = placesOf(goal.free, letters);
+  const Order order = placesOf(goal.free, variables);
   const Step& source = *value.step;
-  const NodePtr meaning =
-      source.known && source.body ? renamed(source.body, source.letters, value.letters) : nullptr;
+  const NodePtr meaning = source.known && source.body
+                              ? renamed(source.body, source.variables, value.variables)
+                              : nullptr;
   if (const auto known = atHand(goal, meaning, &order)) {
     StepPtr& shared = arrangements_.try_emplace({goal.key, order}, known->step).first->second;
-    return {shared, letters};
+    return {shared, variables};
   }
   // Several plans for one key compete, and a rearranging serves only the one that it reads.
   StepPtr& step = arrangements_[{mixed(goal.key, std::bit_cast<Key>(value.step.get())), order}];
-  if (step) return {step, letters};
+  if (step) return {step, variables};
   const bool dense = value.dense();
-  const bool matrix = letters.size() == 2;
+  const bool matrix = variables.size() == 2;
   Step made{.method = Method::Arrange,
             .kernel = matrix ? "Transpose" : "Reorder modes",
             .inputs = {value},
-            .letters = letters,
-            .sketch = projection(value.lettered(), letters)};
+            .variables = variables,
+            .sketch = projection(value.indexed(), variables)};
   made.sketch.dense = dense;
   made.hostTime = value.entries() * (dense    ? rates_.gatheredInput
                                      : matrix ? rates_.transposedEntry
                                               : rates_.sortedEntry);
   made.workBytes = dense ? 0 : value.entries() * (matrix ? sizeof(Index) : kSortBytes);
   step = finish(std::move(made), goal).step;
-  return {step, letters};
+  return {step, variables};
 }
 
 Value StepMaker::diagonal(const Goal& goal, const Value& value) {
-  if (value.dense()) return plainPass(goal, {value}, inputNode(0, value.letters), false);
-  const Letters letters = joined({}, value.letters);
+  if (value.dense()) return plainPass(goal, {value}, inputNode(0, value.variables), false);
+  const IndexVariables variables = joined({}, value.variables);
   Sketch sketch{.basis = Basis::Sketch};
   double cells = 1;
-  for (const Letter& letter : letters)
-    cells *= sketch.modes.emplace_back(value.lettered().mode(letter)).used;
+  for (const IndexVariable& variable : variables)
+    cells *= sketch.modes.emplace_back(value.indexed().mode(variable)).used;
   return finish({.method = Method::Diagonal,
                  .kernel = "Diagonal",
                  .inputs = {value},
-                 .letters = letters,
+                 .variables = variables,
                  .sketch = withEntries(sketch, std::min(cells, value.entries())),
                  .hostTime = value.entries() * rates_.products.sparseEntry},
                 goal);
 }
 
 Value StepMaker::positionsOfAny(const std::vector<Value>& values) {
-  Letters letters;
-  for (const Value& value : values) letters = joined(std::move(letters), value.letters);
+  IndexVariables variables;
+  for (const Value& value : values) variables = joined(std::move(variables), value.variables);
   std::optional<Value> all;
   for (const Value& value : values) {
-    const Key own =
-        mixedWith(mixed(value.step->positions, kPositionsTag), placesOf(letters, value.letters));
-    Goal goal{own, letters, {0, 1}};
-    for (const Letter& letter : letters) goal.key = mixed(goal.key, letter->length);
+    const Key own = mixedWith(mixed(value.step->positions, kPositionsTag),
+                              placesOf(variables, value.variables));
+    Goal goal{own, variables, {0, 1}};
+    for (const IndexVariable& variable : variables) goal.key = mixed(goal.key, variable->length);
     const Value next = arranged(
-        value.letters.size() == letters.size()
+        value.variables.size() == variables.size()
             ? value
-            : plainPass(goal, {value}, unary(Op::Nonzero, inputNode(0, value.letters)), true),
-        letters);
+            : plainPass(goal, {value}, unary(Op::Nonzero, inputNode(0, value.variables)), true),
+        variables);
     if (!all) {
       all = next;
       continue;
@@ -175,8 +176,8 @@ Value StepMaker::positionsOfAny(const std::vector<Value>& values) {
     all = finish({.method = Method::Union,
                   .kernel = "Union",
                   .inputs = {*all, next},
-                  .letters = letters,
-                  .sketch = unionOf(all->step->sketch, next.step->sketch, letters),
+                  .variables = variables,
+                  .sketch = unionOf(all->step->sketch, next.step->sketch, variables),
                   .hostTime = (all->entries() + next.entries()) * rates_.searchedInput},
                  goal);
   }

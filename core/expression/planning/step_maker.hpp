@@ -7,10 +7,10 @@ namespace fibra::expression {
 /// What a step is to compute: a node, without the tree beneath it.
 struct Goal {
   Key key = 0;
-  Letters free;
+  IndexVariables free;
   Bounds bounds;
-  /// An order of those letters that spares the user a rearranging. Empty if any will do.
-  Letters wanted{};
+  /// An order of those variables that spares the user a rearranging. Empty if any will do.
+  IndexVariables wanted{};
 
   static Goal of(const Node& node) { return {node.key, node.free, node.bounds}; }
 };
@@ -20,7 +20,7 @@ struct Doubt {
   Key key = 0;
   Value x;
   Value y;
-  Letters kept;
+  IndexVariables kept;
   double terms = 0;
 };
 
@@ -43,7 +43,7 @@ class StepMaker {
   const Rates& rates() const { return rates_; }
   const std::vector<Doubt>& doubts() const { return doubts_; }
 
-  /// Those whose letters are distinct.
+  /// Those whose variables are distinct.
   Value operand(const Node& node);
   /// `meaning` only serves to describe it, and may be null.
   std::optional<Value> atHand(const Goal& goal, const NodePtr& meaning,
@@ -52,15 +52,15 @@ class StepMaker {
   /// The same result, as the answer to another goal.
   static Value relabelled(const Value& value, const Goal& goal, const Rewrites& rewrites);
 
-  Value arranged(const Value& value, const Letters& letters);
+  Value arranged(const Value& value, const IndexVariables& variables);
   Value diagonal(const Goal& goal, const Value& value);
-  /// The positions where any of the sparse values, repeated along the letters that it lacks, has an
-  /// entry.
+  /// The positions where any of the sparse values, repeated along the variables that it lacks, has
+  /// an entry.
   Value positionsOfAny(const std::vector<Value>& values);
 
-  /// Sums `body` over those of its letters that the goal lacks, and repeats it along those that
+  /// Sums `body` over those of its variables that the goal lacks, and repeats it along those that
   /// only the goal has. If `driven`, the body is zero wherever the first input is. A sum within the
-  /// body runs over one letter of dense inputs.
+  /// body runs over one variable of dense inputs.
   Value pass(const Goal& goal, const std::vector<Value>& inputs, const NodePtr& body, bool driven);
   /// The same for a plain product of the values.
   Value productPass(const Goal& goal, std::vector<Value> factors);
@@ -93,10 +93,10 @@ class StepMaker {
   std::vector<Doubt> doubts_;
 };
 
-NodePtr inputNode(std::size_t place, const Letters& letters);
+NodePtr inputNode(std::size_t place, const IndexVariables& variables);
 
 /// A sum of a sparse tensor is stored dense if at most one of its modes is sparse, as in a sparse
 /// matrix times a dense one, unless nearly all of it would be zeros.
-Sketch sketchOfSum(const Value& sparse, const Letters& kept);
+Sketch sketchOfSum(const Value& sparse, const IndexVariables& kept);
 
 }  // namespace fibra::expression

@@ -15,8 +15,8 @@ BlockProgram::BlockProgram(const Step& step, std::span<const TensorPtr> inputs,
                            const Domain& domain)
     : step_(step), domain_(domain) {
   for (std::size_t n = 0; n < inputs.size(); ++n) {
-    const Letters& letters = step.inputs[n].letters;
-    inputs_.push_back({*inputs[n], Strides(step.loop, letters), placesOf(step.loop, letters)});
+    const IndexVariables& variables = step.inputs[n].variables;
+    inputs_.push_back({*inputs[n], Strides(step.loop, variables), placesOf(step.loop, variables)});
   }
   result_ = compile(*step.body);
 }
@@ -31,7 +31,7 @@ std::size_t BlockProgram::binary(BlockKernels::Binary operation, std::size_t a, 
   return add({.code = Code::Binary, .a = a, .b = b, .binary = operation});
 }
 
-/// An input has its own letters, so within one body equal keys mean equal values.
+/// An input has its own variables, so within one body equal keys mean equal values.
 std::size_t BlockProgram::compile(const Node& node) {
   if (const auto known = compiled_.find(node.key); known != compiled_.end()) return known->second;
   const std::size_t place = compileAnew(node);
@@ -40,15 +40,15 @@ std::size_t BlockProgram::compile(const Node& node) {
 
 std::size_t BlockProgram::compileInput(std::size_t input) {
   const SparseTensor& tensor = inputs_[input].tensor;
-  const Letters& letters = step_.inputs[input].letters;
-  if (letters.empty()) return add({.code = Code::Number, .number = tensor.values()[0]});
+  const IndexVariables& variables = step_.inputs[input].variables;
+  if (variables.empty()) return add({.code = Code::Number, .number = tensor.values()[0]});
   bytesRead_ += sizeof(double);
-  if (step_.driven && letters == step_.inputs[0].letters &&
+  if (step_.driven && variables == step_.inputs[0].variables &&
       tensor.sharesPositionsWith(*domain_.driver)) {
     return add({Code::OfEntries, input});
   }
   if (tensor.isFull())
-    return add({!step_.driven && letters == step_.loop ? Code::InOrder : Code::Gather, input});
+    return add({!step_.driven && variables == step_.loop ? Code::InOrder : Code::Gather, input});
   searches_ = true;
   return add({Code::Search, input});
 }
@@ -93,7 +93,7 @@ std::size_t BlockProgram::compileAnew(const Node& node) {
     case Op::Power:
       return compilePower(*node.child(), *node.children[1]);
     case Op::Sum: {
-      Instruction dot{.code = Code::Dot, .b = node.letters[0]->length};
+      Instruction dot{.code = Code::Dot, .b = node.variables[0]->length};
       for (const NodePtr& factor : contractionOf(node.child()).factors)
         dot.inputs.push_back(static_cast<std::size_t>(factor->number));
       flops_ += dot.inputs.size() * dot.b;
@@ -129,7 +129,7 @@ void BlockProgram::runDot(const Instruction& instruction, Registers& registers, 
     std::uint64_t* starts = &registers.starts[factors.size() * kBlockCells];
     const auto& [tensor, strides, places] = inputs_[n];
     registers.block.offsets(strides, starts);
-    // The first letter's rows come in order, which the processor foresees.
+    // The first variable's rows come in order, which the processor foresees.
     factors.push_back(
         {tensor.values().data(), starts, tensor.entryCount() > kCachedValues && places[0] > 0});
   }

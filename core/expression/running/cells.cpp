@@ -29,8 +29,11 @@ const Index* gallop(const Index* begin, const Index* end, Index wanted) {
 
 }  // namespace
 
-Domain::Domain(const Letters& letters, const SparseTensor* sparse)
-    : loop(letters), driver(sparse), driverOrder(sparse ? sparse->order() : 0), runs(loop.size()) {
+Domain::Domain(const IndexVariables& variables, const SparseTensor* sparse)
+    : loop(variables),
+      driver(sparse),
+      driverOrder(sparse ? sparse->order() : 0),
+      runs(loop.size()) {
   for (std::size_t place = loop.size(); place-- > 0;) {
     runs[place] = cellsPerEntry;
     if (place >= driverOrder) cellsPerEntry = saturatedProduct(cellsPerEntry, loop[place]->length);
@@ -38,10 +41,11 @@ Domain::Domain(const Letters& letters, const SparseTensor* sparse)
   cells = saturatedProduct(driver != nullptr ? driver->entryCount() : 1, cellsPerEntry);
 }
 
-Strides::Strides(const Letters& loop, const Letters& letters) {
+Strides::Strides(const IndexVariables& loop, const IndexVariables& variables) {
   std::uint64_t stride = 1;
-  for (auto letter = letters.rbegin(); letter != letters.rend(); stride *= (*letter++)->length) {
-    if (holds(loop, *letter)) steps.emplace_back(placeOf(loop, *letter), stride);
+  for (auto variable = variables.rbegin(); variable != variables.rend();
+       stride *= (*variable++)->length) {
+    if (holds(loop, *variable)) steps.emplace_back(placeOf(loop, *variable), stride);
   }
 }
 

@@ -9,14 +9,14 @@ namespace fibra::expression {
 inline constexpr std::size_t kBlockCells = 512;
 
 /// What a pass visits, in order: each entry of the driver, if there is one, with each cell of the
-/// letters that follow the driver's.
+/// variables that follow the driver's.
 struct Domain {
-  Domain(const Letters& letters, const SparseTensor* sparse);
+  Domain(const IndexVariables& variables, const SparseTensor* sparse);
 
-  const Letters& loop;
+  const IndexVariables& loop;
   const SparseTensor* driver;
   std::size_t driverOrder;
-  /// For each letter, how many cells in a row have the same index.
+  /// For each variable, how many cells in a row have the same index.
   std::vector<std::uint64_t> runs;
   std::uint64_t cellsPerEntry = 1;
   std::uint64_t cells = 0;
@@ -24,8 +24,8 @@ struct Domain {
 
 /// How to find a cell of the loop in a dense array.
 struct Strides {
-  /// `letters` are the array's and may repeat. One that the loop lacks stays at 0.
-  Strides(const Letters& loop, const Letters& letters);
+  /// `variables` are the array's and may repeat. One that the loop lacks stays at 0.
+  Strides(const IndexVariables& loop, const IndexVariables& variables);
 
   std::vector<std::pair<std::size_t, std::uint64_t>> steps;  ///< By place in the loop.
 };
@@ -39,14 +39,14 @@ class Block {
   std::uint64_t first() const { return first_; }
   std::size_t count() const { return count_; }
 
-  /// Of the letter at this place in the loop.
+  /// Of the variable at this place in the loop.
   const Index* indices(std::size_t place);
   void offsets(const Strides& strides, std::uint64_t* out);
 
   /// From values that stand beside the driver's entries. Returns them in place, or `out`.
   const double* ofEntries(const double* values, double* out) const;
   void gather(const double* values, const Strides& strides, double* out);
-  /// `places` are those of the tensor's letters in the loop.
+  /// `places` are those of the tensor's variables in the loop.
   void search(const SparseTensor& tensor, std::span<const std::size_t> places, double* out);
 
  private:

@@ -32,8 +32,8 @@ class Pass {
         job_(job),
         domain_(step.loop, step.driven ? inputs[0].get() : nullptr),
         program_(step, inputs, domain_),
-        strides_(step.loop, step.letters),
-        modes_(storedModes(step.letters)) {
+        strides_(step.loop, step.variables),
+        modes_(storedModes(step.variables)) {
     cutInto(kMostTasks);
   }
 
@@ -53,7 +53,7 @@ class Pass {
     if (!sums() && domain_.driverOrder == step_.loop.size() && !program_.searches())
       return shared(domain_.driver->withValues(valueOfEachCell()));
     if (step_.sketch.dense) return shared(SparseTensor::full(modes_, table()));
-    if (sums() && addsIntoTable(cellCount(step_.letters), static_cast<double>(domain_.cells)))
+    if (sums() && addsIntoTable(cellCount(step_.variables), static_cast<double>(domain_.cells)))
       return nonzerosOf(table());
     return shared(modes_, emitted(), Job{job_.stop});
   }
@@ -61,7 +61,7 @@ class Pass {
  private:
   using Registers = BlockProgram::Registers;
 
-  bool sums() const { return step_.letters.size() < step_.loop.size(); }
+  bool sums() const { return step_.variables.size() < step_.loop.size(); }
   std::size_t tasks() const { return (domain_.cells + taskCells_ - 1) / taskCells_; }
 
   void cutInto(std::uint64_t most) {
@@ -97,7 +97,8 @@ class Pass {
   }
 
   Buffer<double> table() {
-    const bool inOrder = std::equal(step_.letters.begin(), step_.letters.end(), step_.loop.begin());
+    const bool inOrder =
+        std::equal(step_.variables.begin(), step_.variables.end(), step_.loop.begin());
     return inOrder ? sumsOfRuns() : scatteredSums();
   }
 
@@ -121,7 +122,7 @@ class Pass {
       }
     };
     // The sums of a sparse tensor's slices need no indices: it knows where each slice starts.
-    const bool bySlices = step_.driven && step_.letters.size() == 1 && domain_.cellsPerEntry == 1;
+    const bool bySlices = step_.driven && step_.variables.size() == 1 && domain_.cellsPerEntry == 1;
     const auto rows = bySlices ? domain_.driver->sliceOffsets() : std::span<const std::uint64_t>();
     const auto addRows = [&](std::size_t task, const Block& block, const double* values) {
       const std::uint64_t first = block.first();
@@ -133,7 +134,7 @@ class Pass {
     };
     forEachBlock([&](std::size_t task, Registers& registers) {
       Block& block = registers.block;
-      const double* values = step_.letters.empty() ? nullptr : program_.run(registers);
+      const double* values = step_.variables.empty() ? nullptr : program_.run(registers);
       if (values == nullptr) {
         heads[task].second += program_.total(registers);
       } else if (!rows.empty()) {
@@ -185,7 +186,7 @@ class Pass {
 
   /// The values that are not zero. A position comes again if it is summed over.
   Coordinates emitted() const {
-    const std::vector<std::size_t> places = placesOf(step_.loop, step_.letters);
+    const std::vector<std::size_t> places = placesOf(step_.loop, step_.variables);
     std::vector<Coordinates> parts(tasks(), Coordinates(places.size()));
     forEachBlock([&](std::size_t task, Registers& registers) {
       const double* values = program_.run(registers);

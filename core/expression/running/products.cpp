@@ -26,17 +26,17 @@ struct Products::Call {
   const decltype(readsOnGpu_)& readsOnGpu;
 
   const Multiplier& multiplier() const { return multiplierOf(backend); }
-  const Letters& x() const { return step.inputs[0].letters; }
-  const Letters& y() const { return step.inputs[1].letters; }
+  const IndexVariables& x() const { return step.inputs[0].variables; }
+  const IndexVariables& y() const { return step.inputs[1].variables; }
   /// X's first modes number the rows. The modes that both have number X's columns and Y's rows.
-  std::size_t rowModes() const { return common(x(), step.letters).size(); }
+  std::size_t rowModes() const { return common(x(), step.variables).size(); }
   std::vector<std::size_t> sharedModes() const { return placesOf(x(), common(y(), x())); }
   Shape columnShape() const { return lengthsOf(without(y(), x())); }
 
   /// The plan had only an estimate of the entries.
   void checkRoomFor(std::uint64_t entries) const {
-    checkRoom({.shape = lengthsOf(step.letters), .sizes = {}, .kernel = {}, .reason = {}}, entries,
-              roomFor(backend, setup));
+    checkRoom({.shape = lengthsOf(step.variables), .sizes = {}, .kernel = {}, .reason = {}},
+              entries, roomFor(backend, setup));
   }
 
   /// Whether a GPU runs this step, and will read the other's result so many times or more.
@@ -69,7 +69,7 @@ struct Products::Call {
   }
 
   TensorPtr full(Buffer<double> values) const {
-    return shared(SparseTensor::full(storedModes(step.letters), std::move(values)));
+    return shared(SparseTensor::full(storedModes(step.variables), std::move(values)));
   }
 
   template <class Work>
@@ -112,7 +112,7 @@ TensorPtr Products::sparseByDense(const Call& call) {
   if (inPlace) prepared_ = std::move(operand);
   if (call.step.sketch.dense) return call.full(std::move(values));
   return call.copying("Arrange result", [&] {
-    return expression::shared(storedModes(call.step.letters),
+    return expression::shared(storedModes(call.step.variables),
                               fromDenseRows(std::move(values), runs.tuples, call.columnShape()));
   });
 }
@@ -125,7 +125,7 @@ TensorPtr Products::sparseBySparse(const Call& call) {
   };
   const TensorPtr x = operand(0, 1);
   const TensorPtr y = operand(1, 0);
-  if (x->order() == 2 && y->order() == 2 && call.step.letters.size() == 2) {
+  if (x->order() == 2 && y->order() == 2 && call.step.variables.size() == 2) {
     const MultiplyOptions options{
         .setup = call.setup, .resultHolder = call.isRead(&call.step, 1) ? &call.step : nullptr};
     const ProductResult product = multiply(call.backend, *x, *y, options, call.job);
@@ -152,7 +152,7 @@ TensorPtr Products::sparseBySparse(const Call& call) {
   product->fill(result, call.job);
   streamed_ = product->plan().streamed;
   return call.copying("Arrange result", [&] {
-    return expression::shared(storedModes(call.step.letters),
+    return expression::shared(storedModes(call.step.variables),
                               fromMatrix(std::move(result), rows.tuples, columns.tuples));
   });
 }
@@ -198,9 +198,9 @@ TensorPtr Products::masked(const Call& call) {
   if (x.order() + y.order() == 4 && !sizeOf(x).hypersparse() && !sizeOf(y).hypersparse())
     return shared(mask.withValues(multiply(rowsOf(mask), rowsOf(x), rowsOf(y))));
 
-  const Letters& all = call.step.letters;
-  const Letters& ofX = call.step.inputs[1].letters;
-  const Letters& ofY = call.step.inputs[2].letters;
+  const IndexVariables& all = call.step.variables;
+  const IndexVariables& ofX = call.step.inputs[1].variables;
+  const IndexVariables& ofY = call.step.inputs[2].variables;
   Runs rowsOfY;
   Numbering inner;
   CompressedRows pairs;
@@ -230,12 +230,12 @@ TensorPtr Products::masked(const Call& call) {
 }
 
 TensorPtr Products::mttkrp(const Call& call) {
-  const std::size_t mode = placeOf(call.x(), call.step.letters[0]);
-  const std::size_t rank = call.step.letters[1]->length;
+  const std::size_t mode = placeOf(call.x(), call.step.variables[0]);
+  const std::size_t rank = call.step.variables[1]->length;
   std::vector<DenseView> factors;
   for (const TensorPtr& factor : call.inputs.subspan(1)) factors.push_back(denseOf(*factor, rank));
   factors.insert(factors.begin() + static_cast<std::ptrdiff_t>(mode), DenseView{0, rank});
-  Buffer<double> values = call.resultValues(call.step.letters[0]->length * rank);
+  Buffer<double> values = call.resultValues(call.step.variables[0]->length * rank);
   streamed_ =
       call.backend.mttkrp(call.inputs[0], mode, factors, values, call.setup, call.job).streamed;
   return call.full(std::move(values));

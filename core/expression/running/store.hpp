@@ -9,7 +9,7 @@
 
 namespace fibra::expression {
 
-/// For each mode of a result, the place of its letter among the free ones of the node.
+/// For each mode of a result, the place of its variable among the free ones of the node.
 using Order = std::vector<std::size_t>;
 
 struct Result {

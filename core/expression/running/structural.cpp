@@ -15,20 +15,21 @@ namespace {
 constexpr std::size_t kTaskEntries = 1 << 15;
 
 TensorPtr constant(const Step& step) {
-  Coordinates entries(step.letters.size());
+  Coordinates entries(step.variables.size());
   if (step.body->op == Op::Identity) {
-    entries.values.assign(step.letters[0]->length, 1);
+    entries.values.assign(step.variables[0]->length, 1);
     for (Buffer<Index>& column : entries.indices) {
       column.resize(entries.values.size());
       std::iota(column.begin(), column.end(), 0);
     }
   }
-  return shared(storedModes(step.letters), std::move(entries));
+  return shared(storedModes(step.variables), std::move(entries));
 }
 
-Buffer<double> permutedCells(const SparseTensor& tensor, const Letters& from, const Letters& to) {
+Buffer<double> permutedCells(const SparseTensor& tensor, const IndexVariables& from,
+                             const IndexVariables& to) {
   // Two groups of modes that change places are a matrix's transpose.
-  Letters rotated = from;
+  IndexVariables rotated = from;
   const auto split = static_cast<std::ptrdiff_t>(placeOf(from, to[0]));
   std::ranges::rotate(rotated, rotated.begin() + split);
   if (rotated == to) {
@@ -49,33 +50,33 @@ Buffer<double> permutedCells(const SparseTensor& tensor, const Letters& from, co
 }
 
 TensorPtr arranged(const Step& step, const SparseTensor& tensor, const Job& job) {
-  const Letters& from = step.inputs[0].letters;
-  Modes modes = storedModes(step.letters);
+  const IndexVariables& from = step.inputs[0].variables;
+  Modes modes = storedModes(step.variables);
   if (tensor.isFull())
-    return shared(SparseTensor::full(modes, permutedCells(tensor, from, step.letters)));
+    return shared(SparseTensor::full(modes, permutedCells(tensor, from, step.variables)));
   if (tensor.order() == 2 && !sizeOf(tensor).hypersparse())
     return shared(SparseTensor::fromRows(modes, transposed(rowsOf(tensor))));
   Coordinates entries;
-  for (const std::size_t mode : placesOf(from, step.letters))
+  for (const std::size_t mode : placesOf(from, step.variables))
     entries.indices.emplace_back(tensor.indices(mode).begin(), tensor.indices(mode).end());
   entries.values.assign(tensor.values().begin(), tensor.values().end());
   return shared(std::move(modes), std::move(entries), Job{job.stop});
 }
 
 TensorPtr diagonal(const Step& step, const SparseTensor& tensor) {
-  const Letters& letters = step.inputs[0].letters;
-  const std::vector<std::size_t> firsts = placesOf(letters, letters);
+  const IndexVariables& variables = step.inputs[0].variables;
+  const std::vector<std::size_t> firsts = placesOf(variables, variables);
   Coordinates all = entriesWhere(tensor, [&](std::size_t e) {
-    for (std::size_t n = 0; n < letters.size(); ++n) {
+    for (std::size_t n = 0; n < variables.size(); ++n) {
       if (tensor.indices(n)[e] != tensor.indices(firsts[n])[e]) return false;
     }
     return true;
   });
   Coordinates entries;
-  for (const std::size_t mode : placesOf(letters, step.letters))
+  for (const std::size_t mode : placesOf(variables, step.variables))
     entries.indices.push_back(std::move(all.indices[mode]));
   entries.values = std::move(all.values);
-  return shared(storedModes(step.letters), std::move(entries));
+  return shared(storedModes(step.variables), std::move(entries));
 }
 
 /// Each task merges some entries of A with those of B that lie among them.

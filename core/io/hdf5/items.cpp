@@ -96,8 +96,8 @@ void writeComponents(Hdf5File& file, const std::string& group, const CpModel& mo
   writeFactors(file, group, model.factors, job);
 }
 
-ModelPtr readComponents(const Hdf5File& file, const std::string& group, const Modes& modes,
-                        std::size_t rank) {
+CpPtr readComponents(const Hdf5File& file, const std::string& group, const Modes& modes,
+                     std::size_t rank) {
   CpModel model{modes, std::vector<double>(rank),
                 readFactors(file, group, shapeOf(modes), Shape(modes.size(), rank))};
   file.readReals(group + "/weights", model.weights, {rank});
@@ -194,22 +194,22 @@ void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& mo
   writeModes(file, group, model.modes);
 }
 
-ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
-                        std::size_t rank) {
+CpPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
+                     std::size_t rank) {
   return readComponents(file, group, readModes(file, group, shape), rank);
 }
 
-void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const ModelPtr> models,
+void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const CpPtr> models,
                       const Job& job) {
-  for (const ModelPtr& model : models)
+  for (const CpPtr& model : models)
     writeComponents(file, member(group, "rank", model->rank()), *model, job);
   writeModes(file, group, models.front()->modes);
 }
 
-std::vector<ModelPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
-                                      const Shape& shape, std::span<const std::size_t> ranks) {
+std::vector<CpPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
+                                   const Shape& shape, std::span<const std::size_t> ranks) {
   const Modes modes = readModes(file, group, shape);
-  std::vector<ModelPtr> models;
+  std::vector<CpPtr> models;
   for (const std::size_t rank : ranks)
     models.push_back(readComponents(file, member(group, "rank", rank), modes, rank));
   return models;

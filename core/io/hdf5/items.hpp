@@ -31,14 +31,14 @@ Modes readModes(const Hdf5File& file, const std::string& group, const Shape& sha
 
 void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& model,
                      const Job& job);
-ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
-                        std::size_t rank);
+CpPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
+                     std::size_t rank);
 
 /// Models of the same modes, which are stored once.
-void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const ModelPtr> models,
+void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const CpPtr> models,
                       const Job& job);
-std::vector<ModelPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
-                                      const Shape& shape, std::span<const std::size_t> ranks);
+std::vector<CpPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
+                                   const Shape& shape, std::span<const std::size_t> ranks);
 
 void writeTuckerGroup(Hdf5File& file, const std::string& group, const TuckerModel& model,
                       const Job& job);

@@ -41,7 +41,7 @@ bool numberRepeats(Mode& mode, std::size_t position, std::vector<std::string>& w
 
 void makeLabelsDistinct(ReadResult& result) {
   const auto* tensor = std::get_if<TensorPtr>(&result.content);
-  Modes modes = tensor != nullptr ? (*tensor)->modes() : std::get<ModelPtr>(result.content)->modes;
+  Modes modes = tensor != nullptr ? (*tensor)->modes() : std::get<CpPtr>(result.content)->modes;
   bool changed = false;
   for (std::size_t n = 0; n < modes.size(); ++n)
     changed |= numberRepeats(modes[n], n, result.warnings);
@@ -49,7 +49,7 @@ void makeLabelsDistinct(ReadResult& result) {
   if (tensor != nullptr) {
     result.content = std::make_shared<const SparseTensor>((*tensor)->withModes(std::move(modes)));
   } else {
-    CpModel model = *std::get<ModelPtr>(result.content);
+    CpModel model = *std::get<CpPtr>(result.content);
     model.modes = std::move(modes);
     result.content = std::make_shared<const CpModel>(std::move(model));
   }

@@ -66,7 +66,7 @@ Matrix readFactor(TextInput& input, std::size_t mode, Index length, std::size_t 
   return factor;
 }
 
-ModelPtr readModel(TextInput& input, const Shape& shape, const Job& job, ReadResult& result) {
+CpPtr readModel(TextInput& input, const Shape& shape, const Job& job, ReadResult& result) {
   const std::uint64_t rank = readWholes(input, 1, kLargestRank, "the rank")[0];
   if (rank == 0 || std::ranges::min(shape) == 0)
     input.fail(input.linesRead(), "the model is empty: its rank or a mode's length is 0.");

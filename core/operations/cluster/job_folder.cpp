@@ -57,7 +57,7 @@ void writeJob(const fs::path& folder, const ClusterJob& description,
     if (!repeated) words = placed(file, formatted("/data_{}", n), operands[n], job);
     file.writeStrings(formatted("/operand_{}", n), words);
   }
-  if (const ModelPtr& start = description.start) {
+  if (const CpPtr& start = description.start) {
     io::writeModelGroup(file, "/start", *start, job);
   }
   file.flush();

@@ -20,7 +20,7 @@ struct ClusterJob {
   std::string operation;  ///< "multiply" or "cp"
   Arguments arguments;
   std::vector<JobOperand> operands;
-  ModelPtr start;           ///< Of CP, or null.
+  CpPtr start;              ///< Of CP, or null.
   bool keepsResult = true;  ///< Otherwise a product gives only its facts and its modes.
 };
 

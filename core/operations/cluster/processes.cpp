@@ -94,7 +94,7 @@ Placement placeOnProcesses(const Arguments& arguments, const Devices& devices,
 }
 
 Item runOnProcesses(const Launch& launch, const std::string& operation,
-                    std::span<const Operand> operands, ModelPtr start, Arguments arguments,
+                    std::span<const Operand> operands, CpPtr start, Arguments arguments,
                     const Devices& devices, const Job& job, const FitObserver& onIteration) {
   const std::optional<fs::path> hosts = remoteHostsOf(arguments);
   if (!hosts && !launch.run) arguments.try_emplace("threads", std::int64_t{availableThreads()});

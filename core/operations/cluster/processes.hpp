@@ -28,7 +28,7 @@ Placement placeOnProcesses(const Arguments& arguments, const Devices& devices, s
 /// Runs "multiply" or "cp". The result has its facts, warnings and `cluster`, and its data is read
 /// when first needed. The processes' lanes go to the job's trace.
 Item runOnProcesses(const Launch& launch, const std::string& operation,
-                    std::span<const Operand> operands, ModelPtr start, Arguments arguments,
+                    std::span<const Operand> operands, CpPtr start, Arguments arguments,
                     const Devices& devices, const Job& job, const FitObserver& onIteration = {});
 
 }  // namespace fibra

@@ -177,7 +177,7 @@ Recipe recipeToRepeat(const Item& imported) {
   return recipe;
 }
 
-ImportRequest importRequestOf(const Recipe& recipe) {
+ImportRequest parseImport(const Recipe& recipe) {
   auto lists = recipe.lists;
   ImportRequest request{{lists["table"].begin(), lists["table"].end()}, {}, {}, recipe.arguments};
   try {

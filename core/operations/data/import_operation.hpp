@@ -49,6 +49,6 @@ Recipe recipeOf(const ImportRequest& request);
 /// that open, so that it runs again without a question.
 Recipe recipeToRepeat(const Item& imported);
 /// The reverse of `recipeOf`. Throws `UsageError`.
-ImportRequest importRequestOf(const Recipe& recipe);
+ImportRequest parseImport(const Recipe& recipe);
 
 }  // namespace fibra

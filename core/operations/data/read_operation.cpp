@@ -109,7 +109,7 @@ Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) 
   if (const auto array = argument<std::string>(completed, "array")) name += " " + *array;
   const auto* tensor = std::get_if<TensorPtr>(&result.content);
   Item item = tensor != nullptr ? makeDataItem(name, *tensor, result.report)
-                                : makeModelItem(name, std::get<ModelPtr>(result.content));
+                                : makeModelItem(name, std::get<CpPtr>(result.content));
   item.recipe = {"read", fs::absolute(path).lexically_normal().string(), completed};
   item.warnings = std::move(result.warnings);
   if (optionsOf(completed).noValues && !result.report.format.starts_with("FROSTT")) {

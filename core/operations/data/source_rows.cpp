@@ -24,7 +24,7 @@ table::SourceRows sourceRows(const Item& imported, const Modes& modes,
                              const table::CellFilter& wanted, std::size_t most, const Job& job) {
   if (!imported.table) throw Error('"' + imported.name + "\" was not imported from a table.");
   table::checkUnchanged(*imported.table);
-  const table::Spec spec = previewImport(importRequestOf(imported.recipe), job).spec;
+  const table::Spec spec = previewImport(parseImport(imported.recipe), job).spec;
   return table::findRows(spec, modes, wanted, most, job);
 }
 

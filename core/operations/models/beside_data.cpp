@@ -74,7 +74,7 @@ CpModel along(CpModel model, const Modes& modes) {
 }  // namespace
 
 Item besideData(const Item& model, const Item& data, const Job& job) {
-  const ModelPtr given = model.model();
+  const CpPtr given = model.model();
   const TensorPtr tensor = data.tensor();
   const auto meet = [](const Mode& a, const Mode& b) {
     return a.length == b.length || labelsDiffer(a, b);

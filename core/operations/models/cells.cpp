@@ -19,7 +19,7 @@ Buffer<double> valuesAt(const Item& model, std::size_t count,
                         const std::function<Index(std::size_t, std::size_t)>& indexOf,
                         const Job& job) {
   const TuckerPtr tucker = model.isTucker() ? model.tuckerModel() : nullptr;
-  const ModelPtr cp = tucker ? nullptr : model.model();
+  const CpPtr cp = tucker ? nullptr : model.model();
   Buffer<double> values(count);
   parallelBlocks(count, 256, [&](std::size_t begin, std::size_t end) {
     job.throwIfStopped();

@@ -20,7 +20,7 @@ constexpr std::size_t kMostRepeats = 5;
 /// The fit's own rounding, near 1, is about 1e-7 in FP64 and 1e-3 in FP32.
 double fitTolerance(Precision precision) { return precision == Precision::Float64 ? 1e-6 : 3e-3; }
 
-const CpRun& runOf(const Item& model) { return model.modelFacts()->run.value(); }
+const FitRun& runOf(const Item& model) { return model.modelFacts()->run.value(); }
 
 /// The difference of two results, and how large rounding may make it.
 std::pair<double, double> differenceOf(const Item& result, const Item& first, Precision precision,

@@ -160,6 +160,6 @@ class Scanner {
 
 }  // namespace
 
-std::optional<TimeWords> timeWordsOf(std::string_view text) { return Scanner(text).scan(); }
+std::optional<TimeWords> parseTimeWords(std::string_view text) { return Scanner(text).scan(); }
 
 }  // namespace fibra::table

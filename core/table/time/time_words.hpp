@@ -26,6 +26,6 @@ struct TimeWords {
 };
 
 /// Nothing if any part of the text is not understood.
-std::optional<TimeWords> timeWordsOf(std::string_view text);
+std::optional<TimeWords> parseTimeWords(std::string_view text);
 
 }  // namespace fibra::table

@@ -18,7 +18,7 @@ TimeZone::TimeZone(const std::string& name) : name_(name) {
     return;
   }
   if (wanted.starts_with("utc")) wanted.erase(0, 3);
-  if (const auto words = timeWordsOf("2000-01-01 00:00" + wanted);
+  if (const auto words = parseTimeWords("2000-01-01 00:00" + wanted);
       wanted.find_first_of("+-") == 0 && words && words->offset) {
     offset_.seconds = *words->offset;
     return;

@@ -75,7 +75,7 @@ void offerDates(TimeReadings& readings, const TimeWords& words, int firstYear) {
 
 TimeReadings writtenReadings(std::string_view text, int firstYear = kUsualFirstYear) {
   TimeReadings readings{{Matter::DateOrder}};
-  std::optional words = timeWordsOf(text);
+  std::optional words = parseTimeWords(text);
   if (!words) return readings;
   if (!words->abbreviation.empty()) {
     readings.abbreviation = words->abbreviation;

@@ -75,7 +75,7 @@ class TimedUser {
   }
 
   void visitTabs(const std::string& item) {
-    const QTabBar& tabs = *user_.find<Stage>().findChild<QTabBar*>();
+    const QTabBar& tabs = *user_.find<ItemTabs>().findChild<QTabBar*>();
     for (int k = 1; k <= tabs.count(); ++k) {
       const QString name = tabs.tabText(k % tabs.count());
       step(item + ": " + name.toStdString(), [&] { user_.openTab(name); });
