@@ -17,6 +17,8 @@ FEWEST_FILES_FOR_A_HEADER = 4
 COMMON_FLAGS = ["-O2", "-fPIC", "-pthread"]
 # The build's precompiled header, which Clang cannot read.
 GCC_HEADER = re.compile(r" -include (\S*|\"[^\"]*)cmake_pch\.hxx\"?")
+# The build compiles some files in batches. Checking each alone also finds its missing includes.
+BATCHED_FILE = re.compile(r'^#include "(.*)"', re.MULTILINE)
 STANDARD_OR_QT_INCLUDE = re.compile(r"^#include <([a-z_]+|Q[A-Z]\w+)>", re.MULTILINE)
 
 Command = list[str]
@@ -36,9 +38,12 @@ def write_database(build: Path, wanted: set[Path]) -> dict[Path, Command]:
     """Keeps one host compilation of each wanted file; kernels are seen through the emulator's."""
     entries = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
-        if source in wanted and "nvcc" not in entry["command"].split()[0]:
-            entries[source] = entry | {"command": GCC_HEADER.sub("", entry["command"])}
+        file = entry["file"]
+        for part in BATCHED_FILE.findall(Path(file).read_text()) if "/Unity/" in file else [file]:
+            source = Path(part).resolve()
+            if source in wanted and "nvcc" not in entry["command"].split()[0]:
+                command = GCC_HEADER.sub("", entry["command"]).replace(file, part)
+                entries[source] = entry | {"command": command, "file": part}
     (build / "tidy").mkdir(exist_ok=True)
     (build / "tidy/compile_commands.json").write_text(json.dumps(list(entries.values())))
     return {

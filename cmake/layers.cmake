@@ -66,6 +66,7 @@ function(fibra_layer name)
     EXPORT_NAME ${name} FIBRA_HEADERS "${headers}" FIBRA_HEADER_FOLDER fibra/${layer_PREFIX})
   fibra_warnings(fibra_${name})
   fibra_precompile(fibra_${name} optimized)
+  fibra_compile_in_batches(fibra_${name})
 endfunction()
 
 # fibra_program(NAME SOURCES file... LIBRARIES library...): a program in bin/.

@@ -12,10 +12,13 @@ set(fibra_qt_widgets_headers
   QAction QApplication QBoxLayout QCheckBox QComboBox QDialog QFormLayout QLabel QLineEdit QMainWindow
   QMenu QPushButton QSpinBox QTableView)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT CMAKE_CROSSCOMPILING)
+  option(FIBRA_QUICK_BUILD "Precompile the system's headers, and compile files in batches" ON)
+endif()
+
 # fibra_precompiled_header(KIND [OPTIMIZE flag] [HEADERS name...] [LIBRARIES library...])
 function(fibra_precompiled_header kind)
-  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR NOT CMAKE_BUILD_TYPE STREQUAL Release
-     OR CMAKE_CROSSCOMPILING OR CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  if(NOT FIBRA_QUICK_BUILD)
     return()
   endif()
   cmake_parse_arguments(PARSE_ARGV 1 header "" OPTIMIZE "HEADERS;LIBRARIES")
@@ -56,5 +59,28 @@ function(fibra_apply_precompiled_headers)
     endif()
     target_precompile_headers(${target} REUSE_FROM ${header})
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-error=invalid-pch>")
+  endforeach()
+endfunction()
+
+# fibra_compile_in_batches(TARGET): a few files of a folder at a time, which then share the templates
+# that they use. So within a folder, two files' own names must differ. More in a batch would slow
+# the rebuild after an edit. Highway's kernels include themselves, and a library's main() must be
+# linked alone.
+function(fibra_compile_in_batches target)
+  if(NOT FIBRA_QUICK_BUILD)
+    return()
+  endif()
+  set(files_in_a_batch 4)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(files ${target} SOURCES)
+  list(FILTER files INCLUDE REGEX "\\.cpp$")
+  list(FILTER files EXCLUDE REGEX "(kernels|main)\\.cpp$")
+  foreach(file IN LISTS files)
+    cmake_path(GET file PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" folder)
+    list(LENGTH in_${folder} place)
+    list(APPEND in_${folder} ${file})
+    math(EXPR batch "${place} / ${files_in_a_batch}")
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${folder}${batch})
   endforeach()
 endfunction()

@@ -12,6 +12,8 @@ add_library(fibra_gpu_host OBJECT ${host_sources})
 target_include_directories(fibra_gpu_host PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/gpu>")
 target_link_libraries(fibra_gpu_host PUBLIC fibra::compute)
 fibra_warnings(fibra_gpu_host)
+fibra_precompile(fibra_gpu_host optimized)
+fibra_compile_in_batches(fibra_gpu_host)
 list(TRANSFORM device_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 set_target_properties(fibra_gpu_host PROPERTIES FIBRA_DEVICE_SOURCES "${device_sources}")
 

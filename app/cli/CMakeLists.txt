@@ -5,6 +5,8 @@ find_package(nlohmann_json REQUIRED)
 fibra_layer(cli
   PRIVATE fibra::devices CLI11::CLI11 nlohmann_json::nlohmann_json)
 fibra_optimize_lightly(fibra_cli)
+# Only it needs a GPU back end.
+set_source_files_properties(program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # fibra_cli_program(NAME GPU_LIBRARY): also the fibra-mpi that it starts, if there is MPI.
 function(fibra_cli_program name gpu)

@@ -7,6 +7,8 @@ fibra_layer(gpu_check EXCEPT "^main"
           ${CMAKE_DL_LIBS})
 target_include_directories(fibra_gpu_check PUBLIC "${PROJECT_BINARY_DIR}/include/gpu")
 fibra_optimize_lightly(fibra_gpu_check)
+# Its tests link only the parts that need no GPU.
+set_target_properties(fibra_gpu_check PROPERTIES UNITY_BUILD OFF)
 
 if(NOT FIBRA_CUDA)
   return()

@@ -5,7 +5,7 @@ find_package(VTK 9 REQUIRED COMPONENTS ${vtk_modules})
 list(TRANSFORM vtk_modules PREPEND VTK::)
 
 fibra_precompiled_header(views LIBRARIES Qt6::Gui HEADERS ${fibra_qt_core_headers} ${fibra_qt_gui_headers})
-fibra_precompiled_header(widgets OPTIMIZE -O1 LIBRARIES Qt6::Widgets
+fibra_precompiled_header(widgets OPTIMIZE -Og LIBRARIES Qt6::Widgets
   HEADERS ${fibra_qt_core_headers} ${fibra_qt_gui_headers} ${fibra_qt_widgets_headers})
 
 add_subdirectory(export)
@@ -30,7 +30,7 @@ fibra_use_qt(fibra_gui)
 fibra_precompile(fibra_gui widgets)
 # Widgets gain nothing from more optimisation, and take much longer to compile with it.
 target_compile_options(fibra_gui PUBLIC
-  $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1> $<$<CONFIG:Sanitize>:-O0>)
+  $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-Og> $<$<CONFIG:Sanitize>:-O0>)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")
 file(GLOB resource_files CONFIGURE_DEPENDS

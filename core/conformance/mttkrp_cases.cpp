@@ -43,11 +43,6 @@ void add(std::vector<Case>& cases, const std::string& name, const std::function<
                  });
 }
 
-std::function<TensorPtr()> drawn(const Shape& shape, std::size_t draws,
-                                 Spread spread = Spread::Skewed) {
-  return [=] { return randomTensor(shape, draws, spread, draws); };
-}
-
 TensorPtr denseArray() {
   const Shape shape{4, 9, 5};
   return std::make_shared<const SparseTensor>(

@@ -1,8 +1,15 @@
 #pragma once
 
+#include "fibra/compute/synthetic.hpp"
 #include "fibra/conformance/suite.hpp"
 
 namespace fibra::conformance {
+
+using MakeTensor = std::function<TensorPtr()>;
+
+inline MakeTensor drawn(const Shape& shape, std::size_t draws, Spread spread = Spread::Skewed) {
+  return [=] { return randomTensor(shape, draws, spread, draws); };
+}
 
 /// Each kernel of a `Multiplier`, in both precisions.
 std::vector<Case> kernelCases();

@@ -11,12 +11,6 @@
 namespace fibra::conformance {
 namespace {
 
-using MakeTensor = std::function<TensorPtr()>;
-
-MakeTensor drawn(const Shape& shape, std::size_t draws, Spread spread = Spread::Skewed) {
-  return [=] { return randomTensor(shape, draws, spread, draws); };
-}
-
 /// The tensor of `make`, with `edit` applied to each entry.
 MakeTensor edited(const MakeTensor& make,
                   const std::function<void(std::size_t, std::span<Index>, double&)>& edit) {

@@ -56,7 +56,7 @@ void expectSame(const SparseTensor& actual, const SparseTensor& plain, Precision
   }
 }
 
-struct Form {
+struct TensorForm {
   std::string name;
   Shape a;
   Shape b;
@@ -64,7 +64,7 @@ struct Form {
   bool sparseOnly = false;
 };
 
-void check(const Backend& backend, const Form& form, bool denseA, bool denseB,
+void check(const Backend& backend, const TensorForm& form, bool denseA, bool denseB,
            const ProductSetup& setup) {
   const TensorPtr a = operand(form.a, denseA);
   const TensorPtr b = operand(form.b, denseB);
@@ -76,9 +76,9 @@ void check(const Backend& backend, const Form& form, bool denseA, bool denseB,
   expectSame(*multiply(backend, *a, *b, options).tensor, *expected, setup.precision);
 }
 
-std::vector<Form> forms() {
+std::vector<TensorForm> forms() {
   constexpr Index kHuge = 4'000'000'000;
-  std::vector<Form> all{
+  std::vector<TensorForm> all{
       {"A · B", {41, 35}, {35, 9}},
       {"Aᵀ · B", {41, 35}, {41, 9}, {.transposeA = true}},
       {"A · Bᵀ", {41, 35}, {9, 35}, {.transposeB = true}},
@@ -116,7 +116,7 @@ void refusesAResultThatCannotFit(const Backend& backend) {
 
 std::vector<Case> tensorProductCases() {
   std::vector<Case> cases;
-  for (const Form& form : forms()) {
+  for (const TensorForm& form : forms()) {
     for (unsigned dense = 0; dense < (form.sparseOnly ? 1U : 4U); ++dense) {
       const bool denseA = dense / 2 != 0;
       const bool denseB = dense % 2 != 0;

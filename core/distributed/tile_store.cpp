@@ -9,8 +9,8 @@
 namespace fibra::distributed {
 namespace {
 
-constexpr std::uint64_t kWord = sizeof(std::uint64_t);
-constexpr std::uint64_t kSlabNumbers = 1 << 19;
+constexpr std::uint64_t kWordBytes = sizeof(std::uint64_t);
+constexpr std::uint64_t kStoredSlabNumbers = 1 << 19;
 
 std::uint64_t aligned(std::uint64_t bytes) { return (bytes + 63) / 64 * 64; }
 
@@ -83,7 +83,7 @@ void TileStore::putDense(const Factor& b) {
   const std::uint64_t height = lengthOf(tiling_.inner, k);
   // A transposed factor takes a read for each column of a slab, so its slabs are taller.
   const std::uint64_t step =
-      std::max<std::uint64_t>(kSlabNumbers / b.columns(), b.transposed ? 1 << 14 : 1);
+      std::max<std::uint64_t>(kStoredSlabNumbers / b.columns(), b.transposed ? 1 << 14 : 1);
   Buffer<double> panel;
   for (std::uint64_t first = 0; first < height; first += step) {
     const std::uint64_t rows = std::min(step, height - first);
@@ -111,11 +111,11 @@ Address TileStore::counter(const Task& task) const {
   const std::size_t across = tiling_.gridColumns;
   const std::size_t place =
       task.i % tiling_.tilesInGridRow() * team_.size() + task.k / across * across + task.j;
-  return {tiling_.ownerOfA(task), kWord * (1 + place)};
+  return {tiling_.ownerOfA(task), kWordBytes * (1 + place)};
 }
 
 std::uint64_t TileStore::mailboxWords() const {
-  return kWord * (1 + tiling_.tilesInGridRow() * team_.size());
+  return kWordBytes * (1 + tiling_.tilesInGridRow() * team_.size());
 }
 
 std::uint64_t TileStore::wordsEnd() const {

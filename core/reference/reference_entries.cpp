@@ -24,9 +24,10 @@ void solveInto(std::span<double> u, Matrix g, std::vector<double> b) {
     u[r] = (b[r] - dot(g.row(r).subspan(r + 1), u.subspan(r + 1))) / g(r, r);
 }
 
-class Workspace final : public Factors<EntryWorkspace> {
+class PlainEntryWorkspace final : public Factors<EntryWorkspace> {
  public:
-  Workspace(const TensorPtr& data, EntryUse use, const CpSetup& setup, const MemoryPlan& plan)
+  PlainEntryWorkspace(const TensorPtr& data, EntryUse use, const CpSetup& setup,
+                      const MemoryPlan& plan)
       : Factors(data, setup, plan), use_(use), lastPhi_(data->order()) {}
 
   void setFactor(std::size_t mode, const Matrix& factor) override {
@@ -127,7 +128,7 @@ class Workspace final : public Factors<EntryWorkspace> {
 
 std::unique_ptr<EntryWorkspace> makeEntryWorkspace(const TensorPtr& tensor, EntryUse use,
                                                    const CpSetup& setup, const MemoryPlan& plan) {
-  return std::make_unique<Workspace>(tensor, use, setup, plan);
+  return std::make_unique<PlainEntryWorkspace>(tensor, use, setup, plan);
 }
 
 }  // namespace fibra::reference

@@ -3,9 +3,9 @@
 namespace fibra::reference {
 namespace {
 
-class Workspace final : public TuckerWorkspace {
+class PlainTuckerWorkspace final : public TuckerWorkspace {
  public:
-  Workspace(TensorPtr tensor, double valueScale, MemoryPlan plan)
+  PlainTuckerWorkspace(TensorPtr tensor, double valueScale, MemoryPlan plan)
       : tensor_(std::move(tensor)),
         valueScale_(valueScale),
         plan_(std::move(plan)),
@@ -48,7 +48,7 @@ class Workspace final : public TuckerWorkspace {
 std::unique_ptr<TuckerWorkspace> makeTuckerWorkspace(const TensorPtr& tensor,
                                                      const TuckerSetup& setup,
                                                      const MemoryPlan& plan) {
-  return std::make_unique<Workspace>(tensor, setup.valueScale, plan);
+  return std::make_unique<PlainTuckerWorkspace>(tensor, setup.valueScale, plan);
 }
 
 }  // namespace fibra::reference

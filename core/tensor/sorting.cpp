@@ -9,7 +9,7 @@ namespace fibra {
 namespace {
 
 constexpr unsigned kDigitBits = 11;
-constexpr std::size_t kBlock = 1 << 16;
+constexpr std::size_t kSortBlock = 1 << 16;
 
 struct KeyedEntry {
   std::uint64_t key;
@@ -30,7 +30,7 @@ void radixSort(Buffer<KeyedEntry>& items, unsigned keyBits) {
 template <class T>
 void permute(Buffer<T>& column, const Buffer<KeyedEntry>& order) {
   Buffer<T> permuted(column.size());
-  parallelBlocks(column.size(), kBlock, [&](std::size_t begin, std::size_t end) {
+  parallelBlocks(column.size(), kSortBlock, [&](std::size_t begin, std::size_t end) {
     for (std::size_t e = begin; e < end; ++e) permuted[e] = column[order[e].entry];
   });
   column.swap(permuted);
@@ -47,7 +47,7 @@ void sortEntries(Coordinates& entries, const Job& job) {
     bits[n] = std::bit_width(std::ranges::max(entries.indices[n]));
   });
   Buffer<KeyedEntry> order(count);
-  parallelBlocks(count, kBlock, [&](std::size_t begin, std::size_t end) {
+  parallelBlocks(count, kSortBlock, [&](std::size_t begin, std::size_t end) {
     for (std::size_t e = begin; e < end; ++e) order[e].entry = e;
   });
 
@@ -56,7 +56,7 @@ void sortEntries(Coordinates& entries, const Job& job) {
     std::size_t first = last;
     unsigned keyBits = 0;
     while (first > 0 && keyBits + bits[first - 1] <= 64) keyBits += bits[--first];
-    parallelBlocks(count, kBlock, [&](std::size_t begin, std::size_t end) {
+    parallelBlocks(count, kSortBlock, [&](std::size_t begin, std::size_t end) {
       for (std::size_t e = begin; e < end; ++e) {
         std::uint64_t key = 0;
         for (std::size_t n = first; n < last; ++n) {

@@ -10,7 +10,7 @@
 namespace fibra {
 namespace {
 
-constexpr std::size_t kBlock = 1 << 14;
+constexpr std::size_t kSumBlock = 1 << 14;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Statistics blockStatistics(std::span<const double> values) {
@@ -38,9 +38,9 @@ Statistics blockStatistics(std::span<const double> values) {
 }  // namespace
 
 Statistics statisticsOf(std::span<const double> values) {
-  std::vector<Statistics> blocks((values.size() + kBlock - 1) / kBlock);
-  parallelBlocks(values.size(), kBlock, [&](std::size_t begin, std::size_t end) {
-    blocks[begin / kBlock] = blockStatistics(values.subspan(begin, end - begin));
+  std::vector<Statistics> blocks((values.size() + kSumBlock - 1) / kSumBlock);
+  parallelBlocks(values.size(), kSumBlock, [&](std::size_t begin, std::size_t end) {
+    blocks[begin / kSumBlock] = blockStatistics(values.subspan(begin, end - begin));
   });
   Statistics total{.entries = values.size(), .minimum = kInfinity, .maximum = -kInfinity};
   for (const Statistics& block : blocks) {

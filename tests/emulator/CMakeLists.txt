@@ -7,6 +7,7 @@ fibra_layer(emulator
   PUBLIC fibra::base
   PRIVATE Boost::context)
 target_include_directories(fibra_emulator PRIVATE include)
+set_target_properties(fibra_emulator PROPERTIES UNITY_BUILD OFF)
 
 # fibra_emulate(TARGET file...): adds CUDA sources to the target, compiled for the emulator.
 function(fibra_emulate target)

@@ -17,8 +17,8 @@
 namespace fibra::gui {
 namespace {
 
-constexpr int kWidth = 620;
-constexpr int kLabelWidth = 120;
+constexpr int kFitWidth = 620;
+constexpr int kFitLabelWidth = 120;
 constexpr Index kMostRank = 10'000;
 constexpr const char* kTucker = "tucker";
 /// The parameters that the inputs set themselves.
@@ -106,7 +106,7 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
       tuckerRanks_(new QWidget),
       start_(new ElidedList("start", "Start from")),
       runOn_(new RunOnField([this] { emit edited(); })) {
-  setFixedWidth(kWidth);
+  setFixedWidth(kFitWidth);
   form_->setVerticalSpacing(4);  // With every row and Advanced, it must still fit 720 pixels.
   std::ranges::copy_if(project.items(), std::back_inserter(models_), [&](const Item& item) {
     return item.modelFacts() != nullptr && item.shape.size() == modes_.size();
@@ -119,7 +119,7 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
   absent_ = makeChoice("absent", tucker && !given.contains("absent") ? proposal_.arguments : given);
   advice_->setObjectName("advice");
   advice_->setAlignment(Qt::AlignTop);
-  advice_->setFixedSize(kWidth - kLabelWidth - 12, 3 * fontMetrics().lineSpacing() + 4);
+  advice_->setFixedSize(kFitWidth - kFitLabelWidth - 12, 3 * fontMetrics().lineSpacing() + 4);
   const auto changed = [this] { adapt(); };
   nonNegative_ = new ModeTicks("nonneg", "Non-negative in", modes_,
                                argumentText(given, "nonneg-modes"), true, changed);
@@ -162,7 +162,7 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
 }
 
 void DecomposeInputs::addRow(const QString& label, QWidget* field) {
-  form_->addRow(fieldLabel(label, kLabelWidth), field);
+  form_->addRow(fieldLabel(label, kFitLabelWidth), field);
 }
 
 QComboBox* DecomposeInputs::makeChoice(const char* name, const Arguments& arguments) {

@@ -14,8 +14,8 @@
 namespace fibra::gui {
 namespace {
 
-constexpr int kWidth = 430;
-constexpr int kLabelWidth = 170;
+constexpr int kFieldsWidth = 430;
+constexpr int kFieldLabelWidth = 170;
 constexpr int kPatienceMilliseconds = 200;
 
 }  // namespace
@@ -32,7 +32,7 @@ void ParameterDialog::ask(QWidget* parent, Setup setup,
 ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
     : QDialog(parent),
       setup_(std::move(setup)),
-      fields_(kLabelWidth, [this] { check(); }),
+      fields_(kFieldLabelWidth, [this] { check(); }),
       usual_(new QWidget),
       advanced_(new QWidget),
       fold_(foldButton(advanced_)),
@@ -43,7 +43,7 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   column->setContentsMargins(18, 16, 18, 14);
   column->setSizeConstraint(QLayout::SetFixedSize);
   QLabel* introduction = paragraph(setup_.introduction);
-  const int width = setup_.inputs != nullptr ? setup_.inputs->width() : kWidth;
+  const int width = setup_.inputs != nullptr ? setup_.inputs->width() : kFieldsWidth;
   introduction->setFixedWidth(width);
   column->addWidget(introduction);
   if (setup_.inputs != nullptr) {
@@ -92,7 +92,7 @@ void ParameterDialog::fill() {
   };
   for (QWidget* holder : {usual_, advanced_})
     qDeleteAll(holder->findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
-  fields_ = ParameterFields(kLabelWidth / setup_.advancedColumns, [this] { check(); });
+  fields_ = ParameterFields(kFieldLabelWidth / setup_.advancedColumns, [this] { check(); });
   std::vector<Parameter> usual;
   std::vector<Parameter> advanced;
   for (const Parameter& parameter : setup_.parameters) {
@@ -104,7 +104,7 @@ void ParameterDialog::fill() {
   for (const Parameter& parameter : usual) {
     fields_.add(form, parameter, setup_.arguments);
     QLabel* help = paragraph(qt(parameter.help), "muted");
-    help->setFixedWidth(kWidth);
+    help->setFixedWidth(kFieldsWidth);
     form->addRow(help);
   }
   const std::size_t perColumn = (advanced.size() - 1) / setup_.advancedColumns + 1;

@@ -16,8 +16,8 @@
 namespace fibra::gui {
 namespace {
 
-constexpr int kWidth = 600;
-constexpr int kLabelWidth = 110;
+constexpr int kProductWidth = 600;
+constexpr int kProductLabelWidth = 110;
 constexpr int kLongest = std::numeric_limits<int>::max();
 constexpr const char* kTransposes[] = {"transpose-a", "transpose-b"};
 constexpr const char* kMode = "mode";
@@ -78,12 +78,12 @@ ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devic
       mode_(new ElidedList(kMode, "Along mode")),
       width_(makeLength("width", "Width of the random operand", 32)),
       runOn_(new RunOnField([this] { emit edited(); })) {
-  setFixedWidth(kWidth);
+  setFixedWidth(kProductWidth);
   for (const Item& item : project.items()) {
     if (item.dataFacts() != nullptr) items_.push_back(item);
   }
   const auto addRow = [this](const QString& name, QWidget* field) {
-    form_->addRow(fieldLabel(name, kLabelWidth), field);
+    form_->addRow(fieldLabel(name, kProductLabelWidth), field);
   };
   kind_->addItems({"A · B", "Sampled (SDDMM): S ∘ (X · Yᵀ), at the entries of S"});
   addRow("Product", kind_);
@@ -108,8 +108,8 @@ ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devic
 
 void ProductInputs::addSlot(std::size_t number) {
   Slot& slot = slots_[number];
-  slot = {fieldLabel({}, kLabelWidth), new ElidedList(QString("operand %1").arg(number + 1), {}),
-          nullptr,
+  slot = {fieldLabel({}, kProductLabelWidth),
+          new ElidedList(QString("operand %1").arg(number + 1), {}), nullptr,
           number == 1   ? 1U
           : number == 2 ? 2U
                         : 3U};

@@ -12,7 +12,7 @@
 namespace fibra::gui {
 namespace {
 
-constexpr int kWidth = 560;
+constexpr int kRecoveryWidth = 560;
 constexpr int kMostRowsInSight = 4;
 
 QStringList linesOf(const AutosaveNote& note) {
@@ -62,7 +62,7 @@ RecoveryDialog::RecoveryDialog(QWidget* parent, std::vector<Folder> folders, con
     list_->setItemWidget(item, makeRow(lines));
   }
   list_->setCurrentRow(0);
-  list_->setFixedSize(kWidth, std::min(list_->count(), kMostRowsInSight) * rowHeight + 2);
+  list_->setFixedSize(kRecoveryWidth, std::min(list_->count(), kMostRowsInSight) * rowHeight + 2);
 
   auto* buttons = new QDialogButtonBox;
   QPushButton* go = buttons->addButton("&Recover", QDialogButtonBox::AcceptRole);

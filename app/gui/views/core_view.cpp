@@ -12,9 +12,9 @@
 namespace fibra::gui {
 namespace {
 
-constexpr std::size_t kMostListed = 200;
+constexpr std::size_t kMostCoreEntries = 200;
 constexpr std::size_t kMostSlabs = 120;
-constexpr QSizeF kLeastTile(170, 170);
+constexpr QSizeF kLeastSlab(170, 170);
 
 std::vector<Index> positionOf(const Shape& ranks, std::size_t entry) {
   std::vector<Index> position(ranks.size());
@@ -42,7 +42,7 @@ List largestEntries(const Subject& model, const Job& job) {
       "strongest label.",
       model.axes, {"Value", "% of the core"}, 0);
   const auto size = [&](std::size_t entry) { return std::abs(core[entry]); };
-  for (const std::size_t entry : highestOf(core.size(), kMostListed, size, job)) {
+  for (const std::size_t entry : highestOf(core.size(), kMostCoreEntries, size, job)) {
     Numbers::Row& row = list.table.rows.emplace_back();
     for (const Index r : positionOf(model.item.tuckerRanks, entry))
       row.emplace_back(componentText(model, summaries, row.size(), r));
@@ -185,7 +185,7 @@ class CoreView : public ListView {
     const QRectF legend(frame.size.width() - ColourScale::kLegendWidth, 0,
                         ColourScale::kLegendWidth, frame.size.height());
     const auto tiles =
-        tilesIn({4, 22, legend.left() - 4, legend.height() - 22}, slabs_->drawn.size(), kLeastTile);
+        tilesIn({4, 22, legend.left() - 4, legend.height() - 22}, slabs_->drawn.size(), kLeastSlab);
     Figure figure;
     figure.extent = {0, tiles.back().bottom()};
     QString caption = "How strongly the modes’ components act together";

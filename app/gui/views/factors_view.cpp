@@ -10,7 +10,7 @@
 namespace fibra::gui {
 namespace {
 
-constexpr QSizeF kLeastTile(132, 240);
+constexpr QSizeF kLeastFactorTile(132, 240);
 constexpr double kTitleHeight = 26;
 
 /// A factor as a heat map: indices down, components across.
@@ -234,7 +234,8 @@ class FactorsView : public View {
 
   /// Wide enough for two pixels of each component.
   std::vector<QRectF> tiles(const Frame& frame, std::size_t count) const {
-    const QSizeF least(std::max(kLeastTile.width(), 2.0 * mostColumns() + 80), kLeastTile.height());
+    const QSizeF least(std::max(kLeastFactorTile.width(), 2.0 * mostColumns() + 80),
+                       kLeastFactorTile.height());
     const double width =
         std::max(frame.size.width() - ColourScale::kLegendWidth - 6, least.width());
     return tilesIn({6, 0, width, frame.size.height()}, count, least);

@@ -9,9 +9,9 @@
 namespace fibra::gui {
 namespace {
 
-constexpr double kRowHeight = 22;
-constexpr double kMargin = 14;
-constexpr double kGap = 16;
+constexpr double kListRowHeight = 22;
+constexpr double kListMargin = 14;
+constexpr double kListGap = 16;
 constexpr double kLeastBar = 70;
 constexpr double kMostBar = 240;
 constexpr std::size_t kMeasuredRows = 40;
@@ -32,7 +32,7 @@ struct Column {
 /// The columns take the room that their first rows need. The last one is for the bars.
 std::vector<Column> layOut(const Numbers& table, double room) {
   std::vector<Column> columns;
-  double needed = 2 * kMargin + kLeastBar;
+  double needed = 2 * kListMargin + kLeastBar;
   for (const QString& heading : table.headings) {
     Column column{0, textWidth(heading, TextStyle::Heading)};
     for (std::size_t k = 0; k < std::min(table.rows.size(), kMeasuredRows); ++k) {
@@ -41,7 +41,7 @@ std::vector<Column> layOut(const Numbers& table, double room) {
       column.numeric = column.numeric || std::holds_alternative<double>(cell);
     }
     column.width = std::ceil(std::clamp(column.width, 40.0, 220.0));
-    needed += column.width + kGap;
+    needed += column.width + kListGap;
     columns.push_back(column);
   }
   // Where they do not fit, the widest labels give way first.
@@ -53,14 +53,14 @@ std::vector<Column> layOut(const Numbers& table, double room) {
     needed -= 4;
   }
   columns.push_back({0, std::clamp(room - needed + kLeastBar, kLeastBar, kMostBar)});
-  double left = kMargin;
-  for (Column& column : columns) column.left = std::exchange(left, left + column.width + kGap);
+  double left = kListMargin;
+  for (Column& column : columns) column.left = std::exchange(left, left + column.width + kListGap);
   return columns;
 }
 
 void write(Drawing& drawing, const QString& text, const Column& column, double y,
            const QColor& colour, TextStyle style) {
-  drawing.add(Label{fitted(text, column.width + kGap - 6, style),
+  drawing.add(Label{fitted(text, column.width + kListGap - 6, style),
                     {column.left + (column.numeric ? column.width : 0), y},
                     column.numeric ? kLeftOf : kRightOf,
                     colour,
@@ -127,12 +127,12 @@ Figure ListView::figure(const Frame& frame) const {
   const auto& rows = list.table.rows;
   if (rows.empty()) return messageFigure(frame, list.caption);
   const Theme& theme = frame.theme;
-  const QStringList caption = wrapped(list.caption, frame.size.width() - 2 * kMargin);
+  const QStringList caption = wrapped(list.caption, frame.size.width() - 2 * kListMargin);
   const QRectF header(0, 0, frame.size.width(), 17.0 * static_cast<double>(caption.size()) + 38);
   std::vector<Column> columns = layOut(list.table, frame.size.width());
   Figure figure;
-  figure.extent = {columns.back().left + columns.back().width + kMargin - 1,
-                   header.height() + kRowHeight * rows.size() + 4};
+  figure.extent = {columns.back().left + columns.back().width + kListMargin - 1,
+                   header.height() + kListRowHeight * rows.size() + 4};
   for (Column& column : columns) column.left -= frame.scroll.x();
   figure.probes.push_back({header, [](QPointF) { return std::nullopt; }});
 
@@ -140,9 +140,9 @@ Figure ListView::figure(const Frame& frame) const {
   std::ranges::transform(rows, values.begin(), [&](const auto& row) { return barOf(list, row); });
   const auto [low, high] = rangeWithZero(values);
   const Scale bars{low, high, columns.back().left, columns.back().left + columns.back().width};
-  for (auto k = static_cast<std::size_t>(frame.scroll.y() / kRowHeight); k < rows.size(); ++k) {
-    const QRectF line(0, header.height() + kRowHeight * k - frame.scroll.y(), header.width(),
-                      kRowHeight);
+  for (auto k = static_cast<std::size_t>(frame.scroll.y() / kListRowHeight); k < rows.size(); ++k) {
+    const QRectF line(0, header.height() + kListRowHeight * k - frame.scroll.y(), header.width(),
+                      kListRowHeight);
     if (line.top() > frame.size.height()) break;
     const bool selected = selection().meets(list.picks[k].place);
     if (selected || k % 2 == 1) figure.drawing.fill(line, selected ? theme.selection : theme.panel);
@@ -153,7 +153,7 @@ Figure ListView::figure(const Frame& frame) const {
   figure.drawing.fill({0, header.bottom() - 1, header.width(), 1}, theme.rule);
   for (qsizetype k = 0; k < caption.size(); ++k) {
     figure.drawing.add(
-        Label{caption[k], {kMargin, 14 + 17.0 * k}, kRightOf, theme.muted, TextStyle::Normal});
+        Label{caption[k], {kListMargin, 14 + 17.0 * k}, kRightOf, theme.muted, TextStyle::Normal});
   }
   for (qsizetype c = 0; c < list.table.headings.size(); ++c) {
     write(figure.drawing, list.table.headings[c], columns[c], header.bottom() - 14, theme.text,

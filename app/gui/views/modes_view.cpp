@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kMostIndexBins = 400;
 constexpr std::size_t kMostValueBins = 60;
-constexpr QSizeF kLeastTile(330, 140);
+constexpr QSizeF kLeastModeTile(330, 140);
 
 struct Distributions {
   std::vector<std::vector<Tally>> marginals;
@@ -109,8 +109,9 @@ class ModesView : public View {
     if (subject()->tensor->entryCount() == 0)
       return messageFigure(frame, "This data set has no entries.");
     const std::size_t order = subject()->axes.size();
-    const QSizeF least(std::max(kLeastTile.width(), frame.size.width() / (order > 5 ? 3.01 : 2.01)),
-                       kLeastTile.height());
+    const QSizeF least(
+        std::max(kLeastModeTile.width(), frame.size.width() / (order > 5 ? 3.01 : 2.01)),
+        kLeastModeTile.height());
     const auto& rows = distributions_->rows;
     auto tiles = tilesIn({{}, frame.size}, order + (rows ? 4 : 1), least);
     Figure figure;

@@ -10,7 +10,7 @@
 namespace fibra::gui {
 namespace {
 
-constexpr double kMargin = 14;
+constexpr double kPlanMargin = 14;
 constexpr double kOperandWidth = 156;
 constexpr double kOperandHeight = 56;
 constexpr double kLeastStepWidth = 316;
@@ -71,14 +71,14 @@ class Arranger {
     write(qt(plan_.refusal), Kind::Warning);
     y_ += 8;
     const bool operands = rows_.size() < plan_.steps.size();
-    left_ = kMargin + (operands ? kOperandWidth + operandLanes_.width() + kArrowLength : 0);
-    const double margin = kMargin + (resultLanes_.width() > 0 ? resultLanes_.width() + 6 : 0);
+    left_ = kPlanMargin + (operands ? kOperandWidth + operandLanes_.width() + kArrowLength : 0);
+    const double margin = kPlanMargin + (resultLanes_.width() > 0 ? resultLanes_.width() + 6 : 0);
     right_ =
         left_ + std::clamp(std::floor(width_ - left_ - margin), kLeastStepWidth, kMostStepWidth);
     for (const std::size_t step : rows_) addRow(step);
     y_ -= kArrowLength;
     addNotes();
-    layout_.extent = {right_ + margin, y_ + kMargin};
+    layout_.extent = {right_ + margin, y_ + kPlanMargin};
     return std::move(layout_);
   }
 
@@ -124,7 +124,7 @@ class Arranger {
           {{{x, placed->second.center().y() + 0.5}, {x, y}, {left_, y}}, lane, true});
       return 20;
     }
-    const QRectF area = areas_[step] = {kMargin, top, kOperandWidth, kOperandHeight};
+    const QRectF area = areas_[step] = {kPlanMargin, top, kOperandWidth, kOperandHeight};
     const double y = area.center().y() + 0.5;
     layout_.boxes.push_back({step, area});
     layout_.arrows.push_back({{{area.right(), y}, {left_, y}}, lane});
@@ -162,11 +162,11 @@ class Arranger {
   void write(const QString& text, Kind kind) {
     if (text.isEmpty()) return;
     const double indent = kind == Kind::Text ? 14 : 0;
-    double x = kMargin;
-    for (const QString& line : linesOf(text, std::max(width_ - 2 * kMargin - indent, 120.0))) {
+    double x = kPlanMargin;
+    for (const QString& line : linesOf(text, std::max(width_ - 2 * kPlanMargin - indent, 120.0))) {
       layout_.notes.push_back({line, {x, y_ + PlanLayout::kLine / 2}, kind});
       y_ += PlanLayout::kLine;
-      x = kMargin + indent;
+      x = kPlanMargin + indent;
     }
   }
 

@@ -168,7 +168,7 @@ class PlanView : public View {
   }
 
   Figure figure(const Frame& frame) const override {
-    using Kind = PlanLayout::Note::Kind;
+    using NoteKind = PlanLayout::Note::Kind;
     const Theme& theme = frame.theme;
     const auto inSight = [&](double top, double bottom) {
       return bottom >= frame.scroll.y() && top <= frame.scroll.y() + frame.size.height();
@@ -197,10 +197,10 @@ class PlanView : public View {
     for (const auto& [text, at, kind] : layout_.notes) {
       if (!inSight(at.y() - PlanLayout::kLine, at.y() + PlanLayout::kLine)) continue;
       figure.drawing.add(Label{text, at - frame.scroll, kRightOf,
-                               kind == Kind::Warning ? theme.warning
-                               : kind == Kind::Muted ? theme.muted
-                                                     : theme.text,
-                               kind == Kind::Heading ? TextStyle::Heading : TextStyle::Normal});
+                               kind == NoteKind::Warning ? theme.warning
+                               : kind == NoteKind::Muted ? theme.muted
+                                                         : theme.text,
+                               kind == NoteKind::Heading ? TextStyle::Heading : TextStyle::Normal});
     }
     return figure;
   }

@@ -10,7 +10,7 @@ namespace fibra::gui {
 namespace {
 
 constexpr std::uint64_t kMostCells = 2'000'000;
-constexpr std::size_t kMostListed = 500;
+constexpr std::size_t kMostPredictions = 500;
 
 /// Every cell that lies in all the slices.
 std::vector<Cell> cellsIn(Shape shape, const Slices& slices) {
@@ -55,11 +55,11 @@ List predictions(const Subject& model, const Question& question, const Job& job)
     if (typed) return 0;
     return question.absentOnly && data && findEntry(*data, cells[k]) ? NAN : values[k];
   };
-  const std::vector<std::size_t> listed = highestOf(cells.size(), kMostListed, score, job);
+  const std::vector<std::size_t> listed = highestOf(cells.size(), kMostPredictions, score, job);
   if (listed.empty()) return {"There is no such cell."};
 
   QString caption = "What the model expects in " + qt(formatCount(listed.size(), "cell", "cells"));
-  if (listed.size() == kMostListed && !typed) caption += " where it is highest";
+  if (listed.size() == kMostPredictions && !typed) caption += " where it is highest";
   List list = List::ofCells(caption + '.', model.axes, {"Model"}, 0);
   if (data) list.table.headings << "Data";
   for (const std::size_t k : listed) {

@@ -17,10 +17,10 @@ constexpr std::size_t kCachedPackBytes = std::size_t{512} << 10;
 constexpr std::uint8_t kLifted = 2;
 
 template <class T>
-class Workspace final : public EntryWorkspace {
+class CpuEntryWorkspace final : public EntryWorkspace {
  public:
-  Workspace(const TensorPtr& tensor, EntryUse use, const CpSetup& setup, const LayoutChoice& choice,
-            const Job& job)
+  CpuEntryWorkspace(const TensorPtr& tensor, EntryUse use, const CpSetup& setup,
+                    const LayoutChoice& choice, const Job& job)
       : setup_{tensor,          kernels<T>(),     kernels<T>().strideFor(setup.rank),
                choice.maxTasks, setup.valueScale, job.trace},
         use_(use),
@@ -296,8 +296,8 @@ std::unique_ptr<EntryWorkspace> makeEntryWorkspace(const TensorPtr& tensor, Entr
                                                    const CpSetup& setup, const Job& job) {
   const LayoutChoice choice = planEntries(tensor->shape(), tensor->entryCount(), use, setup);
   if (setup.precision == Precision::Float32)
-    return std::make_unique<Workspace<float>>(tensor, use, setup, choice, job);
-  return std::make_unique<Workspace<double>>(tensor, use, setup, choice, job);
+    return std::make_unique<CpuEntryWorkspace<float>>(tensor, use, setup, choice, job);
+  return std::make_unique<CpuEntryWorkspace<double>>(tensor, use, setup, choice, job);
 }
 
 }  // namespace fibra::cpu

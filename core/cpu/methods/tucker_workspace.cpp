@@ -26,10 +26,10 @@ std::uint64_t keptSize(Index length, std::uint64_t entries, const KroneckerShape
 }
 
 template <class T>
-class Workspace final : public TuckerWorkspace {
+class CpuTuckerWorkspace final : public TuckerWorkspace {
  public:
-  Workspace(const TensorPtr& tensor, const TuckerSetup& setup, const LayoutChoice& choice,
-            const Job& job)
+  CpuTuckerWorkspace(const TensorPtr& tensor, const TuckerSetup& setup, const LayoutChoice& choice,
+                     const Job& job)
       : tucker_(setup),
         setup_{tensor,
                kernels<T>(),
@@ -162,8 +162,8 @@ std::unique_ptr<TuckerWorkspace> makeTuckerWorkspace(const TensorPtr& tensor,
                                                      const TuckerSetup& setup, const Job& job) {
   const LayoutChoice choice = planTucker(tensor->shape(), tensor->entryCount(), setup);
   if (setup.precision == Precision::Float32)
-    return std::make_unique<Workspace<float>>(tensor, setup, choice, job);
-  return std::make_unique<Workspace<double>>(tensor, setup, choice, job);
+    return std::make_unique<CpuTuckerWorkspace<float>>(tensor, setup, choice, job);
+  return std::make_unique<CpuTuckerWorkspace<double>>(tensor, setup, choice, job);
 }
 
 }  // namespace fibra::cpu

@@ -8,22 +8,23 @@
 namespace fibra::cpu {
 namespace {
 
-constexpr std::uint64_t kTaskTerms = 1 << 18;
+constexpr std::uint64_t kMaskedTaskTerms = 1 << 18;
 constexpr std::uint64_t kLeastTaskEntries = 16;
 /// What an entry of the mask costs beside the terms of its sum.
-constexpr std::uint64_t kEntryCost = 32;
+constexpr std::uint64_t kMaskEntryCost = 32;
 /// A dense row may have this many columns, or four for each of the operands' entries.
 constexpr std::uint64_t kModestColumns = 1 << 16;
 /// A postponed entry, in its list and in the turned mask.
 constexpr std::uint64_t kPostponedBytes = 4 * sizeof(MaskEntry);
 
-struct Choice {
+struct MaskedChoice {
   int denseRows;  ///< One for each thread that takes part, or 0 if rows are searched.
   MemoryPlan plan;
 };
 
 /// A tight limit takes threads away before it changes the method, and with it the bits.
-Choice choose(const ProductSizes& sizes, std::uint64_t maskEntries, const ProductSetup& setup) {
+MaskedChoice choose(const ProductSizes& sizes, std::uint64_t maskEntries,
+                    const ProductSetup& setup) {
   const std::uint64_t result = maskEntries * sizeof(double);
   MemoryPlan plan = checkedPlan(result, 0, setup, "the shorter row sought in the longer");
   const std::uint64_t room = plan.availableBytes - result;
@@ -46,12 +47,12 @@ Choice choose(const ProductSizes& sizes, std::uint64_t maskEntries, const Produc
 /// row of X, so that length bounds its work, and Y need not be read.
 std::vector<std::uint64_t> cutEntries(const SparseView& mask, const SparseView& x) {
   std::vector<std::uint64_t> cuts{0};
-  std::uint64_t room = kTaskTerms;
+  std::uint64_t room = kMaskedTaskTerms;
   for (std::size_t i = 0; i < mask.rows(); ++i) {
-    const std::uint64_t cost =
-        std::min(x.offsets[i + 1] - x.offsets[i] + kEntryCost, kTaskTerms / kLeastTaskEntries);
+    const std::uint64_t cost = std::min(x.offsets[i + 1] - x.offsets[i] + kMaskEntryCost,
+                                        kMaskedTaskTerms / kLeastTaskEntries);
     std::uint64_t e = mask.offsets[i];
-    for (; (mask.offsets[i + 1] - e) * cost > room; room = kTaskTerms) {
+    for (; (mask.offsets[i + 1] - e) * cost > room; room = kMaskedTaskTerms) {
       e += room / cost;
       cuts.push_back(e);
     }
@@ -115,9 +116,11 @@ class MaskedProduct {
         });
     pass({turned.view(), operands.y, operands.x, turned.values.data()},
          "Multiplying the longest rows");
-    parallelBlocks(count, kTaskTerms / kEntryCost, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t k = begin; k < end; ++k) operands.out[numbers[k]] = turned.values[k];
-    });
+    parallelBlocks(count, kMaskedTaskTerms / kMaskEntryCost,
+                   [&](std::size_t begin, std::size_t end) {
+                     for (std::size_t k = begin; k < end; ++k)
+                       operands.out[numbers[k]] = turned.values[k];
+                   });
   }
 
   MaskedKernels<T> kernels_ = maskedKernels<T>();
@@ -135,7 +138,7 @@ MemoryPlan planMasked(const ProductSizes& sizes, std::uint64_t maskEntries,
 
 MemoryPlan multiplyMasked(const SparseView& mask, const SparseView& x, const SparseView& y,
                           std::span<double> out, const ProductSetup& setup, const Job& job) {
-  const Choice choice = choose(
+  const MaskedChoice choice = choose(
       {Kernel::Spgemm, x.rows(), x.columns, y.rows(), x.entries(), y.entries()}, out.size(), setup);
   const bool gathers = choice.denseRows > 0;
   const auto run = [&] {

@@ -10,7 +10,7 @@
 namespace fibra::expression {
 namespace {
 
-constexpr std::size_t kTaskEntries = 1 << 14;
+constexpr std::size_t kFormTaskEntries = 1 << 14;
 
 using Columns = std::vector<std::span<const Index>>;
 
@@ -59,7 +59,7 @@ Runs runsOf(const SparseTensor& tensor, std::size_t modes) {
 
 Buffer<Index> denseColumns(const SparseTensor& tensor, std::span<const std::size_t> modes) {
   Buffer<Index> columns(tensor.entryCount());
-  parallelBlocks(columns.size(), kTaskEntries, [&](std::size_t begin, std::size_t end) {
+  parallelBlocks(columns.size(), kFormTaskEntries, [&](std::size_t begin, std::size_t end) {
     std::fill(&columns[begin], columns.data() + end, 0);
     for (const std::size_t mode : modes) {
       const auto indices = tensor.indices(mode);
@@ -75,7 +75,7 @@ Buffer<Index> findTuples(const SparseTensor& tensor, std::span<const std::size_t
   Columns own;
   for (const std::size_t mode : modes) own.push_back(tensor.indices(mode));
   Buffer<Index> found(tensor.entryCount());
-  parallelBlocks(found.size(), kTaskEntries, [&](std::size_t begin, std::size_t end) {
+  parallelBlocks(found.size(), kFormTaskEntries, [&](std::size_t begin, std::size_t end) {
     for (std::size_t e = begin; e < end; ++e) {
       std::size_t low = 0;
       std::size_t high = countOf(tuples);
@@ -131,7 +131,7 @@ Coordinates fromMatrix(CompressedRows matrix, const Tuples& rows, const Tuples& 
   Coordinates entries = withRowTuples(matrix.offsets, rows);
   for (const Buffer<Index>& tuple : columns) {
     Buffer<Index>& column = entries.indices.emplace_back(matrix.indices.size());
-    parallelBlocks(column.size(), kTaskEntries, [&](std::size_t begin, std::size_t end) {
+    parallelBlocks(column.size(), kFormTaskEntries, [&](std::size_t begin, std::size_t end) {
       for (std::size_t e = begin; e < end; ++e) column[e] = tuple[matrix.indices[e]];
     });
   }

@@ -63,7 +63,7 @@ zip_int64_t serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t
   }
 }
 
-class Archive {
+class NpzWriter {
  public:
   void addReals(const std::string& name, std::span<const double> values, const Sizes& sizes) {
     add(name, "<f8", sizes, 8,
@@ -175,7 +175,7 @@ class Archive {
   std::deque<Member> members_;
 };
 
-void writeWithFactors(Archive& archive, const Modes& modes, const std::vector<Matrix>& factors,
+void writeWithFactors(NpzWriter& archive, const Modes& modes, const std::vector<Matrix>& factors,
                       const fs::path& path, const Job& job) {
   for (std::size_t n = 0; n < factors.size(); ++n)
     archive.addReals(formatted("factor_{}", n), factors[n].values(),
@@ -203,7 +203,7 @@ void writeNpz(const SparseTensor& tensor, const fs::path& path, const Job& job) 
   const bool wide = std::max<std::uint64_t>(std::ranges::max(shape), count) > INT32_MAX;
   const bool byRows = !unknown && shape.size() == 2 && shape[0] <= 4 * count + (1 << 20);
   const double fill = tensor.absentUnknown() ? NAN : 0;
-  Archive archive;
+  NpzWriter archive;
   archive.addWord("format", byRows ? U"csr" : suitsSciPy(tensor) ? U"coo" : U"COO");
   archive.addScalar("_is_array", "|b1", "\1");
   archive.addWholes("shape", {shape.size()}, true, [&](std::uint64_t n) { return shape[n]; });
@@ -226,13 +226,13 @@ void writeNpz(const SparseTensor& tensor, const fs::path& path, const Job& job) 
 }
 
 void writeNpz(const CpModel& model, const fs::path& path, const Job& job) {
-  Archive archive;
+  NpzWriter archive;
   archive.addReals("weights", model.weights, {model.rank()});
   writeWithFactors(archive, model.modes, model.factors, path, job);
 }
 
 void writeNpz(const TuckerModel& model, const fs::path& path, const Job& job) {
-  Archive archive;
+  NpzWriter archive;
   const Shape ranks = model.ranks();
   archive.addReals("core", model.core, {ranks.begin(), ranks.end()});
   writeWithFactors(archive, model.modes, model.factors, path, job);

@@ -22,7 +22,7 @@ constexpr std::size_t kPadding = 16;
 
 using Columns = std::array<Index*, kMaxOrder>;
 
-bool isBlank(char c) { return c == ' ' || c == '\t'; }
+bool isSpaceOrTab(char c) { return c == ' ' || c == '\t'; }
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
 
 /// Reads 1 to 9 digits. The first eight are converted in one register, with no branch on their
@@ -49,9 +49,9 @@ inline const char* parsePlainLine(const char* text, const char* end, std::size_t
                                   bool hasValue, const Columns& columns, double* values,
                                   std::size_t entry) {
   for (std::size_t n = 0; n < order; ++n) {
-    while (isBlank(*text)) ++text;
+    while (isSpaceOrTab(*text)) ++text;
     if (!readDigits(text, columns[n][entry])) return nullptr;
-    if (isBlank(*text)) {
+    if (isSpaceOrTab(*text)) {
       ++text;
     } else if (hasValue || n + 1 < order) {
       return nullptr;
@@ -59,7 +59,7 @@ inline const char* parsePlainLine(const char* text, const char* end, std::size_t
   }
   double value = 1;
   if (hasValue) {
-    while (isBlank(*text)) ++text;
+    while (isSpaceOrTab(*text)) ++text;
     const char* start = text;
     if (Index whole = 0; readDigits(text, whole) && *text <= ' ') {
       value = whole;
@@ -70,7 +70,7 @@ inline const char* parsePlainLine(const char* text, const char* end, std::size_t
     }
   }
   values[entry] = value;
-  while (isBlank(*text)) ++text;
+  while (isSpaceOrTab(*text)) ++text;
   if (*text == '\n') return text + 1;
   if (*text == '\r') return text + (text[1] == '\n' ? 2 : 1);
   return nullptr;

@@ -6,27 +6,27 @@
 namespace fibra::table {
 namespace {
 
-constexpr std::size_t kNone = std::string::npos;
+constexpr std::size_t kNoEnd = std::string::npos;
 constexpr std::string_view kLineEnds = "\r\n";
 
 /// The quote that closes the one at `open`. Two in a row stand for one in the text.
 std::size_t closingQuote(std::string_view text, std::size_t open) {
   std::size_t close = text.find('"', open + 1);
-  while (close != kNone && text.substr(close + 1).starts_with('"'))
+  while (close != kNoEnd && text.substr(close + 1).starts_with('"'))
     close = text.find('"', close + 2);
   return close;
 }
 
 /// The same where \" stands for one too, which it rewrites as two.
 std::size_t closingQuoteAfterEscapes(std::string& text, std::size_t open) {
-  for (std::size_t at = open + 1; (at = text.find_first_of("\\\"", at)) != kNone; at += 2) {
+  for (std::size_t at = open + 1; (at = text.find_first_of("\\\"", at)) != kNoEnd; at += 2) {
     if (text[at + 1] == '"') {
       text[at] = '"';
     } else if (text[at] == '"') {
       return at;
     }
   }
-  return kNone;
+  return kNoEnd;
 }
 
 /// The whole lines that hold the text from `first` to `last`.
@@ -50,12 +50,12 @@ class HiddenRows {
   void weigh(std::size_t open, std::size_t close) {
     if (inRow_ == 0) return;
     const std::string_view inside = text_.substr(open, close - open);
-    if (inside.find('\n') == kNone && inside.find('\r') == kNone) {
+    if (inside.find('\n') == kNoEnd && inside.find('\r') == kNoEnd) {
       quotesEnclose_ = true;
       return;
     }
     // The rest of the row is yet to be read.
-    if (text_.find_first_of(kLineEnds, close) == kNone) return;
+    if (text_.find_first_of(kLineEnds, close) == kNoEnd) return;
     const std::vector<std::string_view> lines = linesAround(text_, open, close);
     const auto delimitersIn = [&](std::string_view line) {
       return std::ranges::count(line, delimiter_);
@@ -82,8 +82,8 @@ class HiddenRows {
   char delimiter_;
   std::ptrdiff_t inRow_;
   bool quotesEnclose_ = false;
-  std::size_t evenRows_ = kNone;
-  std::size_t dittos_ = kNone;
+  std::size_t evenRows_ = kNoEnd;
+  std::size_t dittos_ = kNoEnd;
 };
 
 }  // namespace
@@ -95,14 +95,14 @@ RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t
   RowEnds ends;
   HiddenRows hidden(view, syntax.delimiter, delimitersInRow);
   for (std::size_t at = 0;;) {
-    const std::size_t quote = syntax.quotes ? view.find('"', at) : kNone;
+    const std::size_t quote = syntax.quotes ? view.find('"', at) : kNoEnd;
     const std::string_view outside = view.substr(at, quote - at);
-    if (const std::size_t end = outside.find_last_of(kLineEnds); end != kNone)
+    if (const std::size_t end = outside.find_last_of(kLineEnds); end != kNoEnd)
       ends.last = at + end + 1;
     for (std::size_t k = at; each != nullptr && k < ends.last; ++k) {
       if (text[k] == '\n' || (text[k] == '\r' && text[k + 1] != '\n')) each->push_back(k + 1);
     }
-    if (quote == kNone) return ends;
+    if (quote == kNoEnd) return ends;
 
     std::size_t start = quote;
     while (start > 0 && text[start - 1] == ' ' && syntax.delimiter != ' ') --start;
@@ -111,13 +111,13 @@ RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t
     std::swap(text[start], text[quote]);
     const std::size_t close =
         syntax.backslash ? closingQuoteAfterEscapes(text, quote) : closingQuote(view, quote);
-    const std::size_t after = close == kNone ? kNone : view.find_first_not_of(' ', close + 1);
+    const std::size_t after = close == kNoEnd ? kNoEnd : view.find_first_not_of(' ', close + 1);
     const bool midField =
-        after != kNone && !partsFields(text[after]) && !partsFields(text[close + 1]);
+        after != kNoEnd && !partsFields(text[after]) && !partsFields(text[close + 1]);
     ends.stray = midField && view.find_first_of(kLineEnds, quote) < close;
-    if (midField && view.substr(quote, close + 1 - quote).find("\\\"") != kNone)
+    if (midField && view.substr(quote, close + 1 - quote).find("\\\"") != kNoEnd)
       ends.escaped = std::min(ends.escaped, start);
-    if (close == kNone || ends.stray) {
+    if (close == kNoEnd || ends.stray) {
       ends.openQuote = start;
       return ends;
     }
@@ -128,9 +128,9 @@ RowEnds findRowEnds(std::string& text, CsvSyntax syntax, std::vector<std::size_t
 }
 
 std::size_t countLines(std::string_view text) {
-  const char end = text.find('\n') != kNone ? '\n' : '\r';
+  const char end = text.find('\n') != kNoEnd ? '\n' : '\r';
   std::size_t count = 0;
-  for (std::size_t at = text.find(end); at != kNone; at = text.find(end, at + 1)) ++count;
+  for (std::size_t at = text.find(end); at != kNoEnd; at = text.find(end, at + 1)) ++count;
   return count;
 }
 
