@@ -11,6 +11,8 @@ struct ArgumentHelp {
   std::string help;
   std::string defaultText;
   bool required = false;
+
+  bool operator==(const ArgumentHelp&) const = default;
 };
 
 struct CommandHelp {

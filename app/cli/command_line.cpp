@@ -7,21 +7,12 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/cli/command_help.hpp"
-#include "fibra/operations/data/absent_cells.hpp"
-#include "fibra/operations/data/import_operation.hpp"
-#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/expression/language/tokens.hpp"
 #include "fibra/operations/data/read_operation.hpp"
-#include "fibra/operations/fit/tucker_operation.hpp"
-#include "fibra/operations/products/expression_operation.hpp"
-#include "fibra/operations/products/product_operation.hpp"
+#include "fibra/operations/files/export.hpp"
 
 namespace fibra::cli {
 namespace {
-
-const std::string kInputForms = "A file, PROJECT.fibra:ITEM, or random:ROWSxCOLUMNS[:SEED].";
-
-const std::string kDataOutputs =
-    "A .tns, .sptensor, .mtx, .npy, .npz, .mat, .h5 or .csv file, or a .fibra project to add ";
 
 std::string placeholder(const Parameter& parameter) {
   std::string keys;
@@ -56,62 +47,8 @@ void addFlags(CLI::App& command, Parameters parameters, Arguments& arguments,
   }
 }
 
-CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& help,
-                     Request& request) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  command.callback([&request, name] { request.command = name; });
-  command.add_flag("--json", request.json, "Print one JSON object.");
-  return command;
-}
-
-void addRecording(CLI::App& command, Request& request) {
-  command.add_option("--trace", request.traceFile, "Write the timed events as Chrome trace JSON.")
-      ->type_name("FILE");
-  command
-      .add_option("--profile", request.profileFile, "Write each kernel's time and rates as CSV.")
-      ->type_name("FILE");
-}
-
-void addOptions(CLI::App& command, Parameters own, Request& request) {
-  addRecording(command, request);
-  addFlags(command, own, request.arguments, "OPTIONS");
-  addFlags(command, readParameters(), request.readArguments, "READING");
-}
-
-void addInput(CLI::App& command, Parameters own, Request& request) {
-  command.add_option("INPUT", request.input, kInputForms)->required()->type_name("");
-  addOptions(command, own, request);
-}
-
-void addOutput(CLI::App& command, const std::string& outputs, Request& request) {
-  command.add_option("-o,--output", request.output, outputs)->type_name("FILE");
-}
-
-void addResult(CLI::App& command, const std::string& outputs, Request& request) {
-  addOutput(command, outputs, request);
-  command.add_flag("--compare", request.compare,
-                   "Then run on each device, in each precision and with each kernel variant.");
-}
-
-using OperandHelp = std::initializer_list<std::pair<const char*, const char*>>;
-
-void addProduct(CLI::App& app, ProductKind kind, const std::string& help, OperandHelp operands,
-                Request& request) {
-  CLI::App& command = addCommand(app, std::string(keyOf(kind)), help, request);
-  for (const auto& [name, meaning] : operands) {
-    command
-        .add_option_function<std::string>(
-            name, [&request](const std::string& input) { request.operands.push_back(input); },
-            meaning + (" " + kInputForms))
-        ->required()
-        ->type_name("");
-  }
-  addOptions(command, productParameters(kind), request);
-  addResult(command, kDataOutputs + "the operands and the result to.", request);
-}
-
 /// A name that has = in it goes in quotes, as in an expression.
-void addNamedInput(const std::string& text, Request& request) {
+InputText splitNamed(const std::string& role, const std::string& text, const Request& request) {
   const bool quoted = text.starts_with('"');
   const expression::Token first = quoted ? expression::tokenize(text)[0] : expression::Token();
   const std::size_t equals = text.find('=', first.place.end);
@@ -120,164 +57,118 @@ void addNamedInput(const std::string& text, Request& request) {
     throw UsageError("An operand is given as NAME=INPUT, not as \"" + text +
                      "\". Put the expression before them in quotes.");
   }
-  if (request.input.find('[') == std::string::npos && text.find('[') != std::string::npos &&
+  if (request.call.text.find('[') == std::string::npos && text.find('[') != std::string::npos &&
       !quoted && !std::filesystem::exists(text.substr(equals + 1)) &&
       text.find(".fibra:") == std::string::npos)
     throw UsageError("The expression comes first, and then NAME=INPUT for each operand.");
-  std::vector<std::string>& names = request.lists["names"];
-  if (std::ranges::count(names, name) > 0) throw UsageError(name + " is given twice.");
-  names.push_back(name);
-  request.operands.push_back(text.substr(equals + 1));
+  if (std::ranges::count(request.inputs, name, &InputText::name) > 0)
+    throw UsageError(name + " is given twice.");
+  return {role, text.substr(equals + 1), name};
 }
 
-void addEval(CLI::App& app, Request& request) {
-  CLI::App& command = addCommand(app, "eval", "Compute an expression in index notation.", request);
-  command
-      .add_option("EXPRESSION", request.input,
-                  "Such as 'C[i,k] = A[i,j] * B[j,k]'. An index that is not on the left is summed.")
-      ->required()
-      ->type_name("");
-  command
-      .add_option("OPERANDS", request.operands,
-                  "NAME=INPUT for each data set or model. " + kInputForms)
-      ->type_name("");
-  command.add_flag("--explain", request.explain,
-                   "Also print the plan: the rewrites, and each step's kernel, size and time.");
-  CLI::Option* planOnly =
-      command.add_flag("--plan-only", request.planOnly, "Print the plan, and compute nothing.");
-  addOptions(command, expressionParameters(), request);
-  addOutput(command, kDataOutputs + "the operands and the result to.", request);
-  planOnly->excludes("--output");
-}
-
-void addImport(CLI::App& app, Request& request) {
-  CLI::App& command =
-      addCommand(app, "import", "Make a labelled tensor of a table's rows.", request);
-  const auto addList = [&](const std::string& flag, const char* name, const char* help) {
-    return command.add_option_function<std::vector<std::string>>(
-        flag, [&request, name](const std::vector<std::string>& all) { request.lists[name] = all; },
-        help);
+void addInput(CLI::App& command, const Input& input, Request& request) {
+  const char* forms = input.accepts == Accepts::Recipe ? ""
+                      : input.accepts == Accepts::Model
+                          ? "A file, PROJECT.fibra:ITEM, or a project with one model."
+                          : "A file, PROJECT.fibra:ITEM, or random:ROWSxCOLUMNS[:SEED].";
+  const auto take = [&input, &request](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts)
+      request.inputs.push_back(input.named ? splitNamed(input.role, text, request)
+                                           : InputText{input.role, text});
   };
-  addList("TABLE", "table", "CSV or TSV files, plain or gzipped, or Parquet files.")->type_name("");
-  addList("--mode", "mode",
-          "A column, by heading or number, for each mode. BIN is year, month, week, day, hour, "
-          "hour-of-day, weekday, log10 or width=N.")
-      ->type_name("COLUMN[:BIN]")
-      ->allow_extra_args(false);
-  addList("--share", "share", "Give these modes one set of labels: sender,receiver.")
-      ->type_name("MODES")
-      ->allow_extra_args(false);
-  addList(
-      "--filter", "filter",
-      "Keep only the rows that pass: 'delay>=15', 'origin=JFK,LGA'. The tests are =, !=, <, <=, "
-      ">, >= and ~ (contains).")
-      ->type_name("TEST")
-      ->allow_extra_args(false);
-  command
-      .add_option("--recipe", request.recipe,
-                  "Import as this item was imported. Tables and flags given here replace its own.")
-      ->type_name("PROJECT.fibra[:ITEM]");
-  command.add_option("-o,--output", request.output, kDataOutputs + "the data and its recipe to.")
-      ->type_name("FILE");
-  addRecording(command, request);
-  addFlags(command, importParameters(), request.arguments, "OPTIONS");
+  const bool flagged = !input.flag.empty();
+  const std::string name = flagged ? "--" + input.flag : input.role;
+  const std::string help = flagged ? input.help : std::string(trimmed(input.help + " " + forms));
+  CLI::Option* option =
+      input.named ? command.add_option_function<std::vector<std::string>>(name, take, help)
+                  : command.add_option_function<std::string>(
+                        name, [take](const std::string& text) { take({text}); }, help);
+  option->required(!flagged && !input.named)
+      ->type_name(!flagged                           ? ""
+                  : input.accepts == Accepts::Recipe ? "PROJECT.fibra[:ITEM]"
+                                                     : "INPUT");
 }
 
-void addPreparations(CLI::App& app, Request& request) {
-  CLI::App& prepare = *app.add_subcommand("prepare", "Make a new data set from another.");
-  prepare.require_subcommand(1)->callback([&request] { request.command = "prepare"; });
-  for (const Preparation& step : preparations()) {
-    CLI::App& command = addCommand(prepare, std::string(step.key), std::string(step.help), request);
-    command.callback([&request, key = step.key] { request.preparation = key; });
-    addInput(command, step.parameters, request);
-    command.add_option("-o,--output", request.output, kDataOutputs + "the data and the result to.")
-        ->type_name("FILE");
+void addWords(CLI::App& command, const Words& list, Request& request) {
+  const auto take = [&list, &request](const std::vector<std::string>& all) {
+    request.call.lists[list.name] = all;
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          list.areFiles ? list.placeholder : "--" + list.name, take, list.help)
+      ->type_name(list.areFiles ? "" : list.placeholder)
+      ->allow_extra_args(list.areFiles);
+}
+
+std::string outputHelp(const Operation& operation) {
+  if (operation.yield == Yield::Table) return "A .csv or .tsv file for all the rows.";
+  const auto extensions = [](const ModelKind* kind) {
+    std::string list;
+    for (const OutputFormat& format : outputFormats(kind)) list += format.extension + ", ";
+    return list;
+  };
+  const ModelKind* kind = operation.model != nullptr ? operation.model : &CpModel::kKind;
+  return "A " + extensions(operation.yield == Yield::Model ? kind : nullptr) +
+         (operation.yield == Yield::ItsInput ? "for a model a " + extensions(kind) : "") +
+         "or a .fibra project to add to.";
+}
+
+void addOutputs(CLI::App& command, const Operation& operation, Request& request) {
+  command.add_flag("--json", request.json, "Print one JSON object.");
+  if (operation.yield != Yield::Nothing) {
+    command
+        .add_option(operation.needsOutput ? "OUTPUT" : "-o,--output", request.output,
+                    outputHelp(operation))
+        ->required(operation.needsOutput)
+        ->type_name(operation.needsOutput ? "" : "FILE");
   }
-}
-
-void addFits(CLI::App& app, Request& request) {
-  const std::string outputs =
-      ".csv, .npz or .mat file, or a .fibra project to add the data and the model to.";
-  CLI::App& cp = addCommand(app, "cp", "Fit a CP model.", request);
-  addInput(cp, cpParameters(), request);
-  addResult(cp, "A .ktensor, .lambda.mat, " + outputs, request);
-
-  CLI::App& sweep = addCommand(app, "sweep", "Fit CP at several ranks, and suggest one.", request);
-  addInput(sweep, sweepParametersFor({}), request);
-  addOutput(sweep, "A .fibra project for every rank, or a file as for cp for the suggested one.",
-            request);
-
-  CLI::App& tucker = addCommand(app, "tucker", "Fit a Tucker model.", request);
-  addInput(tucker, tuckerParameters(), request);
-  addOutput(tucker, "A " + outputs, request);
-}
-
-void addModelQueries(CLI::App& app, Request& request) {
-  const std::string forms = "A file, or PROJECT.fibra:ITEM.";
-  CLI::App& predict = addCommand(app, "predict", "Give a model's values at chosen cells.", request);
-  predict.add_option("MODEL", request.input, forms)->required()->type_name("");
-  CLI::Option* cells = predict.add_option("--cell", request.cells,
-                                          "A label for each mode, or an index where it has none, "
-                                          "parted by commas. It can be repeated.");
-  cells->type_name("LABELS")->allow_extra_args(false);
-  predict.add_option("--at", request.data, "The cells where this data set has an entry.")
-      ->type_name("INPUT")
-      ->excludes(cells);
-  addOutput(predict, kDataOutputs + "the values to.", request);
-  addOptions(predict, std::array{threadsParameter()}, request);
-
-  CLI::App& match =
-      addCommand(app, "match", "Pair the components of two CP models, and score them.", request);
-  match.add_option("MODELS", request.operands, forms)->required()->expected(2)->type_name("");
-}
-
-void addData(CLI::App& command, Request& request) {
+  if (operation.yield == Yield::Table) {
+    command
+        .add_option("--top", request.top,
+                    "Only the first rows. Unless set: 20 on the screen, and all in a file or JSON.")
+        ->type_name("N")
+        ->check(CLI::PositiveNumber.description(""));
+  }
+  if (operation.comparable)
+    command.add_flag("--compare", request.compare,
+                     "Then run on each device, in each precision and with each kernel variant.");
+  command.add_option("--trace", request.traceFile, "Write the timed events as Chrome trace JSON.")
+      ->type_name("FILE");
   command
-      .add_option("--data", request.data,
-                  "Open the model beside this data set: with its labels, and the fit to it.")
-      ->type_name("INPUT");
+      .add_option("--profile", request.profileFile, "Write each kernel's time and rates as CSV.")
+      ->type_name("FILE");
+}
+
+void addCommand(CLI::App& parent, const Operation& operation, Request& request) {
+  CLI::App& command = *parent.add_subcommand(operation.key, operation.help);
+  command.callback([&] { request.call.operation = &operation; });
+  if (const auto& text = operation.text)
+    command.add_option(text->placeholder, request.call.text, text->help)->required()->type_name("");
+  bool readsData = false;
+  for (const Input& input : operation.inputs) {
+    // A parameter of that name keeps the file's name in the recipe.
+    if (!operation.has(input.flag)) addInput(command, input, request);
+    readsData = readsData || input.accepts == Accepts::Data || input.accepts == Accepts::Any;
+  }
+  for (const Words& list : operation.lists) addWords(command, list, request);
+  addOutputs(command, operation, request);
+  addFlags(command, operation.parameters({}), request.call.arguments, "OPTIONS");
+  if (readsData) addFlags(command, readParameters(), request.reading, "READING");
 }
 
 void addCommands(CLI::App& app, Request& request) {
   app.name("fibra-cli")->description("Sparse tensor analysis on the CPU or a GPU.");
   app.set_version_flag("--version", "Fibra " + version());
   app.require_subcommand(0, 1);
-  const std::array threads{threadsParameter()};
-
-  CLI::App& info = addCommand(app, "info", "Describe a data set or a model.", request);
-  addInput(info, threads, request);
-  addData(info, request);
-
-  CLI::App& convert =
-      addCommand(app, "convert", "Write a data set or a model in another format.", request);
-  addInput(convert, std::array{threadsParameter(), absentParameter()}, request);
-  addData(convert, request);
-  convert
-      .add_option(
-          "OUTPUT", request.output,
-          kDataOutputs + "it to. For a model: .ktensor, .csv, .npz, .mat or SPLATT's .lambda.mat.")
-      ->required()
-      ->type_name("");
-
-  addImport(app, request);
-  addPreparations(app, request);
-
-  addFits(app, request);
-  addModelQueries(app, request);
-
-  addProduct(app, ProductKind::Multiply,
-             "Multiply two matrices, or a tensor by a matrix or a vector.",
-             {{"A", "A matrix, a vector or a tensor."}, {"B", "A matrix or a vector."}}, request);
-  addProduct(app, ProductKind::Sddmm,
-             "Multiply each entry (i, j) of S by the dot product of row i of X and row j of Y.",
-             {{"S", "A sparse matrix."},
-              {"X", "A row for each row of S."},
-              {"Y", "A row for each column of S."}},
-             request);
-
-  addEval(app, request);
-
-  addCommand(app, "doctor", "Show which devices can compute, and test them.", request);
+  std::map<std::string, CLI::App*> parents{{"", &app}};
+  for (const Operation& operation : operations()) {
+    if (!operation.spelledAs.empty()) continue;
+    CLI::App*& parent = parents[operation.group];
+    if (parent == nullptr)
+      parent = app.add_subcommand(operation.group, "Make a new data set from another.")
+                   ->require_subcommand(1);
+    addCommand(*parent, operation, request);
+  }
 }
 
 void describe(const CLI::App& command, const std::string& name, std::vector<CommandHelp>& all) {
@@ -315,21 +206,22 @@ std::optional<Request> parseCommandLine(int argc, char** argv) {
   } catch (const CLI::Success& done) {
     app.exit(done);
     return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    // A mistyped flag is the cause when the flag that was meant is reported missing.
+  } catch (const std::exception& error) {
+    // A mistyped flag is the cause when its value is taken for an input, or the flag that was meant
+    // is reported missing.
     const std::vector<std::string> unknown = app.remaining(true);
     throw UsageError(unknown.empty()
                          ? error.what()
                          : "\"" + unknown.front() + "\" is not a command or a flag here.");
   }
-  if (request.command.empty())
-    throw UsageError(
-        "Name a command: info, convert, import, prepare, cp, sweep, tucker, predict, match, "
-        "multiply, sddmm, eval or doctor.");
-  if (request.command == "eval") {
-    for (const std::string& text : std::exchange(request.operands, {}))
-      addNamedInput(text, request);
+  if (request.call.operation == nullptr) {
+    std::string names;
+    for (const CLI::App* command : app.get_subcommands({}))
+      names += (names.empty() ? "" : ", ") + command->get_name();
+    throw UsageError("Name a command: " + names + ".");
   }
+  if (request.output && request.call.arguments.contains("plan-only"))
+    throw UsageError("--plan-only excludes --output");
   return request;
 }
 

@@ -1,139 +1,145 @@
 #include "fibra/cli/commands.hpp"
 
-#include <algorithm>
-
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
-#include "fibra/base/profiler.hpp"
-#include "fibra/base/system.hpp"
-#include "fibra/cli/computing.hpp"
-#include "fibra/cli/evaluating.hpp"
-#include "fibra/cli/importing.hpp"
-#include "fibra/cli/model_queries.hpp"
+#include "fibra/cli/inputs.hpp"
 #include "fibra/cli/outputs.hpp"
+#include "fibra/cli/printing.hpp"
 #include "fibra/cli/terminal.hpp"
+#include "fibra/io/table_files.hpp"
 #include "fibra/io/text/profile_files.hpp"
 #include "fibra/io/write.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
-#include "fibra/operations/data/absent_cells.hpp"
-#include "fibra/operations/data/read_operation.hpp"
-#include "fibra/operations/devices/system_report.hpp"
+#include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/files/export.hpp"
-#include "fibra/operations/fit/fitting.hpp"
-#include "fibra/project/profile_json.hpp"
-#include "fibra/project/project_file.hpp"
+#include "fibra/operations/products/compare_operation.hpp"
 
 namespace fibra::cli {
 namespace {
 
-/// `convert` is `info` with an output.
-Report describeInput(const Request& request, const Job& job) {
-  const Stopwatch watch;
-  // The reading flags are then the data's.
-  const std::optional data =
-      request.data ? std::optional(loadWhole(*request.data, request.readArguments, job))
-                   : std::nullopt;
-  Item item = data ? besideData(loadInput(request.input, Wanted::Model, {}, job), *data, job)
-                   : loadWhole(request.input, request.readArguments, job);
-  item = withAbsentAsAsked(item, request.arguments, job);
-  const double readSeconds = watch.seconds();
-  Report report;
-  if (data) report.warn(data->warnings);
-  report.describe(item);
-  if (request.json && item.isCpModel()) {
-    const ModelTotals totals = totalsOf(*item.model());
-    report.json.update({{"entries", totals.numbers}, {"sum", totals.sum}, {"norm", totals.norm}});
-  }
-  if (request.output) report.warn(exportItem(item, *request.output, data ? &*data : nullptr, job));
-  report.json["seconds"] = {
-      {"read", readSeconds}, {"prepare", 0.0}, {"compute", 0.0}, {"total", watch.seconds()}};
-  return report;
-}
-
-Report examineDevices(const Devices& devices) {
-  devices.distrustRecords();
-  const GpuStatus gpu = devices.gpu();
-  const std::optional<Card> card = devices.card();
-  const std::string cpu = devices.cpu()->description();
-  const std::uint64_t memory = availableMemory();
-  Report report;
-  report.json = {{"version", version()},
-                 {"project_format", kProjectFormatVersion},
-                 {"device", gpu.backend ? "gpu" : "cpu"},
-                 {"cpu", cpu},
-                 {"threads", availableThreads()},
-                 {"free_memory", memory},
-                 {"gpu", gpu.backend ? Json(gpu.backend->description()) : Json()},
-                 {"gpu_problem", gpu.backend ? Json() : Json(gpu.problem)},
-                 {"gpu_ceilings", card ? Json(ceilingsJson(card->ceilings)) : Json()}};
-  report.rows = versionRows();
-  std::ranges::copy(deviceRows(devices), std::back_inserter(report.rows));
-  if (card) {
-    const Ceilings& most = card->ceilings;
-    report.rows.emplace_back(
-        "GPU speed",
-        formatted(
-            "{:.3g} GB/s of memory, {:.3g} GB/s of link, {:.3g} TFLOP/s in FP64, {:.3g} in FP32",
-            most.bytesPerSecond / 1e9, most.linkBytesPerSecond / 1e9, most.doubleFlops / 1e12,
-            most.singleFlops / 1e12));
-  }
-  report.rows.emplace_back("Computing on",
-                           gpu.backend ? "the GPU, or the CPU where that is quicker" : "the CPU");
-  if (gpu.failedSelfTest) report.warnings.push_back(gpu.problem + ".");
-  return report;
-}
-
 /// So that CUDA starts while the files are read.
-void anticipateGpu(const Request& request, const Devices& devices) {
-  const std::string device = argument<std::string>(request.arguments, "device").value_or("auto");
-  if (processesOf(request.arguments) > 0) return;
-  if (device == "gpu") return devices.openGpuMeanwhile(false);
-  const bool fits =
-      request.command == "cp" || request.command == "sweep" || request.command == "tucker";
+void beforeReading(const Request& request, const Devices& devices) {
+  const Call& call = request.call;
+  if (processesOf(call.arguments) > 0) return;
+  if (argument<std::string>(call.arguments, "device") == "gpu") devices.openGpuMeanwhile(false);
   std::error_code unknown;
-  const std::uint64_t bytes = std::filesystem::file_size(request.input, unknown);
-  if (device == "auto" && fits && !unknown)
-    anticipateFit(request.command, request.arguments, bytes, devices);
+  const std::uint64_t bytes =
+      request.inputs.empty() ? 0 : std::filesystem::file_size(request.inputs[0].text, unknown);
+  if (call.operation->beforeReading)
+    call.operation->beforeReading(call, unknown ? 0 : bytes, devices);
+}
+
+void write(const Request& request, const Operation& operation, Outcome& outcome, const Job& job) {
+  const std::string& path = request.output.value();
+  if (const auto& table = outcome.table)
+    return writeTable(request.top ? inReadingOrder(*table, *request.top, job) : *table, path, job);
+  const Item& result = outcome.items.back();
+  const ResultWriter writer = [&](const std::filesystem::path& file) {
+    if (operation.write) return operation.write(result, file, job);
+    return exportItem(result, file, outcome.origins, job,
+                      std::span(outcome.items).first(outcome.items.size() - 1));
+  };
+  outcome.report.warn(operation.made.empty() ? writer(path) : writeOrRescue(path, writer));
+}
+
+void reportSeconds(Outcome& outcome, double loading, double total) {
+  if (!outcome.seconds) return;
+  const auto [read, prepare, compute] = *outcome.seconds;
+  FactWriter{outcome.report}.fact(
+      "seconds",
+      {{"read", loading + read}, {"prepare", prepare}, {"compute", compute}, {"total", total}},
+      "Time",
+      formatted("{} reading, {} in all", formatDuration(loading + read), formatDuration(total)));
+}
+
+/// The result stands, whatever becomes of the comparison.
+void compare(const Call& call, const Devices& devices, const Job& job, Report& report) try {
+  job.throwIfStopped();
+  const FactWriter out{report};
+  Json comparison;
+  for (const ComparedRun& run : compareRuns(call, devices, {job.stop, job.onProgress})) {
+    Json entry{{"device", run.device == DeviceKind::Cpu ? "cpu" : "gpu"},
+               {"precision", run.precision == Precision::Float64 ? "f64" : "f32"},
+               {"variant", run.variant}};
+    if (run.problem.empty()) {
+      entry.update({{"prepare", run.prepareSeconds},
+                    {"compute", run.computeSeconds},
+                    {"difference", run.difference},
+                    {"agrees", run.agrees}});
+      out.row(run.title(),
+              formatted("{} computing; {} ({:.1e})", formatDuration(run.computeSeconds),
+                        run.agrees ? "agrees" : "DIFFERS", run.difference));
+      if (!run.agrees) report.warnings.push_back(run.title() + " gives another result.");
+    } else {
+      entry["problem"] = run.problem;
+      out.row(run.title(), "not run: " + run.problem);
+    }
+    comparison.push_back(entry);
+  }
+  out.keys({{"comparison", comparison}});
+} catch (const Stopped&) {
+  report.warnings.emplace_back("The comparison was stopped.");
+} catch (const Error& error) {
+  report.warnings.push_back(formatted("The comparison could not run. {}", error.what()));
+}
+
+/// Reads, runs, writes and prints. Returns the result's profile, if it has one of this run.
+Profile perform(const Request& request, const Context& context, Terminal& terminal) {
+  const Stopwatch watch;
+  const Job& job = context.job;
+  checkOutputs(request, request.call);
+  beforeReading(request, context.devices);
+  Report report;
+  const Call call = resolve(loadInputs(request, job, report), job);
+  checkOutputs(request, call);
+  const double loading = watch.seconds();
+
+  Outcome outcome = run(call, context);
+  report.append(outcome.report);
+  outcome.report = std::move(report);
+  const bool profiled = !outcome.items.empty() && !call.operation->made.empty();
+  std::optional<Profile> none;
+  std::optional<Profile>& profile = profiled ? outcome.items.back().record.profile : none;
+  if (profile && !profile->device.empty() && request.output && namesProject(*request.output))
+    context.devices.addCeilings(*profile);
+  // A stop ends a fit. The model that it kept is still to be written.
+  const Job writing = call.operation->model != nullptr
+                          ? Job{.onProgress = job.onProgress, .trace = job.trace}
+                          : job;
+  try {
+    if (request.output) write(request, *call.operation, outcome, writing);
+  } catch (const Error&) {
+    terminal.clearLine();
+    if (profiled) print(request, outcome, writing);
+    throw;
+  }
+  reportSeconds(outcome, loading, watch.seconds());
+  if (request.compare) compare(call, context.devices, job, outcome.report);
+  terminal.clearLine();
+  print(request, outcome, writing);
+  if (!outcome.refusal.empty()) throw DoesNotFit(outcome.refusal);
+  return profile.value_or(Profile());
 }
 
 }  // namespace
 
-void runCommand(const Request& request, const Devices& devices, const Launch& launch) {
-  std::optional<Profiler> profiler;
-  Profile profile;
-  Report report;
-  withThreads(threadsOf(request.arguments), [&] {
+void runCommand(const Request& request, const Devices& devices, Launch launch) {
+  withThreads(threadsOf(request.call.arguments), [&] {
     Terminal terminal;
-    checkOutputs(request);
-    anticipateGpu(request, devices);
     Job job = terminal.job(nullptr);
+    std::optional<Profiler> profiler;
     if (request.traceFile || request.profileFile) job = profiler.emplace(job).job();
-    if (request.command == "doctor") {
-      report = examineDevices(devices);
-    } else if (request.command == "info" || request.command == "convert") {
-      report = describeInput(request, job);
-    } else if (request.command == "import") {
-      report = importTables(request, job);
-    } else if (request.command == "prepare") {
-      report = prepareData(request, job);
-    } else if (request.command == "predict") {
-      report = predictCells(request, job);
-    } else if (request.command == "match") {
-      report = matchComponents(request, job);
-    } else if (request.command == "eval") {
-      report = evaluateExpression(request, devices, job, profile);
-    } else {
-      report = compute(request, devices, job, profile, launch);
-    }
+    launch.keepsResult = request.output.has_value();
+    Profile profile =
+        perform(request, {.devices = devices, .job = job, .launch = launch}, terminal);
+    if (request.traceFile) writeTextFile(*request.traceFile, chromeTrace(job.trace->timeline()));
     if (!request.profileFile) return;
     profile.kernels = job.trace->totals();
     devices.addCeilings(profile);
+    writeTextFile(*request.profileFile, profileCsv(profile));
   });
-  report.print(request.json);
-  if (request.traceFile)
-    writeTextFile(*request.traceFile, chromeTrace(profiler.value().job().trace->timeline()));
-  if (request.profileFile) writeTextFile(*request.profileFile, profileCsv(profile));
 }
 
 }  // namespace fibra::cli

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "fibra/cli/command_line.hpp"
-#include "fibra/operations/cluster/processes.hpp"
 
 namespace fibra::cli {
 
 /// Runs the command and prints its result.
-void runCommand(const Request& request, const Devices& devices, const Launch& launch = {});
+void runCommand(const Request& request, const Devices& devices, Launch launch = {});
 
 }  // namespace fibra::cli

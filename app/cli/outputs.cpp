@@ -3,6 +3,7 @@
 #include "fibra/base/error_text.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/replace_file.hpp"
+#include "fibra/io/table_files.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/export.hpp"
 #include "fibra/operations/files/input_files.hpp"
@@ -13,17 +14,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> filesRead(const Request& request) {
+std::vector<fs::path> filesRead(const Request& request, const Call& call) {
   std::vector<fs::path> files;
-  const auto add = [&](const std::optional<std::string>& input) {
-    if (input && !input->empty()) files.push_back(fileOfInput(*input));
-  };
-  for (const std::string& input : request.inputs()) add(input);
-  add(request.data);
-  add(request.recipe);
-  for (const char* flag : {"labels", "init", "hostfile"})
-    add(argument<std::string>(request.arguments, flag));
+  for (const InputText& input : request.inputs) files.push_back(fileOfInput(input.text));
+  for (const Words& list : call.operation->lists) {
+    if (list.areFiles)
+      files.insert(files.end(), call.list(list.name).begin(), call.list(list.name).end());
+  }
+  for (const Parameter& parameter : call.operation->parameters(call.arguments)) {
+    const auto file = argument<std::string>(call.arguments, parameter.name);
+    if (file && (parameter.type == ParameterType::File || parameter.type == ParameterType::Model))
+      files.push_back(fileOfInput(*file));
+  }
   return files;
+}
+
+/// What some operations give is known only once their inputs have been read.
+void checkFormat(const fs::path& output, const Operation& operation) {
+  if (operation.yield == Yield::Data || operation.model != nullptr)
+    checkOutput(output, operation.model);
+  if (operation.yield != Yield::Table) return;
+  if (const auto failure = failureOf([&] { checkTableFile(output); })) throw UsageError(*failure);
+  checkReplaceable(output);
 }
 
 /// `other` is the file of the other such flag.
@@ -39,15 +51,15 @@ void checkRecording(const Request& request, const char* flag, const fs::path& pa
 
 }  // namespace
 
-void checkOutputs(const Request& request, std::vector<fs::path> moreInputs) {
-  std::vector<fs::path> inputs = std::move(moreInputs);
-  for (fs::path& file : filesRead(request)) inputs.push_back(std::move(file));
+void checkOutputs(const Request& request, const Call& call) {
+  const std::vector<fs::path> inputs = filesRead(request, call);
   if (request.output && !namesProject(*request.output)) checkSpares(*request.output, inputs);
   for (const auto& file : {request.traceFile, request.profileFile}) {
     if (file) checkSpares(*file, inputs);
   }
   if (request.traceFile) checkRecording(request, "trace", *request.traceFile, request.profileFile);
   if (request.profileFile) checkRecording(request, "profile", *request.profileFile, {});
+  if (request.output) checkFormat(*request.output, *call.operation);
 }
 
 std::vector<std::string> writeOrRescue(const fs::path& output, const ResultWriter& write) {

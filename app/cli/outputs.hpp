@@ -7,9 +7,9 @@
 
 namespace fibra::cli {
 
-/// Throws if one of the command's outputs is one of its inputs, or another of its outputs. A
-/// project may be added to. `moreInputs` are those that the command's words do not name.
-void checkOutputs(const Request& request, std::vector<std::filesystem::path> moreInputs = {});
+/// Throws if one of the command's outputs cannot be written, is one of the call's inputs, or is
+/// another output. A project may be added to.
+void checkOutputs(const Request& request, const Call& call);
 
 using ResultWriter = std::function<std::vector<std::string>(const std::filesystem::path&)>;
 

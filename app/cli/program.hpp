@@ -1,7 +1,6 @@
 #pragma once
 
 #include "fibra/cli/command_line.hpp"
-#include "fibra/operations/cluster/processes.hpp"
 
 namespace fibra::cli {
 

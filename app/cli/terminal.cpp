@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include <utility>
 #include "fibra/base/format.hpp"
 #include "fibra/base/platform/platform.hpp"
 
@@ -15,8 +16,10 @@ constexpr const char* kClearLine = "\r\x1b[K";
 Terminal::Terminal()
     : interactive_(platform::errorsGoToTerminal()), signals_([this] { stop_.request_stop(); }) {}
 
-Terminal::~Terminal() {
-  if (lineOpen_) std::cerr << kClearLine;
+Terminal::~Terminal() { clearLine(); }
+
+void Terminal::clearLine() {
+  if (std::exchange(lineOpen_, false)) std::cerr << kClearLine;
 }
 
 Job Terminal::job(Trace* trace) {

@@ -17,6 +17,8 @@ class Terminal {
   Terminal& operator=(const Terminal&) = delete;
 
   Job job(Trace* trace);
+  /// Takes the progress off the screen, before something else is printed.
+  void clearLine();
 
  private:
   void show(const Progress& progress);

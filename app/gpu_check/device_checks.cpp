@@ -54,7 +54,7 @@ void runHotKernels(Report& report) {
     const auto attempt = [&](const char* name, const std::function<void()>& action) {
       report.attemptInTime(formatted("{} {}", name, typeName(precision)), action);
     };
-    const auto iterate = [&](const Backend& backend, CpMethod method, bool absentUnknown) {
+    const auto iterate = [&](const Backend& backend, const char* method, bool absentUnknown) {
       fitCp(backend, tensor,
             {.rank = rank,
              .maxIterations = 1,
@@ -65,11 +65,10 @@ void runHotKernels(Report& report) {
              .ridge = absentUnknown ? 0.1 : 0});
     };
     for (const GpuLayout layout : {GpuLayout::Sorted, GpuLayout::Blco}) {
-      attempt("CP-ALS",
-              [&] { iterate(*openGpuBackend({.layout = layout}), CpMethod::LeastSquares, false); });
+      attempt("CP-ALS", [&] { iterate(*openGpuBackend({.layout = layout}), "als", false); });
     }
-    attempt("Poisson", [&] { iterate(*gpu, CpMethod::Poisson, false); });
-    attempt("unknown cells", [&] { iterate(*gpu, CpMethod::LeastSquares, true); });
+    attempt("Poisson", [&] { iterate(*gpu, "poisson", false); });
+    attempt("unknown cells", [&] { iterate(*gpu, "als", true); });
     attempt("Tucker", [&] {
       compareTucker(*gpu, *cpu, tensor, {.ranks = Shape(3, 8), .precision = precision});
     });

@@ -79,7 +79,7 @@ std::vector<Input> fileInputs(const std::vector<std::filesystem::path>& paths) {
   inputs.reserve(paths.size());
   for (const std::filesystem::path& path : paths) {
     inputs.push_back({path.filename().string(), [=] {
-                        const ReadResult read = readAnyFile(path);
+                        const ReadResult read = readFile(path);
                         const auto* tensor = std::get_if<TensorPtr>(&read.content);
                         if (tensor == nullptr) throw Error("it holds a model, not a tensor");
                         return *tensor;

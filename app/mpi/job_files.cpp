@@ -89,7 +89,7 @@ distributed::Sink ResultFile::sinkFor(const Modes& modes, bool dense, bool keeps
 void ResultFile::finish(Item item, const distributed::Record& record, const DeviceReason& reason) {
   item.id = kResultId;
   item.name = "Result";
-  item.cluster = std::make_shared<const ClusterRun>(record.run);
+  item.record.cluster = std::make_shared<const ClusterRun>(record.run);
   Profile profile;
   profile.deviceReason = reason;
   for (const Lane& lane : record.timeline->lanes) {

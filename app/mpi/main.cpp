@@ -91,11 +91,11 @@ int workForUser(const Team& team, int argc, char** argv) {
                 },
                 team.sizeOnHost() < team.size()};
   const int status = cli::runProgram(argc, argv, [&](cli::Request& request) {
-    if (request.command != "multiply" && request.command != "cp")
+    if (!request.call.operation->has("processes"))
       throw UsageError("fibra-mpi runs multiply and cp. Use fibra-cli for the other commands.");
     const auto size = static_cast<std::int64_t>(team.size());
-    if (request.arguments.try_emplace("processes", size).first->second != Value(size) ||
-        request.arguments.contains("hostfile")) {
+    if (request.call.arguments.try_emplace("processes", size).first->second != Value(size) ||
+        request.call.arguments.contains("hostfile")) {
       throw UsageError("Give mpirun or srun the processes and the hosts, and not fibra-mpi.");
     }
     return launch;

@@ -101,7 +101,7 @@ class Worker {
     Item item;
     item.shape = shapeOf(modes);
     item.facts = DataFacts{file_->statistics(), {.format = "product"}};
-    item.product = {
+    item.record.product = {
         std::string(nameOf(b.source.dense() ? Kernel::Spmm : Kernel::Spgemm)),
         placement_.backend->kind() == DeviceKind::Gpu,
         deviceOf(run),

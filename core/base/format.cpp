@@ -46,6 +46,20 @@ std::string formatDuration(double seconds) {
   return formatted("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
+TimeScale timeScaleFor(double seconds) {
+  // What would round to 1,000 of a unit goes to the next.
+  for (const TimeScale unit : {TimeScale{1, "s"}, {1e-3, "ms"}, {1e-6, "µs"}}) {
+    if (seconds >= 0.9995 * unit.seconds) return unit;
+  }
+  return seconds > 0 ? TimeScale{1e-9, "ns"} : TimeScale{1, "s"};
+}
+
+std::string formatTime(double seconds, int digits) {
+  const TimeScale unit = timeScaleFor(seconds);
+  const double amount = seconds / unit.seconds;
+  return formatNumber(amount >= 999.5 ? std::round(amount) : amount, digits) + ' ' + unit.name;
+}
+
 std::string formatShape(std::span<const std::uint32_t> shape) {
   std::string text;
   for (const std::uint32_t length : shape) {

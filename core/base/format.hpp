@@ -18,6 +18,14 @@ std::string formatBytes(std::uint64_t bytes);
 std::string formatNumber(double value, int digits = 6);
 /// "12 ms", "3.4 s", "2 min 5 s"
 std::string formatDuration(double seconds);
+struct TimeScale {
+  double seconds;
+  const char* name;
+};
+/// The largest, from nanoseconds to seconds, of which there is at least one.
+TimeScale timeScaleFor(double seconds);
+/// A measured time: "850 ns", "12.5 ms".
+std::string formatTime(double seconds, int digits = 3);
 /// "365 × 24 × 3"
 std::string formatShape(std::span<const std::uint32_t> shape);
 

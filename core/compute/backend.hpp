@@ -56,7 +56,7 @@ class CpWorkspace {
 
   virtual MemoryPlan plan() const = 0;
 
-  virtual void setFactor(std::size_t mode, const Matrix& factor) = 0;
+  virtual void setFactor(std::size_t mode, Matrix factor) = 0;
   virtual Matrix factor(std::size_t mode) = 0;
   /// UᵀU of the mode's factor U.
   virtual Matrix gram(std::size_t mode) = 0;
@@ -76,9 +76,8 @@ class CpWorkspace {
   /// Keeps the prepared tensor for a rank up to the setup's. Every factor must be set again.
   virtual void setRank(std::size_t rank);
 
-  /// As `setFactor` and `factor`, but the memory may change hands, so that a long factor is not
-  /// held twice. A factor that was taken must be set again.
-  virtual void giveFactor(std::size_t mode, Matrix&& factor) { setFactor(mode, factor); }
+  /// As `factor`, but the memory may change hands, so that a long factor is not held twice. A
+  /// factor that was taken must be set again.
   virtual Matrix takeFactor(std::size_t mode) { return factor(mode); }
 
   /// Null where the factors are in main memory.

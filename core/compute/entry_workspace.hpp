@@ -59,7 +59,7 @@ class EntryWorkspace {
 
   virtual MemoryPlan plan() const = 0;
   virtual void setRank(std::size_t rank) = 0;
-  virtual void setFactor(std::size_t mode, const Matrix& factor) = 0;
+  virtual void setFactor(std::size_t mode, Matrix factor) = 0;
   virtual Matrix factor(std::size_t mode) = 0;
   virtual Matrix gram(std::size_t mode) = 0;
   virtual void scaleColumns(std::size_t mode, std::span<const double> scales) = 0;

@@ -176,11 +176,11 @@ MemoryPlan planCp(const Backend& backend, const Shape& shape, const Statistics& 
   const CpSetup setup{
       .rank = options.rank, .precision = options.precision, .memoryLimit = options.memoryLimit};
   const Shape fitted = plannedShape(shape, statistics.entries, Shape(shape.size(), options.rank));
-  if (options.method == CpMethod::Poisson)
-    return backend.planEntries(fitted, statistics.entries, EntryUse::Poisson, setup);
-  return options.absentUnknown
-             ? backend.planEntries(fitted, statistics.entries, EntryUse::RowSolves, setup)
-             : backend.planCp(fitted, statistics.entries, setup);
+  const FitKernel kernel = algorithmFor(options).kernel;
+  if (kernel == FitKernel::Mttkrp) return backend.planCp(fitted, statistics.entries, setup);
+  return backend.planEntries(fitted, statistics.entries,
+                             kernel == FitKernel::Poisson ? EntryUse::Poisson : EntryUse::RowSolves,
+                             setup);
 }
 
 CpResult fitCp(const Backend& backend, const TensorPtr& tensor, const CpOptions& options,

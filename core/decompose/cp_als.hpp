@@ -27,7 +27,7 @@ struct CpOptions {
   /// Called after each iteration with the start, from 0, and that start's fits so far.
   std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
 
-  CpMethod method = CpMethod::LeastSquares;
+  std::string method = "als";                    ///< The key of a `Method`.
   std::vector<std::size_t> nonNegativeModes{};   ///< For that method. None stands for all.
   std::optional<std::size_t> innerIterations{};  ///< Of Poisson or non-negative CP, for each mode.
   /// Their factors are those of `initial`, bit for bit, with rows matched by label. The other modes

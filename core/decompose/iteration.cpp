@@ -12,25 +12,26 @@
 namespace fibra {
 namespace {
 
-/// Iterations still to come, if the change of fit falls as the power of the iteration number that
-/// it has followed over the last half. ALS slows down as it goes, so a geometric law promises too
-/// much.
-double iterationsLeft(std::span<const double> fits, const Schedule& schedule) {
-  const auto allowed = static_cast<double>(schedule.maxIterations - fits.size());
-  if (fits.size() < 4 || schedule.tolerance == 0) return allowed;
-  const auto change = [&](std::size_t k) { return std::abs(fits[k] - fits[k - 1]); };
-  const double latest = change(fits.size() - 1);
-  const double power = std::log2(change((fits.size() - 1) / 2) / latest);
-  const double needed =
-      static_cast<double>(fits.size()) * (std::pow(latest / schedule.tolerance, 1 / power) - 1);
+/// Iterations still to come, if the objective's change falls as the power of the iteration number
+/// that it has followed over the last half. ALS slows down as it goes, so a geometric law promises
+/// too much.
+double iterationsLeft(std::span<const double> objectives, const Schedule& schedule) {
+  const auto allowed = static_cast<double>(schedule.maxIterations - objectives.size());
+  if (objectives.size() < 4 || schedule.tolerance == 0) return allowed;
+  const auto change = [&](std::size_t k) { return std::abs(objectives[k] - objectives[k - 1]); };
+  const double latest = change(objectives.size() - 1);
+  const double power = std::log2(change((objectives.size() - 1) / 2) / latest);
+  const double needed = static_cast<double>(objectives.size()) *
+                        (std::pow(latest / schedule.tolerance, 1 / power) - 1);
   return power > 0 && std::isfinite(needed) ? std::clamp(needed, 0.0, allowed) : allowed;
 }
 
-Progress progressOf(const FitRun& run, std::size_t start, const Schedule& schedule) {
+Progress progressOf(const FitRun& run, std::span<const double> objectives, std::size_t start,
+                    const Schedule& schedule) {
   const auto done = static_cast<double>(run.iterations());
-  // The fit says little of when Poisson CP will meet its own test.
+  // The objective says little of when Poisson CP will meet its own test.
   const double left = run.logLikelihood ? static_cast<double>(schedule.maxIterations) - done
-                                        : iterationsLeft(run.fits, schedule);
+                                        : iterationsLeft(objectives, schedule);
   const std::span recent =
       std::span(run.iterationSeconds).last(std::min<std::size_t>(run.iterations(), 50));
   const double pace =
@@ -48,14 +49,14 @@ Progress progressOf(const FitRun& run, std::size_t start, const Schedule& schedu
           .secondsLeft = (left + laterStarts * (done + left)) * pace};
 }
 
-/// Returns whether the run has settled.
-bool measure(Fitting& fitting, FitRun& run, double tolerance) {
+/// Returns whether the method says that the run has settled, if it has a say.
+std::optional<bool> measure(Fitting& fitting, FitRun& run) {
   const IterationResult result = fitting.endIteration();
+  run.objective = result.objective;
   run.fit = result.fit;
   run.logLikelihood = result.logLikelihood;
   run.innerIterations = result.innerIterations;
-  return result.settled.value_or(!run.fits.empty() &&
-                                 std::abs(run.fit - run.fits.back()) < tolerance);
+  return result.settled;
 }
 
 enum class Updated { Wholly, Partly, Not };
@@ -64,7 +65,7 @@ enum class Updated { Wholly, Partly, Not };
 Updated updateUnlessStopped(Fitting& fitting, std::size_t mode, bool hasModel, const Job& job) {
   if (hasModel && job.stop.stop_requested()) return Updated::Not;
   try {
-    return fitting.updateUntil(mode, job.stop) ? Updated::Wholly : Updated::Partly;
+    return fitting.update(mode) ? Updated::Wholly : Updated::Partly;
   } catch (const Stopped&) {
     if (!hasModel) throw;
     return Updated::Not;
@@ -72,7 +73,8 @@ Updated updateUnlessStopped(Fitting& fitting, std::size_t mode, bool hasModel, c
 }
 
 FitRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, const Job& job) {
-  fitting.begin(start);
+  fitting.begin(start, job.stop);
+  std::vector<double> objectives;
   FitRun run;
   run.stop = StopReason::IterationLimit;
   while (run.iterations() < schedule.maxIterations) {
@@ -82,17 +84,20 @@ FitRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, co
       const Updated updated =
           updateUnlessStopped(fitting, mode, midway || run.iterations() > 0, job);
       if (updated != Updated::Wholly) {
-        if (midway || updated == Updated::Partly) measure(fitting, run, 0);
+        if (midway || updated == Updated::Partly) measure(fitting, run);
         run.stop = StopReason::StoppedByUser;
         return run;
       }
     }
-    const bool settled = measure(fitting, run, schedule.tolerance);
+    const std::optional<bool> verdict = measure(fitting, run);
+    const bool settled = verdict.value_or(
+        !objectives.empty() && std::abs(run.objective - objectives.back()) < schedule.tolerance);
+    objectives.push_back(run.objective);
     run.fits.push_back(run.fit);
     if (run.logLikelihood) run.logLikelihoods.push_back(*run.logLikelihood);
     run.iterationSeconds.push_back(watch.seconds());
     if (schedule.onIteration) schedule.onIteration(start, run.fits);
-    job.report(progressOf(run, start, schedule));
+    job.report(progressOf(run, objectives, start, schedule));
     if (settled) {
       run.stop = StopReason::Converged;
       break;
@@ -103,14 +108,9 @@ FitRun iterate(Fitting& fitting, std::size_t start, const Schedule& schedule, co
 
 }  // namespace
 
-double objective(const FitRun& run) {
-  return run.logLikelihood ? -*run.logLikelihood : 1 - run.fit;
-}
-
 FitRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
                  const std::function<void(const FitRun&, bool)>& ended) {
   job.throwIfStopped();
-  fitting.heed(job.stop);
   const Stopwatch watch;
   FitRun best;
   std::vector<double> fits;
@@ -127,7 +127,7 @@ FitRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
     }
     fits.push_back(run.fit);
     if (run.logLikelihood) logLikelihoods.push_back(*run.logLikelihood);
-    const bool better = start == 0 || objective(run) < objective(best);
+    const bool better = start == 0 || run.objective < best.objective;
     if (better) best = run;
     ended(run, better);
     stopped = run.stop == StopReason::StoppedByUser ||

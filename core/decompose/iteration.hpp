@@ -11,11 +11,17 @@
 namespace fibra {
 
 struct IterationResult {
+  double objective = 0;  ///< The loop ranks the starts by it, and ends one when it stops falling.
   double fit = 0;
   std::optional<double> logLikelihood{};
-  /// Set where the method, and not the change of fit, says whether the run is done.
+  /// Set where the method, and not the objective, says whether the run is done.
   std::optional<bool> settled{};
   std::uint64_t innerIterations = 0;
+
+  /// Of least squares. A start that is `warmingUp` goes on, however little it has changed.
+  static IterationResult ofFit(double reached, bool warmingUp = false) {
+    return {1 - reached, reached, {}, warmingUp ? std::optional(false) : std::nullopt};
+  }
 };
 
 /// A method on its prepared tensor.
@@ -24,20 +30,13 @@ class Fitting {
   virtual ~Fitting() = default;
 
   virtual MemoryPlan plan() const = 0;
-  /// Sets the factors for a start, counted from 0.
-  virtual void begin(std::size_t start) = 0;
-  /// Improves one mode's factor. After it the model is whole.
-  virtual void update(std::size_t mode) = 0;
-  /// Ends an iteration.
+  /// Sets the factors for a start, counted from 0. Once `stop` is requested, this and an update may
+  /// throw `Stopped`. An update that does so leaves the model as it was.
+  virtual void begin(std::size_t start, const std::stop_token& stop) = 0;
+  /// Improves one mode's factor. After it the model is whole. Returns false if a stop may have left
+  /// some rows as they were.
+  virtual bool update(std::size_t mode) = 0;
   virtual IterationResult endIteration() = 0;
-  /// As `update`, but a stop may leave some rows as they were. Returns false if it may have.
-  virtual bool updateUntil(std::size_t mode, const std::stop_token& /*stop*/) {
-    update(mode);
-    return true;
-  }
-  /// Once `stop` is requested, `begin` and an update may throw `Stopped`. An update that does so
-  /// leaves the model as it was.
-  virtual void heed(const std::stop_token& /*stop*/) {}
 };
 
 struct Schedule {
@@ -47,9 +46,6 @@ struct Schedule {
   std::size_t starts = 1;
   std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
 };
-
-/// The less, the better the fit.
-double objective(const FitRun& run);
 
 /// Returns the best start's run, with the results of all starts and the time. `ended` is called
 /// after each, while the fitting holds its model. Throws `Stopped` only if no update has ended.

@@ -31,7 +31,7 @@ class SpanningWorkspace final : public CpWorkspace {
 
   MemoryPlan plan() const override { return share_.plan(); }
 
-  void setFactor(std::size_t mode, const Matrix& factor) override {
+  void setFactor(std::size_t mode, Matrix factor) override {
     announce({Call::SetFactor, mode});
     share_.setFactor(mode, factor);
   }

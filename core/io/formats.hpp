@@ -33,4 +33,8 @@ void refuseForeignText(TextInput& input);
 /// Also a list of edges or a matrix, which only the options tell from it.
 ReadResult readFrostt(TextInput& input, const ReadOptions& options, const Job& job);
 
+/// Any of the formats above, plain or gzipped, told apart by content.
+ReadResult readPlainFile(const std::filesystem::path& path, const ReadOptions& options,
+                         const Job& job);
+
 }  // namespace fibra::io

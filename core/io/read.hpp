@@ -67,8 +67,8 @@ struct ReadResult {
   std::vector<std::string> warnings;  ///< Whatever was assumed or changed.
 };
 
-/// Reads FROSTT, Tensor Toolbox, Matrix Market, DLMC or NumPy files, plain or gzipped, told apart
-/// by content. Errors name the file, the line and the cause.
+/// Reads a tensor or a CP model in any format that Fibra knows, told apart by content. Errors name
+/// the file, the line and the cause.
 ReadResult readFile(const std::filesystem::path& path, const ReadOptions& options = {},
                     const Job& job = {});
 

@@ -6,7 +6,6 @@
 
 #include "fibra/base/job.hpp"
 #include "fibra/models/cp_model.hpp"
-#include "fibra/models/tucker_model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 
 /// Numbers are written with the fewest digits that read back exactly, and indices from 1. A name
@@ -39,12 +38,10 @@ std::vector<std::string> writeSplattModel(const CpModel& model,
 /// cells follow, with the value NA: all of them or, if they far outnumber the entries, the first.
 void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& path,
                       const Job& job = {});
-/// A column for each component, with a row of weights and then a row for each index of each mode.
-void writeLabelledCsv(const CpModel& model, std::span<const std::string> componentNames,
+/// A column for each component. The rows are the weights, if it has any; each index of each mode;
+/// and each fibre of its other parts along their last index.
+void writeLabelledCsv(const Model& model, std::span<const std::string> componentNames,
                       const std::filesystem::path& path, const Job& job = {});
-/// The factors likewise, and then a row for each fibre of the core along its last mode.
-void writeLabelledCsv(const TuckerModel& model, const std::filesystem::path& path,
-                      const Job& job = {});
 
 /// Replaces the file by `text`.
 void writeTextFile(const std::filesystem::path& path, std::string_view text);

@@ -1,1 +1,1 @@
-fibra_layer(models PUBLIC fibra::tensor PRIVATE Eigen3::Eigen)
+fibra_layer(models PUBLIC fibra::records PRIVATE Eigen3::Eigen)

@@ -1,23 +1,29 @@
 #pragma once
 
-#include <memory>
-#include <span>
-#include <vector>
-
-#include "fibra/tensor/matrix.hpp"
-#include "fibra/tensor/mode.hpp"
+#include "fibra/models/model.hpp"
 
 namespace fibra {
 
 /// A sum of rank-one tensors: M[i, j, …] = Σ_r weights[r] · factors[0](i, r) · factors[1](j, r) · …
-struct CpModel {
-  Modes modes;
-  std::vector<double> weights;
-  std::vector<Matrix> factors;  ///< For each mode, its length × the rank.
+class CpModel final : public Model {
+ public:
+  static const ModelKind kKind;
 
-  std::size_t order() const { return modes.size(); }
+  CpModel() = default;
+  CpModel(Modes ownModes, std::vector<double> ownWeights, std::vector<Matrix> ownFactors)
+      : Model(std::move(ownModes), std::move(ownFactors)), weights(std::move(ownWeights)) {}
+
+  const ModelKind& kind() const override { return kKind; }
+  std::vector<std::span<const double>> partValues() const override { return {weights}; }
+  double valueAt(std::span<const Index> cell) const override;
+  std::vector<double> sliceSquares(std::size_t mode, const Job& job) const override;
+  double norm() const override;
+
   std::size_t rank() const { return weights.size(); }
-  double valueAt(std::span<const Index> position) const;
+  /// The sum of each slice along the mode.
+  std::vector<double> sliceSums(std::size_t mode) const;
+
+  std::vector<double> weights;
 };
 
 using CpPtr = std::shared_ptr<const CpModel>;

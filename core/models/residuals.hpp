@@ -4,30 +4,18 @@
 #include <span>
 #include <vector>
 
-#include "fibra/base/job.hpp"
-#include "fibra/models/cp_model.hpp"
-#include "fibra/models/tucker_model.hpp"
+#include "fibra/models/loss.hpp"
+#include "fibra/tensor/sparse_tensor.hpp"
 
 /// Where a model misses its data. Absent cells are accounted for without being visited.
 namespace fibra {
 
-/// A model of either kind, and how it is to be judged.
+/// A model, and how it is to be judged.
 struct FittedModel {
-  CpPtr cp{};
-  TuckerPtr tucker{};
-  bool poisson = false;  ///< Only for a CP model.
+  ModelPtr model;
+  const Loss* loss = &kSquaredError;
   bool absentUnknown = false;
-
-  double valueAt(std::span<const Index> cell) const {
-    return cp ? cp->valueAt(cell) : tucker->valueAt(cell);
-  }
-  /// x − m, or for counts the signed root of the deviance 2 (x log(x / m) − x + m).
-  double residual(double value, double fitted) const;
 };
-
-/// The stored entries with the largest residuals, by falling magnitude.
-std::vector<std::size_t> surprisingEntries(const SparseTensor& tensor, const FittedModel& model,
-                                           std::size_t most, const Job& job = {});
 
 /// For each index of one mode.
 struct SliceResiduals {

@@ -1,14 +1,9 @@
 #include <algorithm>
 
 #include "fibra/base/platform/platform.hpp"
-#include "fibra/operations/cp_operation.hpp"
-#include "fibra/operations/data/import_operation.hpp"
-#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/expression/language/tokens.hpp"
 #include "fibra/operations/data/read_operation.hpp"
-#include "fibra/operations/files/export.hpp"
-#include "fibra/operations/fit/tucker_operation.hpp"
-#include "fibra/operations/products/expression_operation.hpp"
-#include "fibra/operations/products/product_operation.hpp"
+#include "fibra/operations/operation.hpp"
 
 namespace fibra {
 namespace {
@@ -44,67 +39,38 @@ std::string flagsFor(Parameters parameters, const Arguments& arguments) {
   return flags;
 }
 
-std::string listedFlags(const Recipe& recipe) {
-  auto lists = recipe.lists;
-  std::string flags;
-  for (const char* name : {"mode", "share", "filter", "absent"}) {
-    for (const std::string& text : lists[name]) flags += flagWith(name, text);
-  }
-  return flags;
-}
-
-std::string importCommand(const Recipe& recipe) {
-  auto lists = recipe.lists;
-  std::string command = "fibra-cli import";
-  for (const std::string& file : lists["table"]) command += " " + pathWord(file);
-  return command + listedFlags(recipe) + flagsFor(importParameters(), recipe.arguments);
-}
-
-/// A random operand that the text spells out needs no input.
-std::string evalCommand(const Recipe& recipe, std::span<const std::string> inputs) {
-  std::string command = "fibra-cli eval " + shellWord(recipe.input);
-  for (std::size_t n = 0; n < inputs.size(); ++n) {
-    const std::string& name = recipe.lists.at("names").at(n);
-    if (recipe.operands.at(n).id == kNoItem && name.starts_with("random:")) continue;
-    const bool plain = !name.starts_with('-') && name.find_first_of("=\"") == std::string::npos;
-    command +=
-        " " + shellWord(plain ? name : expression::spelled(name)) + "=" + shellWord(inputs[n]);
-  }
-  return command + flagsFor(expressionParameters(), recipe.arguments);
+std::string inputWords(const Input& input, const Given& given, const std::string& word) {
+  if (!input.flag.empty()) return " --" + input.flag + " " + pathWord(word);
+  if (!input.named) return " " + pathWord(word);
+  const std::string& name = given.name;
+  // A random operand that the text spells out needs no input.
+  if (std::holds_alternative<RandomOperand>(given.operand) && name.starts_with("random:"))
+    return {};
+  const bool plain = !name.starts_with('-') && name.find_first_of("=\"") == std::string::npos;
+  return " " + shellWord(plain ? name : expression::spelled(name)) + "=" + shellWord(word);
 }
 
 }  // namespace
 
-std::string commandFor(const Recipe& recipe, const std::string& input,
-                       const Arguments& readArguments) {
-  if (recipe.operation == "import") return importCommand(recipe);
-  if (const Preparation* step = findPreparation(recipe.operation)) {
-    return "fibra-cli prepare " + recipe.operation + " " + pathWord(input) +
-           flagsFor(step->parameters, recipe.arguments) + flagsFor(readParameters(), readArguments);
+std::string commandFor(const Call& call, std::span<const std::string> inputs,
+                       const Arguments& reading) {
+  const Operation& operation = *call.operation;
+  std::string command = "fibra-cli " + operation.command();
+  if (operation.text) command += " " + (operation.text->areFiles ? pathWord : shellWord)(call.text);
+  for (std::size_t k = 0; k < call.inputs.size(); ++k)
+    command += inputWords(operation.input(call.inputs[k].role), call.inputs[k], inputs[k]);
+  Lists rest = call.lists;
+  for (const Words& list : operation.lists) {
+    for (const std::string& word : call.list(list.name))
+      command += list.areFiles ? " " + pathWord(word) : flagWith(list.name, word);
+    rest.erase(list.name);
   }
-  std::string flags;
-  if (recipe.operation == "cp") {
-    flags = flagsFor(cpParametersFor(recipe.arguments), recipe.arguments);
-  } else if (recipe.operation == "sweep") {
-    flags = flagsFor(sweepParametersFor(recipe.arguments), recipe.arguments);
-  } else if (recipe.operation == "tucker") {
-    flags = flagsFor(tuckerParameters(), recipe.arguments);
-  } else {
-    return "fibra-cli info " + pathWord(input) + flagsFor(readParameters(), recipe.arguments);
+  command += flagsFor(operation.parameters(call.arguments), call.arguments);
+  // These are arguments that must be spelled out, though they are the default.
+  for (const auto& [name, words] : rest) {
+    for (const std::string& word : words) command += flagWith(name, word);
   }
-  return "fibra-cli " + recipe.operation + " " + pathWord(input) + flags + listedFlags(recipe) +
-         flagsFor(readParameters(), readArguments);
-}
-
-std::string commandForProduct(const Recipe& recipe, std::span<const std::string> inputs,
-                              const Arguments& readArguments) {
-  if (recipe.operation == "eval")
-    return evalCommand(recipe, inputs) + flagsFor(readParameters(), readArguments);
-  const ProductKind kind = productKindOf(recipe.operation);
-  std::string command = "fibra-cli " + std::string(keyOf(kind));
-  for (const std::string& input : inputs) command += " " + pathWord(input);
-  return command + flagsFor(productParameters(kind), recipe.arguments) +
-         flagsFor(readParameters(), readArguments);
+  return command + flagsFor(readParameters(), reading);
 }
 
 }  // namespace fibra

@@ -5,16 +5,15 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
-#include "fibra/base/parallel.hpp"
 #include "fibra/decompose/cp/checks.hpp"
 #include "fibra/decompose/cp_als.hpp"
 #include "fibra/decompose/diagnostics/rank_choice.hpp"
 #include "fibra/decompose/empty_slices.hpp"
+#include "fibra/decompose/method.hpp"
 #include "fibra/decompose/start_rows.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
 #include "fibra/operations/cluster/processes.hpp"
 #include "fibra/operations/fit/fitting.hpp"
-#include "fibra/operations/models/cells.hpp"
 #include "fibra/prepare/selection.hpp"
 
 namespace fibra {
@@ -22,36 +21,39 @@ namespace {
 
 constexpr std::size_t kMostSweptRanks = 200;
 
-/// What `cp` or `sweep` is asked for.
-class Request {
- public:
-  Request(const char* operation, const Item& data, Arguments given) : data_(data) {
-    // A fixed mode can have labels that the data lacks.
-    const bool unknown =
-        factsToFit(data).absentUnknown && (data.hasUnknownCells() || given.contains("fixed"));
-    if (unknown) given.try_emplace("absent", "unknown");
-    const bool sweeping = operation == std::string_view("sweep");
-    const std::vector<Parameter> table = (sweeping ? sweepParametersFor : cpParametersFor)(given);
-    recipe = {operation, "", completeArguments(table, std::move(given))};
-    const Arguments& arguments = recipe.arguments;
+/// Data with unknown cells is fitted over the others, unless the call says otherwise.
+Call settleAbsent(Call call, const Job& /*job*/) {
+  const Item& data = call.first();
+  if (call.find("start") != nullptr) call.arguments.erase("init");
+  call.lists.erase("absent");
+  // A fixed mode can have labels that the data lacks.
+  if (!data.dataFacts()->absentUnknown ||
+      (!data.hasUnknownCells() && !call.arguments.contains("fixed")))
+    return call;
+  // A command must say "zero", though it is the default.
+  if (call.arguments.try_emplace("absent", "unknown").first->second == Value("zero"))
+    call.lists["absent"] = {"zero"};
+  return call;
+}
 
+/// The options of a call of `cp` or `sweep`.
+class CpRequest {
+ public:
+  explicit CpRequest(const Call& call) : data_(call.first()), arguments_(call.arguments) {
+    const Arguments& arguments = arguments_;
     setFitOptions(options, arguments);
-    for (const CpMethod method : {CpMethod::NonNegative, CpMethod::Poisson}) {
-      if (argument<std::string>(arguments, "method") == keyOf(method)) options.method = method;
-    }
+    options.method = argument<std::string>(arguments, "method").value();
     options.absentUnknown = argument<std::string>(arguments, "absent") == "unknown";
     options.innerIterations = argument<std::int64_t>(arguments, "inner-iters");
     if (options.absentUnknown) {
       options.ridge = argument<double>(arguments, "ridge").value_or(0);
       options.holdout = argument<double>(arguments, "holdout").value_or(0);
-    } else if (unknown) {
-      recipe.lists["absent"] = {"zero"};  // A command must then say so, though it is the default.
     }
     options.fixedModes = modesIn("fixed");
     options.nonNegativeModes = modesIn("nonneg-modes");
     if (const auto mode = argument<std::string>(arguments, "split-half"))
-      options.splitHalfMode = prepare::findMode(modesOf(data), *mode);
-    if (sweeping) {
+      options.splitHalfMode = prepare::findMode(data_.modes(), *mode);
+    if (arguments.contains("ranks")) {
       setRanks(argument<std::string>(arguments, "ranks").value());
     } else {
       lowestRank = options.rank = argument<std::int64_t>(arguments, "rank").value();
@@ -67,33 +69,24 @@ class Request {
       return cpWork(plannedShape(data_.shape, entries, Shape(data_.shape.size(), options.rank)),
                     entries, options, lowestRank);
     };
-    Placement placement = processesOf(recipe.arguments) > 0
-                              ? placedInShares(devices)
-                              : place(recipe.arguments, devices, plan, work);
+    Placement placement = processesOf(arguments_) > 0 ? placedInShares(devices)
+                                                      : place(arguments_, devices, plan, work);
     if (!options.absentUnknown && data_.hasUnknownCells())
       placement.warnings.push_back("The unknown cells of \"" + data_.name +
                                    "\" are counted as zeros.");
-    for (const auto& [name, value] : recipe.arguments) {
-      if (appliesToCp(name, recipe.arguments)) continue;
-      placement.warnings.push_back(formatted("--{} has no effect {}.", name,
-                                             name == "ridge" || name == "holdout"
-                                                 ? "unless absent cells are unknown"
-                                                 : "with this method"));
-    }
     return placement;
   }
 
-  Recipe recipe;
   CpOptions options;
   std::size_t lowestRank = 1;
 
  private:
   Placement placedInShares(const Devices& devices) const {
-    const char* refused = options.method != CpMethod::LeastSquares ? "another method"
-                          : options.absentUnknown                  ? "unknown cells"
-                          : !options.fixedModes.empty()            ? "fixed modes"
-                          : options.splitHalfMode                  ? "split-half"
-                                                                   : nullptr;
+    const char* refused = !findMethod(options.method).hasFreeSigns() ? "another method"
+                          : options.absentUnknown                    ? "unknown cells"
+                          : !options.fixedModes.empty()              ? "fixed modes"
+                          : options.splitHalfMode                    ? "split-half"
+                                                                     : nullptr;
     if (refused != nullptr) {
       throw Error(formatted(
           "Several processes fit CP by least squares, with absent cells as zero. For {}, run it in "
@@ -106,14 +99,14 @@ class Request {
     std::uint64_t bytes =
         2 * statistics.entries * (sizeof(double) + data_.shape.size() * sizeof(Index));
     for (const Index length : data_.shape) bytes += 3 * sizeof(double) * options.rank * length;
-    return placeOnProcesses(recipe.arguments, devices, bytes);
+    return placeOnProcesses(arguments_, devices, bytes);
   }
 
   std::vector<std::size_t> modesIn(const char* parameter) const {
     std::vector<std::size_t> modes;
-    if (const auto list = argument<std::string>(recipe.arguments, parameter)) {
+    if (const auto list = argument<std::string>(arguments_, parameter)) {
       for (const std::string& name : splitList(*list))
-        modes.push_back(prepare::findMode(modesOf(data_), name));
+        modes.push_back(prepare::findMode(data_.modes(), name));
     }
     return modes;
   }
@@ -136,130 +129,146 @@ class Request {
   }
 
   const Item& data_;
+  const Arguments& arguments_;
 };
 
-/// "CP", "Poisson CP"
-std::string shortTitle(const FitRun& run) {
-  if (run.method == CpMethod::LeastSquares) return "CP";
-  return run.method == CpMethod::Poisson ? "Poisson CP" : "Non-negative CP";
+Item cpItem(const ModelPtr& model, const FitRun& run) {
+  return makeModelItem(
+      formatted("{}, rank {}", findMethod(run.method).name, model->ranks().front()), model, run);
 }
 
-Item itemOf(const CpPtr& model, const FitRun& run) {
-  return makeModelItem(formatted("{}, rank {}", shortTitle(run), model->rank()), model, run);
+Estimate estimateCp(const Call& call, const Context& context) {
+  CpRequest request(call);
+  Estimate estimate{request.placed(context.devices)};
+  if (const Item* start = call.find("start")) {
+    CpOptions& options = request.options;
+    const Modes modes = call.first().modes();
+    options.initial = start->modelAs<CpModel>();
+    if (options.fixedModes.empty()) options.initial = startAlong(options.initial, modes);
+    checkStart(modes, options);
+  }
+  return estimate;
 }
 
-Item fit(const Item* given, const Item& data, const Arguments& arguments, const Devices& devices,
-         const Job& job, const FitObserver& onIteration, const Launch& launch = {}) {
-  Request request("cp", data, arguments);
-  Placement placement = request.placed(devices);
-  Profiler profiler(job);
+Item fitOneRank(const Call& call, const Context& context) {
+  const Item& data = call.first();
+  CpRequest request(call);
+  Placement placement = request.placed(context.devices);
+  Profiler profiler(context.job);
   CpOptions& options = request.options;
-  options.onIteration = onIteration;
+  options.onIteration = context.onIteration;
+  const std::optional<Item> start = startOf(call, context.job);
+  if (start) options.initial = start->modelAs<CpModel>();
   CpResult result;
-  std::vector<std::string> names;
   std::shared_ptr<const ClusterRun> cluster;
-  withThreads(threadsOf(arguments), [&] {
-    if (const auto start = startOf(given, arguments, job)) {
-      options.initial = start->model();
-      if (!options.fixedModes.empty()) names = start->componentNames;
-    }
-    if (processesOf(request.recipe.arguments) == 0) {
-      const TensorPtr tensor =
-          withAbsentUnknown(data.loadTensor(job), request.options.absentUnknown);
-      return runPlaced(placement, [&](const Backend& backend) {
-        options.standby = placement.standby;
-        result = fitCp(backend, tensor, options, profiler.job());
-      });
-    }
-    options.initial = startAlong(options.initial, modesOf(data));
-    checkStart(modesOf(data), options);
+  if (processesOf(call.arguments) == 0) {
+    const TensorPtr tensor = withAbsentUnknown(data.tensor(context.job), options.absentUnknown);
+    runPlaced(placement, [&](const Backend& backend) {
+      options.standby = placement.standby;
+      result = fitCp(backend, tensor, options, profiler.job());
+    });
+  } else {
+    options.initial = startAlong(options.initial, data.modes());
+    checkStart(data.modes(), options);
     const Item fitted =
-        runOnProcesses(launch, "cp", std::array{Operand(data)}, options.initial,
-                       request.recipe.arguments, devices, profiler.job(), onIteration);
-    result = {*fitted.model(), fitted.modelFacts()->run.value(), fitted.warnings};
+        runOnProcesses(call, std::array{Operand(data)}, options.initial, context, profiler.job());
+    result = {*fitted.modelAs<CpModel>(), fitted.modelFacts()->run.value(), fitted.warnings};
     result.run.profile = profiler.job().trace->totals();
     placement.device = result.run.device;
-    placement.reason = fitted.profile.value().deviceReason;
-    cluster = fitted.cluster;
-  });
+    placement.reason = fitted.record.profile.value().deviceReason;
+    cluster = fitted.record.cluster;
+  }
 
-  Item item = itemOf(std::make_shared<const CpModel>(std::move(result.model)), result.run);
-  item.componentNames = std::move(names);
-  item.cluster = std::move(cluster);
-  recordFit(item, data, given, request.recipe, placement, result.warnings, profiler);
+  Item item = cpItem(std::make_shared<const CpModel>(std::move(result.model)), result.run);
+  if (start && !options.fixedModes.empty())
+    item.annotations.componentNames = start->annotations.componentNames;
+  item.record.cluster = std::move(cluster);
+  recordFit(item, placement, result.warnings, profiler);
+  return item;
+}
+
+Item fitEachRank(const Call& call, const Context& context) {
+  const Item& data = call.first();
+  CpRequest request(call);
+  Placement placement = request.placed(context.devices);
+  Profiler profiler(context.job);
+  request.options.onIteration = context.onIteration;
+  const TensorPtr tensor =
+      withAbsentUnknown(data.tensor(context.job), request.options.absentUnknown);
+  std::vector<CpResult> results;
+  runPlaced(placement, [&](const Backend& backend) {
+    request.options.standby = placement.standby;
+    results = sweepRanks(backend, tensor, request.lowestRank, request.options, profiler.job());
+  });
+  std::vector<SweptRank> ranks;
+  std::vector<ModelPtr> models;
+  for (auto& [model, run, warnings] : results) {
+    run.profile.clear();  // The kernels' totals are the whole sweep's.
+    ranks.push_back({model.weights, std::move(run), std::move(warnings)});
+    models.push_back(std::make_shared<const CpModel>(std::move(model)));
+  }
+
+  const std::size_t highest = ranks.back().rank();
+  const std::string name = formatted("{}, ranks {}–{}", findMethod(request.options.method).name,
+                                     request.lowestRank, highest);
+  SweepRun sweep = suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics.entries);
+  std::vector<std::string> warnings =
+      sweep.ranks[sweep.suggestedRank - request.lowestRank].warnings;
+  if (context.job.stop.stop_requested())
+    warnings.push_back(formatted("The sweep was stopped, and ends at rank {}.", highest));
+  Item item = makeSweepItem(name, std::move(sweep), std::move(models));
+  recordFit(item, placement, warnings, profiler);
   return item;
 }
 
 }  // namespace
 
-Placement estimateCp(const Item& data, const Arguments& arguments, const Devices& devices) {
-  return Request("cp", data, arguments).placed(devices);
+Operation cpOperation() {
+  Operation cp = fitOperation(CpModel::kKind, fitOneRank);
+  cp.parameters = cpParameters;
+  cp.comparable = true;
+  cp.jobTitle = [](const Call& call) {
+    return formatted(
+        "{}, rank {}",
+        findMethod(argument<std::string>(call.arguments, "method").value_or("als")).name,
+        argument<std::int64_t>(call.arguments, "rank").value_or(0));
+  };
+  cp.resolve = settleAbsent;
+  cp.estimate = estimateCp;
+  return cp;
 }
 
-Item runCp(const Item& data, const Arguments& arguments, const Devices& devices, const Job& job,
-           const FitObserver& onIteration) {
-  return fit(nullptr, data, arguments, devices, job, onIteration);
-}
-
-Item runCpFrom(const Item& start, const Item& data, const Arguments& arguments,
-               const Devices& devices, const Job& job, const FitObserver& onIteration) {
-  return fit(&start, data, arguments, devices, job, onIteration);
-}
-
-Item runCpBy(const Launch& launch, const Item& data, const Arguments& arguments,
-             const Devices& devices, const Job& job) {
-  return fit(nullptr, data, arguments, devices, job, {}, launch);
-}
-
-Placement estimateSweep(const Item& data, const Arguments& arguments, const Devices& devices) {
-  return Request("sweep", data, arguments).placed(devices);
-}
-
-Item runSweep(const Item& data, const Arguments& arguments, const Devices& devices, const Job& job,
-              const FitObserver& onIteration) {
-  Request request("sweep", data, arguments);
-  Placement placement = request.placed(devices);
-  Profiler profiler(job);
-  request.options.onIteration = onIteration;
-  std::vector<SweptRank> ranks;
-  std::vector<CpPtr> models;
-  withThreads(threadsOf(arguments), [&] {
-    const TensorPtr tensor = withAbsentUnknown(data.loadTensor(job), request.options.absentUnknown);
-    std::vector<CpResult> results;
-    runPlaced(placement, [&](const Backend& backend) {
-      request.options.standby = placement.standby;
-      results = sweepRanks(backend, tensor, request.lowestRank, request.options, profiler.job());
-    });
-    for (auto& [model, run, warnings] : results) {
-      run.profile.clear();  // The kernels' totals are the whole sweep's.
-      ranks.push_back({model.weights, std::move(run), std::move(warnings)});
-      models.push_back(std::make_shared<const CpModel>(std::move(model)));
-    }
-  });
-
-  const std::size_t highest = ranks.back().rank();
-  const std::string name =
-      formatted("{}, ranks {}–{}", shortTitle(ranks.back().run), request.lowestRank, highest);
-  SweepRun sweep = suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics.entries);
-  std::vector<std::string> warnings =
-      sweep.ranks[sweep.suggestedRank - request.lowestRank].warnings;
-  if (job.stop.stop_requested())
-    warnings.push_back(formatted("The sweep was stopped, and ends at rank {}.", highest));
-  Item item = makeSweepItem(name, std::move(sweep), std::move(models));
-  recordFit(item, data, nullptr, request.recipe, placement, warnings, profiler);
-  return item;
+Operation sweepOperation() {
+  Operation sweep = fitOperation(CpModel::kKind, fitEachRank);
+  sweep.key = "sweep";
+  sweep.title = "Rank sweep";
+  sweep.help =
+      "Fit CP at several ranks, and suggest one. A project gets every rank, and another file that "
+      "one.";
+  sweep.inputs.pop_back();
+  sweep.parameters = sweepParameters;
+  sweep.jobTitle = [](const Call& call) {
+    return "Rank sweep " + argument<std::string>(call.arguments, "ranks").value_or("");
+  };
+  sweep.beforeReading = [](const Call& call, std::uint64_t bytes, const Devices& devices) {
+    anticipateFit(call, bytes, devices, 1);
+  };
+  sweep.resolve = settleAbsent;
+  sweep.estimate = estimateCp;
+  return sweep;
 }
 
 Item modelOfSweep(const Item& sweep, std::size_t rank) {
-  const std::vector<CpPtr> models = sweep.sweptModels();
-  const std::vector<SweptRank>& ranks = sweep.sweep->ranks;
+  const std::vector<ModelPtr> models = sweep.sweptModels();
+  const std::vector<SweptRank>& ranks = sweep.record.sweep->ranks;
   const auto found = std::ranges::find(ranks, rank, &SweptRank::rank);
   if (found == ranks.end())
     throw Error(formatted("\"{}\" has no model of rank {}.", sweep.name, rank));
-  Item item = itemOf(models[found - ranks.begin()], found->run);
+  Item item = cpItem(models[found - ranks.begin()], found->run);
   item.parent = sweep.parent;
   item.warnings = found->warnings;
-  if (rank == sweep.sweep->suggestedRank) item.componentNames = sweep.componentNames;
+  if (rank == sweep.record.sweep->suggestedRank)
+    item.annotations.componentNames = sweep.annotations.componentNames;
   item.recipe = sweep.recipe;
   item.recipe.operation = "cp";
   item.recipe.arguments.erase("ranks");

@@ -57,24 +57,4 @@ Item itemOf(const Operand& operand) {
   return item;
 }
 
-std::vector<Operand> operandsOf(const Item& result, const Project& project) {
-  if (result.recipe.operation == "read") {
-    throw Error(formatted("\"{}\" was read, not computed.", result.name));
-  }
-  std::vector<OperandName> names = result.recipe.operands;
-  if (names.empty()) names.push_back({result.parent, "its data set"});
-  std::vector<Operand> operands;
-  for (const auto& [id, name] : names) {
-    if (const Item* item = project.find(id)) {
-      operands.emplace_back(*item);
-    } else if (const auto random = parseRandomOperand(name)) {
-      operands.emplace_back(*random);
-    } else {
-      throw Error(
-          formatted("\"{}\" was made from {}, which is not in the project.", result.name, name));
-    }
-  }
-  return operands;
-}
-
 }  // namespace fibra

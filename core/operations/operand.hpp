@@ -28,7 +28,4 @@ using Operand = std::variant<Item, RandomOperand>;
 /// The item itself, or a random operand's values as an item of no project. Throws `DoesNotFit`.
 Item itemOf(const Operand& operand);
 
-/// What a result of a product or a decomposition was made from. Throws if that is gone.
-std::vector<Operand> operandsOf(const Item& result, const Project& project);
-
 }  // namespace fibra

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
@@ -167,6 +168,24 @@ Arguments completeArguments(Parameters parameters, Arguments given) {
     }
   }
   return given;
+}
+
+const Parameter* findParameter(Parameters parameters, std::string_view name) {
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  return found != parameters.end() ? &*found : nullptr;
+}
+
+std::string argumentLabel(const Parameter& parameter, const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    const auto choice = std::ranges::find(parameter.choices, *text, &Choice::key);
+    if (choice != parameter.choices.end()) return choice->label;
+    return parameter.type == ParameterType::File ? std::filesystem::path(*text).filename().string()
+                                                 : *text;
+  }
+  if (const auto* whole = std::get_if<std::int64_t>(&value))
+    return parameter.type == ParameterType::Size ? formatBytes(*whole) : std::to_string(*whole);
+  if (const auto* real = std::get_if<double>(&value)) return formatNumber(*real);
+  return std::get<bool>(value) ? "yes" : "no";
 }
 
 Parameter threadsParameter() {

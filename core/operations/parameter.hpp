@@ -48,6 +48,9 @@ struct Parameter {
   double maximum = 0;
   std::vector<Choice> choices{};
   bool advanced = false;
+  /// Set while the other arguments leave it without effect: "with this method".
+  std::string idle{};
+  bool onlyPrints = false;  ///< It changes no result, so neither a recipe nor a dialog has it.
 };
 
 using Parameters = std::span<const Parameter>;
@@ -60,16 +63,21 @@ std::string valueText(const Parameter& parameter, const Value& value);
 /// Checks names, types and ranges, and fills in the defaults. Throws `UsageError`.
 Arguments completeArguments(Parameters parameters, Arguments given);
 
+/// Null if there is none of that name.
+const Parameter* findParameter(Parameters parameters, std::string_view name);
+/// The argument's label among its parameter's choices, or else the argument as people read it.
+std::string argumentLabel(const Parameter& parameter, const Value& value);
+
 /// The row that every operation has, and its value for `withThreads`.
 Parameter threadsParameter();
 int threadsOf(const Arguments& arguments);
 
-/// The value of a completed argument, if it is set.
+/// The value of an argument, if it is set and of that type.
 template <class T>
 std::optional<T> argument(const Arguments& arguments, std::string_view name) {
   const auto found = arguments.find(name);
-  if (found == arguments.end()) return std::nullopt;
-  return std::get<T>(found->second);
+  const T* value = found != arguments.end() ? std::get_if<T>(&found->second) : nullptr;
+  return value != nullptr ? std::optional(*value) : std::nullopt;
 }
 
 }  // namespace fibra

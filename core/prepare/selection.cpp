@@ -4,8 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
 #include "fibra/table/cells/cell_text.hpp"
 #include "fibra/table/rows/row_filter.hpp"
 
@@ -121,6 +123,22 @@ std::size_t findMode(const Modes& modes, const std::string& name) {
   if (exact.size() == 1 || alike.size() == 1) return (exact.empty() ? alike : exact).front();
   throw Error(formatted("The data has {} \"{}\". Give a mode's name or number: {}.",
                         alike.empty() ? "no mode" : "several modes named", name, titles));
+}
+
+std::string modeKey(const Modes& modes, std::size_t mode) {
+  const std::string& name = modes[mode].name;
+  bool plain = name.find_first_not_of("0123456789") != std::string::npos && trimmed(name) == name;
+  for (std::size_t n = 0; n < modes.size(); ++n)
+    plain = plain && (n == mode || modes[n].title(n) != name);
+  return plain ? name : std::to_string(mode + 1);
+}
+
+bool listsMode(const std::string& list, const Modes& modes, std::size_t mode) {
+  return std::ranges::any_of(splitList(list), [&](const std::string& key) {
+    bool names = false;
+    failureOf([&] { names = findMode(modes, key) == mode; });
+    return names;
+  });
 }
 
 Runs select(const Modes& modes, std::size_t mode, const Selection& selection) {

@@ -6,7 +6,7 @@
 
 #include "fibra/base/error_text.hpp"
 #include "fibra/base/replace_file.hpp"
-#include "fibra/project/profile_json.hpp"
+#include "fibra/project/record_json.hpp"
 
 namespace fibra {
 
@@ -14,11 +14,12 @@ std::vector<CardRecord> readCardRecords(const std::filesystem::path& file) {
   std::vector<CardRecord> records;
   failureOf([&] {
     for (const nlohmann::json& card : nlohmann::json::parse(std::ifstream(file))) {
-      const std::optional<Ceilings> most = ceilingsOf(card.at("ceilings"));
+      const auto record = fromJson<CardRecord>(card);
+      const std::optional<Ceilings>& most = record.ceilings;
       if (most && std::min({most->bytesPerSecond, most->doubleFlops, most->singleFlops,
                             most->linkBytesPerSecond}) <= 0)
         continue;
-      records.push_back({card.at("identity"), card.at("memory_bytes"), most});
+      records.push_back(record);
     }
   });
   return records;
@@ -26,11 +27,7 @@ std::vector<CardRecord> readCardRecords(const std::filesystem::path& file) {
 
 void writeCardRecords(const std::filesystem::path& file, const std::vector<CardRecord>& records) {
   nlohmann::json cards = nlohmann::json::array();
-  for (const auto& [identity, memoryBytes, ceilings] : records) {
-    cards.push_back({{"identity", identity},
-                     {"memory_bytes", memoryBytes},
-                     {"ceilings", ceilingsJson(ceilings)}});
-  }
+  for (const CardRecord& record : records) cards.push_back(toJson(record));
   failureOf([&] {
     std::filesystem::create_directories(file.parent_path());
     replaceFile(file,

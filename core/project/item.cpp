@@ -7,6 +7,7 @@
 #include "fibra/io/hdf5/items.hpp"
 #include "fibra/io/hdf5/timeline.hpp"
 #include "fibra/project/item_content.hpp"
+#include "fibra/records/expression_run.hpp"
 
 namespace fibra {
 
@@ -18,18 +19,16 @@ void read(const io::Hdf5File& file, const std::string& group, const Item& item,
     data =
         withAbsentUnknown(io::readTensorGroup(file, group, item.shape, facts->statistics.entries),
                           facts->absentUnknown);
-  } else if (item.isTucker()) {
-    data = io::readTuckerGroup(file, group, item.shape, item.tuckerRanks);
   } else {
-    data = io::readModelGroup(file, group, item.shape, item.modelFacts()->weights.size());
+    data = io::readModelGroup(file, group, *item.kind(), item.shape, item.modelFacts()->ranks);
   }
 }
 
 void read(const io::Hdf5File& file, const std::string& group, const Item& item,
-          std::vector<CpPtr>& models) {
-  std::vector<std::size_t> ranks(item.sweep->ranks.size());
-  std::ranges::transform(item.sweep->ranks, ranks.begin(), &SweptRank::rank);
-  models = io::readModelsGroup(file, group, item.shape, ranks);
+          std::vector<ModelPtr>& models) {
+  Shape ranks;
+  for (const SweptRank& swept : item.record.sweep->ranks) ranks.push_back(swept.rank());
+  models = io::readModelsGroup(file, group, *item.kind(), item.shape, ranks);
 }
 
 void read(const io::Hdf5File& file, const std::string& group, const Item& /*item*/,
@@ -41,14 +40,12 @@ void write(io::Hdf5File& file, const std::string& group, const ItemContent::Data
            const Job& job) {
   if (const auto* tensor = std::get_if<TensorPtr>(&data)) {
     io::writeTensorGroup(file, group, **tensor, job);
-  } else if (const auto* tucker = std::get_if<TuckerPtr>(&data)) {
-    io::writeTuckerGroup(file, group, **tucker, job);
   } else {
-    io::writeModelGroup(file, group, *std::get<CpPtr>(data), job);
+    io::writeModelGroup(file, group, *std::get<ModelPtr>(data), job);
   }
 }
 
-void write(io::Hdf5File& file, const std::string& group, const std::vector<CpPtr>& models,
+void write(io::Hdf5File& file, const std::string& group, const std::vector<ModelPtr>& models,
            const Job& job) {
   io::writeModelsGroup(file, group, models, job);
 }
@@ -126,8 +123,19 @@ std::optional<Modes> Stored<Held>::modesInFile(const Shape& shape) const {
 }
 
 template class Stored<ItemContent::Data>;
-template class Stored<std::vector<CpPtr>>;
+template class Stored<std::vector<ModelPtr>>;
 template class Stored<TimelinePtr>;
+
+Item::Item() = default;
+Item::Item(const Item&) = default;
+Item::Item(Item&&) noexcept = default;
+Item& Item::operator=(const Item&) = default;
+Item& Item::operator=(Item&&) noexcept = default;
+Item::~Item() = default;
+
+bool Item::isNumber() const {
+  return record.expression && record.expression->isNumber() && dataFacts() != nullptr;
+}
 
 bool Item::hasUnknownCells() const {
   const DataFacts* data = dataFacts();
@@ -135,52 +143,55 @@ bool Item::hasUnknownCells() const {
 }
 
 std::string Item::componentTitle(std::size_t component) const {
-  return component < componentNames.size() && !componentNames[component].empty()
-             ? componentNames[component]
+  const std::vector<std::string>& names = annotations.componentNames;
+  return component < names.size() && !names[component].empty()
+             ? names[component]
              : formatted("Component {}", component + 1);
 }
 
 TimelinePtr Item::timeline() const {
-  return timelineContent ? timelineContent->load(*this) : nullptr;
+  return record.timeline ? record.timeline->load(*this) : nullptr;
 }
 
 void Item::setProfile(Profile totals, TimelinePtr events) {
-  profile = std::move(totals);
-  timelineContent = events ? std::make_shared<const TimelineContent>(std::move(events)) : nullptr;
+  record.profile = std::move(totals);
+  record.timeline = events ? std::make_shared<const TimelineContent>(std::move(events)) : nullptr;
 }
 
-TensorPtr Item::tensor() const {
+TensorPtr Item::tensor(const Job& job) const {
   if (dataFacts() == nullptr)
     throw Error(formatted("\"{}\" is a model, and a data set is needed.", name));
+  std::optional<StopScope> stoppable;
+  if (job.stop.stop_possible()) stoppable.emplace(job.stop);
   return std::get<TensorPtr>(content->load(*this));
 }
 
-TensorPtr Item::loadTensor(const Job& job) const {
-  const StopScope stoppable(job.stop);
-  return tensor();
-}
-
-CpPtr Item::model() const {
+ModelPtr Item::model() const {
   if (modelFacts() == nullptr)
     throw Error(formatted("\"{}\" is a data set, and a model is needed.", name));
-  if (isTucker())
-    throw Error(formatted("\"{}\" is a Tucker model, and a CP model is needed.", name));
-  return std::get<CpPtr>(content->load(*this));
+  return std::get<ModelPtr>(content->load(*this));
 }
 
-TuckerPtr Item::tuckerModel() const {
-  if (!isTucker()) throw Error(formatted("\"{}\" is not a Tucker model, and one is needed.", name));
-  return std::get<TuckerPtr>(content->load(*this));
+void Item::expect(const ModelKind& wanted) const {
+  if (kind() == &wanted) return;
+  if (kind() == nullptr)
+    throw Error(formatted("\"{}\" is a data set, and a model is needed.", name));
+  throw Error(formatted("\"{}\" is a {} model, and a {} model is needed.", name, kind()->title,
+                        wanted.title));
 }
 
-std::vector<CpPtr> Item::sweptModels() const {
-  if (!sweepContent) throw Error(formatted("\"{}\" is not a sweep of ranks.", name));
-  return sweepContent->load(*this);
+Modes Item::modes() const {
+  if (auto stored = content->modesInFile(shape)) return std::move(*stored);
+  return dataFacts() != nullptr ? tensor()->modes() : model()->modes;
 }
 
-const char* kindOf(const Item& item) {
-  if (item.dataFacts() != nullptr) return "tensor";
-  return item.isTucker() ? "tucker" : "cp";
+std::vector<ModelPtr> Item::sweptModels() const {
+  if (!record.sweptModels) throw Error(formatted("\"{}\" is not a sweep of ranks.", name));
+  return record.sweptModels->load(*this);
+}
+
+std::string_view kindOf(const Item& item) {
+  return item.kind() != nullptr ? item.kind()->key : "tensor";
 }
 
 Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report) {
@@ -193,31 +204,24 @@ Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report) {
   return item;
 }
 
-Item makeModelItem(std::string name, CpPtr model, std::optional<FitRun> run) {
+Item makeModelItem(std::string name, ModelPtr model, std::optional<FitRun> run) {
   Item item;
   item.name = std::move(name);
   item.shape = shapeOf(model->modes);
-  item.facts = ModelFacts{model->weights, std::move(run)};
+  const auto weights =
+      model->kind().sharesComponents ? model->partValues()[0] : std::span<const double>();
+  item.facts =
+      ModelFacts{&model->kind(), model->ranks(), {weights.begin(), weights.end()}, std::move(run)};
   item.content = std::make_shared<const ItemContent>(std::move(model));
   return item;
 }
 
-Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<FitRun> run) {
-  Item item;
-  item.name = std::move(name);
-  item.shape = shapeOf(model->modes);
-  item.facts = ModelFacts{{}, std::move(run)};
-  item.tuckerRanks = model->ranks();
-  item.content = std::make_shared<const ItemContent>(std::move(model));
-  return item;
-}
-
-Item makeSweepItem(std::string name, SweepRun sweep, std::vector<CpPtr> models) {
+Item makeSweepItem(std::string name, SweepRun sweep, std::vector<ModelPtr> models) {
   const auto suggested = std::ranges::find(sweep.ranks, sweep.suggestedRank, &SweptRank::rank);
-  const CpPtr& model = models.at(suggested - sweep.ranks.begin());
+  const ModelPtr& model = models.at(suggested - sweep.ranks.begin());
   Item item = makeModelItem(std::move(name), model, suggested->run);
-  item.sweep = std::make_shared<const SweepRun>(std::move(sweep));
-  item.sweepContent = std::make_shared<const SweepContent>(std::move(models));
+  item.record.sweep = std::make_shared<const SweepRun>(std::move(sweep));
+  item.record.sweptModels = std::make_shared<const SweepContent>(std::move(models));
   return item;
 }
 

@@ -8,7 +8,6 @@
 
 #include "fibra/io/read.hpp"
 #include "fibra/models/cp_model.hpp"
-#include "fibra/models/tucker_model.hpp"
 #include "fibra/project/recipe.hpp"
 #include "fibra/records/fit_run.hpp"
 #include "fibra/records/product_run.hpp"
@@ -29,8 +28,11 @@ struct DataFacts {
 };
 
 struct ModelFacts {
-  std::vector<double> weights;  ///< As many as the rank. A Tucker model has none.
-  std::optional<FitRun> run;    ///< Absent for a model that was read from a file.
+  const ModelKind* kind = nullptr;
+  Shape ranks{};                      ///< For each mode.
+  std::vector<double> weights{};      ///< If its kind shares components.
+  std::optional<FitRun> run{};        ///< Absent for a model that was read from a file.
+  std::optional<double> fitToData{};  ///< Of a model that was read, to the data beside it.
 };
 
 struct ClusterRun;
@@ -38,6 +40,25 @@ struct ExpressionRun;
 class ItemContent;
 class SweepContent;
 class TimelineContent;
+
+/// How an item was computed. Each operation fills in what applies to it.
+struct Record {
+  std::optional<Profile> profile{};
+  std::shared_ptr<const TimelineContent> timeline{};
+  std::optional<TableRun> table{};
+  std::optional<ProductRun> product{};
+  std::shared_ptr<const ExpressionRun> expression{};
+  std::shared_ptr<const ClusterRun> cluster{};  ///< Set if several processes computed it.
+  /// The item of a sweep is the model of the rank that it suggests.
+  std::shared_ptr<const SweepRun> sweep{};
+  std::shared_ptr<const SweepContent> sweptModels{};
+};
+
+/// What people have said of an item.
+struct Annotations {
+  std::vector<std::string> componentNames{};  ///< Of the first. Empty where one has no name.
+  std::string credit{};                       ///< Whose data this is, where that is known.
+};
 
 /// A data set or a result. Copies are cheap and share the bulk data, which is immutable.
 /// All but that data is at hand at once.
@@ -48,56 +69,60 @@ struct Item {
   Shape shape;
   std::variant<DataFacts, ModelFacts> facts;
   Recipe recipe;
+  Record record;
+  Annotations annotations;
   std::vector<std::string> warnings;
-  std::string credit;     ///< Whose data this is, where that is known.
   std::string viewState;  ///< A JSON object that the window owns, or empty.
   std::shared_ptr<const ItemContent> content;
-  std::optional<ProductRun> product{};  ///< Set for the result of a product.
-  std::optional<Profile> profile{};     ///< Of the job that made it.
-  std::shared_ptr<const TimelineContent> timelineContent{};
-  std::optional<TableRun> table{};    ///< Set for an imported table.
-  std::optional<double> fitToData{};  ///< Of a model that was read, to the data beside it.
-  Shape tuckerRanks{};                ///< Empty but for a Tucker model.
-  /// Set for a sweep, which is also the CP model of the rank that it suggests.
-  std::shared_ptr<const SweepRun> sweep{};
-  std::shared_ptr<const SweepContent> sweepContent{};
-  /// What the user calls a CP model's first components. Empty where one has no name.
-  std::vector<std::string> componentNames{};
-  std::shared_ptr<const ExpressionRun> expression{};  ///< Set for the result of an expression.
-  std::shared_ptr<const ClusterRun> cluster{};        ///< Set if several processes computed it.
 
-  bool isTucker() const { return !tuckerRanks.empty(); }
+  // Out of line, as they are long, and most files need them.
+  Item();
+  Item(const Item&);
+  Item(Item&&) noexcept;
+  Item& operator=(const Item&);
+  Item& operator=(Item&&) noexcept;
+  ~Item();
+
+  /// Null for a model.
+  const DataFacts* dataFacts() const { return std::get_if<DataFacts>(&facts); }
+  /// Null for a data set.
+  const ModelFacts* modelFacts() const { return std::get_if<ModelFacts>(&facts); }
+  /// Null for a data set.
+  const ModelKind* kind() const { return modelFacts() != nullptr ? modelFacts()->kind : nullptr; }
+  bool isCpModel() const { return kind() == &CpModel::kKind; }
+  /// Whether it is the result of an expression without indices, held as a vector of one entry.
+  bool isNumber() const;
   bool hasUnknownCells() const;
-  bool isCpModel() const { return modelFacts() != nullptr && !isTucker(); }
   /// Its name, or "Component 3" for the unnamed one at position 2.
   std::string componentTitle(std::size_t component) const;
 
-  /// Null for the other kind of item.
-  const DataFacts* dataFacts() const { return std::get_if<DataFacts>(&facts); }
-  const ModelFacts* modelFacts() const { return std::get_if<ModelFacts>(&facts); }
-
   /// The bulk data. The first call may read it from the project file, so it can be slow and can
-  /// throw; any thread may call. Throws for the other kind of item.
-  TensorPtr tensor() const;
-  /// The same, unless the job is stopped before the data has been read.
-  TensorPtr loadTensor(const Job& job) const;
-  CpPtr model() const;
-  TuckerPtr tuckerModel() const;
+  /// throw; any thread may call. Throws for another kind of item.
+  TensorPtr tensor(const Job& job = {}) const;
+  ModelPtr model() const;
+  template <class Kind>
+  std::shared_ptr<const Kind> modelAs() const {
+    expect(Kind::kKind);
+    return fibra::modelAs<Kind>(model());
+  }
+  /// Throws unless it is a model of that kind.
+  void expect(const ModelKind& wanted) const;
+  /// Read without the rest of the bulk data.
+  Modes modes() const;
   /// Of a sweep: a model for each of its ranks.
-  std::vector<CpPtr> sweptModels() const;
+  std::vector<ModelPtr> sweptModels() const;
   /// Null if none was recorded. Read when first needed, as the bulk data is.
   TimelinePtr timeline() const;
 
   void setProfile(Profile totals, TimelinePtr events);
 };
 
-/// As scripts and project files have it: "tensor", "cp" or "tucker".
-const char* kindOf(const Item& item);
+/// As scripts and project files have it: "tensor", or the key of a kind of model.
+std::string_view kindOf(const Item& item);
 
 Item makeDataItem(std::string name, TensorPtr tensor, ReadReport report = {});
-Item makeModelItem(std::string name, CpPtr model, std::optional<FitRun> run = {});
-Item makeTuckerItem(std::string name, TuckerPtr model, std::optional<FitRun> run = {});
+Item makeModelItem(std::string name, ModelPtr model, std::optional<FitRun> run = {});
 /// `models` stand beside the ranks of `sweep`.
-Item makeSweepItem(std::string name, SweepRun sweep, std::vector<CpPtr> models);
+Item makeSweepItem(std::string name, SweepRun sweep, std::vector<ModelPtr> models);
 
 }  // namespace fibra

@@ -53,12 +53,12 @@ class Stored {
   mutable std::optional<Data> data_;
 };
 
-class ItemContent : public Stored<std::variant<TensorPtr, CpPtr, TuckerPtr>> {
+class ItemContent : public Stored<std::variant<TensorPtr, ModelPtr>> {
  public:
   using Stored::Stored;
 };
 
-class SweepContent : public Stored<std::vector<CpPtr>> {
+class SweepContent : public Stored<std::vector<ModelPtr>> {
  public:
   using Stored::Stored;
 };

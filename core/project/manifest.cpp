@@ -5,10 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "fibra/base/system.hpp"
-#include "fibra/project/cluster_json.hpp"
-#include "fibra/project/plan_json.hpp"
-#include "fibra/project/profile_json.hpp"
-#include "fibra/project/run_json.hpp"
+#include "fibra/project/record_json.hpp"
+#include "fibra/records/cluster_run.hpp"
+#include "fibra/records/expression_run.hpp"
 
 namespace fibra {
 namespace {
@@ -24,39 +23,7 @@ double realOf(const Json& json, double sign = 1) {
 Json viewJson(const std::string& state) { return state.empty() ? Json() : Json::parse(state); }
 std::string viewOf(const Json& json) { return json.is_null() ? "" : json.dump(); }
 
-Json toJson(const Recipe& recipe) {
-  Json arguments = Json::object();
-  for (const auto& [name, value] : recipe.arguments) {
-    arguments[name] = std::visit([](const auto& held) { return Json(held); }, value);
-  }
-  Json operands = Json::array();
-  for (const auto& [id, name] : recipe.operands) operands.push_back({{"id", id}, {"name", name}});
-  return {{"operation", recipe.operation},
-          {"input", recipe.input},
-          {"arguments", arguments},
-          {"operands", operands},
-          {"lists", recipe.lists}};
-}
-
-Value valueOf(const Json& json) {
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
-  if (json.is_number()) return json.get<double>();
-  return json.get<std::string>();
-}
-
-Recipe recipeOf(const Json& json) {
-  Recipe recipe{json.at("operation"), json.at("input"), {}};
-  for (const auto& [name, value] : json.at("arguments").items())
-    recipe.arguments[name] = valueOf(value);
-  for (const Json& operand : json.value("operands", Json::array())) {
-    recipe.operands.push_back({operand.at("id"), operand.at("name")});
-  }
-  if (json.contains("lists")) json.at("lists").get_to(recipe.lists);
-  return recipe;
-}
-
-Json toJson(const DataFacts& facts) {
+Json factsJson(const DataFacts& facts) {
   const auto& [statistics, report, absentUnknown] = facts;
   return {{"entries", statistics.entries},
           {"sum", statistics.sum},
@@ -74,7 +41,7 @@ Json toJson(const DataFacts& facts) {
           {"holds_nan", std::isnan(statistics.norm)}};
 }
 
-DataFacts dataFactsOf(const Json& json) {
+DataFacts parseDataFacts(const Json& json) {
   const double minimum = realOf(json.at("minimum"), -1);
   const double maximum = realOf(json.at("maximum"));
   // Format 1 has finite values only, and no keys to say otherwise.
@@ -87,50 +54,38 @@ DataFacts dataFactsOf(const Json& json) {
       json.value("absent_unknown", false)};
 }
 
-Json toJson(const ModelFacts& facts) {
-  return {{"weights", facts.weights}, {"run", facts.run ? runJson(*facts.run) : Json()}};
+/// Null for a record that the item lacks.
+template <class Holder>
+Json recordJson(const Holder& record) {
+  return record ? toJson(*record) : Json();
 }
 
-ModelFacts modelFactsOf(const Json& json) {
-  ModelFacts facts;
-  json.at("weights").get_to(facts.weights);
-  if (!json.at("run").is_null()) facts.run = runOf(json.at("run"));
+template <class Record>
+void parseRecord(const Json& json, const char* key, std::optional<Record>& record) {
+  if (json.contains(key) && !json.at(key).is_null()) record = fromJson<Record>(json.at(key));
+}
+
+template <class Record>
+void parseRecord(const Json& json, const char* key, std::shared_ptr<const Record>& record) {
+  std::optional<Record> parsed;
+  parseRecord(json, key, parsed);
+  if (parsed) record = std::make_shared<const Record>(std::move(*parsed));
+}
+
+Json factsJson(const ModelFacts& facts) {
+  return {{"weights", facts.weights}, {"run", recordJson(facts.run)}};
+}
+
+ModelFacts parseModelFacts(const Json& item, std::size_t order) {
+  ModelFacts facts{&findModelKind(item.at("kind").get<std::string>())};
+  item.at("facts").at("weights").get_to(facts.weights);
+  parseRecord(item.at("facts"), "run", facts.run);
+  facts.ranks = facts.kind->sharesComponents ? Shape(order, facts.weights.size())
+                                             : item.at("ranks").get<Shape>();
+  if (facts.ranks.size() != order || order == 0) throw Error("a model lacks a rank for each mode");
+  if (const Json fit = item.value("fit_to_data", Json()); !fit.is_null())
+    facts.fitToData = fit.get<double>();
   return facts;
-}
-
-Json toJson(const ProductRun& run) {
-  return {{"kernel", run.kernel},
-          {"on_gpu", run.onGpu},
-          {"device", run.device},
-          {"layout", run.layout},
-          {"streamed", run.streamed},
-          {"prepare_seconds", run.prepareSeconds},
-          {"compute_seconds", run.computeSeconds}};
-}
-
-ProductRun productOf(const Json& json) {
-  return {json.at("kernel"),         json.at("on_gpu"),   json.at("device"),
-          json.at("layout"),         json.at("streamed"), json.at("prepare_seconds"),
-          json.at("compute_seconds")};
-}
-
-Json toJson(const TableRun& run) {
-  Json files = Json::array();
-  for (const auto& [path, bytes, modified] : run.files)
-    files.push_back({{"path", path}, {"bytes", bytes}, {"modified", modified}});
-  Json dropped = Json::array();
-  for (const auto& [reason, count, example] : run.dropped)
-    dropped.push_back({{"reason", reason}, {"rows", count}, {"example", example}});
-  return {{"files", files}, {"rows", run.rows}, {"dropped", dropped}, {"timezone", run.timeZone}};
-}
-
-TableRun tableOf(const Json& json) {
-  TableRun run{{}, json.at("rows"), {}, json.at("timezone")};
-  for (const Json& file : json.at("files"))
-    run.files.push_back({file.at("path"), file.at("bytes"), file.at("modified")});
-  for (const Json& rows : json.at("dropped"))
-    run.dropped.push_back({rows.at("reason"), rows.at("rows"), rows.at("example")});
-  return run;
 }
 
 /// Format 1 kept a profile only as the totals of a decomposition.
@@ -146,66 +101,54 @@ std::optional<Profile> migratedProfile(const Item& item) {
                  {}};
 }
 
-Json toJson(const Item& item) {
+Json itemJson(const Item& item) {
+  const ModelFacts* model = item.modelFacts();
+  const Record& record = item.record;
   return {{"id", item.id},
           {"parent", item.parent},
           {"name", item.name},
           {"kind", kindOf(item)},
           {"shape", item.shape},
-          {"facts", std::visit([](const auto& facts) { return toJson(facts); }, item.facts)},
+          {"facts", std::visit([](const auto& facts) { return factsJson(facts); }, item.facts)},
+          {"fit_to_data", model != nullptr && model->fitToData ? Json(*model->fitToData) : Json()},
+          {"ranks", model != nullptr && !model->kind->sharesComponents ? model->ranks : Shape()},
           {"recipe", toJson(item.recipe)},
           {"warnings", item.warnings},
-          {"credit", item.credit},
           {"view", viewJson(item.viewState)},
-          {"product", item.product ? toJson(*item.product) : Json()},
-          {"profile", item.profile ? profileJson(*item.profile) : Json()},
-          {"table", item.table ? toJson(*item.table) : Json()},
-          {"fit_to_data", item.fitToData ? Json(*item.fitToData) : Json()},
-          {"ranks", item.tuckerRanks},
-          {"sweep", item.sweep ? sweepJson(*item.sweep) : Json()},
-          {"component_names", item.componentNames},
-          {"expression", item.expression ? planJson(*item.expression) : Json()},
-          {"cluster", item.cluster ? clusterJson(*item.cluster) : Json()},
-          {"timeline", item.timelineContent != nullptr}};
+          {"credit", item.annotations.credit},
+          {"component_names", item.annotations.componentNames},
+          {"profile", recordJson(record.profile)},
+          {"timeline", record.timeline != nullptr},
+          {"table", recordJson(record.table)},
+          {"product", recordJson(record.product)},
+          {"expression", recordJson(record.expression)},
+          {"cluster", recordJson(record.cluster)},
+          {"sweep", recordJson(record.sweep)}};
 }
 
-Item itemOf(const Json& json) {
+Item parseItem(const Json& json) {
   Item item;
   json.at("id").get_to(item.id);
   json.at("parent").get_to(item.parent);
   json.at("name").get_to(item.name);
   json.at("shape").get_to(item.shape);
-  const std::string kind = json.at("kind");
-  if (kind == "tensor") {
-    item.facts = dataFactsOf(json.at("facts"));
-  } else if (kind == "cp") {
-    item.facts = modelFactsOf(json.at("facts"));
-  } else if (kind == "tucker") {
-    item.facts = modelFactsOf(json.at("facts"));
-    json.at("ranks").get_to(item.tuckerRanks);
-    if (item.tuckerRanks.size() != item.shape.size() || item.shape.empty())
-      throw Error("a Tucker model lacks a rank for each mode");
+  if (json.at("kind") == "tensor") {
+    item.facts = parseDataFacts(json.at("facts"));
   } else {
-    throw Error("an item is of the unknown kind \"" + kind + "\"");
+    item.facts = parseModelFacts(json, item.shape.size());
   }
-  item.recipe = recipeOf(json.at("recipe"));
+  item.recipe = fromJson<Recipe>(json.at("recipe"));
   json.at("warnings").get_to(item.warnings);
-  json.at("credit").get_to(item.credit);
   item.viewState = viewOf(json.at("view"));
-  if (const Json product = json.value("product", Json()); !product.is_null())
-    item.product = productOf(product);
-  if (const Json table = json.value("table", Json()); !table.is_null()) item.table = tableOf(table);
-  if (const Json fit = json.value("fit_to_data", Json()); !fit.is_null())
-    item.fitToData = fit.get<double>();
-  if (const Json sweep = json.value("sweep", Json()); !sweep.is_null())
-    item.sweep = std::make_shared<const SweepRun>(sweepRunOf(sweep));
-  if (const Json plan = json.value("expression", Json()); !plan.is_null())
-    item.expression = std::make_shared<const ExpressionRun>(planOf(plan));
-  if (const Json cluster = json.value("cluster", Json()); !cluster.is_null())
-    item.cluster = std::make_shared<const ClusterRun>(clusterOf(cluster));
-  item.componentNames = json.value("component_names", item.componentNames);
-  const Json profile = json.value("profile", Json());
-  item.profile = profile.is_null() ? migratedProfile(item) : profileOf(profile);
+  item.annotations = {json.value("component_names", std::vector<std::string>()), json.at("credit")};
+  Record& record = item.record;
+  parseRecord(json, "profile", record.profile);
+  if (!record.profile) record.profile = migratedProfile(item);
+  parseRecord(json, "table", record.table);
+  parseRecord(json, "product", record.product);
+  parseRecord(json, "expression", record.expression);
+  parseRecord(json, "cluster", record.cluster);
+  if (item.isCpModel()) parseRecord(json, "sweep", record.sweep);
   return item;
 }
 
@@ -213,7 +156,7 @@ Item itemOf(const Json& json) {
 
 std::string printManifest(const Project& project) {
   Json items = Json::array();
-  for (const Item& item : project.items()) items.push_back(toJson(item));
+  for (const Item& item : project.items()) items.push_back(itemJson(item));
   const Json manifest{
       {"saved_by", version()}, {"items", items}, {"view", viewJson(project.viewState)}};
   // A file's name need not be UTF-8.
@@ -230,10 +173,10 @@ Project parseManifest(
     Project project;
     project.viewState = viewOf(json.at("view"));
     for (const Json& entry : json.at("items")) {
-      Item item = itemOf(entry);
+      Item item = parseItem(entry);
       item.content = contentOf(item.id);
-      if (timelineOf && entry.value("timeline", false)) item.timelineContent = timelineOf(item.id);
-      if (sweepOf && item.sweep) item.sweepContent = sweepOf(item.id);
+      if (timelineOf && entry.value("timeline", false)) item.record.timeline = timelineOf(item.id);
+      if (sweepOf && item.record.sweep) item.record.sweptModels = sweepOf(item.id);
       project.restore(std::move(item));
     }
     return project;

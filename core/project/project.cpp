@@ -66,10 +66,11 @@ void Project::rename(ItemId id, const std::string& name) {
 
 void Project::nameComponent(ItemId id, std::size_t component, const std::string& name) {
   Item& item = at(id);
-  if (!item.isCpModel() || component >= item.modelFacts()->weights.size())
+  if (item.modelFacts() == nullptr || component >= item.modelFacts()->weights.size())
     throw Error("\"" + item.name + "\" has no such component.");
-  item.componentNames.resize(std::max(item.componentNames.size(), component + 1));
-  item.componentNames[component] = name;
+  item.annotations.componentNames.resize(
+      std::max(item.annotations.componentNames.size(), component + 1));
+  item.annotations.componentNames[component] = name;
 }
 
 void Project::setViewState(ItemId id, std::string json) { at(id).viewState = std::move(json); }

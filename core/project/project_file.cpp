@@ -58,8 +58,8 @@ void writeReadable(io::Hdf5File& file, const Project& project, Losses& losses, c
       }
     };
     store(item.content, groupOfItem(item.id));
-    store(item.sweepContent, sweepGroupOf(item.id));
-    store(item.timelineContent, timelineGroupOf(item.id));
+    store(item.record.sweptModels, sweepGroupOf(item.id));
+    store(item.record.timeline, timelineGroupOf(item.id));
   }
   file.flush();
 }

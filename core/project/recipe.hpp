@@ -13,6 +13,9 @@ using Value = std::variant<bool, std::int64_t, double, std::string>;
 /// Values by parameter name. A parameter that is left out takes its default.
 using Arguments = std::map<std::string, Value, std::less<>>;
 
+/// The values of each flag that can be repeated, such as an import's "mode".
+using Lists = std::map<std::string, std::vector<std::string>, std::less<>>;
+
 struct OperandName {
   std::uint64_t id = 0;  ///< Of the item, or 0 for a random operand that was not kept.
   std::string name;      ///< The item's at that time, or "random:ROWSxCOLUMNS:SEED".
@@ -22,12 +25,11 @@ struct OperandName {
 
 /// How an item was made: enough to make it again.
 struct Recipe {
-  std::string operation;  ///< A command, such as "import" or "cp"; "read"; or a preparation.
-  std::string input;      ///< The file that was read; empty when the input is the parent item.
+  std::string operation;  ///< The key of an `Operation`.
+  std::string input;      ///< The file that was read, or an expression.
   Arguments arguments;
   std::vector<OperandName> operands{};  ///< Of a product, or the item that a fit started from.
-  /// The values of each flag that can be repeated, such as an import's "mode".
-  std::map<std::string, std::vector<std::string>, std::less<>> lists{};
+  Lists lists{};
 
   bool operator==(const Recipe&) const = default;
 };

@@ -21,8 +21,8 @@ auto pathsIn(AnyItem& item) {
   if (const auto tables = recipe.lists.find("table"); tables != recipe.lists.end()) {
     for (auto& table : tables->second) paths.push_back(&table);
   }
-  if (item.table) {
-    for (auto& file : item.table->files) paths.push_back(&file.path);
+  if (item.record.table) {
+    for (auto& file : item.record.table->files) paths.push_back(&file.path);
   }
   return paths;
 }
@@ -72,8 +72,8 @@ void makePathsRelative(Item& item, const fs::path& folder) {
                     [](const fs::path& each) { return each.native().size(); });
   for (const fs::path& each : folders) {
     for (std::string& warning : item.warnings) removeFolder(warning, each);
-    if (!item.table) continue;
-    for (DroppedRows& rows : item.table->dropped) removeFolder(rows.example, each);
+    if (!item.record.table) continue;
+    for (DroppedRows& rows : item.record.table->dropped) removeFolder(rows.example, each);
   }
   for (std::string* path : pathsIn(item)) {
     if (fs::path(*path).is_absolute() || startsWithDots(*path)) *path = relativePath(*path, folder);

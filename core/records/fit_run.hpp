@@ -21,11 +21,6 @@ std::string_view describe(StopReason reason);
 /// 1 − ‖X − M‖² / ‖X‖², from the fit 1 − ‖X − M‖ / ‖X‖.
 inline double varianceExplained(double fit) { return 1 - (1 - fit) * (1 - fit); }
 
-enum class CpMethod { LeastSquares, NonNegative, Poisson };
-
-/// As scripts and project files have it: "als", "nonneg", "poisson".
-std::string_view keyOf(CpMethod method);
-
 /// Two components whose congruence is below this largely cancel each other.
 inline constexpr double kDegenerateCongruence = -0.85;
 
@@ -36,11 +31,12 @@ struct HeldOut {
   double errorOfMean = 0;  ///< Of guessing the mean of the other entries.
 };
 
-/// How a model was fitted. A Tucker model's run has the members up to `profile`.
+/// How a model was fitted. Only a CP model's run has the members from `method` on.
 struct FitRun {
   double fit = 0;                 ///< 1 − ‖X − M‖ / ‖X‖
   std::vector<double> fits;       ///< After each whole iteration of the start that was kept.
   std::vector<double> startFits;  ///< The final fit of each start.
+  double objective = 0;           ///< What the method lowered. A project does not keep it.
   StopReason stop = StopReason::Converged;
 
   bool onGpu = false;
@@ -52,7 +48,7 @@ struct FitRun {
   std::vector<double> iterationSeconds;  ///< Beside `fits`.
   std::vector<KernelTotal> profile;      ///< Empty when the job had no trace.
 
-  CpMethod method = CpMethod::LeastSquares;
+  std::string method = "als";  ///< The key of a `Method`.
   bool absentUnknown = false;  ///< Then the fits are over the stored entries.
 
   std::optional<double> logLikelihood{};  ///< Poisson: Σ x log m − Σ m. It picks the best start.
@@ -71,11 +67,6 @@ struct FitRun {
   double varianceExplained() const { return fibra::varianceExplained(fit); }
   bool degenerate() const { return congruence.value_or(1) < kDegenerateCongruence; }
 };
-
-/// As people read it: "Poisson CP", "Non-negative CP, absent cells unknown".
-std::string methodTitle(const FitRun& run);
-/// Why it ended, in the terms of its method.
-std::string_view describeStop(const FitRun& run);
 
 /// The best start at one rank of a sweep.
 struct SweptRank {

@@ -21,7 +21,7 @@ class Factors : public Workspace {
 
   MemoryPlan plan() const override { return plan_; }
   void setRank(std::size_t rank) override { setup_.rank = rank; }
-  void setFactor(std::size_t mode, const Matrix& factor) override { factors_[mode] = factor; }
+  void setFactor(std::size_t mode, Matrix factor) override { factors_[mode] = std::move(factor); }
   Matrix factor(std::size_t mode) override { return factors_[mode]; }
   Matrix gram(std::size_t mode) override { return product(factors_[mode], factors_[mode], true); }
 

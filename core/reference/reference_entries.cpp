@@ -30,7 +30,7 @@ class PlainEntryWorkspace final : public Factors<EntryWorkspace> {
                       const MemoryPlan& plan)
       : Factors(data, setup, plan), use_(use), lastPhi_(data->order()) {}
 
-  void setFactor(std::size_t mode, const Matrix& factor) override {
+  void setFactor(std::size_t mode, Matrix factor) override {
     Factors::setFactor(mode, factor);
     lastPhi_[mode] = Matrix(factor.rows(), rank());
   }

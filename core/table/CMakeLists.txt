@@ -15,7 +15,7 @@ set_target_properties(fibra_arrow PROPERTIES
 fibra_warnings(fibra_arrow)
 
 fibra_layer(table EXCEPT "arrow/module.cpp|zone_rules_"
-  PUBLIC fibra::io_text fibra::records
+  PUBLIC fibra::io_plain fibra::records
   PRIVATE FastFloat::fast_float Iconv::Iconv TBB::tbb utf8proc::utf8proc ZLIB::ZLIB)
 if(APPLE)
   find_package(absl REQUIRED)

@@ -19,9 +19,7 @@ class Workspace final : public CpWorkspace {
 
   MemoryPlan plan() const override { return plan_.summary; }
   void setRank(std::size_t rank) override { factors_.setRank(rank); }
-  void setFactor(std::size_t mode, const Matrix& factor) override {
-    factors_.set(mode, factor.view());
-  }
+  void setFactor(std::size_t mode, Matrix factor) override { factors_.set(mode, factor.view()); }
   Matrix factor(std::size_t mode) override { return factors_.take(mode, nullptr); }
   Matrix gram(std::size_t mode) override { return factors_.gram(mode); }
   void scaleColumns(std::size_t mode, std::span<const double> scales) override {

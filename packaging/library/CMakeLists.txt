@@ -1,6 +1,6 @@
 include(CMakePackageConfigHelpers)
 
-set(layers base tensor records models compute reference cpu gpu decompose multiply expression io_text io_hdf5
+set(layers base tensor records models compute reference cpu gpu decompose multiply expression io_plain io_text io_hdf5
            io_arrays table prepare project operations view)
 list(TRANSFORM layers PREPEND fibra_)
 

@@ -1,4 +1,4 @@
-"""Measures products over several local processes, and projects them to many GPUs."""
+"""Measures products over several local processes."""
 
 import argparse
 import json
@@ -190,8 +190,7 @@ def time_cluster(options: argparse.Namespace) -> None:
     if not (options.build / "bin/fibra-mpi").exists():
         print("\nSeveral processes: not measured, as MPI was not found.")
         return
-    graph_file = generated(options.build / "bench-data/rmat18.mtx")
-    graph = prepare(graph_file, WIDTH, options.build)
+    graph = prepare(generated(options.build / "bench-data/rmat18.mtx"), WIDTH, options.build)
     modelled = [graph]
     if data := os.environ.get("FIBRA_TEST_DATA"):
         dblp = prepare(Path(data) / "matrices/dblp-2010.mtx.gz", WIDTH, options.build)
@@ -202,8 +201,6 @@ def time_cluster(options: argparse.Namespace) -> None:
     schedules_beside_summa(graph, options)
     slowed_process(graph, options)
     model_beside_measurement(modelled, options)
-    print(f"\nA PROJECTION by the cost model, not a measurement: {graph.name}\n")
-    print(execute([options.build / "bin/fibra-bench-projection", graph_file, WIDTH], 1)[0])
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ class CliTest : public QObject {
     process.start(FIBRA_CLI, QProcess::splitCommand(line));
   }
 
-  Outcome run(const QString& line) const {
+  Ending run(const QString& line) const {
     QProcess process;
     start(process, line);
     return finish(process);
@@ -41,7 +41,7 @@ class CliTest : public QObject {
   void initTestCase() { scratch_.write("a.tns", "1 1 1 1\n1 1 1 3\n2 2 2 3\n"); }
 
   void infoPrintsOneObjectAndWarnsOnStderr() {
-    const Outcome outcome = run("info a.tns --json");
+    const Ending outcome = run("info a.tns --json");
     QCOMPARE(outcome.status, 0);
     QCOMPARE(outcome.json()["shape"].toArray(), (QJsonArray{2, 2, 2}));
     QCOMPARE(outcome.json()["entries"].toInt(), 2);
@@ -76,7 +76,7 @@ class CliTest : public QObject {
 
   void aVastModeKeepsOnlyItsOccupiedSlices() {
     scratch_.write("vast.tns", "7 1 1\n7 2 2\n4000000000 1 3\n4000000000 2 6\n");
-    const Outcome outcome = run("cp vast.tns --rank 1 -o vast.fibra");
+    const Ending outcome = run("cp vast.tns --rank 1 -o vast.fibra");
     VERIFY_CONTAINS(outcome.errors, "rows only for the others");
     const QJsonObject predicted = run("predict vast.fibra --cell 4000000000,2 --json").json();
     VERIFY_NEAR(predicted["predictions"][0]["value"].toDouble(), 6, 1e-9);
@@ -102,7 +102,7 @@ class CliTest : public QObject {
     const QJsonObject planned = run(text + " --plan-only --json").json();
     QVERIFY(!planned.contains("sum") && planned["plan"]["steps"].toArray().last()["real"].isNull());
 
-    const Outcome slip = run("eval \"t = X[i,j]\" X=a.tns");
+    const Ending slip = run("eval \"t = X[i,j]\" X=a.tns");
     QCOMPARE(slip.status, 1);
     VERIFY_CONTAINS(slip.errors, "Line 1, column 5: X has 3 modes");
     QCOMPARE(run("eval t=X[i,j,k] a.tns").status, 2);
@@ -127,7 +127,7 @@ class CliTest : public QObject {
   void importCountsItsRowsAndRunsAgainFromTheProject() {
     scratch_.write("may.csv", "t,from,to\n03/05/2020,a,b\n04/05/2020,a,c\n,b,c\n");
     const QString line = "import --mode t:day --mode from --mode to may.csv --share from,to --json";
-    const Outcome unsure = run(line);
+    const Ending unsure = run(line);
     QCOMPARE(unsure.status, 1);
     VERIFY_CONTAINS(unsure.errors, "--date-order dmy or --date-order mdy");
 
@@ -151,7 +151,9 @@ class CliTest : public QObject {
     line += " --bad-rows drop";
     VERIFY_CONTAINS(run(line).errors, "(--absent zero or --absent unknown)");
     QCOMPARE(run(line + " --absent unknown --json").json()["absent"].toString(), "unknown");
-    VERIFY_CONTAINS(run(line + " --absent zero").output, "Absent cells  zero");
+    VERIFY_CONTAINS(
+        QString::fromStdString(run(line + " --absent zero").output).simplified().toStdString(),
+        "Absent cells are zero");
   }
 
   void importExplainsWrongUsage() {
@@ -162,7 +164,7 @@ class CliTest : public QObject {
           {"--mode who --share who,shop", "names \"shop\", which is no mode"},
           {"--mode who --timezone Mars", "no time zone \"Mars\""},
           {"--mode who -o ./visits.csv", "would overwrite visits.csv"}}) {
-      const Outcome outcome = run(QString("import visits.csv ") + flags);
+      const Ending outcome = run(QString("import visits.csv ") + flags);
       VERIFY_CONTAINS(outcome.errors, message);
       QCOMPARE(outcome.status, 2);
     }
@@ -281,7 +283,7 @@ class CliTest : public QObject {
     QVERIFY(process.waitForReadyRead(60'000));
     QCOMPARE_GT(process.processId(), 0);  // With 0, the signal would go to the whole group.
     kill(static_cast<pid_t>(process.processId()), SIGINT);
-    const Outcome outcome = finish(process);
+    const Ending outcome = finish(process);
     QCOMPARE(outcome.status, 0);
     QCOMPARE(outcome.json()["stop"].toString(), "stopped");
     QCOMPARE(run("info stopped.ktensor --json").json()["weights"], outcome.json()["weights"]);
@@ -289,7 +291,7 @@ class CliTest : public QObject {
   }
 
   void doctorSaysWhyItComputesOnTheCpu() {
-    const Outcome outcome = run("doctor --json");
+    const Ending outcome = run("doctor --json");
     QCOMPARE(outcome.status, 0);
     QCOMPARE(outcome.json()["device"].toString(), "cpu");
     QVERIFY(!outcome.json()["gpu_problem"].toString().isEmpty());
@@ -324,7 +326,7 @@ class CliTest : public QObject {
     scratch_.write("complex.mtx",
                    "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 3 4\n");
     scratch_.write("notes.fibra", "my notes");
-    const Outcome outcome = run(QTest::currentDataTag());
+    const Ending outcome = run(QTest::currentDataTag());
     QCOMPARE(outcome.status, status);
     QVERIFY(outcome.output.empty());
     VERIFY_CONTAINS(outcome.errors, cause.toStdString());

@@ -20,7 +20,7 @@ class OutputsTest : public QObject {
     process.start(FIBRA_CLI, QProcess::splitCommand(line));
   }
 
-  Outcome run(const QString& line) const {
+  Ending run(const QString& line) const {
     QProcess process;
     start(process, line);
     return finish(process);
@@ -82,7 +82,7 @@ class OutputsTest : public QObject {
 #endif
     const auto before = files();
     for (const QString& line : lines) {
-      const Outcome outcome = run(line);
+      const Ending outcome = run(line);
       VERIFY_CONTAINS(outcome.errors, "would overwrite");
       QVERIFY2(outcome.status == 2 && files() == before, qPrintable(line));
     }
@@ -91,7 +91,7 @@ class OutputsTest : public QObject {
 
   void unknownCellsBecomeZerosOnlyOnPurpose() {
     scratch_->write("gap.txt", "tensor\n2\n2 2\n1 2 4 nan\n");
-    const Outcome refused = run("convert gap.txt a.tns");
+    const Ending refused = run("convert gap.txt a.tns");
     QCOMPARE(refused.status, 1);
     VERIFY_CONTAINS(refused.errors, "convert --absent zero");
     QCOMPARE(files().size(), 1U);
@@ -118,7 +118,7 @@ class OutputsTest : public QObject {
       process.setChildProcessModifier([signal] { std::signal(signal, SIG_DFL); });
       QVERIFY(startEndlessFit(process, "p.fibra"));
       for (int twice = 0; twice < 2; ++twice) kill(static_cast<pid_t>(process.processId()), signal);
-      const Outcome outcome = finish(process);
+      const Ending outcome = finish(process);
       QCOMPARE(outcome.status, 0);
       QCOMPARE(run("info \"p.fibra:CP, rank 8\" --json").json()["weights"],
                outcome.json()["weights"]);
@@ -135,7 +135,7 @@ class OutputsTest : public QObject {
     QVERIFY(startEndlessFit(process, "p.fibra"));
     scratch_->write("p.fibra", "no longer a project");
     kill(static_cast<pid_t>(process.processId()), SIGINT);
-    const Outcome outcome = finish(process);
+    const Ending outcome = finish(process);
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.errors, "The result is in p-rescued.fibra");
     QCOMPARE(run("info \"p-rescued.fibra:CP, rank 8\" --json").json()["weights"],

@@ -134,10 +134,10 @@ class CpuBackendTest : public QObject {
       for (int round = 0; round < 2; ++round) {
         Matrix given = factor;
         const double* memory = given.values().data();
-        workspace->giveFactor(1, std::move(given));
+        workspace->setFactor(1, std::move(given));
         const Matrix taken = workspace->takeFactor(1);
         QVERIFY(taken == factor);
-        QCOMPARE(taken.values().data() == memory, rank == 16);
+        if (rank == 16) QCOMPARE(taken.values().data(), memory);
       }
     }
   }

@@ -10,3 +10,7 @@ fibra_test(rows_test SOURCES rows_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
 fibra_test(stopping_test SOURCES stopping_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
+foreach(name peers_test published_test)
+  fibra_test(${name} SOURCES ${name}.cpp LIBRARIES fibra::cpu fibra::decompose fibra::io_text fibra::reference)
+endforeach()
+target_compile_definitions(peers_test PRIVATE FIBRA_PEERS="${CMAKE_CURRENT_SOURCE_DIR}/peers")

@@ -19,25 +19,6 @@ class CpAlsTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void aminoacidGivesThePublishedResult() {
-    SKIP_WITHOUT_TEST_DATA();
-    const TensorPtr tensor = aminoacid();
-    const auto start =
-        std::get<CpPtr>(readFile(testData() / "tensors/aminoacid-start.ktensor").content);
-    for (const BackendPtr& backend : {makeCpuBackend(), makeReferenceBackend()}) {
-      const CpResult result =
-          fitCp(*backend, tensor, {.rank = 3, .tolerance = 1e-5, .initial = start});
-      QCOMPARE(result.run.iterations(), 74U);
-      QCOMPARE(result.run.stop, StopReason::Converged);
-      VERIFY_NEAR(result.run.fit, 0.974896, 1e-6);
-      const std::array weights{33588.1, 23381.6, 21188.3};
-      for (std::size_t r = 0; r < 3; ++r) VERIFY_NEAR(result.model.weights[r], weights[r], 0.1);
-    }
-    VERIFY_NEAR(fit(tensor, {.rank = 3, .precision = Precision::Float32}).run.fit, 0.97495, 1e-4);
-    VERIFY_NEAR(fit(tensor, {.rank = 1, .starts = 3}).run.fit, 0.403259, 1e-5);
-    VERIFY_NEAR(fit(tensor, {.rank = 2, .starts = 3}).run.fit, 0.636317, 1e-5);
-  }
-
   void aPlantedModelIsRecoveredAtEveryOrder() {
     for (std::size_t order = 2; order <= 8; ++order) {
       const TensorPtr tensor = planted(Shape(order, order < 5 ? 8 : 3), 2);

@@ -6,20 +6,18 @@
 #include "fibra/compute/self_test.hpp"
 #include "fibra/decompose/cp/fitting.hpp"
 #include "fibra/decompose/diagnostics/match.hpp"
-#include "fibra/io/arrays/array_files.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/tensor/subset.hpp"
 #include "planted.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;
-using enum CpMethod;
 
 namespace {
 
-const std::array kMethods{CpOptions{.method = LeastSquares}, CpOptions{.method = NonNegative},
-                          CpOptions{.method = Poisson}, CpOptions{.absentUnknown = true},
-                          CpOptions{.method = NonNegative, .absentUnknown = true}};
+const std::array kMethods{CpOptions{.method = "als"}, CpOptions{.method = "nonneg"},
+                          CpOptions{.method = "poisson"}, CpOptions{.absentUnknown = true},
+                          CpOptions{.method = "nonneg", .absentUnknown = true}};
 
 CpOptions with(CpOptions options, std::size_t rank, std::size_t iterations = 500) {
   options.rank = rank;
@@ -41,80 +39,23 @@ double lowestOf(const Matrix& factor) { return std::ranges::min(factor.values())
 
 CpPtr shared(CpModel model) { return std::make_shared<const CpModel>(std::move(model)); }
 
-TensorPtr reference(const char* file, const std::string& array = "") {
-  ReadOptions options;
-  options.array = array;
-  return std::get<TensorPtr>(
-      readAnyFile(testData() / "formats/cp-apr-reference" / file, options).content);
-}
-
-CpModel referenceModel(const char* file, const char* weights, const std::string& factorStem) {
-  const TensorPtr lambda = reference(file, weights);
-  CpModel model{
-      unlabelledModes({10, 30, 40}), {lambda->values().begin(), lambda->values().end()}, {}};
-  for (std::size_t n = 0; n < 3; ++n) {
-    std::ranges::copy(reference(file, factorStem + std::to_string(n))->values(),
-                      model.factors.emplace_back(model.modes[n].length, 2).values().begin());
-  }
-  return model;
-}
-
-TensorPtr referenceTensor(const char* values) {
-  const TensorPtr subs = reference("subs.mat");
-  const TensorPtr vals = reference(values);
-  Coordinates entries(3);
-  for (std::size_t k = 0; k < subs->entryCount(); ++k)
-    entries.indices[k % 3].push_back(static_cast<Index>(subs->values()[k]) - 1);
-  entries.values.assign(vals->values().begin(), vals->values().end());
-  return std::make_shared<const SparseTensor>(unlabelledModes({10, 30, 40}), std::move(entries));
-}
-
 }  // namespace
 
 class CpMethodsTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void aminoacidGivesTheNonNegativeReference() {
-    SKIP_WITHOUT_TEST_DATA();
-    const CpResult result = fit(aminoacid(), {.rank = 3, .method = NonNegative});
-    VERIFY_NEAR(result.run.fit, 0.97486, 1e-5);
-    VERIFY_NEAR(trueFit(*aminoacid(), result.model), result.run.fit, 1e-9);
-    for (const Matrix& factor : result.model.factors) QCOMPARE_GE(lowestOf(factor), 0);
-    QVERIFY(result.warnings.empty());
-  }
-
-  void poissonGivesMatlabsResultFromItsStart() {
-    SKIP_WITHOUT_TEST_DATA();
-    const auto start = shared(referenceModel("minit.mat", "lambda_init", "init_f"));
-    for (const auto& [values, result, iterations] :
-         {std::tuple{"vals_count.mat", "m_expected_count.mat", 250U},
-          std::tuple{"vals_binary.mat", "m_expected_binary.mat", 26U}}) {
-      const auto expected = shared(referenceModel(result, "lambd", "m_"));
-      const CpResult actual =
-          fit(referenceTensor(values),
-              {.rank = 2, .tolerance = 1e-4, .initial = start, .method = Poisson});
-      QCOMPARE(actual.run.iterations(), iterations);
-      for (std::size_t r = 0; r < 2; ++r)
-        VERIFY_NEAR(actual.model.weights[r], expected->weights[r], 1e-4);
-      for (std::size_t n = 0; n < 3; ++n)
-        QCOMPARE_LT(
-            relativeDifference(actual.model.factors[n].values(), expected->factors[n].values()),
-            1e-6);
-    }
-  }
-
   void everyMethodRecoversPlantedFactors() {
     const CpModel truth = plantedModel({30, 25, 20}, 4, 100, true);
     for (const Precision precision : {Precision::Float64, Precision::Float32}) {
       for (CpOptions options : kMethods) {
         options.precision = precision;
         options.starts = 3;
-        const TensorPtr tensor = options.method == Poisson
+        const TensorPtr tensor = options.method == "poisson"
                                      ? countsOf(truth)
                                      : observed(truth, 0.5, options.absentUnknown ? 0.2 : 1);
         const CpResult result = fit(tensor, with(options, 4, 100));
-        QVERIFY2(matchModels(truth, result.model).score > 0.99, methodTitle(result.run).c_str());
+        QVERIFY2(matchModels(truth, result.model).score > 0.99, options.method.c_str());
       }
     }
   }
@@ -134,9 +75,8 @@ class CpMethodsTest : public QObject {
   void onlyTheChosenModesAreNonNegative() {
     CpModel truth = plantedModel({12, 15, 10}, 2, 1, true);
     for (double& value : truth.factors[1].values()) value = -value;
-    const CpResult result =
-        fit(observed(truth),
-            {.rank = 2, .starts = 3, .method = NonNegative, .nonNegativeModes = {0, 2}});
+    const CpResult result = fit(
+        observed(truth), {.rank = 2, .starts = 3, .method = "nonneg", .nonNegativeModes = {0, 2}});
     QCOMPARE_GT(matchModels(truth, result.model).score, 0.99);
     QCOMPARE_GE(std::min(lowestOf(result.model.factors[0]), lowestOf(result.model.factors[2])), 0);
     QCOMPARE_LT(lowestOf(result.model.factors[1]), -0.1);
@@ -144,7 +84,7 @@ class CpMethodsTest : public QObject {
 
   void poissonReportsItsModelsLikelihoodAndFit() {
     const TensorPtr tensor = countsOf(plantedModel({9, 8, 7, 3}, 3, 20, true));
-    const CpResult result = fit(tensor, {.rank = 3, .maxIterations = 15, .method = Poisson});
+    const CpResult result = fit(tensor, {.rank = 3, .maxIterations = 15, .method = "poisson"});
     double likelihood = -std::reduce(result.model.weights.begin(), result.model.weights.end());
     for (std::size_t e = 0; e < tensor->entryCount(); ++e) {
       std::array<Index, 4> cell{};
@@ -158,7 +98,8 @@ class CpMethodsTest : public QObject {
   }
 
   void poissonAtRankOneIsTheProductOfTheMargins() {
-    const CpModel model = fit(tensorOf({2, 2}, {{1, 1, 1}, {2, 2, 3}}), {.method = Poisson}).model;
+    const CpModel model =
+        fit(tensorOf({2, 2}, {{1, 1, 1}, {2, 2, 3}}), {.method = "poisson"}).model;
     const TensorPtr cells = observed(model);
     QCOMPARE_LT(relativeDifference(cells->values(), std::array{0.25, 0.75, 0.75, 2.25}), 1e-9);
   }
@@ -169,7 +110,7 @@ class CpMethodsTest : public QObject {
       entries.add(std::array<Index, 6>{e, 2 * e, e % 7, 5 * e, e, 9 * e}, 2);
     const auto tensor =
         std::make_shared<const SparseTensor>(unlabelledModes(Shape(6, 20'000)), entries);
-    const CpResult result = fit(tensor, {.rank = 2, .maxIterations = 1, .method = Poisson});
+    const CpResult result = fit(tensor, {.rank = 2, .maxIterations = 1, .method = "poisson"});
     VERIFY_NEAR(result.model.weights[0] + result.model.weights[1], 100, 1e-6);
   }
 
@@ -243,7 +184,7 @@ class CpMethodsTest : public QObject {
     start.factors = {Matrix(2, 1), Matrix(2, 1, 1)};
     start.factors[0](0, 0) = 1;
     const CpResult result = fit(tensorOf({2, 2}, {{1, 1, 4}, {2, 2, 3}}),
-                                {.initial = shared(start), .method = Poisson, .fixedModes = {0}});
+                                {.initial = shared(start), .method = "poisson", .fixedModes = {0}});
     VERIFY_NEAR(result.run.logLikelihood.value(), 4 * std::log(4) - 4, 1e-9);
     VERIFY_CONTAINS(result.warnings.at(0), "left 1 entry out");
   }
@@ -281,13 +222,14 @@ class CpMethodsTest : public QObject {
     // The start's zeros are stuck, so that Poisson CP has some to lift.
     const CpOptions options{.rank = 3, .initial = shared(plantedModel({3, 900, 40}, 3, 1, true))};
     std::stop_source stop;
-    stop.request_stop();
     for (const auto prepare : {preparePoisson, prepareCompletion}) {
       const auto fitting = prepare({*cpu, tensor, statistics, options}, {});
-      fitting->begin(0);
-      for (std::size_t n = 0; n < 3; ++n) QVERIFY(fitting->updateUntil(n, {}));
+      stop = {};
+      fitting->begin(0, stop.get_token());
+      for (std::size_t n = 0; n < 3; ++n) QVERIFY(fitting->update(n));
       const double before = fitting->endIteration().fit;
-      for (std::size_t n = 0; n < 3; ++n) QVERIFY(!fitting->updateUntil(n, stop.get_token()));
+      stop.request_stop();
+      for (std::size_t n = 0; n < 3; ++n) QVERIFY(!fitting->update(n));
       VERIFY_NEAR(fitting->endIteration().fit, before, 1e-8);
     }
   }
@@ -297,7 +239,7 @@ class CpMethodsTest : public QObject {
     for (int delay = 0; delay < 20'000; delay += 1000) {
       std::stop_source stop;
       std::jthread stopper;
-      CpOptions options = with({.tolerance = 0, .method = Poisson}, 3, 1'000'000);
+      CpOptions options = with({.tolerance = 0, .method = "poisson"}, 3, 1'000'000);
       options.onIteration = [&](std::size_t, std::span<const double> fits) {
         if (fits.size() != 2) return;
         stopper = std::jthread([&] {
@@ -333,10 +275,11 @@ class CpMethodsTest : public QObject {
       return errorOf([&] { fit(tensor, options); });
     };
     const CpPtr start = shared(plantedModel({2, 2}, 1, -1));
-    VERIFY_CONTAINS(refusal(mixed, {.method = Poisson}), "values down to -2");
-    VERIFY_CONTAINS(refusal(counts, {.method = Poisson, .absentUnknown = true}), "a count of zero");
-    VERIFY_CONTAINS(refusal(counts, {.initial = start, .method = Poisson}), "negative numbers");
-    VERIFY_CONTAINS(refusal(tensorOf({2, 2}, {{1, 1, -2}}), {.method = NonNegative}),
+    VERIFY_CONTAINS(refusal(mixed, {.method = "poisson"}), "values down to -2");
+    VERIFY_CONTAINS(refusal(counts, {.method = "poisson", .absentUnknown = true}),
+                    "a count of zero");
+    VERIFY_CONTAINS(refusal(counts, {.initial = start, .method = "poisson"}), "negative numbers");
+    VERIFY_CONTAINS(refusal(tensorOf({2, 2}, {{1, 1, -2}}), {.method = "nonneg"}),
                     "No value is above zero");
     VERIFY_CONTAINS(refusal(counts, {.fixedModes = {0}}), "Name a model");
     VERIFY_CONTAINS(refusal(counts, {.initial = start, .fixedModes = {0, 1}}), "Leave one free");

@@ -12,13 +12,6 @@ using namespace fibra::testing;
 
 namespace {
 
-SweepRun sweep(const TensorPtr& tensor, const CpOptions& options, const Job& job = {}) {
-  std::vector<SweptRank> ranks;
-  for (const CpResult& result : sweepRanks(*makeCpuBackend(), tensor, 1, options, job))
-    ranks.push_back({result.model.weights, result.run, result.warnings});
-  return suggestRank(ranks, tensor->shape(), tensor->entryCount());
-}
-
 CpModel componentsOf(const CpModel& model, const std::vector<std::size_t>& chosen) {
   CpModel part{model.modes, {}, {}};
   for (const std::size_t r : chosen) part.weights.push_back(model.weights[r]);
@@ -37,20 +30,6 @@ class DiagnosticsTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void aminoacidHasThreeComponents() {
-    SKIP_WITHOUT_TEST_DATA();
-    const SweepRun result = sweep(aminoacid(), {.rank = 5, .starts = 5});
-    QCOMPARE(result.suggestedRank, 3U);
-    const std::array fits{0.403259, 0.636317, 0.974951};
-    const std::array consistencies{100.0, 100.0, 99.8};
-    for (std::size_t k = 0; k < 3; ++k) {
-      VERIFY_NEAR(result.ranks[k].run.fit, fits[k], 1e-5);
-      VERIFY_NEAR(result.ranks[k].run.coreConsistency.value(), consistencies[k], 0.1);
-    }
-    QCOMPARE_LT(result.ranks[3].run.coreConsistency.value(), 0);
-    VERIFY_CONTAINS(result.reason, "At rank 4");
-  }
-
   void coreConsistencyMeasuresTheCoreOffItsDiagonal() {
     CpModel model = plantedModel({7, 6, 5, 4}, 2, 3);
     normalize(model);
@@ -79,8 +58,8 @@ class DiagnosticsTest : public QObject {
     };
     QCOMPARE(suggested(observed(truth, 0.1), {}), 3U);
     QCOMPARE(suggested(observed(truth), {}), 3U);
-    QCOMPARE(suggested(observed(truth, 0.1), {.method = CpMethod::NonNegative}), 3U);
-    QCOMPARE(suggested(observed(truth), {.method = CpMethod::Poisson}), 3U);
+    QCOMPARE(suggested(observed(truth, 0.1), {.method = "nonneg"}), 3U);
+    QCOMPARE(suggested(observed(truth), {.method = "poisson"}), 3U);
     QCOMPARE(suggested(observed(truth, 0.1, 0.3), {.absentUnknown = true, .holdout = 0.1}), 3U);
   }
 

@@ -4,6 +4,7 @@
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/decompose/cp_als.hpp"
+#include "fibra/decompose/diagnostics/rank_choice.hpp"
 #include "fibra/io/read.hpp"
 #include "fibra/testing/support.hpp"
 
@@ -14,8 +15,11 @@ inline CpResult fit(const TensorPtr& tensor, const CpOptions& options, const Job
   return fitCp(*makeCpuBackend(), tensor, options, job);
 }
 
-inline TensorPtr aminoacid() {
-  return std::get<TensorPtr>(readFile(testData() / "tensors/aminoacid.sptensor.gz").content);
+inline SweepRun sweep(const TensorPtr& tensor, const CpOptions& options, const Job& job = {}) {
+  std::vector<SweptRank> ranks;
+  for (const CpResult& result : sweepRanks(*makeCpuBackend(), tensor, 1, options, job))
+    ranks.push_back({result.model.weights, result.run, result.warnings});
+  return suggestRank(ranks, tensor->shape(), tensor->entryCount());
 }
 
 using Position = std::span<const Index>;

@@ -35,9 +35,8 @@ class RowsTest : public QObject {
     constexpr Index kLength = 10'000'000;
     constexpr std::uint64_t kLimit = 4 << 20;
     const TensorPtr tensor = fourEntries(kLength);
-    for (CpOptions options :
-         {CpOptions{}, CpOptions{.method = CpMethod::NonNegative},
-          CpOptions{.method = CpMethod::Poisson}, CpOptions{.absentUnknown = true}}) {
+    for (CpOptions options : {CpOptions{}, CpOptions{.method = "nonneg"},
+                              CpOptions{.method = "poisson"}, CpOptions{.absentUnknown = true}}) {
       options.memoryLimit = kLimit;
       QCOMPARE_LT(
           planCp(*makeCpuBackend(), tensor->shape(), statisticsOf(tensor->values()), options).bytes,

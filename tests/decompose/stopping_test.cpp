@@ -30,7 +30,7 @@ class StoppingCp final : public CpWorkspace {
       : real_(std::move(real)), countdown_(countdown) {}
 
   MemoryPlan plan() const override { return real_->plan(); }
-  void setFactor(std::size_t n, const Matrix& factor) override { real_->setFactor(n, factor); }
+  void setFactor(std::size_t n, Matrix factor) override { real_->setFactor(n, factor); }
   Matrix factor(std::size_t n) override { return real_->factor(n); }
   Matrix gram(std::size_t n) override { return real_->gram(n); }
   Matrix mttkrp(std::size_t n) override { return real_->mttkrp(n); }
@@ -199,11 +199,11 @@ class StoppingTest : public QObject {
 
   void cpStoppedInAnyUpdateReportsTheFitOfItsModel() {
     const TensorPtr tensor = observed(plantedModel({7, 6, 5}, 4, 1, true), 0.1);
-    for (const CpMethod method : {CpMethod::LeastSquares, CpMethod::NonNegative}) {
+    for (const char* method : {"als", "nonneg"}) {
       const CpOptions options{
           .rank = 3, .maxIterations = 2, .tolerance = 0, .starts = 2, .method = method};
       // HALS first weighs its start, which is no update of the model.
-      const int withoutModel = method == CpMethod::NonNegative ? 2 : 1;
+      const int withoutModel = options.method == "nonneg" ? 2 : 1;
       for (int updates = 0; updates < 12; ++updates) {
         Countdown countdown{updates};
         const auto run = [&] {

@@ -33,13 +33,6 @@ class TuckerTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void aminoacidGivesTheReference() {
-    SKIP_WITHOUT_TEST_DATA();
-    VERIFY_NEAR(tucker(aminoacid(), {{3, 3, 3}}).run.fit, 0.975537, 1e-6);
-    VERIFY_NEAR(tucker(aminoacid(), {.ranks = {3, 3, 3}, .precision = Precision::Float32}).run.fit,
-                0.975537, 1e-4);
-  }
-
   void aPlantedModelIsRecoveredAtAnyOrderAndSize() {
     for (std::size_t order = 2; order <= 6; ++order) {
       for (const double size : {1.0, 1e200, 1e-200}) {

@@ -1,6 +1,3 @@
-fibra_program(fibra-bench-projection SOURCES projection.cpp LIBRARIES fibra::tiling fibra::io_text)
-fibra_optimize_lightly(fibra-bench-projection)
-
 if(NOT MPI_C_FOUND)
   fibra_skipped_test(cluster_test "MPI was not found")
   return()

@@ -12,6 +12,7 @@
 #include "fibra/operations/files/export.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/records/cluster_run.hpp"
+#include "fibra/testing/calls.hpp"
 #include "fibra/testing/support.hpp"
 #include "mpirun.hpp"
 
@@ -50,7 +51,7 @@ class ClusterTest : public QObject {
     process.start(QString(FIBRA_BIN) + program, QProcess::splitCommand(line));
   }
 
-  Outcome run(const QString& line, const char* program = "/fibra-cli") const {
+  Ending run(const QString& line, const char* program = "/fibra-cli") const {
     QProcess process;
     start(process, line, program);
     return finish(process);
@@ -58,7 +59,7 @@ class ClusterTest : public QObject {
 
   Item multiply(const Operand& a, const Operand& b, const Arguments& arguments,
                 const Job& job = {}) const {
-    return runProduct(ProductKind::Multiply, std::array{a, b}, arguments, devices_, job);
+    return resultOf("multiply", {a, b}, arguments, devices_, job);
   }
 
   std::string refusal(const Arguments& arguments) const {
@@ -70,7 +71,7 @@ class ClusterTest : public QObject {
         {"rank", Whole{3}}, {"iters", Whole{1'000'000'000}}, {"tol", 0.0}, {"processes", Whole{2}}};
   }
 
-  static void compareSums(const Outcome& actual, const Outcome& expected) {
+  static void compareSums(const Ending& actual, const Ending& expected) {
     QVERIFY2(actual.status == 0, actual.errors.c_str());
     QCOMPARE(actual.json()["entries"], expected.json()["entries"]);
     for (const char* key : {"sum", "norm", "minimum", "maximum"})
@@ -113,10 +114,10 @@ class ClusterTest : public QObject {
     QVERIFY(std::ranges::equal(result.tensor()->indices(1), expected->indices(1)));
     QCOMPARE_LT(productDifference(result.tensor()->values(), expected->values(), 0), 1e-12);
     QCOMPARE(result.tensor()->modes()[0].label(7), "label");
-    QCOMPARE(result.cluster->processes.size(), 3U);
-    VERIFY_CONTAINS(result.cluster->reason, result.cluster->schedule);
+    QCOMPARE(result.record.cluster->processes.size(), 3U);
+    VERIFY_CONTAINS(result.record.cluster->reason, result.record.cluster->schedule);
     QCOMPARE(result.timeline()->lanes.back().name, "Process 3");
-    QCOMPARE_GT(result.cluster->bytesMoved(), 0U);
+    QCOMPARE_GT(result.record.cluster->bytesMoved(), 0U);
   }
 
   void anItemIsReadFromItsProjectUnlessThatWasReplaced() {
@@ -140,8 +141,8 @@ class ClusterTest : public QObject {
 
   void theCommandLineRunsWithoutAnEnvironment() {
     const QString line = "multiply a.fibra random:300x6:4 --transpose-a --json";
-    const Outcome one = run(line);
-    const Outcome four = run(line + " --processes 4 --schedule steal --grid 2x2 -o c.fibra");
+    const Ending one = run(line);
+    const Ending four = run(line + " --processes 4 --schedule steal --grid 2x2 -o c.fibra");
     compareSums(four, one);
     QCOMPARE(four.json()["schedule"], "steal");
     QCOMPARE(openProject(scratch_.path("c.fibra")).project.items().size(), 3U);
@@ -150,7 +151,7 @@ class ClusterTest : public QObject {
   void theEmulatedGpuCanBeTheLocalBackEnd() {
     for (const QString line :
          {"multiply a.fibra random:300x6 --json", "multiply a.fibra a.fibra --json"}) {
-      const Outcome two =
+      const Ending two =
           run(line + " --processes 2 --device gpu --schedule stationary-b", "/fibra-cli-emulated");
       compareSums(two, run(line));
       QCOMPARE(two.json()["device"], "gpu");
@@ -165,7 +166,7 @@ class ClusterTest : public QObject {
     QProcess process;
     start(process, "cp diagonal.tns --rank 256 --iters 1 --processes 2 --device gpu",
           "/fibra-cli-emulated", 16 << 20);
-    const Outcome shared = finish(process);
+    const Ending shared = finish(process);
     QCOMPARE_NE(shared.status, 0);
     VERIFY_CONTAINS(shared.errors, "the memory limit is 7.5");
   }
@@ -177,29 +178,29 @@ class ClusterTest : public QObject {
         underMpirun(3, {program, "multiply", a, a, "--json", "-o", scratch_.path("c.mtx").c_str()}),
         run("multiply a.fibra a.fibra --json"));
     QCOMPARE(run("info c.mtx").status, 0);
-    const Outcome wrong = underMpirun(2, {program, "info", a});
+    const Ending wrong = underMpirun(2, {program, "info", a});
     QCOMPARE(wrong.status, 2);
     VERIFY_CONTAINS(wrong.errors, "runs multiply and cp");
   }
 
   void cpGoesOnFromAModelAsOneProcessDoes() {
     Arguments arguments{{"rank", Whole{3}}, {"iters", Whole{5}}, {"tol", 0.0}};
-    const Item start = runCp(tensor_, arguments, devices_);
-    const Item expected = runCpFrom(start, tensor_, arguments, devices_);
+    const Item start = resultOf("cp", {tensor_}, arguments, devices_);
+    const Item expected = resultOf("cp", {tensor_, start}, arguments, devices_);
     arguments["processes"] = Whole{3};
-    const Item model = runCpFrom(start, tensor_, arguments, devices_);
+    const Item model = resultOf("cp", {tensor_, start}, arguments, devices_);
     VERIFY_NEAR(model.modelFacts()->run->fit, expected.modelFacts()->run->fit, 1e-10);
     QCOMPARE_LT(productDifference(model.model()->factors[1].values(),
                                   expected.model()->factors[1].values(), 0),
                 1e-8);
     QCOMPARE(model.name, expected.name);
-    QCOMPARE(model.cluster->processes.size(), 3U);
+    QCOMPARE(model.record.cluster->processes.size(), 3U);
   }
 
   void aStoppedFitKeepsItsModel() {
     std::stop_source stop;
-    const Item model = runCp(tensor_, endlessFit(), devices_, {stop.get_token()},
-                             [&](std::size_t, std::span<const double>) { stop.request_stop(); });
+    const Item model = resultOf("cp", {tensor_}, endlessFit(), devices_, {stop.get_token()},
+                                [&](std::size_t, std::span<const double>) { stop.request_stop(); });
     QVERIFY(model.modelFacts()->run->stop == StopReason::StoppedByUser);
     QCOMPARE_GT(model.modelFacts()->run->fit, 0);
   }
@@ -217,8 +218,9 @@ class ClusterTest : public QObject {
     const auto killOne = [&](std::size_t, std::span<const double> fits) {
       if (fits.size() == 1) kill(workers().at(1), SIGKILL);
     };
-    VERIFY_CONTAINS(errorOf([&] { runCp(tensor_, endlessFit(), devices_, {}, killOne); }),
-                    "A process died");
+    VERIFY_CONTAINS(
+        errorOf([&] { resultOf("cp", {tensor_}, endlessFit(), devices_, {}, killOne); }),
+        "A process died");
   }
 
   void aKilledParentLeavesNothingAndItsProjectWhole() {
@@ -238,7 +240,7 @@ class ClusterTest : public QObject {
     qunsetenv("FIBRA_MPIRUN");
     VERIFY_CONTAINS(withoutMpirun, "Several processes need MPI");
     const Devices without(makeCpuBackend(), {}, scratch_.path("fibra-mpi").string());
-    VERIFY_CONTAINS(errorOf([&] { runCp(tensor_, endlessFit(), without); }),
+    VERIFY_CONTAINS(errorOf([&] { resultOf("cp", {tensor_}, endlessFit(), without); }),
                     "fibra-mpi, which is missing");
   }
 
@@ -276,7 +278,8 @@ class ClusterTest : public QObject {
     VERIFY_CONTAINS(refusal({{"processes", Whole{4}}, {"grid", "3x2"}}), "such as 4x1");
     Arguments arguments = endlessFit();
     arguments["method"] = "nonneg";
-    VERIFY_CONTAINS(errorOf([&] { estimateCp(tensor_, arguments, devices_); }), "another method");
+    VERIFY_CONTAINS(errorOf([&] { estimateOf("cp", {tensor_}, arguments, devices_); }),
+                    "another method");
   }
 };
 

@@ -15,7 +15,7 @@ class DistributedTest : public QObject {
 
   static void runCases(int processes, const char* group, const std::filesystem::path& folder = {}) {
     if (!canIsolate()) QSKIP("mpirun would open a port to the network here");
-    const Outcome outcome = underMpirun(processes, {FIBRA_CASES, group, folder.c_str()});
+    const Ending outcome = underMpirun(processes, {FIBRA_CASES, group, folder.c_str()});
     QVERIFY2(outcome.status == 0, outcome.errors.c_str());
     QVERIFY2(outcome.output.find("FAILED") == std::string::npos, outcome.output.c_str());
     QCOMPARE_GT(std::stoi(outcome.output), 0);

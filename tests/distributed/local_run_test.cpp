@@ -133,7 +133,7 @@ class LocalRunTest : public QObject {
           {"PATH=" + QString(scratch_.path().c_str()), "SLURM_JOBID=7", "SLURM_JOB_ID=7",
            "SLURM_NODELIST=127.0.0.2", "SLURM_TASKS_PER_NODE=2", "SLURM_JOB_CPUS_PER_NODE=2",
            "SLURM_STEP_NUM_TASKS=2"});
-    const Outcome outcome = finish(process);
+    const Ending outcome = finish(process);
     QVERIFY2(outcome.status == 0, outcome.errors.c_str());
     QVERIFY(!fs::exists(scratch_.path("srun-was-started")));
   }
@@ -141,7 +141,7 @@ class LocalRunTest : public QObject {
   void tasksThatSrunDidNotJoinAreRefused() {
     QProcess process;
     start(process, "cp random:30x30 --rank 2", {"SLURM_STEP_NUM_TASKS=64"}, FIBRA_MPI_PROGRAM);
-    const Outcome outcome = finish(process);
+    const Ending outcome = finish(process);
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.errors, "--mpi=pmix");
   }

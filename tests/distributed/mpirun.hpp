@@ -8,7 +8,7 @@ namespace fibra::testing {
 inline bool canIsolate() { return QProcess::execute(FIBRA_MPI_PROGRAM, {"isolated", "true"}) == 0; }
 
 /// Runs a program on several processes that share memory, and use no network.
-inline Outcome underMpirun(int processes, const QStringList& words) {
+inline Ending underMpirun(int processes, const QStringList& words) {
   QProcessEnvironment environment;
   environment.insert("HOME", "/");
   environment.insert("CUDA_VISIBLE_DEVICES", "");
@@ -21,7 +21,7 @@ inline Outcome underMpirun(int processes, const QStringList& words) {
                  u"--allow-run-as-root --map-by :OVERSUBSCRIBE --bind-to none --mca pml ob1 "
                  "--mca btl self,sm --mca osc sm --mca coll ^ucc --mca mpi_yield_when_idle 1 -n")
           << QString::number(processes) << words);
-  Outcome outcome = finish(process, 400'000);
+  Ending outcome = finish(process, 400'000);
   process.terminate();
   return outcome;
 }

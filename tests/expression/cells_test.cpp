@@ -1,5 +1,6 @@
 #include <QTest>
 
+#include "fibra/models/cp_model.hpp"
 #include "fibra/testing/labelled.hpp"
 #include "fixture.hpp"
 

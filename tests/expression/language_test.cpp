@@ -2,6 +2,7 @@
 
 #include "fibra/base/random.hpp"
 #include "fibra/expression/language/syntax.hpp"
+#include "fibra/models/cp_model.hpp"
 #include "fixture.hpp"
 
 using namespace fibra;

@@ -5,6 +5,8 @@
 
 #include "fibra/base/random.hpp"
 #include "fibra/compute/synthetic.hpp"
+#include "fibra/models/cp_model.hpp"
+#include "fibra/models/tucker_model.hpp"
 
 namespace fibra::testing {
 namespace {

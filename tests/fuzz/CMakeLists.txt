@@ -7,7 +7,7 @@ fibra_warnings(fuzzed_parsers)
 fibra_optimize_lightly(fuzzed_parsers)
 
 if(FIBRA_SANITIZER STREQUAL address)
-  foreach(layer io_text io_hdf5 io_arrays table prepare project expression operations)
+  foreach(layer io_plain io_hdf5 io_arrays table prepare project expression operations)
     target_compile_options(fibra_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   set_source_files_properties(../../core/base/list_text.cpp TARGET_DIRECTORY fibra_base

@@ -83,7 +83,7 @@ void check(const CpPtr& model) {
 /// Reads the file, and answers what it asks with the first option.
 void read(const std::filesystem::path& path, ReadOptions options = {}) {
   const auto attempt = [&] {
-    std::visit([](const auto& content) { check(content); }, readAnyFile(path, options).content);
+    std::visit([](const auto& content) { check(content); }, readFile(path, options).content);
   };
   try {
     attempt();
@@ -163,7 +163,8 @@ void cells(const std::string& text) {
 
 /// What people type for a parameter. That which is printed must be read back as it was.
 void arguments(const std::string& text) {
-  for (const Parameters parameters : {cpParameters(), importParameters()}) {
+  static const std::vector<Parameter> ofCp = cpParameters();
+  for (const Parameters parameters : {Parameters(ofCp), importParameters()}) {
     for (const Parameter& parameter : parameters) {
       mayRefuse([&] {
         const Value value = parseValue(parameter, text);

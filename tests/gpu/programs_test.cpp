@@ -18,8 +18,8 @@ const fs::path kCli = kBuild / "bin/fibra-cli-emulated";
 QString text(const fs::path& path) { return QString::fromStdString(path.string()); }
 
 /// `environment` is all that the program sees of one.
-Outcome run(const fs::path& program, const QStringList& arguments,
-            const QStringList& environment = {"LC_ALL=C"}) {
+Ending run(const fs::path& program, const QStringList& arguments,
+           const QStringList& environment = {"LC_ALL=C"}) {
   QProcess process;
   process.setEnvironment(environment);
   process.start(text(program), arguments);
@@ -69,7 +69,7 @@ class GpuProgramsTest : public QObject {
                               "--tol",    "1e-5",
                               "--device", "gpu",
                               "--json"};
-    const Outcome outcome = run(kCli, command + flags, {"FIBRA_EMULATOR_MEMORY=" + memory});
+    const Ending outcome = run(kCli, command + flags, {"FIBRA_EMULATOR_MEMORY=" + memory});
     QVERIFY2(outcome.status == 0, outcome.errors.c_str());
     const QJsonObject result = outcome.json();
     QCOMPARE(result["device"].toString(), "gpu");
@@ -97,7 +97,7 @@ class GpuProgramsTest : public QObject {
     const QJsonObject cpu = run(kCli, arguments + QStringList{"--device", "cpu"}).json();
     QCOMPARE_GT(cpu["fit"].toDouble(), 0.01);
     for (const QString limit : {"1G", "14K"}) {
-      const Outcome outcome =
+      const Ending outcome =
           run(kCli, arguments + QStringList{"--device", "gpu", "--memory-limit", limit});
       QVERIFY2(outcome.status == 0, outcome.errors.c_str());
       const QJsonObject gpu = outcome.json();
@@ -128,7 +128,7 @@ class GpuProgramsTest : public QObject {
     SKIP_WITHOUT_TEST_DATA();
     const QString matrix = text(testData() / "matrices/west0479.mtx");
     for (const QString limit : {"1G", "16K"}) {
-      const Outcome outcome = run(
+      const Ending outcome = run(
           kCli, {"multiply", matrix, matrix, "--device", "gpu", "--memory-limit", limit, "--json"});
       QVERIFY2(outcome.status == 0, outcome.errors.c_str());
       const QJsonObject result = outcome.json();
@@ -167,14 +167,14 @@ class GpuProgramsTest : public QObject {
   }
 
   void afterAFailedSelfTestAskingForTheGpuIsAnError() {
-    const Outcome outcome = run(kCli, {"cp", small_, "--rank", "1", "--device", "gpu"},
-                                {"FIBRA_EMULATOR_FAULT=wrong-sums"});
+    const Ending outcome = run(kCli, {"cp", small_, "--rank", "1", "--device", "gpu"},
+                               {"FIBRA_EMULATOR_FAULT=wrong-sums"});
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.errors, "failed its self-test");
   }
 
   void factorsBeyondTheLimitAreAnErrorWithSizes() {
-    const Outcome outcome =
+    const Ending outcome =
         run(kCli, {"cp", small_, "--rank", "64", "--device", "gpu", "--memory-limit", "16K"});
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.errors, "the factors and their work space need 68");

@@ -157,15 +157,15 @@ class GpuResidencyTest : public QObject {
   }
 
   void ofSeveralStartsOnlyTheBestModelsFactorsCrossTheLink_data() {
-    QTest::addColumn<int>("method");
+    QTest::addColumn<QString>("method");
     QTest::addColumn<bool>("unknown");
-    QTest::newRow("least squares") << static_cast<int>(CpMethod::LeastSquares) << false;
-    QTest::newRow("non-negative") << static_cast<int>(CpMethod::NonNegative) << false;
-    QTest::newRow("Poisson") << static_cast<int>(CpMethod::Poisson) << false;
-    QTest::newRow("unknown cells") << static_cast<int>(CpMethod::LeastSquares) << true;
+    QTest::newRow("least squares") << "als" << false;
+    QTest::newRow("non-negative") << "nonneg" << false;
+    QTest::newRow("Poisson") << "poisson" << false;
+    QTest::newRow("unknown cells") << "als" << true;
   }
   void ofSeveralStartsOnlyTheBestModelsFactorsCrossTheLink() {
-    QFETCH(int, method);
+    QFETCH(QString, method);
     QFETCH(bool, unknown);
     constexpr std::uint64_t kRowBytes = 4 * sizeof(double);
     constexpr std::uint64_t kStarts = 4;
@@ -174,7 +174,7 @@ class GpuResidencyTest : public QObject {
                             .maxIterations = 2,
                             .tolerance = 0,
                             .starts = kStarts,
-                            .method = static_cast<CpMethod>(method),
+                            .method = method.toStdString(),
                             .innerIterations = 1,
                             .absentUnknown = unknown,
                             .ridge = 0.1};

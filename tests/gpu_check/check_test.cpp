@@ -21,9 +21,9 @@ class GpuCheckTest : public QObject {
   Json rows_;
 
   /// Leaves what the part recorded in `rows_`.
-  Outcome check(const QStringList& arguments, const QStringList& environment = {}) {
+  Ending check(const QStringList& arguments, const QStringList& environment = {}) {
     const QStringList common{"--quick", "--cli", text(kCli), "--json", text(scratch_.path("rows"))};
-    Outcome outcome = run(kCheck, common + arguments, environment);
+    Ending outcome = run(kCheck, common + arguments, environment);
     rows_ = Json::array();
     std::istringstream lines(contentsOf(scratch_.path("rows")));
     for (std::string line; std::getline(lines, line);) rows_.push_back(Json::parse(line));
@@ -31,7 +31,7 @@ class GpuCheckTest : public QObject {
   }
 
   /// One whole run of a fibra-cli that answers as `onGpu` says, and elsewhere with a fit of 0.5.
-  Outcome checkMock(const std::string& onGpu, const QStringList& more = {}) {
+  Ending checkMock(const std::string& onGpu, const QStringList& more = {}) {
     const std::string cases = R"(case "$*" in
       doctor*) echo '{"gpu": "mock"}' ;;
       *'--device gpu'*) )" + onGpu +
@@ -46,7 +46,7 @@ class GpuCheckTest : public QObject {
 
  private slots:
   void cpIsTimedBesideItsRivalsAndThenAtOtherRanksAndPrecisions() {
-    const Outcome outcome = check({"benchmarks/cp", "--ranks", "32,5", small_});
+    const Ending outcome = check({"benchmarks/cp", "--ranks", "32,5", small_});
     QVERIFY2(outcome.status == 0, outcome.output.c_str());
     for (const char* kernel : {"Fibra", "published BLCO", "plain atomic"})
       QCOMPARE(count(rows_, {{"kernel", kernel}, {"rank", 32}, {"precision", "FP64"}}), 5);
@@ -60,7 +60,7 @@ class GpuCheckTest : public QObject {
   }
 
   void eachOtherMethodIsTimedInBothPrecisions() {
-    const Outcome outcome = check({"benchmarks/methods", small_});
+    const Ending outcome = check({"benchmarks/methods", small_});
     QVERIFY2(outcome.status == 0, outcome.output.c_str());
     for (const char* method : {"non-negative", "Poisson", "row solves", "Tucker"}) {
       for (const char* precision : {"FP64", "FP32"})
@@ -69,8 +69,8 @@ class GpuCheckTest : public QObject {
   }
 
   void productsAreTimedAloneAndTheAimsStayOpenWithoutTheLibraries() {
-    const Outcome outcome = check({"benchmarks/products", "--libraries", text(scratch_.path()),
-                                   "--filter", ".tns", small_, matrix_});
+    const Ending outcome = check({"benchmarks/products", "--libraries", text(scratch_.path()),
+                                  "--filter", ".tns", small_, matrix_});
     QVERIFY2(outcome.status == 0, outcome.output.c_str());
     VERIFY_CONTAINS(outcome.output, "libcusparse.so.12");
     VERIFY_CONTAINS(outcome.output, "cuBLAS was not loaded");
@@ -81,7 +81,7 @@ class GpuCheckTest : public QObject {
   }
 
   void everyAlgorithmOfMockLibrariesGivesRightAnswers() {
-    const Outcome outcome = check(
+    const Ending outcome = check(
         {"benchmarks/products", "--libraries", text(kBuild / "tests/emulator/mock"), matrix_});
     QVERIFY2(outcome.status == 0, outcome.output.c_str());
     const QString out = QString::fromStdString(outcome.output);
@@ -104,7 +104,7 @@ class GpuCheckTest : public QObject {
     QFETCH(QString, part);
     QFETCH(QString, name);
     QFETCH(QString, cause);
-    const Outcome outcome =
+    const Ending outcome =
         check({"benchmarks/" + part, "--filter", name}, {"FIBRA_EMULATOR_FAULT=wrong-sums"});
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.output, ("FAILED " + name + ": " + cause).toStdString());
@@ -120,7 +120,7 @@ class GpuCheckTest : public QObject {
     QCOMPARE(check(oneRun, {"FIBRA_EMULATOR_FAULT=no-device"}).status, 0);
     QCOMPARE(count(rows_, {{"table", "skips"}, {"reason", "no CUDA device found"}}), 1);
     QCOMPARE(count(rows_, {{"table", "runs"}, {"gpu", nullptr}, {"agrees", nullptr}}), 1);
-    const Outcome outcome = check(oneRun, {"FIBRA_EMULATOR_FAULT=wrong-sums"});
+    const Ending outcome = check(oneRun, {"FIBRA_EMULATOR_FAULT=wrong-sums"});
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.output, "failed its self-test");
   }
@@ -131,7 +131,7 @@ class GpuCheckTest : public QObject {
           {"runs/cp --ranks 5,", "--ranks takes whole numbers from 1"},
           {"runs/cp --precision half", "--precision takes f64 or f32"},
           {"runs/cp --filter", "--filter needs a value"}}) {
-      const Outcome outcome = run(kCheck, QString(arguments).split(' '), {});
+      const Ending outcome = run(kCheck, QString(arguments).split(' '), {});
       QCOMPARE(outcome.status, 2);
       VERIFY_CONTAINS(outcome.errors, message);
     }
@@ -157,14 +157,14 @@ class GpuCheckTest : public QObject {
   void aWholeRunFailsIfTheGpuDiffersOrFails() {
     QFETCH(QString, onGpu);
     QFETCH(QString, message);
-    const Outcome outcome = checkMock(onGpu.toStdString());
+    const Ending outcome = checkMock(onGpu.toStdString());
     QCOMPARE(outcome.status, 1);
     VERIFY_CONTAINS(outcome.output, message.toStdString());
     QVERIFY(matching(rows_, {{"table", "runs"}}).at(0)["cpu"]["fit"] == 0.5);
   }
 
   void aWholeRunIsEndedWhenTheTimeIsUp() {
-    const Outcome outcome = checkMock("exec /bin/sleep 600", {"--seconds", "12"});
+    const Ending outcome = checkMock("exec /bin/sleep 600", {"--seconds", "12"});
     QCOMPARE(outcome.status, 77);
     VERIFY_CONTAINS(outcome.output, "Skipped CP-ALS rank 5 FP64 1e3: the time ran out");
   }

@@ -34,7 +34,7 @@ class Host {
     writeScript(scratch_, "path/" + tool, body);
   }
 
-  Outcome check(const QStringList& arguments) const {
+  Ending check(const QStringList& arguments) const {
     return run(scratch_.path("check"), QStringList{"--quick"} + arguments,
                {"PATH=" + text(scratch_.path("path")), "OUT=" + text(scratch_.path("out")),
                 "TMPDIR=" + text(scratch_.path("tmp")), "HOME=" + text(scratch_.path("home")),
@@ -73,7 +73,7 @@ class GpuCheckScriptTest : public QObject {
     const std::string name = "-a \"b\" \\ $(c) 'd'; é*.tns";
     const fs::path file =
         host.scratch().write(name, "1 1 1 2\n2 1 2 3\n1 2 2 5\n2 2 1 7\n3 3 3 1\n");
-    const Outcome outcome = host.check({"--ranks", "2", "--precision", "f64", text(file)});
+    const Ending outcome = host.check({"--ranks", "2", "--precision", "f64", text(file)});
     QVERIFY2(outcome.status == 0, (outcome.output + outcome.errors).c_str());
     QCOMPARE(outcome.errors, "");
 
@@ -113,7 +113,7 @@ class GpuCheckScriptTest : public QObject {
         printf '{"table":"devices"}\nunfinished' >"$2"
         kill -SEGV $$ ;;
     esac)");
-    const Outcome outcome = host.check({"conformance", "--only", "automatic"});
+    const Ending outcome = host.check({"conformance", "--only", "automatic"});
     QCOMPARE(outcome.status, 1);
     QCOMPARE(host.outcomes("conformance"), QStringList({"failed", "crashed", "passed"}));
     QCOMPARE_GT(count(host.parts("conformance")[0]["rows"], {{"table", "failures"}}), 0);
@@ -126,7 +126,7 @@ class GpuCheckScriptTest : public QObject {
       conformance/cp/automatic) trap '' TERM; exec sleep 600 ;;
       conformance?*) exit 0 ;;
     esac)");
-    const Outcome outcome = host.check({"conformance", "--only", "automatic", "--seconds", "24"});
+    const Ending outcome = host.check({"conformance", "--only", "automatic", "--seconds", "24"});
     QCOMPARE(outcome.status, 1);
     QCOMPARE(host.outcomes("conformance"), QStringList({"timed-out", "passed", "passed"}));
   }
@@ -140,7 +140,7 @@ class GpuCheckScriptTest : public QObject {
       memcheck) echo '========= Invalid __global__ write of size 8' ;;
       *) echo '========= Error: Device not supported.' ;;
     esac; exit 1)");
-    const Outcome outcome = host.check({"tools", "--only", "check"});
+    const Ending outcome = host.check({"tools", "--only", "check"});
     QCOMPARE(outcome.status, 1);
     QCOMPARE(host.outcomes("tools"), QStringList({"failed", "skipped"}));
     VERIFY_CONTAINS(outcome.output, "Invalid __global__ write");
@@ -170,7 +170,7 @@ class GpuCheckScriptTest : public QObject {
           {"--seconds 1+1", "--seconds takes a whole number"},
           {"--ranks none", "--ranks takes whole numbers"},
           {"start --only runs", "No part of these steps"}}) {
-      const Outcome outcome = host.check(QString(arguments).split(' '));
+      const Ending outcome = host.check(QString(arguments).split(' '));
       QCOMPARE(outcome.status, 2);
       QCOMPARE(outcome.output, "");
       VERIFY_CONTAINS(outcome.errors, message);

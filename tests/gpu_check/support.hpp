@@ -19,8 +19,8 @@ inline QString text(const std::filesystem::path& path) {
 }
 
 /// `environment` is all that the program sees of one.
-inline Outcome run(const std::filesystem::path& program, const QStringList& arguments,
-                   const QStringList& environment) {
+inline Ending run(const std::filesystem::path& program, const QStringList& arguments,
+                  const QStringList& environment) {
   QProcess process;
   process.setEnvironment(environment + QStringList{"LC_ALL=C"});
   process.start(text(program), arguments);

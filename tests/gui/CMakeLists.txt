@@ -13,6 +13,8 @@ gui_test_helper(window_case fibra::gui)
 fibra_use_qt(window_case)
 
 fibra_test(models_test SOURCES models_test.cpp LIBRARIES fibra::gui)
+fibra_test(table_view_test SOURCES table_view_test.cpp LIBRARIES fibra::gui)
+set_tests_properties(table_view_test PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 foreach(name views_test model_views_test profile_views_test)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES figure_reader)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
@@ -60,6 +62,6 @@ fibra_test(export_test SOURCES export_test.cpp LIBRARIES fibra::figure_files fib
 set_tests_properties(export_test PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 
 # What links the window is optimised as it is.
-foreach(name window_driver window_case models_test ${window_tests})
+foreach(name window_driver window_case models_test table_view_test ${window_tests})
   fibra_precompile(${name} widgets)
 endforeach()

@@ -78,7 +78,7 @@ class ClusterWindowTest : public WindowCase {
     VERIFY_CONTAINS(writingIn(profileTab(user, "Memory")), "Largest process: peak");
     VERIFY_CONTAINS(writingIn(profileTab(user, "Roofline")), "summed over the processes");
     const Figure processes = profileTab(user, "Processes");
-    const std::uint64_t moved = user.items()[2].cluster->bytes[0][1];
+    const std::uint64_t moved = user.items()[2].record.cluster->bytes[0][1];
     QCOMPARE_GT(moved, 0U);
     VERIFY_CONTAINS(readout(processes, inMap(processes, 0.75, 0.25)).toStdString(),
                     "From process 1; To process 2; Moved " + formatBytes(moved));

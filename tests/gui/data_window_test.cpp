@@ -17,9 +17,7 @@ using namespace fibra::testing;
 
 namespace {
 
-void start(const WindowDriver& user, const char* key) {
-  user.choose(qt(findPreparation(key)->title));
-}
+void start(const WindowDriver& user, const char* key) { user.choose(qt(operationFor(key).title)); }
 
 /// The tensor that the open dialog makes.
 std::string applied(const WindowDriver& user) {
@@ -106,12 +104,12 @@ class DataWindowTest : public WindowCase {
       return key == "log1p" ? "4x2: 1 1 1.386" : "4x2: 1 1 3; 1 2 1; 3 1 1; 4 2 7";
     };
     QCOMPARE(preparations().size(), 9U);
-    for (const Preparation& step : preparations()) {
+    for (const Operation& step : preparations()) {
       user.selectItem("sales");
       const std::size_t before = user.items().size();
       user.choose(qt(step.title));
       const std::string expected = edit(step.key);
-      if (!step.parameters.empty()) applied(user);
+      if (!!step.hasChoices()) applied(user);
       user.settle();
       user.choose("Undo");
       QCOMPARE(user.items().size(), before);
@@ -204,7 +202,8 @@ class DataWindowTest : public WindowCase {
     std::filesystem::path archive;
     for (const bool model : {false, true}) {
       if (model) user.decompose(2);
-      const auto formats = outputFormats(user.items().back());
+      const auto formats =
+          outputFormats(user.items().back().kind(), user.items().back().shape.size());
       QCOMPARE_GE(formats.size(), 5U);
       for (const OutputFormat& format : formats) {
         user.click("Export…");
@@ -241,7 +240,7 @@ class DataWindowTest : public WindowCase {
     user.settle();
     QCOMPARE(user.items().at(1).parent, user.items()[0].id);
     QCOMPARE(user.items()[1].model()->modes[0].label(1), "Rome");
-    VERIFY_NEAR(user.items()[1].fitToData.value(), fit, 1e-9);
+    VERIFY_NEAR(user.items()[1].modelFacts()->fitToData.value(), fit, 1e-9);
     user.waitForText("side", "Fit to the data|" + numberText(fit));
 
     user.open(sales());
@@ -252,12 +251,12 @@ class DataWindowTest : public WindowCase {
     QCOMPARE(user.items().at(5).parent, kNoItem);
 
     user.selectItem("other");
-    user.choose("Open a Model beside");
+    user.choose("Open a Model beside This Data");
     user.pickFile(model);
     VERIFY_CONTAINS(user.message().toStdString(), "3 × 3");
     user.click("OK");
     user.selectItem("sales");
-    user.choose("Open a Model beside");
+    user.choose("Open a Model beside This Data");
     user.pickFile(model);
     user.settle();
     QCOMPARE(user.items().at(6).parent, user.items()[0].id);

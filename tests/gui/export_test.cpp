@@ -14,6 +14,7 @@
 #include "fibra/operations/fit/tucker_operation.hpp"
 #include "fibra/project/project.hpp"
 #include "fibra/tensor/subset.hpp"
+#include "fibra/testing/calls.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;
@@ -77,11 +78,12 @@ class ExportTest : public QObject {
                              modes, entriesWhere(*values, [](std::size_t) { return true; })))));
     const Devices devices(makeCpuBackend(), {});
     const Value few = std::int64_t{5};
-    const ItemId model = project_.add(runCp(
-        data, {{"rank", std::int64_t{9}}, {"iters", few}, {"seed", std::int64_t{4711}}}, devices));
+    const ItemId model = project_.add(resultOf(
+        "cp", {data}, {{"rank", std::int64_t{9}}, {"iters", few}, {"seed", std::int64_t{4711}}},
+        devices));
     project_.nameComponent(model, 8, "Утро <i>");
-    project_.add(runSweep(data, {{"ranks", "1-2"}, {"iters", few}}, devices));
-    project_.add(runTucker(data, {{"ranks", "2,3,2"}, {"iters", few}}, devices));
+    project_.add(resultOf("sweep", {data}, {{"ranks", "1-2"}, {"iters", few}}, devices));
+    project_.add(resultOf("tucker", {data}, {{"ranks", "2,3,2"}, {"iters", few}}, devices));
   }
 
   void anSvgHoldsEveryComponentWithRealText() {
@@ -127,15 +129,16 @@ class ExportTest : public QObject {
   void numbersAreExactAndTextsStayText() {
     const QByteArray csv = renderCsv(
         {{"a,b", "n"}, {{QString("=1+1"), -0.1}, {QString("Ω"), 3e6}, {QString(), 1.0 / 3}}});
-    QCOMPARE(csv,
-             "\xEF\xBB\xBF\"a,b\",\"n\"\n\"'=1+1\",-0.1\n\"Ω\",3000000\n,0.3333333333333333\n");
+    QCOMPARE(csv, "\xEF\xBB\xBF\"a,b\",n\n\"'=1+1\",-0.1\n\"Ω\",3000000\n,0.3333333333333333\n");
   }
 
   void aReportStandsAloneAndRunsNoUsersText() {
     for (const std::size_t position : {1, 2, 3}) {
       const QString html =
-          renderReport(subjectOf(position), {{{"Name", "<img src=x>"}}, {}, "fibra-cli cp '<x>'"});
-      QCOMPARE_GE(html.count("<svg"), 4);
+          renderReport(subjectOf(position),
+                       {{{"Name", "<img src=x>"}}, {{"Seed", "4711"}}, {}, "fibra-cli cp '<x>'"});
+      QCOMPARE_GE(html.count("<svg"), 3);
+      VERIFY_CONTAINS(html.toStdString(), "<th>Residual</th>");
       VERIFY_CONTAINS(html.toStdString(), "Fibra " + version());
       for (const char* markup : {"<script", "<img", "<b>", "<i>", "<x>", "href=\"http"})
         QVERIFY2(!html.contains(markup), markup);

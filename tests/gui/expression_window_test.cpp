@@ -191,8 +191,9 @@ class ExpressionWindowTest : public WindowCase {
     user.settle();
     user.click("Expression…");
     std::map<QString, Item> results;
-    for (const char* title : {"Totals", "Shares", "Row sums", "Co-occurrence", "MTTKRP", "A chain",
-                              "Triangles", "Squared error"}) {
+    for (const char* title : {"Totals along a mode", "Shares", "Row sums of logarithms",
+                              "Co-occurrence of two modes", "MTTKRP with random factors",
+                              "A chain of products", "Triangles", "Squared error of a model"}) {
       user.choose(title);
       QVERIFY(user.edit().toPlainText().startsWith("# "));
       const Item result = results[title] = user.run();
@@ -201,10 +202,10 @@ class ExpressionWindowTest : public WindowCase {
       QCOMPARE(flawIn(user.plot().figure()), "");
     }
     QCOMPARE(user.window().findChild<QMenu*>("examples")->actions().size(), results.size() + 2);
-    QCOMPARE(sumOf(results["Totals"]), 336'776.0);
+    QCOMPARE(sumOf(results["Totals along a mode"]), 336'776.0);
     VERIFY_NEAR(sumOf(results["Shares"]), 105.0, 1e-9);
     const double fit = user.items()[1].modelFacts()->run->fit;
-    VERIFY_NEAR(std::sqrt(sumOf(results["Squared error"])),
+    VERIFY_NEAR(std::sqrt(sumOf(results["Squared error of a model"])),
                 (1 - fit) * user.items()[0].dataFacts()->statistics.norm, 1e-3);
   }
 
@@ -218,7 +219,7 @@ class ExpressionWindowTest : public WindowCase {
 
     const Item result = user.run();
     const Figure& figure = user.plot().figure();
-    const PlanStep& last = result.expression->steps.back();
+    const PlanStep& last = result.record.expression->steps.back();
     const std::string step = readout(figure, whereIs(figure, qt(last.formula))).toStdString();
     VERIFY_CONTAINS(step, "Kernel " + last.kernel + "; Device CPU");
     VERIFY_CONTAINS(step, "Real 16 entries");
@@ -241,7 +242,7 @@ class ExpressionWindowTest : public WindowCase {
     for (int k = 1; k <= 20; ++k)
       text += QString("x%1[i] = log1p(a[i,j] * x%2[j]) + x%3[i]\n").arg(k).arg(k - 1).arg(k / 2);
     VERIFY_CONTAINS(user.write(text), "Ready");
-    const std::size_t steps = user.run().expression->steps.size();
+    const std::size_t steps = user.run().record.expression->steps.size();
     QCOMPARE_GT(steps, 20U);
     QCOMPARE_GT(user.plot().verticalScrollBar()->maximum(), 0);
     const Figure whole =
@@ -273,7 +274,7 @@ class ExpressionWindowTest : public WindowCase {
     user.run();
     user.write(first + "y[l] = log1p(A[l,m])");
     QVERIFY(textsOf(user.plot().figure()).contains("Reused"));
-    QCOMPARE(user.run().expression->steps.front().origin, PlanStep::Origin::Reused);
+    QCOMPARE(user.run().record.expression->steps.front().origin, PlanStep::Origin::Reused);
   }
 
   void aNumberItsPlanAndTheTextAreThereAfterReopening() {

@@ -211,7 +211,8 @@ class ImportWindowTest : public WindowCase {
     finishImport(user);
     user.waitForText("side", "<img src=x>a&b.csv");
     QCOMPARE_GT(user.agreementWithDescription(), 0.95);
-    for (const char* command : {"Slice", "Reorder", "Name", "Sum", "Decompose", "Multiply"}) {
+    for (const char* command : {"Slice or filter", "Reorder modes", "Name modes and attach labels",
+                                "Sum over a mode", "Decompose", "Multiply"}) {
       user.choose(command);
       QVERIFY(user.find<QLabel>("verdict").isVisible());
       QCOMPARE(user.markupReadIn("<img"), QStringList());

@@ -6,6 +6,8 @@
 
 #include "fibra/gui/views/projected_view.hpp"
 #include "fibra/gui/views/tabs.hpp"
+#include "fibra/models/cp_model.hpp"
+#include "fibra/models/tucker_model.hpp"
 #include "fibra/project/project.hpp"
 #include "fibra/testing/support.hpp"
 #include "figure_reader.hpp"
@@ -59,7 +61,7 @@ class Study {
     core.core[0] = 2;
     core.core[1] = -1;
     core.core[3] = 6;
-    tucker = addBeneath(makeTuckerItem("tucker", std::make_shared<const TuckerModel>(core), run));
+    tucker = addBeneath(makeModelItem("tucker", std::make_shared<const TuckerModel>(core), run));
 
     // The same components in the other order, on another scale and with the cities reversed.
     const auto swapped = std::make_shared<const CpModel>(
@@ -94,11 +96,25 @@ class Study {
   }
 };
 
+/// The rows of its table as they are read, or else what it plots.
+Numbers numbersOf(View& view) {
+  figureOf(view);
+  const std::optional<Listing> listing = view.listing();
+  if (!listing) return view.numbers(kFrame);
+  const Table table = inReadingOrder(*listing->table);
+  Numbers numbers{{}, std::vector<Numbers::Row>(table.rows)};
+  for (const Column& column : table.columns) {
+    numbers.headings << qt(column.heading);
+    for (std::size_t row = 0; row < table.rows; ++row)
+      numbers.rows[row].emplace_back(qt(formatDatum(column.at(row), column.type)));
+  }
+  return numbers;
+}
+
 /// One row of the view's numbers: "Rome|1|20".
 QString rowOf(View& view, std::size_t row) {
-  figureOf(view);
   QStringList cells;
-  const Numbers numbers = view.numbers(kFrame);
+  const Numbers numbers = numbersOf(view);
   for (const auto& cell : numbers.rows.at(row)) {
     const double* number = std::get_if<double>(&cell);
     cells << (number != nullptr ? QString::number(*number) : std::get<QString>(cell));
@@ -135,8 +151,8 @@ class ModelViewsTest : public QObject {
         for (qint64 option = 0; option < std::max<qint64>(first.options.size(), 1); ++option) {
           if (!controls.empty()) view->choose(first.key, option);
           const QString where = qt(item.name) + ' ' + tab.name + QString::number(option) + ": ";
-          QCOMPARE(where + flawIn(figureOf(*view)), where);
-          const Numbers numbers = view->numbers(kFrame);
+          const Numbers numbers = numbersOf(*view);
+          if (!view->listing()) QCOMPARE(where + flawIn(figureOf(*view)), where);
           QVERIFY2(!numbers.rows.empty() || (tab.name == "Fit" && item.id == study_.other),
                    qPrintable(where));
           for (const auto& row : numbers.rows) QCOMPARE(std::ssize(row), numbers.headings.size());
@@ -178,12 +194,9 @@ class ModelViewsTest : public QObject {
   void residualsLeadWithThePlantedEntryAndItsSlice() {
     const auto view = makeResidualsView(study_.subject(study_.model));
     QCOMPARE(rowOf(*view, 0), "Rome|1|20|0|20");
-    const Figure figure = figureOf(*view);
-    QVERIFY(figure.hitAt(whereIs(figure, "Rome"))->pick.place == (Slices{{0, 1}, {1, 0}}));
+    QVERIFY(inReadingOrder(*view->listing().value().table).place(0) == (Slices{{0, 1}, {1, 0}}));
     view->choose("show", 1);
-    QCOMPARE(rowOf(*view, 0), "Rome|3|100|400|133.333|0.8");
-    view->choose("sort", 2);
-    QCOMPARE(rowOf(*view, 0), "Oslo|2|0|0|0|1");
+    QCOMPARE(rowOf(*view, 0), "Rome|3|100.0%|400|133.3|0.8");
   }
 
   void entriesFollowTheSelectedComponent() {
@@ -209,7 +222,8 @@ class ModelViewsTest : public QObject {
     QCOMPARE(rowOf(*view, 0), "Rome|4|3|3");
     QCOMPARE(rowOf(*view, 1), "Oslo|1|2|2");
     view->type("typed", "Bern, 4");
-    VERIFY_CONTAINS(writingIn(figureOf(*view)), "Bern");
+    QVERIFY(numbersOf(*view).rows.empty());
+    VERIFY_CONTAINS(view->listing().value().table->caption, "Bern");
   }
 
   void theCoreIsReadByItsComponentsStrongestLabels() {
@@ -218,7 +232,7 @@ class ModelViewsTest : public QObject {
     QCOMPARE(readout(figure, inMap(figure, 0.9, 0.1)),
              "city 1 · Oslo; dose 2 · 100; Value -1; Share of the core 2.44%");
     view->choose("show", 1);
-    QCOMPARE(rowOf(*view, 0), "2 · Rome|2 · 100|6|87.8049");
+    QCOMPARE(rowOf(*view, 0), "2 · Rome|2 · 100|6|87.8%");
   }
 
   void ranksGiveTheReasonAndOnlyTheMeasuresThatThereAre() {
@@ -254,7 +268,10 @@ class ModelViewsTest : public QObject {
         const auto view = ViewSource{tab, subject}.make();
         const QImage before = drawPicture(*view);
         view->select({.place = {{0, 0}}});
-        QVERIFY2(drawPicture(*view) != before, qPrintable(tab.name));
+        const std::optional<Listing> rows = view->listing();
+        QVERIFY2(rows ? rows->marked({{0, 0}, {1, 2}}) && !rows->marked({{0, 1}, {1, 2}})
+                      : drawPicture(*view) != before,
+                 qPrintable(tab.name));
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QSpinBox>
 #include <QTableView>
 #include <QTest>
@@ -103,7 +104,7 @@ class ModelWindowTest : public WindowCase {
     user.pick("method", "Least squares");
     user.type("highest", "3");
     goAhead(user);
-    QCOMPARE(user.items().at(1).sweep->suggestedRank, 2U);
+    QCOMPARE(user.items().at(1).record.sweep->suggestedRank, 2U);
     for (int time = 0; time < 2; ++time) {
       user.selectItem(qt(user.items()[1].name));
       user.waitForPlot("Ranks");
@@ -112,7 +113,7 @@ class ModelWindowTest : public WindowCase {
       user.waitForPlot("Components");
       QCOMPARE(user.items().size(), 3U);
     }
-    QCOMPARE(user.items()[2].model()->rank(), 1U);
+    QCOMPARE(user.items()[2].modelAs<CpModel>()->rank(), 1U);
     user.openTab("Compare");
     QCOMPARE_GT(user.agreementWithDescription(), 0.95);
     user.click("Copy as Command");
@@ -129,10 +130,14 @@ class ModelWindowTest : public WindowCase {
     user.type("iters", "1");
     user.type("tol", "0");
     goAhead(user);
-    QCOMPARE(user.items().at(1).tuckerRanks, (Shape{2, 2, 2}));
-    for (const char* tab : {"Core", "Components", "Factors", "Residuals", "Predict"}) {
+    QCOMPARE(user.items().at(1).modelFacts()->ranks, (Shape{2, 2, 2}));
+    for (const char* tab : {"Core", "Components", "Factors"}) {
       user.openTab(tab);
       QCOMPARE_GT(user.agreementWithDescription(), 0.95);
+    }
+    for (const char* tab : {"Residuals", "Predict"}) {
+      user.openTab(tab);
+      QCOMPARE(user.table().rowCount(), 120);
     }
     user.click("Continue the Run");
     user.waitFor("the model", [&] { return user.items().size() == 3; });
@@ -174,7 +179,7 @@ class ModelWindowTest : public WindowCase {
     user.decompose(2);
     QCOMPARE_LT(user.items().at(1).modelFacts()->run->fit, 0.9);
     user.openTab("Residuals");
-    clickAt(user, user.plot().figure().probes.at(1).area.center());
+    user.clickRow(0);
     user.waitForText("selection", "mode 1: 3 · mode 2: 2 · mode 3: 2");
     user.click("Leave it out and fit again");
     user.waitFor("the new model", [&] { return user.items().size() == 4; });
@@ -185,7 +190,7 @@ class ModelWindowTest : public WindowCase {
     user.selectItem(qt(user.items()[1].name));
     user.pick("show", "Show: slices");
     user.settle();
-    clickAt(user, user.plot().figure().probes.at(1).area.center());
+    user.clickRow(0);
     user.click("Leave it out and fit again");
     user.waitFor("the third model", [&] { return user.items().size() == 6; });
     QCOMPARE(user.items()[5].shape, (Shape{5, 5, 4}));
@@ -226,12 +231,13 @@ class ModelWindowTest : public WindowCase {
     user.decompose(2);
     clickText(user, "south");
     user.click("Show its entries");
-    user.waitForPlot("Entries");
-    clickText(user, "fig");
+    user.settle();
+    QCOMPARE(user.table().index(0, 1).data(), "fig");
+    user.clickRow(0);
     for (const char* link : {"Show its source rows…", "Show the source rows here…"}) {
       user.click(link);
-      user.waitForText("sourceRows", "rows went into");
-      QWidget& dialog = user.find<QWidget>("sourceRows");
+      user.waitForText("tableWindow", "rows went into");
+      QWidget& dialog = user.find<QWidget>("tableWindow");
       const QAbstractItemModel* rows = dialog.findChild<QTableView*>()->model();
       QCOMPARE(rows->index(0, 2).data(), "rare");
       if (QString(link).contains("here")) QCOMPARE(rows->rowCount(), 10);
@@ -239,7 +245,7 @@ class ModelWindowTest : public WindowCase {
     }
     scratch().write("sales.csv", text + "east,oat,x\n");
     user.click("Show its source rows…");
-    user.waitForText("sourceRows", "has changed");
+    VERIFY_CONTAINS(user.find<QMessageBox>().informativeText().toStdString(), "has changed");
   }
 
   void aFigureAndAReportAreExported() {
@@ -255,6 +261,12 @@ class ModelWindowTest : public WindowCase {
     user.pickFile(scratch().path("figure.png"));
     user.settle();
     QCOMPARE(QImage(qt(scratch().path("figure.png").string())).size(), QSize(1500, 900));
+
+    user.openTab("Residuals");
+    user.click("Export the table…");
+    user.pickFile(scratch().path("residuals.csv"));
+    user.settle();
+    QCOMPARE(std::ranges::count(contentsOf(scratch().path("residuals.csv")), '\n'), 121);
 
     user.choose("Export Report");
     user.pickFile(scratch().path("report.html"));

@@ -7,7 +7,7 @@
 #include "fibra/gui/session/latest_task.hpp"
 #include "fibra/gui/session/project_model.hpp"
 #include "fibra/gui/session/run_catalog.hpp"
-#include "fibra/gui/session/tables.hpp"
+#include "fibra/gui/widgets/table_view.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;
@@ -89,13 +89,13 @@ class ModelsTest : public QObject {
     ProjectModel model(document, jobs);
     const QAbstractItemModelTester tester(&model);
     const ItemId data = document.add(itemNamed("a"));
-    const JobId id = jobs.start(
-        {JobKind::Decompose, "run", data, std::make_shared<Shared<std::vector<double>>>()},
-        [](const Job& job) -> JobOutcome {
-          job.report({"Iteration 3", 0.25, 65});
-          waitForStop(job);
-          throw Stopped();
-        });
+    const JobId id =
+        jobs.start({JobKind::Compute, "run", data, std::make_shared<Shared<std::vector<double>>>()},
+                   [](const Job& job) -> JobOutcome {
+                     job.report({"Iteration 3", 0.25, 65});
+                     waitForStop(job);
+                     throw Stopped();
+                   });
     QCOMPARE(outline(model), "a(run)");
     QTRY_COMPARE(jobs.all().at(id).detail, "Iteration 3 · about 1 min 5 s left");
     document.remove(data);
@@ -145,7 +145,8 @@ class ModelsTest : public QObject {
     tasks.run([&](const Job&) -> Completion { return [&] { done << "new"; }; });
     QTRY_VERIFY(!tasks.busy());
     mayEnd.release();
-    QTest::qWait(200);
+    QTRY_VERIFY(!tasks.running());
+    QCoreApplication::sendPostedEvents();
     QCOMPARE(done, QStringList{"new"});
   }
 
@@ -173,62 +174,11 @@ class ModelsTest : public QObject {
     });
     started.acquire();
     deleteOnceIdle(dialog);
-    QTest::qWait(200);
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     QVERIFY(dialog);
     mayEnd.release();
     QTRY_VERIFY(!dialog);
     QVERIFY(!applied);
-  }
-
-  void entriesAreShownFromOneWithEveryDigitAndInPages() {
-    EntriesModel model(2);
-    const QAbstractItemModelTester tester(&model);
-    const auto tensor = tensorOf({3, 9}, {{1, 1, 1}, {2, 1, 1}, {3, 9, 0.1 + 0.2}});
-    model.show(tensor);
-    QCOMPARE(model.rowCount(), 2);
-    model.show(tensor, 1);
-    QCOMPARE(model.rowCount(), 1);
-    QCOMPARE(model.headerData(0, Qt::Vertical, Qt::DisplayRole).toString(), "3");
-    QCOMPARE(model.index(0, 1).data().toString(), "9");
-    QCOMPARE(model.index(0, 2).data().toString(), "0.30000000000000004");
-    model.show(nullptr);
-    QCOMPARE(model.columnCount(), 0);
-  }
-
-  void theProfileGivesSharesAndRates() {
-    ProfileModel model;
-    const QAbstractItemModelTester tester(&model);
-    LoadedRun run{"run", {}};
-    run.profile.kernels = {{"mttkrp", 10, 3, 6'000'000'000, 0}, {"gram", 10, 1}};
-    model.showRuns({std::make_shared<const LoadedRun>(run)});
-    QCOMPARE(model.index(0, 3).data().toString(), "75.0%");
-    QCOMPARE(model.index(0, 4).data().toString(), "2.0");
-    QCOMPARE(model.index(1, 4).data().toString(), "");
-  }
-
-  void theProfileSortsByNumberAndNamesTheRoofOfEachKernel() {
-    LoadedRun run{"run", {}};
-    run.profile.cpu = Ceilings{10e9, 100e9, 200e9};
-    run.profile.kernels = {{"copy", 9, 0.002, 10'000'000},
-                           {"dense", 10, 1, 1000, 25'000'000'000},
-                           {"plan", 1000, 0.5}};
-    ProfileModel model;
-    const QAbstractItemModelTester tester(&model);
-    model.showRuns({std::make_shared<const LoadedRun>(run)});
-    QCOMPARE(outline(model), "dense plan copy");
-    model.sort(ProfileModel::Calls, Qt::AscendingOrder);
-    QCOMPARE(outline(model), "copy dense plan");
-    model.sort(ProfileModel::Ceiling, Qt::DescendingOrder);
-    QStringList roofs;
-    for (int row = 0; row < 3; ++row) {
-      for (const int column : {ProfileModel::Ceiling, ProfileModel::Limit})
-        roofs << model.index(row, column).data().toString();
-    }
-    QCOMPARE(roofs.join(','), "50.0%,memory,25.0%,arithmetic,,");
-
-    run.profile.kernels = {{"scattered", 1, 0.1, 10'000'000}};
-    model.showRuns({std::make_shared<const LoadedRun>(run)});
-    QCOMPARE(model.index(0, ProfileModel::Limit).data().toString(), "far below the memory roof");
   }
 
   void theCatalogHasItemsOldModelsAndExportsButNoItemWithoutAProfile() {
@@ -239,8 +189,8 @@ class ModelsTest : public QObject {
     document.add(itemNamed("b", data));
     Item old = itemNamed("old");
     old.recipe.operation = "cp";
-    old.facts = ModelFacts{{1}, FitRun()};
-    old.profile = Profile();  // Totals without a timeline, as a version-1 project opens.
+    old.facts = ModelFacts{&CpModel::kKind, {1}, {1}, FitRun()};
+    old.record.profile = Profile();  // Totals without a timeline, as a version-1 project opens.
     document.add(old);
     document.markSaved(document.snapshot(), "x.fibra", {});
     document.setProfile(data, {});

@@ -61,7 +61,7 @@ class MultiplyWindowTest : public WindowCase {
     user.pickFile(scratch().path("product.fibra"));
     user.settle();
     const Project exported = openProject(scratch().path("product.fibra")).project;
-    QCOMPARE(operandsOf(exported.items().back(), exported).size(), 2U);
+    QCOMPARE(callOf(exported.items().back(), exported).inputs.size(), 2U);
   }
 
   void aMismatchIsExplainedUntilATransposeMendsIt() {

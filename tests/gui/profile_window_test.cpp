@@ -4,7 +4,7 @@
 #include <QTableView>
 #include <QTest>
 
-#include "fibra/gui/session/profile_model.hpp"
+#include "fibra/gui/widgets/table_view.hpp"
 #include "figure_reader.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"
@@ -128,7 +128,7 @@ class ProfileWindowTest : public WindowCase {
     const auto path = scratch().path("profiled.fibra");
     WindowDriver user;
     multiply(user);
-    QTRY_VERIFY_WITH_TIMEOUT(user.items()[0].profile->cpu.has_value(), 60'000);
+    QTRY_VERIFY_WITH_TIMEOUT(user.items()[0].record.profile->cpu.has_value(), 60'000);
     const TimelinePtr recorded = user.items().at(1).timeline();
     user.click("Save");
     user.pickFile(path);
@@ -145,15 +145,20 @@ class ProfileWindowTest : public WindowCase {
     auto& table = user.find<QTableView>("kernels");
     const QAbstractItemModel& model = *table.model();
     const QHeaderView& header = *table.horizontalHeader();
+    const auto column = [&](const char* key) {
+      const std::vector<Column>& all = static_cast<const TableModel&>(model).table().columns;
+      return static_cast<int>(std::ranges::find(all, key, &Column::key) - all.begin());
+    };
     QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
-                      {header.sectionViewportPosition(ProfileModel::Flops) + 20, 8});
-    QCOMPARE(model.headerData(ProfileModel::Flops, Qt::Horizontal).toString(), "GFLOP/s ↓");
-    QVERIFY(model.index(0, ProfileModel::Ceiling).data().toString().endsWith('%'));
-    const std::string kernel = model.index(0, ProfileModel::Kernel).data().toString().toStdString();
+                      {header.sectionViewportPosition(column("gflop_per_second")) + 20, 8});
+    user.settle();
+    QCOMPARE(model.headerData(column("gflop_per_second"), Qt::Horizontal).toString(), "GFLOP/s ↓");
+    QVERIFY(model.index(0, column("share_of_ceiling")).data().toString().endsWith('%'));
+    const std::string kernel = model.index(0, column("name")).data().toString().toStdString();
 
     for (const auto& [entry, name] : {std::pair{"Kernels as CSV", "kernels.csv"},
                                       {"Events as CSV", "events.csv"},
-                                      {"Chrome Trace", "trace.json"}}) {
+                                      {"Chrome Trace for Perfetto", "trace.json"}}) {
       user.choose(entry);
       user.pickFile(scratch().path(name));
       user.settle();

@@ -56,9 +56,8 @@ class RoughUseTest : public WindowCase {
     QCOMPARE(saved.items().size(), project.items().size());
     for (const Item& item : saved.items()) {
       QVERIFY(item.parent == kNoItem || saved.find(item.parent) != nullptr);
-      const Modes modes = item.dataFacts() != nullptr ? item.tensor()->modes()
-                          : item.isTucker()           ? item.tuckerModel()->modes
-                                                      : item.model()->modes;
+      const Modes modes =
+          item.dataFacts() != nullptr ? item.tensor()->modes() : item.model()->modes;
       QCOMPARE(shapeOf(modes), item.shape);
     }
   }

@@ -246,12 +246,12 @@ class SettingsWindowTest : public WindowCase {
   void theLastFolderAndTheRecentFilesComeBack() {
     {
       WindowDriver user;
-      user.choose("Open…");
+      user.choose("Open");
       user.pickFile(matrix());
       user.settle();
     }
     WindowDriver user;
-    user.choose("Open…");
+    user.choose("Open");
     QVERIFY(std::filesystem::equivalent(user.find<QFileDialog>().directory().filesystemPath(),
                                         scratch().path()));
     user.click("Cancel");

@@ -6,18 +6,18 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QMessageBox>
 #include <QOpenGLWidget>
 #include <QPainter>
 #include <QPushButton>
 #include <QSpinBox>
 #include <QTabBar>
+#include <QTableView>
 #include <QTest>
 #include <algorithm>
 
 #include "fibra/cpu/cpu_backend.hpp"
-#include "fibra/gui/panels/item_tabs.hpp"
-#include "fibra/gui/panels/profile_panel.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
 
 namespace fibra::testing {
@@ -77,7 +77,9 @@ void WindowDriver::click(const QString& text) const {
 void WindowDriver::choose(const QString& text) const {
   waitFor("the menu entry " + text, [&] {
     for (auto* action : window_.findChildren<QAction*>()) {
-      if (!action->isEnabled() || !action->text().remove('&').startsWith(text)) continue;
+      const bool named =
+          action->text().remove('&').remove("…") == text || action->objectName() == text;
+      if (!named || !action->isEnabled() || action->menu() != nullptr) continue;
       action->trigger();
       return true;
     }
@@ -215,15 +217,12 @@ void WindowDriver::startEndlessRun(int rank) const {
 }
 
 void WindowDriver::settle() const {
-  const auto idle = [this] {
-    return !window_.jobs().anyActive() && !window_.findChild<gui::ItemTabs*>()->busy() &&
-           !window_.findChild<gui::ProfilePanel*>()->busy();
-  };
-  // One piece of work can lead to the next through the event queue.
-  do {
-    waitFor("the window to settle", idle);
-    QTest::qWait(30);
-  } while (!idle());
+  waitFor("the window to be idle", [this] {
+    if (!window_.idle()) return false;
+    // What ended last may have left calls in the queue, which can start more work.
+    QCoreApplication::sendPostedEvents();
+    return window_.idle();
+  });
 }
 
 QImage WindowDriver::pixels() const {
@@ -253,6 +252,14 @@ double WindowDriver::agreementWithDescription() const {
     }
   }
   return inked < 2000 ? 0 : agreed / inked;
+}
+
+const gui::TableModel& WindowDriver::table() const { return find<gui::TableView>().model(); }
+
+void WindowDriver::clickRow(int row) const {
+  const QTableView& rows = *find<gui::TableView>().rows();
+  QTest::mouseClick(rows.viewport(), Qt::LeftButton, {},
+                    rows.visualRect(table().index(row, 0)).center());
 }
 
 }  // namespace fibra::testing

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "fibra/gui/widgets/plot_area.hpp"
+#include "fibra/gui/widgets/table_view.hpp"
 #include "fibra/gui/window/main_window.hpp"
 
 namespace fibra::testing {
@@ -21,6 +22,8 @@ class WindowDriver {
   gui::MainWindow& window() { return window_; }
   const std::vector<Item>& items() const { return window_.document().project().items(); }
   gui::PlotArea& plot() const { return find<gui::PlotArea>(); }
+  /// The first table in sight.
+  const gui::TableModel& table() const;
 
   /// The first visible widget of this type and, if one is given, this object name.
   template <class Widget>
@@ -38,13 +41,14 @@ class WindowDriver {
 
   /// Clicks the button with this text, in the open dialog if there is one.
   void click(const QString& text) const;
-  /// Picks the menu entry that starts with this text.
+  /// Picks the menu entry of this whole name, less its "…".
   void choose(const QString& text) const;
   /// Of the item, the bottom panel or the profile.
   void openTab(const QString& name) const;
   void clickItem(const QString& name) const;
   /// Clicks the item, and waits for the window to settle.
   void selectItem(const QString& name) const;
+  void clickRow(int row) const;
   /// Replaces the text of a field.
   void type(const QString& field, const QString& text) const;
   /// Picks the option of a list that starts with this text.
@@ -67,7 +71,7 @@ class WindowDriver {
   void decompose(int rank) const;
   /// Returns once the run shows a fit.
   void startEndlessRun(int rank = 2) const;
-  /// Waits until no job runs and the view is drawn.
+  /// Waits until the window is idle.
   void settle() const;
   /// Waits until the tab of this name has something to read out.
   void waitForPlot(const QString& name) const;

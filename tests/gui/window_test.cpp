@@ -130,10 +130,10 @@ class WindowTest : public WindowCase {
     user.clickItem("flights3m");
     user.waitForPlot("Pattern");
     QCOMPARE_GT(user.agreementWithDescription(), 0.95);
-    QVERIFY(user.window().jobs().anyActive(JobKind::Decompose));
+    QVERIFY(user.window().jobs().anyActive(JobKind::Compute));
     user.click("Stop");
     user.settle();
-    const CpPtr model = user.items().at(1).model();
+    const CpPtr model = user.items().at(1).modelAs<CpModel>();
     user.click("Save");
     user.pickFile(path);
     user.settle();

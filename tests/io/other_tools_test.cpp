@@ -3,6 +3,7 @@
 #include "fibra/io/write.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/export.hpp"
+#include "fibra/operations/models/beside_data.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/testing/labelled.hpp"
 
@@ -133,7 +134,7 @@ class OtherToolsTest : public QObject {
     Texts extensions;
     Texts lossy;
     for (const Item& item : {unknown, rankOneModel()}) {
-      for (const auto& [label, extension] : outputFormats(item)) {
+      for (const auto& [label, extension] : outputFormats(item.kind(), item.shape.size())) {
         extensions.push_back(extension);
         try {
           QVERIFY(exportItem(item, scratch.path("x" + extension)).empty());
@@ -146,10 +147,10 @@ class OtherToolsTest : public QObject {
     QCOMPARE(extensions, (Texts{".tns", ".csv", ".npz", ".mat", ".h5", ".sptensor", ".npy", ".csv",
                                 ".npz", ".mat", ".ktensor", ".lambda.mat"}));
     QCOMPARE(lossy, (Texts{".tns", ".sptensor"}));
-    VERIFY_CONTAINS(errorOf([&] { checkOutput(scratch.path("x.npz.gz"), false); }),
+    VERIFY_CONTAINS(errorOf([&] { checkOutput(scratch.path("x.npz.gz"), nullptr); }),
                     "data is written as");
-    VERIFY_CONTAINS(errorOf([&] { checkOutput(scratch.path("x.h5"), true); }),
-                    "a model is written as");
+    VERIFY_CONTAINS(errorOf([&] { checkOutput(scratch.path("x.h5"), &CpModel::kKind); }),
+                    "a CP model is written as");
     VERIFY_CONTAINS(exportItem(labelledData({"a\nb", "c"}), scratch.path("y.tns")).at(0),
                     "no line breaks");
     QCOMPARE(*readItem(scratch.path("y.tns")).tensor()->modes()[0].labels, (Texts{"a b", "c"}));
@@ -164,11 +165,13 @@ class OtherToolsTest : public QObject {
     QCOMPARE(model.model()->modes[0].label(1), "Rome");
     QCOMPARE(model.warnings, Texts());
     // The model is [[2, 6], [4, 12]].
-    QCOMPARE(model.fitToData.value(), 1 - 12.5 / std::sqrt(56.25));
-    QCOMPARE(besideData(model, itemOf("1 1 2\n1 2 6\n2 1 4\n")).fitToData.value(),
+    QCOMPARE(model.modelFacts()->fitToData.value(), 1 - 12.5 / std::sqrt(56.25));
+    QCOMPARE(besideData(model, itemOf("1 1 2\n1 2 6\n2 1 4\n")).modelFacts()->fitToData.value(),
              1 - 12 / std::sqrt(56));
-    QCOMPARE(besideData(model, itemOf("tensor\n2\n2 2\n2 4 6 nan\n")).fitToData.value(), 1.0);
-    QVERIFY(!besideData(model, itemOf("2 2 0\n")).fitToData);
+    QCOMPARE(
+        besideData(model, itemOf("tensor\n2\n2 2\n2 4 6 nan\n")).modelFacts()->fitToData.value(),
+        1.0);
+    QVERIFY(!besideData(model, itemOf("2 2 0\n")).modelFacts()->fitToData);
     const Item turned = besideData(model, labelledData({"Rome", "Oslo"}));
     QCOMPARE(turned.model()->valueAt(std::array<Index, 2>{0, 1}), 12.0);
     QCOMPARE(turned.warnings, Texts());
@@ -178,7 +181,7 @@ class OtherToolsTest : public QObject {
     // Rome's row is right, and Oslo's is absent from the data.
     const Item rome =
         makeDataItem("Rome", labelledTensor({{"Rome"}, {"a", "b"}}, {{1, 1, 4}, {1, 2, 12}}));
-    VERIFY_NEAR(besideData(model, rome).fitToData.value(), 0.5, 1e-12);
+    VERIFY_NEAR(besideData(model, rome).modelFacts()->fitToData.value(), 0.5, 1e-12);
     VERIFY_CONTAINS(errorOf([&] { besideData(model, labelledData({"Bern", "Riga"})); }),
                     "none in common");
     VERIFY_CONTAINS(errorOf([&] { besideData(model, itemOf("2 3 1\n")); }),

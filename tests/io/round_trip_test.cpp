@@ -147,7 +147,7 @@ class RoundTripTest : public QObject {
       }
       const Item back =
           passedThrough(makeModelItem("x", std::make_shared<const CpModel>(model)), extension);
-      QCOMPARE(back.model()->weights, model.weights);
+      QCOMPARE(back.modelAs<CpModel>()->weights, model.weights);
       QVERIFY(back.model()->factors == model.factors);
       QCOMPARE(textsOf(back.model()->modes), textsOf(model.modes));
       QCOMPARE(back.warnings, Texts());
@@ -198,7 +198,7 @@ class RoundTripTest : public QObject {
                     }};
       if (writing) {
         QVERIFY_THROWS_EXCEPTION(
-            Stopped, exportItem(loadInput("random:1200x1000:2", Wanted::Data), path, nullptr, job));
+            Stopped, exportItem(loadInput("random:1200x1000:2", Wanted::Data), path, {}, job));
       } else {
         QVERIFY_THROWS_EXCEPTION(Stopped, readItem(path, {}, job));
       }

@@ -10,6 +10,7 @@
 #include "fibra/operations/products/expression_operation.hpp"
 #include "fibra/operations/products/product_operation.hpp"
 #include "fibra/project/project_file.hpp"
+#include "fibra/testing/calls.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;
@@ -99,6 +100,13 @@ double secondsWith(const DeviceReason& reason, int threads) {
   return reason.cpuSeconds.value() * speedupOf(1) / speedupOf(threads);
 }
 
+ExpressionRun plannedOn(const Devices& devices, const std::string& text,
+                        const Arguments& arguments) {
+  Call call("eval", {}, arguments);
+  call.text = text;
+  return *estimate(call, {devices}).plan;
+}
+
 }  // namespace
 
 class DeviceChoiceTest : public QObject {
@@ -122,19 +130,19 @@ class DeviceChoiceTest : public QObject {
 
     const std::array<Operand, 2> dblp{posingAs({326'186, 326'186}, 1'615'400, {9, 8}),
                                       RandomOperand{326'186, 32}};
-    const ProductEstimate spmm = estimateProduct(ProductKind::Multiply, dblp, {}, devices);
+    const Estimate spmm = estimateOf("multiply", {dblp[0], dblp[1]}, {}, devices);
     const Placement amino =
-        estimateCp(posingAs({5, 201, 61}, 61'305), {{"rank", Whole{5}}}, devices);
+        estimateOf("cp", {posingAs({5, 201, 61}, 61'305)}, {{"rank", Whole{5}}}, devices);
     QVERIFY(!onGpu(spmm.backend) && !onGpu(amino.backend));
-    QCOMPARE(spmm.deviceReason.text, "moving the data to a GPU would cost more than it saves");
+    QCOMPARE(spmm.reason.text, "moving the data to a GPU would cost more than it saves");
     QCOMPARE(amino.reason.text, "too small to gain from a GPU");
     QCOMPARE(script.opens.load(), isOpen ? 1 : 0);
 
-    const Placement fit = estimateCp(mid3(), rank32(), devices);
+    const Placement fit = estimateOf("cp", {mid3()}, rank32(), devices);
     QVERIFY(onGpu(fit.backend));
     VERIFY_CONTAINS(fit.reason.text, " on the CPU");
     QCOMPARE_LT(fit.reason.gpuSeconds.value() + 1, secondsWith(fit.reason, 8));
-    for (const DeviceReason& reason : {spmm.deviceReason, amino.reason, fit.reason})
+    for (const DeviceReason& reason : {spmm.reason, amino.reason, fit.reason})
       qInfo("CPU %.3g s, GPU %.3g s: %s", reason.cpuSeconds.value(), reason.gpuSeconds.value(),
             reason.text.c_str());
   }
@@ -150,7 +158,7 @@ class DeviceChoiceTest : public QObject {
 
     Script script{.card = kRtx4060};
     script.card.ceilings.doubleFlops /= 100;
-    QCOMPARE(estimateCp(mid3(), rank32(), devicesOf(script)).reason.text,
+    QCOMPARE(estimateOf("cp", {mid3()}, rank32(), devicesOf(script)).reason.text,
              "the GPU is slow in double precision");
   }
 
@@ -159,18 +167,17 @@ class DeviceChoiceTest : public QObject {
     script.card.ceilings.linkBytesPerSecond = 3e9;
     const Item data = posingAs({9000, 9000, 9000}, 100'000'000);
     const Devices devices = devicesOf(script);
-    QVERIFY(onGpu(estimateCp(data, rank32({{"rank", Whole{4}}}), devices).backend));
+    QVERIFY(onGpu(estimateOf("cp", {data}, rank32({{"rank", Whole{4}}}), devices).backend));
     script.card.memoryBytes = 100 << 20;
-    QCOMPARE(estimateCp(data, rank32({{"rank", Whole{4}}}), devicesOf(script)).reason.text,
+    QCOMPARE(estimateOf("cp", {data}, rank32({{"rank", Whole{4}}}), devicesOf(script)).reason.text,
              "moving the data to a GPU would cost more than it saves");
   }
 
   void anExpressionOpensTheGpuOnlyForProductsThatWouldGain() {
     Script script;
     const Devices devices = devicesOf(script);
-    expression::Lineage lineage(0);
     const auto planOf = [&](const std::string& text) {
-      return planExpression(text, {}, {{"threads", Whole{1}}}, devices, lineage).plan;
+      return plannedOn(devices, text, {{"threads", Whole{1}}});
     };
     QCOMPARE(planOf(R"(s = abs("random:30x30"[i,j]))").deviceReason.text,
              "no step has a kernel for a GPU");
@@ -182,11 +189,9 @@ class DeviceChoiceTest : public QObject {
   void anExpressionBeyondTheLimitRunsOnTheGpuOrNotAtAll() {
     Script script;
     const Devices devices = devicesOf(script);
-    expression::Lineage lineage(0);
     const ExpressionRun plan =
-        planExpression(R"(C[i,k] = "random:300x30"[i,j] * "random:30x100"[j,k])", {},
-                       {{"memory-limit", Whole{200} << 10}}, devices, lineage)
-            .plan;
+        plannedOn(devices, R"(C[i,k] = "random:300x30"[i,j] * "random:30x100"[j,k])",
+                  {{"memory-limit", Whole{200} << 10}});
     QVERIFY(plan.usesGpu() != !plan.refusal.empty());
     QCOMPARE(plan.usesGpu(), plan.deviceReason.text == "it does not fit the CPU's memory");
   }
@@ -238,11 +243,12 @@ class DeviceChoiceTest : public QObject {
   void theCardIsOpenedWhileALargeFileIsRead() {
     Script script;
     const auto opensFor = [&](std::uint64_t bytes) {
-      anticipateFit("cp", rank32(), bytes, devicesOf(script));
+      anticipateFit(Call("cp", {}, rank32()), bytes, devicesOf(script));
       return script.opens.load();
     };
     QCOMPARE(opensFor(200'000), 0);
-    anticipateFit("cp", {{"rank", Whole{32}}, {"starts", Whole{10}}}, 80'000, devicesOf(script));
+    anticipateFit(Call("cp", {}, {{"rank", Whole{32}}, {"starts", Whole{10}}}), 80'000,
+                  devicesOf(script));
     QCOMPARE(opensFor(3'000'000'000), 1);
     QCOMPARE(script.measures.load(), 1);
   }
@@ -250,33 +256,38 @@ class DeviceChoiceTest : public QObject {
   void aCardThatWasBrieflyFullIsTriedAgain() {
     Script script{.fullOpens = 1, .workspacesLeft = 0};
     const Devices devices = devicesOf(script);
-    VERIFY_CONTAINS(estimateCp(mid3(), rank32(), devices).warnings.at(0), "the GPU is full");
-    VERIFY_CONTAINS(estimateCp(mid3(), rank32(), devices).warnings.at(0), "Mock GPU is full");
+    VERIFY_CONTAINS(estimateOf("cp", {mid3()}, rank32(), devices).warnings.at(0),
+                    "the GPU is full");
+    VERIFY_CONTAINS(estimateOf("cp", {mid3()}, rank32(), devices).warnings.at(0),
+                    "Mock GPU is full");
     script.workspacesLeft = 1000;
-    QVERIFY(onGpu(estimateCp(mid3(), rank32(), devices).backend));
+    QVERIFY(onGpu(estimateOf("cp", {mid3()}, rank32(), devices).backend));
   }
 
   void whatDoesNotFitOneDeviceGoesToTheOther() {
     Script script{.mostRank = 4};
     const Devices devices = devicesOf(script);
-    const Placement large = estimateCp(mid3(), rank32(), devices);
+    const Placement large = estimateOf("cp", {mid3()}, rank32(), devices);
     QVERIFY(!onGpu(large.backend));
     VERIFY_CONTAINS(large.warnings.at(0), "cannot take the run. The factors do not fit");
-    QVERIFY_THROWS_EXCEPTION(DoesNotFit, estimateCp(mid3(), rank32({{"device", "gpu"}}), devices));
+    QVERIFY_THROWS_EXCEPTION(DoesNotFit,
+                             estimateOf("cp", {mid3()}, rank32({{"device", "gpu"}}), devices));
 
     const Arguments limited{
         {"rank", Whole{2}}, {"iters", Whole{1}}, {"memory-limit", Whole{1} << 20}};
-    QCOMPARE(estimateCp(mid3(), limited, devices).reason.text, "it does not fit the CPU's memory");
+    QCOMPARE(estimateOf("cp", {mid3()}, limited, devices).reason.text,
+             "it does not fit the CPU's memory");
   }
 
   void aGpuThatFailsItsSelfTestIsNotUsed() {
     Script script{.valueError = 0.01};
     const Devices devices = devicesOf(script);
-    const Placement placement = estimateCp(mid3(), rank32(), devices);
+    const Placement placement = estimateOf("cp", {mid3()}, rank32(), devices);
     QVERIFY(!onGpu(placement.backend));
     VERIFY_CONTAINS(placement.warnings.at(0), "Mock GPU failed its self-test");
-    VERIFY_CONTAINS(errorOf([&] { estimateCp(mid3(), rank32({{"device", "gpu"}}), devices); }),
-                    "self-test");
+    VERIFY_CONTAINS(
+        errorOf([&] { estimateOf("cp", {mid3()}, rank32({{"device", "gpu"}}), devices); }),
+        "self-test");
   }
 
   void afterAFailedAllocationAutoFinishesOnTheCpuAndSaysSo() {
@@ -289,7 +300,7 @@ class DeviceChoiceTest : public QObject {
       script.workspacesLeft = workspaces;
       Arguments all = arguments;
       all["device"] = device;
-      return runCp(data, all, devices);
+      return resultOf("cp", {data}, all, devices);
     };
     const FitRun expected = runWith(0, "cpu").modelFacts()->run.value();
 
@@ -297,7 +308,7 @@ class DeviceChoiceTest : public QObject {
     QVERIFY(!moved.modelFacts()->run->onGpu && moved.modelFacts()->run->fit == expected.fit);
     VERIFY_CONTAINS(moved.warnings.at(0),
                     "Finished on the CPU, as the GPU could not. There is no memory");
-    QCOMPARE(moved.profile->deviceReason.text, "the GPU could not finish");
+    QCOMPARE(moved.record.profile->deviceReason.text, "the GPU could not finish");
 
     const Item halves = runWith(2, "auto");
     QVERIFY(halves.modelFacts()->run->onGpu &&
@@ -310,12 +321,12 @@ class DeviceChoiceTest : public QObject {
     const Scratch scratch;
     Script script;
     const Item data = posingAs({9, 8, 7}, 200);
-    const Item model = runTucker(data, {{"ranks", "2,2,2"}}, devicesOf(script));
-    exportItem(model, scratch.path("p.fibra").string(), nullptr);
+    const Item model = resultOf("tucker", {data}, {{"ranks", "2,2,2"}}, devicesOf(script));
+    exportItem(model, scratch.path("p.fibra").string());
     const DeviceReason reason =
-        openProject(scratch.path("p.fibra")).project.items().back().profile->deviceReason;
+        openProject(scratch.path("p.fibra")).project.items().back().record.profile->deviceReason;
     QCOMPARE(reason.text, "too small to gain from a GPU");
-    QVERIFY(reason.cpuSeconds == model.profile->deviceReason.cpuSeconds &&
+    QVERIFY(reason.cpuSeconds == model.record.profile->deviceReason.cpuSeconds &&
             reason.gpuSeconds > reason.cpuSeconds);
   }
 };

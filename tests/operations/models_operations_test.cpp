@@ -2,13 +2,14 @@
 
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/cpu/cpu_backend.hpp"
-#include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/models/tucker_model.hpp"
+#include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/export.hpp"
-#include "fibra/operations/fit/tucker_operation.hpp"
 #include "fibra/operations/models/cells.hpp"
 #include "fibra/project/manifest.hpp"
 #include "fibra/project/project_file.hpp"
+#include "fibra/testing/calls.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;
@@ -17,11 +18,6 @@ using namespace fibra::testing;
 namespace {
 
 using Whole = std::int64_t;
-
-const Devices& devices() {
-  static const Devices only(makeCpuBackend(), {});
-  return only;
-}
 
 Mode labelled(const char* name, const std::vector<std::string>& labels) {
   return {static_cast<Index>(labels.size()), name,
@@ -66,21 +62,21 @@ class ModelsOperationsTest : public QObject {
 
   void anEntryThatIsLeftOutIsPredicted() {
     const std::vector<std::string> cell{R"(=1+1, "Washington, DC", 2)"};
-    const Item data = runPreparation("drop-entry", visits(), {{"cell", cell[0]}});
-    const Item model = runCp(data, {{"rank", Whole{1}}}, devices());
-    VERIFY_NEAR(predict(model, parseCells(modesOf(model), cell))[0], 30, 1e-3);
+    const Item data = resultOf("drop-entry", {visits()}, {{"cell", cell[0]}});
+    const Item model = resultOf("cp", {data}, {{"rank", Whole{1}}});
+    VERIFY_NEAR(model.model()->valueAt(parseCells(model.modes(), cell)[0]), 30, 1e-3);
     VERIFY_NEAR(predictAt(model, visits()).dataFacts()->statistics.sum, 72, 1e-3);
-    QCOMPARE(commandFor(model.recipe, "x"), "fibra-cli cp x --rank 1 --absent unknown");
+    QCOMPARE(commandText(model.recipe, {"x"}), "fibra-cli cp x --rank 1 --absent unknown");
 
-    const Item zeros = runCp(data, {{"rank", Whole{1}}, {"absent", "zero"}}, devices());
+    const Item zeros = resultOf("cp", {data}, {{"rank", Whole{1}}, {"absent", "zero"}});
     VERIFY_CONTAINS(zeros.warnings.at(0), "counted as zeros");
-    QCOMPARE(commandFor(zeros.recipe, "x"), "fibra-cli cp x --rank 1 --absent zero");
+    QCOMPARE(commandText(zeros.recipe, {"x"}), "fibra-cli cp x --rank 1 --absent zero");
   }
 
   void cellsThatTheModelLacksAreNamed() {
-    const Item model = runTucker(visits(), {{"ranks", "1, 1, 1"}}, devices());
+    const Item model = resultOf("tucker", {visits()}, {{"ranks", "1, 1, 1"}});
     const auto refusal = [&](const std::string& text) {
-      return errorOf([&] { parseCells(modesOf(model), std::array{text}); });
+      return errorOf([&] { parseCells(model.modes(), std::array{text}); });
     };
     VERIFY_CONTAINS(refusal("Ann,Oslo"), "such as Ann");
     VERIFY_CONTAINS(refusal("Bob,Oslo,1"), "who has no label \"Bob\"");
@@ -92,41 +88,40 @@ class ModelsOperationsTest : public QObject {
 
   void aCommandKeepsWhatDiffersFromItsMethodsDefaults() {
     Arguments arguments{{"rank", Whole{1}}, {"method", "poisson"}};
-    QCOMPARE(commandFor(runCp(visits(), arguments, devices()).recipe, "x"),
+    QCOMPARE(commandText(resultOf("cp", {visits()}, arguments).recipe, {"x"}),
              "fibra-cli cp x --rank 1 --method poisson");
     arguments["tol"] = 1e-6;
     arguments["ridge"] = 2.0;
-    const Item model = runCp(visits(), arguments, devices());
-    VERIFY_CONTAINS(commandFor(model.recipe, "x"), "--tol 1e-06");
+    const Item model = resultOf("cp", {visits()}, arguments);
+    VERIFY_CONTAINS(commandText(model.recipe, {"x"}), "--tol 1e-06");
     VERIFY_CONTAINS(model.warnings.at(0), "--ridge has no effect");
   }
 
   void aSweepsModelIsWhatItsRecipeGives() {
     const Item data = makeDataItem("x", randomTensor({9, 8, 7}, 400, Spread::Uniform, 1));
     const Item sweep =
-        runSweep(data, {{"ranks", "2 – 3"}, {"absent", "unknown"}, {"iters", Whole{5}}}, devices());
+        resultOf("sweep", {data}, {{"ranks", "2 – 3"}, {"absent", "unknown"}, {"iters", Whole{5}}});
     const Item opened = modelOfSweep(sweep, 2);
     QCOMPARE(
-        commandFor(opened.recipe, "x"),
+        commandText(opened.recipe, {"x"}),
         "fibra-cli cp x --rank 2 --absent unknown --iters 5 --starts 5 --ridge 0.1 --holdout 0.1");
-    VERIFY_NEAR(runCp(data, opened.recipe.arguments, devices()).model()->weights[0],
-                opened.model()->weights[0], 1e-6);
+    VERIFY_NEAR(resultOf("cp", {data}, opened.recipe.arguments).modelAs<CpModel>()->weights[0],
+                opened.modelAs<CpModel>()->weights[0], 1e-6);
     for (const char* ranks : {"3-2", "0-2", "1-", "1,2", "1-999", "-3"})
-      QVERIFY_THROWS_EXCEPTION(UsageError, estimateSweep(data, {{"ranks", ranks}}, devices()));
+      QVERIFY_THROWS_EXCEPTION(UsageError, estimateOf("sweep", {data}, {{"ranks", ranks}}));
   }
 
   void everyKindOfModelIsSavedWhole() {
     Project project;
     const Item data = *project.find(project.add(visits()));
-    const ItemId poisson = project.add(runCp(
-        data,
-        {{"rank", Whole{2}}, {"method", "poisson"}, {"starts", Whole{2}}, {"split-half", "WHO"}},
-        devices()));
+    const ItemId poisson = project.add(resultOf(
+        "cp", {data},
+        {{"rank", Whole{2}}, {"method", "poisson"}, {"starts", Whole{2}}, {"split-half", "WHO"}}));
     project.nameComponent(poisson, 1, "=Αθήνα");
-    project.add(runCpFrom(*project.find(poisson), data, {{"rank", Whole{2}}, {"fixed", "who,2"}},
-                          devices()));
-    project.add(runSweep(data, {{"ranks", "1-2"}}, devices()));
-    project.add(runTucker(data, {{"ranks", "1,2,2"}}, devices()));
+    project.add(
+        resultOf("cp", {data, *project.find(poisson)}, {{"rank", Whole{2}}, {"fixed", "who,2"}}));
+    project.add(resultOf("sweep", {data}, {{"ranks", "1-2"}}));
+    project.add(resultOf("tucker", {data}, {{"ranks", "1,2,2"}}));
     saveProject(project, scratch_.path("a.fibra"));
     // The second save copies what was never loaded.
     saveProject(openProject(scratch_.path("a.fibra")).project, scratch_.path("b.fibra"));
@@ -136,25 +131,28 @@ class ModelsOperationsTest : public QObject {
     QCOMPARE(opened.items()[2].componentTitle(1), "=Αθήνα");
     QVERIFY(opened.items()[3].sweptModels()[1]->factors ==
             project.items()[3].sweptModels()[1]->factors);
-    QVERIFY(opened.items()[4].tuckerModel()->core == project.items()[4].tuckerModel()->core);
-    QVERIFY(opened.items()[4].tuckerModel()->factors == project.items()[4].tuckerModel()->factors);
+    QVERIFY(opened.items()[4].modelAs<TuckerModel>()->core ==
+            project.items()[4].modelAs<TuckerModel>()->core);
+    QVERIFY(opened.items()[4].modelAs<TuckerModel>()->factors ==
+            project.items()[4].modelAs<TuckerModel>()->factors);
 
     exportItem(opened.items()[1], scratch_.path("named.csv"));
     VERIFY_CONTAINS(contentsOf(scratch_.path("named.csv")), "1\",\"'=Αθήνα");
   }
 
   void aTuckerModelGoesToOtherTools() {
-    const Item model = runTucker(visits(), {{"ranks", "1,2,2"}}, devices());
+    const Item model = resultOf("tucker", {visits()}, {{"ranks", "1,2,2"}});
     for (const auto& [name, array] : {std::pair{"t.npz", "core"}, std::pair{"t.mat", "T.core"}}) {
       exportItem(model, scratch_.path(name));
       const TensorPtr core = readItem(scratch_.path(name), {{"array", array}}).tensor();
-      QCOMPARE(textOf(*core), textOf(model.tuckerModel()->coreTensor()));
+      QCOMPARE(core->shape(), (Shape{1, 2, 2}));
+      QVERIFY(std::ranges::equal(core->values(), model.modelAs<TuckerModel>()->core));
     }
     exportItem(model, scratch_.path("t.csv"));
     VERIFY_CONTAINS(contentsOf(scratch_.path("t.csv")), "\n\"core\",\"(1,1,:)\",36.055512");
     VERIFY_CONTAINS(errorOf([&] { exportItem(model, scratch_.path("t.ktensor")); }),
                     "a Tucker model is written as");
-    VERIFY_CONTAINS(errorOf([&] { runCpFrom(model, visits(), {{"rank", Whole{1}}}, devices()); }),
+    VERIFY_CONTAINS(errorOf([&] { resultOf("cp", {visits(), model}, {{"rank", Whole{1}}}); }),
                     "a CP model is needed");
   }
 };

@@ -6,6 +6,7 @@
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/export.hpp"
 #include "fibra/project/project_file.hpp"
+#include "fibra/testing/calls.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;
@@ -16,7 +17,8 @@ namespace {
 using Whole = std::int64_t;
 
 const Parameter& cpParameter(std::string_view name) {
-  return *std::ranges::find(cpParameters(), name, &Parameter::name);
+  static const std::vector<Parameter> all = cpParameters();
+  return *findParameter(all, name);
 }
 
 Item someData() { return makeDataItem("data", randomTensor({9, 8, 7}, 200, Spread::Uniform, 1)); }
@@ -57,13 +59,14 @@ class OperationsTest : public QObject {
 
   void aRecipeRunsAgainAndCopiesAsACommand() {
     const Devices devices(makeCpuBackend(), noGpu);
-    const Item first = runCp(
-        someData(), {{"rank", Whole{2}}, {"tol", 1e-3}, {"memory-limit", Whole{1} << 30}}, devices);
-    QVERIFY(runCp(someData(), first.recipe.arguments, devices).model()->factors ==
+    const Item first =
+        resultOf("cp", {someData()},
+                 {{"rank", Whole{2}}, {"tol", 1e-3}, {"memory-limit", Whole{1} << 30}}, devices);
+    QVERIFY(resultOf("cp", {someData()}, first.recipe.arguments, devices).model()->factors ==
             first.model()->factors);
     QVERIFY(!first.modelFacts()->run->profile.empty());
     QCOMPARE(
-        commandFor(first.recipe, "it's $(here).tns", {{"no-values", true}}),
+        commandText(first.recipe, {"it's $(here).tns"}, {{"no-values", true}}),
         R"(fibra-cli cp 'it'\''s $(here).tns' --rank 2 --tol 0.001 --memory-limit 1G --no-values)");
   }
 
@@ -72,9 +75,10 @@ class OperationsTest : public QObject {
     const Devices devices(makeCpuBackend(), noGpu);
     const std::string path = scratch.path("p.fibra").string();
     const Item data = someData();
-    exportItem(runCp(data, {{"rank", Whole{2}}}, devices), path, &data);
+    exportItem(resultOf("cp", {data}, {{"rank", Whole{2}}}, devices), path, {data});
     const Item stored = loadInput(path, Wanted::Data);
-    exportItem(runCp(stored, {{"rank", Whole{2}}, {"init", path}}, devices), path, &stored);
+    exportItem(resultOf("cp", {stored}, {{"rank", Whole{2}}, {"init", path}}, devices), path,
+               {stored});
 
     const Project project = openProject(path).project;
     QCOMPARE(project.items().size(), 3U);
@@ -94,9 +98,9 @@ class OperationsTest : public QObject {
     std::stop_source stop;
     stop.request_stop();
     const Job stopped{stop.get_token()};
-    QVERIFY_THROWS_EXCEPTION(Stopped, unread.loadTensor(stopped));
-    QCOMPARE(textOf(*unread.loadTensor({})), textOf(*someData().tensor()));
-    QCOMPARE(unread.loadTensor(stopped), unread.tensor());
+    QVERIFY_THROWS_EXCEPTION(Stopped, unread.tensor(stopped));
+    QCOMPARE(textOf(*unread.tensor({})), textOf(*someData().tensor()));
+    QCOMPARE(unread.tensor(stopped), unread.tensor());
   }
 
   void aRandomOperandFollowsItsSeed() {

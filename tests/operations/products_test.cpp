@@ -10,6 +10,7 @@
 #include "fibra/operations/products/compare_operation.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/reference/reference_backend.hpp"
+#include "fibra/testing/calls.hpp"
 #include "fibra/testing/labelled.hpp"
 
 using namespace fibra;
@@ -20,7 +21,7 @@ namespace {
 using Operands = std::vector<Operand>;
 using Whole = std::int64_t;
 
-constexpr ProductKind kMultiply = ProductKind::Multiply;
+constexpr const char* kMultiply = "multiply";
 
 Item sparse(const Shape& shape, std::size_t draws = 60) {
   return makeDataItem("sparse", randomTensor(shape, draws, Spread::Uniform, 1));
@@ -64,14 +65,13 @@ class ProductsTest : public QObject {
   Q_OBJECT
 
   Item multiply(const Operands& operands, const Arguments& arguments = {}) const {
-    return runProduct(kMultiply, operands, arguments, devices_);
+    return resultOf(kMultiply, operands, arguments, devices_);
   }
 
   std::string refusal(const Operands& operands, const Arguments& arguments = {}) const {
-    const ProductKind kind = operands.size() == 2 ? kMultiply : ProductKind::Sddmm;
-    const std::string early =
-        errorOf([&] { estimateProduct(kind, operands, arguments, devices_); });
-    const std::string late = errorOf([&] { runProduct(kind, operands, arguments, devices_); });
+    const char* kind = operands.size() == 2 ? kMultiply : "sddmm";
+    const std::string early = errorOf([&] { estimateOf(kind, operands, arguments, devices_); });
+    const std::string late = errorOf([&] { resultOf(kind, operands, arguments, devices_); });
     // What is free of main memory changes from one moment to the next.
     const auto fixedPart = [](const std::string& text) {
       return text.substr(0, text.rfind(", and"));
@@ -128,10 +128,10 @@ class ProductsTest : public QObject {
          "Tensor times matrix, by SpMM"},
         {{sparse({5, 6, 7}), sparse({7}, 3)}, {}, "Tensor times vector, by SpGEMM"}};
     for (const auto& [operands, arguments, kernel] : products) {
-      const ProductEstimate estimate = estimateProduct(kMultiply, operands, arguments, devices_);
+      const Estimate estimate = estimateOf(kMultiply, operands, arguments, devices_);
       const Item result = multiply(operands, arguments);
       QCOMPARE(estimate.kernel, kernel);
-      QCOMPARE(result.product.value_or(ProductRun()).kernel, kernel);
+      QCOMPARE(result.record.product.value_or(ProductRun()).kernel, kernel);
       QCOMPARE(estimate.shape, result.shape);
       QCOMPARE(estimate.entries, result.tensor()->entryCount());
     }
@@ -193,8 +193,7 @@ class ProductsTest : public QObject {
 
     const Item users = data({{"u2", "u1"}, {"a", "b"}}, {{1, 1, 9}, {2, 1, 2}, {2, 2, 3}});
     const Item fruit = data({{"pear", "plum"}, {"b", "c"}}, {{1, 1, 5}, {1, 2, 7}, {2, 1, 9}});
-    const Item sampled =
-        runProduct(ProductKind::Sddmm, Operands{bought, users, fruit}, {}, devices_);
+    const Item sampled = resultOf("sddmm", Operands{bought, users, fruit}, {}, devices_);
     QCOMPARE(textOf(*sampled.tensor()), "1x2: 1 1 0; 1 2 150");
 
     const Item means = makeDataItem("means", withAbsentUnknown(prices.tensor()));
@@ -220,8 +219,7 @@ class ProductsTest : public QObject {
         "A has unknown cells");
     const Item asZeros = multiply({gaps, ones}, {{"absent", "zero"}});
     QCOMPARE(textOf(*asZeros.tensor()), "2x1: 1 1 3; 2 1 0");
-    QVERIFY(
-        runProduct(ProductKind::Sddmm, Operands{gaps, ones, ones}, {}, devices_).hasUnknownCells());
+    QVERIFY(resultOf("sddmm", Operands{gaps, ones, ones}, {}, devices_).hasUnknownCells());
   }
 
   void overflowIsNoted() {
@@ -236,23 +234,24 @@ class ProductsTest : public QObject {
     const std::vector operands{sparse({3, 2}, 1),
                                full(unlabelledModes({2, 2}), {NAN, 1, -INFINITY, 2})};
     Item result = multiply({operands[0], operands[1]});
-    QVERIFY(result.profile);
-    Profile profile = result.profile.value_or(Profile());
+    QVERIFY(result.record.profile);
+    Profile profile = result.record.profile.value_or(Profile());
     devices_.addCeilings(profile);
-    result.profile = profile;
+    result.record.profile = profile;
     const auto path = scratch_.path("product.fibra");
-    exportProduct(result, path, operands);
+    exportItem(result, path, {{}, {operands[0], operands[1]}});
     // The second save copies what the first wrote without reading it.
-    exportProduct(result, path, operands);
+    exportItem(result, path, {{}, {operands[0], operands[1]}});
 
     const Project project = openProject(path).project;
     const Item& saved = *project.findByName("sparse times full");
     QCOMPARE(textOf(*saved.tensor()), textOf(*result.tensor()));
     QVERIFY(saved.tensor()->isArray());
     QCOMPARE(saved.parent, project.findByName("sparse")->id);
-    const Statistics facts = std::get<Item>(operandsOf(saved, project)[1]).dataFacts()->statistics;
+    const Statistics facts =
+        std::get<Item>(callOf(saved, project).operands()[1]).dataFacts()->statistics;
     QVERIFY(facts.nonFinite == 2 && std::isnan(facts.sum) && facts.minimum == 1);
-    const Profile kept = saved.profile.value_or(Profile());
+    const Profile kept = saved.record.profile.value_or(Profile());
     QCOMPARE(kept.cpu.value_or(Ceilings()).doubleFlops,
              profile.cpu.value_or(Ceilings{0, -1}).doubleFlops);
     QCOMPARE(kept.kernels.size(), profile.kernels.size());
@@ -267,18 +266,18 @@ class ProductsTest : public QObject {
     const Item result =
         multiply({*project.find(id), RandomOperand{20, 4, 7}}, {{"transpose-a", true}});
     QCOMPARE(result.parent, id);
-    QCOMPARE(textOf(*multiply(operandsOf(result, project), result.recipe.arguments).tensor()),
-             textOf(*result.tensor()));
     QCOMPARE(
-        commandForProduct(result.recipe, std::array<std::string, 2>{"my a.mtx", "random:20x4:7"}),
-        "fibra-cli multiply 'my a.mtx' random:20x4:7 --transpose-a");
+        textOf(*multiply(callOf(result, project).operands(), result.recipe.arguments).tensor()),
+        textOf(*result.tensor()));
+    QCOMPARE(commandText(result.recipe, {"my a.mtx", "random:20x4:7"}),
+             "fibra-cli multiply 'my a.mtx' random:20x4:7 --transpose-a");
     project.remove(id);
-    VERIFY_CONTAINS(errorOf([&] { operandsOf(result, project); }), "not in the project");
+    VERIFY_CONTAINS(errorOf([&] { callOf(result, project).operands(); }), "not in the project");
   }
 
   void aComparisonRunsEachPrecisionAndVariant() {
     const Operands operands{sparse({20, 20}), sparse({20, 20})};
-    const auto runs = compareRuns(multiply(operands).recipe, operands, devices_);
+    const auto runs = compareRuns(Call(kMultiply, operands), devices_);
     QCOMPARE(runs.size(), 6U);
     QCOMPARE(runs.back().title(), "CPU, FP32, sorted terms");
     QVERIFY(runs.back().difference > 0 && runs.back().profile.singlePrecision);
@@ -288,7 +287,7 @@ class ProductsTest : public QObject {
   void sumsThatCancelStillAgree() {
     const Operands operands{full(unlabelledModes({1, 3}), {0.1, 0.2, -0.3}),
                             full(unlabelledModes({3}), {1, 1, 1})};
-    const auto runs = compareRuns(multiply(operands).recipe, operands, devices_);
+    const auto runs = compareRuns(Call(kMultiply, operands), devices_);
     QVERIFY(runs.back().difference > 0 && std::ranges::all_of(runs, &ComparedRun::agrees));
   }
 
@@ -310,8 +309,7 @@ class ProductsTest : public QObject {
   void aComparisonSeesAWrongVariant() {
     const Devices devices(std::make_shared<const Unreliable>(false), noGpu);
     const Item data = sparse({5, 6, 7});
-    const Recipe recipe = runCp(data, {{"rank", Whole{2}}}, devices).recipe;
-    for (const ComparedRun& run : compareRuns(recipe, Operands{data}, devices)) {
+    for (const ComparedRun& run : compareRuns(Call("cp", {data}, {{"rank", Whole{2}}}), devices)) {
       QCOMPARE(run.agrees, run.variant != "wrong");
     }
   }

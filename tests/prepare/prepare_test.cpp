@@ -5,6 +5,7 @@
 #include "fibra/operations/data/absent_cells.hpp"
 #include "fibra/operations/data/prepare_operation.hpp"
 #include "fibra/operations/files/export.hpp"
+#include "fibra/testing/calls.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;
@@ -17,7 +18,7 @@ class PrepareTest : public QObject {
 
   static std::string outcome(const Item& data, const char* key, const Arguments& arguments = {}) {
     try {
-      const Item result = runPreparation(key, data, arguments);
+      const Item result = resultOf(key, {data}, arguments);
       return formatShape(result.shape) + ": " + labelledText(result);
     } catch (const Error& error) {
       return error.what();
@@ -72,7 +73,7 @@ class PrepareTest : public QObject {
 
   void valuesAreTransformed() {
     const auto values = [&](const char* key, const Arguments& arguments) {
-      const TensorPtr tensor = runPreparation(key, visits_, arguments).tensor();
+      const TensorPtr tensor = resultOf(key, {visits_}, arguments).tensor();
       return std::vector(tensor->values().begin(), tensor->values().end());
     };
     QCOMPARE(values("presence", {}), (std::vector{1.0, 1.0, 1.0, 0.0}));
@@ -86,7 +87,7 @@ class PrepareTest : public QObject {
     VERIFY_CONTAINS(outcome(unlabelled({1, 2}, {{1, 1, 1}, {1, 2, -1}}), "scale",
                             {{"mode", "1"}, {"by", "sum"}}),
                     "add up to 0");
-    VERIFY_NEAR(runPreparation("log1p", unlabelled({2}, {{1, 9}}), {}).tensor()->values()[0],
+    VERIFY_NEAR(resultOf("log1p", {unlabelled({2}, {{1, 9}})}, {}).tensor()->values()[0],
                 std::log(10.0), 1e-15);
     VERIFY_CONTAINS(outcome(visits_, "log1p"), "the cell (2020-02-02, al) holds -4");
   }
@@ -94,7 +95,7 @@ class PrepareTest : public QObject {
   void aDenseArrayStaysOne() {
     const Item dense = makeDataItem("d", std::make_shared<const SparseTensor>(SparseTensor::full(
                                              unlabelledModes({2, 2}), {1, 2, 3, 4})));
-    const TensorPtr turned = runPreparation("reorder", dense, {{"order", "2,1"}}).tensor();
+    const TensorPtr turned = resultOf("reorder", {dense}, {{"order", "2,1"}}).tensor();
     QVERIFY(turned->isArray());
     QCOMPARE(textOf(*turned), "2x2: 1 1 1; 1 2 3; 2 1 2; 2 2 4");
     const auto gappy = SparseTensor::full(unlabelledModes({2, 2}), {0, 0, 3, 0});
@@ -106,7 +107,7 @@ class PrepareTest : public QObject {
   void modesGetNamesAndLabels() {
     const std::string file = tables_.scratch.write("names.txt", "\uFEFFA\r\nB\r\nC\r\n").string();
     const Item named =
-        runPreparation("label", visits_, {{"names", ",guest"}, {"mode", "2"}, {"labels", file}});
+        resultOf("label", {visits_}, {{"names", ",guest"}, {"mode", "2"}, {"labels", file}});
     QCOMPARE(named.tensor()->modes()[0].name, "t (day)");
     QCOMPARE(named.tensor()->modes()[1].name, "guest");
     QCOMPARE(joinList(*named.tensor()->modes()[1].labels), "A,B,C");
@@ -116,10 +117,10 @@ class PrepareTest : public QObject {
 
   void aResultKnowsItsDataAndItsCommand() {
     const Item data = withAbsentCells(visits_, true);
-    const Item result = runPreparation("slice", data, {{"mode", "t (day)"}, {"from", "2020-02"}});
+    const Item result = resultOf("slice", {data}, {{"mode", "t (day)"}, {"from", "2020-02"}});
     QCOMPARE(result.parent, 5U);
     QVERIFY(result.dataFacts()->absentUnknown);
-    QCOMPARE(commandFor(result.recipe, "v.fibra"),
+    QCOMPARE(commandText(result.recipe, {"v.fibra"}),
              "fibra-cli prepare slice v.fibra --mode 't (day)' --from 2020-02");
   }
 };

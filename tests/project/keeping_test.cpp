@@ -100,7 +100,7 @@ class KeepingTest : public QObject {
     const std::string table = scratch.path("secret/t.csv").string();
     item.recipe.lists["table"] = {table};
     item.recipe.arguments["hostfile"] = scratch.path("secret/hosts").string();
-    item.table = TableRun{{{table}}, 1, {{"empty", 1, table + ", line 2"}}, ""};
+    item.record.table = TableRun{{{table}}, 1, {{"empty", 1, table + ", line 2"}}, ""};
     exportItem(item, scratch.path("secret/p.fibra"));
 
     fs::rename(scratch.path("secret"), scratch.path("moved"));

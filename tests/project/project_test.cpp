@@ -7,6 +7,7 @@
 
 #include "fibra/compute/synthetic.hpp"
 #include "fibra/io/hdf5/file.hpp"
+#include "fibra/models/tucker_model.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/records/cluster_run.hpp"
 #include "fibra/records/expression_run.hpp"
@@ -45,7 +46,7 @@ Project richProject(std::size_t labelCount) {
                            {"FROSTT", 3, 1, 0});
   data.recipe = {"read", "a.tns", {{"no-values", false}}};
   data.warnings = {"A warning."};
-  data.credit = "A credit";
+  data.annotations.credit = "A credit";
   data.viewState = R"({"across":2})";
   Project project = parseManifest(data);
   project.viewState = R"({"selected":2})";
@@ -71,7 +72,7 @@ Project richProject(std::size_t labelCount) {
 /// All the numbers and labels of a `richProject`.
 std::string bulkOf(const Project& project) {
   const TensorPtr tensor = project.items().at(0).tensor();
-  const CpPtr model = project.items().at(1).model();
+  const CpPtr model = project.items().at(1).modelAs<CpModel>();
   std::string text = textOf(*tensor);
   for (const Modes& modes : {tensor->modes(), model->modes}) {
     for (const Mode& mode : modes) {
@@ -116,9 +117,10 @@ class ProjectTest : public QObject {
     QCOMPARE(opened.viewState, saved.viewState);
     for (const Item& item : saved.items()) {
       const Item& back = *opened.find(item.id);
-      QVERIFY(std::tie(back.parent, back.name, back.shape, back.recipe, back.warnings, back.credit,
-                       back.viewState) == std::tie(item.parent, item.name, item.shape, item.recipe,
-                                                   item.warnings, item.credit, item.viewState));
+      QVERIFY(std::tie(back.parent, back.name, back.shape, back.recipe, back.warnings,
+                       back.annotations.credit, back.viewState) ==
+              std::tie(item.parent, item.name, item.shape, item.recipe, item.warnings,
+                       item.annotations.credit, item.viewState));
     }
     QCOMPARE(opened.items()[0].dataFacts()->report.duplicates, 1U);
     const FitRun& run = opened.items()[1].modelFacts()->run.value();
@@ -298,9 +300,9 @@ class ProjectTest : public QObject {
     VERIFY_NEAR(result.modelFacts()->run->fit, 1 - 0.5 / std::sqrt(25.25), 1e-6);
     VERIFY_NEAR(result.model()->valueAt(std::array<Index, 3>{1, 1, 1}), 3, 1e-3);
     QCOMPARE(result.model()->modes[0].label(1), "2013-01-02");
-    QCOMPARE(result.profile.value_or(Profile()).kernels.size(),
+    QCOMPARE(result.record.profile.value_or(Profile()).kernels.size(),
              result.modelFacts()->run->profile.size());
-    QVERIFY(result.profile && !result.timeline() && !data.profile);
+    QVERIFY(result.record.profile && !result.timeline() && !data.record.profile);
   }
 
   /// Nor is this one.
@@ -314,8 +316,8 @@ class ProjectTest : public QObject {
     QCOMPARE(textOf(*product.tensor()), "2x2: 1 1 6; 1 2 inf; 2 1 3; 2 2 6");
     QCOMPARE(product.dataFacts()->statistics.sum, INFINITY);
     QCOMPARE(product.recipe.operands.at(1).id, project.items()[1].id);
-    QCOMPARE(product.product.value_or(ProductRun()).kernel, "SpMM");
-    QVERIFY(product.profile && product.profile->cpu);
+    QCOMPARE(product.record.product.value_or(ProductRun()).kernel, "SpMM");
+    QVERIFY(product.record.profile && product.record.profile->cpu);
     QCOMPARE(std::ranges::count(product.timeline()->names, "SpMM"), 1);
     QCOMPARE(product.timeline()->memory.at(0).name, kMainMemory);
   }
@@ -329,16 +331,16 @@ class ProjectTest : public QObject {
     QCOMPARE(visits.recipe.lists.at("mode"), (std::vector<std::string>{"when:day", "from", "to"}));
     QCOMPARE(visits.recipe.lists.at("share").at(0), "from,to");
     QCOMPARE(visits.recipe.lists.at("filter").at(0), "amount<100");
-    QCOMPARE(visits.table.value().rows, 4U);
-    QCOMPARE(visits.table.value().dropped.at(1).reason, "to is empty");
-    QCOMPARE(visits.table.value().files.at(0).bytes, 94U);
-    QCOMPARE(visits.table.value().timeZone, "Europe/Oslo");
+    QCOMPARE(visits.record.table.value().rows, 4U);
+    QCOMPARE(visits.record.table.value().dropped.at(1).reason, "to is empty");
+    QCOMPARE(visits.record.table.value().files.at(0).bytes, 94U);
+    QCOMPARE(visits.record.table.value().timeZone, "Europe/Oslo");
 
     const Item& summed = project.items()[1];
     QCOMPARE(summed.parent, visits.id);
     QCOMPARE(summed.recipe.operation, "sum");
     QCOMPARE(textOf(*summed.tensor()), "2x2: 1 2 3; 2 1 4");
-    VERIFY_NEAR(project.items()[2].fitToData.value(), 0.4, 1e-6);
+    VERIFY_NEAR(project.items()[2].modelFacts()->fitToData.value(), 0.4, 1e-6);
     QVERIFY(project.items()[3].dataFacts()->absentUnknown);
     QCOMPARE(textOf(*project.items()[3].tensor()), "2x2: 1 1 0; 2 2 1");
   }
@@ -349,17 +351,17 @@ class ProjectTest : public QObject {
     const Item& poisson = project.items()[1];
     const FitRun run = poisson.modelFacts()->run.value();
     QCOMPARE(poisson.componentTitle(1), "Αθήνα");
-    QCOMPARE(run.method, CpMethod::Poisson);
+    QCOMPARE(run.method, "poisson");
     VERIFY_NEAR(run.logLikelihood.value(), -2.007871, 1e-6);
     VERIFY_NEAR(run.splitHalf.value(), 0.475, 1e-3);
 
     const Item& sweep = project.items()[2];
-    QCOMPARE(sweep.sweep->suggestedRank, 1U);
-    QCOMPARE(sweep.sweptModels().at(1)->rank(), 2U);
-    VERIFY_NEAR(sweep.sweep->ranks.at(1).run.heldOut.value().error, 2.01, 0.01);
-    QCOMPARE(project.items()[3].tuckerModel()->ranks(), (Shape{1, 2, 2}));
-    VERIFY_NEAR(statisticsOf(project.items()[3].tuckerModel()->core).norm, std::sqrt(35 * 0.7236),
-                1e-3);
+    QCOMPARE(sweep.record.sweep->suggestedRank, 1U);
+    QCOMPARE(sweep.sweptModels().at(1)->ranks().front(), 2U);
+    VERIFY_NEAR(sweep.record.sweep->ranks.at(1).run.heldOut.value().error, 2.01, 0.01);
+    QCOMPARE(project.items()[3].modelAs<TuckerModel>()->ranks(), (Shape{1, 2, 2}));
+    VERIFY_NEAR(statisticsOf(project.items()[3].modelAs<TuckerModel>()->core).norm,
+                std::sqrt(35 * 0.7236), 1e-3);
   }
 
   void aVersion5ProjectOpensWhole() {
@@ -369,15 +371,15 @@ class ProjectTest : public QObject {
     QCOMPARE(textOf(*trace.tensor()), "1: 1 12");
     QCOMPARE(trace.recipe.input, "t = A[i,j] * A[j,i]");
     QCOMPARE(trace.recipe.lists.at("names").at(0), "A");
-    QVERIFY(trace.expression && trace.expression->isNumber());
-    QCOMPARE(trace.expression->steps.at(1).formula, "t = Σ_{j,i} A[i,j] · A[j,i]");
-    QCOMPARE(trace.expression->steps.at(1).real.value().entries, 1.0);
+    QVERIFY(trace.record.expression && trace.record.expression->isNumber());
+    QCOMPARE(trace.record.expression->steps.at(1).formula, "t = Σ_{j,i} A[i,j] · A[j,i]");
+    QCOMPARE(trace.record.expression->steps.at(1).real.value().entries, 1.0);
 
     const Item& square = project.items()[2];
     QCOMPARE(textOf(*square.tensor()), "2x2: 1 1 6; 2 2 6");
-    QVERIFY(square.cluster && square.cluster->processes.size() == 2);
-    QCOMPARE(square.cluster->schedule, "stationary-a");
-    QCOMPARE(square.cluster->bytesMoved(), 56U);
+    QVERIFY(square.record.cluster && square.record.cluster->processes.size() == 2);
+    QCOMPARE(square.record.cluster->schedule, "stationary-a");
+    QCOMPARE(square.record.cluster->bytesMoved(), 56U);
     QCOMPARE(std::ranges::count(square.timeline()->lanes, "Process 2", &Lane::name), 1);
   }
 

@@ -8,7 +8,7 @@
 namespace fibra::testing {
 
 /// What a program left behind.
-struct Outcome {
+struct Ending {
   int status;  ///< −1 if it crashed or did not end in time.
   std::string output;
   std::string errors;
@@ -17,7 +17,7 @@ struct Outcome {
 };
 
 /// Waits for a started program to end. A time of −1 is no limit.
-inline Outcome finish(QProcess& process, int milliseconds = 120'000) {
+inline Ending finish(QProcess& process, int milliseconds = 120'000) {
   const bool exited =
       process.waitForFinished(milliseconds) && process.exitStatus() == QProcess::NormalExit;
   return {exited ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),

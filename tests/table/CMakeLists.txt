@@ -1,8 +1,8 @@
 fibra_test(cells_test SOURCES cells_test.cpp LIBRARIES fibra::table)
-fibra_test(import_test SOURCES import_test.cpp LIBRARIES fibra::operations)
+fibra_test(import_test SOURCES import_test.cpp LIBRARIES fibra::cpu fibra::operations)
 fibra_test(dialects_test SOURCES dialects_test.cpp LIBRARIES fibra::operations)
 fibra_test(defaults_test SOURCES defaults_test.cpp LIBRARIES fibra::operations)
-fibra_test(source_rows_test SOURCES source_rows_test.cpp LIBRARIES fibra::operations)
+fibra_test(source_rows_test SOURCES source_rows_test.cpp LIBRARIES fibra::cpu fibra::operations)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME import_beside_pandas

@@ -112,7 +112,8 @@ class DefaultsTest : public QObject {
     exportItem(runImport(request), tables_.scratch.path("p.fibra"));
     const Item saved = openProject(tables_.scratch.path("p.fibra")).project.items().at(0);
     std::string texts = labelledText(saved) + joinList(saved.warnings);
-    for (const DroppedRows& rows : saved.table.value().dropped) texts += rows.reason + rows.example;
+    for (const DroppedRows& rows : saved.record.table.value().dropped)
+      texts += rows.reason + rows.example;
     VERIFY_CONTAINS(texts, "consent=yes is not met");
     QVERIFY2(texts.find("hush") == std::string::npos, texts.c_str());
   }
@@ -242,7 +243,7 @@ class DefaultsTest : public QObject {
     ImportRequest request =
         tables_.request({"t\n2024-03-01T20:00:00-08:00\n2024-03-01T09:00:00-08:00\n"}, "t:hour");
     QCOMPARE(Tables::outcome(request), "2024-03-01 09:00 1; 2024-03-01 20:00 1");
-    QCOMPARE(runImport(request).table->timeZone, "as written");
+    QCOMPARE(runImport(request).record.table->timeZone, "as written");
     request.filters = {table::parseFilter("t=2024-03-01")};
     QCOMPARE(Tables::outcome(request), "2024-03-01 09:00 1; 2024-03-01 20:00 1");
     request.arguments["timezone"] = "UTC";

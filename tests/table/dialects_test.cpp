@@ -39,7 +39,7 @@ class DialectsTest : public QObject {
     for (const std::string& text : texts) {
       const ImportRequest request = tables_.request({text}, "t:day,who", summing_);
       QCOMPARE(text + Tables::outcome(request), text + clean);
-      QCOMPARE(text + std::to_string(runImport(request).table->rows), text + "2");
+      QCOMPARE(text + std::to_string(runImport(request).record.table->rows), text + "2");
       QCOMPARE(text + std::to_string(previewImport({request.files}).rows.size()), text + "2");
     }
   }

@@ -5,6 +5,7 @@
 
 #include "fibra/operations/files/export.hpp"
 #include "fibra/project/project_file.hpp"
+#include "fibra/testing/calls.hpp"
 #include "importing.hpp"
 
 using namespace fibra;
@@ -18,7 +19,7 @@ std::string labelsOf(const Item& item, std::size_t mode) {
 
 std::string droppedOf(const Item& item) {
   std::string text;
-  for (const DroppedRows& rows : item.table.value().dropped)
+  for (const DroppedRows& rows : item.record.table.value().dropped)
     text += formatted("{}: {} ({})\n", rows.count, rows.reason, rows.example);
   return text;
 }
@@ -159,7 +160,7 @@ class ImportTest : public QObject {
              "1: x is missing (t1.csv, line 5)\n"
              "1: x is not a number (t1.csv, line 8: \"lots\")\n"
              "1: who has a label with fewer than 2 rows ()\n");
-    QCOMPARE(item.table->rows, 10U);
+    QCOMPARE(item.record.table->rows, 10U);
     QCOMPARE(item.warnings.size(), 6U);
     QCOMPARE(textOf(*item.tensor()), "3x1: 1 1 1; 3 1 2");
   }
@@ -204,10 +205,10 @@ class ImportTest : public QObject {
     const Item first = runImport(request);
     exportItem(first, tables_.scratch.path("p.fibra"));
     const Item saved = openProject(tables_.scratch.path("p.fibra")).project.items().at(0);
-    QVERIFY(saved.table == first.table);
-    QCOMPARE(commandFor(saved.recipe, ""), "fibra-cli import " + request.files[0].string() +
-                                               " --mode from --mode to --mode 'x:width=2' --share "
-                                               "from,to --filter 'x<5' --timezone Asia/Tokyo");
+    QVERIFY(saved.record.table == first.record.table);
+    QCOMPARE(commandText(saved.recipe, {}), "fibra-cli import " + request.files[0].string() +
+                                                " --mode from --mode to --mode 'x:width=2' --share "
+                                                "from,to --filter 'x<5' --timezone Asia/Tokyo");
 
     ImportRequest again = parseImport(saved.recipe);
     again.files = {tables_.scratch.write("next.csv", "X;To;From\n3;d;e\n7;f;g\n")};

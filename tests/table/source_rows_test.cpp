@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "fibra/operations/data/prepare_operation.hpp"
+#include "fibra/testing/calls.hpp"
 #include "importing.hpp"
 
 using namespace fibra;
@@ -75,11 +76,11 @@ class SourceRowsTest : public QObject {
     const Tables tables;
     Project project;
     const Item sales = *project.find(project.add(importSales(tables)));
-    const Item part = runPreparation("slice", sales, {{"mode", "city"}, {"drop", "Oslo"}});
+    const Item part = resultOf("slice", {sales}, {{"mode", "city"}, {"drop", "Oslo"}});
     QCOMPARE(importBehind(part, project)->id, sales.id);
     QCOMPARE(rowsText(sourceRows(sales, part.tensor()->modes(), any, 9)),
              "city|day|amount|note; Rome|03/04/2020|7|a, b; ");
-    QCOMPARE(importBehind(runPreparation("sum", sales, {{"mode", "city"}}), project), nullptr);
+    QCOMPARE(importBehind(resultOf("sum", {sales}, {{"mode", "city"}}), project), nullptr);
   }
 
   void aFileThatHasChangedOrGoneIsRefused() {

@@ -5,7 +5,9 @@
 #include "fibra/base/random.hpp"
 #include "fibra/models/entries.hpp"
 #include "fibra/models/residuals.hpp"
-#include "fibra/models/slice_totals.hpp"
+#include "fibra/models/row_forms.hpp"
+#include "fibra/models/tables.hpp"
+#include "fibra/models/tucker_model.hpp"
 #include "fibra/tensor/ranking.hpp"
 #include "fibra/testing/support.hpp"
 #include "fibra/view/alignment.hpp"
@@ -61,15 +63,22 @@ double errorOfSlices(const FittedModel& model) {
       const auto entry = findEntry(*tensor, cell);
       if (!entry && model.absentUnknown) return;
       const double x = entry ? tensor->values()[*entry] : 0;
-      const double m = model.valueAt(cell);
-      misfit[cell[mode]] +=
-          model.poisson ? 2 * ((x > 0 ? x * std::log(x / m) : 0) - x + m) : (x - m) * (x - m);
+      const double m = model.model->valueAt(cell);
+      misfit[cell[mode]] += model.loss == &kPoissonDeviance
+                                ? 2 * ((x > 0 ? x * std::log(x / m) : 0) - x + m)
+                                : (x - m) * (x - m);
     });
     const SliceResiduals slices = sliceResiduals(*tensor, model, mode);
     for (std::size_t i = 0; i < misfit.size(); ++i)
       worst = std::max(worst, std::abs(slices.misfit[i] - misfit[i]) / (1 + misfit[i]));
   }
   return worst;
+}
+
+std::vector<std::size_t> surprisingEntries(const TensorPtr& tensor, const FittedModel& fitted,
+                                           std::size_t most, const Job& job = {}) {
+  const Table table = residualTable(tensor, fitted);
+  return sortRows(table, table.order.value(), most, job);
 }
 
 }  // namespace
@@ -107,12 +116,12 @@ class ReadingTest : public QObject {
   }
 
   void slicesAccountForTheAbsentCells() {
-    QCOMPARE_LT(errorOfSlices({.cp = someModel()}), 1e-12);
-    QCOMPARE_LT(errorOfSlices({.cp = someModel(), .poisson = true}), 1e-12);
-    QCOMPARE_LT(errorOfSlices({.cp = someModel(), .absentUnknown = true}), 1e-12);
+    QCOMPARE_LT(errorOfSlices({.model = someModel()}), 1e-12);
+    QCOMPARE_LT(errorOfSlices({.model = someModel(), .loss = &kPoissonDeviance}), 1e-12);
+    QCOMPARE_LT(errorOfSlices({.model = someModel(), .absentUnknown = true}), 1e-12);
     TuckerModel tucker{unlabelledModes(kShape), Buffer<double>(12), factorsOf({2, 3, 2})};
     std::iota(tucker.core.begin(), tucker.core.end(), -5.0);
-    QCOMPARE_LT(errorOfSlices({.tucker = std::make_shared<const TuckerModel>(tucker)}), 1e-12);
+    QCOMPARE_LT(errorOfSlices({.model = std::make_shared<const TuckerModel>(tucker)}), 1e-12);
     QCOMPARE(sliceResiduals(*someCounts(), {someModel()}, 0).entries,
              (std::vector<std::uint64_t>{2, 1, 0, 2}));
   }
@@ -121,11 +130,11 @@ class ReadingTest : public QObject {
     const auto model = std::make_shared<const CpModel>(
         CpModel{unlabelledModes({3}), {1}, {matrixOf(1, {1000, 0.01, 0})}});
     const TensorPtr tensor = tensorOf({3}, {{1, 1030}, {2, 5}, {3, 0}});
-    QCOMPARE(surprisingEntries(*tensor, {.cp = model}, 2), (Numbers{0, 1}));
-    const FittedModel poisson{.cp = model, .poisson = true};
-    QCOMPARE(surprisingEntries(*tensor, poisson, 3), (Numbers{1, 0, 2}));
-    QCOMPARE(poisson.residual(0, 8), -4.0);
-    QVERIFY(std::isfinite(poisson.residual(1, 0)));
+    QCOMPARE(surprisingEntries(tensor, {.model = model}, 2), (Numbers{0, 1}));
+    const FittedModel poisson{model, &kPoissonDeviance};
+    QCOMPARE(surprisingEntries(tensor, poisson, 3), (Numbers{1, 0, 2}));
+    QCOMPARE(kPoissonDeviance.residual(0, 8), -4.0);
+    QVERIFY(std::isfinite(kPoissonDeviance.residual(1, 0)));
   }
 
   void aSliceWithAComponentOfItsOwnHasAllTheLeverage() {
@@ -190,7 +199,7 @@ class ReadingTest : public QObject {
     stop.request_stop();
     const Job job{stop.get_token()};
     const CpPtr model = someModel();
-    QVERIFY_THROWS_EXCEPTION(Stopped, surprisingEntries(*someCounts(), {model}, 1, job));
+    QVERIFY_THROWS_EXCEPTION(Stopped, surprisingEntries(someCounts(), {model}, 1, job));
     QVERIFY_THROWS_EXCEPTION(Stopped, sliceResiduals(*someCounts(), {model}, 0, job));
     QVERIFY_THROWS_EXCEPTION(Stopped, entriesBehind(*someCounts(), *model, 0, 1, job));
     QVERIFY_THROWS_EXCEPTION(Stopped, leverageOf(model->factors[0], job));

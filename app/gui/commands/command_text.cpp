@@ -2,10 +2,7 @@
 
 #include <QFileInfo>
 
-#include "fibra/gui/session/fit_request.hpp"
 #include "fibra/gui/session/item_facts.hpp"
-#include "fibra/operations/files/export.hpp"
-#include "fibra/operations/products/product_operation.hpp"
 #include "fibra/project/source_paths.hpp"
 
 namespace fibra::gui {
@@ -36,39 +33,19 @@ std::string inputOf(const Document& document, const Item& data, std::optional<Ar
                             "” is not in one yet. Save the project first.");
 }
 
-/// For a fit that started from a model of the project.
-std::string commandFromStart(const Document& document, const Item& result, Paths paths) {
-  const Item start = itemOf(operandsOf(result, document.project()).front());
-  Item plain = result;
-  plain.recipe.operands.clear();
-  std::optional<Arguments> reading = Arguments();
-  plain.recipe.arguments["init"] = inputOf(document, start, reading, Paths::Absolute);
-  return commandOf(document, plain, paths);
-}
-
 }  // namespace
 
-std::vector<Operand> inputsOf(const Item& result, const Project& project) {
-  if (result.expression && result.recipe.operands.empty()) return {};
-  return operandsOf(result, project);
-}
-
 std::string commandOf(const Document& document, Item result, Paths paths) {
-  if (fitKindOf(result) && !result.recipe.operands.empty())
-    return commandFromStart(document, result, paths);
   if (paths == Paths::Relative) makePathsRelative(result, folderOf(document));
-  if (isImported(result)) return commandFor(result.recipe, "");
+  const Call call = callOf(result, document.project());
   std::optional<Arguments> reading;
   std::vector<std::string> inputs;
-  for (const Operand& operand : inputsOf(result, document.project())) {
+  for (const Operand& operand : call.operands()) {
     const Item* data = std::get_if<Item>(&operand);
     inputs.push_back(data != nullptr ? inputOf(document, *data, reading, paths)
                                      : std::get<RandomOperand>(operand).name());
   }
-  const Arguments readArguments = reading.value_or(Arguments());
-  return result.product || result.expression
-             ? commandForProduct(result.recipe, inputs, readArguments)
-             : commandFor(result.recipe, inputs.front(), readArguments);
+  return commandFor(call, inputs, reading.value_or(Arguments()));
 }
 
 }  // namespace fibra::gui

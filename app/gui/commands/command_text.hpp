@@ -1,7 +1,6 @@
 #pragma once
 
 #include "fibra/gui/session/document.hpp"
-#include "fibra/operations/operand.hpp"
 
 namespace fibra::gui {
 
@@ -12,8 +11,5 @@ enum class Paths { Absolute, Relative };
 /// The fibra-cli command that makes a result again. It reads each data set from its own file or, if
 /// there is none, from the saved project. Throws if one is in neither.
 std::string commandOf(const Document& document, Item result, Paths paths = Paths::Absolute);
-
-/// What a result was computed from, of which an expression may have nothing. Throws if one is gone.
-std::vector<Operand> inputsOf(const Item& result, const Project& project);
 
 }  // namespace fibra::gui

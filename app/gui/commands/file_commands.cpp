@@ -3,7 +3,6 @@
 #include <QFileInfo>
 #include <algorithm>
 
-#include "fibra/base/error_text.hpp"
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/session/item_facts.hpp"
@@ -46,8 +45,8 @@ const Item* dataFor(const Item& model, const Document& document) {
 
 }  // namespace
 
-FileCommands::FileCommands(QWidget* window, Document& document, Jobs& jobs)
-    : window_(window), document_(document), jobs_(jobs) {
+FileCommands::FileCommands(QWidget* window, Document& document, Jobs& jobs, Runner& runner)
+    : window_(window), document_(document), jobs_(jobs), runner_(runner) {
   connect(&document, &Document::replaced, this, [this] { unplaced_.clear(); });
   connect(&jobs, &Jobs::ended, this, [this](const JobStatus& job) {
     if (!jobs_.anyActive(JobKind::Open)) placeModels();
@@ -141,47 +140,47 @@ void FileCommands::askHowToRead(const Reading& reading, const NeedsChoice& quest
       [this, reading](const Arguments& chosen) { read({reading.path, chosen, reading.data}); });
 }
 
-JobOutcome FileCommands::adding(const Item& item, const QString& path, const Item& data) {
-  return {summaryOf(item), [this, item, path, data] {
-            emit itemOpened(document_.addBeneath(data, item));
-            if (!path.isEmpty()) emit fileUsed(path);
-          }};
-}
-
 void FileCommands::read(const Reading& reading) {
-  const auto work = [this, reading](const Job& job) -> JobOutcome {
-    const QString& path = reading.path;
-    if (!reading.data && looksLikeProject(pathOf(path)))
+  const QString& path = reading.path;
+  Call call("read", {}, reading.arguments);
+  call.text = path.toStdString();
+  if (reading.data) call.inputs.push_back({"data", *reading.data});
+  const auto answer = [this, reading, path](const std::exception& error) -> JobOutcome {
+    if (dynamic_cast<const IsProject*>(&error) != nullptr)
       return {"it is a project", [this, path] { openProjectFile(path, [] {}); }};
-    try {
-      const Item item = readItem(pathOf(path), reading.arguments, job);
-      if (reading.data) return adding(besideData(item, *reading.data, job), path, *reading.data);
-      if (item.modelFacts() == nullptr) return adding(item, path);
-      return {summaryOf(item), [this, item, path] { unplaced_.emplace_back(item, path); }};
-    } catch (const NeedsChoice& question) {
-      return {"it can be read in more than one way",
-              [this, reading, question] { askHowToRead(reading, question); }, JobState::Stopped};
-    }
+    const auto* question = dynamic_cast<const NeedsChoice*>(&error);
+    if (question == nullptr) throw;
+    return {"it can be read in more than one way",
+            [this, reading, asked = *question] { askHowToRead(reading, asked); },
+            JobState::Stopped};
   };
-  jobs_.start({JobKind::Open, "Open " + nameOf(reading.path)}, work);
+  const auto awaitsData = [this, reading](const Item& item) {
+    const bool waits = item.modelFacts() != nullptr && !reading.data;
+    if (waits) unplaced_.emplace_back(item, reading.path);
+    return waits;
+  };
+  runner_.start(call, {.describe = [](JobStatus& status) { status.kind = JobKind::Open; },
+                       .onFailure = answer,
+                       .holdsBack = awaitsData,
+                       .onAdded = [this, path](ItemId /*id*/) { emit fileUsed(path); }});
 }
 
 void FileCommands::placeModels() {
   for (const auto& [model, path] : std::exchange(unplaced_, {})) {
+    emit fileUsed(path);
     const Item* data = dataFor(model, document_);
     if (data == nullptr) {
-      adding(model, path).apply();
+      runner_.add(model);
       continue;
     }
-    jobs_.start({JobKind::Open, "Compare " + nameOf(path) + " with " + qt(data->name)},
-                [this, model = Item(model), path = QString(path), data = *data](const Job& job) {
-                  Item placed = model;
-                  const auto failure = failureOf([&] { placed = besideData(model, data, job); });
-                  if (!failure) return adding(placed, path, data);
-                  job.throwIfStopped();
-                  placed.warnings.push_back(*failure);
-                  return adding(placed, path);
-                });
+    const auto describe = [title = "Compare " + nameOf(path) + " with " + qt(data->name)](
+                              JobStatus& status) { status = {JobKind::Open, title}; };
+    const auto addAlone = [this, model = Item(model)](const std::exception& error) {
+      Item alone = model;
+      alone.warnings.push_back(messageOf(error).toStdString());
+      return JobOutcome{summaryOf(alone), [this, alone] { runner_.add(alone); }};
+    };
+    runner_.start(Call("info", {model, *data}), {describe, addAlone});
   }
 }
 
@@ -205,8 +204,10 @@ void FileCommands::findSources(const Item& item, const std::function<void(const 
 }
 
 void FileCommands::openSample() {
-  jobs_.start({JobKind::Open, "Open the sample"},
-              [this](const Job& job) { return adding(readSample(job), {}); });
+  jobs_.start({JobKind::Open, "Open the sample"}, [this](const Job& job) {
+    const Item sample = readSample(job);
+    return JobOutcome{summaryOf(sample), [this, sample] { runner_.add(sample); }};
+  });
 }
 
 void FileCommands::openProjectFile(const QString& path, const Completion& then) {

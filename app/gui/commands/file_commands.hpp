@@ -3,7 +3,7 @@
 #include <QStringList>
 
 #include "fibra/gui/session/document.hpp"
-#include "fibra/gui/session/jobs.hpp"
+#include "fibra/gui/session/runner.hpp"
 
 namespace fibra::gui {
 
@@ -12,7 +12,7 @@ class FileCommands : public QObject {
   Q_OBJECT
 
  public:
-  FileCommands(QWidget* window, Document& document, Jobs& jobs);
+  FileCommands(QWidget* window, Document& document, Jobs& jobs, Runner& runner);
 
   void newProject();
   void chooseAndOpen();
@@ -37,7 +37,6 @@ class FileCommands : public QObject {
   void confirmLeaving(const Completion& then);
 
  signals:
-  void itemOpened(fibra::ItemId id);
   /// These files are for importing, not for opening.
   void tablesChosen(const QStringList& paths);
   /// The file has been opened or saved.
@@ -55,7 +54,6 @@ class FileCommands : public QObject {
   /// Adds the models that have been read, each beneath its data set if it has one.
   void placeModels();
   void openProjectFile(const QString& path, const Completion& then);
-  JobOutcome adding(const Item& item, const QString& path, const Item& data = {});
   void saveTo(const QString& path, const std::optional<FileStamp>& expected,
               const Completion& then);
   void askAboutChangedFile(const QString& path, const Completion& then);
@@ -63,6 +61,7 @@ class FileCommands : public QObject {
   QWidget* window_;
   Document& document_;
   Jobs& jobs_;
+  Runner& runner_;
   /// Models and their files. They wait for data that is being opened with them.
   std::vector<std::pair<Item, QString>> unplaced_;
   Completion afterSave_;  ///< Waits for the save that is running.

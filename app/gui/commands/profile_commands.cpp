@@ -47,24 +47,23 @@ void ProfileCommands::compare(const Item& result) {
                 "Two at once would spoil each other’s times. Wait for it, or stop it.");
     return;
   }
-  std::vector<Operand> operands;
+  Call call;
   try {
-    operands = operandsOf(result, document_.project());
+    call = callOf(result, document_.project());
   } catch (const Error& error) {
     showProblem(window_, "Nothing was compared.", qt(error.what()));
     return;
   }
-  const auto work = [this, id = result.id, recipe = result.recipe, operands,
-                     devices = devices_](const Job& job) {
-    auto runs =
-        std::make_shared<std::vector<ComparedRun>>(compareRuns(recipe, operands, *devices, job));
+  const auto work = [this, id = result.id, call, devices = devices_](const Job& job) {
+    auto runs = std::make_shared<std::vector<ComparedRun>>(compareRuns(call, *devices, job));
     for (ComparedRun& run : *runs) devices->addCeilings(run.profile);
     return JobOutcome{verdictOf(*runs),
                       [this, id, runs] { catalog_.setComparison(id, {0, runs}); }};
   };
   RunCatalog::Comparison comparison = catalog_.comparisonOf(result.id);
   const ItemId id = result.id;
-  comparison.job = jobs_.start({JobKind::Compare, "Compare " + qt(result.name)}, work);
+  comparison.job = jobs_.start(
+      {.kind = JobKind::Compare, .title = "Compare " + qt(result.name), .setsThreads = true}, work);
   catalog_.setComparison(id, std::move(comparison));
 }
 
@@ -101,7 +100,7 @@ void ProfileCommands::addCeilingsIfIdle() {
   std::map<ItemId, Profile> profiles;
   for (const ItemId id : withoutCeilings_) {
     const Item* item = document_.project().find(id);
-    if (item != nullptr && item->profile) profiles[id] = *item->profile;
+    if (item != nullptr && item->record.profile) profiles[id] = *item->record.profile;
   }
   measuring_.run([this, profiles, devices = devices_](const Job& /*job*/) -> Completion {
     auto completed = profiles;

@@ -7,12 +7,14 @@
 #include <array>
 
 #include "fibra/base/list_text.hpp"
+#include "fibra/decompose/method.hpp"
 #include "fibra/gui/dialogs/mode_ticks.hpp"
 #include "fibra/gui/dialogs/run_on_field.hpp"
-#include "fibra/gui/session/cluster_facts.hpp"
+#include "fibra/gui/session/item_facts.hpp"
 #include "fibra/gui/widgets/elided_list.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
+#include "fibra/prepare/selection.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -20,28 +22,16 @@ namespace {
 constexpr int kFitWidth = 620;
 constexpr int kFitLabelWidth = 120;
 constexpr Index kMostRank = 10'000;
-constexpr const char* kTucker = "tucker";
 /// The parameters that the inputs set themselves.
 constexpr std::array kOwn{"rank", "ranks", "method", "absent", "nonneg-modes", "fixed", "starts"};
 
-QString estimateText(const Placement& estimate, const Arguments& arguments) {
-  const MemoryPlan& memory = estimate.memory;
-  QStringList lines{planTextFor(arguments, memory, estimate.device, estimate.reason)};
-  if (memory.streamed) lines << "The data does not fit there at once, and will be streamed.";
-  for (const std::string& warning : estimate.warnings) lines << qt(warning);
-  return lines.join('\n');
+/// Those beside CP's, each of which is a method in the list.
+bool fitsAnotherKind(const Operation& operation) {
+  return operation.model != nullptr && !operation.has("method");
 }
 
-QString meaningOf(const QString& method) {
-  if (method == "poisson") return "For counts of events: each component is a pattern of rates.";
-  if (method == "nonneg") return "Components only add up, which makes them easy to read.";
-  if (method == "als") return "For any values. Components can be negative, and can cancel.";
-  return "Each mode gets its own components, and a core says how they combine. It compresses "
-         "well, but is harder to read.";
-}
-
-const Parameter& named(Parameters parameters, std::string_view name) {
-  return *std::ranges::find(parameters, name, &Parameter::name);
+Parameter named(Parameters parameters, std::string_view name) {
+  return *findParameter(parameters, name);
 }
 
 int wholeOf(const std::optional<Value>& value, int otherwise) {
@@ -53,8 +43,8 @@ int wholeOf(const Arguments& arguments, const char* name, int otherwise) {
   return arguments.contains(name) ? wholeOf(arguments.at(name), otherwise) : otherwise;
 }
 
-int usualStarts(FitKind kind) {
-  return wholeOf(named(fitParameters(kind, {}), "starts").defaultValue, 1);
+int usualStarts(const Operation& operation) {
+  return wholeOf(named(operation.parameters({}), "starts").defaultValue, 1);
 }
 
 QSpinBox* makeCount(const QString& name, const QString& accessibleName, Index most, int value) {
@@ -67,56 +57,56 @@ QSpinBox* makeCount(const QString& name, const QString& accessibleName, Index mo
 
 }  // namespace
 
-void DecomposeInputs::ask(QWidget* parent, const Project& project, const FitRequest& request,
-                          Modes modes, std::shared_ptr<const Devices> devices,
-                          const std::function<void(const FitRequest&)>& then) {
-  auto* inputs = new DecomposeInputs(project, request, std::move(modes), std::move(devices));
-  Arguments arguments = request.arguments;
+void DecomposeInputs::ask(const CallQuestion& question) {
+  auto* inputs = new DecomposeInputs(question);
+  Arguments arguments = question.call.arguments;
   const std::string half = argumentText(arguments, "split-half").toStdString();
   for (std::size_t n = 0; n < inputs->modes_.size(); ++n) {
-    if (!half.empty() && listsMode(joinList({&half, 1}), inputs->modes_, n))
-      arguments["split-half"] = modeKey(inputs->modes_, n);
+    if (!half.empty() && prepare::listsMode(joinList({&half, 1}), inputs->modes_, n))
+      arguments["split-half"] = prepare::modeKey(inputs->modes_, n);
   }
-  ParameterDialog::ask(
-      parent,
+  askWithEstimate(
+      question,
       {.title = "Decompose",
        .introduction =
            QString("Describe “%1” by a few components, each with a profile along every mode.")
-               .arg(qt(request.data.name)),
+               .arg(qt(inputs->data_.name)),
        .verb = "Decompose",
        .parameters = inputs->parameters().value(),
        .arguments = arguments,
        .inputs = inputs,
        .verdictLines = 3,
        .advancedColumns = 2},
-      [inputs, then](const Arguments& chosen) { then(inputs->request(chosen)); });
+      std::bind_front(&DecomposeInputs::callFor, inputs));
 }
 
-DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& request, Modes modes,
-                                 std::shared_ptr<const Devices> devices)
-    : data_(request.data),
-      modes_(std::move(modes)),
+DecomposeInputs::DecomposeInputs(const CallQuestion& question)
+    : data_(question.call.first()),
+      modes_(question.modes),
       proposal_(proposeCp(data_)),
-      devices_(std::move(devices)),
       form_(formIn(this)),
       advice_(paragraph({}, "muted")),
       cpRanks_(new QWidget),
       range_(new QWidget),
       find_(new QCheckBox("Find the rank")),
-      tuckerRanks_(new QWidget),
+      modeRanks_(new QWidget),
       start_(new ElidedList("start", "Start from")),
       runOn_(new RunOnField([this] { emit edited(); })) {
   setFixedWidth(kFitWidth);
   form_->setVerticalSpacing(4);  // With every row and Advanced, it must still fit 720 pixels.
-  std::ranges::copy_if(project.items(), std::back_inserter(models_), [&](const Item& item) {
-    return item.modelFacts() != nullptr && item.shape.size() == modes_.size();
-  });
-  const Arguments& given = request.arguments;
-  const bool tucker = request.kind == FitKind::Tucker;
-  method_ = makeChoice("method", tucker ? proposal_.arguments : given);
-  method_->addItem("Tucker", kTucker);
-  if (tucker) method_->setCurrentIndex(method_->count() - 1);
-  absent_ = makeChoice("absent", tucker && !given.contains("absent") ? proposal_.arguments : given);
+  std::ranges::copy_if(question.project.items(), std::back_inserter(models_),
+                       [&](const Item& item) {
+                         return item.modelFacts() != nullptr && item.shape.size() == modes_.size();
+                       });
+  const Call& call = question.call;
+  const Arguments& given = call.arguments;
+  const bool other = fitsAnotherKind(*call.operation);
+  method_ = makeChoice("method", given);
+  for (const Operation& each : operations()) {
+    if (fitsAnotherKind(each)) method_->addItem(qt(each.title), qt(each.key));
+  }
+  if (other) method_->setCurrentIndex(method_->findData(qt(call.operation->key)));
+  absent_ = makeChoice("absent", other && !given.contains("absent") ? proposal_.arguments : given);
   advice_->setObjectName("advice");
   advice_->setAlignment(Qt::AlignTop);
   advice_->setFixedSize(kFitWidth - kFitLabelWidth - 12, 3 * fontMetrics().lineSpacing() + 4);
@@ -125,8 +115,8 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
                                argumentText(given, "nonneg-modes"), true, changed);
   fixed_ =
       new ModeTicks("fixed", "Hold fixed", modes_, argumentText(given, "fixed"), false, changed);
-  starts_ =
-      makeCount("starts", "Starts", kMostRank, wholeOf(given, "starts", usualStarts(request.kind)));
+  starts_ = makeCount("starts", "Starts", kMostRank,
+                      wholeOf(given, "starts", usualStarts(*call.operation)));
   starts_->setToolTip(toolTipOf(qt(named(cpParameters(), "starts").help)));
   auto* starts = new QWidget;
   QBoxLayout* row = rowIn(starts);
@@ -138,20 +128,20 @@ DecomposeInputs::DecomposeInputs(const Project& project, const FitRequest& reque
   form_->addRow(QString(), advice_);
   addRow("Absent cells are", absent_);
   addRow("Non-negative in", nonNegative_);
-  addRanks(request);
+  addRanks(call);
   addRow("Starts", starts);
   addRow("Start from", start_);
   addRow("Hold fixed", fixed_);
   addRow("Run on", runOn_);
   runOn_->restore(given);
-  listStarts(request.start ? request.start->id : kNoItem);
-  setFocusProxy(tucker ? ranks_[0] : find_->isChecked() ? highest_ : rank_);
+  listStarts(call.find("start") != nullptr ? call.find("start")->id : kNoItem);
+  setFocusProxy(ranksByMode() ? ranks_[0] : find_->isChecked() ? highest_ : rank_);
 
   connect(method_, &QComboBox::currentIndexChanged, this,
           [this] { listStarts(start() != nullptr ? start()->id : kNoItem); });
   connect(find_, &QCheckBox::toggled, this, [this](bool on) {
-    if (starts_->value() == usualStarts(on ? FitKind::Cp : FitKind::Sweep))
-      starts_->setValue(usualStarts(kind()));
+    if (starts_->value() == usualStarts(operationFor(on ? "cp" : "sweep")))
+      starts_->setValue(usualStarts(operation()));
     adapt();
   });
   for (QComboBox* list : {method_, absent_, start_})
@@ -166,7 +156,7 @@ void DecomposeInputs::addRow(const QString& label, QWidget* field) {
 }
 
 QComboBox* DecomposeInputs::makeChoice(const char* name, const Arguments& arguments) {
-  const Parameter& parameter = named(cpParameters(), name);
+  const Parameter parameter = named(cpParameters(), name);
   auto* list = new ElidedList(name, qt(parameter.label));
   list->setToolTip(toolTipOf(qt(parameter.help)));
   for (const auto& [key, label] : parameter.choices) list->addItem(qt(label), qt(key));
@@ -174,42 +164,43 @@ QComboBox* DecomposeInputs::makeChoice(const char* name, const Arguments& argume
   return list;
 }
 
-void DecomposeInputs::addRanks(const FitRequest& request) {
+void DecomposeInputs::addRanks(const Call& call) {
   const int usual = wholeOf(named(cpParameters(), "rank").suggestion, 1);
-  const QString text = argumentText(request.arguments, "ranks");
-  const auto numberAt = [&](FitKind of, qsizetype k, int otherwise) {
-    const int number = text.split(of == FitKind::Sweep ? '-' : ',').value(k).toInt();
-    return request.kind == of && number > 0 ? number : otherwise;
+  const QString text = argumentText(call.arguments, "ranks");
+  const bool sweep = call.operation->key == "sweep";
+  const auto numberAt = [&](bool ofSweep, qsizetype k, int otherwise) {
+    const int number = text.split(ofSweep ? '-' : ',').value(k).toInt();
+    return ofSweep == sweep && number > 0 ? number : otherwise;
   };
-  rank_ = makeCount("rank", "Rank", kMostRank, wholeOf(request.arguments, "rank", usual));
-  lowest_ = makeCount("lowest", "Lowest rank", kMostRank, numberAt(FitKind::Sweep, 0, 1));
-  highest_ = makeCount("highest", "Highest rank", kMostRank, numberAt(FitKind::Sweep, 1, usual));
+  rank_ = makeCount("rank", "Rank", kMostRank, wholeOf(call.arguments, "rank", usual));
+  lowest_ = makeCount("lowest", "Lowest rank", kMostRank, numberAt(true, 0, 1));
+  highest_ = makeCount("highest", "Highest rank", kMostRank, numberAt(true, 1, usual));
   QBoxLayout* range = rowIn(range_);
   for (QWidget* part : QWidgetList{lowest_, plainLabel("to"), highest_}) range->addWidget(part);
   find_->setObjectName("find");
   find_->setToolTip("Fit each rank of a range, and suggest one.");
-  find_->setChecked(request.kind == FitKind::Sweep);
+  find_->setChecked(sweep);
   QBoxLayout* row = rowIn(cpRanks_, 14);
   for (QWidget* part : QWidgetList{rank_, range_, find_}) row->addWidget(part);
   row->addStretch();
   addRow("Rank", cpRanks_);
 
-  constexpr Index kUsualTuckerRank = 4;
+  constexpr Index kUsualModeRank = 4;
   const Index shortest = std::ranges::min(data_.shape);
   QWidgetList parts;
   for (qsizetype n = 0; n < std::ssize(modes_); ++n) {
     const QString title = qt(modes_[n].title(n));
-    const Index rank = std::min(kUsualTuckerRank, modes_.size() == 2 ? shortest : modes_[n].length);
+    const Index rank = std::min(kUsualModeRank, modes_.size() == 2 ? shortest : modes_[n].length);
     ranks_.push_back(makeCount(QString("rank %1").arg(n + 1), "Rank in " + title, modes_[n].length,
-                               numberAt(FitKind::Tucker, n, static_cast<int>(rank))));
+                               numberAt(false, n, static_cast<int>(rank))));
     parts << new QWidget;
     QBoxLayout* column = columnIn(parts.last(), 2);
     column->addWidget(ranks_.back());
     column->addWidget(new ElidedLabel(title, "muted"));
     parts.last()->setFixedWidth(ranks_.back()->width());
   }
-  layOutByMode(tuckerRanks_, parts);
-  addRow("Ranks", tuckerRanks_);
+  layOutByMode(modeRanks_, parts);
+  addRow("Ranks", modeRanks_);
 }
 
 void DecomposeInputs::listStarts(ItemId wanted) {
@@ -217,59 +208,68 @@ void DecomposeInputs::listStarts(ItemId wanted) {
   start_->clear();
   start_->addItem("No model: start afresh", -1);
   for (int k = 0; k < std::ssize(models_); ++k) {
-    if (models_[k].isTucker() != (kind() == FitKind::Tucker)) continue;
+    if (models_[k].kind() != operation().model) continue;
     start_->addItem(qt(models_[k].name), k);
     if (models_[k].id == wanted) start_->setCurrentIndex(start_->count() - 1);
   }
 }
 
 void DecomposeInputs::adapt() {
-  const bool tucker = kind() == FitKind::Tucker;
-  const bool sweep = kind() == FitKind::Sweep;
+  const bool byMode = ranksByMode();
+  const bool sweep = sweeps();
   const Item* from = start();
   const QString method = method_->currentData().toString();
   const QString proposed = argumentText(proposal_.arguments, "method");
   advice_->setText(method == proposed ? "Proposed. " + qt(proposal_.reason)
                                       : QString("%1 For this data Fibra proposes “%2”.")
-                                            .arg(meaningOf(method),
+                                            .arg(qt(fitsAnotherKind(operation())
+                                                        ? operation().advice
+                                                        : findMethod(method.toStdString()).advice),
                                                  method_->itemText(method_->findData(proposed))));
-  form_->setRowVisible(nonNegative_, !tucker && appliesToCp("nonneg-modes", methodArguments()));
-  form_->setRowVisible(cpRanks_, !tucker);
-  form_->setRowVisible(tuckerRanks_, tucker);
+  form_->setRowVisible(nonNegative_, takes("nonneg-modes"));
+  form_->setRowVisible(cpRanks_, !byMode);
+  form_->setRowVisible(modeRanks_, byMode);
   form_->setRowVisible(starts_->parentWidget(), from == nullptr);
   form_->setRowVisible(start_, !sweep && start_->count() > 1);
-  form_->setRowVisible(fixed_, !tucker && from != nullptr);
+  form_->setRowVisible(fixed_, takes("fixed") && from != nullptr);
+  find_->setVisible(!fitsAnotherKind(operation()));
   rank_->setVisible(!sweep);
   range_->setVisible(sweep);
   rank_->setEnabled(from == nullptr);
-  tuckerRanks_->setEnabled(from == nullptr);
-  if (from != nullptr && !tucker)
+  modeRanks_->setEnabled(from == nullptr);
+  if (from != nullptr && !byMode)
     rank_->setValue(static_cast<int>(from->modelFacts()->weights.size()));
-  for (std::size_t n = 0; from != nullptr && tucker && n < ranks_.size(); ++n)
-    ranks_[n]->setValue(static_cast<int>(from->tuckerRanks[n]));
+  for (std::size_t n = 0; from != nullptr && byMode && n < ranks_.size(); ++n)
+    ranks_[n]->setValue(static_cast<int>(from->modelFacts()->ranks[n]));
   runOn_->restrict(needsOneProcess());
   emit edited();
 }
 
 QString DecomposeInputs::needsOneProcess() const {
   if (method_->currentData() != "als") return "Several processes fit only least squares.";
-  if (kind() == FitKind::Sweep) return "Finding the rank runs in one process.";
+  if (sweeps()) return "Finding the rank runs in one process.";
   if (absent_->currentData() == "unknown") return "Unknown cells need one process.";
   return start() != nullptr && fixed_->count() > 0 ? "Fixed modes need one process." : "";
 }
 
-FitKind DecomposeInputs::kind() const {
-  if (method_->currentData() == kTucker) return FitKind::Tucker;
-  return find_->isChecked() ? FitKind::Sweep : FitKind::Cp;
+const Operation& DecomposeInputs::operation() const {
+  const Operation* listed = findOperation(method_->currentData().toString().toStdString());
+  return listed != nullptr ? *listed : operationFor(find_->isChecked() ? "sweep" : "cp");
+}
+
+bool DecomposeInputs::takes(const char* parameter) const {
+  const std::vector<Parameter> all = operation().parameters(methodArguments());
+  const Parameter* found = findParameter(all, parameter);
+  return found != nullptr && found->idle.empty();
 }
 
 const Item* DecomposeInputs::start() const {
   const int k = start_->currentIndex() > 0 ? start_->currentData().toInt() : -1;
-  return k >= 0 && kind() != FitKind::Sweep ? &models_[k] : nullptr;
+  return k >= 0 && !sweeps() ? &models_[k] : nullptr;
 }
 
 Arguments DecomposeInputs::methodArguments() const {
-  if (kind() == FitKind::Tucker) return {};
+  if (fitsAnotherKind(operation())) return {};
   return {{"method", method_->currentData().toString().toStdString()},
           {"absent", absent_->currentData().toString().toStdString()}};
 }
@@ -278,7 +278,7 @@ Arguments DecomposeInputs::arguments() const {
   Arguments arguments = methodArguments();
   arguments.merge(runOn_->arguments());
   if (start() == nullptr) arguments["starts"] = std::int64_t{starts_->value()};
-  if (kind() == FitKind::Tucker) {
+  if (ranksByMode()) {
     QStringList ranks;
     for (const QSpinBox* box : ranks_) ranks << QString::number(box->value());
     arguments["ranks"] = ranks.join(',').toStdString();
@@ -287,13 +287,13 @@ Arguments DecomposeInputs::arguments() const {
       arguments["absent"] = unknown ? "unknown" : "zero";
     return arguments;
   }
-  if (kind() == FitKind::Sweep) {
+  if (sweeps()) {
     arguments["ranks"] =
         QString("%1-%2").arg(lowest_->value()).arg(highest_->value()).toStdString();
   } else {
     arguments["rank"] = std::int64_t{rank_->value()};
   }
-  if (appliesToCp("nonneg-modes", arguments) && nonNegative_->count() < modes_.size()) {
+  if (takes("nonneg-modes") && nonNegative_->count() < modes_.size()) {
     if (nonNegative_->count() == 0) throw UsageError("Tick a mode that is to be non-negative.");
     arguments["nonneg-modes"] = nonNegative_->list();
   }
@@ -306,9 +306,10 @@ Arguments DecomposeInputs::arguments() const {
 }
 
 std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
-  std::vector<Parameter> others = fitParameters(kind(), methodArguments());
+  std::vector<Parameter> others = operation().parameters(methodArguments());
   std::erase_if(others, [&](const Parameter& each) {
-    return std::ranges::count(kOwn, each.name) > 0 || isClusterParameter(each.name) ||
+    return !each.idle.empty() || std::ranges::count(kOwn, each.name) > 0 ||
+           isClusterParameter(each.name) ||
            (start() != nullptr && (each.name == "init" || each.name == "split-half"));
   });
   for (Parameter& parameter : others) {
@@ -319,7 +320,7 @@ std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
     parameter.defaultValue = "";
     parameter.choices = {{"", "No"}};
     for (std::size_t n = 0; n < modes_.size(); ++n)
-      parameter.choices.push_back({modeKey(modes_, n), modes_[n].title(n)});
+      parameter.choices.push_back({prepare::modeKey(modes_, n), modes_[n].title(n)});
   }
   return others;
 }
@@ -335,15 +336,10 @@ void DecomposeInputs::revise(Arguments& arguments) const {
   }
 }
 
-FitRequest DecomposeInputs::request(Arguments arguments) const {
-  return {kind(), data_, std::move(arguments),
-          start() != nullptr ? std::optional(*start()) : std::nullopt};
-}
-
-DialogInputs::Check DecomposeInputs::checkFor(const Arguments& arguments) const {
-  return [asked = request(arguments), devices = devices_](const Job& /*job*/) {
-    return estimateText(asked.estimate(*devices), asked.arguments);
-  };
+Call DecomposeInputs::callFor(const Arguments& arguments) const {
+  Call call(operation().key, {data_}, arguments);
+  if (start() != nullptr) call.inputs.push_back({"start", *start()});
+  return call;
 }
 
 }  // namespace fibra::gui

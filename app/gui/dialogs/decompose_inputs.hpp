@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fibra/gui/dialogs/parameter_dialog.hpp"
-#include "fibra/gui/session/fit_request.hpp"
+#include "fibra/gui/dialogs/operation_dialog.hpp"
+#include "fibra/operations/cp_operation.hpp"
 
 class QCheckBox;
 class QComboBox;
@@ -15,22 +15,17 @@ class RunOnField;
 /// The upper part of the Decompose dialog: the method, the rank and the start.
 class DecomposeInputs : public DialogInputs {
  public:
-  /// Opens the dialog as `request` has it, and returns at once. `modes` are those of its data.
-  static void ask(QWidget* parent, const Project& project, const FitRequest& request, Modes modes,
-                  std::shared_ptr<const Devices> devices,
-                  const std::function<void(const FitRequest&)>& then);
+  static void ask(const CallQuestion& question);
 
-  Check checkFor(const Arguments& arguments) const override;
   Arguments arguments() const override;
   std::optional<std::vector<Parameter>> parameters() const override;
   void revise(Arguments& arguments) const override;
 
  private:
-  DecomposeInputs(const Project& project, const FitRequest& request, Modes modes,
-                  std::shared_ptr<const Devices> devices);
+  explicit DecomposeInputs(const CallQuestion& question);
   void addRow(const QString& label, QWidget* field);
   QComboBox* makeChoice(const char* name, const Arguments& arguments);
-  void addRanks(const FitRequest& request);
+  void addRanks(const Call& call);
   void listStarts(ItemId wanted);
   /// Shows the fields that apply to the method.
   void adapt();
@@ -38,18 +33,21 @@ class DecomposeInputs : public DialogInputs {
   /// Why several processes cannot fit this; empty if they can.
   QString needsOneProcess() const;
 
-  FitKind kind() const;
-  /// Null for a random one.
+  const Operation& operation() const;
+  bool sweeps() const { return operation().key == "sweep"; }
+  /// Whether each mode has a rank of its own.
+  bool ranksByMode() const { return !operation().model->sharesComponents; }
+  bool takes(const char* parameter) const;
+  /// Null for a random start.
   const Item* start() const;
   /// The method and what absent cells are.
   Arguments methodArguments() const;
-  FitRequest request(Arguments arguments) const;
+  Call callFor(const Arguments& arguments) const;
 
   Item data_;
   Modes modes_;
   std::vector<Item> models_;  ///< Of the data's order.
   CpProposal proposal_;
-  std::shared_ptr<const Devices> devices_;
   QFormLayout* form_;
   QComboBox* method_ = nullptr;
   QLabel* advice_;
@@ -60,7 +58,7 @@ class DecomposeInputs : public DialogInputs {
   QSpinBox* lowest_ = nullptr;
   QSpinBox* highest_ = nullptr;
   QCheckBox* find_;
-  QWidget* tuckerRanks_;
+  QWidget* modeRanks_;
   std::vector<QSpinBox*> ranks_;
   QSpinBox* starts_ = nullptr;
   QComboBox* start_;

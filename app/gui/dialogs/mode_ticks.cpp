@@ -7,7 +7,8 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/gui/plots/drawing.hpp"
 #include "fibra/gui/plots/text.hpp"
-#include "fibra/gui/session/fit_request.hpp"
+#include "fibra/gui/session/item_facts.hpp"
+#include "fibra/prepare/selection.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -34,7 +35,7 @@ ModeTicks::ModeTicks(const QString& name, const QString& purpose, Modes modes, c
     box->setToolTip(toolTipOf(title));
     // Room after the text, so that it is not read as the next box's.
     box->setMinimumSize(box->sizeHint().width() + 10, 28);
-    box->setChecked(list.isEmpty() ? otherwise : listsMode(list.toStdString(), modes_, n));
+    box->setChecked(list.isEmpty() ? otherwise : prepare::listsMode(list.toStdString(), modes_, n));
     connect(box, &QCheckBox::toggled, this, edited);
     boxes_.push_back(box);
   }
@@ -48,7 +49,7 @@ std::size_t ModeTicks::count() const {
 std::string ModeTicks::list() const {
   std::vector<std::string> keys;
   for (std::size_t n = 0; n < boxes_.size(); ++n) {
-    if (boxes_[n]->isChecked()) keys.push_back(modeKey(modes_, n));
+    if (boxes_[n]->isChecked()) keys.push_back(prepare::modeKey(modes_, n));
   }
   return joinList(keys);
 }

@@ -73,8 +73,7 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
           [this](const QString& why) { report(why, false); });
   slow_.setSingleShot(true);
   connect(&slow_, &QTimer::timeout, this, [this] { report(setup_.waiting, true); });
-  if (setup_.check || setup_.stoppableCheck || setup_.inputs != nullptr)
-    report(setup_.waiting, true);
+  if (setup_.checkFor) report(setup_.waiting, true);
   check();
   if (setup_.inputs != nullptr && setup_.inputs->focusProxy() != nullptr) {
     setup_.inputs->setFocus(Qt::TabFocusReason);
@@ -152,17 +151,8 @@ void ParameterDialog::check() {
   checking_.cancel();
   try {
     const Arguments given = arguments();
-    DialogInputs::Check judge;
-    if (setup_.inputs != nullptr) {
-      judge = setup_.inputs->checkFor(given);
-    } else if (setup_.stoppableCheck) {
-      judge = std::bind_front(setup_.stoppableCheck, given);
-    } else if (setup_.check) {
-      judge = [given, check = setup_.check](const Job& /*job*/) { return check(given); };
-    } else {
-      report({}, true);
-      return;
-    }
+    if (!setup_.checkFor) return report({}, true);
+    const Check judge = setup_.checkFor(given);
     slow_.start(kPatienceMilliseconds);
     checking_.run([this, judge](const Job& job) -> Completion {
       return [this, verdict = judge(job)] { report(verdict, true); };

@@ -14,15 +14,14 @@ class QToolButton;
 
 namespace fibra::gui {
 
+/// Runs off the GUI thread. Says what going ahead would take, or throws why it cannot be done.
+using Check = std::function<QString(const Job&)>;
+
 /// The part of a dialog that chooses what an operation works on.
 class DialogInputs : public QWidget {
   Q_OBJECT
 
  public:
-  using Check = std::function<QString(const Job&)>;
-
-  /// As `ParameterDialog::Setup::check`, for the inputs as they are now.
-  virtual Check checkFor(const Arguments& arguments) const = 0;
   /// Those that are set here and not in the dialog's fields. Throws `UsageError`.
   virtual Arguments arguments() const { return {}; }
   /// Set if the dialog's parameters depend on the inputs. Then only these are passed on.
@@ -44,16 +43,13 @@ class ParameterDialog : public QDialog {
     std::vector<Parameter> parameters;
     Arguments arguments{};  ///< To start from. Those of other parameters are passed through.
     bool foldAdvanced = true;
-    /// Runs off the GUI thread after each edit. Says what going ahead would take, or throws why
-    /// it cannot be done.
-    std::function<QString(const Arguments&)> check{};
-    /// Goes above the parameters, and does the checking. The dialog owns it.
+    /// Is called after each edit.
+    std::function<Check(const Arguments&)> checkFor{};
+    /// Goes above the parameters. The dialog owns it.
     DialogInputs* inputs = nullptr;
     QString waiting = "Working out the memory needed…\n";  ///< Stands in for a slow check.
     int verdictLines = 4;  ///< Kept free below the inputs, so that the dialog stays still.
     int advancedColumns = 1;
-    /// In place of `check`, for one that takes long enough to be worth stopping.
-    std::function<QString(const Arguments&, const Job&)> stoppableCheck{};
   };
 
   /// Opens the dialog, and returns at once.

@@ -7,11 +7,10 @@
 #include <limits>
 
 #include "fibra/gui/dialogs/run_on_field.hpp"
-#include "fibra/gui/session/cluster_facts.hpp"
+#include "fibra/gui/session/item_facts.hpp"
 #include "fibra/gui/widgets/elided_list.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
-#include "fibra/operations/models/cells.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -22,6 +21,8 @@ constexpr int kLongest = std::numeric_limits<int>::max();
 constexpr const char* kTransposes[] = {"transpose-a", "transpose-b"};
 constexpr const char* kMode = "mode";
 
+constexpr std::array<std::string_view, 2> kProducts{"multiply", "sddmm"};
+
 /// The rows of the form.
 enum Row { Kind, First, Size, Along, Second, Third, Width };
 
@@ -30,34 +31,21 @@ bool isOwn(const std::string& parameter) {
          RunOnField::sets(parameter);
 }
 
-QString estimateText(const ProductEstimate& estimate, const Arguments& arguments) {
-  const QString size = !estimate.dense && arguments.contains("processes")
-                           ? "whose entries are not counted beforehand, nor in the memory below"
-                           : QString("with %1 in %2")
-                                 .arg(qt(formatCount(estimate.entries, "entry", "entries")),
-                                      qt(formatBytes(estimate.resultBytes)));
-  QStringList lines{
-      QString("Result: %1, %2, %3.")
-          .arg(qt(formatShape(estimate.shape)), estimate.dense ? "dense" : "sparse", size),
-      QString("Kernel: %1 (%2).").arg(qt(estimate.kernel), qt(estimate.reason)),
-      planTextFor(arguments, estimate.memory, estimate.device, estimate.deviceReason)};
-  if (estimate.memory.streamed) lines << "The operands do not fit there at once, and go in panels.";
-  for (const std::string& warning : estimate.warnings) lines << qt(warning);
-  return lines.join('\n');
-}
-
 }  // namespace
 
-ProductRequest ProductRequest::startingFrom(const Item& data) {
-  // Each fibre of a tensor grows to the whole width.
-  const Index width = data.shape.size() > 2 ? 4 : 32;
-  return {ProductKind::Multiply, {data, RandomOperand{data.shape.back(), width}}};
+bool ProductInputs::offers(const Operation& operation) {
+  return std::ranges::count(kProducts, operation.key) > 0;
 }
 
-void ProductInputs::ask(QWidget* parent, const Project& project, const ProductRequest& start,
-                        std::shared_ptr<const Devices> devices,
-                        const std::function<void(const ProductRequest&)>& then) {
-  auto* inputs = new ProductInputs(project, std::move(devices));
+Call ProductInputs::usualCall(const Item& data) {
+  // Each fibre of a tensor grows to the whole width.
+  const Index width = data.shape.size() > 2 ? 4 : 32;
+  return Call(kProducts[0], {data, RandomOperand{data.shape.back(), width}});
+}
+
+void ProductInputs::ask(const CallQuestion& question) {
+  const Call& start = question.call;
+  auto* inputs = new ProductInputs(question.project);
   inputs->restore(start);
   ParameterDialog::Setup setup{"Multiply",
                                "Multiply two matrices, or a tensor by a vector or a matrix along "
@@ -65,13 +53,11 @@ void ProductInputs::ask(QWidget* parent, const Project& project, const ProductRe
                                "Multiply", inputs->parameters().value(), start.arguments};
   setup.advancedColumns = 2;
   setup.inputs = inputs;
-  ParameterDialog::ask(parent, std::move(setup),
-                       [inputs, then](const Arguments& chosen) { then(inputs->request(chosen)); });
+  askWithEstimate(question, std::move(setup), std::bind_front(&ProductInputs::callFor, inputs));
 }
 
-ProductInputs::ProductInputs(const Project& project, std::shared_ptr<const Devices> devices)
-    : devices_(std::move(devices)),
-      form_(formIn(this)),
+ProductInputs::ProductInputs(const Project& project)
+    : form_(formIn(this)),
       kind_(new ElidedList("product", "Product")),
       rows_(makeLength("rows", "Rows of the random operand", 100'000)),
       columns_(makeLength("columns", "Columns of the random operand", 16)),
@@ -137,7 +123,7 @@ QSpinBox* ProductInputs::makeLength(const QString& name, const QString& accessib
   return box;
 }
 
-void ProductInputs::restore(const ProductRequest& start) {
+void ProductInputs::restore(const Call& start) {
   const auto isSet = [&](const char* flag) {
     const auto found = start.arguments.find(flag);
     return found != start.arguments.end() && found->second == Value(true);
@@ -146,18 +132,18 @@ void ProductInputs::restore(const ProductRequest& start) {
     box->setValue(static_cast<int>(std::min<Index>(length, kLongest)));
   };
   runOn_->restore(start.arguments);
-  kind_->setCurrentIndex(start.kind == ProductKind::Multiply ? 0 : 1);
-  for (std::size_t k = 0; k < std::min(start.operands.size(), slots_.size()); ++k) {
+  kind_->setCurrentIndex(start.operation->key == kProducts[0] ? 0 : 1);
+  for (std::size_t k = 0; k < std::min(start.inputs.size(), slots_.size()); ++k) {
     Slot& slot = slots_[k];
     const bool turned = slot.transposed != nullptr && isSet(kTransposes[k]);
     if (turned) slot.transposed->setChecked(true);
-    if (const auto* item = std::get_if<Item>(&start.operands[k])) {
+    if (const auto* item = std::get_if<Item>(&start.inputs[k].operand)) {
       const auto found = std::ranges::find(items_, item->id, &Item::id);
       if (found != items_.end())
         slot.list->setCurrentIndex(static_cast<int>(found - items_.begin()) + 1);
       continue;
     }
-    const auto& random = std::get<RandomOperand>(start.operands[k]);
+    const auto& random = std::get<RandomOperand>(start.inputs[k].operand);
     slot.seed = random.seed;
     if (k == 0) setLength(rows_, random.rows);
     setLength(k == 0 ? columns_ : width_, k > 0 && turned ? random.rows : random.columns);
@@ -188,32 +174,32 @@ void ProductInputs::listModes() {
   // The names come with the data, which may still be in the project file.
   if (item->shape.size() < 2) return;
   naming_.run([list, data = *item](const Job& /*job*/) -> Completion {
-    return std::bind_front(list, modesOf(data));
+    return std::bind_front(list, data.modes());
   });
 }
 
 void ProductInputs::adapt() {
-  const bool sampled = kind() == ProductKind::Sddmm;
   for (std::size_t k = 0; k < slots_.size(); ++k) {
-    const QString name(QChar((sampled ? "SXY" : "ABC")[k]));
+    const QString name(QChar((sampled() ? "SXY" : "ABC")[k]));
     slots_[k].label->setText(name);
     slots_[k].list->setAccessibleName("Operand " + name);
     if (slots_[k].transposed != nullptr) slots_[k].transposed->setVisible(canTranspose(k));
   }
   form_->setRowVisible(Size, itemIn(0) == nullptr);
   form_->setRowVisible(Along, alongMode());
-  form_->setRowVisible(Third, sampled);
-  form_->setRowVisible(Width, itemIn(1) == nullptr && (!sampled || itemIn(2) == nullptr));
-  runOn_->restrict(sampled                    ? "SDDMM runs in one process."
+  form_->setRowVisible(Third, sampled());
+  form_->setRowVisible(Width, itemIn(1) == nullptr && (!sampled() || itemIn(2) == nullptr));
+  runOn_->restrict(sampled()                  ? "SDDMM runs in one process."
                    : firstShape().size() != 2 ? "Several processes need a matrix as A."
                    : itemIn(0) == nullptr     ? "Several processes need a sparse A."
                                               : "");
   emit edited();
 }
 
-ProductKind ProductInputs::kind() const {
-  return kind_->currentIndex() == 0 ? ProductKind::Multiply : ProductKind::Sddmm;
+const Operation& ProductInputs::operation() const {
+  return operationFor(kProducts.at(kind_->currentIndex()));
 }
+bool ProductInputs::sampled() const { return kind_->currentIndex() == 1; }
 
 const Item* ProductInputs::itemIn(std::size_t slot) const {
   const int chosen = slots_[slot].list->currentIndex();
@@ -223,14 +209,12 @@ const Item* ProductInputs::itemIn(std::size_t slot) const {
 /// A matrix has its transpose for that, unless a recipe has named its first mode.
 bool ProductInputs::alongMode() const {
   const std::size_t order = firstShape().size();
-  return kind() == ProductKind::Multiply &&
-         (order > 2 || (order == 2 && mode_->currentIndex() == 0));
+  return !sampled() && (order > 2 || (order == 2 && mode_->currentIndex() == 0));
 }
 
 bool ProductInputs::canTranspose(std::size_t slot) const {
   if (slots_[slot].transposed == nullptr || (slot == 0 && alongMode())) return false;
-  return kind() == ProductKind::Multiply &&
-         (itemIn(slot) == nullptr || itemIn(slot)->shape.size() == 2);
+  return !sampled() && (itemIn(slot) == nullptr || itemIn(slot)->shape.size() == 2);
 }
 
 bool ProductInputs::transposed(std::size_t slot) const {
@@ -242,39 +226,37 @@ Shape ProductInputs::firstShape() const {
   return {static_cast<Index>(rows_->value()), static_cast<Index>(columns_->value())};
 }
 
-ProductRequest ProductInputs::request(Arguments arguments) const {
-  ProductRequest request{kind(), {}, std::move(arguments)};
+Call ProductInputs::callFor(const Arguments& arguments) const {
+  Call call(operation().key, {}, arguments);
   const auto add = [&](std::size_t slot, Index rows, Index columns) {
-    if (const Item* item = itemIn(slot)) {
-      request.operands.emplace_back(*item);
-    } else {
-      request.operands.emplace_back(RandomOperand{rows, columns, slots_[slot].seed});
-    }
-    if (transposed(slot)) request.arguments[kTransposes[slot]] = true;
+    call.inputs.push_back(
+        {operation().inputs[slot].role, RandomOperand{rows, columns, slots_[slot].seed}});
+    if (const Item* item = itemIn(slot)) call.inputs.back().operand = *item;
+    if (transposed(slot)) call.arguments[kTransposes[slot]] = true;
   };
   Shape shape = firstShape();
   auto width = static_cast<Index>(width_->value());
   add(0, shape.front(), shape.back());
-  if (request.kind == ProductKind::Sddmm) {
+  if (sampled()) {
     for (const Item* given : {itemIn(1), itemIn(2)}) {
       if (given != nullptr) width = given->shape.size() > 1 ? given->shape.back() : 1;
     }
     add(1, shape.front(), width);
     add(2, shape.back(), width);
-    return request;
+    return call;
   }
   if (transposed(0)) std::ranges::reverse(shape);
-  if (alongMode()) request.arguments[kMode] = std::int64_t{mode_->currentIndex() + 1};
+  if (alongMode()) call.arguments[kMode] = std::int64_t{mode_->currentIndex() + 1};
   const Index inner = alongMode() ? shape[mode_->currentIndex()] : shape.back();
   add(1, transposed(1) ? width : inner, transposed(1) ? inner : width);
-  return request;
+  return call;
 }
 
 Arguments ProductInputs::arguments() const { return runOn_->arguments(); }
 
 std::optional<std::vector<Parameter>> ProductInputs::parameters() const {
   std::vector<Parameter> others;
-  for (Parameter parameter : productParameters(kind())) {
+  for (Parameter parameter : operation().parameters({})) {
     if (isOwn(parameter.name)) continue;
     if (isClusterParameter(parameter.name)) {
       // The window asks about the port if the need arises.
@@ -286,13 +268,6 @@ std::optional<std::vector<Parameter>> ProductInputs::parameters() const {
     others.push_back(std::move(parameter));
   }
   return others;
-}
-
-DialogInputs::Check ProductInputs::checkFor(const Arguments& arguments) const {
-  return [asked = request(arguments), devices = devices_](const Job& job) {
-    return estimateText(estimateProduct(asked.kind, asked.operands, asked.arguments, *devices, job),
-                        asked.arguments);
-  };
 }
 
 }  // namespace fibra::gui

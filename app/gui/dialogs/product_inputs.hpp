@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "fibra/gui/dialogs/parameter_dialog.hpp"
-#include "fibra/operations/products/product_operation.hpp"
+#include "fibra/gui/dialogs/operation_dialog.hpp"
 
 class QCheckBox;
 class QComboBox;
@@ -13,24 +12,14 @@ namespace fibra::gui {
 
 class RunOnField;
 
-struct ProductRequest {
-  ProductKind kind = ProductKind::Multiply;
-  std::vector<Operand> operands;
-  Arguments arguments{};
-
-  /// A times a random matrix that suits it.
-  static ProductRequest startingFrom(const Item& data);
-};
-
 /// The upper part of the Multiply dialog: what is multiplied by what.
 class ProductInputs : public DialogInputs {
  public:
-  /// Opens the dialog as `start` has it, and returns at once.
-  static void ask(QWidget* parent, const Project& project, const ProductRequest& start,
-                  std::shared_ptr<const Devices> devices,
-                  const std::function<void(const ProductRequest&)>& then);
+  static bool offers(const Operation& operation);
+  /// The data set times a random matrix that suits it.
+  static Call usualCall(const Item& data);
+  static void ask(const CallQuestion& question);
 
-  Check checkFor(const Arguments& arguments) const override;
   Arguments arguments() const override;
   std::optional<std::vector<Parameter>> parameters() const override;
 
@@ -42,25 +31,25 @@ class ProductInputs : public DialogInputs {
     std::uint32_t seed = 1;
   };
 
-  ProductInputs(const Project& project, std::shared_ptr<const Devices> devices);
+  explicit ProductInputs(const Project& project);
   void addSlot(std::size_t number);
   QSpinBox* makeLength(const QString& name, const QString& accessibleName, int value);
-  void restore(const ProductRequest& start);
+  void restore(const Call& start);
   /// Shows the fields that apply to the operands.
   void adapt();
   void listModes();
 
-  ProductKind kind() const;
+  const Operation& operation() const;
+  bool sampled() const;
   /// Null for a random operand.
   const Item* itemIn(std::size_t slot) const;
   bool alongMode() const;
   bool canTranspose(std::size_t slot) const;
   bool transposed(std::size_t slot) const;
   Shape firstShape() const;
-  ProductRequest request(Arguments arguments) const;
+  Call callFor(const Arguments& arguments) const;
 
   std::vector<Item> items_;
-  std::shared_ptr<const Devices> devices_;
   QFormLayout* form_;
   QComboBox* kind_;
   std::array<Slot, 3> slots_;

@@ -9,7 +9,7 @@
 
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/plots/text.hpp"
-#include "fibra/gui/session/fit_request.hpp"
+#include "fibra/gui/session/item_facts.hpp"
 #include "fibra/gui/widgets/elided_list.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
@@ -31,7 +31,7 @@ RunOnField::RunOnField(std::function<void()> edited)
   list_->addItems({"This computer", "Several local processes", "The hosts of a host file"});
   list_->setFixedWidth(200);
   count_->setFixedWidth(84);
-  for (const Parameter& parameter : withClusterParameters({}, false)) {
+  for (const Parameter& parameter : withClusterParameters({}, {}, false)) {
     if (!sets(parameter.name)) continue;
     QWidget* editor = hostFile_;
     if (parameter.name == kProcesses) {

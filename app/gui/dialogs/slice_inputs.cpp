@@ -6,10 +6,10 @@
 #include <QTableView>
 
 #include "fibra/base/list_text.hpp"
-#include "fibra/gui/dialogs/preparation_dialog.hpp"
-#include "fibra/gui/panels/entries_table.hpp"
+#include "fibra/gui/dialogs/preparation_inputs.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/widgets/elided_list.hpp"
+#include "fibra/gui/widgets/table_view.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
@@ -222,6 +222,6 @@ class SliceInputs : public PreparationInputs {
 
 }  // namespace
 
-PreparationInputs* makeSliceInputs(const Modes& modes) { return new SliceInputs(modes); }
+DialogInputs* makeSliceInputs(const Modes& modes) { return new SliceInputs(modes); }
 
 }  // namespace fibra::gui

@@ -2,7 +2,6 @@
 
 #include <QBuffer>
 #include <QFontInfo>
-#include <QLocale>
 #include <QPainter>
 #include <QPdfWriter>
 #include <QRegularExpression>
@@ -10,8 +9,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fibra/base/list_text.hpp"
 #include "fibra/base/system.hpp"
+#include "fibra/io/table_files.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -56,16 +55,6 @@ QByteArray bytesFrom(const std::function<void(QIODevice&)>& write) {
   buffer.open(QIODevice::WriteOnly);
   write(buffer);
   return buffer.data();
-}
-
-QString fieldOf(const std::variant<double, QString>& value) {
-  if (const double* number = std::get_if<double>(&value))
-    return QString::number(*number, 'g',
-                           std::abs(*number) < 1e15 && *number == std::floor(*number)
-                               ? 15
-                               : QLocale::FloatingPointShortest);
-  const auto& text = std::get<QString>(value);
-  return text.isEmpty() ? text : qt(csvText(text.toStdString()));
 }
 
 }  // namespace
@@ -139,15 +128,16 @@ QByteArray renderPdf(const Picture& picture) {
 }
 
 QByteArray renderCsv(const Numbers& numbers) {
-  QByteArray csv;
-  const auto addLine = [&](const auto& values) {
-    QStringList fields;
-    for (const auto& value : values) fields << fieldOf(value);
-    csv += fields.join(',').toUtf8() + '\n';
-  };
-  addLine(numbers.headings);
-  for (const Numbers::Row& row : numbers.rows) addLine(row);
-  return needsByteOrderMark(QByteArrayView(csv)) ? csv.prepend(kByteOrderMark) : csv;
+  Table table{numbers.rows.size()};
+  for (const QString& heading : numbers.headings) {
+    const auto at = [&numbers, c = table.columns.size()](std::size_t row) -> Datum {
+      const auto& value = numbers.rows[row][c];
+      if (const double* number = std::get_if<double>(&value)) return *number;
+      return std::get<QString>(value).isEmpty() ? Datum() : std::get<QString>(value).toStdString();
+    };
+    table.add({heading.toStdString(), {}, Column::Type::Label, at});
+  }
+  return QByteArray::fromStdString(tableCsv(table));
 }
 
 }  // namespace fibra::gui

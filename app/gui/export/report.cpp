@@ -5,8 +5,6 @@
 #include "fibra/base/system.hpp"
 #include "fibra/gui/export/figure_files.hpp"
 #include "fibra/gui/views/tabs.hpp"
-#include "fibra/operations/fit/tucker_operation.hpp"
-#include "fibra/project/source_paths.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -55,26 +53,6 @@ QString factSection(const QString& heading, const Facts& facts) {
   return facts.empty() ? "" : section(heading, "<table>" + rows + "</table>");
 }
 
-/// With the defaults, so that the seed is always there.
-Facts optionsOf(const Item& model) {
-  const Arguments& arguments = model.recipe.arguments;
-  std::vector<Parameter> table =
-      model.sweep ? sweepParametersFor(arguments) : cpParametersFor(arguments);
-  if (model.isTucker()) table.assign(tuckerParameters().begin(), tuckerParameters().end());
-  Facts facts;
-  for (const Parameter& parameter : table) {
-    const auto given = arguments.find(parameter.name);
-    if (given == arguments.end()) continue;
-    const std::string text = valueText(parameter, given->second);
-    const auto choice = std::ranges::find(parameter.choices, text, &Choice::key);
-    facts.emplace_back(qt(parameter.label),
-                       qt(choice != parameter.choices.end() ? choice->label : text));
-  }
-  for (const OperandName& start : model.recipe.operands)
-    facts.emplace_back("Start from", qt(start.name));
-  return facts;
-}
-
 QString tableOf(const Numbers& numbers) {
   QString html = "<table><tr>";
   for (const QString& heading : numbers.headings) html += element("th", heading);
@@ -88,12 +66,26 @@ QString tableOf(const Numbers& numbers) {
   return html + "</tr></table>";
 }
 
+Numbers topOf(const Table& table, const Job& job) {
+  constexpr std::size_t kReportedRows = 20;
+  const Table top = inReadingOrder(table, kReportedRows, job);
+  Numbers numbers{{}, std::vector<Numbers::Row>(top.rows)};
+  for (const Column& column : top.columns) {
+    numbers.headings << qt(column.heading);
+    for (std::size_t row = 0; row < top.rows; ++row)
+      numbers.rows[row].emplace_back(qt(formatDatum(column.at(row), column.type)));
+  }
+  return numbers;
+}
+
 QString figureSection(const Tab& tab, const QString& caption, const SubjectPtr& model,
                       const Job& job) {
   job.report({("Drawing " + tab.name).toStdString()});
   const std::unique_ptr<View> view = tab.make(model, {});
-  Picture picture =
-      drawPicture(*view, tab.name, {kFigureSize, Theme::of(false)}, tab.name != "Residuals", job);
+  Picture picture = drawPicture(*view, tab.name, {kFigureSize, Theme::of(false)}, true, job);
+  if (const std::optional<Listing> listing = view->listing())
+    return section(tab.name, element("p", caption + ' ' + qt(listing->table->caption), "muted") +
+                                 tableOf(topOf(*listing->table, job)));
   if (tab.name == "Components" && picture.figure.extent.height() > 0)
     picture.frame.size.setHeight(picture.figure.extent.height());
   QString svg = renderSvg(picture);
@@ -106,8 +98,7 @@ QString figureSection(const Tab& tab, const QString& caption, const SubjectPtr& 
 }  // namespace
 
 QByteArray renderReport(const SubjectPtr& model, const ReportFacts& facts, const Job& job) {
-  Item item = model->item;
-  makePathsRelative(item, {});
+  const Item& item = model->item;
   const std::optional<Item>& data = model->relatives.data;
   const QString title = qt(data ? data->name + ": " + item.name : item.name);
   QString html = kHead + element("title", title) + "</head><body>\n" + element("h1", title) +
@@ -115,9 +106,9 @@ QByteArray renderReport(const SubjectPtr& model, const ReportFacts& facts, const
                          QString("Reported by Fibra %1 on %2.")
                              .arg(qt(version()), QDate::currentDate().toString(Qt::ISODate)),
                          "muted");
-  if (item.sweep) html += element("p", qt(item.sweep->reason));
+  if (item.record.sweep) html += element("p", qt(item.record.sweep->reason));
   for (const std::string& warning : item.warnings) html += element("p", qt(warning), "warning");
-  const Facts options = optionsOf(item);
+  const Facts& options = facts.options;
   Facts result = facts.result;
   std::erase_if(result, [&](const auto& fact) {
     return std::ranges::count(options, fact.first, &Facts::value_type::first) > 0;
@@ -131,7 +122,8 @@ QByteArray renderReport(const SubjectPtr& model, const ReportFacts& facts, const
     }
   }
   if (!facts.command.isEmpty()) html += section("To make it again", element("pre", facts.command));
-  if (data && !data->credit.empty()) html += element("p", "Data: " + qt(data->credit), "muted");
+  if (data && !data->annotations.credit.empty())
+    html += element("p", "Data: " + qt(data->annotations.credit), "muted");
   return (html + "</body></html>\n").toUtf8();
 }
 

@@ -5,9 +5,10 @@
 
 namespace fibra::gui {
 
-/// What a report says beside the model's options and figures.
+/// What a report says beside the model's figures.
 struct ReportFacts {
   Facts data;
+  Facts options;
   Facts result;
   QString command;  ///< Empty if none can make the model again.
 };

@@ -13,9 +13,10 @@ ExpressionVerdict verdictOn(const std::string& text, const expression::Expressio
   return {(several ? "Line " + countText(line) + ": " : "") + qt(error.problem()), error.place()};
 }
 
-/// The job's title, and the data set that it is listed beneath while it runs.
-JobStatus statusFor(const std::string& text, const Project& project) {
-  JobStatus status{JobKind::Evaluate, "Evaluate"};
+/// Sets the job's title, and the data set that it is listed beneath while it runs.
+void describeJob(const std::string& text, const Project& project, JobStatus& status) {
+  status.fromEditor = true;
+  status.source = kNoItem;
   for (const Statement& statement : statementsIn(text)) {
     if (statement.defines()) status.title = "Evaluate " + qt(statement.tokens[0].text);
     for (std::size_t k = 1; k < statement.tokens.size() && status.source == kNoItem; ++k) {
@@ -24,14 +25,13 @@ JobStatus statusFor(const std::string& text, const Project& project) {
         status.source = item->id;
     }
   }
-  return status;
 }
 
 }  // namespace
 
 ExpressionRequest ExpressionRequest::repeating(const Item& result, const Project& project) {
   std::map<std::string, std::string> names;
-  for (const auto& [name, operand] : namedOperandsOf(result, project)) {
+  for (const auto& [role, operand, name, source] : callOf(result, project).inputs) {
     const Item* item = std::get_if<Item>(&operand);
     if (item != nullptr && item->name != name) names[name] = item->name;
     if (item == nullptr && !parseRandomOperand(name))
@@ -40,10 +40,10 @@ ExpressionRequest ExpressionRequest::repeating(const Item& result, const Project
   return {withOperandsRenamed(result.recipe.input, names), result.recipe.arguments};
 }
 
-Evaluator::Evaluator(Document& document, Jobs& jobs, std::shared_ptr<const Devices> devices)
+Evaluator::Evaluator(Document& document, Jobs& jobs, Runner& runner)
     : document_(document),
       jobs_(jobs),
-      devices_(std::move(devices)),
+      runner_(runner),
       lineage_(std::make_shared<expression::Lineage>()) {
   connect(&document, &Document::replaced, this, [this] {
     planning_.cancel();
@@ -56,38 +56,36 @@ Evaluator::Evaluator(Document& document, Jobs& jobs, std::shared_ptr<const Devic
   });
 }
 
+Call Evaluator::callFor(const ExpressionRequest& request) const {
+  Call call("eval", {}, request.arguments);
+  call.text = request.text;
+  for (const Item& item : document_.project().items())
+    call.inputs.push_back(namedOperand(item.name, item));
+  return call;
+}
+
 void Evaluator::plan(const ExpressionRequest& request) {
-  planning_.run([this, request, operands = namedOperandsIn(document_.project()), devices = devices_,
+  planning_.run([this, call = callFor(request), devices = runner_.devices(),
                  lineage = lineage_](const Job& job) -> Completion {
     ExpressionVerdict verdict;
     try {
-      auto [plan, warnings] =
-          planExpression(request.text, operands, request.arguments, *devices, *lineage, job);
-      verdict.problem = qt(plan.refusal);
-      verdict.plan = std::make_shared<const ExpressionRun>(std::move(plan));
-      verdict.warnings = listOf(warnings);
+      const Estimate found =
+          estimate(call, {.devices = *devices, .job = job, .lineage = lineage.get()});
+      verdict = {qt(found.plan->refusal), {}, found.plan, listOf(found.warnings)};
     } catch (const expression::ExpressionError& error) {
-      verdict = verdictOn(request.text, error);
+      verdict = verdictOn(call.text, error);
     }
     return [this, verdict] { emit planned(verdict); };
   });
 }
 
 void Evaluator::run(const ExpressionRequest& request) {
-  const auto id = std::make_shared<JobId>();
-  const auto work = [this, request, id, project = document_.project(), devices = devices_,
-                     lineage = lineage_](const Job& job) {
-    Item result = runExpression(request.text, namedOperandsIn(project), request.arguments, *devices,
-                                *lineage, job);
-    if (result.profile) devices->addCeilings(*result.profile);
-    const Item* parent = project.find(result.parent);
-    return JobOutcome{summaryOf(result),
-                      [this, id, result, source = parent != nullptr ? *parent : Item()] {
-                        emit runEnded(*id, document_.addBeneath(source, result));
-                      }};
-  };
-  job_ = *id = jobs_.start(statusFor(request.text, document_.project()), work);
-  emit runStarted(job_);
+  job_ = runner_.start(callFor(request), {.describe =
+                                              [this, text = request.text](JobStatus& status) {
+                                                describeJob(text, document_.project(), status);
+                                              },
+                                          .onAdded = [this](ItemId id) { emit runEnded(id); },
+                                          .lineage = lineage_});
 }
 
 bool Evaluator::running() const {

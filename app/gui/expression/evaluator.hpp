@@ -3,8 +3,8 @@
 #include "fibra/expression/language/tokens.hpp"
 #include "fibra/expression/lineage.hpp"
 #include "fibra/gui/session/document.hpp"
-#include "fibra/gui/session/jobs.hpp"
 #include "fibra/gui/session/latest_task.hpp"
+#include "fibra/gui/session/runner.hpp"
 #include "fibra/gui/views/plan_view.hpp"
 
 namespace fibra::gui {
@@ -31,7 +31,7 @@ class Evaluator : public QObject {
   Q_OBJECT
 
  public:
-  Evaluator(Document& document, Jobs& jobs, std::shared_ptr<const Devices> devices);
+  Evaluator(Document& document, Jobs& jobs, Runner& runner);
 
   /// The newest wins.
   void plan(const ExpressionRequest& request);
@@ -44,15 +44,17 @@ class Evaluator : public QObject {
 
  signals:
   void planned(const fibra::gui::ExpressionVerdict& verdict);
-  void runStarted(fibra::gui::JobId job);
-  void runEnded(fibra::gui::JobId job, fibra::ItemId result);
+  void runEnded(fibra::ItemId result);
   /// It was stopped, or failed.
   void runBrokeOff();
 
  private:
+  /// It is given every item of the project.
+  Call callFor(const ExpressionRequest& request) const;
+
   Document& document_;
   Jobs& jobs_;
-  std::shared_ptr<const Devices> devices_;
+  Runner& runner_;
   std::shared_ptr<expression::Lineage> lineage_;
   JobId job_ = 0;
   LatestTask planning_;

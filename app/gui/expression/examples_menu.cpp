@@ -23,7 +23,7 @@ void ExamplesMenu::fillFor(ItemId id, const Project& project) {
   loading_.cancel();
   const Item* item = project.find(id);
   // A number has no modes to write examples over, so its operand stands in.
-  while (item != nullptr && isNumber(*item)) item = project.find(item->parent);
+  while (item != nullptr && item->isNumber()) item = project.find(item->parent);
   if (item == nullptr || item->dataFacts() == nullptr) {
     showOnly("Select a data set to have examples for it");
     return;
@@ -35,7 +35,7 @@ void ExamplesMenu::fillFor(ItemId id, const Project& project) {
   }
   showOnly("For “" + qt(item->name) + "”");
   loading_.run([this, item = *item, model](const Job& /*job*/) -> Completion {
-    return [this, examples = examplesFor(item, modesOf(item), model ? &*model : nullptr)] {
+    return [this, examples = examplesFor(item, item.modes(), model ? &*model : nullptr)] {
       addSeparator();
       for (const Example& example : examples)
         addAction(example.title, this, [this, text = example.text] { chosen_(text); });

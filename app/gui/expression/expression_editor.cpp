@@ -31,10 +31,9 @@ bool hasStatement(const std::string& text) {
 
 }  // namespace
 
-ExpressionEditor::ExpressionEditor(Document& document, Jobs& jobs,
-                                   std::shared_ptr<const Devices> devices)
+ExpressionEditor::ExpressionEditor(Document& document, Jobs& jobs, Runner& runner)
     : document_(document),
-      evaluator_(document, jobs, std::move(devices)),
+      evaluator_(document, jobs, runner),
       fields_(kLabelWidth, {}),
       edit_(new ExpressionEdit(document.project())),
       items_(new SuggestionList("operands", "Items to insert")),
@@ -120,8 +119,7 @@ void ExpressionEditor::connectParts() {
           [this] { evaluator_.running() ? evaluator_.stop() : run(); });
 
   connect(&evaluator_, &Evaluator::planned, this, &ExpressionEditor::showVerdict);
-  connect(&evaluator_, &Evaluator::runEnded, this,
-          [this](JobId /*job*/, ItemId result) { showResult(result); });
+  connect(&evaluator_, &Evaluator::runEnded, this, &ExpressionEditor::showResult);
   connect(&evaluator_, &Evaluator::runBrokeOff, this, &ExpressionEditor::checkSoon);
   connect(&document_, &Document::changed, this, &ExpressionEditor::followItems);
   connect(&document_, &Document::replaced, this, &ExpressionEditor::startAfresh);
@@ -163,7 +161,9 @@ void ExpressionEditor::setArguments(const Arguments& arguments) {
     editedSinceRun_ = true;
     checkSoon();
   });
-  for (const Parameter& parameter : expressionParameters()) fields_.add(form, parameter, arguments);
+  for (const Parameter& parameter : operationFor("eval").parameters(arguments)) {
+    if (!parameter.onlyPrints) fields_.add(form, parameter, arguments);
+  }
   // New widgets join the end of the Tab key's way.
   QWidget* last = fold_;
   for (QWidget* editor : fields_.editors()) setTabOrder(std::exchange(last, editor), editor);
@@ -274,8 +274,8 @@ void ExpressionEditor::showResult(ItemId id) {
   // The plan that ran stays in sight, though the project has changed by its result.
   pause_.stop();
   state_ = State::Possible;
-  outcome_->showPlan(result.expression);
-  const QString summary = qt(result.name) + (isNumber(result) ? " = " : ": ") + summaryOf(result);
+  outcome_->showPlan(result.record.expression);
+  const QString summary = qt(result.name) + (result.isNumber() ? " = " : ": ") + summaryOf(result);
   say((QStringList(summary) << listOf(result.warnings)).join('\n'),
       result.warnings.empty() ? "result" : "warning");
 }

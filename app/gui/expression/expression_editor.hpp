@@ -23,7 +23,7 @@ class ExpressionEditor : public QSplitter {
   Q_OBJECT
 
  public:
-  ExpressionEditor(Document& document, Jobs& jobs, std::shared_ptr<const Devices> devices);
+  ExpressionEditor(Document& document, Jobs& jobs, Runner& runner);
 
   /// The data set that the examples are for.
   void setData(ItemId id);

@@ -72,7 +72,7 @@ void OutcomePane::showResult(const Item* result) {
 void OutcomePane::openTab() {
   if (tabs_->currentIndex() == 0) {
     pages_->setCurrentWidget(plan_);
-  } else if (result_ && isNumber(*result_)) {
+  } else if (result_ && result_->isNumber()) {
     number_->showNumber(*result_);
     pages_->setCurrentWidget(number_);
   } else {

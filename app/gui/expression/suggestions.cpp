@@ -27,18 +27,20 @@ Suggestion suggestionOf(const std::string& name, std::size_t order, const QStrin
 
 /// A factor's indices agree with those of the whole model, and of its weights or core.
 std::vector<Suggestion> partSuggestions(const Item& model) {
+  const ModelKind* kind = model.kind();
+  if (kind == nullptr) return {};
   const std::size_t order = model.shape.size();
   const QStringList modes = modeIndices(order);
-  const QStringList ranks = model.isTucker() ? lettersFrom("pqrstu", order) : QStringList("r");
+  const QStringList ranks =
+      kind->sharesComponents ? QStringList("r") : lettersFrom("pqrstu", order);
   std::vector<Suggestion> parts;
-  qsizetype mode = 0;
-  for (const auto& [name, shape] : partsOf(model)) {
-    QStringList indices = ranks;
-    if (name.starts_with("factor")) {
-      indices = {modes.value(mode), ranks.value(mode, "r")};
-      ++mode;
-    }
-    parts.push_back({qt(name), qt(name), bracketed(indices), shapeText(shape)});
+  const Shape& columns = model.modelFacts()->ranks;
+  for (const ModelPart& part : kind->parts(model.shape, columns))
+    parts.push_back({part.name, part.name, bracketed(ranks), shapeText(part.shape)});
+  for (qsizetype n = 0; n < modes.size(); ++n) {
+    const QString name = "factor" + QString::number(n + 1);
+    parts.push_back({name, name, bracketed({modes[n], ranks.value(n, "r")}),
+                     shapeText(Shape{model.shape[n], columns[n]})});
   }
   return parts;
 }
@@ -85,7 +87,7 @@ QString bracketed(const QStringList& indices) {
 std::vector<Suggestion> suggestionsFor(std::span<const Item> items) {
   std::vector<Suggestion> all;
   for (const Item& item : items) {
-    const Shape shape = isNumber(item) ? Shape() : item.shape;
+    const Shape shape = item.isNumber() ? Shape() : item.shape;
     const Suggestion whole = suggestionOf(item.name, shape.size(), shapeText(shape));
     all.push_back(whole);
     for (const Suggestion& part : partSuggestions(item))

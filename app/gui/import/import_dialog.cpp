@@ -13,8 +13,8 @@
 
 #include "fibra/gui/import/import_form.hpp"
 #include "fibra/gui/import/import_views.hpp"
-#include "fibra/gui/panels/entries_table.hpp"
 #include "fibra/gui/session/item_facts.hpp"
+#include "fibra/gui/widgets/table_view.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {

@@ -7,7 +7,7 @@
 
 #include "fibra/gui/import/row_lists.hpp"
 #include "fibra/gui/session/item_facts.hpp"
-#include "fibra/gui/session/tables.hpp"
+#include "fibra/gui/widgets/table_model.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {

@@ -6,12 +6,12 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "fibra/gui/panels/entries_table.hpp"
 #include "fibra/gui/panels/number_page.hpp"
 #include "fibra/gui/session/preferences.hpp"
 #include "fibra/gui/views/plan_view.hpp"
 #include "fibra/gui/widgets/control_panel.hpp"
 #include "fibra/gui/widgets/plot_area.hpp"
+#include "fibra/gui/widgets/table_view.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 
 namespace fibra::gui {
@@ -30,7 +30,7 @@ QStringList signatureOf(const Item& item, const Relatives& relatives) {
   QStringList parts;
   const auto add = [&](const Item& each) {
     parts << QString::number(each.id) << qt(each.name)
-          << numberedTitles(each, each.componentNames.size());
+          << numberedTitles(each, each.annotations.componentNames.size());
   };
   add(item);
   if (relatives.data) add(*relatives.data);
@@ -65,7 +65,7 @@ ItemTabs::ItemTabs()
       resetZoom_(new QPushButton("Reset view")),
       bar_(new QWidget),
       plot_(new PlotArea(prefersOpenGl() ? PlotArea::Renderer::Vtk : PlotArea::Renderer::Painter)),
-      entries_(new EntriesTable),
+      table_(new TableView({})),
       number_(new NumberPage),
       pages_(new QStackedWidget) {
   tabs_->setAccessibleName("Views");
@@ -80,7 +80,7 @@ ItemTabs::ItemTabs()
   row->addWidget(controls_);
   row->addStretch();
   row->addWidget(resetZoom_);
-  for (QWidget* page : QWidgetList{plot_, entries_, number_}) pages_->addWidget(page);
+  for (QWidget* page : QWidgetList{plot_, table_, number_}) pages_->addWidget(page);
   QBoxLayout* column = columnIn(this);
   column->addWidget(strip);
   column->addWidget(bar_);
@@ -92,8 +92,11 @@ ItemTabs::ItemTabs()
   connect(controls_, &ControlPanel::typed, this, &ItemTabs::type);
   connect(plot_, &PlotArea::picked, this, &ItemTabs::pick);
   connect(plot_, &PlotArea::dismissed, this, [this] { select({}); });
-  connect(entries_, &EntriesTable::cellPicked, this,
-          [this](const Slices& cell) { pick({.place = cell}); });
+  connect(table_, &TableView::picked, this,
+          [this](const Slices& place) { pick({.place = place}); });
+  connect(plot_, &PlotArea::prepared, this, [this](const QString& failure) {
+    failure.isEmpty() ? showPage() : table_->showMessage(failure);
+  });
   connect(resetZoom_, &QPushButton::clicked, plot_, &PlotArea::resetZoom);
   connect(plot_, &PlotArea::navigated, this, &ItemTabs::storeState);
   connect(&loading_, &LatestTask::completed, this, &ItemTabs::openTab);
@@ -139,7 +142,7 @@ void ItemTabs::select(Selection selection) {
 void ItemTabs::pick(const Pick& pick) {
   if (!subject_) return;
   Selection next = selection();
-  if (pick.component && subject_->model) {
+  if (pick.component && subject_->cp) {
     next.model = subject_->item.id;
     next.component = pick.component;
   }
@@ -154,9 +157,6 @@ void ItemTabs::showSelection() {
     view->select(now);
     plot_->refresh();
     updateControls();
-  } else if (subject_ && subject_->tensor) {
-    // A model has been loaded by the time that one of its components is selected.
-    entries_->showSelection(now, now.component ? relatives_.model(now.model)->model() : nullptr);
   }
   emit shownChanged();
 }
@@ -165,7 +165,8 @@ void ItemTabs::clear() {
   loading_.cancel();
   plot_->showMessage({});
   pages_->setCurrentWidget(plot_);
-  entries_->setTensor(nullptr);
+  table_->showMessage({});
+  table_->mark({});
   subject_.reset();
   item_ = {};
   relatives_ = {};
@@ -182,7 +183,7 @@ void ItemTabs::showItem(const Item& item, Relatives relatives) {
   setTabs(namesOf(tabsOf(item_, relatives_)), state_.value("tab").toString());
   plot_->showMessage("Loading…");
   loading_.run([this, item](const Job& job) -> Completion {
-    if (item.dataFacts() != nullptr) item.loadTensor(job);
+    if (item.dataFacts() != nullptr) item.tensor(job);
     return [this, subject = Subject::load(item)] {
       subject_ = subject;
       takeInItem();
@@ -240,15 +241,10 @@ void ItemTabs::setTabs(const QStringList& names, const QString& current) {
 void ItemTabs::openTab() {
   if (!subject_ && !running_) return;
   const std::optional<ViewSource> source = viewSource();
-  const bool table = subject_ && !source;
-  if (table) entries_->setTensor(subject_->tensor);
-  if (isNumber(item_)) number_->showNumber(item_);
-  pages_->setCurrentIndex(!table ? 0 : isNumber(item_) ? 2 : 1);
   plot_->setAccessibleName(tab() + " plot");
   plot_->showView(running_ ? makeFitView(&history_) : source ? source->make() : nullptr);
   updateControls();
   storeState();
-  if (table) showSelection();
   emit shownChanged();
 }
 
@@ -256,6 +252,7 @@ void ItemTabs::type(const QString& key, const QString& text) {
   if (plot_->view() == nullptr) return;
   plot_->view()->type(key, text);
   plot_->refresh();
+  showPage();
   storeState();
 }
 
@@ -265,9 +262,26 @@ void ItemTabs::choose(const QString& key, qint64 option) {
   plot_->refresh();
   updateControls();
   storeState();
+  emit shownChanged();
 }
 
+void ItemTabs::showPage() {
+  const View* view = plot_->view();
+  const std::optional<Listing> listing = view != nullptr ? view->listing() : std::nullopt;
+  const bool number = subject_ && view == nullptr && item_.isNumber();
+  pages_->setCurrentIndex(number ? 2 : listing ? 1 : 0);
+  if (number) number_->showNumber(item_);
+  if (!listing) return;
+  table_->setName(qt(item_.name) + ", " + tab());
+  listing->table ? table_->showTable(listing->table) : table_->showMessage("Listing…");
+  table_->mark(listing->marked);
+  if (listing->rowToShow) table_->reveal(*listing->rowToShow);
+}
+
+bool ItemTabs::showsPlot() const { return viewSource() && pages_->currentWidget() == plot_; }
+
 void ItemTabs::updateControls() {
+  showPage();
   const View* view = plot_->view();
   const std::vector<Control> controls = view != nullptr ? view->controls() : std::vector<Control>();
   bar_->setVisible(!controls.empty());

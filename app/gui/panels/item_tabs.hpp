@@ -14,9 +14,9 @@ class QTabBar;
 namespace fibra::gui {
 
 class ControlPanel;
-class EntriesTable;
 class NumberPage;
 class PlotArea;
+class TableView;
 
 /// The middle of the window: the tabs of the selected item, with their controls.
 class ItemTabs : public QWidget {
@@ -31,7 +31,7 @@ class ItemTabs : public QWidget {
   void updateItem(const Item& item, Relatives relatives);
   /// Shows a running decomposition; call again as it goes on.
   void showRun(FitHistory history);
-  /// The same for a job that has only its progress to show.
+  /// Shows a job that has only its progress.
   void showProgress(const QString& text);
   void clear();
 
@@ -40,8 +40,10 @@ class ItemTabs : public QWidget {
   void selectTab(const QString& name);
   /// Null until the item is loaded.
   const SubjectPtr& subject() const { return subject_; }
-  /// The tab in front, if it is a plot of an item.
+  /// The tab in front, if it is a view of an item.
   std::optional<ViewSource> viewSource() const;
+  /// Whether that is a figure, and no table.
+  bool showsPlot() const;
 
   /// That of the shown data set, or of the data set that the shown model describes.
   Selection selection() const;
@@ -74,6 +76,8 @@ class ItemTabs : public QWidget {
   void showSelection();
   void choose(const QString& key, qint64 option);
   void type(const QString& key, const QString& text);
+  /// The plot, the table or the number.
+  void showPage();
   void updateControls();
   void storeState();
 
@@ -83,7 +87,7 @@ class ItemTabs : public QWidget {
   QPushButton* resetZoom_;
   QWidget* bar_;
   PlotArea* plot_;
-  EntriesTable* entries_;
+  TableView* table_;
   NumberPage* number_;
   QStackedWidget* pages_;
 

@@ -2,11 +2,11 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
-#include <QShortcut>
 #include <QTableView>
 
-#include "fibra/gui/panels/entries_table.hpp"
+#include "fibra/gui/widgets/table_view.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
+#include "fibra/records/kernel_table.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -20,59 +20,62 @@ QString ceilingsText(const char* device, const Ceilings& ceilings) {
   return text;
 }
 
+/// With each kernel's share of its run, and that run's title.
+Table kernelsOfRuns(const Runs& runs) {
+  std::vector<Profile> profiles;
+  std::vector<std::pair<double, std::string>> extras;
+  bool anyGpu = false;
+  for (const auto& run : runs) {
+    const std::vector<KernelTotal>& kernels = profiles.emplace_back(run->profile).kernels;
+    double seconds = 0;
+    for (const KernelTotal& kernel : kernels) seconds += kernel.seconds;
+    for (const KernelTotal& kernel : kernels)
+      extras.emplace_back(seconds > 0 ? kernel.seconds / seconds : 0, run->title.toStdString());
+    anyGpu = anyGpu || std::ranges::any_of(kernels, &KernelTotal::onGpu);
+  }
+  Table table = kernelTable(profiles);
+  const auto named = [&](const char* key) {
+    return std::ranges::find(table.columns, key, &Column::key);
+  };
+  if (!anyGpu) named("device")->heading.clear();
+  named("limit")->at = [roof = named("limit")->at,
+                        share = named("share_of_ceiling")->at](std::size_t row) {
+    const Datum reached = share(row);
+    const bool low = std::holds_alternative<double>(reached) && std::get<double>(reached) < 0.1;
+    return low ? Datum("far below the " + std::get<std::string>(roof(row)) + " roof") : roof(row);
+  };
+  table.order = {static_cast<std::size_t>(named("seconds") - table.columns.begin())};
+  table.columns.insert(named("seconds") + 1,
+                       {"share",
+                        "Share",
+                        Column::Type::Share,
+                        [extras](std::size_t row) { return extras[row].first; },
+                        {},
+                        "Of the time of all kernels and copies"});
+  table.add({"run", runs.size() > 1 ? "Run" : "", Column::Type::Label,
+             [extras](std::size_t row) { return extras[row].second; }});
+  return table;
+}
+
 }  // namespace
 
-KernelTable::KernelTable()
-    : model_(new ProfileModel),
-      table_(makeTable(model_, "Time by kernel")),
-      ceilings_(paragraph({}, "muted")) {
-  table_->setObjectName("kernels");
-  table_->setAccessibleDescription("Enter sorts by the current column.");
-  table_->verticalHeader()->hide();
-  QHeaderView* header = table_->horizontalHeader();
-  header->setMinimumSectionSize(40);
-  header->setSectionResizeMode(QHeaderView::ResizeToContents);
-  header->setSectionResizeMode(ProfileModel::Run, QHeaderView::Stretch);
-  header->setSectionsClickable(true);
-  header->setSortIndicator(ProfileModel::Time, Qt::DescendingOrder);
-  table_->setSortingEnabled(true);
-  // The style sheet's arrow would cover the end of a heading, so the model writes one.
-  header->setSortIndicatorShown(false);
-
-  auto* enter = new QShortcut(table_);
-  enter->setKeys({Qt::Key_Return, Qt::Key_Enter});
-  enter->setContext(Qt::WidgetShortcut);
-  connect(enter, &QShortcut::activated, this, [this, header] {
-    const int column = std::max(table_->currentIndex().column(), 0);
-    const bool falling = header->sortIndicatorSection() == column &&
-                         header->sortIndicatorOrder() == Qt::DescendingOrder;
-    table_->sortByColumn(column, falling ? Qt::AscendingOrder : Qt::DescendingOrder);
-    table_->setCurrentIndex(model_->index(0, column));
-  });
-
-  ceilings_->setContentsMargins(8, 4, 8, 6);
-  QBoxLayout* column = columnIn(this);
-  column->setContentsMargins(6, 0, 6, 0);
-  column->addWidget(table_, 1);
-  column->addWidget(ceilings_);
+KernelTable::KernelTable() : table_(new TableView("Time by kernel")) {
+  table_->rows()->setObjectName("kernels");
+  table_->rows()->verticalHeader()->hide();
+  columnIn(this)->addWidget(table_);
 }
 
 void KernelTable::showRuns(const Runs& runs) {
-  model_->showRuns(runs);
   QStringList lines;
-  bool anyGpu = false;
   for (const auto& run : runs) {
-    const Profile& profile = run->profile;
-    if (profile.cpu) lines << ceilingsText("CPU", *profile.cpu);
-    if (profile.gpu) lines << ceilingsText("GPU", *profile.gpu);
-    anyGpu = anyGpu || std::ranges::any_of(profile.kernels, &KernelTotal::onGpu);
+    if (run->profile.cpu) lines << ceilingsText("CPU", *run->profile.cpu);
+    if (run->profile.gpu) lines << ceilingsText("GPU", *run->profile.gpu);
   }
   lines.removeDuplicates();
   if (lines.isEmpty()) lines << "No ceilings were measured for this run.";
-  ceilings_->setText((noteOnProcesses(runs) + ' ' + lines.join('\n')).trimmed());
-  table_->horizontalHeader()->setStretchLastSection(runs.size() < 2);
-  table_->setColumnHidden(ProfileModel::Device, !anyGpu);
-  table_->setColumnHidden(ProfileModel::Run, runs.size() < 2);
+  Table table = kernelsOfRuns(runs);
+  table.caption = (noteOnProcesses(runs) + ' ' + lines.join('\n')).trimmed().toStdString();
+  table_->showTable(std::make_shared<const Table>(std::move(table)));
 }
 
 }  // namespace fibra::gui

@@ -70,7 +70,7 @@ void SelectionPanel::commitName() {
 }
 
 void SelectionPanel::display(const SubjectPtr& subject, const Selection& selection) {
-  const bool cp = subject && subject->model;
+  const bool cp = subject && subject->cp;
   const auto own = cp ? selection.componentOf(subject->item) : std::nullopt;
   const Selection naming{selection.model, own};
   if (naming != naming_) commitName();
@@ -82,11 +82,13 @@ void SelectionPanel::display(const SubjectPtr& subject, const Selection& selecti
   const QSignalBlocker quiet(components_);
   components_->clear();
   components_->addItem("No component");
-  if (cp) components_->addItems(numberedTitles(item, subject->model->rank()));
+  if (cp) components_->addItems(numberedTitles(item, subject->cp->rank()));
   components_->setCurrentIndex(own ? static_cast<int>(*own) + 1 : 0);
   components_->setVisible(cp);
   if (!name_->isModified())
-    name_->setText(own && *own < item.componentNames.size() ? qt(item.componentNames[*own]) : "");
+    name_->setText(own && *own < item.annotations.componentNames.size()
+                       ? qt(item.annotations.componentNames[*own])
+                       : "");
   name_->setVisible(own.has_value());
 
   const Item* other = selection.component ? subject->relatives.model(selection.model) : nullptr;

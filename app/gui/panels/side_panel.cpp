@@ -18,7 +18,7 @@ namespace {
 QStringList statementsOf(const Item& item) {
   constexpr qsizetype kMostLines = 6;
   constexpr qsizetype kLongestLine = 240;
-  if (!item.expression) return {};
+  if (!item.record.expression) return {};
   QStringList lines;
   for (const QString& line : qt(item.recipe.input).split('\n')) {
     const QString text = line.trimmed();
@@ -29,16 +29,16 @@ QStringList statementsOf(const Item& item) {
 }
 
 QStringList choiceOfSchedule(const Item& item) {
-  if (!item.cluster || item.cluster->reason.empty()) return {};
-  return {qt(item.cluster->reason)};
+  if (!item.record.cluster || item.record.cluster->reason.empty()) return {};
+  return {qt(item.record.cluster->reason)};
 }
 
 }  // namespace
 
 /// A heading over facts or paragraphs. It hides while it has neither.
-class SidePanel::Section : public QWidget {
+class SidePanel::Block : public QWidget {
  public:
-  Section() { columnIn(this, 5); }
+  Block() { columnIn(this, 5); }
 
   void fill(const QString& heading, const Facts& facts, const QStringList& paragraphs = {},
             const char* role = "muted") {
@@ -99,14 +99,14 @@ class SidePanel::Convergence : public QWidget {
 SidePanel::SidePanel(QWidget* sliceControls, const QList<QAction*>& actions, QWidget* selection)
     : slices_(sliceControls),
       buttons_(new QWidget),
-      facts_(new Section),
-      expression_(new Section),
-      warnings_(new Section),
-      readout_(new Section),
+      facts_(new Block),
+      expression_(new Block),
+      warnings_(new Block),
+      readout_(new Block),
       convergence_(new Convergence),
-      import_(new Section),
-      origin_(new Section),
-      credit_(new Section) {
+      import_(new Block),
+      origin_(new Block),
+      credit_(new Block) {
   setObjectName("side");
   setMinimumWidth(220);
   auto* content = new QWidget;
@@ -137,7 +137,8 @@ void SidePanel::showItem(const Item* item) {
   const Item& shown = item != nullptr ? *item : none;
   const ModelFacts* model = shown.modelFacts();
   const bool fitted = model != nullptr && model->run;
-  const QStringList warnings = otherWarningsOf(shown.warnings, shown.table.value_or(TableRun()));
+  const QStringList warnings =
+      otherWarningsOf(shown.warnings, shown.record.table.value_or(TableRun()));
 
   // A model has too many facts for its controls and buttons to be in sight in the usual place.
   column_->removeWidget(slices_);
@@ -145,25 +146,28 @@ void SidePanel::showItem(const Item* item) {
   column_->removeWidget(buttons_);
   column_->insertWidget(column_->indexOf(model != nullptr ? warnings_ : import_) + 1, buttons_);
 
+  const Report report = item != nullptr ? describe(*item) : Report();
   const std::size_t order = shown.shape.size();
-  facts_->fill(model != nullptr  ? "MODEL"
-               : isNumber(shown) ? "NUMBER"
-               : order == 1      ? "VECTOR"
-               : order == 2      ? "MATRIX"
-                                 : "TENSOR",
-               item != nullptr ? mainFactsOf(*item) : Facts());
+  facts_->fill(model != nullptr   ? "MODEL"
+               : shown.isNumber() ? "NUMBER"
+               : order == 1       ? "VECTOR"
+               : order == 2       ? "MATRIX"
+                                  : "TENSOR",
+               factsIn(report, Section::Main));
   expression_->fill("EXPRESSION", {}, statementsOf(shown), "");
   warnings_->fill("WARNINGS", {}, warnings, "warning");
   convergence_->setFits(fitted ? model->run->fits : std::vector<double>());
   // What became of a table's rows comes before the buttons, to be in sight on a small screen.
-  import_->fill("HOW IT WAS IMPORTED", shown.table ? originOf(shown) : Facts(),
-                shown.table ? droppedRowsOf(*shown.table) : QStringList(), "warning");
-  origin_->fill(fitted                              ? "HOW IT WAS FITTED"
-                : shown.product || shown.expression ? "HOW IT WAS COMPUTED"
-                : isPrepared(shown)                 ? "HOW IT WAS PREPARED"
-                                                    : "HOW IT WAS READ",
-                shown.table ? Facts() : originOf(shown), choiceOfSchedule(shown));
-  credit_->fill("CREDIT", {}, shown.credit.empty() ? QStringList() : QStringList(qt(shown.credit)));
+  const Operation* maker = makerOf(shown);
+  const QString heading = "HOW IT WAS " + qt(maker != nullptr ? maker->made : "read").toUpper();
+  const Facts origin = factsIn(report, Section::Origin);
+  const auto& table = shown.record.table;
+  import_->fill(heading, table ? origin : Facts(), table ? droppedRowsOf(*table) : QStringList(),
+                "warning");
+  origin_->fill(heading, table ? Facts() : origin, choiceOfSchedule(shown));
+  credit_->fill(
+      "CREDIT", {},
+      shown.annotations.credit.empty() ? QStringList() : QStringList(qt(shown.annotations.credit)));
 }
 
 void SidePanel::showReadout(const Facts& facts) {

@@ -24,20 +24,20 @@ class SidePanel : public QFrame {
   void setTheme(const Theme& theme);
 
  private:
-  class Section;
+  class Block;
   class Convergence;
 
   QBoxLayout* column_ = nullptr;
   QWidget* slices_;
   QWidget* buttons_;
-  Section* facts_;
-  Section* expression_;
-  Section* warnings_;
-  Section* readout_;
+  Block* facts_;
+  Block* expression_;
+  Block* warnings_;
+  Block* readout_;
   Convergence* convergence_;
-  Section* import_;
-  Section* origin_;
-  Section* credit_;
+  Block* import_;
+  Block* origin_;
+  Block* credit_;
   QString hint_;
 };
 

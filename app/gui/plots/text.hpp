@@ -23,15 +23,7 @@ inline QString percentText(double share, int decimals = 1) {
   return QString::number(100 * share, 'f', decimals) + '%';
 }
 
-struct TimeUnit {
-  double seconds;
-  const char* name;
-};
-
-/// The largest, from nanoseconds to seconds, of which there is at least one.
-TimeUnit timeUnitFor(double seconds);
-/// "850 ns", "12.5 ms"
-QString timeText(double seconds, int digits = 3);
+inline QString timeText(double seconds, int digits = 3) { return qt(formatTime(seconds, digits)); }
 
 /// Qt guesses whether a tool tip is markup; this one shows `text` as it is.
 inline QString toolTipOf(const QString& text) {

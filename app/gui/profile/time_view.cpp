@@ -11,7 +11,7 @@ constexpr double kShortestStretch = 1e-7;
 }  // namespace
 
 void drawTimeAxis(Drawing& drawing, const QRectF& area, const Scale& seconds, const Theme& theme) {
-  const auto [unit, name] = timeUnitFor((seconds.to - seconds.from) / 2);
+  const auto [unit, name] = timeScaleFor((seconds.to - seconds.from) / 2);
   // Far into a run, ticks count from a round time, so that they stay short.
   const double origin = std::floor(seconds.from / (1000 * unit)) * 1000 * unit;
   const Scale scale{(seconds.from - origin) / unit, (seconds.to - origin) / unit, seconds.start,

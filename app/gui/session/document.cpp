@@ -96,7 +96,7 @@ void Document::rename(ItemId id, const std::string& name) {
 }
 
 void Document::nameComponent(ItemId id, std::size_t component, const std::string& name) {
-  const std::vector<std::string>& names = project_.find(id)->componentNames;
+  const std::vector<std::string>& names = project_.find(id)->annotations.componentNames;
   const std::string before = component < names.size() ? names[component] : "";
   if (name == before) return;
   const auto naming = [this, id, component](const std::string& text) -> Step {
@@ -118,7 +118,7 @@ void Document::setViewState(ItemId id, const std::string& json) {
 
 void Document::setProfile(ItemId id, const Profile& profile) {
   for (Item& item : project_.remove(id)) {
-    if (item.id == id) item.profile = profile;
+    if (item.id == id) item.record.profile = profile;
     project_.restore(std::move(item));
   }
   emit changed();

@@ -1,44 +1,48 @@
 #include "fibra/gui/session/item_facts.hpp"
 
-#include <cmath>
+#include <algorithm>
 
-#include "fibra/gui/views/plan_view.hpp"
-#include "fibra/operations/fit/tucker_operation.hpp"
+#include "fibra/operations/cluster/mpirun.hpp"
+#include "fibra/operations/data/import_operation.hpp"
 
 namespace fibra::gui {
 namespace {
 
-QString valuesText(const Statistics& statistics) {
-  if (statistics.counts()) return "counts";
-  return statistics.minimum < 0 ? "signed" : "non-negative";
+QString resultText(const Estimate& found) {
+  const QString shape = "Result: " + qt(formatShape(found.shape.value()));
+  if (!found.entries)
+    return shape + ", sparse, whose entries are not counted beforehand, nor in the memory below.";
+  const QString entries = qt(formatCount(*found.entries, "entry", "entries"));
+  if (found.kernel.empty()) return shape + ", with " + entries + '.';
+  return QString("%1, %2, with %3 in %4.")
+      .arg(shape, found.dense ? "dense" : "sparse", entries, qt(formatBytes(found.resultBytes)));
 }
 
-QString tuckerTitle(const ModelFacts& model) {
-  return model.run && model.run->absentUnknown ? "Tucker, absent cells unknown" : "Tucker";
-}
-
-/// "8", or "4 × 4 × 3" for a Tucker model.
-QString rankText(const Item& model) {
-  return model.isTucker() ? qt(formatShape(model.tuckerRanks))
-                          : countText(model.modelFacts()->weights.size());
-}
-
-void addDiagnostics(Facts& facts, const FitRun& run) {
-  if (run.heldOut) {
-    facts.emplace_back("Held-out error", numberText(run.heldOut->error, 4));
-    facts.emplace_back("…guessing the mean", numberText(run.heldOut->errorOfMean, 4));
-  }
-  if (run.coreConsistency) {
-    facts.emplace_back("Core consistency", *run.coreConsistency < 0
-                                               ? "below 0"
-                                               : QString::number(*run.coreConsistency, 'f', 1));
-  }
-  if (run.stability) facts.emplace_back("Stability", QString::number(*run.stability, 'f', 3));
-  if (run.splitHalf) facts.emplace_back("Split-half", QString::number(*run.splitHalf, 'f', 3));
-  if (run.degenerate()) facts.emplace_back("Degenerate", "yes");
+/// Throws if several processes are all to run on this computer, and do not fit.
+QString memoryText(const MemoryPlan& memory, const Arguments& arguments) {
+  const QString bytes = qt(formatBytes(memory.bytes));
+  const QString available = qt(formatBytes(memory.availableBytes)) + " is available.";
+  if (!arguments.contains("processes")) return "Needs " + bytes + " of memory; " + available;
+  const auto hostFile = argument<std::string>(arguments, "hostfile");
+  const bool elsewhere = hostFile && namesOtherHosts(*hostFile);
+  const QString need = "Needs at least " + bytes + " of memory " +
+                       (elsewhere ? "for each process." : "in all; " + available);
+  if (!elsewhere && memory.bytes > memory.availableBytes) throw Error(need.toStdString());
+  return need;
 }
 
 }  // namespace
+
+Facts factsIn(const Report& report, Section section) {
+  constexpr qsizetype kLongest = 160;
+  Facts facts;
+  for (const Fact& fact : report.facts) {
+    const QString text = qt(fact.text);
+    if (fact.section == section && !text.isEmpty())
+      facts.emplace_back(qt(fact.label), text.size() > kLongest ? text.left(kLongest) + "…" : text);
+  }
+  return facts;
+}
 
 QString densityText(const Shape& shape, std::uint64_t entries) {
   return numberText(100 * density(shape, entries), 3) + '%';
@@ -57,66 +61,38 @@ std::vector<Choice> choicesFor(const NeedsChoice& question, Parameters parameter
   return choices;
 }
 
-QString summaryOf(const Item& item) {
-  if (isNumber(item)) return numberText(item.dataFacts()->statistics.sum, 10);
-  if (const DataFacts* data = item.dataFacts()) {
-    return QString("%1 · %2").arg(qt(formatShape(item.shape)).remove(' '),
-                                  qt(formatCount(data->statistics.entries, "entry", "entries")));
+QStringList droppedRowsOf(const TableRun& run) {
+  QStringList lines;
+  for (const auto& [reason, count, example] : run.dropped) {
+    lines << qt(formatCount(count, "row", "rows") + ": " + reason +
+                (example.empty() ? "" : " (" + example + ')'));
   }
-  const ModelFacts& model = *item.modelFacts();
-  if (!model.run) {
-    return "model of rank " + rankText(item) +
-           (item.fitToData ? " · fit " + numberText(*item.fitToData, 4) : "");
-  }
-  if (item.sweep) return "suggests rank " + rankText(item);
-  return QString("fit %1 · %2")
-      .arg(numberText(model.run->fit, 4),
-           qt(formatCount(model.run->iterations(), "iteration", "iterations")));
+  return lines;
 }
 
-Facts mainFactsOf(const Item& item) {
-  if (isNumber(item)) return {{"Value", summaryOf(item)}};
-  Facts facts{{"Shape", qt(formatShape(item.shape))}};
-  if (const DataFacts* data = item.dataFacts()) {
-    const Statistics& statistics = data->statistics;
-    facts.emplace_back("Entries", countText(statistics.entries));
-    if (data->absentUnknown) facts.emplace_back("Absent cells are", "unknown");
-    if (statistics.entries == 0) return facts;
-    facts.emplace_back("Density", densityText(item.shape, statistics.entries));
-    facts.emplace_back("Sum", numberText(statistics.sum));
-    facts.emplace_back("Norm", numberText(statistics.norm));
-    if (statistics.nonFinite > 0) facts.emplace_back("NaN or Inf", countText(statistics.nonFinite));
-    if (statistics.nonFinite == statistics.entries) return facts;
-    facts.emplace_back("Values", valuesText(statistics));
-    facts.emplace_back(
-        "Range", numberText(statistics.minimum, 4) + " to " + numberText(statistics.maximum, 4));
-    return facts;
+QStringList otherWarningsOf(const std::vector<std::string>& warnings, const TableRun& run) {
+  QStringList others;
+  for (const std::string& warning : warnings) {
+    if (std::ranges::none_of(run.dropped, [&](const DroppedRows& rows) {
+          return table::sentenceFor(rows) == warning;
+        }))
+      others << qt(warning);
   }
-  const ModelFacts& model = *item.modelFacts();
-  if (model.run || item.isTucker())
-    facts.emplace_back("Method",
-                       item.isTucker() ? tuckerTitle(model) : qt(methodTitle(*model.run)));
-  facts.emplace_back(item.isTucker() ? "Ranks"
-                     : item.sweep    ? "Suggested rank"
-                                     : "Rank",
-                     rankText(item));
-  if (item.fitToData) facts.emplace_back("Fit to the data", numberText(*item.fitToData));
-  if (!model.run) return facts;
-  facts.emplace_back("Fit", numberText(model.run->fit));
-  facts.emplace_back("Variance explained", percentText(model.run->varianceExplained(), 2));
-  if (const auto value = model.run->logLikelihood)
-    facts.emplace_back("Log-likelihood",
-                       numberText(std::abs(*value) > 1e5 ? std::round(*value) : *value));
-  addDiagnostics(facts, *model.run);
-  facts.emplace_back("Iterations", countText(model.run->iterations()));
-  facts.emplace_back("Ended", qt(describeStop(*model.run)));
-  return facts;
+  return others;
 }
 
-QString planText(const MemoryPlan& memory, const std::string& device, const DeviceReason& reason) {
-  return QString("Needs %1 of memory; %2 is available.\nRuns on: %3.")
-      .arg(qt(formatBytes(memory.bytes)), qt(formatBytes(memory.availableBytes)),
-           qt(withReason(device, reason)));
+QString estimateText(const Call& call, const Context& context) {
+  const Estimate found = estimate(call, context);
+  QStringList lines;
+  if (found.shape) lines << resultText(found);
+  if (!found.kernel.empty())
+    lines << "Kernel: " + qt(found.kernel) + " (" + qt(found.kernelReason) + ").";
+  if (!found.device.empty())
+    lines << memoryText(found.memory, call.arguments)
+          << "Runs on: " + qt(withReason(found.device, found.reason)) + '.';
+  if (found.memory.streamed) lines << "The data does not fit there at once, and will be streamed.";
+  for (const std::string& warning : found.warnings) lines << qt(warning);
+  return lines.join('\n');
 }
 
 }  // namespace fibra::gui

@@ -2,34 +2,37 @@
 
 #include <QStringList>
 
-#include "fibra/compute/memory_plan.hpp"
 #include "fibra/gui/plots/text.hpp"
-#include "fibra/operations/parameter.hpp"
-#include "fibra/project/item.hpp"
+#include "fibra/operations/operation.hpp"
 
-/// What the window says about an item, all of it known without its bulk data.
+/// What the window says about items and calls.
 namespace fibra::gui {
 
-/// One short line: "365 × 24 · 8,760 entries".
-QString summaryOf(const Item& item);
-Facts mainFactsOf(const Item& item);
-/// How it was read, imported, prepared, fitted or computed.
-Facts originOf(const Item& item);
+inline QString summaryOf(const Item& item) { return qt(summaryLine(item)); }
+/// Those that are for people, with long texts cut short.
+Facts factsIn(const Report& report, Section section);
 QString densityText(const Shape& shape, std::uint64_t entries);
 /// A line for each reason.
 QStringList droppedRowsOf(const TableRun& run);
-/// Without those that say the same as these lines.
+/// Without the warnings that say the same as those lines.
 QStringList otherWarningsOf(const std::vector<std::string>& warnings, const TableRun& run);
 
-bool isImported(const Item& item);
-bool isPrepared(const Item& item);
+/// The operation that made it. Null if there is no record of that.
+inline const Operation* makerOf(const Item& item) { return findOperation(item.recipe.operation); }
 /// Whether its recipe is to read the file `recipe.input`.
-bool isRead(const Item& item);
+inline bool isRead(const Item& item) {
+  return item.recipe.operation == "read" && !item.recipe.input.empty();
+}
 
+/// Empty unless the argument is set and a text.
+inline QString argumentText(const Arguments& arguments, std::string_view name) {
+  return qt(argument<std::string>(arguments, name).value_or(""));
+}
 /// The answers to a reader's question; none if the answer must be typed.
 std::vector<Choice> choicesFor(const NeedsChoice& question, Parameters parameters);
 
-/// Two lines on what a run will need, and where.
-QString planText(const MemoryPlan& memory, const std::string& device, const DeviceReason& reason);
+/// What a call will give and need, where it will run, and its warnings. May load its data. Throws
+/// why it cannot run.
+QString estimateText(const Call& call, const Context& context);
 
 }  // namespace fibra::gui

@@ -70,7 +70,9 @@ Jobs::Jobs(std::shared_ptr<const Devices> devices) : devices_(std::move(devices)
   connect(&timer_, &QTimer::timeout, this, &Jobs::poll);
 }
 
-Jobs::~Jobs() {
+Jobs::~Jobs() { finishAll(); }
+
+void Jobs::finishAll() {
   for (const auto& [id, worker] : workers_) worker->thread.request_stop();
   workers_.clear();
 }
@@ -78,10 +80,7 @@ Jobs::~Jobs() {
 JobId Jobs::start(JobStatus status, Work work) {
   const JobId id = status.id = ++lastId_;
   status.detail = "Running";
-  // The other jobs have their threads among their own arguments.
-  if (status.kind == JobKind::Open || status.kind == JobKind::Prepare ||
-      status.kind == JobKind::Export)
-    work = withinPreferredThreads(std::move(work));
+  if (!status.setsThreads) work = withinPreferredThreads(std::move(work));
   if (status.kind == JobKind::Save || status.kind == JobKind::Export)
     work = profiled(std::move(work), status.title, devices_);
   statuses_[id] = std::move(status);
@@ -143,6 +142,7 @@ void Jobs::finish(JobId id, const JobOutcome& outcome) {
   JobStatus& status = statuses_[id];
   status.state = outcome.state;
   status.run = outcome.run;
+  status.explained = outcome.state == JobState::Failed && outcome.apply;
   status.detail = outcome.state == JobState::Failed    ? QString("Failed")
                   : outcome.state == JobState::Stopped ? "Stopped after " + duration
                                                        : "Finished in " + duration;

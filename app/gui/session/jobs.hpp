@@ -16,7 +16,7 @@ namespace fibra::gui {
 
 using JobId = int;
 
-enum class JobKind { Open, Decompose, Save, Export, Multiply, Compare, Import, Prepare, Evaluate };
+enum class JobKind { Open, Compute, Query, Compare, Save, Export };
 enum class JobState { Running, Stopping, Finished, Stopped, Failed };
 
 /// A value that one thread sets and another reads.
@@ -54,19 +54,19 @@ struct JobStatus {
   QString title;
   ItemId source = kNoItem;  ///< The data set that its result will lie beneath.
   std::shared_ptr<const Shared<std::vector<double>>> fits{};  ///< Of a decomposition, so far.
+  bool setsThreads = false;  ///< Otherwise it keeps to those of the preferences.
+  bool fromEditor = false;
 
   JobId id = 0;
   JobState state = JobState::Running;
   QString detail{};  ///< What it is doing and the time left, or how it ended.
   std::optional<double> fraction{};
+  bool explained = false;  ///< It has told the user how it ended.
   /// Of a save or an export that has ended. Other jobs leave theirs with their results.
   std::shared_ptr<const ProfiledRun> run{};
 
   bool active() const { return state == JobState::Running || state == JobState::Stopping; }
-  bool makesResult() const {
-    return kind == JobKind::Decompose || kind == JobKind::Multiply || kind == JobKind::Import ||
-           kind == JobKind::Prepare || kind == JobKind::Evaluate;
-  }
+  bool makesResult() const { return kind == JobKind::Compute; }
 };
 
 /// The window's long work, each piece on a thread of its own.
@@ -79,11 +79,12 @@ class Jobs : public QObject {
 
   /// With `devices`, the jobs' own profiles get ceilings.
   explicit Jobs(std::shared_ptr<const Devices> devices = {});
-  /// Stops all jobs, and waits for them.
   ~Jobs() override;
 
   JobId start(JobStatus status, Work work);
   void stop(JobId id);
+  /// Stops all jobs, and waits for their threads.
+  void finishAll();
   /// Stops and forgets all jobs; nothing comes of their results.
   void abandonAll();
 

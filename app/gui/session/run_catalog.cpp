@@ -1,6 +1,5 @@
 #include "fibra/gui/session/run_catalog.hpp"
 
-#include "fibra/gui/session/fit_request.hpp"
 #include "fibra/gui/session/item_facts.hpp"
 
 namespace fibra::gui {
@@ -16,12 +15,12 @@ std::vector<RunCatalog::Entry> RunCatalog::entries() const {
   std::vector<Entry> entries;
   for (const Item& item : document_.project().items()) {
     const QString name = qt(item.name);
-    if (item.profile) {
-      const bool read = !item.product && !item.expression && !fitKindOf(item) && !isPrepared(item);
-      ProfiledRun run{read ? "Reading " + name : name, *item.profile,
-                      [item] { return item.timeline(); }, item.cluster};
+    if (item.record.profile) {
+      const bool read = isRead(item) || item.record.table || makerOf(item) == nullptr;
+      ProfiledRun run{read ? "Reading " + name : name, *item.record.profile,
+                      [item] { return item.timeline(); }, item.record.cluster};
       // Those of this computer as a whole are not the roofs of one process.
-      if (item.cluster) run.profile.cpu = run.profile.gpu = std::nullopt;
+      if (item.record.cluster) run.profile.cpu = run.profile.gpu = std::nullopt;
       entries.push_back({keyOf(item.id), item.id, std::move(run)});
     }
     const Comparison comparison = comparisonOf(item.id);

@@ -177,7 +177,7 @@ class CloudView : public ProjectedView {
           {}, by, samplePoints(*data->tensor, modes, slices, kMostPoints, job), modes, slices});
       for (const std::size_t mode : modes) picture->axes.push_back(data->axes[mode]);
       if (by.tint.model) {
-        const CpPtr model = by.tint.model->model();
+        const CpPtr model = by.tint.model->modelAs<CpModel>();
         const Dominance dominance(*model, modes, slices, job);
         for (const Point& point : picture->sample.points)
           picture->dominant.push_back(dominance.at(point.indices));

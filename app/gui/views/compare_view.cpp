@@ -26,7 +26,7 @@ struct Comparison {
 Comparison compare(const CpModel& model, const Item& other, const Job& job) {
   Comparison comparison{other.id};
   try {
-    comparison.model = other.model();
+    comparison.model = other.modelAs<CpModel>();
     comparison.match = matchModels(model, *comparison.model, {}, job);
     for (std::size_t n = 0; n < model.order(); ++n)
       comparison.alignments.push_back(alignFactors(model, *comparison.model, n, job));
@@ -63,7 +63,7 @@ class CompareView : public ComponentRows {
     return [this, model = subject(), with = other(),
             known = summaries_](const Job& job) -> Completion {
       return [this, all = summarize(*model, known, job),
-              made = std::make_shared<const Comparison>(compare(*model->model, with, job))] {
+              made = std::make_shared<const Comparison>(compare(*model->cp, with, job))] {
         summaries_ = all;
         comparison_ = made;
       };
@@ -92,7 +92,7 @@ class CompareView : public ComponentRows {
 
   std::vector<std::size_t> rows() const override {
     std::vector<std::size_t> components;
-    for (std::size_t r = 0; comparison_->refusal.isEmpty() && r < subject()->model->rank(); ++r)
+    for (std::size_t r = 0; comparison_->refusal.isEmpty() && r < subject()->cp->rank(); ++r)
       components.push_back(r);
     return components;
   }

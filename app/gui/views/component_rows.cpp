@@ -57,7 +57,7 @@ LoadingStyle ComponentRows::styleOf(std::size_t mode) const {
 }
 
 QString ComponentRows::titleOf(std::size_t component) const {
-  const auto& names = subject()->item.componentNames;
+  const auto& names = subject()->item.annotations.componentNames;
   return component < names.size() && !names[component].empty()
              ? qt(names[component])
              : numberedTitle(subject()->item, component);
@@ -180,7 +180,7 @@ Figure ComponentRows::figure(const Frame& frame) const {
 Numbers ComponentRows::numbers(const Frame& /*frame*/) const {
   Numbers numbers{{"component", "name", "weight", "mode", "label", "loading"}, {}};
   if (!summaries()) return numbers;
-  const CpPtr& model = subject()->model;
+  const CpPtr& model = subject()->cp;
   for (const std::size_t r : rows()) {
     for (std::size_t n = 0; n < subject()->axes.size(); ++n) {
       if (r >= subject()->factors()[n].columns()) continue;

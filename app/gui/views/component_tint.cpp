@@ -60,7 +60,7 @@ QString ComponentTint::note() const {
 QJsonArray ComponentTint::key() const {
   if (!model) return {};
   return {static_cast<qint64>(model->id), colours, selected ? static_cast<qint64>(*selected) : -1,
-          numberedTitles(*model, model->componentNames.size()).join('\n')};
+          numberedTitles(*model, model->annotations.componentNames.size()).join('\n')};
 }
 
 }  // namespace fibra::gui

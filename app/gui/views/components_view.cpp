@@ -58,13 +58,13 @@ class ComponentsView : public ComponentRows {
 
   std::vector<Control> controls() const override {
     std::vector<Control> controls{styleControl(), field("search", "Search labels and names")};
-    if (subject()->model) controls.insert(controls.begin() + 1, sortControl());
+    if (subject()->cp) controls.insert(controls.begin() + 1, sortControl());
     return controls;
   }
 
   QString hint() const override {
-    return subject()->model ? "Click a component to select and name it, or a label to mark it."
-                            : "Click a label to mark it in every view.";
+    return subject()->cp ? "Click a component to select and name it, or a label to mark it."
+                         : "Click a label to mark it in every view.";
   }
 
   Task prepare(const Frame& /*frame*/) override {
@@ -88,7 +88,7 @@ class ComponentsView : public ComponentRows {
   std::vector<std::size_t> rows() const override {
     std::vector<std::size_t> order(rank());
     std::iota(order.begin(), order.end(), std::size_t{0});
-    if (subject()->model) sort(order);
+    if (subject()->cp) sort(order);
     if (searched_.isEmpty()) return order;
     const auto strength = [this](std::size_t r) {
       const bool named = titleOf(r) != numberedTitle(subject()->item, r);
@@ -113,8 +113,7 @@ class ComponentsView : public ComponentRows {
           .arg(countText(rows().size()), qt(formatCount(rank(), "component", "components")),
                searched_);
     }
-    return subject()->model ? ""
-                            : "Each mode has its own components. The core says how they combine.";
+    return subject()->cp ? "" : "Each mode has its own components. The core says how they combine.";
   }
 
   LoadingPlot plotOf(std::size_t component, std::size_t mode) const override {
@@ -127,8 +126,8 @@ class ComponentsView : public ComponentRows {
 
   Heading headingOf(std::size_t component) const override {
     Heading heading{{}, {}, {{"Component", countText(component + 1)}}};
-    if (!subject()->model) return heading;
-    const std::vector<double>& weights = subject()->model->weights;
+    if (!subject()->cp) return heading;
+    const std::vector<double>& weights = subject()->cp->weights;
     const double largest =
         std::abs(std::ranges::max(weights, {}, [](double w) { return std::abs(w); }));
     const auto relative = [&](double weight) {
@@ -174,7 +173,7 @@ class ComponentsView : public ComponentRows {
     const qint64 by = sortControl().current;
     if (by == kByName) {
       // Those without a name come last.
-      const auto& names = subject()->item.componentNames;
+      const auto& names = subject()->item.annotations.componentNames;
       const auto unnamed = std::ranges::stable_partition(
           order, [&](std::size_t r) { return r < names.size() && !names[r].empty(); });
       QCollator collator{QLocale(QLocale::English)};
@@ -184,7 +183,7 @@ class ComponentsView : public ComponentRows {
       });
     } else if (by != kByNumber) {
       std::ranges::stable_sort(order, {}, [&](std::size_t r) {
-        return by == kByWeight ? -std::abs(subject()->model->weights[r]) : peakOf(r, by - kByPeak);
+        return by == kByWeight ? -std::abs(subject()->cp->weights[r]) : peakOf(r, by - kByPeak);
       });
     }
   }

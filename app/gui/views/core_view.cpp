@@ -12,7 +12,8 @@
 namespace fibra::gui {
 namespace {
 
-constexpr std::size_t kMostCoreEntries = 200;
+std::span<const double> coreOf(const Subject& model) { return model.model->partValues().front(); }
+
 constexpr std::size_t kMostSlabs = 120;
 constexpr QSizeF kLeastSlab(170, 170);
 
@@ -33,23 +34,33 @@ QString componentText(const Subject& model, const Summaries& summaries, std::siz
   return countText(r + 1) + " · " + model.axes[mode].label(peak);
 }
 
-List largestEntries(const Subject& model, const Job& job) {
-  const auto& core = model.tucker->core;
-  const Summaries summaries = summarize(model, {}, job);
-  const double whole = squareOf(core);
-  List list = List::ofCells(
-      "How strongly the modes’ components act together. Each is given by its number and its "
-      "strongest label.",
-      model.axes, {"Value", "% of the core"}, 0);
-  const auto size = [&](std::size_t entry) { return std::abs(core[entry]); };
-  for (const std::size_t entry : highestOf(core.size(), kMostCoreEntries, size, job)) {
-    Numbers::Row& row = list.table.rows.emplace_back();
-    for (const Index r : positionOf(model.item.tuckerRanks, entry))
-      row.emplace_back(componentText(model, summaries, row.size(), r));
-    row.insert(row.end(), {core[entry], whole > 0 ? 100 * core[entry] * core[entry] / whole : 0});
-    list.picks.emplace_back();
+Table coreTable(const SubjectPtr& model, const Job& job) {
+  const std::span core = coreOf(*model);
+  const Summaries summaries = summarize(*model, {}, job);
+  Table table{core.size(),
+              {},
+              "How strongly the modes’ components act together. Each is given by its number and "
+              "its strongest label."};
+  for (std::size_t n = 0; n < model->axes.size(); ++n) {
+    const auto component = [model, n](std::size_t entry) {
+      return positionOf(model->item.modelFacts()->ranks, entry)[n];
+    };
+    const std::string title = model->axes[n].title.toStdString();
+    table.add({title, title, Column::Type::Label,
+               [=](std::size_t entry) {
+                 return componentText(*model, summaries, n, component(entry)).toStdString();
+               },
+               component});
   }
-  return list;
+  table.add({"value", "Value", Column::Type::Real,
+             [core](std::size_t entry) { return core[entry]; },
+             [core](std::size_t entry) { return std::abs(core[entry]); }});
+  table.order = {table.columns.size() - 1};
+  table.add({"share", "Share of the core", Column::Type::Share,
+             [core, whole = squareOf(core)](std::size_t entry) {
+               return whole > 0 ? core[entry] * core[entry] / whole : 0;
+             }});
+  return table;
 }
 
 /// The core as matrices along two modes, one for each choice of the others' components.
@@ -72,8 +83,8 @@ struct Slabs {
 
 Slabs slabsOf(const Subject& model, std::size_t across, std::size_t down, const Theme& theme,
               const Job& job) {
-  const auto& core = model.tucker->core;
-  const Shape& ranks = model.item.tuckerRanks;
+  const std::span core = coreOf(model);
+  const Shape& ranks = model.item.modelFacts()->ranks;
   const auto stepOf = [&](std::size_t n) { return cellsOf({ranks.begin() + n + 1, ranks.end()}); };
   const Index rows = across == down ? 1 : ranks[down];
   Slabs slabs{across,
@@ -120,7 +131,7 @@ void addSlab(Figure& figure, const QRectF& tile, const SubjectPtr& model,
                     {0, 1.0 * columns.end, area.left(), area.right()},
                     {0, 1.0 * rows.end, area.top(), area.bottom()}};
   QStringList others;
-  const std::vector<Index> position = positionOf(model->item.tuckerRanks, slab.first);
+  const std::vector<Index> position = positionOf(model->item.modelFacts()->ranks, slab.first);
   for (std::size_t n = 0; n < position.size(); ++n) {
     if (n != slabs->across && n != slabs->down)
       others << fitted(model->axes[n].title, 48) + ": " + countText(position[n] + 1);
@@ -142,11 +153,11 @@ void addSlab(Figure& figure, const QRectF& tile, const SubjectPtr& model,
     if (!x || !y) return std::nullopt;
     const std::size_t entry = first + *x * slabs->acrossStep + *y * slabs->downStep;
     Hit hit{{}, chart.between(*x, *x + 1.0, *y, *y + 1.0)};
-    for (const Index r : positionOf(model->item.tuckerRanks, entry)) {
+    for (const Index r : positionOf(model->item.modelFacts()->ranks, entry)) {
       const std::size_t n = hit.facts.size();
       hit.facts.emplace_back(model->axes[n].title, componentText(*model, slabs->summaries, n, r));
     }
-    const double value = model->tucker->core[entry];
+    const double value = coreOf(*model)[entry];
     hit.facts.emplace_back("Value", numberText(value, 4));
     hit.facts.emplace_back("Share of the core", percentText(value * value / slabs->whole, 2));
     return hit;
@@ -168,7 +179,7 @@ class CoreView : public ListView {
   Task prepare(const Frame& frame) override {
     const SubjectPtr model = subject();
     if (listed())
-      return listing({true}, [model](const Job& job) { return largestEntries(*model, job); });
+      return listTask({true}, [model](const Job& job) { return coreTable(model, job); });
     const qint64 x = across().current;
     const qint64 y = down().current;
     if (!isNew({x, y, frame.theme.dark})) return {};
@@ -180,8 +191,7 @@ class CoreView : public ListView {
   }
 
   Figure figure(const Frame& frame) const override {
-    if (listed()) return ListView::figure(frame);
-    if (!slabs_ || slabs_->drawn.empty()) return {};
+    if (listed() || !slabs_ || slabs_->drawn.empty()) return {};
     const QRectF legend(frame.size.width() - ColourScale::kLegendWidth, 0,
                         ColourScale::kLegendWidth, frame.size.height());
     const auto tiles =
@@ -206,12 +216,17 @@ class CoreView : public ListView {
     return figure;
   }
 
-  Numbers numbers(const Frame& frame) const override {
-    if (listed()) return ListView::numbers(frame);
-    Numbers table = List::ofCells({}, subject()->axes, {"value"}, 0).table;
-    for (const double value : subject()->tucker->core) {
+  std::optional<Listing> listing() const override {
+    return listed() ? ListView::listing() : std::nullopt;
+  }
+
+  Numbers numbers(const Frame& /*frame*/) const override {
+    Numbers table;
+    for (const ModeAxis& axis : subject()->axes) table.headings << axis.title;
+    table.headings << "value";
+    for (const double value : coreOf(*subject())) {
       Numbers::Row row;
-      for (const Index r : positionOf(subject()->item.tuckerRanks, table.rows.size()))
+      for (const Index r : positionOf(subject()->item.modelFacts()->ranks, table.rows.size()))
         row.emplace_back(r + 1.0);
       row.emplace_back(value);
       table.rows.push_back(std::move(row));

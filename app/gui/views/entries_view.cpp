@@ -1,29 +1,53 @@
+#include <numeric>
+
+#include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/views/list_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
-#include "fibra/models/entries.hpp"
+#include "fibra/models/tables.hpp"
+#include "fibra/view/dominance.hpp"
 
 namespace fibra::gui {
 namespace {
 
-List listBehind(const Subject& subject, std::size_t component, const Job& job) {
-  const CpModel& model = *subject.model;
-  const TensorPtr tensor = subject.relatives.data->tensor();
-  const auto entries = entriesBehind(*tensor, model, component, kEntriesBehind, job);
-  const QString title = numberedTitle(subject.item, component);
-  if (entries.empty()) return {QString("“%1” gives nothing to any entry.").arg(title)};
-
-  List list = List::ofCells(QString("The %1 to which “%2” gives the most.")
-                                .arg(qt(formatCount(entries.size(), "entry", "entries")), title),
-                            subject.axes, {"Value", "Model", "Component"}, 2);
-  for (const std::size_t entry : entries) {
-    const std::vector<Index> cell = cellOf(*tensor, entry);
-    list.addCell(subject.axes, cell,
-                 {tensor->values()[entry], model.valueAt(cell), partOf(model, component, cell)});
-  }
-  return list;
+Cell cellAt(const Slices& place) {
+  Cell cell(place.size());
+  std::ranges::transform(place, cell.begin(), &Slice::index);
+  return cell;
 }
 
-class EntriesView : public ListView {
+class DataEntriesView : public ListView {
+ public:
+  using ListView::ListView;
+
+  QString hint() const override { return "Click an entry to select it, or a heading to sort."; }
+
+  Task prepare(const Frame& /*frame*/) override {
+    return listTask(
+        {true}, [tensor = subject()->tensor](const Job& /*job*/) { return entryTable(tensor); });
+  }
+
+  /// Without a selected place, it marks the entries that the selected component dominates.
+  std::optional<Listing> listing() const override {
+    Listing rows = ListView::listing().value();
+    const Selection& chosen = selection();
+    if (chosen.place.empty() && chosen.component) {
+      // A model has been loaded by the time that one of its components is selected.
+      const CpPtr model = subject()->relatives.model(chosen.model)->modelAs<CpModel>();
+      std::vector<std::size_t> modes(model->order());
+      std::iota(modes.begin(), modes.end(), std::size_t{0});
+      rows.marked = [model, dominance = Dominance(*model, modes),
+                     component = *chosen.component](const Slices& place) {
+        return dominance.at(cellAt(place)).component == component;
+      };
+    }
+    Cell leading;
+    while (const auto index = chosen.indexIn(leading.size())) leading.push_back(*index);
+    if (!leading.empty()) rows.rowToShow = entryFrom(*subject()->tensor, leading);
+    return rows;
+  }
+};
+
+class ComponentEntriesView : public ListView {
  public:
   using ListView::ListView;
 
@@ -33,18 +57,22 @@ class EntriesView : public ListView {
 
   Task prepare(const Frame& /*frame*/) override {
     const std::size_t component = selection().componentOf(subject()->item).value_or(0);
-    return listing({numberedTitle(subject()->item, component)},
-                   [model = subject(), component](const Job& job) {
-                     if (model->model->rank() == 0) return List{"This model has no components."};
-                     return listBehind(*model, component, job);
-                   });
+    const QString title = numberedTitle(subject()->item, component);
+    return listTask({title}, [model = subject(), component, title](const Job& job) {
+      if (model->cp->rank() == 0) throw Error("This model has no components.");
+      Table table = componentTable(model->relatives.data->tensor(job), model->cp, component);
+      table.caption = "What “" + title.toStdString() + "” gives to each entry.";
+      return table;
+    });
   }
 };
 
 }  // namespace
 
 std::unique_ptr<View> makeEntriesView(SubjectPtr subject, QJsonObject state) {
-  return std::make_unique<EntriesView>(std::move(subject), std::move(state));
+  if (subject->tensor)
+    return std::make_unique<DataEntriesView>(std::move(subject), std::move(state));
+  return std::make_unique<ComponentEntriesView>(std::move(subject), std::move(state));
 }
 
 }  // namespace fibra::gui

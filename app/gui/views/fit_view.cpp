@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fibra/decompose/method.hpp"
 #include "fibra/gui/plots/chart.hpp"
 #include "fibra/records/fit_run.hpp"
 

@@ -97,7 +97,7 @@ class PatternView : public ProjectedView {
       Pattern pattern = binPattern(*tensor, sides[0], sides[1], slices, job);
       std::vector<Dominant> dominant;
       if (by.tint.model) {
-        const CpPtr model = by.tint.model->model();
+        const CpPtr model = by.tint.model->modelAs<CpModel>();
         dominant = Dominance(*model, modes, slices, job).in(pattern, sides[0], sides[1], job);
       }
       auto picture = std::make_shared<PatternPicture>(labelled, by, std::move(pattern), theme,

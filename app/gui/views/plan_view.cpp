@@ -233,7 +233,7 @@ std::unique_ptr<View> makeViewOfPlan(PlanPtr plan) {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the signature of every tab
 std::unique_ptr<View> makePlanView(SubjectPtr subject, QJsonObject /*state*/) {
-  return makeViewOfPlan(subject->item.expression);
+  return makeViewOfPlan(subject->item.record.expression);
 }
 
 QString planSummary(const ExpressionRun& plan) {
@@ -250,10 +250,6 @@ QString planSummary(const ExpressionRun& plan) {
                    bytesText(plan.peakBytes));
   if (plan.computeSeconds > 0) text += " Real: " + timeText(plan.computeSeconds) + '.';
   return text;
-}
-
-bool isNumber(const Item& item) {
-  return item.expression && !item.expression->steps.empty() && item.expression->isNumber();
 }
 
 QString shapeText(const Shape& shape) {

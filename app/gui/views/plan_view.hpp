@@ -13,8 +13,6 @@ std::unique_ptr<View> makePlanView(SubjectPtr subject, QJsonObject state = {});
 
 /// Its steps, device, time and memory, in a few sentences.
 QString planSummary(const ExpressionRun& plan);
-/// Whether the item is the result of an expression that has no index on its left.
-bool isNumber(const Item& item);
 /// "365 × 24", or "a number".
 QString shapeText(const Shape& shape);
 QStringList listOf(const std::vector<std::string>& texts);

@@ -1,42 +1,17 @@
-#include <cmath>
-
 #include "fibra/gui/views/list_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
-#include "fibra/models/entries.hpp"
+#include "fibra/models/tables.hpp"
 #include "fibra/operations/models/cells.hpp"
-#include "fibra/tensor/ranking.hpp"
 
 namespace fibra::gui {
 namespace {
-
-constexpr std::uint64_t kMostCells = 2'000'000;
-constexpr std::size_t kMostPredictions = 500;
-
-/// Every cell that lies in all the slices.
-std::vector<Cell> cellsIn(Shape shape, const Slices& slices) {
-  Cell first(shape.size());
-  for (const Slice& slice : slices) {
-    first[slice.mode] = slice.index;
-    shape[slice.mode] = 1;
-  }
-  if (cellsOf(shape) > kMostCells) {
-    throw Error("That is more than " + formatCount(kMostCells) +
-                " cells. Choose a label for another mode, at the right.");
-  }
-  std::vector<Cell> cells(cellsOf(shape), first);
-  for (std::size_t k = 0; k < cells.size(); ++k) {
-    for (std::size_t rest = k, n = shape.size(); n-- > 0; rest /= shape[n])
-      cells[k][n] += static_cast<Index>(rest % shape[n]);
-  }
-  return cells;
-}
 
 std::vector<Cell> cellsTyped(const Subject& model, const QString& text) {
   std::vector<std::string> texts;
   for (const QString& part : text.split(';')) {
     if (!part.trimmed().isEmpty()) texts.push_back(part.trimmed().toStdString());
   }
-  return parseCells(modesOf(model.item), texts);
+  return parseCells(model.item.modes(), texts);
 }
 
 struct Question {
@@ -45,33 +20,14 @@ struct Question {
   bool absentOnly = false;
 };
 
-List predictions(const Subject& model, const Question& question, const Job& job) {
-  const bool typed = !question.typed.isEmpty();
-  const std::vector<Cell> cells =
-      typed ? cellsTyped(model, question.typed) : cellsIn(model.item.shape, question.slices);
-  const std::vector<double> values = predict(model.item, cells, job);
-  const TensorPtr data = model.relatives.data ? model.relatives.data->tensor() : nullptr;
-  const auto score = [&](std::size_t k) -> double {
-    if (typed) return 0;
-    return question.absentOnly && data && findEntry(*data, cells[k]) ? NAN : values[k];
-  };
-  const std::vector<std::size_t> listed = highestOf(cells.size(), kMostPredictions, score, job);
-  if (listed.empty()) return {"There is no such cell."};
-
-  QString caption = "What the model expects in " + qt(formatCount(listed.size(), "cell", "cells"));
-  if (listed.size() == kMostPredictions && !typed) caption += " where it is highest";
-  List list = List::ofCells(caption + '.', model.axes, {"Model"}, 0);
-  if (data) list.table.headings << "Data";
-  for (const std::size_t k : listed) {
-    Numbers::Row row{values[k]};
-    if (data) {
-      const auto entry = findEntry(*data, cells[k]);
-      row.emplace_back(QString());
-      if (entry) row.back() = data->values()[*entry];
-    }
-    list.addCell(model.axes, cells[k], row);
-  }
-  return list;
+Table predictions(const Subject& model, const Question& question, const Job& job) {
+  const TensorPtr data = model.relatives.data ? model.relatives.data->tensor(job) : nullptr;
+  if (question.typed.isEmpty())
+    return predictionTable(model.model, cellsIn(model.item.shape, question.slices), data,
+                           question.absentOnly);
+  Table table = predictionTable(model.model, cellsTyped(model, question.typed), data);
+  table.order.reset();
+  return table;
 }
 
 class PredictView : public ListView {
@@ -110,7 +66,7 @@ class PredictView : public ListView {
       // Kept, so that a click on a row does not narrow the list to that row.
       choose(keyOf(n), option);
     }
-    return listing(request, [model = subject(), question](const Job& job) {
+    return listTask(request, [model = subject(), question](const Job& job) {
       return predictions(*model, question, job);
     });
   }
@@ -129,7 +85,7 @@ class PredictView : public ListView {
     for (std::size_t n = shape.size(); n-- > mode;) {
       const std::optional<Index> selected = selection().indexIn(n);
       const bool whole =
-          !selected && (open == 1 || open * shape[n] <= kQuick) && shape[n] <= kMostCells;
+          !selected && (open == 1 || open * shape[n] <= kQuick) && shape[n] <= kMostPredictedCells;
       if (whole) open *= shape[n];
       usual = whole ? 0 : qint64{selected.value_or(0)} + 1;
     }

@@ -144,7 +144,7 @@ class RanksView : public View {
   QString hint() const override { return "Click a rank to open its model."; }
 
   Figure figure(const Frame& frame) const override {
-    const auto& sweep = subject()->item.sweep;
+    const auto& sweep = subject()->item.record.sweep;
     const std::vector<const Measure*> measures = measuresOf(*sweep);
     if (measures.empty()) return messageFigure(frame, "No rank was finished.");
     const Theme& theme = frame.theme;
@@ -177,7 +177,7 @@ class RanksView : public View {
   }
 
   Numbers numbers(const Frame& /*frame*/) const override {
-    const SweepRun& sweep = *subject()->item.sweep;
+    const SweepRun& sweep = *subject()->item.record.sweep;
     const std::vector<const Measure*> measures = measuresOf(sweep);
     Numbers table{{"rank"}, {}};
     for (const Measure* measure : measures) table.headings << QString(measure->name).toLower();

@@ -35,18 +35,16 @@ SubjectPtr Subject::load(const Item& item, Relatives relatives) {
     // Implied indices are written out on first use, which must not fall to the GUI thread.
     for (std::size_t n = 0; n < item.shape.size(); ++n) subject->tensor->indices(n);
     subject->axes = axesOf(subject->tensor->modes());
-  } else if (item.isTucker()) {
-    subject->tucker = item.tuckerModel();
-    subject->axes = axesOf(subject->tucker->modes);
   } else {
     subject->model = item.model();
+    subject->cp = modelAs<CpModel>(subject->model);
     subject->axes = axesOf(subject->model->modes);
   }
   return subject;
 }
 
 QString numberedTitle(const Item& model, std::size_t component) {
-  const auto& names = model.componentNames;
+  const auto& names = model.annotations.componentNames;
   if (component >= names.size() || names[component].empty())
     return "Component " + countText(component + 1);
   return countText(component + 1) + " · " + qt(names[component]);

@@ -31,16 +31,15 @@ struct Relatives {
 struct Subject {
   Item item;
   TensorPtr tensor;  ///< Null for a model.
-  CpPtr model;       ///< Null but for a CP model.
+  ModelPtr model;    ///< Null for a data set.
   std::vector<ModeAxis> axes;
-  TuckerPtr tucker{};
+  CpPtr cp{};  ///< The model, if it is of that kind.
   Relatives relatives{};
 
   /// May read the project file.
   static std::shared_ptr<const Subject> load(const Item& item, Relatives relatives = {});
 
-  /// Of a model of either kind.
-  std::span<const Matrix> factors() const { return model ? model->factors : tucker->factors; }
+  std::span<const Matrix> factors() const { return model->factors; }
 };
 
 using SubjectPtr = std::shared_ptr<const Subject>;

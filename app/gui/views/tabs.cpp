@@ -7,18 +7,18 @@
 namespace fibra::gui {
 
 std::vector<Tab> tabsOf(const Item& item, const Relatives& relatives) {
-  if (isNumber(item)) return {{"Value", nullptr}, {"Plan", makePlanView}};
+  if (item.isNumber()) return {{"Value", nullptr}, {"Plan", makePlanView}};
   std::vector<Tab> tabs;
   if (item.dataFacts() != nullptr) {
     tabs = {{"Pattern", makePatternView},
             {"3-D", makeCloudView},
             {"Modes", makeModesView},
-            {"Entries", nullptr}};
-    if (item.expression) tabs.push_back({"Plan", makePlanView});
+            {"Entries", makeEntriesView}};
+    if (item.record.expression) tabs.push_back({"Plan", makePlanView});
     return tabs;
   }
-  if (item.sweep) tabs.push_back({"Ranks", makeRanksView});
-  if (item.isTucker()) tabs.push_back({"Core", makeCoreView});
+  if (item.record.sweep) tabs.push_back({"Ranks", makeRanksView});
+  if (!item.kind()->sharesComponents) tabs.push_back({"Core", makeCoreView});
   tabs.push_back({"Components", makeComponentsView});
   tabs.push_back({"Factors", makeFactorsView});
   tabs.push_back({"Fit", makeFitView});

@@ -6,7 +6,7 @@ namespace fibra::gui {
 
 struct Tab {
   QString name;
-  /// Null for a data set's entries and a number's value, which are no plots.
+  /// Null for a number's value, which is no view.
   std::unique_ptr<View> (*make)(SubjectPtr, QJsonObject);
 };
 

@@ -10,6 +10,7 @@
 #include "fibra/gui/plots/numbers.hpp"
 #include "fibra/gui/views/subject.hpp"
 #include "fibra/gui/views/task.hpp"
+#include "fibra/records/table.hpp"
 
 namespace fibra::gui {
 
@@ -29,6 +30,13 @@ struct Control {
 
 /// What dragging with the left button does.
 enum class Drag { Nothing, ZoomToRegion, Orbit, Slide };
+
+/// What a view shows in place of a figure.
+struct Listing {
+  TablePtr table;  ///< Null until it is prepared.
+  std::function<bool(const Slices& place)> marked{};
+  std::optional<std::size_t> rowToShow{};
+};
 
 /// One way of looking at an item. It holds the user's choices and turns them into a `Figure`; it
 /// knows neither widgets nor VTK.
@@ -58,6 +66,8 @@ class View {
   virtual Figure figure(const Frame& frame) const = 0;
   /// What it plots of that, whether scrolled into sight or not.
   virtual Numbers numbers(const Frame& /*frame*/) const { return {}; }
+  /// Set while it shows a table.
+  virtual std::optional<Listing> listing() const { return {}; }
 
   virtual Drag drag() const { return Drag::Nothing; }
   virtual void zoom(const Frame& /*frame*/, QPointF /*around*/, double /*factor*/) {}

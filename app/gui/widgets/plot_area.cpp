@@ -43,10 +43,14 @@ PlotArea::PlotArea(Renderer renderer)
   setFocusPolicy(Qt::StrongFocus);
   setMinimumSize(320, 180);
   viewport()->setMouseTracking(true);
-  connect(&work_, &LatestTask::completed, this, &PlotArea::redraw);
+  connect(&work_, &LatestTask::completed, this, [this] {
+    redraw();
+    emit prepared({});
+  });
   connect(&work_, &LatestTask::failed, this, [this](const QString& reason) {
     failure_ = reason;
     redraw();
+    emit prepared(reason);
   });
 }
 
@@ -89,7 +93,8 @@ void PlotArea::refresh() {
 void PlotArea::redraw() {
   figure_ = view_ && failure_.isEmpty() ? view_->figure(frame())
                                         : messageFigure(frame(), view_ ? failure_ : message_);
-  if (view_ && figure_.drawing.marks.empty()) figure_ = messageFigure(frame(), "Drawing…");
+  if (view_ && !view_->listing() && figure_.drawing.marks.empty())
+    figure_ = messageFigure(frame(), "Drawing…");
   if (figure_.cloud) figure_.cloud->moving = gesture_ == Gesture::Orbit || gesture_ == Gesture::Pan;
   canvas_->present(figure_, theme_.page);
   updateOverlay();

@@ -40,6 +40,8 @@ class PlotArea : public QAbstractScrollArea {
 
  signals:
   void readoutChanged(const fibra::gui::Facts& facts);
+  /// The view's work is done, or has failed for this reason.
+  void prepared(const QString& failure);
   /// The user has zoomed, moved or turned the view.
   void navigated();
   /// By a click, or by Enter or Space at the read-out.

@@ -2,13 +2,12 @@
 
 #include <QMainWindow>
 
-#include "fibra/gui/commands/data_commands.hpp"
+#include "fibra/gui/commands/command_table.hpp"
 #include "fibra/gui/commands/export_commands.hpp"
 #include "fibra/gui/commands/file_commands.hpp"
-#include "fibra/gui/commands/item_commands.hpp"
+#include "fibra/gui/commands/operation_commands.hpp"
 #include "fibra/gui/commands/profile_commands.hpp"
 #include "fibra/gui/session/project_model.hpp"
-#include "fibra/gui/window/actions.hpp"
 
 class QSplitter;
 class QStackedWidget;
@@ -27,6 +26,7 @@ class SidePanel;
 class ItemTabs;
 class StartPage;
 class StatusBar;
+class TableView;
 class WindowLayout;
 
 /// Puts the panels together, and keeps them in step with the project and the selection.
@@ -40,6 +40,8 @@ class MainWindow : public QMainWindow {
   void offerRecovery();
   const Document& document() const { return document_; }
   const Jobs& jobs() const { return jobs_; }
+  /// Whether all that it shows is up to date, and no job runs.
+  bool idle() const;
 
  protected:
   void closeEvent(QCloseEvent* event) override;
@@ -47,30 +49,37 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  // main_window.cpp
   void layOut();
-  void connectActions();
   void connectPanels();
-  void connectCommands();
-  void connectProfile();
-  void connectModels();
-  void connectExports();
-  void connectExpressions();
-  void connectSettings(const std::shared_ptr<const Devices>& devices);
-  void askForPreferences(const std::shared_ptr<const Devices>& devices);
-  /// The expression editor takes the place of the views and the side panel.
-  void openEditor();
-  void closeEditor();
-  void evaluateAgain(const Item& result);
-  /// Follows the component and the place that are selected in the views.
-  void updateSelection();
-  void colourPattern();
-  /// Of the selected component, or else of the selected place.
-  void showSourceRows(bool ofComponent);
+  void offerExport(const TableView* view);
   /// Gives the bottom panel the room that its tab in front needs.
   void shareRoom();
   /// The one that the zoom commands act on.
   PlotArea* activePlot() const;
+  void updateRecentFiles();
+  void updateTheme();
 
+  // menus.cpp
+  std::vector<Command> allCommands();
+  std::vector<Command> fileMenu();
+  std::vector<Command> editMenu();
+  /// An entry for each operation that has a group.
+  std::vector<Command> operationMenus();
+  std::vector<Command> analyseMenu();
+  std::vector<Command> selectionMenu();
+  std::vector<Command> viewMenu();
+  /// Sets what only a few entries have.
+  void finishMenus();
+  void exportFigure();
+  void copyAsCommand(const Item& result);
+  void runAgain(const Item& result);
+  void colourPattern(const Item& source);
+
+  // selection.cpp
+  void followSelection();
+  void followJobs();
+  Selected selected() const;
   /// Null while nothing, or a running job, is selected.
   const Item* selectedItem() const;
   /// The selected data set, or the one that the selected result or job belongs to.
@@ -78,25 +87,36 @@ class MainWindow : public QMainWindow {
   void showSelection();
   void showRunningFit();
   void showNewJob(JobId job);
-  void showNewItem(ItemId id, bool select);
-  void updateActions();
-  void updateRecentFiles();
-  void updateTheme();
-  void runAgain();
+  void showNewItem(ItemId id, JobId job);
+  void showAnswer(const QString& title, const Outcome& outcome);
+  /// Follows the component and the place that are selected in the views.
+  void updateSelection();
+  void updateCommands();
+
+  // editor_page.cpp
+  void connectEditor();
+  /// The expression editor takes the place of the views and the side panel.
+  void openEditor();
+  void closeEditor();
+  void evaluateAgain(const Item& result);
+
+  // preferences_dialog.cpp
+  void askForPreferences();
 
   Document document_;
   Jobs jobs_;
   ProjectModel model_;
   RunCatalog catalog_;
+  Runner runner_;
   FileCommands files_;
-  DataCommands data_;
-  ItemCommands items_;
+  OperationCommands operations_;
   ProfileCommands profiles_;
   ExportCommands exports_;
   std::unique_ptr<RecoveryCommands> recovery_;
   std::unique_ptr<HelpCommands> help_;
   std::unique_ptr<WindowLayout> layout_;
-  Actions actions_;
+  CommandTable commands_;
+  QList<QAction*> recent_;
 
   ProjectTree* tree_;
   StartPage* start_;
@@ -104,15 +124,16 @@ class MainWindow : public QMainWindow {
   ExpressionEditor* editor_;
   QStackedWidget* pages_;
   ProfilePanel* profile_;
-  ActivityPanel* activity_;
   SelectionPanel* selection_;
   SidePanel* side_;
   StatusBar* status_;
+  ActivityPanel* activity_ = nullptr;
   QWidget* left_ = nullptr;
   QSplitter* middle_ = nullptr;
   std::optional<int> heightOfJobs_;  ///< To go back to, while the profile is in front.
 
   Node shown_;
+  bool showingIsDue_ = false;
   bool editing_ = false;
   bool mayClose_ = false;
 };

@@ -20,7 +20,8 @@ Item readSample(const Job& job) {
   item.name = "NYC flights 2013";
   item.recipe = {};
   QFile credit(":/sample/CREDIT.txt");
-  if (credit.open(QIODevice::ReadOnly)) item.credit = credit.readAll().simplified().toStdString();
+  if (credit.open(QIODevice::ReadOnly))
+    item.annotations.credit = credit.readAll().simplified().toStdString();
   return item;
 }
 

@@ -33,12 +33,7 @@ class Workspace final : public CpWorkspace {
     layout_->setStride(setup_.stride);
   }
 
-  void setFactor(std::size_t mode, const Matrix& factor) override {
-    factors_.set(mode, factor);
-    layout_->factorChanged(mode);
-  }
-
-  void giveFactor(std::size_t mode, Matrix&& factor) override {
+  void setFactor(std::size_t mode, Matrix factor) override {
     factors_.give(mode, std::move(factor));
     layout_->factorChanged(mode);
   }

@@ -40,7 +40,7 @@ class CpuEntryWorkspace final : public EntryWorkspace {
     for (RowSums<T>& copy : copies_) copy.setStride(setup_.stride);
   }
 
-  void setFactor(std::size_t mode, const Matrix& factor) override {
+  void setFactor(std::size_t mode, Matrix factor) override {
     factors_.set(mode, factor);
     memories_[mode] = {};
   }

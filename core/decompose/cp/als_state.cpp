@@ -164,7 +164,7 @@ void AlsState::reviveColumns(std::size_t mode) {
       if (norms[r] == 0) randomizeColumn(factor, r, ++revivals_, 0);
     }
     normalizeColumns(factor, ColumnSize::Norm);
-    workspace_.setFactor(mode, factor);
+    workspace_.setFactor(mode, std::move(factor));
   }
   factors_[mode] = describe(workspace_.gram(mode));
 }

@@ -13,28 +13,6 @@
 namespace fibra {
 namespace {
 
-void checkPoisson(const Shape& shape, const Statistics& statistics, const CpOptions& options) {
-  if (statistics.minimum < 0) {
-    throw Error(
-        formatted("Poisson CP is for counts, which cannot be negative, but the data has "
-                  "values down to {}. Use non-negative CP if those are noise, or least squares.",
-                  formatNumber(statistics.minimum)));
-  }
-  if (options.absentUnknown) {
-    throw Error(
-        "Poisson CP takes an absent cell as a count of zero. For unknown cells, use least "
-        "squares or non-negative CP.");
-  }
-  double cells = 1;
-  for (const Index length : shape) cells *= length;
-  if (options.precision == Precision::Float32 && cells > 1e28) {
-    throw Error(
-        formatted("Among {:.0e} cells, a Poisson model's values are too small for single "
-                  "precision. Use double precision.",
-                  cells));
-  }
-}
-
 bool hasNegative(std::span<const double> values) {
   return std::ranges::any_of(values, [](double value) { return value < 0; });
 }
@@ -59,13 +37,14 @@ void checkMethod(const Shape& shape, const Statistics& statistics, const CpOptio
   if (options.rank == 0 || options.maxIterations == 0 || options.starts == 0 ||
       options.innerIterations == 0U)
     throw Error("CP needs a rank, a number of iterations and a number of starts of at least 1.");
-  if (options.method == CpMethod::Poisson) checkPoisson(shape, statistics, options);
+  if (const auto check = findMethod(options.method).check) check(shape, statistics, options);
+  algorithmFor(options);
 
   std::size_t fixed = 0;
   std::size_t nonNegative = 0;
   for (std::size_t n = 0; n < shape.size(); ++n) {
     fixed += isFixed(options, n) ? 1 : 0;
-    nonNegative += isNonNegative(options, n) ? 1 : 0;
+    nonNegative += penaltyFor(options, n).nonNegative ? 1 : 0;
   }
   if (nonNegative == shape.size() && statistics.maximum <= 0)
     throw Error(
@@ -106,11 +85,13 @@ void checkStart(const Modes& modes, const CpOptions& options) {
                           start.rank(), options.rank));
   }
   const auto isSigned = [](const Matrix& factor) { return hasNegative(factor.values()); };
-  if (options.method == CpMethod::Poisson &&
+  const Method& method = findMethod(options.method);
+  if (method.loss->lowerBound == 0 &&
       (hasNegative(start.weights) || std::ranges::any_of(start.factors, isSigned))) {
     throw Error(
-        "Poisson CP cannot start from a model with negative numbers. Start from a "
-        "non-negative or a Poisson model.");
+        formatted("{} cannot start from a model with negative numbers. Start from a "
+                  "non-negative or a Poisson model.",
+                  method.title));
   }
 }
 
@@ -178,7 +159,7 @@ std::size_t warnOfEmptySlices(const SparseTensor& tensor, std::size_t mode,
 
 void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const CpOptions& options,
                 std::vector<std::string>& warnings) {
-  if (options.method == CpMethod::Poisson && !statistics.wholeNumbers) {
+  if (findMethod(options.method).loss == &kPoissonDeviance && !statistics.wholeNumbers) {
     warnings.emplace_back(
         "Some values are not whole numbers. Poisson CP fits them, but its "
         "log-likelihood is a probability's only for counts.");

@@ -19,7 +19,8 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
                                                 problem.setup(valueScale_), job);
   }
 
-  void begin(std::size_t start) override {
+  void begin(std::size_t start, const std::stop_token& stop) override {
+    stop_ = stop;
     const std::size_t rank = options().rank;
     const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
     // A random start has about the data's root mean square, which is 1.
@@ -40,18 +41,16 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
                           : std::min(kRampIterations, options().maxIterations / 2);
   }
 
-  void update(std::size_t mode) override { updateUntil(mode, {}); }
-
-  bool updateUntil(std::size_t mode, const std::stop_token& stop) override {
-    RowSolve solve{.ridge = options().ridge, .stop = stop};
-    if (isNonNegative(options(), mode))
-      solve.nonNegativeSweeps = options().innerIterations.value_or(10);
+  bool update(std::size_t mode) override {
+    const Penalty penalty = penaltyFor(options(), mode);
+    RowSolve solve{.ridge = penalty.ridge, .stop = stop_};
+    if (penalty.nonNegative) solve.nonNegativeSweeps = options().innerIterations.value_or(10);
     // The ridge grows a hundredfold to its value. In full, it could pull a random start to zero.
     if (iteration_ < rampIterations_)
       solve.ridge *= std::pow(
           0.01, 1 - static_cast<double>(iteration_) / static_cast<double>(rampIterations_));
     workspace_->solveRows(mode, solve);
-    return !stop.stop_requested();
+    return !stop_.stop_requested();
   }
 
   IterationResult endIteration() override {
@@ -60,8 +59,7 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
     if (!std::isfinite(sums.squaredResidual))
       throw Error("The factors grew past the range of the numbers. Try a ridge, or a lower rank.");
     const bool ramping = iteration_++ < rampIterations_;
-    return {.fit = 1 - std::sqrt(sums.squaredResidual / entries()),
-            .settled = ramping ? std::optional(false) : std::nullopt};
+    return IterationResult::ofFit(1 - std::sqrt(sums.squaredResidual / entries()), ramping);
   }
 
  private:
@@ -90,6 +88,7 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
     }
   }
 
+  std::stop_token stop_;
   std::size_t iteration_ = 0;
   std::size_t rampIterations_ = 0;
 };

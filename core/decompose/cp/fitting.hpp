@@ -35,6 +35,7 @@ struct CpProblem {
 std::unique_ptr<CpFitting> prepareLeastSquares(const CpProblem& problem, const Job& job);
 /// CP-APR, by multiplicative updates.
 std::unique_ptr<CpFitting> preparePoisson(const CpProblem& problem, const Job& job);
+void checkPoisson(const Shape& shape, const Statistics& statistics, const CpOptions& options);
 /// Least squares over the stored entries, row by row.
 std::unique_ptr<CpFitting> prepareCompletion(const CpProblem& problem, const Job& job);
 
@@ -59,9 +60,6 @@ class CpFittingOn : public CpFitting {
   const CpOptions& options() const { return problem_.options; }
   std::size_t order() const { return problem_.tensor->order(); }
   virtual std::vector<double> storedWeights() const = 0;
-  virtual void giveFactor(std::size_t mode, Matrix&& factor) {
-    workspace_->setFactor(mode, factor);
-  }
   virtual Matrix takeFactor(std::size_t mode) { return workspace_->factor(mode); }
 
   /// Sets the start's factor, a random one where the workspace holds it. With `size`, its columns
@@ -74,7 +72,7 @@ class CpFittingOn : public CpFitting {
     if (device == nullptr || !seed) {
       Matrix factor = startingFactor(modes, options(), start, mode);
       std::vector<double> sizes = size ? normalizeColumns(factor, *size) : std::vector<double>();
-      giveFactor(mode, std::move(factor));
+      workspace_->setFactor(mode, std::move(factor));
       return sizes;
     }
     device->draw(mode, {Random(*seed), 0, options().rank});

@@ -15,7 +15,8 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
     workspace_ = problem.backend.prepareCp(problem.tensor, problem.setup(valueScale_), job);
   }
 
-  void begin(std::size_t start) override {
+  void begin(std::size_t start, const std::stop_token& stop) override {
+    workspace_->heed(stop);
     // HALS moves on from the start's weights, of which only the ratios matter.
     const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
     std::vector<double> weights =
@@ -30,34 +31,30 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
     }
     state_ = std::make_unique<AlsState>(*workspace_, order(), options().precision,
                                         problem_.statistics.norm * valueScale_, trace_);
-    if (options().method == CpMethod::NonNegative) state_->weigh(0, weights);
+    if (findMethod(options().method).nonNegative) state_->weigh(0, weights);
     singular_ = false;
   }
 
-  void update(std::size_t mode) override {
-    if (isNonNegative(options(), mode)) {
+  bool update(std::size_t mode) override {
+    if (penaltyFor(options(), mode).nonNegative) {
       state_->updateNonNegative(mode, options().innerIterations.value_or(sweepsFor(mode)));
     } else {
       singular_ |= state_->update(mode);
     }
+    return true;
   }
-
-  void heed(const std::stop_token& stop) override { workspace_->heed(stop); }
 
   IterationResult endIteration() override {
     wasSingular_ = std::exchange(singular_, false);
-    return {state_->fit()};
+    return IterationResult::ofFit(state_->fit());
   }
 
   std::optional<bool> singular() const override {
-    return options().method == CpMethod::LeastSquares ? std::optional(wasSingular_) : std::nullopt;
+    return findMethod(options().method).hasFreeSigns() ? std::optional(wasSingular_) : std::nullopt;
   }
 
  private:
   std::vector<double> storedWeights() const override { return state_->storedWeights(); }
-  void giveFactor(std::size_t mode, Matrix&& factor) override {
-    workspace_->giveFactor(mode, std::move(factor));
-  }
   Matrix takeFactor(std::size_t mode) override { return workspace_->takeFactor(mode); }
 
   /// As many as cost about a quarter of the mode's MTTKRP (after Gillis and Glineur).

@@ -2,6 +2,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
 #include "fibra/compute/entry_workspace.hpp"
 #include "fibra/decompose/algebra.hpp"
 #include "fibra/decompose/cp/fitting.hpp"
@@ -26,7 +28,8 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
     step_.floor = std::clamp(1e-6 * meanCell, least, step_.floor);
   }
 
-  void begin(std::size_t start) override {
+  void begin(std::size_t start, const std::stop_token& stop) override {
+    step_.stop = stop;
     const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
     step_.weights = fromModel
                         ? startingWeights(options())
@@ -40,15 +43,12 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
     changed_ = false;
   }
 
-  void update(std::size_t mode) override { updateUntil(mode, {}); }
-
-  bool updateUntil(std::size_t mode, const std::stop_token& stop) override {
-    step_.stop = stop;
+  bool update(std::size_t mode) override {
     PoissonUpdate update = workspace_->updatePoisson(mode, step_);
     step_.weights = std::move(update.weights);
     innerIterations_ += std::min(update.updates + 1, step_.innerIterations);
     changed_ |= update.updates > 0;
-    return !stop.stop_requested();
+    return !step_.stop.stop_requested();
   }
 
   IterationResult endIteration() override {
@@ -69,7 +69,8 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
     for (std::size_t n = 0; n < order(); ++n) multiplyElements(terms, gram(n));
     const double modelSquare = std::accumulate(terms.values().begin(), terms.values().end(), 0.0);
     const double norm = problem_.statistics.norm * valueScale_;
-    return {fitOfShare(1 + (modelSquare - 2 * sums.valueTimesModel) / (norm * norm)), logLikelihood,
+    return {-logLikelihood,
+            fitOfShare(1 + (modelSquare - 2 * sums.valueTimesModel) / (norm * norm)), logLikelihood,
             !std::exchange(changed_, false), innerIterations_};
   }
 
@@ -83,6 +84,23 @@ class Poisson final : public CpFittingOn<EntryWorkspace> {
 };
 
 }  // namespace
+
+void checkPoisson(const Shape& shape, const Statistics& statistics, const CpOptions& options) {
+  if (statistics.minimum < 0) {
+    throw Error(
+        formatted("Poisson CP is for counts, which cannot be negative, but the data has "
+                  "values down to {}. Use non-negative CP if those are noise, or least squares.",
+                  formatNumber(statistics.minimum)));
+  }
+  double cells = 1;
+  for (const Index length : shape) cells *= length;
+  if (options.precision == Precision::Float32 && cells > 1e28) {
+    throw Error(
+        formatted("Among {:.0e} cells, a Poisson model's values are too small for single "
+                  "precision. Use double precision.",
+                  cells));
+  }
+}
 
 std::unique_ptr<CpFitting> preparePoisson(const CpProblem& problem, const Job& job) {
   return std::make_unique<Poisson>(problem, job);

@@ -38,7 +38,7 @@ struct OtherStart {
 /// Over the starts that fit about as well as the best, or else the runner-up. One that stalled far
 /// below says nothing of whether the best model's components are unique.
 double stabilityOf(const FitRun& best, const CpModel& kept, std::span<const OtherStart> others) {
-  const double least = objective(best);
+  const double least = best.objective;
   const double margin = best.logLikelihood ? 1e-3 * std::abs(least) + 1 : 0.01 * least + 1e-3;
   const double bound = std::max(
       least + margin, std::ranges::min_element(others, {}, &OtherStart::objective)->objective);
@@ -71,10 +71,7 @@ CpSolver::CpSolver(const Backend& backend, TensorPtr tensor, CpOptions options, 
   if (options_.absentUnknown && options_.holdout > 0) holdOut();
   statistics_ = statisticsOf(tensor_->values());
   checkCpData(tensor_->shape(), statistics_);
-  const auto prepare = options_.method == CpMethod::Poisson ? preparePoisson
-                       : options_.absentUnknown             ? prepareCompletion
-                                                            : prepareLeastSquares;
-  fitting_ = prepare({backend_, tensor_, statistics_, options_}, job);
+  fitting_ = algorithmFor(options_).prepare({backend_, tensor_, statistics_, options_}, job);
   prepareSeconds_ = watch.seconds();
 }
 
@@ -138,11 +135,11 @@ CpResult CpSolver::fit(std::size_t rank, const Job& job) {
     const bool isLast = ++starts == options_.starts;
     if (!better) {
       if (compared && ended.stop != StopReason::StoppedByUser)
-        others.push_back({objective(ended), sketchOf(fitting_->setAside(false), order)});
+        others.push_back({ended.objective, sketchOf(fitting_->setAside(false), order)});
       return;
     }
     if (compared && leader.model.factors)
-      others.push_back({objective(leader.run), sketchOf(leader.model, order)});
+      others.push_back({leader.run.objective, sketchOf(leader.model, order)});
     leader = {};  // Two models of a long tensor may not fit side by side.
     leader = takeLeader(ended, !isLast);
   });

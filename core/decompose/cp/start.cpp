@@ -50,7 +50,7 @@ using Measures = std::vector<std::vector<ColumnMeasure>>;
 /// To columns of unit size, with no change of sign. Rewrites the weights.
 std::vector<ColumnMap> scalingMaps(std::vector<double>& weights, const Measures& measures,
                                    const CpOptions& options) {
-  const ColumnSize size = options.method == CpMethod::Poisson ? ColumnSize::Sum : ColumnSize::Norm;
+  const ColumnSize size = findMethod(options.method).columnSize;
   std::vector<std::size_t> asTheyAre(weights.size());
   std::iota(asTheyAre.begin(), asTheyAre.end(), 0);
   std::vector<ColumnMap> maps;
@@ -74,12 +74,6 @@ bool isFixed(const CpOptions& options, std::size_t mode) {
   return std::ranges::count(options.fixedModes, mode) > 0;
 }
 
-bool isNonNegative(const CpOptions& options, std::size_t mode) {
-  return options.method == CpMethod::NonNegative &&
-         (options.nonNegativeModes.empty() ||
-          std::ranges::count(options.nonNegativeModes, mode) > 0);
-}
-
 bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t start) {
   for (std::size_t n = 0; n < modes.size(); ++n) {
     if (!takesFromModel(modes, options, start, n)) return false;
@@ -98,9 +92,7 @@ Matrix startingFactor(const Modes& modes, const CpOptions& options, std::size_t 
   if (const auto seed = seedOfFactor(modes, options, start, mode))
     return randomMatrix(modes[mode].length, options.rank, *seed, 0);
   Matrix factor = options.initial->factors[mode];
-  if (isNonNegative(options, mode) && !isFixed(options, mode)) {
-    for (double& value : factor.values()) value = std::abs(value);
-  }
+  if (!isFixed(options, mode)) penaltyFor(options, mode).admit(factor);
   return factor;
 }
 
@@ -125,9 +117,10 @@ void alignFixedModes(TensorPtr& tensor, CpOptions& options, std::vector<std::str
                     mode.title(n), mode.label(0)));
     }
     // An event where the model is zero would make the likelihood infinite.
+    const bool takesZero = findMethod(options.method).loss->lowerBound < 0;
     const auto reaches = [&](Index index) {
       return rows[index] != kNoIndex &&
-             (options.method != CpMethod::Poisson || std::ranges::max(factor.row(rows[index])) > 0);
+             (takesZero || std::ranges::max(factor.row(rows[index])) > 0);
     };
     const std::span indices = tensor->indices(n);
     const auto lost = std::ranges::find_if_not(indices, reaches);
@@ -167,7 +160,7 @@ CpModel finishedModel(const StoredModel& stored, const Modes& modes, const CpOpt
   for (std::size_t n = 0; n < modes.size(); ++n) measures[n] = stored.factors->measure(n);
   CpModel model{modes, stored.weights, {}};
   const std::vector<ColumnMap> maps =
-      options.method == CpMethod::LeastSquares && options.fixedModes.empty()
+      findMethod(options.method).hasFreeSigns() && options.fixedModes.empty()
           ? normalizingMaps(model.weights, measures)
           : scalingMaps(model.weights, measures, options);
   for (std::size_t n = 0; n < modes.size(); ++n) {

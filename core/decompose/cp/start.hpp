@@ -1,13 +1,12 @@
 #pragma once
 
 #include "fibra/compute/factor_set.hpp"
-#include "fibra/decompose/cp_als.hpp"
+#include "fibra/decompose/method.hpp"
 
 /// Where a CP fit begins, and the form in which it ends.
 namespace fibra {
 
 bool isFixed(const CpOptions& options, std::size_t mode);
-bool isNonNegative(const CpOptions& options, std::size_t mode);
 /// Whether the start, counted from 0, takes all its factors from the starting model.
 bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t start);
 

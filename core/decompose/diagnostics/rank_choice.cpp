@@ -35,7 +35,7 @@ class Judge {
       if (!gains(j)) return "the added component explains no more than noise would";
     }
     // A matrix has many equally good sets of components, so starts and halves need not agree.
-    if (isMatrix && run.method == CpMethod::LeastSquares) return {};
+    if (isMatrix && run.method == "als") return {};
     if (run.degenerate()) return "two components largely cancel each other";
     // A Poisson model does not seek the least-squares core.
     if (const double consistency = run.coreConsistency.value_or(100);

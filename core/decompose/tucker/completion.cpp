@@ -64,9 +64,8 @@ class TuckerCompletion final : public TuckerFitting {
 
   MemoryPlan plan() const override { return plan_; }
   double valueScale() const override { return valueScale_; }
-  void heed(const std::stop_token& stop) override { stop_ = stop; }
-
-  void begin(std::size_t start) override {
+  void begin(std::size_t start, const std::stop_token& stop) override {
+    stop_ = stop;
     seeds_ = Random(options_.seed + start);
     const TuckerPtr initial = start == 0 ? options_.initial : nullptr;
     iteration_ = 0;
@@ -82,7 +81,7 @@ class TuckerCompletion final : public TuckerFitting {
     if (!initial) addMultiple(core_, 1 / knownShare_, pass(core_, valueScale_).gradient);
   }
 
-  void update(std::size_t mode) override {
+  bool update(std::size_t mode) override {
     const StopScope stoppable(stop_);
     const TraceScope scope(trace_, {.name = "Row solves"});
     const Matrix cross = unfolded(core_, options_.ranks, mode);
@@ -97,6 +96,7 @@ class TuckerCompletion final : public TuckerFitting {
     });
     const StopScope whole({});
     setFactor(mode, factor);
+    return true;
   }
 
   IterationResult endIteration() override {
@@ -109,8 +109,8 @@ class TuckerCompletion final : public TuckerFitting {
     if (!std::isfinite(last.squares))
       throw Error("The model grew past the range of the numbers. Try lower ranks.");
     const bool ramping = iteration_++ < rampIterations_;
-    return {.fit = 1 - std::sqrt(last.squares / static_cast<double>(count())),
-            .settled = ramping ? std::optional(false) : std::nullopt};
+    return IterationResult::ofFit(1 - std::sqrt(last.squares / static_cast<double>(count())),
+                                  ramping);
   }
 
   void setAside(bool /*lasting*/) override {

@@ -37,7 +37,8 @@ class Hooi final : public TuckerFitting {
 
   MemoryPlan plan() const override { return workspace_->plan(); }
 
-  void begin(std::size_t start) override {
+  void begin(std::size_t start, const std::stop_token& stop) override {
+    workspace_->heed(stop);
     seeds_ = Random(options_.seed + start);
     const TuckerPtr initial = start == 0 ? options_.initial : nullptr;
     for (std::size_t n = 0; n < tensor_->order(); ++n) {
@@ -51,7 +52,7 @@ class Hooi final : public TuckerFitting {
     for (double& value : core_) value *= valueScale_;
   }
 
-  void update(std::size_t mode) override {
+  bool update(std::size_t mode) override {
     Matrix cross = unfolded(core_, options_.ranks, mode);
     // Further passes are cheap only where a back end can keep Y.
     const bool small = tensor_->length(mode) * cross.rows() <=
@@ -73,19 +74,18 @@ class Hooi final : public TuckerFitting {
     }
     workspace_->transformFactor(mode, whitening);
     foldInto(core_, options_.ranks, mode, cross);
-    if (live == cross.columns()) return;
+    if (live == cross.columns()) return true;
 
     // Y has too few directions. Any others complete the basis, and have no part in the core.
     Matrix factor = workspace_->factor(mode);
     for (std::size_t r = live; r < factor.columns(); ++r)
       randomizeColumn(factor, r, seeds_.bits(), -1);
     workspace_->setFactor(mode, orthonormalized(std::move(factor)));
+    return true;
   }
 
-  void heed(const std::stop_token& stop) override { workspace_->heed(stop); }
-
   IterationResult endIteration() override {
-    return {fitOfShare(1 - squareOf(core_) / (norm_ * norm_))};
+    return IterationResult::ofFit(fitOfShare(1 - squareOf(core_) / (norm_ * norm_)));
   }
 
   void setAside(bool lasting) override {

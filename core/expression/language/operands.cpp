@@ -17,15 +17,21 @@ Part densePart(std::string name, const Modes& modes, std::span<const double> val
 
 Mode componentMode(std::size_t rank) { return {static_cast<Index>(rank), "component"}; }
 
-template <class Model>
-std::vector<Part> withFactors(Part first, const std::string& name,
-                              const std::shared_ptr<const Model>& model) {
-  std::vector<Part> parts{std::move(first)};
+std::vector<Part> partsOfModel(const std::string& name, const ModelPtr& model) {
+  std::vector<Part> parts;
+  const auto add = [&](const std::string& part, const Modes& modes,
+                       std::span<const double> values) {
+    parts.push_back(densePart(name + '.' + part, modes, values, model, parts.size()));
+  };
+  for (const ModelPart& part : model->parts()) {
+    add(part.name,
+        part.shape.size() == 1 ? Modes{componentMode(part.shape[0])} : unlabelledModes(part.shape),
+        model->partValues()[parts.size()]);
+  }
   for (std::size_t n = 0; n < model->order(); ++n) {
     const Matrix& factor = model->factors[n];
-    parts.push_back(densePart(formatted("{}.factor{}", name, n + 1),
-                              {model->modes[n], componentMode(factor.columns())}, factor.values(),
-                              model, n + 1));
+    add(formatted("factor{}", n + 1), {model->modes[n], componentMode(factor.columns())},
+        factor.values());
   }
   return parts;
 }
@@ -33,23 +39,13 @@ std::vector<Part> withFactors(Part first, const std::string& name,
 }  // namespace
 
 const Modes* modesOfModel(const Source& source) {
-  if (const auto* cp = std::get_if<CpPtr>(&source)) return &(*cp)->modes;
-  if (const auto* tucker = std::get_if<TuckerPtr>(&source)) return &(*tucker)->modes;
-  return nullptr;
+  const auto* model = std::get_if<ModelPtr>(&source);
+  return model != nullptr ? &(*model)->modes : nullptr;
 }
 
 std::vector<Part> partsOf(const std::string& name, const Source& source) {
   const std::string word = spelled(name);
-  if (const auto* cp = std::get_if<CpPtr>(&source)) {
-    return withFactors(
-        densePart(word + ".weights", {componentMode((*cp)->rank())}, (*cp)->weights, *cp, 0), word,
-        *cp);
-  }
-  if (const auto* tucker = std::get_if<TuckerPtr>(&source)) {
-    return withFactors(
-        densePart(word + ".core", unlabelledModes((*tucker)->ranks()), (*tucker)->core, *tucker, 0),
-        word, *tucker);
-  }
+  if (const auto* model = std::get_if<ModelPtr>(&source)) return partsOfModel(word, *model);
   if (const auto* made = std::get_if<Generated>(&source))
     return {{word, unlabelledModes(made->shape), nullptr, 0, true, made->make}};
   const auto& tensor = std::get<TensorPtr>(source);
@@ -66,12 +62,15 @@ Part knownCellsOf(const std::string& name, const TensorPtr& tensor) {
 }
 
 std::optional<std::size_t> findPart(const Source& model, const std::string& part) {
-  if (part == (std::holds_alternative<CpPtr>(model) ? "weights" : "core")) return 0;
+  const std::vector<ModelPart> own = std::get<ModelPtr>(model)->parts();
+  for (std::size_t k = 0; k < own.size(); ++k) {
+    if (part == own[k].name) return k;
+  }
   const Modes& modes = *modesOfModel(model);
   std::vector<std::size_t> named;
   for (std::size_t n = 1; n <= modes.size(); ++n) {
-    if (part == formatted("factor{}", n)) return n;
-    if (part == modes[n - 1].name) named.push_back(n);
+    if (part == formatted("factor{}", n)) return own.size() + n - 1;
+    if (part == modes[n - 1].name) named.push_back(own.size() + n - 1);
   }
   return named.size() == 1 ? std::optional(named[0]) : std::nullopt;
 }

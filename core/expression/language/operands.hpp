@@ -4,8 +4,8 @@
 #include <optional>
 #include <variant>
 
-#include "fibra/models/cp_model.hpp"
-#include "fibra/models/tucker_model.hpp"
+#include "fibra/models/model.hpp"
+#include "fibra/tensor/sparse_tensor.hpp"
 
 namespace fibra::expression {
 
@@ -15,7 +15,7 @@ struct Generated {
   std::function<TensorPtr()> make;
 };
 
-using Source = std::variant<TensorPtr, CpPtr, TuckerPtr, Generated>;
+using Source = std::variant<TensorPtr, ModelPtr, Generated>;
 
 struct NamedSource {
   std::string name;
@@ -36,8 +36,8 @@ struct Part {
 /// Null for a data set.
 const Modes* modesOfModel(const Source& source);
 
-/// A data set itself, with zeros for its unknown cells. Of a model its weights or its core, and
-/// then its factors.
+/// A data set itself, with zeros for its unknown cells. Of a model its own parts, and then its
+/// factors.
 std::vector<Part> partsOf(const std::string& name, const Source& source);
 
 /// The place among a model's parts: "weights", "core", "factor2", or the name of a mode.

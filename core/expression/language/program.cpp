@@ -271,6 +271,8 @@ class Binder {
 
   /// The weights or the core, times the factors, summed over the components.
   NodePtr wholeModel(const Reference& use, const Modes& modes, const std::vector<Part>& parts) {
+    if (parts.size() != modes.size() + 1)
+      fail(use.name.place, "This kind of model is no product of its parts. Use them one by one.");
     Slots slots = bindAll(use, modes);
     IndexVariables summed;
     for (const Mode& mode : parts[0].modes) summed.push_back(makeVariable("r", mode.length));

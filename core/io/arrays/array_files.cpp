@@ -8,6 +8,7 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/binary/byte_input.hpp"
+#include "fibra/io/formats.hpp"
 #include "fibra/io/hdf5/items.hpp"
 #include "fibra/io/labels/distinct_labels.hpp"
 #include "fibra/io/text/fields.hpp"
@@ -55,7 +56,7 @@ void readContainer(io::ArrayReader& reader, Container container) {
 
 ReadResult readOtherFile(const fs::path& path, const ReadOptions& options, const Job& job) {
   try {
-    ReadResult result = readFile(path, options, job);
+    ReadResult result = io::readPlainFile(path, options, job);
     if (!options.array.empty())
       result.warnings.emplace_back("The file has no named arrays, so \"Array\" had no effect.");
     return result;
@@ -72,7 +73,7 @@ ReadResult readOtherFile(const fs::path& path, const ReadOptions& options, const
 
 }  // namespace
 
-ReadResult readAnyFile(const fs::path& path, const ReadOptions& options, const Job& job) {
+ReadResult readFile(const fs::path& path, const ReadOptions& options, const Job& job) {
   const std::string start = io::startOfFile(path, 128);
   if (start.starts_with("PAR1"))
     throw Error(formatted("{}: it is a Parquet table. {}", path.string(), kImportHint));

@@ -1,27 +1,19 @@
 #pragma once
 
 #include "fibra/io/read.hpp"
-#include "fibra/models/tucker_model.hpp"
 
 /// Files of named arrays: .npz, MATLAB's .mat and HDF5. They keep labels and mode names. A failed
 /// write leaves an existing file as it was.
 namespace fibra {
 
-/// These formats and those of `readFile`, told apart by content.
-ReadResult readAnyFile(const std::filesystem::path& path, const ReadOptions& options = {},
-                       const Job& job = {});
-
 /// For both SciPy and pydata/sparse.
 void writeNpz(const SparseTensor& tensor, const std::filesystem::path& path, const Job& job = {});
-void writeNpz(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
-void writeNpz(const TuckerModel& model, const std::filesystem::path& path, const Job& job = {});
+void writeNpz(const Model& model, const std::filesystem::path& path, const Job& job = {});
 
 /// As the variable X: a sparse matrix, an array, or a struct with Tensor Toolbox's fields.
 void writeMat(const SparseTensor& tensor, const std::filesystem::path& path, const Job& job = {});
-/// As the struct M, with the fields of a ktensor.
-void writeMat(const CpModel& model, const std::filesystem::path& path, const Job& job = {});
-/// As the struct T, with the fields of a ttensor.
-void writeMat(const TuckerModel& model, const std::filesystem::path& path, const Job& job = {});
+/// As a struct with Tensor Toolbox's fields: M for a ktensor, T for a ttensor.
+void writeMat(const Model& model, const std::filesystem::path& path, const Job& job = {});
 
 void writeBinsparse(const SparseTensor& tensor, const std::filesystem::path& path,
                     const Job& job = {});

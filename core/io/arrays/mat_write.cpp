@@ -231,18 +231,18 @@ void writeMat(const SparseTensor& tensor, const fs::path& path, const Job& job) 
   writeVariables(arrayFor(tensor).named("X"), tensor.modes(), path, job);
 }
 
-void writeMat(const CpModel& model, const fs::path& path, const Job& job) {
+void writeMat(const Model& model, const fs::path& path, const Job& job) {
   Struct fields;
-  fields.add("lambda", reals({model.rank(), 1}, model.weights));
+  const auto values = model.partValues();
+  for (std::size_t k = 0; ModelPart part : model.parts()) {
+    if (part.shape.size() == 1) part.shape.push_back(1);
+    fields.add(part.matlabName,
+               reals({part.shape.begin(), part.shape.end()},
+                     io::reversedModes({part.shape.rbegin(), part.shape.rend()}, values[k++])));
+  }
   fields.add("u", factorCell(model.factors));
-  writeVariables(std::move(fields).finish().named("M"), model.modes, path, job);
-}
-
-void writeMat(const TuckerModel& model, const fs::path& path, const Job& job) {
-  Struct fields;
-  fields.add("core", arrayFor(model.coreTensor()));
-  fields.add("u", factorCell(model.factors));
-  writeVariables(std::move(fields).finish().named("T"), model.modes, path, job);
+  writeVariables(std::move(fields).finish().named(model.kind().matlabVariable), model.modes, path,
+                 job);
 }
 
 }  // namespace fibra

@@ -175,15 +175,6 @@ class NpzWriter {
   std::deque<Member> members_;
 };
 
-void writeWithFactors(NpzWriter& archive, const Modes& modes, const std::vector<Matrix>& factors,
-                      const fs::path& path, const Job& job) {
-  for (std::size_t n = 0; n < factors.size(); ++n)
-    archive.addReals(formatted("factor_{}", n), factors[n].values(),
-                     {factors[n].rows(), factors[n].columns()});
-  archive.addModes(modes);
-  archive.write(path, job);
-}
-
 }  // namespace
 
 bool suitsSciPy(const SparseTensor& tensor) {
@@ -225,17 +216,16 @@ void writeNpz(const SparseTensor& tensor, const fs::path& path, const Job& job) 
   archive.write(path, job);
 }
 
-void writeNpz(const CpModel& model, const fs::path& path, const Job& job) {
+void writeNpz(const Model& model, const fs::path& path, const Job& job) {
   NpzWriter archive;
-  archive.addReals("weights", model.weights, {model.rank()});
-  writeWithFactors(archive, model.modes, model.factors, path, job);
-}
-
-void writeNpz(const TuckerModel& model, const fs::path& path, const Job& job) {
-  NpzWriter archive;
-  const Shape ranks = model.ranks();
-  archive.addReals("core", model.core, {ranks.begin(), ranks.end()});
-  writeWithFactors(archive, model.modes, model.factors, path, job);
+  const auto values = model.partValues();
+  for (std::size_t k = 0; const ModelPart& part : model.parts())
+    archive.addReals(part.name, values[k++], {part.shape.begin(), part.shape.end()});
+  for (std::size_t n = 0; const Matrix& factor : model.factors)
+    archive.addReals(formatted("factor_{}", n++), factor.values(),
+                     {factor.rows(), factor.columns()});
+  archive.addModes(model.modes);
+  archive.write(path, job);
 }
 
 }  // namespace fibra

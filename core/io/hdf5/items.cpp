@@ -70,16 +70,20 @@ void writeModes(Hdf5File& file, const std::string& group, const Modes& modes) {
   file.writeStrings(group + "/mode_names", names);
 }
 
-void writeFactors(Hdf5File& file, const std::string& group, const std::vector<Matrix>& factors,
-                  const Job& job) {
-  for (std::size_t n = 0; n < factors.size(); ++n) {
-    file.writeReals(member(group, "factor", n), factors[n].values(),
-                    {factors[n].rows(), factors[n].columns()}, job);
+void writeArrays(Hdf5File& file, const std::string& group, const Model& model, const Job& job) {
+  const std::vector<ModelPart> parts = model.parts();
+  for (std::size_t k = 0; const std::span<const double> values : model.partValues())
+    file.writeReals(group + '/' + parts[k++].name, values, {values.size()}, job);
+  for (std::size_t n = 0; n < model.order(); ++n) {
+    const Matrix& factor = model.factors[n];
+    file.writeReals(member(group, "factor", n), factor.values(), {factor.rows(), factor.columns()},
+                    job);
   }
 }
 
-std::vector<Matrix> readFactors(const Hdf5File& file, const std::string& group, const Shape& shape,
-                                const Shape& ranks) {
+ModelPtr readArrays(const Hdf5File& file, const std::string& group, const ModelKind& kind,
+                    const Modes& modes, const Shape& ranks) {
+  const Shape shape = shapeOf(modes);
   std::vector<Matrix> factors;
   for (std::size_t n = 0; n < shape.size(); ++n) {
     const std::string name = member(group, "factor", n);
@@ -87,21 +91,13 @@ std::vector<Matrix> readFactors(const Hdf5File& file, const std::string& group, 
     factors.push_back(Matrix::uninitialized(shape[n], ranks[n]));
     file.readReals(name, factors[n].values(), {shape[n], ranks[n]});
   }
-  return factors;
-}
-
-void writeComponents(Hdf5File& file, const std::string& group, const CpModel& model,
-                     const Job& job) {
-  file.writeReals(group + "/weights", model.weights, {model.rank()}, job);
-  writeFactors(file, group, model.factors, job);
-}
-
-CpPtr readComponents(const Hdf5File& file, const std::string& group, const Modes& modes,
-                     std::size_t rank) {
-  CpModel model{modes, std::vector<double>(rank),
-                readFactors(file, group, shapeOf(modes), Shape(modes.size(), rank))};
-  file.readReals(group + "/weights", model.weights, {rank});
-  return std::make_shared<const CpModel>(std::move(model));
+  std::vector<Buffer<double>> parts;
+  for (const ModelPart& part : kind.parts(shape, ranks)) {
+    const std::size_t count = cellsOf(part.shape);
+    file.checkSizes(group + '/' + part.name, {count});
+    file.readReals(group + '/' + part.name, parts.emplace_back(count), {count});
+  }
+  return kind.assemble(modes, std::move(factors), std::move(parts));
 }
 
 }  // namespace
@@ -188,48 +184,32 @@ Coordinates readTensorRange(const Hdf5File& file, const std::string& group, cons
   return range;
 }
 
-void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& model,
-                     const Job& job) {
-  writeComponents(file, group, model, job);
+void writeModelGroup(Hdf5File& file, const std::string& group, const Model& model, const Job& job) {
+  writeArrays(file, group, model, job);
   writeModes(file, group, model.modes);
 }
 
-CpPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
-                     std::size_t rank) {
-  return readComponents(file, group, readModes(file, group, shape), rank);
+ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const ModelKind& kind,
+                        const Shape& shape, const Shape& ranks) {
+  return readArrays(file, group, kind, readModes(file, group, shape), ranks);
 }
 
-void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const CpPtr> models,
+void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const ModelPtr> models,
                       const Job& job) {
-  for (const CpPtr& model : models)
-    writeComponents(file, member(group, "rank", model->rank()), *model, job);
+  for (const ModelPtr& model : models)
+    writeArrays(file, member(group, "rank", model->ranks().front()), *model, job);
   writeModes(file, group, models.front()->modes);
 }
 
-std::vector<CpPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
-                                   const Shape& shape, std::span<const std::size_t> ranks) {
+std::vector<ModelPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
+                                      const ModelKind& kind, const Shape& shape,
+                                      const Shape& ranks) {
   const Modes modes = readModes(file, group, shape);
-  std::vector<CpPtr> models;
-  for (const std::size_t rank : ranks)
-    models.push_back(readComponents(file, member(group, "rank", rank), modes, rank));
+  std::vector<ModelPtr> models;
+  for (const Index rank : ranks)
+    models.push_back(
+        readArrays(file, member(group, "rank", rank), kind, modes, Shape(shape.size(), rank)));
   return models;
-}
-
-void writeTuckerGroup(Hdf5File& file, const std::string& group, const TuckerModel& model,
-                      const Job& job) {
-  file.writeReals(group + "/core", model.core, {model.core.size()}, job);
-  writeFactors(file, group, model.factors, job);
-  writeModes(file, group, model.modes);
-}
-
-TuckerPtr readTuckerGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
-                          const Shape& ranks) {
-  const std::size_t cells = cellsOf(ranks);
-  file.checkSizes(group + "/core", {cells});
-  TuckerModel model{readModes(file, group, shape), Buffer<double>(cells),
-                    readFactors(file, group, shape, ranks)};
-  file.readReals(group + "/core", model.core, {cells});
-  return std::make_shared<const TuckerModel>(std::move(model));
 }
 
 }  // namespace fibra::io

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "fibra/io/hdf5/file.hpp"
-#include "fibra/models/cp_model.hpp"
-#include "fibra/models/tucker_model.hpp"
+#include "fibra/models/model.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 
 /// Tensors and models as HDF5 groups. The readers take the sizes from the caller, who has them
@@ -29,20 +28,16 @@ Coordinates readTensorRange(const Hdf5File& file, const std::string& group, cons
                             std::size_t entries, std::size_t first, std::size_t count);
 Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape);
 
-void writeModelGroup(Hdf5File& file, const std::string& group, const CpModel& model,
-                     const Job& job);
-CpPtr readModelGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
-                     std::size_t rank);
+/// Its factors as matrices, and its other parts as flat lists.
+void writeModelGroup(Hdf5File& file, const std::string& group, const Model& model, const Job& job);
+ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const ModelKind& kind,
+                        const Shape& shape, const Shape& ranks);
 
-/// Models of the same modes, which are stored once.
-void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const CpPtr> models,
+/// Models of the same modes, which are stored once, and each of one rank in all of them.
+void writeModelsGroup(Hdf5File& file, const std::string& group, std::span<const ModelPtr> models,
                       const Job& job);
-std::vector<CpPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
-                                   const Shape& shape, std::span<const std::size_t> ranks);
-
-void writeTuckerGroup(Hdf5File& file, const std::string& group, const TuckerModel& model,
-                      const Job& job);
-TuckerPtr readTuckerGroup(const Hdf5File& file, const std::string& group, const Shape& shape,
-                          const Shape& ranks);
+std::vector<ModelPtr> readModelsGroup(const Hdf5File& file, const std::string& group,
+                                      const ModelKind& kind, const Shape& shape,
+                                      const Shape& ranks);
 
 }  // namespace fibra::io

@@ -95,6 +95,18 @@ void writeFactors(io::TextOutput& output, const Modes& modes, const std::vector<
   }
 }
 
+void writeFibres(io::TextOutput& output, const ModelPart& part, std::span<const double> values,
+                 std::size_t columns) {
+  const Shape& shape = part.shape;
+  output.writeLines(values.size() / shape.back(), [&](std::size_t fibre, std::string& text) {
+    std::string place = ":";
+    for (std::size_t n = shape.size() - 1, rest = fibre; n-- > 0; rest /= shape[n])
+      place.insert(0, formatted("{},", rest % shape[n] + 1));
+    text += formatted("\"{}\",\"({})\",", part.name, place);
+    appendRow(text, values.subspan(fibre * shape.back(), shape.back()), columns);
+  });
+}
+
 }  // namespace
 
 void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& path,
@@ -112,31 +124,19 @@ void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& p
   io::writeTexts(std::array{io::TextFile{path, write}}, job);
 }
 
-void writeLabelledCsv(const CpModel& model, std::span<const std::string> componentNames,
+void writeLabelledCsv(const Model& model, std::span<const std::string> componentNames,
                       const std::filesystem::path& path, const Job& job) {
+  const std::size_t columns = std::ranges::max(model.ranks());
+  const std::vector<ModelPart> parts = model.parts();
+  const auto values = model.partValues();
+  const bool weighted = model.kind().sharesComponents;
   const auto write = [&](io::TextOutput& output) {
     output.write(markFor(model.modes, componentNames));
-    output.write(factorHeading(model.rank(), componentNames));
-    output.write(formatted("\"weight\",,{}\n", io::joined(model.weights, ',')));
-    writeFactors(output, model.modes, model.factors, model.rank());
-  };
-  io::writeTexts(std::array{io::TextFile{path, write}}, job);
-}
-
-void writeLabelledCsv(const TuckerModel& model, const std::filesystem::path& path, const Job& job) {
-  const Shape ranks = model.ranks();
-  const std::size_t columns = std::ranges::max(ranks);
-  const auto write = [&](io::TextOutput& output) {
-    output.write(markFor(model.modes));
-    output.write(factorHeading(columns, {}));
+    output.write(factorHeading(columns, componentNames));
+    if (weighted) output.write(formatted("\"weight\",,{}\n", io::joined(values[0], ',')));
     writeFactors(output, model.modes, model.factors, columns);
-    output.writeLines(model.core.size() / ranks.back(), [&](std::size_t fibre, std::string& text) {
-      std::string place = ":";
-      for (std::size_t n = ranks.size() - 1, rest = fibre; n-- > 0; rest /= ranks[n])
-        place.insert(0, formatted("{},", rest % ranks[n] + 1));
-      text += formatted("\"core\",\"({})\",", place);
-      appendRow(text, std::span(model.core).subspan(fibre * ranks.back(), ranks.back()), columns);
-    });
+    for (std::size_t k = weighted ? 1 : 0; k < parts.size(); ++k)
+      writeFibres(output, parts[k], values[k], columns);
   };
   io::writeTexts(std::array{io::TextFile{path, write}}, job);
 }

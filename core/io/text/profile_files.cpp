@@ -1,23 +1,16 @@
 #include "fibra/io/text/profile_files.hpp"
 
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
+#include "fibra/io/table_files.hpp"
+#include "fibra/records/kernel_table.hpp"
 
 namespace fibra {
 namespace {
 
 constexpr double kMicroseconds = 1e6;
-
-const char* keyOf(EventKind kind) {
-  return std::array{"kernel", "copy", "allocation"}.at(static_cast<std::size_t>(kind));
-}
-
-std::string csvNumber(std::optional<double> number, double unit = 1) {
-  return number ? formatted("{:.6g}", *number / unit) : "";
-}
 
 std::string jsonText(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -32,20 +25,7 @@ std::vector<std::string> each(const std::vector<std::string>& names,
 
 }  // namespace
 
-std::string profileCsv(const Profile& profile) {
-  std::string text =
-      "name,kind,device,calls,seconds,bytes,least_bytes,flops,gb_per_second,gflop_per_second,"
-      "share_of_ceiling,limit\n";
-  for (const KernelTotal& kernel : profile.kernels) {
-    const KernelRates rates = ratesOf(kernel, profile);
-    text += formatted("{},{},{},{},{},{},{},{},{},{},{},{}\n", csvText(kernel.name),
-                      keyOf(kernel.kind), kernel.onGpu ? "gpu" : "cpu", kernel.calls,
-                      csvNumber(kernel.seconds), kernel.bytes, kernel.leastBytes(), kernel.flops,
-                      csvNumber(rates.bytesPerSecond, 1e9), csvNumber(rates.flopsPerSecond, 1e9),
-                      csvNumber(rates.shareOfCeiling), rates.limit);
-  }
-  return text;
-}
+std::string profileCsv(const Profile& profile) { return tableText(kernelTable({&profile, 1})); }
 
 std::string timelineCsv(const Timeline& timeline) {
   const std::vector<std::string> names = each(timeline.names, csvText);

@@ -1,23 +1,18 @@
 #include "fibra/io/text/unicode.hpp"
 
-#include <algorithm>
-#include <filesystem>
-#include <nlohmann/json.hpp>
+#include <utf8proc.h>
 
-// Paths are the one part of the standard library that converts between the forms of Unicode.
+#include <array>
+#include <cstring>
+
 namespace fibra::io {
 namespace {
 
-template <class Unit>
-std::string converted(std::string_view bytes) {
-  std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
-  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * sizeof(Unit));
-  try {
-    const std::u8string text = std::filesystem::path(units).u8string();
-    return {text.begin(), text.end()};
-  } catch (const std::filesystem::filesystem_error&) {
-    return "\xFF";
-  }
+void appendUtf8(std::string& text, char32_t point) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto code = static_cast<utf8proc_int32_t>(point);
+  if (!utf8proc_codepoint_valid(code)) return text.push_back('\xFF');
+  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
 }
 
 }  // namespace
@@ -25,18 +20,35 @@ std::string converted(std::string_view bytes) {
 bool isUtf8(const std::string& text) { return asUtf8(text) == text; }
 
 std::string asUtf8(const std::string& text) {
-  using Json = nlohmann::json;
-  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return text;
-  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+  std::string valid;
+  for (const char32_t point : codePointsOf(text)) appendUtf8(valid, point);
+  return valid;
 }
 
 std::string utf8From(std::string_view bytes, std::size_t width) {
-  return width == 2 ? converted<char16_t>(bytes) : converted<char32_t>(bytes);
+  std::string text;
+  char32_t high = 0;
+  for (; bytes.size() >= width; bytes.remove_prefix(width)) {
+    char32_t unit = 0;
+    std::memcpy(&unit, bytes.data(), width);
+    if (high != 0)
+      unit = unit >> 10 == 0x37 ? 0x10000 + ((high & 0x3FF) << 10 | (unit & 0x3FF)) : high;
+    high = high == 0 && width == 2 && unit >> 10 == 0x36 ? unit : 0;
+    if (high == 0 || bytes.size() == width) appendUtf8(text, unit);
+  }
+  return text;
 }
 
 std::u32string codePointsOf(const std::string& utf8) {
-  const std::string valid = asUtf8(utf8);
-  return std::filesystem::path(std::u8string(valid.begin(), valid.end())).u32string();
+  std::u32string points;
+  for (std::string_view rest = utf8; !rest.empty();) {
+    utf8proc_int32_t point = 0;
+    const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest.data()),
+                                        std::ssize(rest), &point);
+    points.push_back(bytes > 0 ? static_cast<char32_t>(point) : U'\uFFFD');
+    rest.remove_prefix(bytes > 0 ? bytes : 1);
+  }
+  return points;
 }
 
 }  // namespace fibra::io

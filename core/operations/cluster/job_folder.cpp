@@ -2,28 +2,23 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/hdf5/items.hpp"
-#include "fibra/operations/cp_operation.hpp"
-#include "fibra/operations/products/product_operation.hpp"
+#include "fibra/operations/operation.hpp"
 #include "fibra/project/item_content.hpp"
 
 namespace fibra {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
+using Texts = std::vector<std::string>;
 
 fs::path jobFile(const fs::path& folder) { return folder / "job.h5"; }
 
-Parameters parametersOf(const std::string& operation) {
-  return operation == "cp" ? cpParameters() : productParameters(ProductKind::Multiply);
-}
-
-Words readWords(const io::Hdf5File& file, const std::string& name) {
+Texts readWords(const io::Hdf5File& file, const std::string& name) {
   return file.readStrings(name, file.rows(name));
 }
 
 /// File, group, entries and then the lengths.
-Words placed(io::Hdf5File& file, const std::string& group, const Operand& operand, const Job& job) {
+Texts placed(io::Hdf5File& file, const std::string& group, const Operand& operand, const Job& job) {
   if (const auto* random = std::get_if<RandomOperand>(&operand)) {
     return {"", random->name(), std::to_string(std::uint64_t{random->rows} * random->columns),
             std::to_string(random->rows), std::to_string(random->columns)};
@@ -31,7 +26,7 @@ Words placed(io::Hdf5File& file, const std::string& group, const Operand& operan
   const Item& item = std::get<Item>(operand);
   const std::optional<StoredPlace> place = item.content->place();
   if (!place) item.content->store(item, file, group, job);
-  Words words{(place ? place->file : file.path()).string(), place ? place->group : group,
+  Texts words{(place ? place->file : file.path()).string(), place ? place->group : group,
               std::to_string(item.dataFacts()->statistics.entries)};
   for (const Index length : item.shape) words.push_back(std::to_string(length));
   return words;
@@ -42,8 +37,8 @@ Words placed(io::Hdf5File& file, const std::string& group, const Operand& operan
 void writeJob(const fs::path& folder, const ClusterJob& description,
               std::span<const Operand> operands, const Job& job) {
   io::Hdf5File file(jobFile(folder), io::Hdf5File::Access::Create);
-  Words words{description.operation, description.keepsResult ? "keep" : "drop"};
-  for (const Parameter& parameter : parametersOf(description.operation)) {
+  Texts words{description.operation, description.keepsResult ? "keep" : "drop"};
+  for (const Parameter& parameter : operationFor(description.operation).parameters({})) {
     const auto given = description.arguments.find(parameter.name);
     if (given == description.arguments.end()) continue;
     words.insert(words.end(), {parameter.name, valueText(parameter, given->second)});
@@ -71,10 +66,10 @@ ClusterJob readJob(const fs::path& folder, bool withStart) {
                   folder.string()));
   }
   const io::Hdf5File file(jobFile(folder), io::Hdf5File::Access::Read);
-  Words words = readWords(file, "/words");
+  Texts words = readWords(file, "/words");
   ClusterJob description{words.at(0), {}, {}, {}, words.at(1) == "keep"};
   for (std::size_t k = 2; k + 1 < words.size(); k += 2) {
-    for (const Parameter& parameter : parametersOf(description.operation)) {
+    for (const Parameter& parameter : operationFor(description.operation).parameters({})) {
       if (parameter.name == words[k])
         description.arguments[words[k]] = parseValue(parameter, words[k + 1]);
     }
@@ -86,8 +81,9 @@ ClusterJob readJob(const fs::path& folder, bool withStart) {
     for (std::size_t k = 3; k < words.size(); ++k) operand.shape.push_back(std::stoul(words[k]));
   }
   if (withStart && file.has("/start")) {
-    description.start = io::readModelGroup(file, "/start", description.operands.at(0).shape,
-                                           file.rows("/start/weights"));
+    const Shape& shape = description.operands.at(0).shape;
+    description.start = modelAs<CpModel>(io::readModelGroup(
+        file, "/start", CpModel::kKind, shape, Shape(shape.size(), file.rows("/start/weights"))));
   }
   return description;
 }

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/operation.hpp"
 
 namespace fibra {
 

@@ -6,7 +6,8 @@
 
 namespace fibra {
 
-std::vector<Parameter> withClusterParameters(std::vector<Parameter> own, bool product) {
+std::vector<Parameter> withClusterParameters(std::vector<Parameter> own, const Arguments& arguments,
+                                             bool product) {
   using enum ParameterType;
   own.insert(own.end(),
              {{.name = "processes",
@@ -43,21 +44,28 @@ std::vector<Parameter> withClusterParameters(std::vector<Parameter> own, bool pr
                            {"steal-local", "Locality-aware stealing"},
                            {"summa", "SUMMA (bulk-synchronous)"}},
                .advanced = true}});
-  if (!product) return own;
-  own.insert(own.end(),
-             {{.name = "grid",
-               .type = Text,
-               .label = "Grid",
-               .help = "The processes as rows and columns, such as 2x3. Unless set: by the cost "
-                       "model.",
-               .advanced = true},
-              {.name = "fetch",
-               .type = Choice,
-               .label = "Fetch",
-               .help = "What a process takes of another's tile of B. Unless set: the rows that it "
-                       "needs.",
-               .choices = {{"rows", "Needed rows"}, {"tiles", "Whole tiles"}},
-               .advanced = true}});
+  if (!product) own.back().idle = "with this method";
+  if (product)
+    own.insert(
+        own.end(),
+        {{.name = "grid",
+          .type = Text,
+          .label = "Grid",
+          .help = "The processes as rows and columns, such as 2x3. Unless set: by the cost "
+                  "model.",
+          .advanced = true},
+         {.name = "fetch",
+          .type = Choice,
+          .label = "Fetch",
+          .help = "What a process takes of another's tile of B. Unless set: the rows that it "
+                  "needs.",
+          .choices = {{"rows", "Needed rows"}, {"tiles", "Whole tiles"}},
+          .advanced = true}});
+  for (Parameter& parameter : own) {
+    if (isClusterParameter(parameter.name) && parameter.name != "processes" &&
+        parameter.name != "hostfile" && !arguments.contains("processes"))
+      parameter.idle = "without --processes";
+  }
   return own;
 }
 
@@ -71,13 +79,6 @@ int processesOf(const Arguments& arguments) {
   if (!processes && arguments.contains("hostfile"))
     throw UsageError("A host file needs the number of processes (--processes).");
   return static_cast<int>(processes.value_or(0));
-}
-
-void warnOfClusterParameters(const Arguments& arguments, std::vector<std::string>& warnings) {
-  for (const auto& [name, value] : arguments) {
-    if (isClusterParameter(name) && !arguments.contains("processes"))
-      warnings.push_back(formatted("--{} has no effect without --processes.", name));
-  }
 }
 
 int gridRowsOf(const Arguments& arguments) {

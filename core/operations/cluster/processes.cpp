@@ -64,7 +64,7 @@ std::optional<fs::path> remoteHostsOf(const Arguments& arguments) {
 /// The processes' clock ended just now.
 void replay(const Item& result, Trace& trace) {
   const TimelinePtr timeline = result.timeline();
-  const double shift = std::max(trace.now() - result.profile.value().seconds, 0.0);
+  const double shift = std::max(trace.now() - result.record.profile.value().seconds, 0.0);
   for (const Lane& lane : timeline->lanes) {
     for (const Span& span : lane.spans) {
       trace.add({timeline->names[span.name], span.kind, lane.name, shift + span.start, span.seconds,
@@ -93,17 +93,20 @@ Placement placeOnProcesses(const Arguments& arguments, const Devices& devices,
           {}};
 }
 
-Item runOnProcesses(const Launch& launch, const std::string& operation,
-                    std::span<const Operand> operands, CpPtr start, Arguments arguments,
-                    const Devices& devices, const Job& job, const FitObserver& onIteration) {
+Item runOnProcesses(const Call& call, std::span<const Operand> operands, CpPtr start,
+                    const Context& context, const Job& job) {
+  const Launch& launch = context.launch;
+  const Devices& devices = context.devices;
+  Arguments arguments = call.arguments;
   const std::optional<fs::path> hosts = remoteHostsOf(arguments);
   if (!hosts && !launch.run) arguments.try_emplace("threads", std::int64_t{availableThreads()});
   const JobFolder folder(sharedFolder(launch, hosts), devices.mpiProgram());
   job.report({.activity = "Writing the job"});
   try {
     const TraceScope scope(job.trace, {.name = "Write job", .kind = EventKind::Copy});
-    writeJob(folder.path(), {operation, arguments, {}, std::move(start), launch.keepsResult},
-             operands, job);
+    writeJob(folder.path(),
+             {call.operation->key, arguments, {}, std::move(start), launch.keepsResult}, operands,
+             job);
   } catch (const std::runtime_error& error) {
     throw Error(formatted("The operands cannot be written to {}: {}", folder.path().string(),
                           error.what()));
@@ -114,7 +117,7 @@ Item runOnProcesses(const Launch& launch, const std::string& operation,
   if (launch.run) {
     launch.run(folder.path(), job);
   } else {
-    runUnderMpirun(devices.mpiProgram(), folder.path(), arguments, job, onIteration);
+    runUnderMpirun(devices.mpiProgram(), folder.path(), arguments, job, context.onIteration);
   }
   // The file stays open, and so readable, when the folder goes.
   Item result = openProject(resultFile(folder.path())).project.items().at(0);

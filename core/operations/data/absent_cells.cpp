@@ -17,7 +17,7 @@ Parameter absentParameter() {
 
 Item withAbsentCells(const Item& data, bool unknown, const Job& job) {
   if (data.dataFacts() != nullptr && data.dataFacts()->absentUnknown == unknown) return data;
-  return withTensor(data, withAbsentUnknown(data.loadTensor(job), unknown));
+  return withTensor(data, withAbsentUnknown(data.tensor(job), unknown));
 }
 
 Item withAbsentAsAsked(const Item& data, const Arguments& arguments, const Job& job) {
@@ -26,7 +26,7 @@ Item withAbsentAsAsked(const Item& data, const Arguments& arguments, const Job& 
 }
 
 std::optional<Item> withNanForUnknown(const Item& data, const Job& job) {
-  const TensorPtr tensor = data.loadTensor(job);
+  const TensorPtr tensor = data.tensor(job);
   if (!io::suitsDenseForm(*tensor)) return std::nullopt;
   return withTensor(data, std::make_shared<const SparseTensor>(SparseTensor::full(
                               tensor->modes(), io::denseValues(*tensor, NAN, false))));

@@ -7,7 +7,9 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/devices/placement.hpp"
+#include "fibra/project/record_json.hpp"
 #include "fibra/table/import.hpp"
 #include "fibra/table/time/time_zone.hpp"
 
@@ -93,7 +95,90 @@ void shareLabels(std::vector<table::ModeSpec>& modes, const std::string& list, i
   }
 }
 
+/// The call's own words, over the recipe of an earlier import if it names one.
+Call settleImport(Call call, const Job& job) {
+  Recipe recipe{"import", "", {}};
+  if (const Item* earlier = call.find("recipe")) {
+    if (earlier->recipe.operation != "import")
+      throw Error(formatted("\"{}\" was not imported from a table, so it has no recipe for that.",
+                            earlier->name));
+    const bool sameValues =
+        !call.arguments.contains("value") && !call.arguments.contains("aggregate");
+    recipe = sameValues ? recipeToRepeat(*earlier) : earlier->recipe;
+  }
+  if (call.lists.contains("mode")) recipe.lists.erase("share");
+  for (auto& [name, values] : call.lists) recipe.lists[name] = std::move(values);
+  for (const auto& [name, value] : call.arguments) recipe.arguments[name] = value;
+  ImportRequest asked = parseImport(recipe);
+  if (asked.files.empty()) throw UsageError("TABLE is required.");
+  const std::string aggregate =
+      argument<std::string>(asked.arguments, "aggregate").value_or("count");
+  if (aggregate != "count" && aggregate != "presence" && !asked.arguments.contains("value"))
+    throw UsageError(formatted("--aggregate {} needs a --value column.", aggregate));
+  if (asked.modes.empty()) {
+    const table::Preview preview = previewImport(asked, job);
+    asked.modes = preview.proposedModes;
+    if (!preview.proposedValue.empty()) asked.arguments.try_emplace("value", preview.proposedValue);
+    std::string notes;
+    for (const std::string& note : preview.notes) notes += note + "\n";
+    throw UsageError(notes + "--mode is required. A sensible choice for this table is:\n  " +
+                     commandFor(Call(recipeOf(asked))));
+  }
+  return Call(recipe);
+}
+
+Outcome importRows(const Call& call, const Context& context) {
+  const Stopwatch watch;
+  Outcome outcome{{runImport(parseImport(call.recipe()), context.job)}};
+  outcome.seconds = {watch.seconds()};
+  const TableRun& run = outcome.items[0].record.table.value();
+  FactWriter{outcome.report}.keys(
+      {{"rows", run.rows},
+       {"rows_used", run.rowsUsed()},
+       {"dropped", toJson(run).at("dropped")},
+       {"timezone", run.timeZone.empty() ? Json() : Json(run.timeZone)}});
+  return outcome;
+}
+
 }  // namespace
+
+Operation importOperation() {
+  return {
+      .key = "import",
+      .title = "Import",
+      .help = "Make a labelled tensor of a table's rows.",
+      .made = "imported",
+      .inputs = {{"recipe",
+                  "Import as this item was imported. Tables and flags given here replace its own.",
+                  Accepts::Recipe, Kept::Not, "recipe"}},
+      .lists =
+          {{"table", "TABLE", "CSV or TSV files, plain or gzipped, or Parquet files.", true},
+           {"mode", "COLUMN[:BIN]",
+            "A column, by heading or number, for each mode. BIN is year, month, week, day, hour, "
+            "hour-of-day, weekday, log10 or width=N."},
+           {"share", "MODES", "Give these modes one set of labels: sender,receiver."},
+           {"filter", "TEST",
+            "Keep only the rows that pass: 'delay>=15', 'origin=JFK,LGA'. The tests are =, !=, <, "
+            "<=, "
+            ">, >= and ~ (contains)."}},
+      .parameters =
+          [](const Arguments&) {
+            return std::vector(importParameters().begin(), importParameters().end());
+          },
+      .yield = Yield::Data,
+      .keys = {{"rows", "The rows that were read"},
+               {"rows_used", "Those that went into the tensor"},
+               {"dropped", "For each `reason`, its number of `rows` and an `example`"},
+               {"timezone", "That times were binned in, or null"}},
+      .jobTitle =
+          [](const Call& call) {
+            return "Import " + (call.list("table").empty()
+                                    ? ""
+                                    : fs::path(call.list("table")[0]).filename().string());
+          },
+      .resolve = settleImport,
+      .run = importRows};
+}
 
 table::Preview previewImport(const ImportRequest& request, const Job& job) {
   return table::preview(specOf(request, completeArguments(importParameters(), request.arguments)),
@@ -132,7 +217,7 @@ Item runImport(const ImportRequest& request, const Job& job) {
         {.format = format, .entriesRead = run.rowsUsed(), .duplicates = merged});
     item.recipe = recipeOf(request);
     item.warnings = std::move(warnings);
-    item.table = std::move(run);
+    item.record.table = std::move(run);
   });
   recordRun(item, profiler, "");
   return item;
@@ -158,7 +243,7 @@ Recipe recipeOf(const ImportRequest& request) {
 
 Recipe recipeToRepeat(const Item& imported) {
   Recipe recipe = imported.recipe;
-  if (!imported.table || imported.dataFacts() == nullptr) return recipe;
+  if (!imported.record.table || imported.dataFacts() == nullptr) return recipe;
   // Only of a sum do the rows decide it, and next month's might decide otherwise.
   const auto& [statistics, report, absentUnknown] = *imported.dataFacts();
   const bool decided = absentUnknown || report.duplicates > 0 || statistics.counts();
@@ -172,7 +257,7 @@ Recipe recipeToRepeat(const Item& imported) {
         std::array{" is not a", " too few ", " too large "},
         [&](const char* words) { return rows.reason.find(words) != std::string::npos; });
   };
-  if (std::ranges::any_of(imported.table->dropped, wasBad))
+  if (std::ranges::any_of(imported.record.table->dropped, wasBad))
     recipe.arguments.try_emplace("bad-rows", "drop");
   return recipe;
 }

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "fibra/operations/parameter.hpp"
-#include "fibra/project/item.hpp"
+#include "fibra/operations/operation.hpp"
 #include "fibra/table/preview.hpp"
 
 namespace fibra {
@@ -26,7 +25,7 @@ struct ImportRequest {
 /// These three throw `NeedsChoice` where a file is ambiguous and one of the parameters settles it.
 table::Preview previewImport(const ImportRequest& request, const Job& job = {});
 
-/// A data set named after the first file, with `Item::table` set.
+/// A data set named after the first file, with `Record::table` set.
 Item runImport(const ImportRequest& request, const Job& job = {});
 
 /// What an import would make.
@@ -42,6 +41,8 @@ struct ImportOutline {
 /// With `rowLimit`, it stops after about so many rows.
 ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uint64_t> rowLimit,
                             const Job& job = {});
+
+Operation importOperation();
 
 /// Its lists are table, mode, share and filter, as on the command line.
 Recipe recipeOf(const ImportRequest& request);

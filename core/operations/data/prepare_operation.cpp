@@ -16,7 +16,7 @@
 namespace fibra {
 namespace {
 
-struct Input {
+struct StepInput {
   const SparseTensor& tensor;
   const Arguments& arguments;
   const Job& job;
@@ -45,9 +45,11 @@ struct Input {
 struct Prepared {
   SparseTensor tensor;
   std::string how;  ///< It follows the data's name in the result's.
+  bool addsUp = false;
+  bool leavesUnknown = false;
 };
 
-Prepared slice(const Input& input) {
+Prepared slice(const StepInput& input) {
   const prepare::Selection selection{input.text("from"), input.text("to"), input.list("keep"),
                                      input.list("drop")};
   if (!selection.from && !selection.to && selection.keep.empty() && selection.drop.empty())
@@ -57,14 +59,15 @@ Prepared slice(const Input& input) {
   return {prepare::keepIndices(input.tensor, kept, input.job), "part of " + input.modeTitle()};
 }
 
-Prepared sum(const Input& input) {
+Prepared sum(const StepInput& input) {
   std::vector<std::size_t> others = input.everyMode();
   std::erase(others, input.mode());
   if (others.empty()) throw Error("The data has only one mode. Its sum is among its facts.");
-  return {prepare::keepModes(input.tensor, others, input.job), "summed over " + input.modeTitle()};
+  return {prepare::keepModes(input.tensor, others, input.job), "summed over " + input.modeTitle(),
+          true};
 }
 
-Prepared reorder(const Input& input) {
+Prepared reorder(const StepInput& input) {
   std::vector<std::size_t> order;
   for (const std::string& name : input.list("order"))
     order.push_back(prepare::findMode(input.tensor.modes(), name));
@@ -74,7 +77,7 @@ Prepared reorder(const Input& input) {
   return {prepare::keepModes(input.tensor, order, input.job), "reordered"};
 }
 
-Prepared dropEmpty(const Input& input) {
+Prepared dropEmpty(const StepInput& input) {
   std::vector<prepare::Runs> kept = input.everyIndex();
   for (const std::size_t n : input.text("mode") ? std::vector{input.mode()} : input.everyMode()) {
     kept[n] = (input.tensor.isArray() ? prepare::nonZeroRuns : prepare::usedRuns)(input.tensor, n);
@@ -83,7 +86,7 @@ Prepared dropEmpty(const Input& input) {
   return {prepare::keepIndices(input.tensor, kept, input.job), "without empty slices"};
 }
 
-Prepared dropEntry(const Input& input) {
+Prepared dropEntry(const StepInput& input) {
   const SparseTensor& tensor = input.tensor;
   const std::vector<std::string> text{input.text("cell").value()};
   const Cell cell = parseCells(tensor.modes(), text).front();
@@ -93,26 +96,26 @@ Prepared dropEntry(const Input& input) {
   });
   if (kept.values.size() == tensor.entryCount())
     throw Error(formatted("There is no entry at {}.", text[0]));
-  return {{tensor.modes(), std::move(kept), input.job}, "without an entry"};
+  return {{tensor.modes(), std::move(kept), input.job}, "without an entry", false, tensor.isFull()};
 }
 
-Prepared logarithm(const Input& input) {
+Prepared logarithm(const StepInput& input) {
   return {prepare::logOfOnePlus(input.tensor), "log(1 + x)"};
 }
 
-Prepared presence(const Input& input) { return {prepare::presence(input.tensor), "presence"}; }
+Prepared presence(const StepInput& input) { return {prepare::presence(input.tensor), "presence"}; }
 
-Prepared scale(const Input& input) {
+Prepared scale(const StepInput& input) {
   using enum prepare::SliceSize;
   const std::string by = input.text("by").value();
   return {prepare::scaleSlices(input.tensor, input.mode(),
                                by == "norm"  ? Norm
                                : by == "sum" ? Sum
                                              : LargestMagnitude),
-          "scaled within " + input.modeTitle()};
+          "scaled within " + input.modeTitle(), true};
 }
 
-Prepared label(const Input& input) {
+Prepared label(const StepInput& input) {
   Modes modes = input.tensor.modes();
   const std::vector<std::string> names = input.list("names");
   const std::optional file = input.text("labels");
@@ -149,20 +152,51 @@ Parameter textParameter(const char* name, const char* label, const char* help,
           .required = required};
 }
 
+/// Up to this size, an estimate tries the step.
+constexpr std::uint64_t kMostEntriesTried = 20'000'000;
+
+enum class Labels { Kept, Changed };
+
+Outcome runStep(Prepared (*step)(const StepInput&), const Call& call, const Job& job) {
+  const Item& data = call.first();
+  const TensorPtr tensor = data.tensor(job);
+  Profiler profiler(job);
+  job.report({.activity = call.operation->title});
+  const Prepared prepared = [&] {
+    const TraceScope scope(profiler.job().trace, {.name = call.operation->title});
+    const StopScope stoppable(job.stop);
+    return step({*tensor, call.arguments, profiler.job()});
+  }();
+  job.throwIfStopped();
+
+  const bool absentUnknown = tensor->absentUnknown() || prepared.leavesUnknown;
+  Item item = makeDataItem(
+      formatted("{}, {}", data.name, prepared.how),
+      std::make_shared<const SparseTensor>(prepared.tensor.withAbsentUnknown(absentUnknown)),
+      {.format = "Prepared"});
+  item.annotations.credit = data.annotations.credit;
+  if (absentUnknown && prepared.addsUp)
+    item.warnings.emplace_back("Only the known cells were counted.");
+  recordRun(item, profiler, "");
+  return {{item}};
+}
+
 struct Step {
   const char* key;
   const char* title;
   const char* help;
-  Prepared (*run)(const Input&);
+  Prepared (*run)(const StepInput&);
+  Labels labels;
   std::vector<Parameter> parameters{};
 };
 
-const std::vector<Step>& steps() {
-  static const std::vector<Step> table{
+std::vector<Step> steps() {
+  return {
       {"slice",
        "Slice or filter",
        "Keep a range of a mode, or some of its labels.",
        slice,
+       Labels::Kept,
        {modeParameter("The mode to cut."),
         textParameter("from", "From", "The first label to keep, or a number or date to start at."),
         textParameter("to", "To", "The last label to keep, or a number or date to end with."),
@@ -172,31 +206,36 @@ const std::vector<Step>& steps() {
        "Sum over a mode",
        "Add up a mode's slices, which leaves one mode fewer.",
        sum,
+       Labels::Changed,
        {modeParameter("The mode to sum over.")}},
       {"reorder",
        "Reorder modes",
        "Put the modes in another order.",
        reorder,
+       Labels::Changed,
        {textParameter("order", "Order", "All the modes, by name or number: 3,1,2.", true)}},
       {"drop-empty",
        "Drop empty slices",
        "Leave out the indices that hold no entry, or in a dense array only zeros.",
        dropEmpty,
+       Labels::Kept,
        {modeParameter("The one mode to look in, if not all.", false)}},
       {"drop-entry",
        "Leave out an entry",
        "Remove one entry. If every cell is stored, that cell becomes unknown.",
        dropEntry,
+       Labels::Kept,
        {textParameter("cell", "Cell",
                       "Its label in each mode, or its index where there is none, parted by commas.",
                       true)}},
-      {"log1p", "log(1 + x)", "Take log(1 + x) of each value, which damps large counts.",
-       logarithm},
-      {"presence", "Presence", "Make each value other than 0 a 1.", presence},
+      {"log1p", "log(1 + x)", "Take log(1 + x) of each value, which damps large counts.", logarithm,
+       Labels::Kept},
+      {"presence", "Presence", "Make each value other than 0 a 1.", presence, Labels::Kept},
       {"scale",
        "Scale within a mode",
        "Give each slice of a mode the same size.",
        scale,
+       Labels::Kept,
        {modeParameter("The mode whose slices are scaled."),
         {.name = "by",
          .type = ParameterType::Choice,
@@ -208,6 +247,7 @@ const std::vector<Step>& steps() {
        "Name modes and attach labels",
        "Name the modes, or label the indices of one.",
        label,
+       Labels::Changed,
        {textParameter("names", "Names",
                       "A name for each mode, parted by commas. A blank one changes nothing."),
         modeParameter("The mode that gets the labels.", false),
@@ -216,55 +256,36 @@ const std::vector<Step>& steps() {
          .label = "Labels",
          .help = "A text file whose line i labels index i."}}},
   };
-  return table;
 }
 
 }  // namespace
 
-std::span<const Preparation> preparations() {
-  static const std::vector<Preparation> all = [] {
-    std::vector<Preparation> list;
-    for (const Step& step : steps())
-      list.push_back({step.key, step.title, step.help, step.parameters});
-    return list;
-  }();
+std::vector<Operation> preparations() {
+  std::vector<Operation> all;
+  for (const Step& step : steps()) {
+    const auto tryOut = [run = step.run](const Call& call, const Context& context) {
+      Estimate estimate;
+      if (call.first().dataFacts()->statistics.entries > kMostEntriesTried) return estimate;
+      const Item result = runStep(run, call, context.job).items[0];
+      estimate.shape = result.shape;
+      estimate.entries = result.dataFacts()->statistics.entries;
+      return estimate;
+    };
+    all.push_back({.key = step.key,
+                   .title = step.title,
+                   .help = step.help,
+                   .group = "prepare",
+                   .made = "prepared",
+                   .inputs = {{"INPUT"}},
+                   .parameters = [own = step.parameters](const Arguments&) { return own; },
+                   .yield = Yield::Data,
+                   .keepsLabels = step.labels == Labels::Kept,
+                   .estimate = tryOut,
+                   .run = [run = step.run](
+                              const Call& call,
+                              const Context& context) { return runStep(run, call, context.job); }});
+  }
   return all;
-}
-
-const Preparation* findPreparation(std::string_view key) {
-  const auto found = std::ranges::find(preparations(), key, &Preparation::key);
-  return found == preparations().end() ? nullptr : &*found;
-}
-
-Item runPreparation(std::string_view key, const Item& data, const Arguments& arguments,
-                    const Job& job) {
-  const auto step = std::ranges::find(steps(), key, &Step::key);
-  if (step == steps().end()) throw UsageError(formatted("There is no preparation \"{}\".", key));
-  Arguments completed = completeArguments(step->parameters, arguments);
-  if (const auto file = argument<std::string>(completed, "labels"))
-    completed["labels"] = std::filesystem::absolute(*file).lexically_normal().string();
-  const TensorPtr tensor = data.loadTensor(job);
-  Profiler profiler(job);
-  job.report({.activity = step->title});
-  Prepared prepared = [&] {
-    const TraceScope scope(profiler.job().trace, {.name = step->title});
-    const StopScope stoppable(job.stop);
-    return step->run({*tensor, completed, profiler.job()});
-  }();
-  job.throwIfStopped();
-
-  const bool absentUnknown = tensor->absentUnknown() || (key == "drop-entry" && tensor->isFull());
-  Item item = makeDataItem(
-      formatted("{}, {}", data.name, prepared.how),
-      std::make_shared<const SparseTensor>(prepared.tensor.withAbsentUnknown(absentUnknown)),
-      {.format = "Prepared"});
-  item.parent = data.id;
-  item.credit = data.credit;
-  item.recipe = {step->key, "", completed};
-  if (absentUnknown && (key == "sum" || key == "scale"))
-    item.warnings.emplace_back("Only the known cells were counted.");
-  recordRun(item, profiler, "");
-  return item;
 }
 
 }  // namespace fibra

@@ -5,7 +5,10 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/array_files.hpp"
+#include "fibra/operations/data/absent_cells.hpp"
+#include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/devices/placement.hpp"
+#include "fibra/operations/models/beside_data.hpp"
 #include "fibra/operations/operand.hpp"
 #include "fibra/project/project_file.hpp"
 
@@ -16,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kItemMarker = ".fibra:";
 
-ReadOptions optionsOf(const Arguments& arguments) {
+ReadOptions readOptions(const Arguments& arguments) {
   ReadOptions options;
   if (const auto base = argument<std::string>(arguments, "index-base"))
     options.indexBase = *base == "0" ? 0 : 1;
@@ -37,8 +40,10 @@ ReadOptions optionsOf(const Arguments& arguments) {
   return options;
 }
 
-Item projectItem(const fs::path& path, const std::optional<std::string>& name, Wanted wanted) {
+Item projectItem(const fs::path& path, const std::optional<std::string>& name, Wanted wanted,
+                 std::shared_ptr<const Project>* opened) {
   const Project project = openProject(path).project;
+  if (opened != nullptr) *opened = std::make_shared<const Project>(project);
   std::vector<const Item*> matches;
   std::string names;
   for (const Item& item : project.items()) {
@@ -54,6 +59,37 @@ Item projectItem(const fs::path& path, const std::optional<std::string>& name, W
                                 : formatCount(matches.size(), "data set", "data sets");
   throw Error(formatted("{0} holds {1}. Name one of its items, as {0}:ITEM: {2}.", path.string(),
                         found, names));
+}
+
+Outcome readFileItem(const Call& call, const Context& context) {
+  const Item* data = call.find("data");
+  if (data == nullptr && looksLikeProject(call.text)) throw IsProject(call.text + " is a project.");
+  const Stopwatch watch;
+  const Item item = readItem(call.text, call.arguments, context.job);
+  return {.items = {data != nullptr ? besideData(item, *data, context.job) : item},
+          .seconds = Seconds{watch.seconds()}};
+}
+
+Outcome describeInput(const Call& call, const Context& context) {
+  const Stopwatch watch;
+  const Item* data = call.find("data");
+  const Item item = withAbsentAsAsked(
+      data != nullptr ? besideData(call.first(), *data, context.job) : call.first(), call.arguments,
+      context.job);
+  Outcome outcome{.items = {item}, .seconds = Seconds{watch.seconds()}};
+  if (!item.isCpModel()) return outcome;
+  const ModelTotals totals = totalsOf(*item.modelAs<CpModel>());
+  FactWriter{outcome.report}.keys(
+      {{"entries", totals.numbers}, {"sum", totals.sum}, {"norm", totals.norm}});
+  return outcome;
+}
+
+const Input& besideInput() {
+  static const Input input{
+      .role = "data",
+      .help = "Open the model beside this data set: with its labels, and the fit to it.",
+      .flag = "data"};
+  return input;
 }
 
 }  // namespace
@@ -104,7 +140,7 @@ Parameters readParameters() {
 Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) {
   const Arguments completed = completeArguments(readParameters(), arguments);
   Profiler profiler(job);
-  ReadResult result = readAnyFile(path, optionsOf(completed), profiler.job());
+  ReadResult result = readFile(path, readOptions(completed), profiler.job());
   std::string name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
   if (const auto array = argument<std::string>(completed, "array")) name += " " + *array;
   const auto* tensor = std::get_if<TensorPtr>(&result.content);
@@ -112,7 +148,7 @@ Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) 
                                 : makeModelItem(name, std::get<CpPtr>(result.content));
   item.recipe = {"read", fs::absolute(path).lexically_normal().string(), completed};
   item.warnings = std::move(result.warnings);
-  if (optionsOf(completed).noValues && !result.report.format.starts_with("FROSTT")) {
+  if (readOptions(completed).noValues && !result.report.format.starts_with("FROSTT")) {
     item.warnings.emplace_back(
         "The file declares its columns, so \"No value column\" had no effect.");
   }
@@ -126,6 +162,45 @@ Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) 
   return item;
 }
 
+Operation readOperation() {
+  return {.key = "read",
+          .title = "Open",
+          .help = "Read a data set or a model from a file.",
+          .spelledAs = "info",
+          .made = "read",
+          .inputs = {besideInput()},
+          .text = Words{"file", "FILE", "", true},
+          .parameters =
+              [](const Arguments&) {
+                return std::vector(readParameters().begin(), readParameters().end());
+              },
+          .yield = Yield::ItsInput,
+          .jobTitle =
+              [](const Call& call) { return "Open " + fs::path(call.text).filename().string(); },
+          .run = readFileItem};
+}
+
+Operation infoOperation() {
+  return {.key = "info",
+          .title = "Describe",
+          .help = "Describe a data set or a model.",
+          .inputs = {{.role = "INPUT", .accepts = Accepts::Any, .kept = Kept::Not}, besideInput()},
+          .yield = Yield::ItsInput,
+          .run = describeInput};
+}
+
+Operation convertOperation() {
+  Operation convert = infoOperation();
+  convert.key = "convert";
+  convert.title = "Convert";
+  convert.help = "Write a data set or a model in another format.";
+  convert.parameters = [](const Arguments&) {
+    return std::vector{threadsParameter(), absentParameter()};
+  };
+  convert.needsOutput = true;
+  return convert;
+}
+
 fs::path fileOfInput(const std::string& input) {
   std::error_code unreachable;
   const std::size_t marker = lowerCase(input).find(kItemMarker);
@@ -133,8 +208,8 @@ fs::path fileOfInput(const std::string& input) {
   return input.substr(0, marker + kItemMarker.size() - 1);
 }
 
-Item loadInput(const std::string& input, Wanted wanted, const Arguments& arguments,
-               const Job& job) {
+Item loadInput(const std::string& input, Wanted wanted, const Arguments& arguments, const Job& job,
+               std::shared_ptr<const Project>* project) {
   std::error_code unreachable;
   const bool isFile = fs::exists(input, unreachable);
   const auto random = isFile ? std::nullopt : parseRandomOperand(input);
@@ -143,9 +218,10 @@ Item loadInput(const std::string& input, Wanted wanted, const Arguments& argumen
     return readItem(input, arguments, job);
 
   const std::size_t name = marker + kItemMarker.size();
-  Item item = random   ? itemOf(*random)
-              : isFile ? projectItem(input, std::nullopt, wanted)
-                       : projectItem(input.substr(0, name - 1), input.substr(name), wanted);
+  Item item = random ? itemOf(*random)
+              : isFile
+                  ? projectItem(input, std::nullopt, wanted, project)
+                  : projectItem(input.substr(0, name - 1), input.substr(name), wanted, project);
   if (random) item.name = item.recipe.input = input;
   for (const auto& [flag, value] : arguments) {
     if (flag == "non-finite") continue;

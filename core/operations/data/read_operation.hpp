@@ -3,8 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "fibra/operations/parameter.hpp"
-#include "fibra/project/item.hpp"
+#include "fibra/operations/operation.hpp"
 
 namespace fibra {
 
@@ -16,9 +15,15 @@ Parameters readParameters();
 Item readItem(const std::filesystem::path& path, const Arguments& arguments = {},
               const Job& job = {});
 
-/// The model as a result of `data`: with its labels and mode names, and the fit to it. Rows are
-/// matched by label. Throws unless the modes without labels have the same lengths.
-Item besideData(const Item& model, const Item& data, const Job& job = {});
+/// A file that was to be read as data is a project.
+class IsProject : public Error {
+ public:
+  using Error::Error;
+};
+
+Operation readOperation();
+Operation infoOperation();
+Operation convertOperation();
 
 /// The file behind an input of `loadInput`.
 std::filesystem::path fileOfInput(const std::string& input);
@@ -26,8 +31,9 @@ std::filesystem::path fileOfInput(const std::string& input);
 enum class Wanted { Data, Model };
 
 /// Loads an input as the command line names it: a file, `PROJECT.fibra:ITEM`, a project that has
-/// only one item of the `wanted` kind, or `random:ROWSxCOLUMNS[:SEED]`.
+/// only one item of the `wanted` kind, or `random:ROWSxCOLUMNS[:SEED]`. `project` is set to the one
+/// that it lies in, if any.
 Item loadInput(const std::string& input, Wanted wanted, const Arguments& arguments = {},
-               const Job& job = {});
+               const Job& job = {}, std::shared_ptr<const Project>* project = nullptr);
 
 }  // namespace fibra

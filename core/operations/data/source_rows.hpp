@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fibra/project/project.hpp"
+#include "fibra/operations/operation.hpp"
 #include "fibra/table/rows/row_search.hpp"
 
 namespace fibra {
@@ -14,5 +14,7 @@ const Item* importBehind(const Item& data, const Project& project);
 table::SourceRows sourceRows(const Item& imported, const Modes& modes,
                              const table::CellFilter& wanted, std::size_t most,
                              const Job& job = {});
+
+Operation sourceRowsOperation();
 
 }  // namespace fibra

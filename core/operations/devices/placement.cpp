@@ -106,7 +106,6 @@ void recordRun(Item& result, Profiler& profiler, const std::string& device,
   Profile profile = profiler.profile();
   profile.device = device;
   profile.deviceReason = reason;
-  profile.singlePrecision = precisionOf(result.recipe.arguments) == Precision::Float32;
   result.setProfile(std::move(profile), std::move(timeline));
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "fibra/operations/devices/devices.hpp"
+#include "fibra/operations/operation.hpp"
 
 /// What a bug report needs to know of this copy of Fibra and of the computer.
 namespace fibra {
@@ -15,5 +15,7 @@ using ReportRows = std::vector<std::pair<std::string, std::string>>;
 ReportRows versionRows();
 /// The processor, the memory and the GPU, which this may be the first to open.
 ReportRows deviceRows(const Devices& devices);
+
+Operation doctorOperation();
 
 }  // namespace fibra

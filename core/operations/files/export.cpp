@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/operations/data/prepare_operation.hpp"
-#include "fibra/operations/files/output_formats.hpp"
 #include "fibra/project/item_content.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/project/source_paths.hpp"
@@ -17,14 +16,13 @@ namespace {
 namespace fs = std::filesystem;
 
 bool sameModel(const Item& first, const Item& second) try {
-  if (first.name != second.name || first.shape != second.shape ||
-      first.tuckerRanks != second.tuckerRanks ||
+  if (first.name != second.name || first.shape != second.shape || first.kind() != second.kind() ||
       first.modelFacts()->weights != second.modelFacts()->weights) {
     return false;
   }
-  if (first.isCpModel()) return first.model()->factors == second.model()->factors;
-  return first.tuckerModel()->core == second.tuckerModel()->core &&
-         first.tuckerModel()->factors == second.tuckerModel()->factors;
+  return first.model()->factors == second.model()->factors &&
+         std::ranges::equal(first.model()->partValues(), second.model()->partValues(),
+                            std::ranges::equal);
 } catch (const UnreadableData&) {
   return false;
 }
@@ -58,14 +56,17 @@ bool sameData(const Item& first, const Item& second) try {
 
 /// Whichever links led to their files.
 bool sameRecipe(Item first, Item second) {
-  for (Item* item : {&first, &second}) makePathsRelative(*item, ".");
+  for (Item* item : {&first, &second}) {
+    makePathsRelative(*item, ".");
+    for (OperandName& operand : item->recipe.operands) operand.id = kNoItem;
+  }
   return first.recipe == second.recipe;
 }
 
-/// Results from the same data gather under one copy of it. An import or a preparation is kept for
+/// Results from the same data gather under one copy of it. What was not merely read is kept for
 /// its recipe too.
 ItemId addOnce(Project& project, Item item, ItemId parent) {
-  const bool hasOwnRecipe = item.table || findPreparation(item.recipe.operation) != nullptr;
+  const bool hasOwnRecipe = !item.recipe.operation.empty() && item.recipe.operation != "read";
   for (const Item& present : project.items()) {
     if ((!hasOwnRecipe || sameRecipe(present, item)) && sameData(present, item)) return present.id;
   }
@@ -75,15 +76,15 @@ ItemId addOnce(Project& project, Item item, ItemId parent) {
   return project.add(std::move(item));
 }
 
-/// An expression's operand can be a model, which the project may hold already.
-ItemId addOperand(Project& project, const Item& operand) {
+/// An operand can be a model, which the project may hold already.
+ItemId addOperand(Project& project, const Item& operand, ItemId parent) {
   for (const Item& present : project.items()) {
     if (present.modelFacts() != nullptr && operand.modelFacts() != nullptr &&
         sameModel(present, operand)) {
       return present.id;
     }
   }
-  return addOnce(project, operand, kNoItem);
+  return addOnce(project, operand, parent);
 }
 
 std::vector<std::string> addToProject(const fs::path& path,
@@ -101,52 +102,59 @@ std::vector<std::string> addToProject(const fs::path& path,
   }
 }
 
-void checkOutputFor(const fs::path& path, Content content) {
-  if (!namesProject(path)) writerFor(path, content);
-  checkReplaceable(path);
-  if (namesProject(path) && fs::exists(path)) openProject(path);
+void addWithOrigins(Project& project, Item item, const Origins& origins,
+                    std::span<const Item> steps) {
+  const ItemId root = origins.parent ? addOnce(project, *origins.parent, kNoItem) : kNoItem;
+  ItemId parent = root;
+  for (const Item& step : steps) parent = addOnce(project, step, parent);
+  if (origins.operands.empty()) {
+    addOnce(project, std::move(item), parent);
+    return;
+  }
+  item.recipe.operands.clear();
+  for (const Operand& given : origins.operands) {
+    const Item operand = itemOf(given);
+    const bool ofSameData =
+        origins.parent && operand.parent != kNoItem && operand.parent == origins.parent->id;
+    const ItemId id = addOperand(project, operand, ofSameData ? root : kNoItem);
+    item.recipe.operands.push_back({id, operand.name});
+    if (parent == kNoItem && operand.dataFacts() != nullptr) parent = id;
+  }
+  item.parent = parent;
+  project.add(std::move(item));
 }
 
 }  // namespace
 
 bool namesProject(const fs::path& path) { return lowerCase(path.extension().string()) == ".fibra"; }
 
-void checkOutput(const fs::path& path, bool isModel) {
-  checkOutputFor(path, isModel ? Content::Cp : Content::Data);
+void checkOutput(const fs::path& path, const ModelKind* kind) {
+  if (!namesProject(path)) writerFor(path, kind);
+  checkReplaceable(path);
+  if (namesProject(path) && fs::exists(path)) openProject(path);
 }
 
-void checkTuckerOutput(const fs::path& path) { checkOutputFor(path, Content::Tucker); }
-
-std::vector<std::string> exportItem(const Item& item, const fs::path& path, const Item* source,
-                                    const Job& job) {
-  checkOutputFor(path, contentOf(item));
-  const TraceScope scope(namesProject(path) ? nullptr : job.trace, {.name = "Write file"});
-  if (!namesProject(path)) return writerFor(path, contentOf(item))(item, path, job);
-  return addToProject(
-      path,
-      [&](Project& project) {
-        addOnce(project, item, source != nullptr ? addOnce(project, *source, kNoItem) : kNoItem);
-      },
-      job);
+std::vector<std::string> exportItem(const Item& item, const fs::path& path, const Origins& origins,
+                                    const Job& job, std::span<const Item> steps) {
+  checkOutput(path, item.kind());
+  if (namesProject(path))
+    return addToProject(
+        path, [&](Project& project) { addWithOrigins(project, item, origins, steps); }, job);
+  const TraceScope scope(job.trace, {.name = "Write file"});
+  return writerFor(path, item.kind())(item, path, job);
 }
 
-std::vector<std::string> exportProduct(const Item& item, const fs::path& path,
-                                       std::span<const Item> operands, const Job& job) {
-  if (!namesProject(path)) return exportItem(item, path, nullptr, job);
-  return addToProject(
-      path,
-      [&](Project& project) {
-        Item result = item;
-        result.recipe.operands.clear();
-        result.parent = kNoItem;
-        for (const Item& operand : operands) {
-          const ItemId id = addOperand(project, operand);
-          result.recipe.operands.push_back({id, operand.name});
-          if (result.parent == kNoItem && operand.dataFacts() != nullptr) result.parent = id;
-        }
-        project.add(std::move(result));
-      },
-      job);
+Origins originsIn(const Project& project, const Item& item) {
+  Origins origins;
+  if (const Item* parent = project.find(item.parent)) origins.parent = *parent;
+  failureOf([&] {
+    const Call call = callOf(item, project);
+    for (const Given& given : call.inputs) {
+      if (call.operation->input(given.role).kept == Kept::AsOperand)
+        origins.operands.push_back(given.operand);
+    }
+  });
+  return origins;
 }
 
 }  // namespace fibra

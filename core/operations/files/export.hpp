@@ -1,11 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
-#include <string>
-#include <vector>
 
-#include "fibra/project/item.hpp"
+#include "fibra/operations/operation.hpp"
 
 namespace fibra {
 
@@ -14,37 +11,32 @@ struct OutputFormat {
   std::string extension;  ///< ".npz"
 };
 
-/// Those that can hold the item, the most usual first. The project file is not among them.
-std::vector<OutputFormat> outputFormats(const Item& item);
+/// Those for a kind of model, or with null for data of that order. The project file is not among
+/// them.
+std::vector<OutputFormat> outputFormats(const ModelKind* kind, std::size_t order = 1);
+/// Of the format that suits the item best and opens again in Fibra.
+std::string_view usualExtension(const Item& item);
+
+using ItemWriter = std::vector<std::string> (*)(const Item&, const std::filesystem::path&,
+                                                const Job&);
+/// The one that the file's name picks. Throws `UsageError` if there is none.
+ItemWriter writerFor(const std::filesystem::path& path, const ModelKind* kind);
 
 /// Whether the extension is that of a project.
 bool namesProject(const std::filesystem::path& path);
 
-/// Throws unless the extension names a format for such an item: .fibra for any, .tns, .sptensor,
-/// .mtx or .npy for data, .ktensor for a model. Text formats may be followed by .gz. Also throws if
-/// the file cannot be written or the project opened, so that a long run is not made in vain.
-void checkOutput(const std::filesystem::path& path, bool isModel);
+/// Throws unless the file is a project or has a writer, and can be written, so that a long run is
+/// not made in vain.
+void checkOutput(const std::filesystem::path& path, const ModelKind* kind);
 
-/// The same for a Tucker model, which goes to .csv, .npz, .mat or .fibra.
-void checkTuckerOutput(const std::filesystem::path& path);
-
-/// Writes the item, and returns warnings about what the format could not hold. A .fibra file gets
-/// `source`, if given, as the item's parent, and keeps the items that it has. Throws
+/// Writes the item, and returns warnings about what the format could not hold. A project keeps the
+/// items that it has, and also gets the origins and the `steps` between them and the item. Throws
 /// `UnknownCellsLost` before it writes a file that would make zeros of unknown cells.
 std::vector<std::string> exportItem(const Item& item, const std::filesystem::path& path,
-                                    const Item* source = nullptr, const Job& job = {});
+                                    const Origins& origins = {}, const Job& job = {},
+                                    std::span<const Item> steps = {});
 
-/// The same for a product. A .fibra file gets its operands too, in the order of its recipe.
-std::vector<std::string> exportProduct(const Item& item, const std::filesystem::path& path,
-                                       std::span<const Item> operands, const Job& job = {});
-
-/// The fibra-cli command that makes a result again from `input`, quoted for a POSIX shell.
-/// An import has its files in its recipe, and needs no input. `readArguments` are those that
-/// `input` must be read with.
-std::string commandFor(const Recipe& recipe, const std::string& input,
-                       const Arguments& readArguments = {});
-/// The same for a product, with an input for each operand.
-std::string commandForProduct(const Recipe& recipe, std::span<const std::string> inputs,
-                              const Arguments& readArguments = {});
+/// What an item was made from, as far as its project still has that.
+Origins originsIn(const Project& project, const Item& item);
 
 }  // namespace fibra

@@ -1,5 +1,3 @@
-#include "fibra/operations/files/output_formats.hpp"
-
 #include <array>
 
 #include "fibra/base/format.hpp"
@@ -19,20 +17,20 @@ using Warnings = std::vector<std::string>;
 template <TensorFormat format>
 Warnings writeAs(const Item& item, const fs::path& path, const Job& job) {
   // SciPy does not read Matrix Market's vectors.
-  if (format == TensorFormat::MatrixMarket && (item.product || item.expression) &&
+  if (format == TensorFormat::MatrixMarket && (item.record.product || item.record.expression) &&
       item.shape.size() == 1)
-    return writeTensor(asColumn(*item.loadTensor(job)), format, path, job);
-  return writeTensor(*item.loadTensor(job), format, path, job);
+    return writeTensor(asColumn(*item.tensor(job)), format, path, job);
+  return writeTensor(*item.tensor(job), format, path, job);
 }
 
 Warnings writeDataCsv(const Item& item, const fs::path& path, const Job& job) {
-  writeLabelledCsv(*item.loadTensor(job), path, job);
+  writeLabelledCsv(*item.tensor(job), path, job);
   return {};
 }
 
 template <void (*write)(const SparseTensor&, const fs::path&, const Job&)>
 Warnings writeWholeData(const Item& item, const fs::path& path, const Job& job) {
-  write(*item.loadTensor(job), path, job);
+  write(*item.tensor(job), path, job);
   return {};
 }
 
@@ -44,26 +42,20 @@ Warnings writeDataNpz(const Item& item, const fs::path& path, const Job& job) {
       "pydata/sparse reads it."};
 }
 
-template <void (*write)(const CpModel&, const fs::path&, const Job&)>
+template <void (*write)(const Model&, const fs::path&, const Job&)>
 Warnings writeWholeModel(const Item& item, const fs::path& path, const Job& job) {
   write(*item.model(), path, job);
   return {};
 }
 
 Warnings writeModelCsv(const Item& item, const fs::path& path, const Job& job) {
-  writeLabelledCsv(*item.model(), item.componentNames, path, job);
-  return {};
-}
-
-template <void (*write)(const TuckerModel&, const fs::path&, const Job&)>
-Warnings writeTucker(const Item& item, const fs::path& path, const Job& job) {
-  write(*item.tuckerModel(), path, job);
+  writeLabelledCsv(*item.model(), item.annotations.componentNames, path, job);
   return {};
 }
 
 template <auto write>
 Warnings writeModelBy(const Item& item, const fs::path& path, const Job& job) {
-  return write(*item.model(), path, job);
+  return write(*item.modelAs<CpModel>(), path, job);
 }
 
 struct Format {
@@ -76,7 +68,7 @@ struct Format {
 };
 
 /// The most usual first.
-std::span<const Format> formatsFor(Content content) {
+std::span<const Format> formatsFor(const ModelKind* kind) {
   static const std::array kData{
       Format{"FROSTT", ".tns", writeAs<TensorFormat::Frostt>, true},
       Format{"Labelled CSV", ".csv", writeDataCsv, true},
@@ -93,13 +85,9 @@ std::span<const Format> formatsFor(Content content) {
       Format{"MATLAB", ".mat", writeWholeModel<writeMat>},
       Format{"Tensor Toolbox text", ".ktensor", writeModelBy<writeModel>, true},
       Format{"SPLATT", ".lambda.mat", writeModelBy<writeSplattModel>}};
-  static const std::array kTucker{
-      Format{"Labelled CSV", ".csv", writeTucker<writeLabelledCsv>, true},
-      Format{"NumPy archive", ".npz", writeTucker<writeNpz>},
-      Format{"MATLAB", ".mat", writeTucker<writeMat>}};
-  if (content == Content::Tucker) return kTucker;
-  if (content == Content::Cp) return kModel;
-  return kData;
+  constexpr std::size_t kForCpAlone = 2;
+  if (kind == nullptr) return kData;
+  return std::span(kModel).first(kModel.size() - (kind == &CpModel::kKind ? 0 : kForCpAlone));
 }
 
 /// How many characters at the end of `name` pick the format: 0 if it is not picked.
@@ -113,21 +101,23 @@ std::size_t matchLength(const Format& format, std::string_view name) {
 
 }  // namespace
 
-std::vector<OutputFormat> outputFormats(const Item& item) {
+std::vector<OutputFormat> outputFormats(const ModelKind* kind, std::size_t order) {
   std::vector<OutputFormat> formats;
-  for (const Format& format : formatsFor(contentOf(item))) {
-    if (item.shape.size() <= format.mostModes)
-      formats.push_back({format.label, std::string(format.extension)});
+  for (const Format& format : formatsFor(kind)) {
+    if (order <= format.mostModes) formats.push_back({format.label, std::string(format.extension)});
   }
   return formats;
 }
 
-Content contentOf(const Item& item) {
-  if (item.dataFacts() != nullptr) return Content::Data;
-  return item.isTucker() ? Content::Tucker : Content::Cp;
+std::string_view usualExtension(const Item& item) {
+  if (item.modelFacts() != nullptr) return item.isCpModel() ? ".ktensor" : ".npz";
+  if (item.hasUnknownCells()) return ".npz";
+  const bool computed = item.record.product || item.record.expression;
+  if (computed && fillsShape(item.shape, item.dataFacts()->statistics.entries)) return ".npy";
+  return computed && item.shape.size() == 2 ? ".mtx" : ".tns";
 }
 
-ItemWriter writerFor(const fs::path& path, Content content) {
+ItemWriter writerFor(const fs::path& path, const ModelKind* kind) {
   // SPLATT's names are in lower case, and need no stem.
   const std::string name = path.filename().string();
   const std::string ending =
@@ -140,7 +130,7 @@ ItemWriter writerFor(const fs::path& path, Content content) {
   std::size_t longest = 0;
   std::string known;
   std::string gzipped;
-  for (const Format& format : formatsFor(content)) {
+  for (const Format& format : formatsFor(kind)) {
     if (const std::size_t length = matchLength(format, ending); length > longest) {
       longest = length;
       writer = format.write;
@@ -150,10 +140,7 @@ ItemWriter writerFor(const fs::path& path, Content content) {
   if (writer != nullptr) return writer;
   throw UsageError(formatted(
       "Cannot write {}: {} is written as {}each also with .gz, or as {}.fibra.", path.string(),
-      content == Content::Data ? "data"
-      : content == Content::Cp ? "a model"
-                               : "a Tucker model",
-      gzipped, known));
+      kind == nullptr ? "data" : formatted("a {} model", kind->title), gzipped, known));
 }
 
 }  // namespace fibra

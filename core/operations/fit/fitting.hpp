@@ -1,15 +1,20 @@
 #pragma once
 
 #include "fibra/decompose/cp_als.hpp"
-#include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/operation.hpp"
 
 /// What the operations that fit a model have in common.
 namespace fibra {
 
-/// Throws for a model.
-const DataFacts& factsToFit(const Item& data);
+/// The parts of a row that every fit has: its inputs, and what it yields. Where a model with a row
+/// for each index would be vast, `fit` runs on the data without its empty slices.
+Operation fitOperation(const ModelKind& kind, Item (*fit)(const Call&, const Context&));
 
-/// Sets the members that `CpOptions` and `TuckerOptions` share, from completed arguments.
+/// `own`, and then iters, tol, seed, starts and init.
+std::vector<Parameter> withFitParameters(std::vector<Parameter> own);
+Parameter ranksParameter(const char* help, std::optional<Value> suggestion = {});
+
+/// Sets the members that all fits' options share, from completed arguments.
 template <class Options>
 void setFitOptions(Options& options, const Arguments& arguments) {
   options.maxIterations = argument<std::int64_t>(arguments, "iters").value();
@@ -24,20 +29,19 @@ void setFitOptions(Options& options, const Arguments& arguments) {
 Work cpWork(const Shape& shape, std::uint64_t entries, const CpOptions& options,
             std::size_t lowestRank);
 
-/// For a `cp`, `sweep` or `tucker` whose file of so many bytes is about to be read: starts opening
-/// the GPU, if the fit is likely to go there.
-void anticipateFit(std::string_view operation, const Arguments& arguments, std::uint64_t fileBytes,
-                   const Devices& devices);
+/// For a fit whose file of so many bytes is about to be read: starts opening the GPU, if the fit
+/// is likely to go there. It fits each rank from `lowestRank`, or else only its highest.
+void anticipateFit(const Call& call, std::uint64_t fileBytes, const Devices& devices,
+                   std::optional<std::size_t> lowestRank = {});
 
-/// The item that is given, or else the one that `init` names.
-std::optional<Item> startOf(const Item* given, const Arguments& arguments, const Job& job);
+/// The model that is given as the start, or else the one that `init` names.
+std::optional<Item> startOf(const Call& call, const Job& job);
 
 /// Numbers from 1, parted by `separator`. Nothing if the text is anything else.
 std::optional<Shape> parseRanks(std::string_view text, char separator);
 
-/// Puts a model beneath its data, with its recipe, warnings and profile.
-void recordFit(Item& model, const Item& data, const Item* start, Recipe recipe,
-               const Placement& placement, const std::vector<std::string>& warnings,
+/// Gives a model its warnings and its profile.
+void recordFit(Item& model, const Placement& placement, const std::vector<std::string>& warnings,
                Profiler& profiler);
 
 }  // namespace fibra

@@ -2,15 +2,16 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/parallel.hpp"
 #include "fibra/decompose/empty_slices.hpp"
+#include "fibra/decompose/start_rows.hpp"
 #include "fibra/decompose/tucker.hpp"
+#include "fibra/operations/data/absent_cells.hpp"
 #include "fibra/operations/fit/fitting.hpp"
 
 namespace fibra {
 namespace {
 
-TuckerOptions optionsOf(const Item& data, const Arguments& arguments) {
+TuckerOptions tuckerOptions(const Item& data, const Arguments& arguments) {
   const std::string text = argument<std::string>(arguments, "ranks").value();
   const std::optional<Shape> ranks = parseRanks(text, ',');
   if (!ranks) {
@@ -22,61 +23,70 @@ TuckerOptions optionsOf(const Item& data, const Arguments& arguments) {
   TuckerOptions options{*ranks};
   setFitOptions(options, arguments);
   const auto absent = argument<std::string>(arguments, "absent");
-  options.absentUnknown = (absent ? absent == "unknown" : factsToFit(data).absentUnknown) &&
-                          !fillsShape(data.shape, factsToFit(data).statistics.entries);
+  options.absentUnknown = (absent ? absent == "unknown" : data.dataFacts()->absentUnknown) &&
+                          !fillsShape(data.shape, data.dataFacts()->statistics.entries);
   return options;
 }
 
-Item fit(const Item* given, const Item& data, const Arguments& arguments, const Devices& devices,
-         const Job& job, const FitObserver& onIteration) {
-  const Arguments completed = completeArguments(tuckerParameters(), arguments);
-  Placement placement = estimateTucker(data, completed, devices);
-  Profiler profiler(job);
-  TuckerOptions options = optionsOf(data, completed);
-  options.onIteration = onIteration;
-  TuckerResult result;
-  withThreads(threadsOf(completed), [&] {
-    if (const auto start = startOf(given, completed, job)) options.initial = start->tuckerModel();
-    const TensorPtr tensor = withAbsentUnknown(data.loadTensor(job), options.absentUnknown);
-    runPlaced(placement, [&](const Backend& backend) {
-      result = fitTucker(backend, tensor, options, profiler.job());
-    });
-  });
-
-  Item item = makeTuckerItem("Tucker, " + formatShape(options.ranks),
-                             std::make_shared<const TuckerModel>(std::move(result.model)),
-                             std::move(result.run));
-  recordFit(item, data, given, {"tucker", "", completed}, placement, result.warnings, profiler);
-  return item;
-}
-
-}  // namespace
-
-Placement estimateTucker(const Item& data, const Arguments& arguments, const Devices& devices) {
-  const Arguments completed = completeArguments(tuckerParameters(), arguments);
-  const TuckerOptions options = optionsOf(data, completed);
-  const Statistics& statistics = factsToFit(data).statistics;
+Estimate estimateTucker(const Call& call, const Context& context) {
+  const Item& data = call.first();
+  const TuckerOptions options = tuckerOptions(data, call.arguments);
+  const Statistics& statistics = data.dataFacts()->statistics;
+  if (const Item* start = call.find("start");
+      start != nullptr &&
+      shapeOf(startAlong(start->modelAs<TuckerModel>(), data.modes())->modes) != data.shape)
+    throw Error("The starting model is " + formatShape(start->shape) + ", but the data is " +
+                formatShape(data.shape) + '.');
   const auto plan = [&](const Backend& backend) {
     return planTucker(backend, data.shape, statistics, options);
   };
-  return place(completed, devices, plan, [&] {
+  return {place(call.arguments, context.devices, plan, [&] {
     if (options.absentUnknown) return Work();
     const FitSizes sizes{FitKernel::Ttmc,
                          plannedShape(data.shape, statistics.entries, options.ranks),
                          statistics.entries, options.ranks, options.precision};
     return preparingWork(sizes) += startWork(sizes, options.maxIterations, options.tolerance)
                                        .times(static_cast<double>(options.starts));
+  })};
+}
+
+Item fitRanksByMode(const Call& call, const Context& context) {
+  const Item& data = call.first();
+  Estimate placement = estimateTucker(call, context);
+  Profiler profiler(context.job);
+  TuckerOptions options = tuckerOptions(data, call.arguments);
+  options.onIteration = context.onIteration;
+  if (const auto start = startOf(call, context.job))
+    options.initial = start->modelAs<TuckerModel>();
+  const TensorPtr tensor = withAbsentUnknown(data.tensor(context.job), options.absentUnknown);
+  TuckerResult result;
+  runPlaced(placement, [&](const Backend& backend) {
+    result = fitTucker(backend, tensor, options, profiler.job());
   });
+  Item item = makeModelItem("Tucker, " + formatShape(options.ranks),
+                            std::make_shared<const TuckerModel>(std::move(result.model)),
+                            std::move(result.run));
+  recordFit(item, placement, result.warnings, profiler);
+  return item;
 }
 
-Item runTucker(const Item& data, const Arguments& arguments, const Devices& devices, const Job& job,
-               const FitObserver& onIteration) {
-  return fit(nullptr, data, arguments, devices, job, onIteration);
-}
+}  // namespace
 
-Item runTuckerFrom(const Item& start, const Item& data, const Arguments& arguments,
-                   const Devices& devices, const Job& job, const FitObserver& onIteration) {
-  return fit(&start, data, arguments, devices, job, onIteration);
+Operation tuckerOperation() {
+  Operation tucker = fitOperation(TuckerModel::kKind, fitRanksByMode);
+  tucker.advice =
+      "Each mode gets its own components, and a core says how they combine. It compresses well, "
+      "but is harder to read.";
+  tucker.parameters = [](const Arguments& /*arguments*/) {
+    return withDeviceParameters(
+        withFitParameters({ranksParameter("The number of components of each mode, such as 3,3,3."),
+                           absentParameter()}));
+  };
+  tucker.jobTitle = [](const Call& call) {
+    return "Tucker, ranks " + argument<std::string>(call.arguments, "ranks").value_or("");
+  };
+  tucker.estimate = estimateTucker;
+  return tucker;
 }
 
 }  // namespace fibra

@@ -1,3 +1,5 @@
+#include "fibra/operations/models/beside_data.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -5,7 +7,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
-#include "fibra/operations/data/read_operation.hpp"
+#include "fibra/decompose/method.hpp"
 #include "fibra/tensor/alignment.hpp"
 
 namespace fibra {
@@ -17,7 +19,7 @@ struct Squares {
   double model = 0;     ///< Σ m²
 };
 
-Squares storedSquares(const SparseTensor& tensor, const CpModel& model, double scale,
+Squares storedSquares(const SparseTensor& tensor, const Model& model, double scale,
                       const Job& job) {
   constexpr std::size_t kBlock = 1 << 12;
   const Shape shape = tensor.shape();
@@ -46,35 +48,35 @@ Squares storedSquares(const SparseTensor& tensor, const CpModel& model, double s
 }
 
 /// 1 − ‖X − M‖ / ‖X‖. Where the absent cells are zeros, they add ‖M‖² less its stored part.
-double fitOf(const SparseTensor& tensor, const DataFacts& facts, const CpModel& model,
+double fitOf(const SparseTensor& tensor, const DataFacts& facts, const Model& model,
              const Job& job) {
   const double scale = unitScale(facts.statistics.norm);
   Squares squares = storedSquares(tensor, model, scale, job);
   if (!facts.absentUnknown && !fillsShape(shapeOf(model.modes), tensor.entryCount())) {
-    const double norm = totalsOf(model).norm * scale;
+    const double norm = model.norm() * scale;
     squares.residual += std::max(norm * norm - squares.model, 0.0);
   }
   return 1 - std::sqrt(squares.residual) / (facts.statistics.norm * scale);
 }
 
 /// With zeros for the labels that it lacks.
-CpModel along(CpModel model, const Modes& modes) {
+ModelPtr along(const Model& model, Modes modes) {
+  std::vector<Matrix> factors = model.factors;
   for (std::size_t n = 0; n < modes.size(); ++n) {
-    Mode& own = model.modes[n];
-    if (labelsDiffer(own, modes[n])) {
-      model.factors[n] =
-          rowsAlong(model.factors[n], own, modes[n], Matrix(modes[n].length, model.rank()));
-    }
-    own = {modes[n].length, modes[n].name.empty() ? own.name : modes[n].name,
-           modes[n].labels ? modes[n].labels : own.labels};
+    const Mode& own = model.modes[n];
+    if (labelsDiffer(own, modes[n]))
+      factors[n] =
+          rowsAlong(factors[n], own, modes[n], Matrix(modes[n].length, factors[n].columns()));
+    if (modes[n].name.empty()) modes[n].name = own.name;
+    if (!modes[n].labels) modes[n].labels = own.labels;
   }
-  return model;
+  return model.withFactors(std::move(modes), std::move(factors));
 }
 
 }  // namespace
 
 Item besideData(const Item& model, const Item& data, const Job& job) {
-  const CpPtr given = model.model();
+  const ModelPtr given = model.model();
   const TensorPtr tensor = data.tensor();
   const auto meet = [](const Mode& a, const Mode& b) {
     return a.length == b.length || labelsDiffer(a, b);
@@ -97,19 +99,46 @@ Item besideData(const Item& model, const Item& data, const Job& job) {
   job.report({.activity = "Measuring the fit"});
   DataFacts facts = *data.dataFacts();
   if (const auto& run = model.modelFacts()->run) facts.absentUnknown |= run->absentUnknown;
-  const double fit = fitOf(*tensor, facts, along(*given, united), job);
-  CpModel labelled = along(*given, tensor->modes());
+  const double fit = fitOf(*tensor, facts, *along(*given, united), job);
   Item result = model;
-  result.content = makeModelItem({}, std::make_shared<const CpModel>(std::move(labelled))).content;
+  result.content = makeModelItem({}, along(*given, tensor->modes())).content;
   result.shape = data.shape;
   result.parent = data.id;
   result.warnings = std::move(warnings);
-  result.fitToData = std::isfinite(fit) ? std::optional(fit) : std::nullopt;
-  if (!result.fitToData) {
+  std::get<ModelFacts>(result.facts).fitToData =
+      std::isfinite(fit) ? std::optional(fit) : std::nullopt;
+  if (!result.modelFacts()->fitToData) {
     result.warnings.push_back(formatted(
         "There is no fit to \"{}\": it is all zeros, or a value is not finite.", data.name));
   }
   return result;
+}
+
+FittedModel fittedModel(const Item& model, const Item& data) {
+  const auto& run = model.modelFacts()->run;
+  return {model.model(), run ? findMethod(run->method).loss : &kSquaredError,
+          run ? run->absentUnknown : data.dataFacts()->absentUnknown};
+}
+
+Input modelInput() { return {.role = "MODEL", .accepts = Accepts::Model, .kept = Kept::Not}; }
+
+Input dataBesideModel() {
+  return {.role = "data",
+          .help = "The model's data. Unless set: the data set that it lies beneath in its project.",
+          .flag = "data"};
+}
+
+const Item* findDataOfModel(const Call& call) {
+  if (const Item* given = call.find("data")) return given;
+  const Item* parent = call.project ? call.project->find(call.first().parent) : nullptr;
+  return parent != nullptr && parent->dataFacts() != nullptr ? parent : nullptr;
+}
+
+const Item& dataOfModel(const Call& call) {
+  if (const Item* data = findDataOfModel(call)) return *data;
+  throw UsageError(
+      formatted("\"{}\" does not lie beneath its data in a project. Name that with --data.",
+                call.first().name));
 }
 
 }  // namespace fibra

@@ -8,29 +8,10 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/prepare/selection.hpp"
-#include "fibra/project/item_content.hpp"
 #include "fibra/tensor/subset.hpp"
 
 namespace fibra {
 namespace {
-
-/// The model's values at `count` cells, of which `indexOf(cell, mode)` gives the indices.
-Buffer<double> valuesAt(const Item& model, std::size_t count,
-                        const std::function<Index(std::size_t, std::size_t)>& indexOf,
-                        const Job& job) {
-  const TuckerPtr tucker = model.isTucker() ? model.tuckerModel() : nullptr;
-  const CpPtr cp = tucker ? nullptr : model.model();
-  Buffer<double> values(count);
-  parallelBlocks(count, 256, [&](std::size_t begin, std::size_t end) {
-    job.throwIfStopped();
-    Cell cell(model.shape.size());
-    for (std::size_t k = begin; k < end; ++k) {
-      for (std::size_t n = 0; n < cell.size(); ++n) cell[n] = indexOf(k, n);
-      values[k] = tucker ? tucker->valueAt(cell) : cp->valueAt(cell);
-    }
-  });
-  return values;
-}
 
 /// A .tns file has bare numbers, and so has a mode that was labelled with its former ones. Returns
 /// the rows that have them as labels, if each entry has one and they are not its positions.
@@ -81,26 +62,33 @@ std::string cellText(const Modes& modes, std::span<const Index> cell) {
   return joinList(labels);
 }
 
-Modes modesOf(const Item& item) {
-  if (auto modes = item.content->modesInFile(item.shape)) return std::move(*modes);
-  if (item.dataFacts() != nullptr) return item.tensor()->modes();
-  return item.isTucker() ? item.tuckerModel()->modes : item.model()->modes;
+Slices parseSlices(const Modes& modes, std::span<const std::string> texts) {
+  Slices slices;
+  for (const std::string& text : texts) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos)
+      throw Error(formatted("A slice is written MODE=LABEL, not \"{}\".", text));
+    const std::size_t mode = prepare::findMode(modes, std::string(trimmed(text.substr(0, equals))));
+    if (std::ranges::count(slices, mode, &Slice::mode) > 0)
+      throw Error(formatted("Two slices are of {}. Give a mode one label at most.",
+                            modes[mode].title(mode)));
+    slices.push_back(
+        {mode, prepare::select(modes, mode, {.keep = {text.substr(equals + 1)}}).front().first});
+  }
+  std::ranges::sort(slices, {}, &Slice::mode);
+  return slices;
 }
 
-std::vector<double> predict(const Item& model, std::span<const Cell> cells, const Job& job) {
-  for (const Cell& cell : cells) {
-    if (!std::ranges::equal(cell, model.shape, std::less()))
-      throw Error(
-          formatted("A cell lies outside the model, which is {}.", formatShape(model.shape)));
-  }
-  const Buffer<double> values =
-      valuesAt(model, cells.size(), [&](std::size_t k, std::size_t n) { return cells[k][n]; }, job);
-  return {values.begin(), values.end()};
+std::vector<std::string> sliceTexts(const Modes& modes, const Slices& slices) {
+  std::vector<std::string> texts;
+  for (const auto& [mode, index] : slices)
+    texts.push_back(formatted("{}={}", mode + 1, modes[mode].label(index)));
+  return texts;
 }
 
 Item predictAt(const Item& model, const Item& where, const Job& job) {
   const TensorPtr tensor = where.tensor();
-  const Modes modes = modesOf(model);
+  const Modes modes = model.modes();
   if (tensor->order() != modes.size())
     throw Error(formatted("The model has {} modes, but \"{}\" has {}.", modes.size(), where.name,
                           tensor->order()));
@@ -118,9 +106,16 @@ Item predictAt(const Item& model, const Item& where, const Job& job) {
                             given.label(index), modes[n].title(n)));
     }
   }
-  entries.values = valuesAt(
-      model, tensor->entryCount(),
-      [&](std::size_t e, std::size_t n) { return entries.indices[n][e]; }, job);
+  const ModelPtr fitted = model.model();
+  entries.values.resize(tensor->entryCount());
+  parallelBlocks(tensor->entryCount(), 256, [&](std::size_t begin, std::size_t end) {
+    job.throwIfStopped();
+    Cell cell(modes.size());
+    for (std::size_t e = begin; e < end; ++e) {
+      for (std::size_t n = 0; n < cell.size(); ++n) cell[n] = entries.indices[n][e];
+      entries.values[e] = fitted->valueAt(cell);
+    }
+  });
   return makeDataItem(
       model.name + " at " + where.name,
       withAbsentUnknown(std::make_shared<const SparseTensor>(modes, std::move(entries), job)),

@@ -8,7 +8,6 @@
 #include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/compare_products.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
-#include "fibra/operations/cp_operation.hpp"
 
 namespace fibra {
 namespace {
@@ -44,57 +43,49 @@ std::pair<double, double> differenceOf(const Item& result, const Item& first, Pr
 
 class Comparison {
  public:
-  Comparison(const Recipe& recipe, std::span<const Operand> operands) : recipe_(recipe) {
-    for (const Operand& operand : operands) operands_.emplace_back(itemOf(operand));
+  explicit Comparison(Call call) : call_(std::move(call)) {
+    if (!call_.operation->comparable) throw Error("Only a CP model or a product can be compared.");
+    for (Given& given : call_.inputs) given = {given.role, itemOf(given.operand)};
+    Arguments& arguments = call_.arguments;
     // Each run is given its back end in the CPU's place.
-    recipe_.arguments["device"] = "cpu";
-    std::erase_if(recipe_.arguments,
-                  [](const auto& each) { return isClusterParameter(each.first); });
-    if (recipe.operation == "cp" && operands.size() == 1) {
-      recipe_.arguments["iters"] = kComparedIterations;
-      recipe_.arguments["tol"] = 0.0;
-      recipe_.arguments.erase("split-half");
-      recipe_.arguments["starts"] = std::int64_t{1};
-    } else if (recipe.operation == "multiply" || recipe.operation == "sddmm") {
-      product_ = productKindOf(recipe.operation);
-    } else {
-      throw Error("Only a CP model or a product can be compared.");
-    }
+    arguments["device"] = "cpu";
+    std::erase_if(arguments, [](const auto& each) { return isClusterParameter(each.first); });
+    if (call_.operation->model == nullptr) return;
+    arguments["iters"] = kComparedIterations;
+    arguments["tol"] = 0.0;
+    arguments.erase("split-half");
+    arguments["starts"] = std::int64_t{1};
   }
 
   /// Returns the kernel whose variants are to be run.
   Kernel prepare(const Devices& devices, const Job& job) {
-    if (!product_) return Kernel::Mttkrp;
-    Arguments arguments = argumentsFor(DeviceKind::Cpu);
-    arguments["precision"] = "f64";
-    const auto isSigned = [](const Operand& operand) {
-      return std::get<Item>(operand).dataFacts()->statistics.minimum < 0;
+    Call call = callFor(DeviceKind::Cpu, Precision::Float64);
+    const Kernel kernel = estimate(call, {devices, job}).method;
+    const auto isSigned = [](const Given& given) {
+      return std::get<Item>(given.operand).dataFacts()->statistics.minimum < 0;
     };
-    const Kernel kernel = estimateProduct(*product_, operands_, arguments, devices, job).method;
-    if (std::ranges::none_of(operands_, isSigned)) return kernel;
+    if (call.operation->model != nullptr || std::ranges::none_of(call.inputs, isSigned))
+      return kernel;
     // Rounding follows the size of the terms, |A| · |B|, even where their sums cancel.
-    std::vector<Operand> magnitudes(operands_.size());
-    std::ranges::transform(operands_, magnitudes.begin(), [](const Operand& operand) {
-      const Item& item = std::get<Item>(operand);
-      return makeDataItem(item.name, magnitudesOf(*item.tensor()));
-    });
-    termScale_ =
-        runProduct(*product_, magnitudes, arguments, devices, job).dataFacts()->statistics.maximum;
+    for (Given& given : call.inputs) {
+      Item& item = std::get<Item>(given.operand);
+      item = makeDataItem(item.name, magnitudesOf(*item.tensor()));
+    }
+    termScale_ = fibra::run(call, {devices, job}).items.back().dataFacts()->statistics.maximum;
     return kernel;
   }
 
   /// Fills in what follows the run's variant.
   void measure(ComparedRun& run, const BackendPtr& backend, const Job& job) {
-    Arguments arguments = argumentsFor(run.device);
-    arguments["precision"] = run.precision == Precision::Float64 ? "f64" : "f32";
+    const Call call = callFor(run.device, run.precision);
     const Devices only(backend, {});
     std::vector<ComparedRun> repeats;
     for (const Stopwatch watch; repeats.size() < kMostRepeats;) {
-      const Item result = product_ ? runProduct(*product_, operands_, arguments, only, job)
-                                   : runCp(std::get<Item>(operands_[0]), arguments, only, job);
+      const Outcome outcome = fibra::run(call, {only, job});
+      const Item& result = outcome.items.back();
       job.throwIfStopped();
       if (!first_) first_ = result;
-      repeats.push_back(describe(run, result));
+      repeats.push_back(describe(run, outcome));
       if (watch.seconds() > kRepeatSeconds || !repeats.back().agrees) break;
     }
     if (repeats.back().agrees) std::ranges::sort(repeats, {}, &ComparedRun::computeSeconds);
@@ -103,29 +94,27 @@ class Comparison {
 
  private:
   /// A limit that was set for a GPU to stream under would only make the CPU refuse.
-  Arguments argumentsFor(DeviceKind device) const {
-    Arguments arguments = recipe_.arguments;
-    if (device == DeviceKind::Cpu) arguments.erase("memory-limit");
-    return arguments;
+  Call callFor(DeviceKind device, Precision precision) const {
+    Call call = call_;
+    if (device == DeviceKind::Cpu) call.arguments.erase("memory-limit");
+    call.arguments["precision"] = precision == Precision::Float64 ? "f64" : "f32";
+    return call;
   }
 
-  ComparedRun describe(ComparedRun run, const Item& result) const {
-    run.prepareSeconds =
-        result.product ? result.product->prepareSeconds : runOf(result).prepareSeconds;
-    run.computeSeconds =
-        result.product ? result.product->computeSeconds : runOf(result).computeSeconds;
+  ComparedRun describe(ComparedRun run, const Outcome& outcome) const {
+    const Item& result = outcome.items.back();
+    run.prepareSeconds = outcome.seconds.value().prepare;
+    run.computeSeconds = outcome.seconds.value().compute;
     const auto [difference, tolerance] =
         differenceOf(result, first_.value(), run.precision, termScale_);
     run.difference = difference;
     run.agrees = difference <= tolerance;
-    run.profile = result.profile.value();
+    run.profile = result.record.profile.value();
     run.timeline = result.timeline();
     return run;
   }
 
-  Recipe recipe_;
-  std::vector<Operand> operands_;
-  std::optional<ProductKind> product_;
+  Call call_;
   std::optional<Item> first_;
   double termScale_ = 0;
 };
@@ -137,10 +126,9 @@ std::string ComparedRun::title() const {
                    precision == Precision::Float64 ? "FP64" : "FP32", variant);
 }
 
-std::vector<ComparedRun> compareRuns(const Recipe& recipe, std::span<const Operand> operands,
-                                     const Devices& devices, const Job& job) {
+std::vector<ComparedRun> compareRuns(const Call& call, const Devices& devices, const Job& job) {
   const Job quiet{.stop = job.stop, .trace = job.trace};
-  Comparison comparison(recipe, operands);
+  Comparison comparison(call);
   const Kernel kernel = comparison.prepare(devices, quiet);
 
   std::vector<ComparedRun> runs;

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
-#include "fibra/operations/products/product_operation.hpp"
+#include "fibra/operations/operation.hpp"
 
 namespace fibra {
 
@@ -30,9 +29,8 @@ struct ComparedRun {
   std::string title() const;
 };
 
-/// Runs a recipe of "cp", "multiply" or "sddmm" on each device, in each precision and with each
+/// Runs a call of a `comparable` operation on each device, in each precision and with each
 /// kernel variant. The first run is the CPU's in FP64; what keeps that from running is thrown.
-std::vector<ComparedRun> compareRuns(const Recipe& recipe, std::span<const Operand> operands,
-                                     const Devices& devices, const Job& job = {});
+std::vector<ComparedRun> compareRuns(const Call& call, const Devices& devices, const Job& job = {});
 
 }  // namespace fibra

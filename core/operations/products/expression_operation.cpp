@@ -8,6 +8,7 @@
 #include "fibra/expression/evaluate.hpp"
 #include "fibra/expression/language/syntax.hpp"
 #include "fibra/operations/data/absent_cells.hpp"
+#include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/devices/device_choice.hpp"
 #include "fibra/operations/devices/placement.hpp"
 
@@ -25,37 +26,38 @@ Source sourceOf(const Operand& operand, const Arguments& arguments, const Job& j
   }
   const Item& item = std::get<Item>(operand);
   if (item.dataFacts() != nullptr) return withAbsentAsAsked(item, arguments, job).tensor();
-  if (item.isTucker()) return item.tuckerModel();
   return item.model();
 }
 
 /// A text with the operands that it names, in the order that it first does.
 struct Bound {
   Program program;
-  std::vector<NamedOperand> operands;
+  std::vector<Given> operands;
 };
 
 /// Without a lineage it is only checked.
-Bound bound(const std::string& text, std::span<const NamedOperand> given,
-            const Arguments& arguments, Lineage* lineage, const Job& job) {
+Bound bound(const Call& call, Lineage* lineage, const Job& job) {
+  const std::string& text = call.text;
+  const Arguments& arguments = call.arguments;
   const StopScope stoppable(job.stop);
-  std::vector<NamedOperand> all(given.begin(), given.end());
+  std::vector<Given> all = call.inputs;
   const auto tokens =
       expression::tokenize(std::string_view(text).substr(0, expression::kMostBytes));
   for (const expression::Token& token : tokens) {
     if (token.kind != expression::TokenKind::Name ||
-        std::ranges::count(all, token.text, &NamedOperand::name) > 0) {
+        std::ranges::count(all, token.text, &Given::name) > 0) {
       continue;
     }
     try {
-      if (const auto random = parseRandomOperand(token.text)) all.push_back({token.text, *random});
+      if (const auto random = parseRandomOperand(token.text))
+        all.push_back(namedOperand(token.text, *random));
     } catch (const UsageError& error) {
       throw expression::ExpressionError(text, token.place, error.what());
     }
   }
   std::vector<expression::NamedSource> sources;
   sources.reserve(all.size());
-  for (const NamedOperand& named : all)
+  for (const Given& named : all)
     sources.push_back({named.name, [&] { return sourceOf(named.operand, arguments, job); }});
   const bool optimize = lineage != nullptr && !argument<bool>(arguments, "no-optimize").value();
   Bound result{makeProgram(text, sources, optimize, lineage ? &lineage->store() : nullptr), {}};
@@ -64,8 +66,8 @@ Bound bound(const std::string& text, std::span<const NamedOperand> given,
 }
 
 /// The back ends that the device argument allows. The warnings must outlive the options.
-expression::Options optionsOf(const Arguments& arguments, const Devices& devices,
-                              std::vector<std::string>& warnings) {
+expression::Options deviceOptions(const Arguments& arguments, const Devices& devices,
+                                  std::vector<std::string>& warnings) {
   const std::optional device = argument<std::string>(arguments, "device");
   expression::Options options{
       .cpu = devices.cpu(),
@@ -99,53 +101,82 @@ void warnOfValues(const Item& result, std::vector<std::string>& warnings) {
   warnings.push_back(formatted(
       "{} NaN or infinite. That comes of a division by zero, a root or logarithm of a negative "
       "number, an overflow, or such a value in an operand.",
-      result.expression->isNumber()
+      result.record.expression->isNumber()
           ? "The result is"
           : formatCount(count, "value of the result is", "values of the result are")));
 }
 
-Recipe recipeFor(const std::string& text, const Arguments& arguments,
-                 std::span<const NamedOperand> operands) {
-  Recipe recipe{"eval", text, arguments};
-  for (const auto& [name, operand] : operands) {
-    const auto* item = std::get_if<Item>(&operand);
-    recipe.operands.push_back(item != nullptr
-                                  ? OperandName{item->id, item->name}
-                                  : OperandName{kNoItem, std::get<RandomOperand>(operand).name()});
-    recipe.lists["names"].push_back(name);
+Estimate planExpression(const Call& call, const Context& context) {
+  // One run has nothing to reuse, and so frees each result once it has been read.
+  Lineage single(0);
+  Lineage& lineage = context.lineage != nullptr ? *context.lineage : single;
+  const Program program = bound(call, &lineage, context.job).program;
+  Estimate estimate;
+  estimate.warnings = program.warnings;
+  const expression::Options options =
+      deviceOptions(call.arguments, context.devices, estimate.warnings);
+  ExpressionRun plan = explain(program, options, lineage, context.job);
+  explainDevice(options, plan, estimate.warnings);
+  estimate.plan = std::make_shared<const ExpressionRun>(std::move(plan));
+  return estimate;
+}
+
+Outcome onlyPlan(const Call& call, const Context& context) {
+  const Estimate estimate = planExpression(call, context);
+  const ExpressionRun& plan = *estimate.plan;
+  Outcome outcome{.seconds = Seconds{0, plan.planSeconds}, .refusal = plan.refusal};
+  outcome.report.warn(estimate.warnings);
+  const FactWriter out{outcome.report};
+  out.keys({{"shape", plan.steps.back().shape}});
+  describePlan(out, plan, plan.deviceReason);
+  explainPlan(out, plan);
+  return outcome;
+}
+
+Outcome runExpression(const Call& call, const Context& context) {
+  if (call.arguments.contains("plan-only")) return onlyPlan(call, context);
+  Lineage single(0);
+  Lineage& lineage = context.lineage != nullptr ? *context.lineage : single;
+  std::vector<std::string> warnings;
+  const expression::Options options = deviceOptions(call.arguments, context.devices, warnings);
+  Profiler profiler(context.job);
+  Trace* trace = profiler.job().trace;
+  const Stopwatch watch;
+  const Program program = [&] {
+    const TraceScope scope(trace, {.name = "Sketch operands"});
+    return bound(call, &lineage, context.job).program;
+  }();
+  const double sketching = watch.seconds();
+  warnings = program.warnings;
+  auto [tensor, run, ofRun] = evaluate(program, options, lineage, profiler.job());
+  warnings.insert(warnings.end(), ofRun.begin(), ofRun.end());
+  explainDevice(options, run, warnings);
+  run.planSeconds += sketching;
+  Outcome outcome;
+  if (call.arguments.contains("explain")) explainPlan({outcome.report, Section::Origin}, run);
+  Item& result = outcome.items.emplace_back();
+  {
+    const TraceScope scope(trace,
+                           {.name = "Sum up result", .bytes = tensor->values().size_bytes()});
+    result = makeDataItem(program.statements.back().name, tensor, {.format = "expression"});
   }
-  return recipe;
+  const auto& done = result.record.expression =
+      std::make_shared<const ExpressionRun>(std::move(run));
+  warnOfValues(result, warnings);
+  result.warnings = warnings;
+  recordRun(result, profiler, done->device, done->deviceReason);
+  return outcome;
 }
 
-ItemId parentAmong(std::span<const NamedOperand> operands) {
-  ItemId ofModel = kNoItem;
-  for (const NamedOperand& named : operands) {
-    const auto* item = std::get_if<Item>(&named.operand);
-    if (item == nullptr || item->id == kNoItem) continue;
-    if (item->dataFacts() != nullptr) return item->id;
-    if (ofModel == kNoItem) ofModel = item->parent;
-  }
-  return ofModel;
-}
-
-}  // namespace
-
-std::vector<NamedOperand> namedOperandsIn(const Project& project) {
-  std::vector<NamedOperand> operands;
-  for (const Item& item : project.items()) operands.push_back({item.name, item});
-  return operands;
-}
-
-std::vector<NamedOperand> namedOperandsOf(const Item& result, const Project& project) {
-  std::vector<NamedOperand> named;
-  if (result.recipe.operands.empty()) return named;
-  for (Operand& operand : operandsOf(result, project))
-    named.push_back({result.recipe.lists.at("names").at(named.size()), std::move(operand)});
-  return named;
-}
-
-Parameters expressionParameters() {
-  static const std::vector<Parameter> parameters = withDeviceParameters({
+std::vector<Parameter> expressionParameters(const Arguments& /*arguments*/) {
+  const auto printing = [](const char* name, const char* help) {
+    return Parameter{
+        .name = name, .type = ParameterType::Flag, .label = name, .help = help, .onlyPrints = true};
+  };
+  return withDeviceParameters({
+      printing("explain",
+               "Also print the plan: the rewrites, and each step's kernel, size and time."),
+      printing("plan-only", "Print the plan, and compute nothing."),
       absentParameter(),
       {.name = "no-optimize",
        .type = ParameterType::Flag,
@@ -154,71 +185,42 @@ Parameters expressionParameters() {
        .defaultValue = false,
        .advanced = true},
   });
-  return parameters;
 }
 
-PlannedExpression planExpression(const std::string& text, std::span<const NamedOperand> operands,
-                                 const Arguments& arguments, const Devices& devices,
-                                 Lineage& lineage, const Job& job) {
-  const Arguments completed = completeArguments(expressionParameters(), arguments);
-  PlannedExpression planned;
-  withThreads(threadsOf(completed), [&] {
-    const Program program = bound(text, operands, completed, &lineage, job).program;
-    planned.warnings = program.warnings;
-    const expression::Options options = optionsOf(completed, devices, planned.warnings);
-    planned.plan = explain(program, options, lineage, job);
-    explainDevice(options, planned.plan, planned.warnings);
-  });
-  return planned;
+}  // namespace
+
+Given namedOperand(std::string name, Operand operand) {
+  return {"OPERANDS", std::move(operand), std::move(name)};
 }
 
-Item runExpression(const std::string& text, std::span<const NamedOperand> operands,
-                   const Arguments& arguments, const Devices& devices, Lineage& lineage,
-                   const Job& job) {
-  const Arguments completed = completeArguments(expressionParameters(), arguments);
-  std::vector<std::string> warnings =
-      bound(text, operands, completed, nullptr, job).program.warnings;
-  Item result;
-  withThreads(threadsOf(completed), [&] {
-    const expression::Options options = optionsOf(completed, devices, warnings);
-    Profiler profiler(job);
-    Trace* trace = profiler.job().trace;
-    const Stopwatch watch;
-    const auto [program, used] = [&] {
-      const TraceScope scope(trace, {.name = "Sketch operands"});
-      return bound(text, operands, completed, &lineage, job);
-    }();
-    const double sketching = watch.seconds();
-    auto [tensor, run, ofRun] = evaluate(program, options, lineage, profiler.job());
-    warnings.insert(warnings.end(), ofRun.begin(), ofRun.end());
-    explainDevice(options, run, warnings);
-    run.planSeconds += sketching;
-    {
-      const TraceScope scope(trace,
-                             {.name = "Sum up result", .bytes = tensor->values().size_bytes()});
-      result = makeDataItem(program.statements.back().name, tensor, {.format = "expression"});
-    }
-    result.expression = std::make_shared<const ExpressionRun>(std::move(run));
-    result.recipe = recipeFor(text, completed, used);
-    result.parent = parentAmong(used);
-    warnOfValues(result, warnings);
-    result.warnings = warnings;
-    recordRun(result, profiler, result.expression->device, result.expression->deviceReason);
-  });
-  return result;
-}
-
-std::vector<std::pair<std::string, Shape>> partsOf(const Item& item) {
-  if (item.modelFacts() == nullptr) return {};
-  const auto rank = static_cast<Index>(item.modelFacts()->weights.size());
-  std::vector<std::pair<std::string, Shape>> parts;
-  parts.emplace_back(item.isTucker() ? "core" : "weights",
-                     item.isTucker() ? item.tuckerRanks : Shape{rank});
-  for (std::size_t n = 0; n < item.shape.size(); ++n) {
-    parts.emplace_back(formatted("factor{}", n + 1),
-                       Shape{item.shape[n], item.isTucker() ? item.tuckerRanks[n] : rank});
-  }
-  return parts;
+Operation evalOperation() {
+  return {
+      .key = "eval",
+      .title = "Evaluate",
+      .help = "Compute an expression in index notation.",
+      .made = "computed",
+      .inputs = {{.role = "OPERANDS",
+                  .help = "NAME=INPUT for each data set or model.",
+                  .accepts = Accepts::Any,
+                  .kept = Kept::AsOperand,
+                  .label = "Operands",
+                  .named = true}},
+      .text =
+          Words{"expression", "EXPRESSION",
+                "Such as 'C[i,k] = A[i,j] * B[j,k]'. An index that is not on the left is summed."},
+      .parameters = expressionParameters,
+      .yield = Yield::Data,
+      .takesNonFinite = true,
+      // A slip of the pen shows before a long file is read.
+      .beforeReading = [](const Call& call, std::uint64_t /*bytes*/,
+                          const Devices&) { expression::parse(call.text); },
+      .resolve =
+          [](Call call, const Job& job) {
+            call.inputs = bound(call, nullptr, job).operands;
+            return call;
+          },
+      .estimate = planExpression,
+      .run = runExpression};
 }
 
 }  // namespace fibra

@@ -5,7 +5,6 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/parallel.hpp"
 #include "fibra/multiply/matching.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "fibra/multiply/result_size.hpp"
@@ -13,11 +12,12 @@
 #include "fibra/operations/cluster/processes.hpp"
 #include "fibra/operations/data/absent_cells.hpp"
 #include "fibra/operations/devices/placement.hpp"
-#include "fibra/operations/models/cells.hpp"
 #include "fibra/tensor/alignment.hpp"
 
 namespace fibra {
 namespace {
+
+enum class ProductKind { Multiply, Sddmm };
 
 /// A product whose arguments and shapes have been checked.
 struct Request {
@@ -36,9 +36,6 @@ OperandSize sizeOfOperand(const Operand& operand) {
     return {{random->rows, random->columns}, std::uint64_t{random->rows} * random->columns};
   }
   const Item& item = std::get<Item>(operand);
-  if (item.dataFacts() == nullptr) {
-    throw Error(formatted("\"{}\" is a model. Only data sets can be multiplied.", item.name));
-  }
   return {item.shape, item.dataFacts()->statistics.entries};
 }
 
@@ -46,7 +43,7 @@ OperandModes modesOfOperand(const Operand& operand) {
   const Shape shape = sizeOfOperand(operand).shape;
   const auto* item = std::get_if<Item>(&operand);
   if (item == nullptr) return {{}, unlabelledModes(shape)};
-  return {'"' + item->name + '"', modesOf(*item)};
+  return {'"' + item->name + '"', item->modes()};
 }
 
 /// Loads only the operands that it must change.
@@ -63,7 +60,7 @@ void matchOperands(ProductKind kind, std::span<const Operand> given, Request& re
     *item = withAbsentAsAsked(*item, request.arguments, job);
     if (!std::ranges::equal(before[n].modes, wanted[n].modes, std::not_fn(labelsDiffer))) {
       *item = withTensor(*item, std::make_shared<const SparseTensor>(
-                                    alongModes(*item->loadTensor(job), wanted[n].modes, job)));
+                                    alongModes(*item->tensor(job), wanted[n].modes, job)));
     }
     const bool samples = kind == ProductKind::Sddmm && n == 0;
     if (!item->hasUnknownCells() || samples) continue;
@@ -79,27 +76,22 @@ void matchOperands(ProductKind kind, std::span<const Operand> given, Request& re
     Item* item = std::get_if<Item>(&request.operands[n]);
     if (item == nullptr || item->shape.size() > 2 || item->dataFacts()->statistics.nonFinite > 0)
       continue;
-    const TensorPtr tensor = item->loadTensor(job);
+    const TensorPtr tensor = item->tensor(job);
     if (std::ranges::count(tensor->values(), 0) == 0) continue;
     *item = withTensor(*item, keepEntries(tensor->withAbsentUnknown(false),
                                           [&](std::size_t e) { return tensor->values()[e] != 0; }));
   }
 }
 
-Request checked(ProductKind kind, std::span<const Operand> operands, const Arguments& given,
-                const Job& job) {
-  const std::size_t needed = kind == ProductKind::Multiply ? 2 : 3;
-  if (operands.size() != needed)
-    throw UsageError(formatted("This product takes {} operands.", needed));
+Request checked(ProductKind kind, const Call& call, const Job& job) {
   Request request;
-  const Arguments& arguments = request.arguments =
-      completeArguments(productParameters(kind), given);
+  const Arguments& arguments = request.arguments = call.arguments;
   request.options = {
       .transposeA = argument<bool>(arguments, "transpose-a").value_or(false),
       .transposeB = argument<bool>(arguments, "transpose-b").value_or(false),
       .setup = {precisionOf(arguments), argument<std::int64_t>(arguments, "memory-limit")}};
   if (const auto mode = argument<std::int64_t>(arguments, "mode")) request.options.mode = *mode - 1;
-  withThreads(threadsOf(arguments), [&] { matchOperands(kind, operands, request, job); });
+  matchOperands(kind, call.operands(), request, job);
   auto& sizes = request.sizes;
   std::ranges::transform(request.operands, std::back_inserter(sizes), sizeOfOperand);
   request.outline = kind == ProductKind::Multiply
@@ -148,8 +140,8 @@ Work workOf(const Request& request, const Devices& devices, const Job& job) {
   const ProductOutline& outline = request.outline;
   SpgemmCounts counts;
   if (outline.sizes.kernel == Kernel::Spgemm) {
-    counts = estimateSpgemm(*devices.cpu(), *std::get<Item>(operands[0]).loadTensor(job),
-                            *std::get<Item>(operands[1]).loadTensor(job), request.options, job);
+    counts = estimateSpgemm(*devices.cpu(), *std::get<Item>(operands[0]).tensor(job),
+                            *std::get<Item>(operands[1]).tensor(job), request.options, job);
   }
   return productWork(outline.sizes, counts, request.options.setup.precision);
 }
@@ -237,136 +229,142 @@ Item computeHere(const Request& request, std::span<const Operand> operands, cons
   const TraceScope scope(job.trace,
                          {.name = "Sum up result", .bytes = product.tensor->values().size_bytes()});
   Item result = makeDataItem("", product.tensor, {.format = "product"});
-  result.product = product.run;
+  result.record.product = product.run;
   return result;
 }
 
-}  // namespace
-
-std::string_view keyOf(ProductKind kind) {
-  return kind == ProductKind::Multiply ? "multiply" : "sddmm";
-}
-
-ProductKind productKindOf(std::string_view key) {
-  return key == keyOf(ProductKind::Sddmm) ? ProductKind::Sddmm : ProductKind::Multiply;
-}
-
-Parameters productParameters(ProductKind kind) {
-  static const std::vector<Parameter> sampling = withDeviceParameters({absentParameter()});
-  static const std::vector<Parameter> own = withDeviceParameters({
-      {.name = "transpose-a",
-       .type = ParameterType::Flag,
-       .label = "Transpose A",
-       .help = "Use the transpose of the matrix A.",
-       .defaultValue = false},
-      {.name = "transpose-b",
-       .type = ParameterType::Flag,
-       .label = "Transpose B",
-       .help = "Use the transpose of the matrix B.",
-       .defaultValue = false},
-      {.name = "mode",
-       .type = ParameterType::Integer,
-       .label = "Along mode",
-       .help = "The mode of A, from 1, that the rows of B run along. Unless set: the last.",
-       .minimum = 1,
-       .maximum = kMaxOrder},
-      absentParameter(),
-  });
-  static const std::vector<Parameter> multiplying = withClusterParameters(own, true);
-  return kind == ProductKind::Multiply ? multiplying : sampling;
-}
-
-ProductEstimate estimateProduct(ProductKind kind, std::span<const Operand> operands,
-                                const Arguments& arguments, const Devices& devices,
-                                const Job& job) {
-  const Request asRun = checked(kind, operands, arguments, job);
-  Request request = asRun;
+/// Nothing where counting would load what several processes are there to share.
+std::optional<std::uint64_t> countEntries(Request& request, const Context& context) {
+  if (knownEntries(request) || processesOf(request.arguments) > 0) return knownEntries(request);
   ProductOutline& outline = request.outline;
-  std::uint64_t entries = knownEntries(request).value_or(0);
-  withThreads(threadsOf(request.arguments), [&] {
-    // Counting would load what the processes are there to share.
-    if (knownEntries(request) || processesOf(request.arguments) > 0) return;
-    const TensorPtr a = std::get<Item>(request.operands[0]).tensor();
-    if (outline.sizes.kernel == Kernel::Spgemm) {
-      MultiplyOptions unlimited = request.options;
-      unlimited.setup = {};
-      entries = countProduct(*devices.cpu(), *a, *std::get<Item>(request.operands[1]).tensor(),
-                             unlimited, job);
-    } else {
-      outline.sizes.rows = countFibres(*a, outline.summedOfA, job);
-      entries = outline.sizes.rows * outline.sizes.columns;
-    }
-  });
-  Placement placement =
-      placeProduct(request, entries, devices, [&] { return workOf(asRun, devices, job); });
+  const TensorPtr a = std::get<Item>(request.operands[0]).tensor();
+  if (outline.sizes.kernel != Kernel::Spgemm) {
+    outline.sizes.rows = countFibres(*a, outline.summedOfA, context.job);
+    return outline.sizes.rows * outline.sizes.columns;
+  }
+  MultiplyOptions unlimited = request.options;
+  unlimited.setup = {};
+  return countProduct(*context.devices.cpu(), *a, *std::get<Item>(request.operands[1]).tensor(),
+                      unlimited, context.job);
+}
+
+Estimate estimateProduct(ProductKind kind, const Call& call, const Context& context) {
+  const Request asRun = checked(kind, call, context.job);
+  Request request = asRun;
+  const std::optional<std::uint64_t> entries = countEntries(request, context);
+  Placement placement = placeProduct(request, entries.value_or(0), context.devices,
+                                     [&] { return workOf(asRun, context.devices, context.job); });
   warnOfOperands(request, placement.warnings);
   if (request.unknownOperand) {
     placement.warnings.push_back(*request.unknownOperand +
                                  " has unknown cells, and the sums that hold one will be unknown.");
   }
-  return {outline.shape,
+  const ProductOutline& outline = request.outline;
+  return {placement,
+          outline.shape,
           outline.dense,
           entries,
-          resultBytes(outline, entries),
+          resultBytes(outline, entries.value_or(0)),
           outline.kernel,
           outline.reason,
-          placement.backend,
-          placement.device,
-          placement.memory,
-          placement.warnings,
-          outline.sizes.kernel,
-          placement.reason};
+          outline.sizes.kernel};
 }
 
-Item runProduct(ProductKind kind, std::span<const Operand> operands, const Arguments& arguments,
-                const Devices& devices, const Job& job) {
-  return runProductBy({}, kind, operands, arguments, devices, job);
-}
-
-Item runProductBy(const Launch& launch, ProductKind kind, std::span<const Operand> operands,
-                  const Arguments& arguments, const Devices& devices, const Job& job) {
-  const Request request = checked(kind, operands, arguments, job);
+Outcome runProduct(ProductKind kind, const Call& call, const Context& context) {
+  const Job& job = context.job;
+  const Request request = checked(kind, call, job);
   const bool inShares = processesOf(request.arguments) > 0;
-  Placement placement = placeProduct(request, knownEntries(request).value_or(0), devices,
-                                     [&] { return workOf(request, devices, job); });
+  Placement placement = placeProduct(request, knownEntries(request).value_or(0), context.devices,
+                                     [&] { return workOf(request, context.devices, job); });
   std::vector<std::string>& warnings = placement.warnings;
-  warnOfClusterParameters(request.arguments, warnings);
   warnOfOperands(request, warnings);
 
+  std::vector<Operand> ready = request.operands;
+  for (std::size_t n = 0; !inShares && n < ready.size(); ++n)
+    std::get<Item>(ready[n] = itemOf(ready[n])).tensor(job);
+  Profiler profiler(job);
   Item result;
-  withThreads(threadsOf(request.arguments), [&] {
-    Recipe recipe{std::string(keyOf(kind)), "", request.arguments};
-    std::vector<Operand> ready;
-    for (const Operand& operand : request.operands) {
-      const Item* item =
-          std::get_if<Item>(&ready.emplace_back(inShares ? operand : itemOf(operand)));
-      if (!inShares) item->loadTensor(job);
-      recipe.operands.push_back(
-          item != nullptr ? OperandName{item->id, item->name}
-                          : OperandName{kNoItem, std::get<RandomOperand>(operand).name()});
+  if (inShares) {
+    result = runOnProcesses(call, ready, nullptr, context, profiler.job());
+    placement.device = result.record.product.value().device;
+    placement.reason = result.record.profile.value().deviceReason;
+  } else {
+    runPlaced(placement, [&](const Backend& backend) {
+      result = computeHere(request, ready, backend, profiler.job());
+    });
+  }
+  if (request.unknownOperand) markUnknownCells(result, *request.unknownOperand, warnings);
+  result.name = nameOfResult(request, call.recipe().operands);
+  warnOfResult(result, ready, warnings);
+  result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
+  recordRun(result, profiler, placement.device, placement.reason);
+  return {{result}};
+}
+
+Operation productOperation(ProductKind kind, const char* key, const char* help,
+                           std::vector<Input> inputs) {
+  for (Input& input : inputs) input.kept = Kept::AsOperand;
+  const auto title = [](const Call& call) {
+    for (const Given& given : call.inputs) {
+      if (const auto* item = std::get_if<Item>(&given.operand)) return "Multiply " + item->name;
     }
-    Profiler profiler(job);
-    if (inShares) {
-      result = runOnProcesses(launch, recipe.operation, ready, nullptr, request.arguments, devices,
-                              profiler.job());
-      placement.device = result.product.value().device;
-      placement.reason = result.profile.value().deviceReason;
-    } else {
-      runPlaced(placement, [&](const Backend& backend) {
-        result = computeHere(request, ready, backend, profiler.job());
-      });
-    }
-    if (request.unknownOperand) markUnknownCells(result, *request.unknownOperand, warnings);
-    result.name = nameOfResult(request, recipe.operands);
-    for (const OperandName& operand : recipe.operands) {
-      if (result.parent == kNoItem) result.parent = operand.id;
-    }
-    result.recipe = std::move(recipe);
-    warnOfResult(result, ready, warnings);
-    result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
-    recordRun(result, profiler, placement.device, placement.reason);
-  });
-  return result;
+    return std::string("Multiply");
+  };
+  return {.key = key,
+          .title = "Multiply",
+          .help = help,
+          .made = "computed",
+          .inputs = std::move(inputs),
+          .yield = Yield::Data,
+          .takesNonFinite = true,
+          .comparable = true,
+          .jobTitle = title,
+          .estimate = std::bind_front(estimateProduct, kind),
+          .run = std::bind_front(runProduct, kind)};
+}
+
+}  // namespace
+
+Operation multiplyOperation() {
+  Operation multiply =
+      productOperation(ProductKind::Multiply, "multiply",
+                       "Multiply two matrices, or a tensor by a matrix or a vector.",
+                       {{"A", "A matrix, a vector or a tensor."}, {"B", "A matrix or a vector."}});
+  multiply.parameters = [](const Arguments& arguments) {
+    return withClusterParameters(
+        withDeviceParameters({
+            {.name = "transpose-a",
+             .type = ParameterType::Flag,
+             .label = "Transpose A",
+             .help = "Use the transpose of the matrix A.",
+             .defaultValue = false},
+            {.name = "transpose-b",
+             .type = ParameterType::Flag,
+             .label = "Transpose B",
+             .help = "Use the transpose of the matrix B.",
+             .defaultValue = false},
+            {.name = "mode",
+             .type = ParameterType::Integer,
+             .label = "Along mode",
+             .help = "The mode of A, from 1, that the rows of B run along. Unless set: the last.",
+             .minimum = 1,
+             .maximum = kMaxOrder},
+            absentParameter(),
+        }),
+        arguments, true);
+  };
+  return multiply;
+}
+
+Operation sddmmOperation() {
+  Operation sddmm = productOperation(
+      ProductKind::Sddmm, "sddmm",
+      "Multiply each entry (i, j) of S by the dot product of row i of X and row j of Y.",
+      {{"S", "A sparse matrix."},
+       {"X", "A row for each row of S."},
+       {"Y", "A row for each column of S."}});
+  sddmm.parameters = [](const Arguments&) { return withDeviceParameters({absentParameter()}); };
+  return sddmm;
 }
 
 }  // namespace fibra

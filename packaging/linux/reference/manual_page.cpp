@@ -46,37 +46,19 @@ std::string paragraph(const ArgumentHelp& argument) {
   return text;
 }
 
-std::string synopsis(const CommandHelp& command) {
-  std::string text = command.name;
-  for (const ArgumentHelp& argument : command.arguments) {
-    if (argument.flags.empty()) {
-      text += " " + argument.placeholder;
-    } else if (argument.required) {
-      text += formatted(" {} {}", argument.flags.back(), argument.placeholder);
-    }
-  }
-  return roff(text);
-}
-
 }  // namespace
 
 std::string manualPage(Commands commands) {
-  // A flag that many commands share is explained once, and only named under each.
-  constexpr std::ptrdiff_t kMany = 4;
-  std::vector<std::string> all;
-  for (const CommandHelp& command : commands)
-    std::ranges::transform(command.arguments, std::back_inserter(all), paragraph);
-
   std::string text = formatted(
       ".TH FIBRA\\-CLI 1 \"\" \"Fibra {}\" \"User Commands\"\n.ad l\n.nh\n{}.SH COMMANDS\n",
       version(), kStart);
   std::string common;
   for (const CommandHelp& command : commands.subspan(1)) {
-    text += formatted(".SS {}\n{}\n", synopsis(command), roff(command.help));
+    text += formatted(".SS {}\n{}\n", roff(synopsis(command)), roff(command.help));
     std::vector<std::string> named;
     for (const ArgumentHelp& argument : command.arguments) {
       const std::string explained = paragraph(argument);
-      if (argument.flags.empty() || std::ranges::count(all, explained) < kMany) {
+      if (!isCommon(argument, commands)) {
         text += explained;
         continue;
       }

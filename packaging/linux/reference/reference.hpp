@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 
+#include "fibra/base/formatted.hpp"
 #include "fibra/cli/command_help.hpp"
 
 namespace fibra::cli {
@@ -10,6 +12,8 @@ namespace fibra::cli {
 using Commands = std::span<const CommandHelp>;
 
 std::string manualPage(Commands commands);
+/// docs/reference/commands.md
+std::string commandsPage(Commands commands);
 std::string bashCompletion(Commands commands);
 std::string zshCompletion(Commands commands);
 std::string fishCompletion(Commands commands);
@@ -29,6 +33,26 @@ inline std::string joined(std::span<const std::string> words, std::string_view b
   std::string result;
   for (const std::string& word : words) result.append(result.empty() ? "" : between).append(word);
   return result;
+}
+
+inline std::string synopsis(const CommandHelp& command) {
+  std::string text = command.name;
+  for (const ArgumentHelp& argument : command.arguments) {
+    if (argument.flags.empty()) {
+      text += " " + argument.placeholder;
+    } else if (argument.required) {
+      text += formatted(" {} {}", argument.flags.back(), argument.placeholder);
+    }
+  }
+  return text;
+}
+
+/// A flag that many commands share is explained once, and only named under each.
+inline bool isCommon(const ArgumentHelp& argument, Commands commands) {
+  const auto has = [&](const CommandHelp& command) {
+    return std::ranges::count(command.arguments, argument) > 0;
+  };
+  return !argument.flags.empty() && std::ranges::count_if(commands, has) >= 4;
 }
 
 }  // namespace fibra::cli

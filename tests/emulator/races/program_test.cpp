@@ -11,7 +11,7 @@ class RacesProgramTest : public QObject {
 
   Scratch scratch_;
 
-  Outcome decompose(const QString& device, const QStringList& environment) const {
+  Ending decompose(const QString& device, const QStringList& environment) const {
     const auto tensor = scratch_.write("small.tns", "1 1 1 2\n2 1 2 3\n1 2 2 5\n2 2 1 7\n");
     QProcess process;
     process.setEnvironment(environment);
@@ -22,7 +22,7 @@ class RacesProgramTest : public QObject {
 
  private slots:
   void aSoundRunTellsWhatWasChecked() {
-    const Outcome outcome = decompose("gpu", {"LC_ALL=C"});
+    const Ending outcome = decompose("gpu", {"LC_ALL=C"});
     QVERIFY2(outcome.status == 0, outcome.errors.c_str());
     QVERIFY(!outcome.json().isEmpty());
     const QRegularExpression summary(
@@ -32,7 +32,7 @@ class RacesProgramTest : public QObject {
 
   /// So the product's own kernels are instrumented, and their lines are known.
   void aFindingEndsTheProgramWithItsReport() {
-    const Outcome outcome = decompose("gpu", {"FIBRA_EMULATOR_FAULT=weak-barriers"});
+    const Ending outcome = decompose("gpu", {"FIBRA_EMULATOR_FAULT=weak-barriers"});
     QCOMPARE(outcome.status, 66);
     VERIFY_CONTAINS(outcome.errors, "The race detector found a race between ");
     const QRegularExpression place(R"(of the kernel [a-z].* ".+"\n +at \w+\.cuh?:[1-9])");

@@ -1,0 +1,118 @@
+#include "fibra/gui/session/runner.hpp"
+
+#include "fibra/decompose/method.hpp"
+#include "fibra/gui/session/item_facts.hpp"
+
+namespace fibra::gui {
+namespace {
+
+using LiveFits = Shared<std::vector<double>>;
+
+/// The first input that is a data set, or else the data of a model.
+ItemId sourceOf(const Call& call) {
+  ItemId ofModel = kNoItem;
+  for (const Given& given : call.inputs) {
+    const auto* item = std::get_if<Item>(&given.operand);
+    if (item != nullptr && item->dataFacts() != nullptr) return item->id;
+    if (item != nullptr && ofModel == kNoItem) ofModel = item->parent;
+  }
+  return ofModel;
+}
+
+FitObserver observerFor(const std::shared_ptr<LiveFits>& fits) {
+  if (!fits) return {};
+  return [fits](std::size_t /*start*/, std::span<const double> now) {
+    fits->edit([&](std::vector<double>& shown) {
+      shown.resize(now.size());  // Shrinks when a new start begins.
+      shown.back() = now.back();
+    });
+  };
+}
+
+QString endingOf(const Item& result, bool stopped) {
+  const ModelFacts* model = result.modelFacts();
+  if (result.record.product) return summaryOf(result) + ", by " + qt(result.record.product->kernel);
+  if (model == nullptr || !model->run) return summaryOf(result);
+  if (result.record.sweep)
+    return QString("rank %1 is suggested%2")
+        .arg(result.record.sweep->suggestedRank)
+        .arg(stopped ? ", of those finished" : "");
+  return QString("fit %1; %2")
+      .arg(numberText(model->run->fit, 4),
+           stopped ? "the model so far is kept" : qt(describeStop(*model->run)));
+}
+
+}  // namespace
+
+Runner::Runner(Document& document, Jobs& jobs, std::shared_ptr<const Devices> devices)
+    : document_(document), jobs_(jobs), devices_(std::move(devices)) {}
+
+JobId Runner::start(Call call, const Handling& handling) {
+  call.project = std::make_shared<const Project>(document_.project());
+  const Operation& operation = *call.operation;
+  const auto fits = operation.yield == Yield::Model ? std::make_shared<LiveFits>() : nullptr;
+  const bool query = operation.yield == Yield::Nothing || operation.yield == Yield::Table;
+  JobStatus status{query ? JobKind::Query : JobKind::Compute, qt(jobTitle(call)), sourceOf(call),
+                   fits, !query && operation.has("threads")};
+  if (handling.describe) handling.describe(status);
+
+  const auto allowPort = [this, call, handling] {
+    Call allowed = call;
+    allowed.arguments["control-port"] = "open";
+    start(allowed, handling);
+  };
+  const auto listed = std::make_shared<JobId>(0);
+  const auto work = [=, this, devices = devices_](const Job& job) -> JobOutcome {
+    try {
+      Outcome outcome = run(call, {*devices, job, observerFor(fits), {}, handling.lineage.get()});
+      return conclude(call, std::move(outcome), handling, listed, job.stop.stop_requested());
+    } catch (const std::exception& error) {
+      job.throwIfStopped();
+      const auto* question = dynamic_cast<const NeedsChoice*>(&error);
+      if (question != nullptr && question->parameter() == std::string_view("control-port")) {
+        return {"it would open a port",
+                [this, allowPort, reason = qt(error.what())] {
+                  emit portQuestioned(reason, allowPort);
+                },
+                JobState::Stopped};
+      }
+      if (!handling.onFailure) throw;
+      return handling.onFailure(error);
+    }
+  };
+  const JobId id = jobs_.start(status, work);
+  if (status.makesResult()) emit started(*listed = id);
+  return id;
+}
+
+JobOutcome Runner::conclude(const Call& call, Outcome outcome, const Handling& handling,
+                            const std::shared_ptr<const JobId>& listed, bool stopped) {
+  if (outcome.items.empty()) {
+    return {outcome.table ? qt(formatCount(outcome.table->rows, "row", "rows")) : QString(),
+            [this, title = qt(call.operation->title), outcome] { emit answered(title, outcome); }};
+  }
+  Item& result = outcome.items.back();
+  // The ceilings of other profiles are measured once the window is idle.
+  if (call.operation->has("device") && result.record.profile && !result.record.cluster)
+    devices_->addCeilings(*result.record.profile);
+  const Item* parent = call.project->find(outcome.items.front().parent);
+  const auto apply = [=, this, items = outcome.items,
+                      first = parent != nullptr ? *parent : Item()] {
+    if (handling.holdsBack && handling.holdsBack(items.back())) return;
+    Item source = first;
+    for (const Item& step : std::span(items).first(items.size() - 1))
+      source = *document_.project().find(document_.addBeneath(source, step));
+    const ItemId id = add(items.back(), source, *listed);
+    if (handling.onAdded) handling.onAdded(id);
+  };
+  const bool cutShort = stopped && result.modelFacts() != nullptr;
+  return {endingOf(result, cutShort), apply, cutShort ? JobState::Stopped : JobState::Finished};
+}
+
+ItemId Runner::add(const Item& item, const Item& source, JobId job) {
+  const ItemId id = document_.addBeneath(source, item);
+  emit added(id, job);
+  return id;
+}
+
+}  // namespace fibra::gui

@@ -1,0 +1,157 @@
+#include "fibra/operations/fit/refitting.hpp"
+
+#include <algorithm>
+
+#include "fibra/base/formatted.hpp"
+#include "fibra/base/list_text.hpp"
+#include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/models/beside_data.hpp"
+#include "fibra/operations/models/cells.hpp"
+#include "fibra/prepare/selection.hpp"
+#include "fibra/tensor/subset.hpp"
+
+namespace fibra {
+namespace {
+
+const Operation* fitThatMade(const Item& model) {
+  const Operation* operation = findOperation(model.recipe.operation);
+  return operation != nullptr && operation->model != nullptr ? operation : nullptr;
+}
+
+/// Those that take the place of the model's own arguments, and so have no defaults.
+std::vector<Parameter> overriding(std::initializer_list<std::string_view> names) {
+  std::vector<Parameter> table = cpParameters();
+  std::erase_if(table,
+                [&](const Parameter& row) { return std::ranges::count(names, row.name) == 0; });
+  for (Parameter& row : table) row.defaultValue.reset();
+  return table;
+}
+
+/// With the options of the model or, for one that was read, those that suit the data.
+Call startingFrom(const Item& model, const Item& data, Arguments arguments) {
+  const ModelFacts& facts = *model.modelFacts();
+  Call call(facts.kind->key, {data, model},
+            fitThatMade(model) != nullptr ? model.recipe.arguments : proposeCp(data).arguments);
+  if (data.id != model.parent && data.dataFacts()->absentUnknown)
+    call.arguments["absent"] = "unknown";
+  for (const char* name : {"init", "starts", "split-half"}) call.arguments.erase(name);
+  std::string ranks;
+  for (const Index rank : facts.ranks) ranks += formatted("{}{}", ranks.empty() ? "" : ",", rank);
+  arguments.insert({{"rank", std::int64_t{facts.ranks.front()}}, {"ranks", ranks}});
+  arguments.merge(call.arguments);
+  std::erase_if(arguments, [&](const auto& each) { return !call.operation->has(each.first); });
+  call.arguments = std::move(arguments);
+  return call;
+}
+
+/// The modes in which the model knows most of the data's labels, or else has its length. If that is
+/// all, the first is left free.
+std::string sharedModes(const Modes& model, const Modes& data) {
+  std::vector<std::string> keys;
+  for (std::size_t n = 0; n < data.size(); ++n) {
+    const bool shared =
+        labelsDiffer(data[n], model[n])
+            ? 2 * std::ranges::count(matchIndices(data[n], model[n]), kNoIndex) < data[n].length
+            : model[n].length == data[n].length;
+    if (shared) keys.push_back(prepare::modeKey(data, n));
+  }
+  return joinList(std::span(keys).subspan(keys.size() == data.size() ? 1 : 0));
+}
+
+Item without(const Item& data, const Slices& place, const Job& job) {
+  const Modes modes = data.modes();
+  if (place.size() != 1 && place.size() != modes.size())
+    throw UsageError("Leave out a slice with one --without, or an entry with one for each mode.");
+  Cell cell(place.size());
+  std::ranges::transform(place, cell.begin(), &Slice::index);
+  const Mode& mode = modes[place[0].mode];
+  const std::string label = place.size() > 1 ? cellText(modes, cell) : mode.label(cell[0]);
+  const Call step = place.size() > 1 ? Call("drop-entry", {data}, {{"cell", label}})
+                                     : Call("slice", {data},
+                                            {{"mode", prepare::modeKey(modes, place[0].mode)},
+                                             {"drop", joinList({&label, 1})}});
+  const Devices none(nullptr, {});
+  Item rest = run(step, {none, job}).items.back();
+  rest.name = data.name + ", without " +
+              (place.size() > 1 || mode.labels ? "" : mode.title(place[0].mode) + " = ") + label;
+  return rest;
+}
+
+Call leaveOut(Call asked, const Job& job) {
+  const Item& model = asked.first();
+  if (fitThatMade(model) == nullptr || !asked.project)
+    throw Error(
+        formatted("\"{}\" was not fitted in a project, so there is no fit to repeat.", model.name));
+  Call call = callOf(model, *asked.project, IfGone::DropOptional);
+  const Item data = call.first();
+  const Item rest = without(data, parseSlices(data.modes(), asked.list("without")), job);
+  call.inputs[0].operand = rest;
+  call.inputs[0].source = data;
+  if (rest.shape != data.shape && !call.arguments.contains("fixed")) {
+    call.drop("start");
+    call.arguments.erase("init");
+  }
+  if (rest.dataFacts()->absentUnknown && !data.dataFacts()->absentUnknown)
+    call.arguments["absent"] = "unknown";
+  asked.arguments.merge(call.arguments);
+  call.arguments = std::move(asked.arguments);
+  return call;
+}
+
+}  // namespace
+
+Operation continueOperation() {
+  return {.key = "continue",
+          .title = "Continue the run",
+          .help = "Fit on from a model, with its own options.",
+          .inputs = {modelInput(), dataBesideModel()},
+          .parameters =
+              [](const Arguments&) { return overriding({"iters", "tol", "device", "threads"}); },
+          .yield = Yield::Model,
+          .resolve =
+              [](const Call& call, const Job& /*job*/) {
+                return startingFrom(call.first(), dataOfModel(call), call.arguments);
+              }};
+}
+
+Operation applyOperation() {
+  const auto holdShared = [](const Call& call, const Job& /*job*/) {
+    const Item& model = call.first();
+    const Item& data = *call.find("INPUT");
+    model.expect(CpModel::kKind);
+    if (data.shape.size() != model.shape.size())
+      throw Error(formatted("The model has {} modes, but \"{}\" has {}.", model.shape.size(),
+                            data.name, data.shape.size()));
+    Arguments arguments = call.arguments;
+    const std::string shared = sharedModes(model.modes(), data.modes());
+    if (!shared.empty()) arguments.try_emplace("fixed", shared);
+    if (!arguments.contains("fixed"))
+      throw Error(formatted("\"{}\" has no mode with the model's labels or length.", data.name));
+    if (data.dataFacts()->absentUnknown) arguments["absent"] = "unknown";
+    return startingFrom(model, data, arguments);
+  };
+  return {
+      .key = "apply",
+      .title = "Apply to other data",
+      .help =
+          "Find a CP model's components in other data. The modes that the two share stay fixed.",
+      .inputs = {modelInput(), {"INPUT"}},
+      .parameters =
+          [](const Arguments&) { return overriding({"fixed", "iters", "device", "threads"}); },
+      .yield = Yield::Model,
+      .resolve = holdShared};
+}
+
+Operation refitOperation() {
+  return {.key = "refit",
+          .title = "Leave out and fit again",
+          .help = "Repeat a project's fit without a slice or an entry of its data.",
+          .inputs = {modelInput()},
+          .lists = {{"without", "MODE=LABEL",
+                     "The slice to leave out. One for each mode names an entry."}},
+          .parameters = [](const Arguments&) { return overriding({"device", "threads"}); },
+          .yield = Yield::Model,
+          .resolve = leaveOut};
+}
+
+}  // namespace fibra
