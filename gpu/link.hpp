@@ -43,7 +43,7 @@ class Link {
   void fetch(const T* from, std::uint64_t count, const char* what, const Unpack& unpack) {
     fetchRows(from, count, 1, what, unpack);
   }
-  /// The same in whole rows, which must each fit a chunk.
+  /// Fetches whole rows, which must each fit a chunk.
   template <class T, class Unpack>
   void fetchRows(const T* from, std::uint64_t rows, std::uint64_t stride, const char* what,
                  const Unpack& unpack) {

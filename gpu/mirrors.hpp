@@ -13,7 +13,7 @@ namespace fibra::gpu {
 /// as panels of the array pass through the link, so it serves however a later product cuts it.
 class Mirrors final : public KeptArrays {
  public:
-  /// They take up to a quarter of `budgetBytes`.
+  /// The mirrors take up to a quarter of `budgetBytes`.
   Mirrors(std::uint64_t budgetBytes, std::uint64_t valueBytes, Trace* trace)
       : room_(budgetBytes / 4),
         productBytes_(budgetBytes - room_),

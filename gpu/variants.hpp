@@ -22,7 +22,7 @@ inline constexpr std::array<Variant, 6> kVariants{{
     {"split", {.layout = GpuLayout::Split}},
 }};
 
-/// The same for the other methods.
+/// The variants that the methods beside CP-ALS are checked in.
 inline constexpr std::array<Variant, 3> kMethodVariants{{
     {"automatic", {}},
     {"streamed, small panels",
@@ -30,7 +30,7 @@ inline constexpr std::array<Variant, 3> kMethodVariants{{
     {"short launches", {.launchCost = 1'000'000, .leastNarrowRows = 1}},
 }};
 
-/// The same for the products. With 20 KiB nearly every case goes in panels, and gathers rows of B.
+/// The products' variants. With 20 KiB nearly every case goes in panels, and gathers rows of B.
 inline constexpr std::array<Variant, 5> kProductVariants{{
     {"automatic", {}},
     {"small panels", {.mostProductBytes = 20 << 10}},

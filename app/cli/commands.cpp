@@ -19,7 +19,7 @@
 namespace fibra::cli {
 namespace {
 
-/// So that CUDA starts while the files are read.
+/// Lets CUDA start while the files are read.
 void beforeReading(const Request& request, const Devices& devices) {
   const Call& call = request.call;
   if (processesOf(call.arguments) > 0) return;

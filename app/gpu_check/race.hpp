@@ -22,7 +22,7 @@ struct Heat {
   std::function<void()> cpu;  ///< The same product on the CPU back end.
   /// Computes Fibra's product, and returns the seconds that count.
   std::function<double()> fibra;
-  /// Its result's difference from the CPU's.
+  /// The difference of Fibra's result from the CPU's.
   std::function<double()> fibraError;
   std::vector<Algorithm> peers;
   std::function<double()> peerError;  ///< The same, after any of them. It clears the result.

@@ -50,7 +50,7 @@ class Report {
   bool wants(const std::string& name) const;
   /// Runs a case that is wanted, and notes how it ended.
   void attempt(const std::string& name, const std::function<void()>& action);
-  /// The same for one that cannot be cut short: it is skipped if little time is left.
+  /// Attempts a case that cannot be cut short: it is skipped if little time is left.
   void attemptInTime(const std::string& name, const std::function<void()>& action);
   /// For what leads to cases, such as making their input: never filtered, and no pass by itself.
   void prepare(const std::string& name, const std::function<void()>& action);

@@ -31,7 +31,7 @@ std::optional<std::string> failureOf(const Step& step) {
   }
 }
 
-/// The same for the failures that another device might not have. Any other is thrown.
+/// Runs a step, and returns a failure that another device might not have. Any other is thrown.
 template <class Step>
 std::optional<std::string> deviceFailureOf(const Step& step) {
   try {

@@ -67,7 +67,7 @@ class Trace {
   Timeline timeline() const;
 
  private:
-  /// These two need the lock.
+  /// The lock must be held for both of these.
   void keep(std::vector<Span>& lane, const TraceEvent& event, Span span);
   void takeSample();
 

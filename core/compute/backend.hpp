@@ -70,7 +70,7 @@ class CpWorkspace {
   /// The step of ALS, fused: replaces the mode's factor by mttkrp(mode) · `transform`, a
   /// rank × rank matrix that need not be symmetric.
   virtual FactorUpdate updateFactor(std::size_t mode, const Matrix& transform) = 0;
-  /// The same with a `NonNegativeStep` in place of the transform.
+  /// Updates a mode's factor by a `NonNegativeStep`, from its MTTKRP.
   virtual FactorUpdate updateNonNegative(std::size_t mode, const NonNegativeStep& step);
 
   /// Keeps the prepared tensor for a rank up to the setup's. Every factor must be set again.
@@ -97,7 +97,7 @@ enum class EntryUse { Poisson, RowSolves };
 class Backend;
 using BackendPtr = std::shared_ptr<const Backend>;
 
-/// The same device, held to one way of computing a kernel.
+/// A device that is held to one way of computing a kernel.
 struct BackendVariant {
   std::string name;  ///< "sorted copies"
   BackendPtr backend;

@@ -14,14 +14,15 @@ double productDifference(std::span<const double> actual, std::span<const double>
 /// How large that difference may be from rounding alone.
 double productTolerance(Precision precision);
 
-/// These two use the prepared matrix twice, the second time with other dense operands.
+/// The checks of SpMM and SDDMM use the prepared matrix twice, the second time with other dense
+/// operands.
 MemoryPlan compareSpmm(const Multiplier& candidate, const Multiplier& trusted, const SparseView& a,
                        const Matrix& b, const ProductSetup& setup);
 MemoryPlan compareSddmm(const Multiplier& candidate, const Multiplier& trusted, const SparseView& s,
                         const Matrix& x, const Matrix& y, const ProductSetup& setup);
 MemoryPlan compareSpgemm(const Multiplier& candidate, const Multiplier& trusted,
                          const SparseView& a, const SparseView& b, const ProductSetup& setup);
-/// Also throws unless the result is exactly 0 wherever the trusted one is.
+/// Checks a masked product, and throws unless the result is exactly 0 wherever the trusted one is.
 MemoryPlan compareMasked(const Multiplier& candidate, const Multiplier& trusted,
                          const SparseView& mask, const SparseView& x, const SparseView& y,
                          const ProductSetup& setup);

@@ -89,9 +89,9 @@ class SparseProduct {
   virtual void fill(CompressedRows& result, const Job& job) = 0;
 };
 
-/// Its functions may be called from several threads at once. All throw `DoesNotFit`. What they
-/// return may refer to the operands and to `job.trace`, which must outlive it. Later calls on it
-/// are given jobs with that same trace.
+/// A back end's products. They may be called from several threads at once. All throw `DoesNotFit`.
+/// What they return may refer to the operands and to `job.trace`, which must outlive it. Later
+/// calls on it are given jobs with that same trace.
 class Multiplier {
  public:
   virtual ~Multiplier() = default;

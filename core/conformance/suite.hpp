@@ -16,9 +16,9 @@ struct Case {
 
 /// What every back end must pass to decompose. It needs no Qt, so that fibra-gpu-check can run it.
 std::vector<Case> suite();
-/// The same for non-negative CP, Poisson CP, CP with unknown cells, and Tucker.
+/// The cases for non-negative CP, Poisson CP, CP with unknown cells, and Tucker.
 std::vector<Case> methodSuite();
-/// The same for a back end that multiplies.
+/// The cases for a back end that multiplies.
 std::vector<Case> productSuite();
 
 }  // namespace fibra::conformance

@@ -30,8 +30,8 @@ struct CpOptions {
   std::string method = "als";                    ///< The key of a `Method`.
   std::vector<std::size_t> nonNegativeModes{};   ///< For that method. None stands for all.
   std::optional<std::size_t> innerIterations{};  ///< Of Poisson or non-negative CP, for each mode.
-  /// Their factors are those of `initial`, bit for bit, with rows matched by label. The other modes
-  /// of `initial` may then have any length. Components keep their order.
+  /// Modes whose factors are those of `initial`, bit for bit, with rows matched by label. The other
+  /// modes of `initial` may then have any length. Components keep their order.
   std::vector<std::size_t> fixedModes{};
   std::optional<std::size_t> splitHalfMode{};
 

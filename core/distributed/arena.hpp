@@ -28,7 +28,7 @@ class Arena {
     return address.process == team_.rank() ? base_ + address.offset : nullptr;
   }
 
-  /// These three only begin. Their buffers are in use until `finish`.
+  /// These transfers only begin. Their buffers are in use until `finish`.
   void get(Address from, void* to, std::uint64_t bytes);
   void put(const void* from, Address to, std::uint64_t bytes);
   /// Atomically, for each number.

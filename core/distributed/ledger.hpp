@@ -57,7 +57,7 @@ class Ledger {
 
   /// One of the two is this process, and the other does not count the same bytes.
   void moved(int from, int to, std::uint64_t bytes);
-  /// The same for bytes that deal out operands or collect results, whenever they move.
+  /// Counts bytes that deal out operands or collect results, whenever they move.
   void movedForSetup(std::uint64_t bytes) { totals_.setupBytes += bytes; }
   void countProduct(bool stolen);
 

@@ -13,7 +13,8 @@ class Mailbox {
  public:
   using Receiver = std::function<void(const Buffer<std::byte>& message)>;
 
-  /// It takes so much at the same offset of each arena: words that start as zero, and the slots.
+  /// A mailbox takes so much at the same offset of each arena: words that start as zero, and the
+  /// slots.
   static std::uint64_t wordBytes(std::size_t processes);
   static std::uint64_t slotBytes();
 

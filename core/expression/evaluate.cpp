@@ -158,7 +158,7 @@ class Run {
     return nullptr;
   }
 
-  /// Its progress is a share of the whole.
+  /// A step's job, whose progress is a share of the whole.
   Job jobFor(const Step& step, double start, double share) const {
     Job part{job_.stop, {}, job_.trace};
     if (!job_.onProgress || step.method == Method::Known) return part;

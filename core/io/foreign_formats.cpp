@@ -48,8 +48,9 @@ constexpr std::array kSignatures{
     Signature{"\x28\xB5\x2F\xFD", "compressed by zstd", kUnpack},
     Signature{"ustar", "a tar archive", kUnpack, 257}};
 
-/// It has no signature. A variable starts with five numbers, in either byte order: the digits of
-/// its type, its rows, its columns, whether it is complex, and the length of its name.
+/// MATLAB's version 4 has no signature. A variable starts with five numbers, in either byte order:
+/// the digits of its type, its rows, its columns, whether it is complex, and the length of its
+/// name.
 bool isMatlab4(std::string start) {
   std::array<std::uint32_t, 5> header{};
   if (start.size() <= sizeof header) return false;

@@ -30,7 +30,7 @@ ReadResult readBinaryTensor(const std::filesystem::path& path, const ReadOptions
 void refuseForeignBinary(const std::filesystem::path& path);
 void refuseForeignText(TextInput& input);
 
-/// Also a list of edges or a matrix, which only the options tell from it.
+/// Reads a FROSTT file, or a list of edges or a matrix, which only the options tell apart.
 ReadResult readFrostt(TextInput& input, const ReadOptions& options, const Job& job);
 
 /// Any of the formats above, plain or gzipped, told apart by content.

@@ -34,7 +34,7 @@ struct Call {
 
   /// Null if that input is not given, or is random.
   const Item* find(std::string_view role) const;
-  /// Its first input, which must be an item.
+  /// The first input, which must be an item.
   const Item& first() const { return std::get<Item>(inputs.at(0).operand); }
   std::vector<Operand> operands() const;
   /// Empty if that list is not given.

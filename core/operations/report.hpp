@@ -39,7 +39,7 @@ struct Key {
 
 /// All that is known of an item without its bulk data.
 Report describe(const Item& item);
-/// Its modes, which may have to be read from its file.
+/// An item's modes, which may have to be read from its file.
 Report describeModes(const Item& item);
 /// The keys that these two give, and the others that are no one operation's own.
 std::span<const Key> sharedKeys();

@@ -93,7 +93,7 @@ struct Item {
   /// Whether it is the result of an expression without indices, held as a vector of one entry.
   bool isNumber() const;
   bool hasUnknownCells() const;
-  /// Its name, or "Component 3" for the unnamed one at position 2.
+  /// A component's name, or "Component 3" for the unnamed one at position 2.
   std::string componentTitle(std::size_t component) const;
 
   /// The bulk data. The first call may read it from the project file, so it can be slow and can

@@ -37,7 +37,8 @@ struct OpenedProject {
 
 struct SavedProject {
   FileStamp stamp;
-  /// They name the items whose data could no longer be read, and where the old file was kept.
+  /// Warnings that name the items whose data could no longer be read, and where the old file was
+  /// kept.
   std::vector<std::string> warnings;
 };
 

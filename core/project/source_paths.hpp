@@ -10,7 +10,7 @@
 /// to others has them relative, so that it tells nothing of the computer, and moves with its data.
 namespace fibra {
 
-/// Its file or tables, and any list of labels or of hosts.
+/// An item's file or tables, and any list of labels or of hosts.
 std::vector<std::filesystem::path> sourcesOf(const Item& item);
 
 /// As seen from `folder`, starting with "./" or "../". Without a folder, or on another drive, only

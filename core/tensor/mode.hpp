@@ -35,7 +35,7 @@ Shape shapeOf(const Modes& modes);
 inline std::uint64_t saturatedProduct(std::uint64_t a, std::uint64_t b) {
   return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
 }
-/// It saturates.
+/// The product of the lengths, or the largest count if that overflows.
 std::uint64_t cellsOf(const Shape& shape);
 /// Whether so many entries are all the cells of the shape, of which there is at least one.
 bool fillsShape(const Shape& shape, std::uint64_t entries);

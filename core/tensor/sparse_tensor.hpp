@@ -37,7 +37,7 @@ class SparseTensor {
   SparseTensor withModes(Modes modes) const;
   /// With other values at the same positions, which the two share.
   SparseTensor withValues(Buffer<double> values) const;
-  /// The same entries, without a copy, with that meaning for the other cells.
+  /// A tensor that shares these entries, with that meaning for the other cells.
   SparseTensor withAbsentUnknown(bool unknown = true) const;
   bool sharesPositionsWith(const SparseTensor& other) const {
     return positions_ == other.positions_;

@@ -90,7 +90,7 @@ void moveVertices(const Graph& graph, Groups& groups, const Job& job) {
   }
 }
 
-/// Also numbers the groups afresh, without gaps.
+/// Makes a node of each group, and numbers the groups afresh, without gaps.
 Communities contract(const Graph& graph, Groups& groups, const Job& job) {
   Communities result;
   std::vector<Vertex> numbers(graph.size(), graph.size());

@@ -57,7 +57,7 @@ struct FreeMemory {
 inline constexpr std::size_t kRankBeyondAnyGpu = 1 << 18;
 
 void requireOrderAndRank(const Shape& shape, std::size_t rank);
-/// These two throw `DoesNotFit`. `need` is "At rank 3 the factors need 2 GiB".
+/// Both refusals throw `DoesNotFit`. `need` is "At rank 3 the factors need 2 GiB".
 [[noreturn]] void refuseRank(const std::string& need, const Budget& budget, Precision precision);
 void requireHostMemory(std::uint64_t need, std::uint64_t free);
 

@@ -18,7 +18,8 @@ double distinctShare(double places, double draws) {
   return -std::expm1(-draws / places) * places / draws;
 }
 
-/// Its items are read, each gathers `rows`, and the output is cleared and written.
+/// Adds a list's traffic: its items are read, each gathers `rows`, and the output is cleared and
+/// written.
 void addList(ListPlan& plan, const ListSizes& sizes, std::uint64_t items, std::uint64_t width,
              std::uint64_t valueBytes, double rows, std::uint64_t outputRows) {
   plan.listBytes += allocatedBytes(items * 4 * (width + 1)) + allocatedBytes(items * valueBytes);

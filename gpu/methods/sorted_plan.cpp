@@ -9,7 +9,8 @@
 namespace fibra::gpu {
 namespace {
 
-/// It keeps a slot's number in `RowPart::shared`, and all offsets in a piece within 32 bits.
+/// This limit keeps a slot's number in `RowPart::shared`, and all offsets in a piece within 32
+/// bits.
 constexpr std::uint64_t kMostPieceEntries = 1 << 22;
 /// With fewer slots, too much of the spare memory would be left over.
 constexpr std::uint64_t kSlotsInSpareMemory = 8;

@@ -56,7 +56,7 @@ class Conveyor {
   void beginPanel(const char* activity, std::uint64_t done, std::uint64_t total) {
     beginPanelAt(activity, done, static_cast<double>(done) / static_cast<double>(total));
   }
-  /// The same where the number of panels is not known beforehand.
+  /// Begins a panel, where their number is not known beforehand.
   void beginPanelAt(const char* activity, std::uint64_t done, double fraction);
 
   /// A buffer with the operand's panel `key`, for kernels that are queued from now on. Unless it is

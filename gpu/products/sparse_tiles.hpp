@@ -58,7 +58,7 @@ class TileFormat {
               "row plan");
   }
 
-  /// They lack the dense operands and the result.
+  /// A kernel's arguments, less the dense operands and the result.
   SparseArguments<T> argumentsAt(const std::byte* buffer) const {
     SparseArguments<T> arguments{};
     arguments.matrix = rows_.viewAt<T>(buffer);

@@ -41,7 +41,8 @@ struct Block {
       at += length;
     }
   }
-  /// Its elements in a row-major matrix, if they are one run there: whole rows in their order.
+  /// The block's elements in a row-major matrix, if they are one run there: whole rows in their
+  /// order.
   template <class Value>
   std::span<Value> runIn(Value* matrix, std::uint64_t matrixColumns) const {
     if (!picked.empty() || columns.count != matrixColumns) return {};

@@ -51,7 +51,7 @@ struct Pool {
   Shelf& shelf(Place place) { return shelves[place == Place::Device ? 0 : 1]; }
 };
 
-/// It is never destroyed, as CUDA may have ended by then.
+/// The pool is never destroyed, as CUDA may have ended by then.
 Pool& thePool() {
   static Pool& pool = *new Pool;
   return pool;

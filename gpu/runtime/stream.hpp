@@ -74,7 +74,7 @@ class Stream {
  private:
   struct Pending {
     TraceEvent event;
-    /// It lies between this of `times_` and the next. Work that is over at once has none.
+    /// The work lies between this of `times_` and the next. Work that is over at once has none.
     std::optional<std::size_t> time;
   };
 

@@ -21,7 +21,7 @@ std::vector<BrokenKernel> brokenKernels();
 
 /// numbers[t] = t, through shared memory from the next thread; right only with a barrier.
 TestKernel passRoundBlock(bool barrier);
-/// The same within each warp.
+/// Passes numbers round within each warp.
 TestKernel passRoundWarp(bool barrier);
 /// The first thread of each block appends the block's number; numbers[0] counts them.
 void listBlocks(double* numbers);

@@ -41,7 +41,7 @@ struct Settings {
   std::uint64_t failingAllocation = 0;
   /// FIBRA_EMULATOR_FAILING_LAUNCH: likewise among `Usage::launches`, the one that faults.
   std::uint64_t failingLaunch = 0;
-  /// Likewise among `Usage::calls`, the one that is refused.
+  /// The number, among `Usage::calls`, of the call that is refused.
   std::uint64_t failingCall = 0;
   // These two follow the environment unless they are named, so that any test runs either way.
   DeviceModel device = deviceFromEnvironment();
@@ -54,7 +54,8 @@ struct Settings {
 /// The defaults, changed by the environment. A process starts with them.
 Settings settingsFromEnvironment();
 
-/// Also starts `Usage`'s peak and counts anew, and revives a device on which a kernel has faulted.
+/// Applies the settings, starts `Usage`'s peak and counts anew, and revives a device on which a
+/// kernel has faulted.
 void configure(const Settings& settings);
 
 struct Usage {

@@ -43,7 +43,7 @@ struct Machine {
   }
   /// Refuses the call if queued work has failed.
   cudaError_t status() const;
-  /// Also refuses the call that the settings name.
+  /// Counts a call, and refuses the one that the settings name.
   cudaError_t countCall();
   /// Uniform in [0, count).
   unsigned draw(std::size_t count) { return (random.bits() >> 32) * count >> 32; }
@@ -60,7 +60,7 @@ cudaError_t refuse(cudaError_t status, std::string reason);
 
 /// Appends to the stream's work.
 void enqueue(cudaStream_t stream, Work work);
-/// The same for a kernel or a sort, which is counted, and faults if the settings name it.
+/// Queues a kernel or a sort, which is counted, and faults if the settings name it.
 void enqueueLaunch(cudaStream_t stream, Work work);
 /// Waits for the work of all streams.
 cudaError_t waitForDevice();

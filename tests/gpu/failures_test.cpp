@@ -17,7 +17,7 @@ using emulator::usage;
 
 namespace {
 
-/// It throws unless the first back end agrees with the second.
+/// A check throws unless the first back end agrees with the second.
 using Check = std::function<void(const Backend&, const Backend&)>;
 
 struct Work {

@@ -9,7 +9,7 @@ namespace fibra::testing {
 /// Does whatever the window offers at the moment, without waiting for anything.
 class RandomUser {
  public:
-  /// It opens the files of `folder`, and saves there.
+  /// The user opens the files of `folder`, and saves there.
   RandomUser(WindowDriver& driver, QString folder, unsigned seed);
 
   /// QT_LOGGING_RULES=fibra.random.debug=true names each action.

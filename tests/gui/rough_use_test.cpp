@@ -76,7 +76,7 @@ class RoughUseTest : public WindowCase {
     verifyWhole(user);
   }
 
-  /// They corrupt the heap when the machine is busy: see `Canvas::prepareOpenGl`.
+  /// Mesa's threads corrupt the heap when the machine is busy: see `Canvas::prepareOpenGl`.
   void theSoftwareRendererStartsNoThreads() {
     const std::filesystem::path threads = "/proc/self/task";
     if (!std::filesystem::exists(threads)) QSKIP("This system does not list threads in /proc");

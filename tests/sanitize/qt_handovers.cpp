@@ -50,7 +50,7 @@ class HandedOver : public QRunnable {
   bool serial_;
 };
 
-/// Its first argument is the receiver, and its second the event.
+/// The first argument is the receiver, and its second the event.
 bool beforeEvent(void** arguments) {
   if (static_cast<QEvent*>(arguments[1])->type() == QEvent::MetaCall) __tsan_acquire(arguments[0]);
   return false;

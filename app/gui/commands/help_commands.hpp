@@ -22,7 +22,7 @@ class HelpCommands : public QObject {
  private:
   QWidget* window_;
   std::shared_ptr<const Devices> devices_;
-  /// It has no parent, so that it can be read while a dialog is open.
+  /// The guide has no parent, so that it can be read while a dialog is open.
   std::unique_ptr<GuideWindow> guide_;
   /// Not the box's own, which could then not be closed before a slow GPU has answered.
   LatestTask examining_;

@@ -26,7 +26,7 @@ class ParameterFields {
   void set(const std::string& name, const QString& text);
   /// `arguments`, with those of the fields as they are now. Throws `UsageError`.
   Arguments appliedTo(Arguments arguments) const;
-  /// The same without the fields that have their default or cannot be read.
+  /// `arguments` with the fields' values, but for those that have their default or cannot be read.
   Arguments changesTo(Arguments arguments) const;
   QWidgetList editors() const;
 

@@ -45,11 +45,11 @@ class Evaluator : public QObject {
  signals:
   void planned(const fibra::gui::ExpressionVerdict& verdict);
   void runEnded(fibra::ItemId result);
-  /// It was stopped, or failed.
+  /// The run was stopped, or failed.
   void runBrokeOff();
 
  private:
-  /// It is given every item of the project.
+  /// The call is given every item of the project.
   Call callFor(const ExpressionRequest& request) const;
 
   Document& document_;

@@ -15,7 +15,7 @@ class SuggestionList : public QListView {
 
   void setSuggestions(std::vector<Suggestion> suggestions);
   const Suggestion& at(const QModelIndex& index) const { return suggestions_.at(index.row()); }
-  /// Its own. A completer gives the view another, with the same rows.
+  /// The list's own model. A completer gives the view another, with the same rows.
   QAbstractItemModel* rows() const;
 
  private:

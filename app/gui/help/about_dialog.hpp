@@ -17,7 +17,7 @@ class AboutDialog : public QDialog {
  public:
   AboutDialog(QWidget* parent, const QString& noticesPath);
 
-  /// They can be copied once they are `complete`.
+  /// The facts can be copied once they are `complete`.
   void setFacts(const Facts& facts, bool complete);
 
  private:

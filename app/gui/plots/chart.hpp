@@ -56,7 +56,7 @@ void drawGridLines(Drawing& drawing, const QRectF& area, const Ticks& ticks, con
 
 /// Shows that a stretch of a chart is selected, however thin it is.
 void drawSelectedBand(Drawing& drawing, const QRectF& band, const Theme& theme);
-/// The same for a cell or a point, on any colour.
+/// Marks a selected cell or point, on any colour.
 void drawSelectedSpot(Drawing& drawing, const QRectF& spot, const Theme& theme);
 
 /// Lays out `count` tiles of at least `least` in rows that fill `room`, and run on below it if

@@ -44,7 +44,7 @@ struct ModeAxis {
 
   /// The label at a position; a date is written out.
   QString label(Index position) const;
-  /// The same as the data has it, for a table.
+  /// The label as the data has it, for a table.
   QString plainLabel(Index position) const;
   Index indexAt(Index position) const { return order ? order->indexAt[position] : position; }
   Index positionOf(Index index) const { return order ? order->positionOf[index] : index; }

@@ -7,7 +7,7 @@
 /// The plots of the Profile panel. Each takes one run or two.
 namespace fibra::gui {
 
-/// These two zoom along time, and understand each other's state.
+/// The timeline and the memory view zoom along time, and understand each other's state.
 std::unique_ptr<View> makeTimelineView(Runs runs, QJsonObject state = {});
 std::unique_ptr<View> makeMemoryView(Runs runs, QJsonObject state = {});
 

@@ -12,8 +12,8 @@
 namespace fibra::gui {
 namespace {
 
-/// It names the copy that counts. So one rename commits a copy, and one removal withdraws it even
-/// where a file that is open cannot be removed.
+/// The note names the copy that counts. So one rename commits a copy, and one removal withdraws it
+/// even where a file that is open cannot be removed.
 constexpr const char* kNote = "note.json";
 
 QString uniqueName() { return QUuid::createUuid().toString(QUuid::WithoutBraces); }

@@ -40,7 +40,7 @@ class Document : public QObject {
   void nameComponent(ItemId id, std::size_t component, const std::string& name);
   /// Points all items to where a file has gone. It counts as a change, and is not undone.
   void followMove(const std::filesystem::path& before, const std::filesystem::path& now);
-  /// These two are not undone, and do not count as changes.
+  /// A view's state and a profile are not undone, and do not count as changes.
   void setViewState(ItemId id, const std::string& json);
   void setProfile(ItemId id, const Profile& profile);
 

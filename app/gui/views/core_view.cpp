@@ -239,7 +239,7 @@ class CoreView : public ListView {
   Control across() const {
     return modeControl("across", "Across", subject()->axes.size() > 1 ? 1 : 0);
   }
-  /// It gives way if it names the same mode.
+  /// The mode that runs down, which gives way to the one that runs across.
   Control down() const {
     Control mode = modeControl("down", "Down", 0);
     if (mode.current == across().current) mode.current = (mode.current + 1) % mode.options.size();

@@ -147,7 +147,7 @@ class FactorsView : public View {
     return control("mode", "Mode", options);
   }
 
-  /// It starts with the longest mode of categories, whose labels say the most.
+  /// The scatter starts with the longest mode of categories, whose labels say the most.
   Control scatterMode() const {
     const auto& axes = subject()->axes;
     const auto best = std::ranges::max_element(axes, {}, [](const ModeAxis& axis) {

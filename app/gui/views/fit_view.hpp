@@ -19,7 +19,7 @@ struct FitHistory {
 
 /// Draws the history as it is at each moment; it must outlive the view.
 std::unique_ptr<View> makeFitView(const FitHistory* history);
-/// The same for a model.
+/// The course of a finished model's fit.
 std::unique_ptr<View> makeFitView(SubjectPtr subject, QJsonObject state = {});
 
 /// The fit alone, small.

@@ -11,7 +11,7 @@ std::unique_ptr<View> makeViewOfPlan(PlanPtr plan);
 /// Of the result of an expression.
 std::unique_ptr<View> makePlanView(SubjectPtr subject, QJsonObject state = {});
 
-/// Its steps, device, time and memory, in a few sentences.
+/// A plan's steps, device, time and memory, in a few sentences.
 QString planSummary(const ExpressionRun& plan);
 /// "365 × 24", or "a number".
 QString shapeText(const Shape& shape);

@@ -29,7 +29,7 @@ class ProjectedView : public View {
   /// `directions` names the axes. They start with the longest modes.
   ProjectedView(SubjectPtr subject, QJsonObject state, QStringList directions);
 
-  /// The same state, but with the colours of a model's dominant components.
+  /// A view's state with the colours of a model's dominant components.
   static QJsonObject colouredBy(ItemId model, QJsonObject state);
 
   std::vector<Control> controls() const override;

@@ -17,7 +17,7 @@ struct Measure {
   Reading (*of)(const FitRun&);
   /// The values that the axis always spans. Lower ones are drawn at its foot.
   std::optional<std::pair<double, double>> range{};
-  /// The same measure for each start.
+  /// The measure of each start.
   std::vector<double> FitRun::* starts = nullptr;
 };
 

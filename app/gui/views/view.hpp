@@ -51,7 +51,7 @@ class View {
   virtual std::vector<Control> controls() const { return {}; }
   virtual void choose(const QString& key, qint64 option) { state_[key] = option; }
   void type(const QString& key, const QString& text) { state_[key] = text; }
-  /// It must lie within the subject.
+  /// The selection must lie within the subject.
   void select(Selection selection) { selection_ = std::move(selection); }
   /// For other names and relatives of the same bulk data.
   void setSubject(SubjectPtr subject) { subject_ = std::move(subject); }

@@ -23,7 +23,7 @@ std::uint64_t peakResidentMemory();
 /// The whole pages below and above `part` in the mapping that holds it, if other processes share
 /// that and `forgetSharedPages` works, which is on Linux.
 std::array<std::span<std::byte>, 2> sharedPagesBeside(std::span<std::byte> part);
-/// They no longer count as this process's. Their data stays.
+/// The pages no longer count as this process's. Their data stays.
 void forgetSharedPages(std::span<std::byte> pages);
 
 /// Puts `from` in the place of `to`, in the same folder. `to` may exist, and be open as a
@@ -56,7 +56,7 @@ class HeldFile {
   std::size_t readSome(std::uint64_t offset, std::span<std::byte> bytes) const;
 
  private:
-  /// Its size, and the two parts of the time of its last write.
+  /// A file's size, and the two parts of the time of its last write.
   using Version = std::array<std::int64_t, 3>;
 
   Version version() const;

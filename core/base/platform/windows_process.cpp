@@ -86,7 +86,7 @@ Pipe makePipe() {
   return {Handle(reading), Handle(writing)};
 }
 
-/// Its processes are killed when its handle is closed, as it is however this program ends.
+/// A job whose processes are killed when its handle is closed, as it is however this program ends.
 Handle makeJob() {
   Handle job = owned(CreateJobObjectW(nullptr, nullptr));
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::size_t kComparedStarts = 20;
 
-/// It stands for a start in comparisons, so that the starts' models need not be kept.
+/// A sketch stands for a start in comparisons, so that the starts' models need not be kept.
 CpModel sketchOf(const StoredModel& model, std::size_t order) {
   CpModel sketch{{}, model.weights, {}};
   for (std::size_t n = 0; n < order; ++n) {

@@ -12,7 +12,7 @@
 namespace fibra::expression {
 namespace {
 
-/// Its key is that of the shape and the positions.
+/// A part of ones, whose key is that of the shape and the positions.
 Part onesAt(std::string name, const Shape& shape, std::vector<Buffer<Index>> indices) {
   Key key = 0;
   for (const Index length : shape) key = mixed(key, length);

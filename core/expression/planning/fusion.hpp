@@ -19,7 +19,7 @@ struct Fused {
 Fused fuse(const Goal& goal, const NodePtr& body, StepMaker& maker, const PlanPart& plan,
            bool optimize);
 
-/// The same for a sum of a product, if some factors need no part of the sum, or only their own.
+/// Fuses a sum of a product, if some factors need no part of the sum, or only their own.
 std::optional<Value> fuseAroundSums(const Goal& goal, const NodePtr& node, StepMaker& maker,
                                     const PlanPart& plan);
 

@@ -24,7 +24,7 @@ class Choice {
   const Goal& goal() const { return goal_; }
   double cost() const { return cost_; }
 
-  /// It must be `margin` times cheaper than the best so far.
+  /// Keeps a value that is `margin` times cheaper than the best so far.
   void offer(const std::optional<Value>& value, const Rewrites& rewrites = {}, double margin = 1) {
     if (!value || value->variables.size() != goal_.free.size()) return;
     const double cost =

@@ -49,7 +49,7 @@ class StepMaker {
   std::optional<Value> atHand(const Goal& goal, const NodePtr& meaning,
                               const Order* order = nullptr);
   Value constant(const Goal& goal, bool identity);
-  /// The same result, as the answer to another goal.
+  /// A value's result, as the answer to another goal.
   static Value relabelled(const Value& value, const Goal& goal, const Rewrites& rewrites);
 
   Value arranged(const Value& value, const IndexVariables& variables);
@@ -62,7 +62,7 @@ class StepMaker {
   /// only the goal has. If `driven`, the body is zero wherever the first input is. A sum within the
   /// body runs over one variable of dense inputs.
   Value pass(const Goal& goal, const std::vector<Value>& inputs, const NodePtr& body, bool driven);
-  /// The same for a plain product of the values.
+  /// One pass that multiplies the values.
   Value productPass(const Goal& goal, std::vector<Value> factors);
 
   /// Each of these returns nothing if its kernel does not suit.

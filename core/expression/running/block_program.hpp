@@ -29,7 +29,7 @@ class BlockProgram {
   Registers makeRegisters() const;
   /// The values at the cells of `registers.block`. They are in `out`, if that is given.
   const double* run(Registers& registers, double* out = nullptr) const;
-  /// Their sum.
+  /// The sum of a block's results.
   double total(Registers& registers) const;
 
  private:

@@ -17,7 +17,7 @@ TensorPtr runPass(const Step& step, Tensors inputs, const Job& job);
 TensorPtr runStructural(const Step& step, Tensors inputs, const Job& job);
 
 TensorPtr withoutZeros(const TensorPtr& tensor);
-/// It empties the parts.
+/// Joins the parts, and empties them.
 Coordinates concatenated(std::vector<Coordinates>& parts, std::size_t order);
 
 /// The steps that a back end computes. It keeps the last matrix that it prepared, so a chain of

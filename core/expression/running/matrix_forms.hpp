@@ -39,7 +39,7 @@ Numbering numberedColumns(const SparseTensor& tensor, std::size_t first, const J
 
 /// The tensor whose modes are those of the rows' tuples, and then those of the columns'.
 Coordinates fromMatrix(CompressedRows matrix, const Tuples& rows, const Tuples& columns);
-/// The same for dense rows, whose columns are all cells of `shape`.
+/// The entries of dense rows, whose columns are all cells of `shape`.
 Coordinates fromDenseRows(Buffer<double> values, const Tuples& rows, const Shape& shape);
 
 }  // namespace fibra::expression

@@ -30,9 +30,9 @@ class ArrayReader {
   /// Fails if so much, with all that was claimed before, exceeds the memory or is far more than a
   /// file of this size can hold. `what` names it: "3 × 4 cells".
   void check(std::uint64_t count, std::uint64_t bytesEach, std::string_view what) const;
-  /// The same, and counts it as taken.
+  /// Checks that so much memory is free, and counts it as taken.
   void claim(std::uint64_t count, std::uint64_t bytesEach, std::string_view what);
-  /// The same for numbers that the file must list, each in at least a byte before compression.
+  /// Claims memory for numbers that the file must list, each in at least a byte before compression.
   void claimListed(std::uint64_t count, std::uint64_t bytesEach, std::string_view what);
 
   /// These give the first `count` numbers, or all. Of complex ones, the part that the options name.

@@ -38,7 +38,7 @@ struct StoredArray {
   std::function<void(bool imaginary, const NumberSink&)> numbers{};
   std::function<void(const TextSink&)> texts{};
 
-  /// It saturates.
+  /// The number of elements, or the largest count if that overflows.
   std::uint64_t count() const {
     std::uint64_t product = 1;
     for (const std::uint64_t size : sizes) product = saturatedProduct(product, size);

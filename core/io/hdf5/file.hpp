@@ -39,7 +39,7 @@ class Hdf5File {
   Hdf5File& operator=(const Hdf5File&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  /// Its absolute path, if that still names the file that was opened for reading.
+  /// The absolute path, if that still names the file that was opened for reading.
   std::optional<std::filesystem::path> currentPath() const;
   /// Of a file that is being read: whether it has been overwritten in place, so that reads fail.
   bool wasOverwritten() const;
@@ -52,7 +52,7 @@ class Hdf5File {
   /// Stored in unsigned integers of `bits` bits.
   void writeIndices(const std::string& name, std::span<const Index> values, int bits,
                     const Job& job);
-  /// These two make a dataset of one dimension, which `writeRange` then fills.
+  /// Both make a dataset of one dimension, which `writeRange` then fills.
   void createReals(const std::string& name, std::size_t count);
   void createIndices(const std::string& name, std::size_t count, int bits);
   void writeRange(const std::string& name, std::size_t first, std::span<const double> values);

@@ -18,7 +18,7 @@ TensorPtr readTensorGroup(const Hdf5File& file, const std::string& group, const 
 void copyTensorGroup(Hdf5File& file, const std::string& group, const Hdf5File& source,
                      const std::string& from, const Shape& shape, std::size_t entries);
 
-/// The same group for a tensor that is never held whole: its sorted entries are written and read a
+/// The group of a tensor that is never held whole: its sorted entries are written and read a
 /// stretch at a time. Those of an array have no indices.
 void beginTensorGroup(Hdf5File& file, const std::string& group, const Modes& modes,
                       std::size_t entries, bool array);
@@ -28,7 +28,7 @@ Coordinates readTensorRange(const Hdf5File& file, const std::string& group, cons
                             std::size_t entries, std::size_t first, std::size_t count);
 Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape);
 
-/// Its factors as matrices, and its other parts as flat lists.
+/// Writes a model's factors as matrices, and its other parts as flat lists.
 void writeModelGroup(Hdf5File& file, const std::string& group, const Model& model, const Job& job);
 ModelPtr readModelGroup(const Hdf5File& file, const std::string& group, const ModelKind& kind,
                         const Shape& shape, const Shape& ranks);

@@ -39,7 +39,7 @@ Fields splitFields(std::string_view line);
 
 /// A finite number, with an optional plus sign and an E or D exponent.
 double parseReal(std::string_view field);
-/// The same, or NaN or an infinity.
+/// A real number, NaN or an infinity.
 double parseAnyReal(std::string_view field);
 /// A whole number up to `largest`, also when written as 3.0 or 3e0. `what` names it: "index".
 std::uint64_t parseWhole(std::string_view field, std::uint64_t largest, std::string_view what);

@@ -18,7 +18,7 @@ std::optional<Item> withNanForUnknown(const Item& data, const Job& job);
 /// The reverse, for data with every cell stored.
 Item withUnknownForNan(const Item& data);
 
-/// It stands for the same item in an operation, with another tensor.
+/// A data set with another tensor, which stands for it within an operation.
 Item withTensor(Item data, TensorPtr tensor);
 
 }  // namespace fibra

@@ -22,7 +22,8 @@ struct ImportRequest {
   bool operator==(const ImportRequest&) const = default;
 };
 
-/// These three throw `NeedsChoice` where a file is ambiguous and one of the parameters settles it.
+/// Previewing, outlining and importing throw `NeedsChoice` where a file is ambiguous and one of the
+/// parameters settles it.
 table::Preview previewImport(const ImportRequest& request, const Job& job = {});
 
 /// A data set named after the first file, with `Record::table` set.
@@ -44,7 +45,7 @@ ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uin
 
 Operation importOperation();
 
-/// Its lists are table, mode, share and filter, as on the command line.
+/// The recipe's lists are table, mode, share and filter, as on the command line.
 Recipe recipeOf(const ImportRequest& request);
 /// The recipe of an imported item, with what the import made of its rows where the recipe leaves
 /// that open, so that it runs again without a question.

@@ -16,7 +16,7 @@ bool isSameFile(const std::filesystem::path& first, const std::filesystem::path&
 void checkSpares(const std::filesystem::path& output,
                  std::span<const std::filesystem::path> inputs);
 
-/// The same for the files that the project's items were made from.
+/// Throws if `output` would replace one of the files that the project's items were made from.
 void checkSpares(const std::filesystem::path& output, const Project& project);
 
 }  // namespace fibra

@@ -34,7 +34,7 @@ std::optional<std::string> inWholeDigits(std::string_view cell);
 std::optional<std::string> composed(std::string_view text);
 /// Equal for texts that differ only in letter case, or in the width of letters and spaces.
 std::string folded(std::string_view text);
-/// Its bytes sort naturally: "a9" before "a10", without regard to letter case and accents.
+/// A key whose bytes sort naturally: "a9" before "a10", without regard to letter case and accents.
 std::string sortKey(std::string_view text);
 
 }  // namespace fibra::table

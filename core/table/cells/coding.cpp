@@ -62,7 +62,7 @@ class Coder {
         coded_.kept, [&](std::uint32_t row) { return std::ranges::binary_search(suspects, row); });
   }
 
-  /// Its cells, cleaned.
+  /// A column's cells, cleaned.
   const Cells& load(std::size_t column) {
     const auto [place, isNew] = columns_.try_emplace(column);
     Cells& cells = place->second;

@@ -33,7 +33,7 @@ struct Readings {
   std::optional<int> agreedWay(Ways ways) const;
 };
 
-/// Its values are whole seconds from 1970, on the clock of no zone in particular.
+/// The readings of a time: whole seconds from 1970, on the clock of no zone in particular.
 struct TimeReadings : Readings {
   Ways utc = 0;       ///< The ways in which that clock is UTC's.
   double length = 1;  ///< Of the period that it names, in seconds: 86,400 for a date.

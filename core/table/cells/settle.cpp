@@ -92,7 +92,7 @@ Evidence timeEvidence(const Plan& plan, const Plan::File& file, std::size_t use,
   return evidence;
 }
 
-/// It quotes no cell, since a filter may exclude that row.
+/// The custom in words. They quote no cell, since a filter may exclude that row.
 const char* customOf(Matter matter, Ways way) {
   if (matter == Matter::Decimal) return "A point before three digits was read as a decimal point";
   if (matter == Matter::DateOrder) return "Dates with points were read with the day first";

@@ -79,7 +79,7 @@ class CsvBatch final : public Batch {
   }
 
  private:
-  /// Its only fault is blank fields beyond the last column, or unused ones that it lacks.
+  /// A row whose only fault is blank fields beyond the last column, or unused ones that it lacks.
   struct MendedRow {
     std::size_t row;
     std::vector<std::string> cells;

@@ -17,7 +17,7 @@ std::size_t closingQuote(std::string_view text, std::size_t open) {
   return close;
 }
 
-/// The same where \" stands for one too, which it rewrites as two.
+/// The quote that ends a field in which \" stands for a quote. Each such pair is rewritten as "".
 std::size_t closingQuoteAfterEscapes(std::string& text, std::size_t open) {
   for (std::size_t at = open + 1; (at = text.find_first_of("\\\"", at)) != kNoEnd; at += 2) {
     if (text[at + 1] == '"') {

@@ -17,7 +17,7 @@ class Library : public gpu::Library {
     find<void(Arguments...)>(name)(arguments...);
   }
 
-  /// The same, for a function that returns 0 on success.
+  /// Calls a function, and throws unless it returns 0.
   template <class... Arguments>
   void check(const char* name, Arguments... arguments) const {
     if (const int status = find<int(Arguments...)>(name)(arguments...); status != 0) {

@@ -17,7 +17,7 @@ enum class Defect {
   Outside,          ///< A plain access, which without the detector only a store's traces betray.
 };
 
-/// It owns nothing, because a kernel is abandoned without running destructors.
+/// A finding owns nothing, because a kernel is abandoned without running destructors.
 struct Finding {
   Defect defect;
   Space space;
