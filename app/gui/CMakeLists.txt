@@ -38,7 +38,8 @@ file(GLOB resource_files CONFIGURE_DEPENDS
 qt_add_resources(fibra_gui fibra_resources PREFIX / BASE "${resources}" FILES ${resource_files})
 
 # The guide. Its pictures are a resource of their own, so that editing a page compiles only text.
-file(GLOB guide_pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
+file(GLOB guide_pages CONFIGURE_DEPENDS 
+     "${PROJECT_SOURCE_DIR}/docs/manual/*.md" "${PROJECT_SOURCE_DIR}/docs/reference/*.md")
 file(GLOB guide_pictures CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/images/*")
 foreach(part guide_pages guide_pictures)
   qt_add_resources(fibra_gui fibra_${part} PREFIX / BASE "${PROJECT_SOURCE_DIR}" FILES ${${part}})

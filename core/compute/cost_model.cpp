@@ -16,8 +16,8 @@ constexpr double kNanosecond = 1e-9;
 /// CPU.
 constexpr double kCorePace = 1.8;
 
-// The CPU's fits, in nanoseconds of the reference core in FP64. docs/device.md compares them with
-// runs.
+// The CPU's fits, in nanoseconds of the reference core in FP64. docs/reference/device.md compares
+// them with runs.
 constexpr double kSortedEntry = 25;  ///< In one copy of the tensor.
 constexpr double kGather = 1.2;
 constexpr double kGatheredColumn = 0.15;

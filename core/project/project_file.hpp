@@ -7,7 +7,7 @@
 #include "fibra/base/job.hpp"
 #include "fibra/project/project.hpp"
 
-/// The .fibra file. docs/project-format.md gives its layout.
+/// The .fibra file. docs/reference/project-format.md gives its layout.
 namespace fibra {
 
 namespace io {

@@ -103,9 +103,9 @@ class HelpWindowTest : public WindowCase {
     QCOMPARE(guideWindow(), nullptr);
     user.choose("User Guide");
     const auto& browser = *guideWindow()->findChild<QTextBrowser*>();
-    QCOMPARE(browser.source(), QUrl("qrc:/docs/guide.md"));
+    QCOMPARE(browser.source(), QUrl("qrc:/docs/manual/introduction.md"));
     const auto linkColour = [&] {
-      return browser.document()->find("suggests one").charFormat().foreground().color();
+      return browser.document()->find("Find the Rank").charFormat().foreground().color();
     };
     QCOMPARE(linkColour(), Theme::of(false).accent);
     user.choose("Dark");
@@ -115,7 +115,8 @@ class HelpWindowTest : public WindowCase {
 
   void everyPageIsThereWithItsPicturesAndEveryLinkLeadsToAHeading() {
     const std::vector<GuidePage> pages = guidePages();
-    QCOMPARE(std::ssize(pages), QDir(FIBRA_DOCS).entryList({"*.md"}).size());
+    QCOMPARE(std::ssize(pages), QDir(FIBRA_DOCS "/manual").entryList({"*.md"}).size() +
+                                    QDir(FIBRA_DOCS "/reference").entryList({"*.md"}).size());
     GuideWindow guide;
     guide.show();
     auto& browser = *guide.findChild<QTextBrowser*>();
@@ -144,10 +145,10 @@ class HelpWindowTest : public WindowCase {
   void aLinkToAFileThatTheProgramLacksIsPlainText() {
     QTextDocument document;
     document.setHtml(guideHtml("[code](../core/a.cpp), [page](models.md), `<b>`",
-                               QUrl("qrc:/docs/guide.md"), {}));
+                               QUrl("qrc:/docs/manual/guide.md"), {}));
     QCOMPARE(document.toPlainText(), "code, page, <b>");
     QCOMPARE(document.find("code").charFormat().anchorHref(), "");
-    QCOMPARE(document.find("page").charFormat().anchorHref(), "qrc:/docs/models.md");
+    QCOMPARE(document.find("page").charFormat().anchorHref(), "qrc:/docs/manual/models.md");
   }
 
   void anEscapedBarInATableLosesItsBackslash() {
@@ -161,14 +162,14 @@ class HelpWindowTest : public WindowCase {
     guide.show();
     QVERIFY(QTest::qWaitForWindowExposed(&guide, 60'000));
     auto& browser = *guide.findChild<QTextBrowser*>();
-    clickOn(browser, "suggests one");
+    clickOn(browser, "Pattern, 3-D");
     const auto topLine = [&] { return browser.cursorForPosition({60, 12}).block().text(); };
-    QCOMPARE(topLine(), "Choosing the rank");
+    QCOMPARE(topLine(), "Views of a data set");
     buttonIn(guide, "Back")->click();
-    QCOMPARE(browser.source(), QUrl("qrc:/docs/guide.md"));
+    QCOMPARE(browser.source(), QUrl("qrc:/docs/manual/introduction.md"));
     QCOMPARE_GT(browser.verticalScrollBar()->value(), 0);
     buttonIn(guide, "Forward")->click();
-    QCOMPARE(topLine(), "Choosing the rank");
+    QCOMPARE(topLine(), "Views of a data set");
   }
 
   void findGoesThroughEveryMatchOfEveryPageAndComesRound() {

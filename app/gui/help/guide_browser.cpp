@@ -28,7 +28,7 @@ void GuideBrowser::doSetSource(const QUrl& name, QTextDocument::ResourceType /*t
 }
 
 QVariant GuideBrowser::loadResource(int type, const QUrl& name) {
-  const QUrl address = QUrl("qrc:/docs/").resolved(name);
+  const QUrl address = QUrl("qrc:/docs/manual/").resolved(name);
   if (type == QTextDocument::ImageResource) return picture(address);
   typesetOn_ = QApplication::palette().base().color();
   const QByteArray markdown = QTextBrowser::loadResource(type, address).toByteArray();

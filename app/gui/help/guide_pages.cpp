@@ -129,16 +129,18 @@ void styleTable(QTextTable& table, const Theme& theme) {
 }  // namespace
 
 std::vector<GuidePage> guidePages() {
-  // Any page that is not named here is listed at the "*".
-  const QStringList order{"guide",       "installing",     "window",       "tables",       "models",
-                          "expressions", "formats",        "command-line", "cluster",      "*",
-                          "library",     "project-format", "performance",  "architecture", "gpu",
-                          "building",    "porting"};
-  const qsizetype others = order.indexOf("*");
+  // The rest follow in the order of their names.
+  const QStringList order{"introduction", "guide",   "installing",   "data",
+                          "models",       "window",  "glossary",     "methods",
+                          "tables",       "formats", "command-line", "commands"};
+  const auto isReference = [](const QFileInfo& file) { return file.path().endsWith("reference"); };
   const auto placeOf = [&](const QFileInfo& file) {
-    return order.contains(file.baseName()) ? order.indexOf(file.baseName()) : others;
+    return std::pair(isReference(file), order.contains(file.baseName())
+                                            ? order.indexOf(file.baseName())
+                                            : order.size());
   };
-  QFileInfoList files = QDir(":/docs").entryInfoList({"*.md"});
+  QFileInfoList files =
+      QDir(":/docs/manual").entryInfoList() + QDir(":/docs/reference").entryInfoList();
   std::ranges::stable_sort(files, {}, placeOf);
   std::vector<GuidePage> pages;
   for (const QFileInfo& each : files) {
@@ -147,7 +149,7 @@ std::vector<GuidePage> guidePages() {
     QTextDocument document;
     setMarkdown(document, QString::fromUtf8(file.readAll()));
     pages.push_back({QUrl("qrc" + each.filePath()), document.firstBlock().text(),
-                     document.toPlainText(), placeOf(each) > others});
+                     document.toPlainText(), isReference(each)});
   }
   return pages;
 }

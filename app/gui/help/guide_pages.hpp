@@ -6,7 +6,7 @@
 
 #include "fibra/gui/plots/theme.hpp"
 
-/// The pages of docs/, which are built into the program.
+/// The manual and the reference, which are built into the program.
 namespace fibra::gui {
 
 /// The widest that text and pictures are set.
@@ -16,10 +16,10 @@ struct GuidePage {
   QUrl address;
   QString title;
   QString text;  ///< Without its markup.
-  bool forDevelopers = false;
+  bool isReference = false;
 };
 
-/// In the order of reading. The users' pages come first.
+/// In the order of reading. The manual's pages come first.
 std::vector<GuidePage> guidePages();
 
 /// Markdown, typeset in the theme's colours. Its headings get the anchors that GitHub gives them,

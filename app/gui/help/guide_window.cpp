@@ -110,8 +110,8 @@ void GuideWindow::listPages() {
   small.setPixelSize(10);
   small.setBold(true);
   for (std::size_t k = 0; k < pages_.size(); ++k) {
-    if (k == 0 || pages_[k].forDevelopers != pages_[k - 1].forDevelopers) {
-      auto* heading = new QListWidgetItem(k == 0 ? "USING FIBRA" : "HOW IT IS MADE", list_);
+    if (k == 0 || pages_[k].isReference != pages_[k - 1].isReference) {
+      auto* heading = new QListWidgetItem(k == 0 ? "MANUAL" : "REFERENCE", list_);
       heading->setFlags({});
       heading->setFont(small);
       heading->setTextAlignment(Qt::AlignLeft | Qt::AlignBottom);

@@ -5,7 +5,8 @@
 
 namespace fibra {
 
-/// Suggests one of the ranks, which rise, for data of this shape. docs/models.md gives the rule.
+/// Suggests one of the ranks, which rise, for data of this shape. docs/reference/methods.md gives
+/// the rule.
 SweepRun suggestRank(std::vector<SweptRank> ranks, const Shape& shape, std::uint64_t entries);
 
 }  // namespace fibra
