@@ -27,9 +27,10 @@ std::uint64_t factorBytes(const Shape& shape, std::span<const Columns> columns,
 
 /// A second set, in memory that it takes from the owner's spare bytes.
 template <class T>
-class Factors<T>::Copy final : public FactorSet {
+class Factors<T>::Copy final : public FactorSet, public Lookahead {
  public:
-  Copy(Factors& owner, Memory memory) : owner_(owner), memory_(std::move(memory)) {
+  Copy(Factors& owner, Memory memory, std::function<void(std::size_t)> changed)
+      : owner_(owner), memory_(std::move(memory)), changed_(std::move(changed)) {
     T* place = memory_.data<T>();
     for (const FactorView<T>& view : owner.views_) {
       views_.push_back({place, view.rows, view.columns});
@@ -50,10 +51,28 @@ class Factors<T>::Copy final : public FactorSet {
   Matrix take(std::size_t mode, const ColumnMap* map) override {
     return owner_.take(views_[mode], map);
   }
+  Matrix factor(std::size_t mode) override { return take(mode, nullptr); }
+
+  void advance(std::size_t mode, const Extrapolation& how,
+               std::span<const double> scales) override {
+    owner_.uploadScales(scales, views_[mode].columns);
+    MethodKernels<T>::extrapolate(owner_.stream_, owner_[mode], views_[mode].values, owner_.sums(),
+                                  how);
+    owner_.stream_.synchronize();
+    changed_(mode);
+  }
+
+  void retreat(std::size_t mode) override {
+    owner_.stream_.copy(owner_[mode].values, views_[mode].values,
+                        views_[mode].elements() * sizeof(T), "Copy factor");
+    owner_.stream_.synchronize();
+    changed_(mode);
+  }
 
  private:
   Factors& owner_;
   Memory memory_;
+  std::function<void(std::size_t)> changed_;
   std::vector<FactorView<T>> views_;
 };
 
@@ -133,12 +152,23 @@ Matrix Factors<T>::sketch(FactorView<T> factor) {
 
 template <class T>
 std::unique_ptr<FactorSet> Factors<T>::copy() {
+  return secondSet("best factors", {});
+}
+
+template <class T>
+std::unique_ptr<Lookahead> Factors<T>::lookahead(std::function<void(std::size_t)> changed) {
+  return secondSet("last factors", std::move(changed));
+}
+
+template <class T>
+auto Factors<T>::secondSet(const char* what, std::function<void(std::size_t)> changed)
+    -> std::unique_ptr<Copy> {
   std::uint64_t bytes = 0;
   for (const FactorView<T>& view : views_) bytes += view.elements() * sizeof(T);
   std::optional<Memory> memory = allocatedBytes(bytes) <= spareBytes_
-                                     ? spareMemory(Place::Device, bytes, "best factors", trace_)
+                                     ? spareMemory(Place::Device, bytes, what, trace_)
                                      : std::nullopt;
-  return memory ? std::make_unique<Copy>(*this, std::move(*memory)) : nullptr;
+  return memory ? std::make_unique<Copy>(*this, std::move(*memory), std::move(changed)) : nullptr;
 }
 
 template <class T>
@@ -215,10 +245,15 @@ Matrix Factors<T>::gram(std::size_t mode) {
 }
 
 template <class T>
-void Factors<T>::scaleColumns(std::size_t mode, std::span<const double> scales) {
-  const auto [values, rows, columns] = views_[mode];
+void Factors<T>::uploadScales(std::span<const double> scales, Columns columns) {
   writePadded(scales, hostSums(), columns.stride());
   stream_.upload(sums(), hostSums(), columns.stride() * sizeof(double), "Upload scales");
+}
+
+template <class T>
+void Factors<T>::scaleColumns(std::size_t mode, std::span<const double> scales) {
+  const auto [values, rows, columns] = views_[mode];
+  uploadScales(scales, columns);
   launchScaleColumns(stream_, columns, rows, values, sums());
   stream_.synchronize();
 }

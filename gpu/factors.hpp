@@ -57,7 +57,10 @@ class Factors final : public DeviceFactors {
   Matrix sketch(std::size_t mode) override { return sketch(views_[mode]); }
   /// The factor stays on the device as it is.
   Matrix take(std::size_t mode, const ColumnMap* map) override { return take(views_[mode], map); }
+  Matrix factor(std::size_t mode) override { return take(mode, nullptr); }
   std::unique_ptr<FactorSet> copy() override;
+  /// `changed` is told of the mode that it wrote. Null if there is no room.
+  std::unique_ptr<Lookahead> lookahead(std::function<void(std::size_t)> changed);
 
   /// Waits for an MTTKRP, whose rows are laid out by `resultColumn`.
   void fetchResult(FactorView<T> from, std::span<double> to);
@@ -67,6 +70,9 @@ class Factors final : public DeviceFactors {
  private:
   class Copy;
 
+  std::unique_ptr<Copy> secondSet(const char* what, std::function<void(std::size_t)> changed);
+  /// Into `sums()`, padded.
+  void uploadScales(std::span<const double> scales, Columns columns);
   std::vector<ColumnMeasure> measure(FactorView<T> factor);
   Matrix sketch(FactorView<T> factor);
   Matrix take(FactorView<T> factor, const ColumnMap* map);

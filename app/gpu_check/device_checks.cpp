@@ -58,6 +58,7 @@ void runHotKernels(Report& report) {
       fitCp(backend, tensor,
             {.rank = rank,
              .maxIterations = 1,
+             .plain = true,
              .precision = precision,
              .method = method,
              .innerIterations = 1,

@@ -28,7 +28,7 @@ void timeCpAls(const Backend& backend, const TensorPtr& tensor, const CpSetup& s
       .tolerance = 0,
       .precision = setup.precision,
       .memoryLimit = setup.memoryLimit,
-      .onIteration = [&](std::size_t, std::span<const double>) { ends.push_back(trace.now()); }};
+      .onIteration = [&](const LiveCurves& /*curves*/) { ends.push_back(trace.now()); }};
   const FitRun run = fitCp(backend, tensor, options, {.trace = &trace}).run;
   timing.prepareSeconds.values.push_back(run.prepareSeconds);
 

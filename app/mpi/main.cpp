@@ -65,8 +65,8 @@ void workForParent(const Team& team, const std::string& folder) {
     say(kProgressLine, formatted("{} {} {}", progress.fraction.value_or(-1),
                                  progress.secondsLeft.value_or(-1), progress.activity));
   };
-  const auto onIteration = [](std::size_t start, std::span<const double> fits) {
-    say(kFitLine, formatted("{} {}", start, fits.back()));
+  const auto onIteration = [](const LiveCurves& curves) {
+    say(kFitLine, formatted("{} {}", curves.start, curves.fits.back()));
   };
   runJob(team, folder, *programDevices(), {stop.get_token(), onProgress}, onIteration);
 }

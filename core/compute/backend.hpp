@@ -9,6 +9,7 @@
 
 #include "fibra/base/job.hpp"
 #include "fibra/base/profile.hpp"
+#include "fibra/compute/lookahead.hpp"
 #include "fibra/compute/multiplier.hpp"
 #include "fibra/tensor/matrix.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
@@ -82,6 +83,8 @@ class CpWorkspace {
 
   /// Null where the factors are in main memory.
   virtual DeviceFactors* deviceFactors() { return nullptr; }
+  /// Null if there is no room.
+  virtual std::unique_ptr<Lookahead> lookahead() { return nullptr; }
 
   /// Once `stop` is requested, an update may throw `Stopped`, and leave the factor as it was.
   virtual void heed(const std::stop_token& /*stop*/) {}

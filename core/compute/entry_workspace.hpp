@@ -64,6 +64,7 @@ class EntryWorkspace {
   virtual Matrix gram(std::size_t mode) = 0;
   virtual void scaleColumns(std::size_t mode, std::span<const double> scales) = 0;
   virtual DeviceFactors* deviceFactors() { return nullptr; }
+  virtual std::unique_ptr<Lookahead> lookahead() { return nullptr; }
 
   /// Of the model that the factors and these weights make.
   virtual EntrySums entrySums(std::span<const double> weights, double floor) = 0;

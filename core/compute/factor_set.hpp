@@ -8,7 +8,8 @@
 
 namespace fibra {
 
-/// The factors that a start ended with, wherever they lie. Only `take` moves one as a whole.
+/// The factors that a start ended with, wherever they lie. Only `take` and `factor` move one as a
+/// whole.
 class FactorSet {
  public:
   virtual ~FactorSet() = default;
@@ -18,6 +19,8 @@ class FactorSet {
   virtual Matrix sketch(std::size_t mode) = 0;
   /// The mode's factor after `rewriteColumns`, if there is a map. Nothing more may be asked of it.
   virtual Matrix take(std::size_t mode, const ColumnMap* map) = 0;
+  /// A copy.
+  virtual Matrix factor(std::size_t mode) = 0;
 };
 
 class HostFactors final : public FactorSet {
@@ -32,16 +35,19 @@ class HostFactors final : public FactorSet {
     if (map != nullptr) rewriteColumns(factors_[mode], *map);
     return std::move(factors_[mode]);
   }
+  Matrix factor(std::size_t mode) override { return factors_[mode]; }
 
  private:
   std::vector<Matrix> factors_;
 };
 
-/// Row i of `count` columns from `first` gets `random.uniformAt(i · count + c)`, for c from 0.
+/// Row i of `count` columns from `first` gets `random.uniformAt(i · count + c)`, for c from 0,
+/// stretched to [`low`, 1).
 struct RandomColumns {
   Random random;
   std::size_t first;
   std::size_t count;
+  double low = 0;
 };
 
 /// A workspace's factors, where they lie outside main memory. With these calls a start, and the

@@ -12,10 +12,6 @@ namespace {
 constexpr std::size_t kTaskRows = 1 << 11;
 constexpr std::size_t kMostParts = 16;
 
-void addMultiple(std::span<double> to, double multiple, std::span<const double> row) {
-  for (std::size_t c = 0; c < to.size(); ++c) to[c] += multiple * row[c];
-}
-
 /// Calls `visit(cell of the array, row, column)`.
 template <class Visit>
 void forEachCell(const Shape& shape, std::size_t mode, Visit visit) {

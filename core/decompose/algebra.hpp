@@ -17,6 +17,10 @@ void multiplyElements(Matrix& a, const Matrix& b);
 /// Between the columns that have this Gram matrix. 0 for a column whose norm is at most `deadNorm`.
 Matrix cosinesOf(const Matrix& gram, double deadNorm = 0);
 
+inline void addMultiple(std::span<double> sum, double scale, std::span<const double> values) {
+  for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += scale * values[k];
+}
+
 inline double quotientOrZero(double numerator, double denominator) {
   return denominator > 0 ? numerator / denominator : 0;
 }

@@ -7,6 +7,7 @@
 #include "fibra/decompose/cp/solver.hpp"
 #include "fibra/decompose/diagnostics/core_consistency.hpp"
 #include "fibra/decompose/diagnostics/match.hpp"
+#include "fibra/decompose/diagnostics/noise.hpp"
 #include "fibra/decompose/empty_slices.hpp"
 #include "fibra/decompose/start_rows.hpp"
 #include "fibra/tensor/subset.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 /// The most multiply-adds for a sweep's core consistency, at each rank.
 constexpr double kSweepCoreWork = 1e11;
+/// More than the starts that a search makes of its own accord.
+constexpr std::size_t kHalvesSeedGap = 100;
 
 /// Shows the fits of a job, whose work is in proportion to their ranks, as one.
 class ProgressShares {
@@ -66,19 +69,21 @@ void addSplitHalf(const Backend& backend, const SparseTensor& tensor, std::size_
   options.holdout = 0;
   std::vector<CpModel> firsts;
   for (const Index parity : {0, 1}) {
-    CpSolver solver(backend, halfOf(tensor, mode, parity), options, job);
+    const TensorPtr half = halfOf(tensor, mode, parity);
+    CpSolver solver(backend, half, statisticsOf(half->values()), options, job);
     for (std::size_t k = 0; k < results.size(); ++k) {
       const std::size_t rank = results[k].model.rank();
-      CpResult half =
+      CpResult fitted =
           solver.fit(rank, shares.next(rank, parity == 0 ? ", first half" : ", second half"));
       job.throwIfStopped();
       if (parity == 0) {
-        firsts.push_back(std::move(half.model));
+        firsts.push_back(std::move(fitted.model));
       } else {
-        results[k].run.splitHalf = matchModels(firsts[k], half.model, mode).score;
+        results[k].run.splitHalf = matchModels(firsts[k], fitted.model, mode).score;
       }
     }
-    options.seed += options.starts;  // The halves must not agree only because their starts do.
+    options.seed += options.starts.value_or(
+        kHalvesSeedGap);  // The halves must not agree only because their starts do.
   }
 }
 
@@ -102,15 +107,39 @@ double coreWorkFor(const CpResult& result, const SparseTensor& tensor) {
   if (result.run.logLikelihood) return 0;
   // The host works it out, however quick the device was.
   const double share = result.run.onGpu ? 0.005 : 0.1;
-  return 3e8 + share * static_cast<double>(result.run.iterations() * result.run.startFits.size()) *
+  const FitRun& run = result.run;
+  return 3e8 + share *
+                   static_cast<double>(run.search ? run.search->iterations
+                                                  : run.iterations() * run.startFits.size()) *
                    static_cast<double>(tensor.entryCount() * tensor.order() * result.model.rank());
+}
+
+void judgeAgainstNoise(CpResult& result, const SparseTensor& tensor, const Statistics& statistics,
+                       const CpOptions& options, bool sweeping) {
+  FitRun& run = result.run;
+  const std::size_t rank = result.model.rank();
+  const auto standsGiven = [&](double residual) {
+    run.noiseGain = noiseGain(run, rank, tensor.shape(), statistics, residual);
+    return standsAboveNoise(run, rank, tensor.shape(), statistics);
+  };
+  // For a single fit, a bound mostly saves the pass over the entries.
+  if (!sweeping && (options.isPlain() || standsGiven(statistics.largestMagnitude()))) return;
+  if (standsGiven(run.logLikelihood ? 0 : largestResidual(tensor, result.model))) return;
+  if (options.isPlain() || !options.fixedModes.empty() || run.stop == StopReason::StoppedByUser)
+    return;
+  // Of a small table, or of exact data, noise is not the question.
+  if (statistics.entries < 100 || run.fit > 0.999) return;
+  result.warnings.push_back(
+      formatted("At rank {}, a component explains on average no more than it would of noise, so "
+                "some or all are chance. A sweep shows which ranks stand above noise.",
+                rank));
 }
 
 std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::size_t lowest,
                                CpOptions options, bool sweeping, const Job& job) {
   options.absentUnknown |=
       options.fixedModes.empty() ? tensor->hasUnknownCells() : tensor->absentUnknown();
-  const Statistics statistics = statisticsOf(tensor->values());
+  Statistics statistics = statisticsOf(tensor->values());
   checkCpData(tensor->shape(), statistics);
   checkMethod(tensor->shape(), statistics, options);
   if (options.fixedModes.empty()) options.initial = startAlong(options.initial, tensor->modes());
@@ -118,6 +147,7 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   std::vector<std::string> warnings;
   const Modes modes = tensor->modes();
   alignFixedModes(tensor, options, warnings);
+  if (tensor->entryCount() != statistics.entries) statistics = statisticsOf(tensor->values());
   if (options.initial && options.fixedModes.empty())
     warnOfLabels(tensor->modes(), options.initial->modes, warnings);
   // A starting model's rows count in the first update, even where the data has no entry.
@@ -131,12 +161,14 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   ProgressShares shares(job, lowest, options);
   std::vector<CpResult> results;
   try {
-    for (CpSolver solver(backend, tensor, options, job); lowest + results.size() <= options.rank;) {
+    for (CpSolver solver(backend, tensor, statistics, options, job);
+         lowest + results.size() <= options.rank;) {
       const std::size_t rank = lowest + results.size();
       CpResult result = solver.fit(rank, shares.next(rank, ""));
       if (result.run.stop == StopReason::StoppedByUser && !results.empty()) break;
       result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
       CpResult& kept = results.emplace_back(std::move(result));
+      judgeAgainstNoise(kept, *tensor, statistics, options, sweeping);
       job.throwIfStopped();
       const auto failure = failureOf([&] {
         kept.run.coreConsistency =

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,16 +15,18 @@ namespace fibra {
 struct CpOptions {
   std::size_t rank = 1;
   std::size_t maxIterations = 500;
-  /// Stop when an iteration changes the fit by less. With 0, run exactly `maxIterations`.
-  /// For Poisson CP it bounds the KKT violation.
+  /// Stop when an iteration gains less than this share of what is explained, or of what is left if
+  /// that is less. A plain fit stops when the fit changes by less, or for Poisson CP when the KKT
+  /// violation is less. With 0, run exactly `maxIterations` plain ones.
   double tolerance = 1e-6;
   std::uint64_t seed = 1;
-  std::size_t starts = 1;  ///< Start k, from 0, uses `seed + k`. The best is kept.
-  CpPtr initial{};         ///< Replaces the first random start.
+  /// Start k, from 0, uses `seed + k`. The best is kept. Unless set, they follow the size.
+  std::optional<std::size_t> starts{};
+  CpPtr initial{};     ///< Replaces the first start.
+  bool plain = false;  ///< The textbook iterates: no search, no extrapolation, no chosen ridge.
   Precision precision = Precision::Float64;
   std::optional<std::uint64_t> memoryLimit{};
-  /// Called after each iteration with the start, from 0, and that start's fits so far.
-  std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
+  FitObserver onIteration{};
 
   std::string method = "als";                    ///< The key of a `Method`.
   std::vector<std::size_t> nonNegativeModes{};   ///< For that method. None stands for all.
@@ -37,12 +38,16 @@ struct CpOptions {
 
   bool absentUnknown = false;  ///< Also if the tensor does not say so itself.
   /// With unknown cells: adds this times the factors' squares to the squared error, for values
-  /// scaled to a root mean square of 1.
-  double ridge = 0;
-  double holdout = 0;  ///< With unknown cells: the share of the entries that is kept out.
+  /// scaled to a root mean square of 1. Unless set, it is chosen from the data.
+  std::optional<double> ridge{};
+  /// With unknown cells: the share of the entries that is kept out, to test predictions. Only a
+  /// plain fit does not go on with all of them.
+  double holdout = 0;
 
   /// Fits the halves of split-half if the back end fails on them, when the whole is already fitted.
   BackendPtr standby{};
+
+  bool isPlain() const { return plain || tolerance == 0; }
 };
 
 struct CpResult {

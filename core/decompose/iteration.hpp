@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "fibra/base/trace.hpp"
 #include "fibra/compute/backend.hpp"
 #include "fibra/records/fit_run.hpp"
 
@@ -11,17 +12,19 @@
 namespace fibra {
 
 struct IterationResult {
-  double objective = 0;  ///< The loop ranks the starts by it, and ends one when it stops falling.
+  /// What the method lowers, with its penalty, as a share of that of no model. For a loss other
+  /// than least squares, of the rank-1 model.
+  double unexplained = 1;
+  double rounding = 0;  ///< A change of it that may be no more than rounding.
   double fit = 0;
   std::optional<double> logLikelihood{};
+  std::optional<LikelihoodRange> likelihoodRange{};
   /// Set where the method, and not the objective, says whether the run is done.
   std::optional<bool> settled{};
   std::uint64_t innerIterations = 0;
 
   /// Of least squares. A start that is `warmingUp` goes on, however little it has changed.
-  static IterationResult ofFit(double reached, bool warmingUp = false) {
-    return {1 - reached, reached, {}, warmingUp ? std::optional(false) : std::nullopt};
-  }
+  static IterationResult ofFit(double reached, Precision precision, bool warmingUp = false);
 };
 
 /// A method on its prepared tensor.
@@ -37,25 +40,89 @@ class Fitting {
   /// some rows as they were.
   virtual bool update(std::size_t mode) = 0;
   virtual IterationResult endIteration() = 0;
+
+  /// Between iterations: has the updates go beyond their minimum by `step` times their change, if
+  /// the method can. Below 1 that still lowers a quadratic objective. Returns whether they will.
+  virtual bool overRelax(double /*step*/) { return false; }
+  /// For the other methods, between iterations: moves the model on by `step` times its change since
+  /// the last such call. Returns whether it did.
+  virtual bool extrapolate(double /*step*/) { return false; }
+  /// Goes back to the model that was last moved on from.
+  virtual void retreat() {}
 };
 
 struct Schedule {
   std::vector<std::size_t> modes;  ///< Those that an iteration updates.
   std::size_t maxIterations = 1;
   double tolerance = 0;
-  std::size_t starts = 1;
-  std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
+  std::optional<std::size_t> starts{};  ///< Unless set: as many as the budget allows.
+  bool plain = true;
+  std::size_t budget = 0;  ///< Iterations, beside those of the first start.
+  FitObserver onIteration{};
 };
 
-/// Returns the best start's run, with the results of all starts and the time. `ended` is called
-/// after each, while the fitting holds its model. Throws `Stopped` only if no update has ended.
-FitRun runStarts(Fitting& fitting, const Schedule& schedule, const Job& job,
-                 const std::function<void(const FitRun& run, bool best)>& ended);
+/// A stretch of one start's iterations.
+struct Leg {
+  double tolerance;
+  std::size_t maxIterations;  ///< Of the start in all.
+  /// An objective to beat. The leg is given up once that is out of reach.
+  std::optional<double> rival{};
+};
+
+/// The measure of a gain: the share that is explained, or the share that is left if that is less.
+double gainScale(double unexplained);
+/// Whether two objectives are as good as equal.
+bool fitAlike(double unexplained, double other);
+
+/// The iterations of one fit, over all its starts.
+class Search {
+ public:
+  Search(Fitting& fitting, Schedule schedule, const Job& job);
+
+  /// Iterates from where the fitting stands, and adds to `run`. Throws `Stopped` only if the run
+  /// has no model yet.
+  FitRun descend(const Leg& leg, FitRun run = {});
+
+  /// Called after each start, while the fitting holds its model.
+  using Ended = std::function<void(const FitRun& run, bool best, bool last)>;
+  /// Returns the best start's run, with the results of all starts. They take up to `share` of the
+  /// budget. Throws `Stopped` only if no update has ended.
+  FitRun runStarts(Leg leg, double share, const Ended& ended);
+
+  const Schedule& schedule() const { return schedule_; }
+  std::size_t iterations() const { return iterations_; }
+  /// What is left of the budget.
+  std::size_t spare() const;
+  /// Names what follows in the progress: "Reseeding 2".
+  void enter(std::string stage) { stage_ = std::move(stage); }
+
+ private:
+  /// Updates every mode. Returns false on a stop, after which `run` has the model's figures.
+  bool sweep(FitRun& run, bool extrapolated);
+  void take(const IterationResult& result, FitRun& run) const;
+  void report(const FitRun& run, double iterationsLeft);
+
+  Fitting& fitting_;
+  Schedule schedule_;
+  const Job& job_;
+  std::string stage_;
+  std::size_t start_ = 0;
+  std::size_t iterations_ = 0;
+  std::optional<std::size_t> firstIterations_;
+  double seconds_ = 0;
+  double fraction_ = 0;
+  double lowest_ = 0;  ///< The objective at the end of the live curves.
+  std::vector<double> liveFits_;
+  std::vector<double> liveDeviances_;
+};
 
 void recordDevice(FitRun& run, const Backend& backend, const MemoryPlan& plan, const Job& job);
 
 /// 1 − ‖X − M‖ / ‖X‖, from the ratio of their squares, in which rounding is all that is left near
 /// 0.
 double fitOfShare(double residualShare);
+
+/// The relative rounding of a stored factor.
+double roundingOf(Precision precision);
 
 }  // namespace fibra

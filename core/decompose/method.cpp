@@ -35,7 +35,7 @@ std::span<const Method> methods() {
        .advice = "For counts of events: each component is a pattern of rates.",
        .loss = &kPoissonDeviance,
        .columnSize = ColumnSize::Sum,
-       .tolerance = 1e-4,
+       .plainTolerance = 1e-4,
        .convergence = "the likelihood reached a peak",
        .parameters = {"inner-iters"},
        .check = checkPoisson,
@@ -69,7 +69,11 @@ Penalty penaltyFor(const CpOptions& options, std::size_t mode) {
   const auto& chosen = options.nonNegativeModes;
   return {findMethod(options.method).nonNegative &&
               (chosen.empty() || std::ranges::count(chosen, mode) > 0),
-          options.ridge};
+          options.ridge.value_or(0)};
+}
+
+bool hasFreeSigns(const CpOptions& options, std::size_t mode) {
+  return findMethod(options.method).loss->lowerBound < 0 && !penaltyFor(options, mode).nonNegative;
 }
 
 std::string_view describeStop(const FitRun& run) {

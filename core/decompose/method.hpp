@@ -28,7 +28,7 @@ struct Method {
   const Loss* loss = &kSquaredError;
   bool nonNegative = false;                  ///< It keeps `CpOptions::nonNegativeModes` so.
   ColumnSize columnSize = ColumnSize::Norm;  ///< What is 1 in each column of a finished model.
-  double tolerance = 1e-6;
+  double plainTolerance = 1e-6;
   std::string_view convergence = describe(StopReason::Converged);
   std::vector<std::string_view>
       parameters{};  ///< Those of the operation that only some methods have.
@@ -57,6 +57,7 @@ struct Penalty {
 };
 
 Penalty penaltyFor(const CpOptions& options, std::size_t mode);
+bool hasFreeSigns(const CpOptions& options, std::size_t mode);
 
 /// Why a run ended, in the terms of its method.
 std::string_view describeStop(const FitRun& run);

@@ -6,12 +6,15 @@
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/parallel.hpp"
 #include "fibra/base/trace.hpp"
 #include "fibra/compute/tucker_workspace.hpp"
 #include "fibra/decompose/algebra.hpp"
 #include "fibra/decompose/cp/checks.hpp"
+#include "fibra/decompose/effort.hpp"
 #include "fibra/decompose/empty_slices.hpp"
 #include "fibra/decompose/pseudo_inverse.hpp"
+#include "fibra/decompose/singular_start.hpp"
 #include "fibra/decompose/start_rows.hpp"
 #include "fibra/decompose/tucker/fitting.hpp"
 
@@ -45,7 +48,7 @@ void checkRanks(const Modes& modes, const Statistics& statistics, const TuckerOp
                           modes.size(), formatCount(ranks.size(), "was", "were")));
   }
   const std::uint64_t cells = cellsOf(ranks);
-  if (cells == 0 || options.maxIterations == 0 || options.starts == 0)
+  if (cells == 0 || options.maxIterations == 0 || options.starts == 0U)
     throw Error("Tucker needs ranks, a number of iterations and a number of starts of at least 1.");
   for (std::size_t n = 0; n < ranks.size(); ++n) {
     if (ranks[n] <= modes[n].length) continue;
@@ -87,12 +90,10 @@ std::vector<std::string> warningsFor(const TuckerModel& model) {
 
 void warnOfGaps(const SparseTensor& tensor, const Shape& ranks,
                 std::vector<std::string>& warnings) {
-  // A factor's columns can be mixed freely, if the core makes up for it.
-  std::uint64_t numbers = cellsOf(ranks);
-  for (std::size_t n = 0; n < ranks.size(); ++n) {
-    const std::size_t rows = warnOfEmptySlices(tensor, n, warnings);
-    numbers += (rows - std::min<std::size_t>(rows, ranks[n])) * ranks[n];
-  }
+  Shape used;
+  for (std::size_t n = 0; n < ranks.size(); ++n)
+    used.push_back(warnOfEmptySlices(tensor, n, warnings));
+  const auto numbers = static_cast<std::uint64_t>(freeNumbers(used, ranks));
   if (numbers <= tensor.entryCount()) return;
   warnings.push_back(formatted(
       "The model has {} numbers for {}, so it can match them and still predict badly. Use lower "
@@ -101,6 +102,27 @@ void warnOfGaps(const SparseTensor& tensor, const Shape& ranks,
 }
 
 }  // namespace
+
+std::vector<Matrix> singularFactors(const SparseTensor& tensor, const TuckerOptions& options,
+                                    std::size_t start, const std::stop_token& stop) {
+  if (start > 0 || options.isPlain() || options.initial ||
+      !hasRoomForCopies({FitKernel::Ttmc, tensor.shape(), tensor.entryCount(), options.ranks}))
+    return {};
+  const StopScope stoppable(stop);
+  std::vector<Matrix> factors =
+      FibreSample(tensor, statisticsOf(tensor.values())).leadingVectors(options.ranks);
+  for (std::size_t n = 0; n < factors.size(); ++n)
+    factors[n] =
+        startFromVectors(factors[n], options.ranks[n], false, Random(options.seed).bitsAt(n));
+  return factors;
+}
+
+double freeNumbers(const Shape& shape, const Shape& ranks) {
+  auto numbers = static_cast<double>(cellsOf(ranks));
+  for (std::size_t n = 0; n < ranks.size(); ++n)
+    numbers += 1.0 * (shape[n] - std::min(shape[n], ranks[n])) * ranks[n];
+  return numbers;
+}
 
 MemoryPlan planTucker(const Backend& backend, const Shape& shape, const Statistics& statistics,
                       const TuckerOptions& options) {
@@ -125,15 +147,25 @@ TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor, TuckerOp
       backend, occupied.tensor(), statistics, options, job);
   const double prepareSeconds = watch.seconds();
 
-  Schedule schedule{std::vector<std::size_t>(tensor->order()), options.maxIterations,
-                    options.tolerance, options.starts, options.onIteration};
+  Schedule schedule{std::vector<std::size_t>(tensor->order()),
+                    options.maxIterations,
+                    options.tolerance,
+                    options.initial ? options.starts.value_or(1) : options.starts,
+                    options.isPlain(),
+                    0,
+                    options.onIteration};
   std::iota(schedule.modes.begin(), schedule.modes.end(), 0);
+  const FitSizes sizes{FitKernel::Ttmc, occupied.tensor()->shape(), statistics.entries,
+                       options.ranks};
+  // A pass over known cells costs more than HOOI's.
+  if (!schedule.plain && !schedule.starts && hasRoomForCopies(sizes))
+    schedule.budget = searchBudget(sizes, options.maxIterations) / (options.absentUnknown ? 16 : 1);
   TuckerResult result;
-  std::size_t starts = 0;
-  result.run = runStarts(*fitting, schedule, job, [&](const FitRun& /*run*/, bool best) {
-    const bool isLast = ++starts == options.starts;
-    if (best) fitting->setAside(!isLast);
-  });
+  result.run = Search(*fitting, schedule, job)
+                   .runStarts({options.tolerance, options.maxIterations}, 1,
+                              [&](const FitRun& /*run*/, bool best, bool last) {
+                                if (best) fitting->setAside(!last);
+                              });
   result.model = fitting->takeModel();
   turnToPrincipalAxes(result.model);
   for (double& value : result.model.core) value /= fitting->valueScale();
@@ -149,6 +181,7 @@ TuckerResult fitTucker(const Backend& backend, const TensorPtr& tensor, TuckerOp
   } else if (result.warnings.empty()) {
     result.warnings = precisionWarnings(result.run, options.precision, options.tolerance);
   }
+  std::ranges::move(convergenceWarnings(result.run), std::back_inserter(result.warnings));
   if (options.initial) warnOfLabels(tensor->modes(), options.initial->modes, result.warnings);
   return result;
 }

@@ -13,12 +13,15 @@ struct TuckerOptions {
   std::size_t maxIterations = 500;
   double tolerance = 1e-6;
   std::uint64_t seed = 1;
-  std::size_t starts = 1;
+  std::optional<std::size_t> starts{};
   TuckerPtr initial{};
+  bool plain = false;
   Precision precision = Precision::Float64;
   std::optional<std::uint64_t> memoryLimit{};
-  std::function<void(std::size_t start, std::span<const double> fits)> onIteration{};
+  FitObserver onIteration{};
   bool absentUnknown = false;
+
+  bool isPlain() const { return plain || tolerance == 0; }
 };
 
 struct TuckerResult {

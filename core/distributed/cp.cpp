@@ -9,11 +9,12 @@
 namespace fibra::distributed {
 namespace {
 
-enum class Call { SetFactor, Factor, Gram, Scale, Mttkrp, Update, End };
+enum class Call { SetFactor, Factor, Gram, Scale, Mttkrp, Update, Copy, Advance, Retreat, End };
 
 struct Order {
   Call call = Call::End;
   std::size_t mode = 0;
+  Extrapolation how{};
 };
 
 /// On the root, each call is first announced to the other processes, which make it in `serve`.
@@ -55,6 +56,11 @@ class SpanningWorkspace final : public CpWorkspace {
     announce({Call::Update, mode});
     return share_.updateFactor(mode, fromRoot(transform.values(), rank_));
   }
+  std::unique_ptr<Lookahead> lookahead() override {
+    announce({Call::Copy});
+    share_.copyFactors();
+    return std::make_unique<SpanningLookahead>(*this);
+  }
 
   void serve() {
     for (Order order = await(); order.call != Call::End; order = await()) {
@@ -64,10 +70,31 @@ class SpanningWorkspace final : public CpWorkspace {
       if (order.call == Call::Scale) scaleColumns(order.mode, {});
       if (order.call == Call::Mttkrp) mttkrp(order.mode);
       if (order.call == Call::Update) updateFactor(order.mode, {});
+      if (order.call == Call::Copy) lookahead();
+      if (order.call == Call::Advance) SpanningLookahead(*this).advance(order.mode, order.how, {});
+      if (order.call == Call::Retreat) SpanningLookahead(*this).retreat(order.mode);
     }
   }
 
  private:
+  class SpanningLookahead final : public Lookahead {
+   public:
+    explicit SpanningLookahead(SpanningWorkspace& all) : all_(all) {}
+
+    void advance(std::size_t mode, const Extrapolation& how,
+                 std::span<const double> scales) override {
+      all_.announce({Call::Advance, mode, how});
+      all_.share_.lookahead().advance(mode, how, all_.fromRoot(scales, 1).values());
+    }
+    void retreat(std::size_t mode) override {
+      all_.announce({Call::Retreat, mode});
+      all_.share_.lookahead().retreat(mode);
+    }
+
+   private:
+    SpanningWorkspace& all_;
+  };
+
   void announce(Order order) const {
     if (team_.isRoot()) team_.broadcast(bytesOf(order));
   }
@@ -116,13 +143,6 @@ class SpanningBackend final : public Backend {
   const Backend& local_;
 };
 
-/// The solver asks a tensor only for its modes and its norm, and the workspace for all else.
-TensorPtr standIn(const Modes& modes, double norm) {
-  Coordinates entry(modes.size());
-  entry.add(Shape(modes.size(), 0), norm);
-  return std::make_shared<const SparseTensor>(modes, std::move(entry));
-}
-
 }  // namespace
 
 CpRecord fitCp(const Team& team, const Backend& backend, const Source& source, const Modes& modes,
@@ -130,18 +150,13 @@ CpRecord fitCp(const Team& team, const Backend& backend, const Source& source, c
   if (team.isRoot()) checkStart(modes, options);
   Ledger ledger(team);
   job.report({.activity = "Reading the shares"});
-  CpShare share(team, ledger, source);
+  CpShare share(team, ledger, source, !options.isPlain());
 
   CpResult result;
-  std::uint64_t iterations = 0;
   if (team.isRoot()) {
-    CpOptions counting = options;
-    counting.onIteration = [&](std::size_t start, std::span<const double> fits) {
-      ++iterations;
-      if (options.onIteration) options.onIteration(start, fits);
-    };
     const SpanningBackend all(team, ledger, share, backend);
-    result = CpSolver(all, standIn(modes, share.norm()), counting, job).fit(options.rank, job);
+    result = CpSolver(all, share.takeSample(modes), share.statistics(), options, job)
+                 .fit(options.rank, job);
     if (options.initial) warnOfLabels(modes, options.initial->modes, result.warnings);
     Order end;
     team.broadcast(bytesOf(end));
@@ -152,11 +167,7 @@ CpRecord fitCp(const Team& team, const Backend& backend, const Source& source, c
 
   Record record = ledger.close(backend.description());
   record.run.gridRows = team.size();
-  // A row that is used and not owned comes at each start, and goes and comes in each iteration.
-  for (std::size_t n = 0; n < source.shape.size(); ++n) {
-    record.run.predictedBytes += share.foreignRows(n) * options.rank * sizeof(double) *
-                                 (result.run.startFits.size() + 2 * iterations);
-  }
+  record.run.predictedBytes = share.predictedBytes();
   result.run.prepareSeconds = record.prepareSeconds;
   return {std::move(record), std::move(result)};
 }

@@ -4,13 +4,14 @@
 #include <numeric>
 
 #include "fibra/decompose/algebra.hpp"
+#include "fibra/decompose/singular_start.hpp"
 #include "fibra/distributed/arena.hpp"
 #include "fibra/tensor/statistics.hpp"
 
 namespace fibra::distributed {
 
-CpShare::CpShare(const Team& team, Ledger& ledger, const Source& source)
-    : team_(team), ledger_(ledger) {
+CpShare::CpShare(const Team& team, Ledger& ledger, const Source& source, bool sampled)
+    : team_(team), ledger_(ledger), sample_(source.shape.size()) {
   const SparseTensor share = readShare(team, ledger, source);
   const Ledger::Scope scope(ledger, Step::Deal);
   Coordinates entries;
@@ -25,7 +26,30 @@ CpShare::CpShare(const Team& team, Ledger& ledger, const Source& source)
   std::vector<double> norms(team.size());
   norms[team.rank()] = statisticsOf(share.values()).norm;
   team.sum(norms);
-  norm_ = statisticsOf(norms).norm;
+  statistics_ = statisticsOf(std::array{statisticsOf(norms).norm});
+  statistics_.entries = share.entryCount();
+  team.sum(std::span(&statistics_.entries, 1));
+  if (sampled) gatherSample(share);
+}
+
+void CpShare::gatherSample(const SparseTensor& share) {
+  const Coordinates own = FibreSample(share, statistics_).entries();
+  Counts outgoing(team_.size());
+  outgoing[0] = own.values.size();
+  const Counts incoming = team_.exchange(outgoing);
+  const auto gather = [&](const auto& from, auto& to) {
+    to.resize(std::accumulate(incoming.begin(), incoming.end(), std::size_t{0}));
+    team_.exchange(from.data(), outgoing, to.data(), incoming, sizeof(from[0]));
+    if (!team_.isRoot()) ledger_.movedForSetup(from.size() * sizeof(from[0]));
+  };
+  gather(own.values, sample_.values);
+  for (std::size_t n = 0; n < share.order(); ++n) gather(own.indices[n], sample_.indices[n]);
+}
+
+void CpShare::copyFactors() {
+  lookahead_ = std::make_unique<HostLookahead<double>>(
+      modes_.size(), rank_, [this](std::size_t mode) { return modes_[mode].owned.values(); },
+      [this](std::size_t mode) { lend(mode); });
 }
 
 Buffer<Index> CpShare::addMode(std::span<const Index> indices, Index length, bool sorted) {
@@ -84,6 +108,7 @@ void CpShare::pass(const Matrix& from, const Counts& outgoing, Matrix& to, const
 
 void CpShare::lend(std::size_t mode) {
   const ModeRows& rows = modes_[mode];
+  movedRows_ += rows.foreign;
   Matrix lent = Matrix::uninitialized(rows.lentRows.size(), rank_);
   for (std::size_t i = 0; i < lent.rows(); ++i)
     std::ranges::copy(rows.owned.row(rows.lentRows[i]), lent.row(i).begin());
@@ -94,6 +119,7 @@ void CpShare::lend(std::size_t mode) {
 
 Matrix CpShare::ownedMttkrp(std::size_t mode) {
   const ModeRows& rows = modes_[mode];
+  movedRows_ += rows.foreign;
   Matrix partial;
   if (local_) {
     const std::uint64_t terms = entries_->entryCount() * modes_.size();

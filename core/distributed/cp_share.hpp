@@ -3,6 +3,7 @@
 #include "fibra/compute/backend.hpp"
 #include "fibra/distributed/source.hpp"
 #include "fibra/distributed/tiling.hpp"
+#include "fibra/tensor/statistics.hpp"
 
 namespace fibra::distributed {
 
@@ -12,11 +13,17 @@ namespace fibra::distributed {
 /// arguments and results are the whole matrices.
 class CpShare {
  public:
-  CpShare(const Team& team, Ledger& ledger, const Source& source);
+  /// With `sampled`, the root gets a `FibreSample` of all the entries.
+  CpShare(const Team& team, Ledger& ledger, const Source& source, bool sampled);
 
-  double norm() const { return norm_; }
-  /// Of the mode's rows that all processes together use and do not own.
-  std::uint64_t foreignRows(std::size_t mode) const { return modes_[mode].foreign; }
+  /// Of all the entries, but only their count and norm, which bounds their range.
+  const Statistics& statistics() const { return statistics_; }
+  TensorPtr takeSample(const Modes& modes) {
+    return std::make_shared<const SparseTensor>(modes, std::move(sample_));
+  }
+  /// A row that is used and not owned goes to its owner for an update, and comes back at each
+  /// change.
+  std::uint64_t predictedBytes() const { return movedRows_ * rank_ * sizeof(double); }
   MemoryPlan plan() const { return local_ ? local_->plan() : MemoryPlan(); }
 
   void prepare(const Backend& backend, const CpSetup& setup);
@@ -26,6 +33,9 @@ class CpShare {
   void scaleColumns(std::size_t mode, std::span<const double> scales);
   Matrix mttkrp(std::size_t mode) { return gathered(mode, ownedMttkrp(mode)); }
   FactorUpdate updateFactor(std::size_t mode, const Matrix& transform);
+  /// Starts a look-ahead on the owned rows.
+  void copyFactors();
+  Lookahead& lookahead() { return *lookahead_; }
 
  private:
   struct ModeRows {
@@ -40,6 +50,7 @@ class CpShare {
 
   /// Returns the indices as places among the rows that are touched.
   Buffer<Index> addMode(std::span<const Index> indices, Index length, bool sorted);
+  void gatherSample(const SparseTensor& share);
   void pass(const Matrix& from, const Counts& outgoing, Matrix& to, const Counts& incoming);
   /// Sends the owned rows to those who touch them.
   void lend(std::size_t mode);
@@ -52,7 +63,10 @@ class CpShare {
   Ledger& ledger_;
   std::vector<ModeRows> modes_;
   TensorPtr entries_;
-  double norm_ = 0;
+  Statistics statistics_;
+  Coordinates sample_;
+  std::uint64_t movedRows_ = 0;
+  std::unique_ptr<Lookahead> lookahead_;
   std::size_t rank_ = 0;
   std::unique_ptr<CpWorkspace> local_;  ///< Null without entries.
 };

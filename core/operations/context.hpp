@@ -4,15 +4,13 @@
 #include <span>
 
 #include "fibra/operations/devices/devices.hpp"
+#include "fibra/records/fit_run.hpp"
 
 namespace fibra {
 
 namespace expression {
 class Lineage;
 }
-
-/// Receives, after each iteration and on the job's thread, the start (from 0) and its fits so far.
-using FitObserver = std::function<void(std::size_t start, std::span<const double> fits)>;
 
 /// How the processes of a call with `processes` are started.
 struct Launch {

@@ -46,7 +46,7 @@ class CpRequest {
     options.absentUnknown = argument<std::string>(arguments, "absent") == "unknown";
     options.innerIterations = argument<std::int64_t>(arguments, "inner-iters");
     if (options.absentUnknown) {
-      options.ridge = argument<double>(arguments, "ridge").value_or(0);
+      options.ridge = argument<double>(arguments, "ridge");
       options.holdout = argument<double>(arguments, "holdout").value_or(0);
     }
     options.fixedModes = modesIn("fixed");
@@ -211,9 +211,8 @@ Item fitEachRank(const Call& call, const Context& context) {
   const std::size_t highest = ranks.back().rank();
   const std::string name = formatted("{}, ranks {}–{}", findMethod(request.options.method).name,
                                      request.lowestRank, highest);
-  SweepRun sweep = suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics.entries);
-  std::vector<std::string> warnings =
-      sweep.ranks[sweep.suggestedRank - request.lowestRank].warnings;
+  SweepRun sweep = suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics);
+  std::vector<std::string> warnings = sweep.ranks[sweep.shownRank() - request.lowestRank].warnings;
   if (context.job.stop.stop_requested())
     warnings.push_back(formatted("The sweep was stopped, and ends at rank {}.", highest));
   Item item = makeSweepItem(name, std::move(sweep), std::move(models));
@@ -267,7 +266,7 @@ Item modelOfSweep(const Item& sweep, std::size_t rank) {
   Item item = cpItem(models[found - ranks.begin()], found->run);
   item.parent = sweep.parent;
   item.warnings = found->warnings;
-  if (rank == sweep.record.sweep->suggestedRank)
+  if (rank == sweep.record.sweep->shownRank())
     item.annotations.componentNames = sweep.annotations.componentNames;
   item.recipe = sweep.recipe;
   item.recipe.operation = "cp";

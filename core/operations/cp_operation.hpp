@@ -14,7 +14,7 @@ Item modelOfSweep(const Item& sweep, std::size_t rank);
 
 /// The method that suits a data set, from its facts alone.
 struct CpProposal {
-  Arguments arguments;  ///< method and absent, and for unknown cells a ridge and a holdout.
+  Arguments arguments;  ///< method and absent, and for unknown cells a holdout.
   std::string reason;   ///< "The values are counts, so …"
 };
 CpProposal proposeCp(const Item& data);

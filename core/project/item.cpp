@@ -217,7 +217,7 @@ Item makeModelItem(std::string name, ModelPtr model, std::optional<FitRun> run) 
 }
 
 Item makeSweepItem(std::string name, SweepRun sweep, std::vector<ModelPtr> models) {
-  const auto suggested = std::ranges::find(sweep.ranks, sweep.suggestedRank, &SweptRank::rank);
+  const auto suggested = std::ranges::find(sweep.ranks, sweep.shownRank(), &SweptRank::rank);
   const ModelPtr& model = models.at(suggested - sweep.ranks.begin());
   Item item = makeModelItem(std::move(name), model, suggested->run);
   item.record.sweep = std::make_shared<const SweepRun>(std::move(sweep));

@@ -159,6 +159,15 @@ void list(Fields f, HeldOut& held) {
   f("entries", held.entries)("error", held.error)("error_of_mean", held.errorOfMean);
 }
 
+void list(Fields f, LikelihoodRange& range) {
+  f("rank_one", range.rankOne)("saturated", range.saturated);
+}
+
+void list(Fields f, SearchRun& search) {
+  f("starts_agreed", search.startsAgreed)("reseedings", search.reseedings)("helped", search.helped);
+  f("iterations", search.iterations);
+}
+
 void list(Fields f, FitRun& run) {
   using enum StopReason;
   f("fit", run.fit)("fits", run.fits)("start_fits", run.startFits);
@@ -175,6 +184,9 @@ void list(Fields f, FitRun& run) {
   f.later("split_half", run.splitHalf)
       .later("congruence", run.congruence)
       .later("held_out", run.heldOut);
+  f.later("likelihood_range", run.likelihoodRange)
+      .later("ridge", run.ridge)
+      .later("search", run.search);
   findMethod(run.method);
 }
 

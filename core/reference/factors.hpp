@@ -22,6 +22,11 @@ class Factors : public Workspace {
   MemoryPlan plan() const override { return plan_; }
   void setRank(std::size_t rank) override { setup_.rank = rank; }
   void setFactor(std::size_t mode, Matrix factor) override { factors_[mode] = std::move(factor); }
+  std::unique_ptr<Lookahead> lookahead() override {
+    return std::make_unique<HostLookahead<double>>(
+        factors_.size(), factors_[0].columns(),
+        [this](std::size_t mode) { return factors_[mode].values(); }, [](std::size_t /*mode*/) {});
+  }
   Matrix factor(std::size_t mode) override { return factors_[mode]; }
   Matrix gram(std::size_t mode) override { return product(factors_[mode], factors_[mode], true); }
 

@@ -31,6 +31,9 @@ class Workspace final : public CpWorkspace {
   FactorUpdate updateFactor(std::size_t mode, const Matrix& transform) override;
   FactorUpdate updateNonNegative(std::size_t mode, const NonNegativeStep& step) override;
   DeviceFactors* deviceFactors() override { return &factors_; }
+  std::unique_ptr<Lookahead> lookahead() override {
+    return factors_.lookahead([this](std::size_t mode) { factorChanged(mode); });
+  }
   void heed(const std::stop_token& stop) override { stop_ = stop; }
 
   /// As `Backend::mttkrp`.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fibra/compute/factor_set.hpp"
+#include "fibra/compute/lookahead.hpp"
 #include "fibra/gpu/kernels/gram.cuh"
 
 /// Passes over the columns of a factor.
@@ -17,8 +18,22 @@ template <class T>
 __global__ void __launch_bounds__(kThreads)
     drawKernel(T* factor, unsigned rows, unsigned stride, RandomColumns drawn) {
   forOwnElements(rows, drawn.count, [&](std::uint64_t row, unsigned column) {
-    factor[row * stride + drawn.first + column] =
-        static_cast<T>(drawn.random.uniformAt(row * drawn.count + column));
+    factor[row * stride + drawn.first + column] = static_cast<T>(
+        drawn.low + (1 - drawn.low) * drawn.random.uniformAt(row * drawn.count + column));
+  });
+}
+
+/// `Lookahead::advance`. The padding of the rows stays zero.
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    extrapolateKernel(T* factor, T* copy, unsigned rows, unsigned stride, const double* scales,
+                      Extrapolation how) {
+  forOwnElements(rows, stride, [&](std::uint64_t row, unsigned column) {
+    const std::uint64_t k = row * stride + column;
+    const T now = factor[k];
+    const T beyond = how.beyond(copy[k] * static_cast<T>(__ldg(scales + column)), now);
+    factor[k] = beyond;
+    copy[k] = how.copiesResult ? beyond : now;
   });
 }
 

@@ -54,6 +54,9 @@ class Entries final : public EntryWorkspace {
   void setRank(std::size_t rank) override { factors_.setRank(rank); }
   void setFactor(std::size_t mode, Matrix factor) override { factors_.set(mode, factor.view()); }
   DeviceFactors* deviceFactors() override { return &factors_; }
+  std::unique_ptr<Lookahead> lookahead() override {
+    return factors_.lookahead([](std::size_t /*mode*/) {});
+  }
   Matrix factor(std::size_t mode) override { return factors_.take(mode, nullptr); }
   Matrix gram(std::size_t mode) override { return factors_.gram(mode); }
   void scaleColumns(std::size_t mode, std::span<const double> scales) override {

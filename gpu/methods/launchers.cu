@@ -159,6 +159,17 @@ void MethodKernels<T>::draw(Stream& stream, FactorView<T> factor, const RandomCo
 }
 
 template <class T>
+void MethodKernels<T>::extrapolate(Stream& stream, FactorView<T> factor, T* copy,
+                                   const double* scales, const Extrapolation& how) {
+  launch(stream,
+         {.name = "Extrapolate",
+          .bytes = 4 * factor.elements() * sizeof(T),
+          .flops = 4 * factor.elements()},
+         overPacks(factor), extrapolateKernel<T>, factor.values, copy, factor.rows,
+         factor.columns.stride(), scales, how);
+}
+
+template <class T>
 void MethodKernels<T>::addSketch(Stream& stream, FactorView<T> factor, T* sketch) {
   launch(
       stream,

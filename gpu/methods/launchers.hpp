@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fibra/compute/factor_set.hpp"
+#include "fibra/compute/lookahead.hpp"
 #include "fibra/gpu/cp/launchers.hpp"
 #include "fibra/gpu/kernels/method_arguments.hpp"
 
@@ -49,6 +50,8 @@ struct MethodKernels {
   /// two more.
   static void addColumnSums(Stream& stream, FactorView<T> factor, bool squares, double* totals);
   static void draw(Stream& stream, FactorView<T> factor, const RandomColumns& columns);
+  static void extrapolate(Stream& stream, FactorView<T> factor, T* copy, const double* scales,
+                          const Extrapolation& how);
   /// Adds to `kSketchRows` rows.
   static void addSketch(Stream& stream, FactorView<T> factor, T* sketch);
 

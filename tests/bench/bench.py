@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import answers
 import cluster
 import cp_als
 import expressions
@@ -55,8 +56,10 @@ def main() -> None:
     )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument(
-        "--only", choices=("cp", "methods", "import", "expressions", "cluster", "products")
+        "--only",
+        choices=("cp", "answers", "methods", "import", "expressions", "cluster", "products"),
     )
+    parser.add_argument("--peer-python", type=Path, help="a Python that has TensorLy and pyttb")
     parser.add_argument("--splatt", type=Path, help="the splatt program")
     parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
     parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
@@ -76,6 +79,8 @@ def main() -> None:
     tensors = [path for path in options.inputs if not is_matrix(path)]
     if options.only in (None, "cp") and (tensors or not matrices):
         cp_als.time_decompositions(tensors, options)
+    if options.only in (None, "answers") and not options.inputs:
+        answers.judge_answers(options)
     if options.only in (None, "methods") and (tensors or not matrices):
         methods.time_methods(tensors, options)
     if options.only in (None, "import") and not options.inputs:

@@ -8,6 +8,8 @@ fibra_test(tucker_test SOURCES tucker_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text fibra::reference)
 fibra_test(rows_test SOURCES rows_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
+fibra_test(search_test SOURCES search_test.cpp
+  LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
 fibra_test(stopping_test SOURCES stopping_test.cpp
   LIBRARIES fibra::cpu fibra::decompose fibra::io_text)
 foreach(name peers_test published_test)

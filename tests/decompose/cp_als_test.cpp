@@ -143,8 +143,8 @@ class CpAlsTest : public QObject {
     const TensorPtr tensor = randomTensor({20, 15, 10}, 600, Spread::Skewed, 7);
     std::stop_source stop;
     CpOptions options{.rank = 3, .tolerance = 0, .starts = 5};
-    options.onIteration = [&](std::size_t, std::span<const double> fits) {
-      if (fits.size() == 4) stop.request_stop();
+    options.onIteration = [&](const LiveCurves& curves) {
+      if (curves.fits.size() == 4) stop.request_stop();
     };
     const CpResult result = fit(tensor, options, {.stop = stop.get_token()});
     QCOMPARE(result.run.stop, StopReason::StoppedByUser);

@@ -128,7 +128,7 @@ class CpMethodsTest : public QObject {
     const TensorPtr tensor = randomTensor({40, 40, 400}, 300, Spread::Uniform, 1);
     std::string all;
     for (const std::string& warning :
-         fit(tensor, {.rank = 3, .absentUnknown = true, .holdout = 0.2}).warnings)
+         fit(tensor, {.rank = 3, .plain = true, .absentUnknown = true, .holdout = 0.2}).warnings)
       all += warning;
     for (const char* part :
          {"The fit has no entry in", "Use a ridge", "worse than the data's mean"})
@@ -205,8 +205,8 @@ class CpMethodsTest : public QObject {
       options.tolerance = 0;
       const CpResult whole = fit(tensor, with(options, 3, 60));
       std::stop_source stop;
-      options.onIteration = [&](std::size_t, std::span<const double> fits) {
-        if (fits.size() == 55) stop.request_stop();
+      options.onIteration = [&](const LiveCurves& curves) {
+        if (curves.fits.size() == 55) stop.request_stop();
       };
       CpResult first = fit(tensor, with(options, 3, 60), {.stop = stop.get_token()});
       QCOMPARE(first.run.stop, StopReason::StoppedByUser);
@@ -240,8 +240,8 @@ class CpMethodsTest : public QObject {
       std::stop_source stop;
       std::jthread stopper;
       CpOptions options = with({.tolerance = 0, .method = "poisson"}, 3, 1'000'000);
-      options.onIteration = [&](std::size_t, std::span<const double> fits) {
-        if (fits.size() != 2) return;
+      options.onIteration = [&](const LiveCurves& curves) {
+        if (curves.fits.size() != 2) return;
         stopper = std::jthread([&] {
           std::this_thread::sleep_for(std::chrono::microseconds(delay));
           stop.request_stop();

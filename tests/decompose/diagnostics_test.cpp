@@ -91,7 +91,7 @@ class DiagnosticsTest : public QObject {
     std::stop_source stop;
     int iterations = 0;
     CpOptions options{.rank = 6, .maxIterations = 4, .tolerance = 0};
-    options.onIteration = [&](std::size_t, std::span<const double>) {
+    options.onIteration = [&](const LiveCurves&) {
       if (++iterations == 10) stop.request_stop();
     };
     QCOMPARE(sweep(planted({5, 5, 5}, 4), options, {.stop = stop.get_token()}).ranks.size(), 2U);
@@ -103,7 +103,7 @@ class DiagnosticsTest : public QObject {
     const FitRun real = fit(observed(plantedModel({4500, 6, 5}, 2), 0.1), options).run;
     QCOMPARE_GT(std::min(real.stability.value(), real.splitHalf.value()), 0.99);
     const FitRun noise = fit(observed(plantedModel({21, 20, 20}, 2, 0), 1), options).run;
-    QCOMPARE_LT(std::max(noise.stability.value(), noise.splitHalf.value()), 0.7);
+    QCOMPARE_LT(std::max(noise.stability.value_or(0), noise.splitHalf.value()), 0.7);
   }
 
   void componentsAreMatchedWhateverTheirOrderAndScale() {

@@ -64,6 +64,7 @@ class PeersTest : public QObject {
                                                                     .maxIterations = 3,
                                                                     .tolerance = 1e-4,
                                                                     .initial = start_,
+                                                                    .plain = true,
                                                                     .method = "poisson"});
     QCOMPARE_LT(distance(result.model, *peerFile<CpPtr>("poisson.ktensor")), 1e-8);
   }

@@ -19,7 +19,7 @@ inline SweepRun sweep(const TensorPtr& tensor, const CpOptions& options, const J
   std::vector<SweptRank> ranks;
   for (const CpResult& result : sweepRanks(*makeCpuBackend(), tensor, 1, options, job))
     ranks.push_back({result.model.weights, result.run, result.warnings});
-  return suggestRank(ranks, tensor->shape(), tensor->entryCount());
+  return suggestRank(ranks, tensor->shape(), statisticsOf(tensor->values()));
 }
 
 using Position = std::span<const Index>;

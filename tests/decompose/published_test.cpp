@@ -56,7 +56,7 @@ class PublishedTest : public QObject {
         std::get<CpPtr>(readFile(testData() / "tensors/aminoacid-start.ktensor").content);
     for (const BackendPtr& backend : {makeCpuBackend(), makeReferenceBackend()}) {
       const CpResult result =
-          fitCp(*backend, tensor, {.rank = 3, .tolerance = 1e-5, .initial = start});
+          fitCp(*backend, tensor, {.rank = 3, .tolerance = 1e-5, .initial = start, .plain = true});
       QCOMPARE(result.run.iterations(), 74U);
       QCOMPARE(result.run.stop, StopReason::Converged);
       VERIFY_NEAR(result.run.fit, 0.974896, 1e-6);
@@ -88,7 +88,7 @@ class PublishedTest : public QObject {
       const auto expected = std::make_shared<const CpModel>(referenceModel(result, "lambd", "m_"));
       const CpResult actual =
           fit(referenceTensor(values),
-              {.rank = 2, .tolerance = 1e-4, .initial = start, .method = "poisson"});
+              {.rank = 2, .tolerance = 1e-4, .initial = start, .plain = true, .method = "poisson"});
       QCOMPARE(actual.run.iterations(), iterations);
       for (std::size_t r = 0; r < 2; ++r)
         VERIFY_NEAR(actual.model.weights[r], expected->weights[r], 1e-4);

@@ -74,8 +74,8 @@ class TuckerTest : public QObject {
     TuckerOptions options{.ranks = {3, 4, 2}, .maxIterations = 6, .tolerance = 0};
     const double whole = tucker(tensor, options).run.fit;
     std::stop_source stop;
-    options.onIteration = [&](std::size_t, std::span<const double> fits) {
-      if (fits.size() == 4) stop.request_stop();
+    options.onIteration = [&](const LiveCurves& curves) {
+      if (curves.fits.size() == 4) stop.request_stop();
     };
     const TuckerResult first = tucker(tensor, options, {.stop = stop.get_token()});
     QCOMPARE(first.run.stop, StopReason::StoppedByUser);
@@ -109,7 +109,7 @@ class TuckerTest : public QObject {
 
   void overAllCellsTheKnownCellsMethodAgreesWithHooi() {
     const TensorPtr tensor = observed(plantedModel({30, 25, 20}, 3), 0.1);
-    TuckerOptions options{.ranks = {3, 2, 3}, .tolerance = 1e-12};
+    TuckerOptions options{.ranks = {3, 2, 3}, .tolerance = 1e-12, .plain = true};
     const double expected = tucker(tensor, options).run.fit;
     options.absentUnknown = true;
     TuckerResult one;
@@ -123,9 +123,10 @@ class TuckerTest : public QObject {
     const TensorPtr tensor = withAbsentUnknown(observed(plantedModel({12, 11, 10}, 2), 0.05, 0.5));
     const double whole = tucker(tensor, {.ranks = {2, 2, 2}, .tolerance = 1e-12}).run.fit;
     std::stop_source stop;
-    const TuckerResult part = tucker(
-        tensor, {.ranks = {2, 2, 2}, .onIteration = [&](auto, auto) { stop.request_stop(); }},
-        {stop.get_token()});
+    const TuckerResult part =
+        tucker(tensor,
+               {.ranks = {2, 2, 2}, .onIteration = [&](const LiveCurves&) { stop.request_stop(); }},
+               {stop.get_token()});
     QVERIFY(part.run.stop == StopReason::StoppedByUser && part.run.fit < whole - 0.01);
     const auto start = std::make_shared<const TuckerModel>(part.model);
     VERIFY_NEAR(tucker(tensor, {.ranks = {2, 2, 2}, .tolerance = 1e-12, .initial = start}).run.fit,

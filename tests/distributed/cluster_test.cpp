@@ -200,7 +200,7 @@ class ClusterTest : public QObject {
   void aStoppedFitKeepsItsModel() {
     std::stop_source stop;
     const Item model = resultOf("cp", {tensor_}, endlessFit(), devices_, {stop.get_token()},
-                                [&](std::size_t, std::span<const double>) { stop.request_stop(); });
+                                [&](const LiveCurves&) { stop.request_stop(); });
     QVERIFY(model.modelFacts()->run->stop == StopReason::StoppedByUser);
     QCOMPARE_GT(model.modelFacts()->run->fit, 0);
   }
@@ -215,8 +215,8 @@ class ClusterTest : public QObject {
   }
 
   void aDeadProcessFailsTheJob() {
-    const auto killOne = [&](std::size_t, std::span<const double> fits) {
-      if (fits.size() == 1) kill(workers().at(1), SIGKILL);
+    const auto killOne = [&](const LiveCurves& curves) {
+      if (curves.fits.size() == 1) kill(workers().at(1), SIGKILL);
     };
     VERIFY_CONTAINS(
         errorOf([&] { resultOf("cp", {tensor_}, endlessFit(), devices_, {}, killOne); }),

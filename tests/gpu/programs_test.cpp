@@ -68,7 +68,7 @@ class GpuProgramsTest : public QObject {
                               "--init",   text(tensors / "aminoacid-start.ktensor"),
                               "--tol",    "1e-5",
                               "--device", "gpu",
-                              "--json"};
+                              "--plain",  "--json"};
     const Ending outcome = run(kCli, command + flags, {"FIBRA_EMULATOR_MEMORY=" + memory});
     QVERIFY2(outcome.status == 0, outcome.errors.c_str());
     const QJsonObject result = outcome.json();

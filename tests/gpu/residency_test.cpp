@@ -198,9 +198,33 @@ class GpuResidencyTest : public QObject {
           1e-7);
   }
 
+  void extrapolationStaysOnTheDevice_data() {
+    ofSeveralStartsOnlyTheBestModelsFactorsCrossTheLink_data();
+  }
+
+  void extrapolationStaysOnTheDevice() {
+    QFETCH(QString, method);
+    QFETCH(bool, unknown);
+    const TensorPtr tensor = occupiedCountsOf({700, 500, 20});
+    CpOptions options{.rank = 3,
+                      .maxIterations = 1,
+                      .plain = true,
+                      .method = method.toStdString(),
+                      .absentUnknown = unknown,
+                      .ridge = 0.1};
+    options.initial = std::make_shared<const CpModel>(fitCp(*cpu_, tensor, options).model);
+    options.plain = false;
+    options.maxIterations = 8;
+    Trace trace;
+    const CpResult result = fitCp(*gpu_, tensor, options, {.trace = &trace});
+    QCOMPARE_GT(totalsOf(trace)["Extrapolate"].calls, 0U);
+    QCOMPARE(totalsOf(trace)["Download factor"].bytes, sizeof(double) * 4 * 1220);
+    QCOMPARE_LT(relativeDifference(result.run.fits, fitCp(*cpu_, tensor, options).run.fits), 1e-7);
+  }
+
   void tuckerStartsOnTheDeviceToo() {
     const TensorPtr tensor = occupiedCountsOf({9000, 5000, 40});
-    const TuckerOptions options{.ranks = {4, 4, 4}, .maxIterations = 1, .starts = 3};
+    const TuckerOptions options{.ranks = {4, 4, 4}, .maxIterations = 1, .starts = 3, .plain = true};
     Trace trace;
     const TuckerResult result = fitTucker(*gpu_, tensor, options, {.trace = &trace});
     QCOMPARE(totalsOf(trace)["Download factor"].bytes, 14'040 * 4 * sizeof(double));

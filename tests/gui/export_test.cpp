@@ -139,6 +139,7 @@ class ExportTest : public QObject {
                        {{{"Name", "<img src=x>"}}, {{"Seed", "4711"}}, {}, "fibra-cli cp '<x>'"});
       QCOMPARE_GE(html.count("<svg"), 3);
       VERIFY_CONTAINS(html.toStdString(), "<th>Residual</th>");
+      VERIFY_CONTAINS(html.toStdString(), "<td>4711</td>");
       VERIFY_CONTAINS(html.toStdString(), "Fibra " + version());
       for (const char* markup : {"<script", "<img", "<b>", "<i>", "<x>", "href=\"http"})
         QVERIFY2(!html.contains(markup), markup);
@@ -146,7 +147,6 @@ class ExportTest : public QObject {
       for (const auto& id : QRegularExpression(" id=\"[^\"]*").globalMatch(html))
         QVERIFY(ids.insert(id.captured()).second);
     }
-    VERIFY_CONTAINS(renderReport(subjectOf(1), {}).toStdString(), "<td>4711</td>");
   }
 };
 

@@ -243,7 +243,7 @@ class ModelViewsTest : public QObject {
       VERIFY_CONTAINS(writingIn(figure), text);
     QVERIFY(!textsOf(figure).contains("Stability"));
     QCOMPARE(figure.hitAt(figure.probes[1].area.topLeft() + QPointF(3, 3))->pick.rank, 1U);
-    QCOMPARE(rowOf(*view, 1), "2|0.5|-4000|yes|yes");
+    QCOMPARE(rowOf(*view, 1), "2|0.75|-4000|yes|yes");
   }
 
   void thePatternTakesTheColoursOfTheDominantComponents() {

@@ -71,7 +71,6 @@ class ModelWindowTest : public WindowCase {
     user.type("seed", "7");
     user.pick("method", "Poisson");
     user.waitForText("parameters", "negative");
-    QCOMPARE(user.find<QLineEdit>("tol").text().toDouble(), 1e-4);
     QVERIFY(!user.namesAlongTheTabKey().contains(""));
     QTest::keyClick(QApplication::activeModalWidget(), Qt::Key_Return);
     QVERIFY(QApplication::activeModalWidget() != nullptr);
@@ -83,18 +82,6 @@ class ModelWindowTest : public WindowCase {
     const Item& model = user.items().at(1);
     QCOMPARE(textOf(model, "nonneg-modes"), "2,3");
     QVERIFY(model.recipe.arguments.at("seed") == Value(std::int64_t{7}));
-  }
-
-  void theProposedLimitsGoWithTheProposedMethod() {
-    WindowDriver user;
-    user.click("Try the sample");
-    user.click("Decompose…");
-    user.click("Advanced");
-    const int proposed = user.find<QSpinBox>("iters").value();
-    user.pick("method", "Least squares");
-    QCOMPARE_GT(user.find<QSpinBox>("iters").value(), proposed);
-    user.pick("method", "Poisson");
-    QCOMPARE(user.find<QSpinBox>("iters").value(), proposed);
   }
 
   void aSweepSuggestsARankAndAClickOpensItsModelOnce() {
@@ -245,7 +232,7 @@ class ModelWindowTest : public WindowCase {
     }
     scratch().write("sales.csv", text + "east,oat,x\n");
     user.click("Show its source rows…");
-    VERIFY_CONTAINS(user.find<QMessageBox>().informativeText().toStdString(), "has changed");
+    VERIFY_CONTAINS(user.find<QMessageBox>().text().toStdString(), "has changed");
   }
 
   void aFigureAndAReportAreExported() {

@@ -90,7 +90,7 @@ class ModelsTest : public QObject {
     const QAbstractItemModelTester tester(&model);
     const ItemId data = document.add(itemNamed("a"));
     const JobId id =
-        jobs.start({JobKind::Compute, "run", data, std::make_shared<Shared<std::vector<double>>>()},
+        jobs.start({JobKind::Compute, "run", data, std::make_shared<Shared<FitHistory>>()},
                    [](const Job& job) -> JobOutcome {
                      job.report({"Iteration 3", 0.25, 65});
                      waitForStop(job);

@@ -134,7 +134,7 @@ class RoughUseTest : public WindowCase {
     QCOMPARE(jobsIn(user, JobState::Running), 10);
     WindowDriver::waitFor("ten fits", [&] {
       return std::ranges::all_of(user.window().jobs().all(), [](const auto& job) {
-        return !job.second.fits || !job.second.fits->get().empty();
+        return !job.second.fits || !job.second.fits->get().fits.empty();
       });
     });
     stopAll(user);

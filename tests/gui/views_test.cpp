@@ -231,9 +231,12 @@ class ViewsTest : public QObject {
     const auto view = makeFitView(&history);
     QVERIFY(textsOf(figureOf(*view)).first().contains("read from a file"));
     history = {{0.1, 0.5}, "Running"};
-    QVERIFY(textsOf(figureOf(*view)).contains("Variance explained 75.00%"));
+    QVERIFY(textsOf(figureOf(*view)).contains("Variance explained 75.0%"));
     QCOMPARE(readout(figureOf(*view), {700, 200}),
-             "Iteration 2; Fit 0.5; Variance explained 75.00%; Change of fit 0.4");
+             "Iteration 2; Variance explained 75.0%; Fit 0.5; Change of fit 0.4");
+    history.deviancesExplained = {0.2, 0.4};
+    QVERIFY(textsOf(figureOf(*view)).contains("deviance explained"));
+    QCOMPARE(readout(figureOf(*view), {700, 200}), "Iteration 2; Deviance explained 40.0%");
   }
 };
 

@@ -90,6 +90,7 @@ class ModelsOperationsTest : public QObject {
     Arguments arguments{{"rank", Whole{1}}, {"method", "poisson"}};
     QCOMPARE(commandText(resultOf("cp", {visits()}, arguments).recipe, {"x"}),
              "fibra-cli cp x --rank 1 --method poisson");
+    arguments["plain"] = true;
     arguments["tol"] = 1e-6;
     arguments["ridge"] = 2.0;
     const Item model = resultOf("cp", {visits()}, arguments);
@@ -102,9 +103,8 @@ class ModelsOperationsTest : public QObject {
     const Item sweep =
         resultOf("sweep", {data}, {{"ranks", "2 – 3"}, {"absent", "unknown"}, {"iters", Whole{5}}});
     const Item opened = modelOfSweep(sweep, 2);
-    QCOMPARE(
-        commandText(opened.recipe, {"x"}),
-        "fibra-cli cp x --rank 2 --absent unknown --iters 5 --starts 5 --ridge 0.1 --holdout 0.1");
+    QCOMPARE(commandText(opened.recipe, {"x"}),
+             "fibra-cli cp x --rank 2 --absent unknown --iters 5 --holdout 0.1");
     VERIFY_NEAR(resultOf("cp", {data}, opened.recipe.arguments).modelAs<CpModel>()->weights[0],
                 opened.modelAs<CpModel>()->weights[0], 1e-6);
     for (const char* ranks : {"3-2", "0-2", "1-", "1,2", "1-999", "-3"})

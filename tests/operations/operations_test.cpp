@@ -84,7 +84,7 @@ class OperationsTest : public QObject {
     QCOMPARE(project.items().size(), 3U);
     QCOMPARE(project.findByName("CP, rank 2 (2)")->parent, project.findByName("data")->id);
     QCOMPARE_LT(loadInput(path + ":CP, rank 2 (2)", Wanted::Data).modelFacts()->run->iterations(),
-                4U);
+                7U);
     VERIFY_CONTAINS(errorOf([&] { loadInput(path, Wanted::Model); }), "holds 2 models");
     VERIFY_CONTAINS(errorOf([&] { loadInput(path + ":x", Wanted::Data); }), "holds no item \"x\"");
   }

@@ -23,7 +23,7 @@ constexpr int kFitWidth = 620;
 constexpr int kFitLabelWidth = 120;
 constexpr Index kMostRank = 10'000;
 /// The parameters that the inputs set themselves.
-constexpr std::array kOwn{"rank", "ranks", "method", "absent", "nonneg-modes", "fixed", "starts"};
+constexpr std::array kOwn{"rank", "ranks", "method", "absent", "nonneg-modes", "fixed"};
 
 /// Those beside CP's, each of which is a method in the list.
 bool fitsAnotherKind(const Operation& operation) {
@@ -41,10 +41,6 @@ int wholeOf(const std::optional<Value>& value, int otherwise) {
 
 int wholeOf(const Arguments& arguments, const char* name, int otherwise) {
   return arguments.contains(name) ? wholeOf(arguments.at(name), otherwise) : otherwise;
-}
-
-int usualStarts(const Operation& operation) {
-  return wholeOf(named(operation.parameters({}), "starts").defaultValue, 1);
 }
 
 QSpinBox* makeCount(const QString& name, const QString& accessibleName, Index most, int value) {
@@ -115,21 +111,12 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
                                argumentText(given, "nonneg-modes"), true, changed);
   fixed_ =
       new ModeTicks("fixed", "Hold fixed", modes_, argumentText(given, "fixed"), false, changed);
-  starts_ = makeCount("starts", "Starts", kMostRank,
-                      wholeOf(given, "starts", usualStarts(*call.operation)));
-  starts_->setToolTip(toolTipOf(qt(named(cpParameters(), "starts").help)));
-  auto* starts = new QWidget;
-  QBoxLayout* row = rowIn(starts);
-  row->addWidget(starts_);
-  row->addWidget(
-      plainLabel("The best is kept. Several show whether the result is stable.", "muted"), 1);
 
   addRow("Method", method_);
   form_->addRow(QString(), advice_);
   addRow("Absent cells are", absent_);
   addRow("Non-negative in", nonNegative_);
   addRanks(call);
-  addRow("Starts", starts);
   addRow("Start from", start_);
   addRow("Hold fixed", fixed_);
   addRow("Run on", runOn_);
@@ -139,11 +126,7 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
 
   connect(method_, &QComboBox::currentIndexChanged, this,
           [this] { listStarts(start() != nullptr ? start()->id : kNoItem); });
-  connect(find_, &QCheckBox::toggled, this, [this](bool on) {
-    if (starts_->value() == usualStarts(operationFor(on ? "cp" : "sweep")))
-      starts_->setValue(usualStarts(operation()));
-    adapt();
-  });
+  connect(find_, &QCheckBox::toggled, this, changed);
   for (QComboBox* list : {method_, absent_, start_})
     connect(list, &QComboBox::currentIndexChanged, this, changed);
   for (QSpinBox* box : findChildren<QSpinBox*>())
@@ -229,7 +212,6 @@ void DecomposeInputs::adapt() {
   form_->setRowVisible(nonNegative_, takes("nonneg-modes"));
   form_->setRowVisible(cpRanks_, !byMode);
   form_->setRowVisible(modeRanks_, byMode);
-  form_->setRowVisible(starts_->parentWidget(), from == nullptr);
   form_->setRowVisible(start_, !sweep && start_->count() > 1);
   form_->setRowVisible(fixed_, takes("fixed") && from != nullptr);
   find_->setVisible(!fitsAnotherKind(operation()));
@@ -277,7 +259,6 @@ Arguments DecomposeInputs::methodArguments() const {
 Arguments DecomposeInputs::arguments() const {
   Arguments arguments = methodArguments();
   arguments.merge(runOn_->arguments());
-  if (start() == nullptr) arguments["starts"] = std::int64_t{starts_->value()};
   if (ranksByMode()) {
     QStringList ranks;
     for (const QSpinBox* box : ranks_) ranks << QString::number(box->value());
@@ -310,7 +291,8 @@ std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
   std::erase_if(others, [&](const Parameter& each) {
     return !each.idle.empty() || std::ranges::count(kOwn, each.name) > 0 ||
            isClusterParameter(each.name) ||
-           (start() != nullptr && (each.name == "init" || each.name == "split-half"));
+           (start() != nullptr &&
+            (each.name == "init" || each.name == "starts" || each.name == "split-half"));
   });
   for (Parameter& parameter : others) {
     parameter.advanced = true;
@@ -323,17 +305,6 @@ std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
       parameter.choices.push_back({prepare::modeKey(modes_, n), modes_[n].title(n)});
   }
   return others;
-}
-
-// The proposed limits on the iterations suit only the proposed method.
-void DecomposeInputs::revise(Arguments& arguments) const {
-  const Arguments& proposed = proposal_.arguments;
-  const bool follows = method_->currentData() == argumentText(proposed, "method");
-  for (const char* name : {"iters", "inner-iters"}) {
-    if (!proposed.contains(name)) continue;
-    const auto limit = arguments.try_emplace(name, proposed.at(name)).first;
-    if (!follows && limit->second == proposed.at(name)) arguments.erase(limit);
-  }
 }
 
 Call DecomposeInputs::callFor(const Arguments& arguments) const {

@@ -19,7 +19,6 @@ class DecomposeInputs : public DialogInputs {
 
   Arguments arguments() const override;
   std::optional<std::vector<Parameter>> parameters() const override;
-  void revise(Arguments& arguments) const override;
 
  private:
   explicit DecomposeInputs(const CallQuestion& question);
@@ -60,7 +59,6 @@ class DecomposeInputs : public DialogInputs {
   QCheckBox* find_;
   QWidget* modeRanks_;
   std::vector<QSpinBox*> ranks_;
-  QSpinBox* starts_ = nullptr;
   QComboBox* start_;
   ModeTicks* nonNegative_ = nullptr;
   ModeTicks* fixed_ = nullptr;

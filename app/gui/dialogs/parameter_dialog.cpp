@@ -122,7 +122,6 @@ void ParameterDialog::adapt() {
   const auto next = setup_.inputs->parameters();
   if (next && !std::ranges::equal(*next, setup_.parameters, same)) {
     setup_.arguments = fields_.changesTo(setup_.arguments);
-    setup_.inputs->revise(setup_.arguments);
     setup_.parameters = *next;
     fill();
     // New widgets join the end of the Tab key's way.

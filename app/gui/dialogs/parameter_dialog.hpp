@@ -26,8 +26,6 @@ class DialogInputs : public QWidget {
   virtual Arguments arguments() const { return {}; }
   /// Set if the dialog's parameters depend on the inputs. Then only these are passed on.
   virtual std::optional<std::vector<Parameter>> parameters() const { return {}; }
-  /// Has a say in the arguments that are carried over to other parameters.
-  virtual void revise(Arguments& /*arguments*/) const {}
 
  signals:
   void edited();

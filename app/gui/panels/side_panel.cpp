@@ -75,9 +75,9 @@ class SidePanel::Convergence : public QWidget {
     setAccessibleName("Fit by iteration");
   }
 
-  void setFits(std::vector<double> fits) {
-    fits_ = std::move(fits);
-    setVisible(fits_.size() > 1);
+  void setHistory(FitHistory history) {
+    history_ = std::move(history);
+    setVisible(history_.fits.size() > 1);
     update();
   }
   void setTheme(const Theme& theme) {
@@ -88,11 +88,11 @@ class SidePanel::Convergence : public QWidget {
  protected:
   void paintEvent(QPaintEvent* /*event*/) override {
     QPainter painter(this);
-    if (!fits_.empty()) paint(painter, convergenceDrawing(fits_, {size(), theme_}));
+    if (!history_.fits.empty()) paint(painter, convergenceDrawing(history_, {size(), theme_}));
   }
 
  private:
-  std::vector<double> fits_;
+  FitHistory history_;
   Theme theme_;
 };
 
@@ -156,7 +156,7 @@ void SidePanel::showItem(const Item* item) {
                factsIn(report, Section::Main));
   expression_->fill("EXPRESSION", {}, statementsOf(shown), "");
   warnings_->fill("WARNINGS", {}, warnings, "warning");
-  convergence_->setFits(fitted ? model->run->fits : std::vector<double>());
+  convergence_->setHistory(fitted ? FitHistory::of(shown) : FitHistory());
   // What became of a table's rows comes before the buttons, to be in sight on a small screen.
   const Operation* maker = makerOf(shown);
   const QString heading = "HOW IT WAS " + qt(maker != nullptr ? maker->made : "read").toUpper();

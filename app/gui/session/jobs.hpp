@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fibra/gui/profile/run.hpp"
+#include "fibra/gui/views/fit_view.hpp"
 #include "fibra/gui/views/task.hpp"
 #include "fibra/operations/devices/devices.hpp"
 #include "fibra/project/item.hpp"
@@ -53,7 +54,7 @@ struct JobStatus {
   JobKind kind = JobKind::Open;
   QString title;
   ItemId source = kNoItem;  ///< The data set that its result will lie beneath.
-  std::shared_ptr<const Shared<std::vector<double>>> fits{};  ///< Of a decomposition, so far.
+  std::shared_ptr<const Shared<FitHistory>> fits{};  ///< Of a decomposition, so far.
   bool setsThreads = false;  ///< Otherwise it keeps to those of the preferences.
   bool fromEditor = false;
 

@@ -6,7 +6,7 @@
 namespace fibra::gui {
 namespace {
 
-using LiveFits = Shared<std::vector<double>>;
+using LiveFits = Shared<FitHistory>;
 
 /// The first input that is a data set, or else the data of a model.
 ItemId sourceOf(const Call& call) {
@@ -21,10 +21,14 @@ ItemId sourceOf(const Call& call) {
 
 FitObserver observerFor(const std::shared_ptr<LiveFits>& fits) {
   if (!fits) return {};
-  return [fits](std::size_t /*start*/, std::span<const double> now) {
-    fits->edit([&](std::vector<double>& shown) {
-      shown.resize(now.size());  // Shrinks when a new start begins.
-      shown.back() = now.back();
+  return [fits](const LiveCurves& curves) {
+    const auto follow = [](std::vector<double>& shown, std::span<const double> now) {
+      shown.resize(now.size());  // Shrinks when a new fit begins.
+      if (!now.empty()) shown.back() = now.back();
+    };
+    fits->edit([&](FitHistory& shown) {
+      follow(shown.fits, curves.fits);
+      follow(shown.deviancesExplained, curves.deviancesExplained);
     });
   };
 }
@@ -33,13 +37,14 @@ QString endingOf(const Item& result, bool stopped) {
   const ModelFacts* model = result.modelFacts();
   if (result.record.product) return summaryOf(result) + ", by " + qt(result.record.product->kernel);
   if (model == nullptr || !model->run) return summaryOf(result);
-  if (result.record.sweep)
-    return QString("rank %1 is suggested%2")
-        .arg(result.record.sweep->suggestedRank)
-        .arg(stopped ? ", of those finished" : "");
-  return QString("fit %1; %2")
-      .arg(numberText(model->run->fit, 4),
-           stopped ? "the model so far is kept" : qt(describeStop(*model->run)));
+  if (const auto& sweep = result.record.sweep) {
+    return QString("%1 is suggested%2")
+        .arg(sweep->suggestedRank ? "rank " + countText(*sweep->suggestedRank) : QString("no rank"),
+             stopped ? ", of those finished" : "");
+  }
+  return QString("%1; %2").arg(qt(headlineOf(*model->run)), stopped
+                                                                ? "the model so far is kept"
+                                                                : qt(describeStop(*model->run)));
 }
 
 }  // namespace

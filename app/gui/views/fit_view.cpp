@@ -36,21 +36,45 @@ void addCurve(Drawing& drawing, const Chart& chart, std::span<const double> fits
   drawing.fill({last - QPointF(2.5, 2.5), QSizeF(5, 5)}, colour);
 }
 
+/// The curve that a fit is judged by.
+struct Headline {
+  QString name;
+  std::vector<double> values;
+};
+
+Headline headlineCurve(const FitHistory& history) {
+  if (!history.deviancesExplained.empty())
+    return {"Deviance explained", history.deviancesExplained};
+  if (!history.logLikelihoods.empty()) return {"Log-likelihood", history.logLikelihoods};
+  Headline headline{"Variance explained", history.fits};
+  for (double& value : headline.values) value = varianceExplained(value);
+  return headline;
+}
+
+bool isLeastSquares(const FitHistory& history) {
+  return history.deviancesExplained.empty() && history.logLikelihoods.empty();
+}
+
 Probe iterationProbe(const Chart& chart, const FitHistory& history) {
-  return {chart.area, [chart, fits = history.fits, others = history.logLikelihoods](QPointF point) {
-            const double at =
-                std::clamp(std::round(chart.x.value(point.x())), 1.0, 1.0 * fits.size());
-            const auto k = static_cast<std::size_t>(at) - 1;
-            Hit hit{{{"Iteration", countText(k + 1)},
-                     {"Fit", numberText(fits[k])},
-                     {"Variance explained", percentText(varianceExplained(fits[k]), 2)}},
-                    chart.between(at - 0.5, at + 0.5, chart.y.from, chart.y.to) & chart.area};
-            if (k > 0)
-              hit.facts.emplace_back("Change of fit", numberText(fits[k] - fits[k - 1], 2));
-            if (k < others.size())
-              hit.facts.emplace_back("Log-likelihood", numberText(others[k], 9));
-            return hit;
-          }};
+  return {
+      chart.area, [chart, history](QPointF point) {
+        const std::vector<double>& fits = history.fits;
+        const double at = std::clamp(std::round(chart.x.value(point.x())), 1.0, 1.0 * fits.size());
+        const auto k = static_cast<std::size_t>(at) - 1;
+        Hit hit{{{"Iteration", countText(k + 1)}},
+                chart.between(at - 0.5, at + 0.5, chart.y.from, chart.y.to) & chart.area};
+        if (isLeastSquares(history)) {
+          hit.facts.emplace_back("Variance explained", qt(formatShare(varianceExplained(fits[k]))));
+          hit.facts.emplace_back("Fit", numberText(fits[k]));
+          if (k > 0) hit.facts.emplace_back("Change of fit", numberText(fits[k] - fits[k - 1], 2));
+        }
+        if (k < history.deviancesExplained.size())
+          hit.facts.emplace_back("Deviance explained",
+                                 qt(formatShare(history.deviancesExplained[k])));
+        if (k < history.logLikelihoods.size())
+          hit.facts.emplace_back("Log-likelihood", numberText(history.logLikelihoods[k], 9));
+        return hit;
+      }};
 }
 
 /// The chart's area within a tile, whose top has room for one line.
@@ -86,8 +110,8 @@ void addFits(Figure& figure, const QRectF& area, const FitHistory& history, cons
   const Chart chart = chartFor(area, fits.size(), std::min(worst, varianceExplained(worst)),
                                std::max(best, varianceExplained(best)));
   Drawing& drawing = figure.drawing;
-  addAxes(drawing, chart, "iteration", area.height() > 170 ? "fit and variance explained" : "fit",
-          theme);
+  addAxes(drawing, chart, "iteration",
+          area.height() > 170 ? "variance explained and fit" : "explained", theme);
   double left = area.left();
   const auto addSeries = [&](const QString& name, double (*measure)(double), const QColor& colour) {
     addCurve(drawing, chart, fits, measure, colour);
@@ -95,23 +119,26 @@ void addFits(Figure& figure, const QRectF& area, const FitHistory& history, cons
     drawing.add(Label{name, {left + 22, area.top() - 18}, kRightOf, theme.text, TextStyle::Normal});
     left += textWidth(name, TextStyle::Normal) + 48;
   };
-  addSeries("Variance explained " + percentText(varianceExplained(fits.back()), 2),
-            varianceExplained, theme.series(1));
+  addSeries("Variance explained " + qt(formatShare(varianceExplained(fits.back()))),
+            varianceExplained, theme.series(0));
   addSeries(QString("Fit %1 = 1 − ‖data − model‖ ÷ ‖data‖").arg(numberText(fits.back())), unchanged,
-            theme.series(0));
+            theme.series(1));
   figure.probes.push_back(iterationProbe(chart, history));
 }
 
-void addLogLikelihoods(Figure& figure, const QRectF& area, const FitHistory& history,
-                       const Theme& theme) {
-  const std::vector<double>& values = history.logLikelihoods;
+void addLikelihood(Figure& figure, const QRectF& area, const FitHistory& history,
+                   const Theme& theme) {
+  const auto [name, values] = headlineCurve(history);
   const auto [worst, best] = std::ranges::minmax(values);
   const Chart chart = chartFor(area, values.size(), worst, best);
-  addNote(figure.drawing, area,
-          "Log-likelihood " + numberText(std::round(values.back())) + ", which this method raises",
-          theme);
-  addAxes(figure.drawing, chart, "iteration", "log-likelihood", theme);
-  addCurve(figure.drawing, chart, values, unchanged, theme.series(2));
+  QStringList notes;
+  if (!history.deviancesExplained.empty())
+    notes << name + ' ' + qt(formatShare(values.back())) + " of the rank-1 model's";
+  if (!history.logLikelihoods.empty())
+    notes << "Log-likelihood " + numberText(std::round(history.logLikelihoods.back()));
+  addNote(figure.drawing, area, notes.join(" · "), theme);
+  addAxes(figure.drawing, chart, "iteration", name.toLower(), theme);
+  addCurve(figure.drawing, chart, values, unchanged, theme.series(0));
   figure.probes.push_back(iterationProbe(chart, history));
 }
 
@@ -122,7 +149,7 @@ void addStarts(Figure& figure, const QRectF& area, const FitHistory& history, co
   Chart chart = chartFor(area, starts.size(), worst, best);
   chart.x = {0.5, starts.size() + 0.5, area.left(), area.right()};
   addNote(figure.drawing, area,
-          QString("%1 starts, %2 apart; the best is kept")
+          QString("%1 starts, %2 apart where they ended or were dropped; the best is kept")
               .arg(countText(starts.size()), numberText(best - worst, best - worst < 100 ? 2 : 6)),
           theme);
   addAxes(figure.drawing, chart, "start", measure.toLower(), theme);
@@ -150,25 +177,18 @@ class FitView : public View {
   Figure figure(const Frame& frame) const override {
     const FitHistory& history = *history_;
     if (history.fits.empty()) return messageFigure(frame, history.status);
-    std::vector<decltype(&addFits)> below;
-    if (!history.logLikelihoods.empty()) below.push_back(addLogLikelihoods);
-    if (history.starts.size() > 1) below.push_back(addStarts);
-
+    const bool hasStarts = history.starts.size() > 1;
     QRectF tile = QRectF({}, frame.size).adjusted(0, 32, 0, 0);
-    if (!below.empty()) tile.setHeight(std::floor(tile.height() / 2));
+    if (hasStarts) tile.setHeight(std::floor(tile.height() / 2));
     Figure figure;
     figure.drawing.add(Label{fitted(history.status, areaIn(tile).width(), TextStyle::Heading),
                              {areaIn(tile).left(), 20},
                              kRightOf,
                              frame.theme.text,
                              TextStyle::Heading});
-    addFits(figure, areaIn(tile), history, frame.theme);
-    tile.translate(0, tile.height());
-    for (const auto add : below) {
-      tile.setWidth(std::floor(frame.size.width() / static_cast<double>(below.size())));
-      add(figure, areaIn(tile), history, frame.theme);
-      tile.translate(tile.width(), 0);
-    }
+    (isLeastSquares(history) ? addFits : addLikelihood)(figure, areaIn(tile), history, frame.theme);
+    if (hasStarts)
+      addStarts(figure, areaIn(tile.translated(0, tile.height())), history, frame.theme);
     return figure;
   }
 
@@ -182,6 +202,7 @@ class FitView : public View {
     };
     add("fit", "iteration", history.fits, unchanged);
     add("variance explained", "iteration", history.fits, varianceExplained);
+    add("deviance explained", "iteration", history.deviancesExplained, unchanged);
     add("log-likelihood", "iteration", history.logLikelihoods, unchanged);
     if (history.starts.size() > 1)
       add(history.logLikelihoods.empty() ? "fit" : "log-likelihood", "start", history.starts,
@@ -198,12 +219,17 @@ class FitView : public View {
 FitHistory FitHistory::of(const Item& model) {
   const auto& run = model.modelFacts()->run;
   if (!run) return {{}, "This model was read from a file, so there is no record of its fit."};
-  return {run->fits,
-          QString("Ended after %1: %2")
-              .arg(qt(formatCount(run->iterations(), "iteration", "iterations")),
-                   qt(describeStop(*run))),
-          run->logLikelihoods,
-          run->logLikelihoods.empty() ? run->startFits : run->startLogLikelihoods};
+  FitHistory history{run->fits,
+                     QString("Ended after %1: %2")
+                         .arg(qt(formatCount(run->iterations(), "iteration", "iterations")),
+                              qt(describeStop(*run))),
+                     run->logLikelihoods,
+                     run->logLikelihoods.empty() ? run->startFits : run->startLogLikelihoods};
+  if (const auto& range = run->likelihoodRange) {
+    for (const double value : run->logLikelihoods)
+      history.deviancesExplained.push_back(range->devianceExplained(value));
+  }
+  return history;
 }
 
 std::unique_ptr<View> makeFitView(const FitHistory* history) {
@@ -217,14 +243,16 @@ std::unique_ptr<View> makeFitView(SubjectPtr subject, QJsonObject state) {
   return std::make_unique<FitView>(std::move(subject), std::move(state), std::move(history));
 }
 
-Drawing convergenceDrawing(std::span<const double> fits, const Frame& frame) {
+Drawing convergenceDrawing(const FitHistory& history, const Frame& frame) {
   constexpr double kNarrowGutter = 58;
+  const auto [name, fits] = headlineCurve(history);
   const auto [worst, best] = std::ranges::minmax(fits);
   const QRectF area =
       QRectF({}, frame.size).adjusted(kNarrowGutter - 4, 6, -12, -kBottomAxisHeight);
   const Chart chart = chartFor(area, fits.size(), worst, best);
   Drawing drawing;
-  drawLeftAxis(drawing, area, valueTicks(chart.y, 15, 1e-3), "fit", kNarrowGutter, frame.theme);
+  drawLeftAxis(drawing, area, valueTicks(chart.y, 15, 1e-3), name.section(' ', -1).toLower(),
+               kNarrowGutter, frame.theme);
   drawBottomAxis(drawing, area, valueTicks(chart.x, 36, 1), "iteration", frame.theme, 12);
   addCurve(drawing, chart, fits, unchanged, frame.theme.series(0));
   return drawing;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "fibra/gui/views/view.hpp"
 
 namespace fibra::gui {
@@ -13,6 +11,7 @@ struct FitHistory {
   std::vector<double> logLikelihoods{};  ///< Of a Poisson model, beside `fits`.
   /// What each start ended with: its log-likelihood if there is one, or else its fit.
   std::vector<double> starts{};
+  std::vector<double> deviancesExplained{};  ///< Of a Poisson model, beside `fits`.
 
   static FitHistory of(const Item& model);
 };
@@ -22,7 +21,7 @@ std::unique_ptr<View> makeFitView(const FitHistory* history);
 /// The course of a finished model's fit.
 std::unique_ptr<View> makeFitView(SubjectPtr subject, QJsonObject state = {});
 
-/// The fit alone, small.
-Drawing convergenceDrawing(std::span<const double> fits, const Frame& frame);
+/// The share explained alone, small.
+Drawing convergenceDrawing(const FitHistory& history, const Frame& frame);
 
 }  // namespace fibra::gui

@@ -17,21 +17,28 @@ struct Measure {
   Reading (*of)(const FitRun&);
   /// The values that the axis always spans. Lower ones are drawn at its foot.
   std::optional<std::pair<double, double>> range{};
-  /// The measure of each start.
-  std::vector<double> FitRun::* starts = nullptr;
+  double (*ofStart)(const FitRun&, std::size_t start) = nullptr;
 };
 
 const Measure kMeasures[] = {
-    {"Fit",
+    {"Variance explained",
      "look for a bend",
-     [](const FitRun& run) -> Reading { return run.fit; },
+     [](const FitRun& run) {
+       return run.logLikelihood ? std::nullopt : Reading(run.varianceExplained());
+     },
      {},
-     &FitRun::startFits},
-    {"Log-likelihood",
+     [](const FitRun& run, std::size_t start) { return varianceExplained(run.startFits[start]); }},
+    {"Deviance explained",
      "look for a bend",
-     [](const FitRun& run) { return run.logLikelihood; },
+     [](const FitRun& run) { return run.devianceExplained(); },
      {},
-     &FitRun::startLogLikelihoods},
+     [](const FitRun& run, std::size_t start) {
+       return run.likelihoodRange.value_or(LikelihoodRange())
+           .devianceExplained(run.startLogLikelihoods.at(start));
+     }},
+    // An older project has only this.
+    {"Log-likelihood", "look for a bend",
+     [](const FitRun& run) { return run.likelihoodRange ? std::nullopt : run.logLikelihood; }},
     {"Held-out error", "lowest is best",
      [](const FitRun& run) { return run.heldOut ? Reading(run.heldOut->error) : std::nullopt; }},
     {"Core consistency", "100 is best", [](const FitRun& run) { return run.coreConsistency; },
@@ -106,9 +113,9 @@ void addMeasure(Figure& figure, const QRectF& tile, const std::shared_ptr<const 
                     {after, title.anchor.y() + 1},
                     kRightOf,
                     theme.muted});
-  const double suggested = 1.0 * sweep->suggestedRank;
-  drawing.fill(chart.between(suggested - 0.5, suggested + 0.5, chart.y.from, chart.y.to),
-               theme.selection);
+  if (const auto rank = sweep->suggestedRank)
+    drawing.fill(chart.between(*rank - 0.5, *rank + 0.5, chart.y.from, chart.y.to),
+                 theme.selection);
   const Ticks ticks = valueTicks(chart.y, 26);
   drawGridLines(drawing, area, ticks, theme);
   drawLeftAxis(drawing, area, ticks, {}, kGutter, theme);
@@ -125,8 +132,8 @@ void addMeasure(Figure& figure, const QRectF& tile, const std::shared_ptr<const 
       const double y = chart.y.pixel(std::clamp(height, chart.y.from, chart.y.to));
       return QRectF(chart.x.pixel(1.0 * each.rank()) - side / 2, y - side / 2, side, side);
     };
-    for (std::size_t k = 0; measure.starts != nullptr && k < (each.run.*measure.starts).size(); ++k)
-      starts.rectangles.push_back(dotAt((each.run.*measure.starts)[k], 4));
+    for (std::size_t k = 0; measure.ofStart != nullptr && k < each.run.startFits.size(); ++k)
+      starts.rectangles.push_back(dotAt(measure.ofStart(each.run, k), 4));
     curve.points << dotAt(*value, 0).center();
     (each.run.degenerate() ? degenerate : sound).rectangles.push_back(dotAt(*value, 7));
   }
@@ -156,7 +163,9 @@ class RanksView : public View {
         y += 18;
       }
     };
-    write("Suggested rank: " + countText(sweep->suggestedRank), theme.accent, TextStyle::Heading);
+    write(sweep->suggestedRank ? "Suggested rank: " + countText(*sweep->suggestedRank)
+                               : QString("No rank is suggested"),
+          theme.accent, TextStyle::Heading);
     write(qt(sweep->reason), theme.text, TextStyle::Normal);
     const bool anyDegenerate = std::ranges::any_of(
         sweep->ranks, [](const SweptRank& each) { return each.run.degenerate(); });

@@ -127,7 +127,9 @@ void MainWindow::showRunningFit() {
   if (found == jobs_.all().end()) return;
   const JobStatus& job = found->second;
   if (job.fits) {
-    itemTabs_->showRun({job.fits->get(), job.detail});
+    FitHistory history = job.fits->get();
+    history.status = job.detail;
+    itemTabs_->showRun(std::move(history));
   } else {
     itemTabs_->showProgress(job.detail);
   }

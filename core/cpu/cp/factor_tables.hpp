@@ -54,6 +54,12 @@ class FactorTables {
   Matrix gram(std::size_t mode, const Matrix* transform = nullptr);
   /// Column r becomes that of the factor, or of `other`, times `scales[r]`.
   void scaleColumns(std::size_t mode, std::span<const double> scales, const T* other = nullptr);
+  /// For factors of one rank.
+  std::unique_ptr<Lookahead> lookahead(std::function<void(std::size_t)> changed) {
+    return std::make_unique<HostLookahead<T>>(
+        tables_.size(), stride(0), [this](std::size_t mode) { return std::span<T>(tables_[mode]); },
+        std::move(changed));
+  }
 
   void heed(const std::stop_token& stop) { stop_ = stop; }
   /// Runs `update`, which overwrites the mode's factor with `work` multiplications for each entry.

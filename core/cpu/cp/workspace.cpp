@@ -81,6 +81,10 @@ class Workspace final : public CpWorkspace {
     return sums.total();
   }
 
+  std::unique_ptr<Lookahead> lookahead() override {
+    return factors_.lookahead([this](std::size_t mode) { layout_->factorChanged(mode); });
+  }
+
   void heed(const std::stop_token& stop) override { factors_.heed(stop); }
 
  private:

@@ -34,6 +34,9 @@ class CpuEntryWorkspace final : public EntryWorkspace {
   MemoryPlan plan() const override { return plan_; }
   Matrix factor(std::size_t mode) override { return factors_.copy(mode); }
   Matrix gram(std::size_t mode) override { return factors_.gram(mode); }
+  std::unique_ptr<Lookahead> lookahead() override {
+    return factors_.lookahead([](std::size_t /*mode*/) {});
+  }
 
   void setRank(std::size_t rank) override {
     setup_.stride = setup_.kernels.strideFor(rank);

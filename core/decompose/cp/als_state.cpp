@@ -26,9 +26,14 @@ AlsState::AlsState(CpWorkspace& workspace, std::size_t order, Precision precisio
       trace_(trace),
       tensorNorm_(tensorNorm),
       // Below these, an eigenvalue would magnify the MTTKRP's rounding past the size of the data.
-      cutoff_(precision == Precision::Float64 ? 1e-13 : 2e-7) {
-  for (std::size_t n = 0; n < order; ++n) factors_.push_back(describe(workspace.gram(n)));
-  weights_.resize(factors_[0].norms.size());
+      cutoff_(precision == Precision::Float64 ? 1e-13 : 2e-7),
+      factors_(order) {}
+
+void AlsState::adopt(std::vector<double> storedWeights) {
+  for (std::size_t n = 0; n < factors_.size(); ++n) factors_[n] = describe(workspace_.gram(n));
+  weights_ = std::move(storedWeights);
+  std::ranges::transform(weights_, normProduct(factors_.size()), weights_.begin(),
+                         std::multiplies());
 }
 
 AlsState::Factor AlsState::describe(const Matrix& gram) {
@@ -172,24 +177,37 @@ void AlsState::reviveColumns(std::size_t mode) {
 void AlsState::accept(std::size_t mode, const FactorUpdate& updated,
                       std::span<const double> scales) {
   const std::size_t rank = weights_.size();
-  const Matrix others = cosineProduct(mode);
   const std::vector<double> otherNorms = normProduct(mode);
   const Factor& factor = factors_[mode] = describe(updated.gram);
-
-  // ‖X − M‖² = ‖X‖² − 2⟨X, M⟩ + ‖M‖²
-  double inner = 0;
-  double modelSquare = 0;
+  innerBefore_ = std::exchange(inner_, 0);
   for (std::size_t r = 0; r < rank; ++r) {
     weights_[r] = factor.norms[r] / scales[r];
-    inner += quotientOrZero(updated.innerProducts[r], scales[r] * otherNorms[r]);
+    inner_ += quotientOrZero(updated.innerProducts[r], scales[r] * otherNorms[r]);
   }
+  measureFit(mode);
+  keepNormsNearOne(mode);
+}
+
+void AlsState::relax(std::size_t mode, double step) {
+  const Factor before = std::exchange(factors_[mode], describe(workspace_.gram(mode)));
+  for (std::size_t r = 0; r < weights_.size(); ++r)
+    weights_[r] *= quotientOrZero(factors_[mode].norms[r], before.norms[r]);
+  inner_ += step * (inner_ - innerBefore_);
+  measureFit(mode);
+}
+
+/// ‖X − M‖² = ‖X‖² − 2⟨X, M⟩ + ‖M‖²
+void AlsState::measureFit(std::size_t mode) {
+  const std::size_t rank = weights_.size();
+  const Matrix others = cosineProduct(mode);
+  const Factor& factor = factors_[mode];
+  double modelSquare = 0;
   for (std::size_t r = 0; r < rank; ++r) {
     for (std::size_t s = 0; s < rank; ++s) {
       modelSquare += weights_[r] * weights_[s] * others(r, s) * factor.cosines(r, s);
     }
   }
-  fit_ = fitOfShare(1 + (modelSquare - 2 * inner) / (tensorNorm_ * tensorNorm_));
-  keepNormsNearOne(mode);
+  fit_ = fitOfShare(1 + (modelSquare - 2 * inner_) / (tensorNorm_ * tensorNorm_));
 }
 
 std::vector<double> AlsState::storedWeights() const {

@@ -13,13 +13,18 @@ namespace fibra {
 /// Gram's diagonal and are folded into the next transform.
 class AlsState {
  public:
-  /// The workspace's factors are the start. `tensorNorm` is that of the scaled tensor.
+  /// `tensorNorm` is that of the scaled tensor. Call `adopt` next.
   AlsState(CpWorkspace& workspace, std::size_t order, Precision precision, double tensorNorm,
            Trace* trace);
+
+  /// Takes the workspace's factors as they are, with their weights. A start has weights of 0.
+  void adopt(std::vector<double> storedWeights);
 
   /// Solves for one factor with the others fixed. After any update the model and fit are whole.
   /// Returns whether the normal equations were singular.
   bool update(std::size_t mode);
+  /// Takes in that factor again, after it has gone on by `step` times the model's change.
+  void relax(std::size_t mode, double step);
 
   /// Improves one factor from its present values by `sweeps` of HALS. If there are no weights yet,
   /// call `weigh` first.
@@ -29,6 +34,7 @@ class AlsState {
 
   /// The weights of the stored factors.
   std::vector<double> storedWeights() const;
+  const std::vector<double>& norms(std::size_t mode) const { return factors_[mode].norms; }
   double fit() const { return fit_; }
 
  private:
@@ -45,6 +51,8 @@ class AlsState {
   std::vector<double> normProduct(std::size_t skipped) const;
   /// Takes in a new factor, whose column r is `scales[r]` times the component's weighted one.
   void accept(std::size_t mode, const FactorUpdate& updated, std::span<const double> scales);
+  /// From `inner_`, with the mode's cosines multiplied in last.
+  void measureFit(std::size_t mode);
   void reviveColumns(std::size_t mode);
   void keepNormsNearOne(std::size_t mode);
 
@@ -54,6 +62,8 @@ class AlsState {
   double cutoff_;
   std::vector<Factor> factors_;
   std::vector<double> weights_;
+  double inner_ = 0;        ///< ⟨X, M⟩
+  double innerBefore_ = 0;  ///< Before the last update.
   double fit_ = 0;
   std::uint64_t revivals_ = 0;
 };

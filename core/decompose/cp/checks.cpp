@@ -13,6 +13,8 @@
 namespace fibra {
 namespace {
 
+constexpr double kLeastStability = 0.8;
+
 bool hasNegative(std::span<const double> values) {
   return std::ranges::any_of(values, [](double value) { return value < 0; });
 }
@@ -34,7 +36,7 @@ void checkData(const char* method, const Shape& shape, const Statistics& statist
 }
 
 void checkMethod(const Shape& shape, const Statistics& statistics, const CpOptions& options) {
-  if (options.rank == 0 || options.maxIterations == 0 || options.starts == 0 ||
+  if (options.rank == 0 || options.maxIterations == 0 || options.starts == 0U ||
       options.innerIterations == 0U)
     throw Error("CP needs a rank, a number of iterations and a number of starts of at least 1.");
   if (const auto check = findMethod(options.method).check) check(shape, statistics, options);
@@ -95,7 +97,8 @@ void checkStart(const Modes& modes, const CpOptions& options) {
   }
 }
 
-std::vector<std::string> modelWarnings(const FitRun& run, bool singular, const CpOptions& options) {
+std::vector<std::string> modelWarnings(const FitRun& run, bool singular, std::size_t order,
+                                       const CpOptions& options) {
   if (run.fit <= 0 && singular && options.initial) {
     return {
         "The model is empty, because the starting model is zero wherever the data has an entry. "
@@ -114,8 +117,23 @@ std::vector<std::string> modelWarnings(const FitRun& run, bool singular, const C
                   "another seed.",
                   run.congruence.value_or(0))};
   }
+  if (auto unfinished = convergenceWarnings(run); !unfinished.empty()) return unfinished;
+  if (run.search && run.stability && *run.stability < kLeastStability && order > 2) {
+    return {
+        formatted("Other starts fit as well with other components (stability {:.2f}), so these "
+                  "cannot all be trusted. Try a lower rank.",
+                  *run.stability)};
+  }
   if (run.logLikelihood || options.absentUnknown) return {};
   return precisionWarnings(run, options.precision, options.tolerance);
+}
+
+std::vector<std::string> convergenceWarnings(const FitRun& run) {
+  // Whoever asks for a few iterations does not expect more of them.
+  if (!run.search || run.stop != StopReason::IterationLimit || run.iterations() <= 10) return {};
+  return {formatted(
+      "The fit had not converged after {} iterations. Allow more (--iters), or try a lower rank.",
+      formatCount(run.iterations()))};
 }
 
 std::vector<std::string> precisionWarnings(const FitRun& run, Precision precision,
@@ -170,7 +188,7 @@ void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const 
     if (isFixed(options, n)) continue;
     numbers += warnOfEmptySlices(tensor, n, warnings) * options.rank;
   }
-  if (options.ridge == 0 && numbers > statistics.entries) {
+  if (options.ridge.value_or(0) == 0 && numbers > statistics.entries) {
     warnings.push_back(
         formatted("The model has {} numbers for {}, so it can match them and still "
                   "predict badly. Use a ridge or a lower rank.",

@@ -13,7 +13,10 @@ void checkStart(const Modes& modes, const CpOptions& options);
 
 /// The one thing that most needs saying about a model, if any. `singular` is whether some
 /// components depend on others.
-std::vector<std::string> modelWarnings(const FitRun& run, bool singular, const CpOptions& options);
+std::vector<std::string> modelWarnings(const FitRun& run, bool singular, std::size_t order,
+                                       const CpOptions& options);
+/// For a search that reached the iteration limit.
+std::vector<std::string> convergenceWarnings(const FitRun& run);
 /// For a fit that comes from the difference of two sums.
 std::vector<std::string> precisionWarnings(const FitRun& run, Precision precision,
                                            double tolerance);

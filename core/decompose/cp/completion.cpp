@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "fibra/compute/entry_workspace.hpp"
-#include "fibra/decompose/algebra.hpp"
-#include "fibra/decompose/cp/fitting.hpp"
+#include "fibra/decompose/cp/fitting_on.hpp"
 
 namespace fibra {
 namespace {
 
 constexpr std::size_t kRampIterations = 10;
+/// A search spends no iterations on growing a ridge up to this.
+constexpr double kGentleRidge = 0.05;
 
 /// The factors carry the weights, because the ridge is on their squares.
 class Completion final : public CpFittingOn<EntryWorkspace> {
@@ -19,8 +20,12 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
                                                 problem.setup(valueScale_), job);
   }
 
-  void begin(std::size_t start, const std::stop_token& stop) override {
+  void restart(const std::stop_token& stop) override {
     stop_ = stop;
+    iteration_ = rampIterations_ = 0;
+  }
+
+  void setFactors(std::size_t start) override {
     const std::size_t rank = options().rank;
     const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
     // A random start has about the data's root mean square, which is 1.
@@ -35,13 +40,17 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
     for (double& weight : weights)
       weight = std::pow(std::abs(weight) * (fromModel ? valueScale_ : 1), 1.0 / order());
     for (std::size_t n = 0; n < order(); ++n) workspace_->scaleColumns(n, weights);
-    iteration_ = 0;
-    rampIterations_ = fromModel || options().ridge == 0
-                          ? 0
-                          : std::min(kRampIterations, options().maxIterations / 2);
+    if (!fromModel && options().ridge > (options().isPlain() ? 0 : kGentleRidge))
+      rampIterations_ = std::min(kRampIterations, options().maxIterations / 2);
   }
 
-  bool update(std::size_t mode) override {
+  void adopt(std::vector<double> weights) override {
+    if (weights == storedWeights()) return;
+    for (double& weight : weights) weight = std::pow(weight, 1.0 / order());
+    for (std::size_t n = 0; n < order(); ++n) workspace_->scaleColumns(n, weights);
+  }
+
+  bool updateFactor(std::size_t mode) override {
     const Penalty penalty = penaltyFor(options(), mode);
     RowSolve solve{.ridge = penalty.ridge, .stop = stop_};
     if (penalty.nonNegative) solve.nonNegativeSweeps = options().innerIterations.value_or(10);
@@ -54,31 +63,39 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
   }
 
   IterationResult endIteration() override {
-    balance();
+    const double squares = balance();
     const EntrySums sums = workspace_->entrySums(storedWeights(), 0);
     if (!std::isfinite(sums.squaredResidual))
       throw Error("The factors grew past the range of the numbers. Try a ridge, or a lower rank.");
     const bool ramping = iteration_++ < rampIterations_;
-    return IterationResult::ofFit(1 - std::sqrt(sums.squaredResidual / entries()), ramping);
+    const double error = std::sqrt(sums.squaredResidual / entries());
+    IterationResult result = IterationResult::ofFit(1 - error, options().precision, ramping);
+    result.unexplained += options().ridge.value_or(0) * squares / entries();
+    result.rounding = roundingOf(options().precision) * error / 4 + roundingOf(Precision::Float64);
+    return result;
   }
 
  private:
   std::vector<double> storedWeights() const override { return std::vector(options().rank, 1.0); }
+  std::vector<double> columnSizes(std::size_t mode) const override {
+    const Matrix squares = workspace_->gram(mode);
+    std::vector<double> norms(squares.rows());
+    for (std::size_t r = 0; r < norms.size(); ++r) norms[r] = std::sqrt(squares(r, r));
+    return norms;
+  }
   double entries() const { return static_cast<double>(problem_.statistics.entries); }
 
   /// Gives a component's free columns one norm, which keeps the model and lowers the ridge's term.
-  void balance() {
+  /// Returns the sum of their squares.
+  double balance() {
     const std::size_t rank = options().rank;
     const std::size_t free = order() - options().fixedModes.size();
     Matrix norms(order(), rank);
     std::vector<double> means(rank, 1);
     for (std::size_t n = 0; n < order(); ++n) {
       if (isFixed(options(), n)) continue;
-      const Matrix squares = gram(n);
-      for (std::size_t r = 0; r < rank; ++r) {
-        norms(n, r) = std::sqrt(squares(r, r));
-        means[r] *= std::pow(norms(n, r), 1.0 / free);
-      }
+      std::ranges::copy(columnSizes(n), norms.row(n).begin());
+      for (std::size_t r = 0; r < rank; ++r) means[r] *= std::pow(norms(n, r), 1.0 / free);
     }
     for (std::size_t n = 0; n < order(); ++n) {
       if (isFixed(options(), n)) continue;
@@ -86,6 +103,8 @@ class Completion final : public CpFittingOn<EntryWorkspace> {
         norms(n, r) = means[r] > 0 ? means[r] / norms(n, r) : 1;
       workspace_->scaleColumns(n, norms.row(n));
     }
+    return static_cast<double>(free) *
+           std::inner_product(means.begin(), means.end(), means.begin(), 0.0);
   }
 
   std::stop_token stop_;

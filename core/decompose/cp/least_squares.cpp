@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fibra/decompose/algebra.hpp"
 #include "fibra/decompose/cp/als_state.hpp"
-#include "fibra/decompose/cp/fitting.hpp"
+#include "fibra/decompose/cp/fitting_on.hpp"
 
 namespace fibra {
 namespace {
@@ -15,8 +14,14 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
     workspace_ = problem.backend.prepareCp(problem.tensor, problem.setup(valueScale_), job);
   }
 
-  void begin(std::size_t start, const std::stop_token& stop) override {
+  void restart(const std::stop_token& stop) override {
     workspace_->heed(stop);
+    state_ = std::make_unique<AlsState>(*workspace_, order(), options().precision,
+                                        problem_.statistics.norm * valueScale_, trace_);
+    singular_ = false;
+  }
+
+  void setFactors(std::size_t start) override {
     // HALS moves on from the start's weights, of which only the ratios matter.
     const bool fromModel = startsFromModel(problem_.tensor->modes(), options(), start);
     std::vector<double> weights =
@@ -29,13 +34,13 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
       const double scale = options().initial ? unitScale(std::ranges::max(weights)) : 1;
       for (double& weight : weights) weight *= scale;
     }
-    state_ = std::make_unique<AlsState>(*workspace_, order(), options().precision,
-                                        problem_.statistics.norm * valueScale_, trace_);
+    state_->adopt(std::vector(options().rank, 0.0));
     if (findMethod(options().method).nonNegative) state_->weigh(0, weights);
-    singular_ = false;
   }
 
-  bool update(std::size_t mode) override {
+  void adopt(std::vector<double> weights) override { state_->adopt(std::move(weights)); }
+
+  bool updateFactor(std::size_t mode) override {
     if (penaltyFor(options(), mode).nonNegative) {
       state_->updateNonNegative(mode, options().innerIterations.value_or(sweepsFor(mode)));
     } else {
@@ -44,9 +49,11 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
     return true;
   }
 
+  void relaxed(std::size_t mode, double step) override { state_->relax(mode, step); }
+
   IterationResult endIteration() override {
     wasSingular_ = std::exchange(singular_, false);
-    return IterationResult::ofFit(state_->fit());
+    return IterationResult::ofFit(state_->fit(), options().precision);
   }
 
   std::optional<bool> singular() const override {
@@ -55,6 +62,7 @@ class LeastSquares final : public CpFittingOn<CpWorkspace> {
 
  private:
   std::vector<double> storedWeights() const override { return state_->storedWeights(); }
+  std::vector<double> columnSizes(std::size_t mode) const override { return state_->norms(mode); }
   Matrix takeFactor(std::size_t mode) override { return workspace_->takeFactor(mode); }
 
   /// As many as cost about a quarter of the mode's MTTKRP (after Gillis and Glineur).

@@ -1,7 +1,6 @@
 #include "fibra/decompose/cp/solver.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "fibra/base/format.hpp"
@@ -10,88 +9,102 @@
 #include "fibra/base/trace.hpp"
 #include "fibra/decompose/algebra.hpp"
 #include "fibra/decompose/cp/checks.hpp"
-#include "fibra/decompose/diagnostics/match.hpp"
 #include "fibra/decompose/pseudo_inverse.hpp"
 #include "fibra/tensor/subset.hpp"
 
 namespace fibra {
 namespace {
 
-constexpr std::size_t kComparedStarts = 20;
-
-/// A sketch stands for a start in comparisons, so that the starts' models need not be kept.
-CpModel sketchOf(const StoredModel& model, std::size_t order) {
-  CpModel sketch{{}, model.weights, {}};
-  for (std::size_t n = 0; n < order; ++n) {
-    const Matrix& factor = sketch.factors.emplace_back(model.factors->sketch(n));
-    sketch.modes.push_back({static_cast<Index>(factor.rows())});
-  }
-  normalize(sketch);
-  return sketch;
-}
-
-struct OtherStart {
-  double objective;
-  CpModel sketch;
-};
-
-/// Over the starts that fit about as well as the best, or else the runner-up. One that stalled far
-/// below says nothing of whether the best model's components are unique.
-double stabilityOf(const FitRun& best, const CpModel& kept, std::span<const OtherStart> others) {
-  const double least = best.objective;
-  const double margin = best.logLikelihood ? 1e-3 * std::abs(least) + 1 : 0.01 * least + 1e-3;
-  const double bound = std::max(
-      least + margin, std::ranges::min_element(others, {}, &OtherStart::objective)->objective);
-  double sum = 0;
-  double count = 0;
-  for (const OtherStart& other : others) {
-    if (other.objective > bound) continue;
-    sum += matchModels(kept, other.sketch).score;
-    ++count;
-  }
-  return sum / count;
-}
-
-HeldOut errorAt(const SparseTensor& heldOut, const CpModel& model, double mean) {
-  std::vector<double> errors(heldOut.entryCount());
-  for (std::size_t e = 0; e < errors.size(); ++e)
-    errors[e] = heldOut.values()[e] - model.valueAt(heldOut.position(e));
-  const double root = std::sqrt(errors.size());
-  const double error = statisticsOf(errors).norm / root;
-  std::ranges::transform(heldOut.values(), errors.begin(), [=](double x) { return x - mean; });
-  return {errors.size(), error, statisticsOf(errors).norm / root};
-}
+constexpr double kValidationShare = 0.1;
 
 }  // namespace
 
-CpSolver::CpSolver(const Backend& backend, TensorPtr tensor, CpOptions options, const Job& job)
-    : backend_(backend), tensor_(std::move(tensor)), options_(std::move(options)) {
+CpSolver::CpSolver(const Backend& backend, TensorPtr tensor, const Statistics& statistics,
+                   CpOptions options, const Job& job)
+    : backend_(backend),
+      whole_(std::move(tensor)),
+      tensor_(whole_),
+      statistics_(statistics),
+      options_(std::move(options)),
+      highestRank_(options_.rank),
+      choosesRidge_(options_.absentUnknown && !options_.ridge && !options_.isPlain()) {
+  checkCpData(whole_->shape(), statistics_);
+  // With unknown cells, the entries to prepare depend on the rank.
+  if (!options_.absentUnknown) prepare(whole_, job);
+}
+
+void CpSolver::prepare(const TensorPtr& tensor, const Job& job) {
+  if (fitting_ && tensor == tensor_) return;
   const Stopwatch watch;
   job.report({.activity = "Preparing"});
-  if (options_.absentUnknown && options_.holdout > 0) holdOut();
-  statistics_ = statisticsOf(tensor_->values());
+  fitting_.reset();
+  if (std::exchange(tensor_, tensor) != tensor) statistics_ = statisticsOf(tensor->values());
   checkCpData(tensor_->shape(), statistics_);
-  fitting_ = algorithmFor(options_).prepare({backend_, tensor_, statistics_, options_}, job);
-  prepareSeconds_ = watch.seconds();
+  const std::size_t rank = std::exchange(options_.rank, highestRank_);
+  fitting_ = algorithmFor(options_).prepare(problem(), job);
+  if (std::exchange(options_.rank, rank) != rank) fitting_->rankChanged();
+  prepareSeconds_ += watch.seconds();
 }
 
-void CpSolver::holdOut() {
+Validation CpSolver::holdOut(double share, const Job& job) {
   const Random random(options_.seed, 1);
-  const auto isHeld = [&](std::size_t e) { return random.uniformAt(e) < options_.holdout; };
-  heldOut_ = keepEntries(*tensor_, isHeld);
-  if (heldOut_->entryCount() == 0 || heldOut_->entryCount() == tensor_->entryCount()) {
+  const auto isHeld = [&](std::size_t e) { return random.uniformAt(e) < share; };
+  const TensorPtr held = keepEntries(*whole_, isHeld);
+  if (held->entryCount() == 0 || held->entryCount() == whole_->entryCount()) {
     throw Error(formatted("{} too few to hold out a share of {}. Hold out none (--holdout 0).",
-                          formatCount(tensor_->entryCount(), "entry is", "entries are"),
-                          formatNumber(options_.holdout)));
+                          formatCount(whole_->entryCount(), "entry is", "entries are"),
+                          formatNumber(share)));
   }
-  tensor_ = keepEntries(*tensor_, std::not_fn(isHeld));
+  if (tensor_ == whole_) prepare(keepEntries(*whole_, std::not_fn(isHeld)), job);
+  return {held, statistics_.sum / static_cast<double>(statistics_.entries)};
 }
 
-CpSolver::Leader CpSolver::takeLeader(const FitRun& run, bool lasting) {
-  Leader leader{run, {}, fitting_->singular(), {}};
-  for (std::size_t n = 0; n < tensor_->order(); ++n)
-    leader.cosines.push_back(cosinesOf(fitting_->gram(n)));
-  leader.model = fitting_->setAside(lasting);
+Leader CpSolver::fitKnownCells(const Job& job) {
+  const bool tested = options_.holdout > 0;
+  const bool validated = choosesRidge_ && needsValidation(problem());
+  std::optional<Validation> validation;
+  if (tested || validated) validation = holdOut(tested ? options_.holdout : kValidationShare, job);
+  if (!validation) prepare(whole_, job);
+  std::optional<CpModel> trial;
+  if (choosesRidge_)
+    trial =
+        RidgePath(*fitting_, problem(), options_, job).choose(validated ? &*validation : nullptr);
+  if (!tested) prepare(whole_, job);
+  if (trial && !options_.initial) fitting_->beginNextFrom(std::move(*trial));
+
+  Leader leader = CpSearch(*fitting_, problem(), job).find();
+  // The leader may lie in the workspace, which is about to change.
+  const auto fetch = [&] {
+    CpModel stored = leader.stored(whole_->modes());
+    leader.model.factors = std::make_shared<HostFactors>(stored.factors);
+    leader.run.ridge = options_.ridge.value_or(0);
+    return stored;
+  };
+  const auto refit = [&](CpModel stored) {
+    leader = CpSearch(*fitting_, problem(), job).refit(std::move(stored), leader.run);
+  };
+  std::optional<HeldOut> heldOut;
+  try {
+    if (choosesRidge_) {
+      job.throwIfStopped();
+      auto relieved = RidgePath(*fitting_, problem(), options_, job)
+                          .relieve(fetch(), 1 - leader.run.varianceExplained());
+      if (relieved) refit(std::move(*relieved));
+    }
+    if (tested && validation) {
+      CpModel stored = fetch();
+      heldOut = validation->errorOf(stored, leader.model.valueScale);
+      if (!options_.isPlain()) {
+        job.throwIfStopped();
+        prepare(whole_, job);
+        refit(std::move(stored));
+      }
+    }
+  } catch (const Stopped&) {
+    leader.run.stop = StopReason::StoppedByUser;
+  }
+  leader.run.heldOut = heldOut;
+  leader.run.ridge = leader.run.ridge.value_or(options_.ridge.value_or(0));
   return leader;
 }
 
@@ -114,58 +127,29 @@ CpResult CpSolver::resultOf(const Leader& leader) const {
   };
   result.run.congruence = std::ranges::min(productWithout(order).values());
   result.warnings =
-      modelWarnings(result.run, leader.singular ? *leader.singular : dependent(), options_);
+      modelWarnings(result.run, leader.singular ? *leader.singular : dependent(), order, options_);
   return result;
 }
 
 CpResult CpSolver::fit(std::size_t rank, const Job& job) {
-  if (std::exchange(options_.rank, rank) != rank) fitting_->rankChanged();
-  Schedule schedule{
-      {}, options_.maxIterations, options_.tolerance, options_.starts, options_.onIteration};
-  for (std::size_t n = 0; n < tensor_->order(); ++n) {
-    if (!isFixed(options_, n)) schedule.modes.push_back(n);
-  }
-
-  const std::size_t order = tensor_->order();
-  Leader leader;
-  std::vector<OtherStart> others;
-  std::size_t starts = 0;
-  FitRun run = runStarts(*fitting_, schedule, job, [&](const FitRun& ended, bool better) {
-    const bool compared = others.size() + 1 < kComparedStarts;
-    const bool isLast = ++starts == options_.starts;
-    if (!better) {
-      if (compared && ended.stop != StopReason::StoppedByUser)
-        others.push_back({ended.objective, sketchOf(fitting_->setAside(false), order)});
-      return;
-    }
-    if (compared && leader.model.factors)
-      others.push_back({leader.run.objective, sketchOf(leader.model, order)});
-    leader = {};  // Two models of a long tensor may not fit side by side.
-    leader = takeLeader(ended, !isLast);
-  });
-
+  if (std::exchange(options_.rank, rank) != rank && fitting_) fitting_->rankChanged();
   const Stopwatch watch;
-  if (!others.empty()) run.stability = stabilityOf(run, sketchOf(leader.model, order), others);
-  CpResult best = resultOf(leader);
-  run.computeSeconds += watch.seconds();
-  run.congruence = best.run.congruence;
+  const double preparedBefore = prepareSeconds_;
+  CpResult result = resultOf(options_.absentUnknown ? fitKnownCells(job)
+                                                    : CpSearch(*fitting_, problem(), job).find());
+  FitRun& run = result.run;
   run.method = options_.method;
   run.absentUnknown = options_.absentUnknown;
   run.prepareSeconds = prepareSeconds_;
-  recordDevice(run, backend_, fitting_->plan(), job);
-  warnOfData(*tensor_, statistics_, options_, best.warnings);
-  if (heldOut_) {
-    const HeldOut held =
-        errorAt(*heldOut_, best.model, statistics_.sum / static_cast<double>(statistics_.entries));
-    run.heldOut = held;
-    if (held.error > held.errorOfMean) {
-      best.warnings.emplace_back(
-          "The model predicts the held-out entries worse than the data's mean "
-          "does. Use a larger ridge or a lower rank.");
-    }
+  run.computeSeconds = watch.seconds() - (prepareSeconds_ - preparedBefore);
+  recordDevice(run, backend_, fitting_ ? fitting_->plan() : MemoryPlan(), job);
+  warnOfData(*tensor_, statistics_, options_, result.warnings);
+  if (run.heldOut && run.heldOut->error > run.heldOut->errorOfMean) {
+    result.warnings.emplace_back(
+        "The model predicts the held-out entries worse than the data's mean does. Use a larger "
+        "ridge or a lower rank.");
   }
-  best.run = std::move(run);
-  return best;
+  return result;
 }
 
 }  // namespace fibra

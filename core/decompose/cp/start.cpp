@@ -81,6 +81,13 @@ bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t s
   return true;
 }
 
+double lowestRandom(const CpOptions& options, std::size_t start, std::size_t mode) {
+  return !options.isPlain() && start % 2 == 1 && findMethod(options.method).hasFreeSigns() &&
+                 !isFixed(options, mode)
+             ? -1
+             : 0;
+}
+
 std::optional<std::uint64_t> seedOfFactor(const Modes& modes, const CpOptions& options,
                                           std::size_t start, std::size_t mode) {
   if (takesFromModel(modes, options, start, mode)) return std::nullopt;
@@ -90,7 +97,8 @@ std::optional<std::uint64_t> seedOfFactor(const Modes& modes, const CpOptions& o
 Matrix startingFactor(const Modes& modes, const CpOptions& options, std::size_t start,
                       std::size_t mode) {
   if (const auto seed = seedOfFactor(modes, options, start, mode))
-    return randomMatrix(modes[mode].length, options.rank, *seed, 0);
+    return randomMatrix(modes[mode].length, options.rank, *seed,
+                        lowestRandom(options, start, mode));
   Matrix factor = options.initial->factors[mode];
   if (!isFixed(options, mode)) penaltyFor(options, mode).admit(factor);
   return factor;

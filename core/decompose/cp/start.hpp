@@ -10,7 +10,9 @@ bool isFixed(const CpOptions& options, std::size_t mode);
 /// Whether the start, counted from 0, takes all its factors from the starting model.
 bool startsFromModel(const Modes& modes, const CpOptions& options, std::size_t start);
 
-/// The seed of a random factor, from [0, 1). The first start, and any start in a fixed mode, has
+/// A random factor is drawn from this up to 1. A search gives every other start both signs.
+double lowestRandom(const CpOptions& options, std::size_t start, std::size_t mode);
+/// The seed of a random factor. The first start, and any start in a fixed mode, has
 /// the starting model's factor instead, if that suits.
 std::optional<std::uint64_t> seedOfFactor(const Modes& modes, const CpOptions& options,
                                           std::size_t start, std::size_t mode);

@@ -27,10 +27,6 @@ double dot(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-void addMultiple(std::span<double> sum, double scale, std::span<const double> values) {
-  for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += scale * values[k];
-}
-
 /// Each part of a pass over the entries sums into a core of its own. Their number does not depend
 /// on the threads.
 std::uint64_t partsOfPass(std::uint64_t entries, std::uint64_t coreCells) {
@@ -73,9 +69,13 @@ class TuckerCompletion final : public TuckerFitting {
     factors_.assign(tensor_->order(), {});
     core_.assign(cellsOf(options_.ranks), 0);
     if (initial) addMultiple(core_, valueScale_, initial->core);
+    unexplained_ = 0;
+    const std::vector<Matrix> given =
+        initial ? initial->factors : singularFactors(*tensor_, options_, start, stop);
     for (std::size_t n = 0; n < factors_.size(); ++n) {
-      setFactor(n, initial ? initial->factors[n]
-                           : randomMatrix(tensor_->length(n), options_.ranks[n], seeds_.bits(), 0));
+      setFactor(n, !given.empty()
+                       ? given[n]
+                       : randomMatrix(tensor_->length(n), options_.ranks[n], seeds_.bits(), 0));
     }
     const StopScope stoppable(stop_);
     if (!initial) addMultiple(core_, 1 / knownShare_, pass(core_, valueScale_).gradient);
@@ -87,6 +87,11 @@ class TuckerCompletion final : public TuckerFitting {
     const Matrix cross = unfolded(core_, options_.ranks, mode);
     Matrix penalty = crossProduct(cross, cross);
     for (double& value : penalty.values()) value *= ridge();
+    // The elements of an orthonormal factor have a variance of 1 / length, which gives each row a
+    // prior. It holds back rows with few entries, and vanishes with the noise.
+    for (std::size_t r = 0;
+         r < penalty.rows() && !options_.isPlain() && iteration_ >= rampIterations_; ++r)
+      penalty(r, r) += noise() * tensor_->length(mode);
     Matrix factor(tensor_->length(mode), cross.columns());
     const std::size_t blockRows = kBlockEntries * factor.rows() / count() + 1;
     parallelBlocks(factor.rows(), blockRows, [&](std::size_t begin, std::size_t end) {
@@ -109,8 +114,8 @@ class TuckerCompletion final : public TuckerFitting {
     if (!std::isfinite(last.squares))
       throw Error("The model grew past the range of the numbers. Try lower ranks.");
     const bool ramping = iteration_++ < rampIterations_;
-    return IterationResult::ofFit(1 - std::sqrt(last.squares / static_cast<double>(count())),
-                                  ramping);
+    unexplained_ = last.squares / static_cast<double>(count());
+    return IterationResult::ofFit(1 - std::sqrt(unexplained_), Precision::Float64, ramping);
   }
 
   void setAside(bool /*lasting*/) override {
@@ -142,6 +147,16 @@ class TuckerCompletion final : public TuckerFitting {
     if (iteration_ >= rampIterations_) return 1e-12 * knownShare_;
     return knownShare_ *
            std::pow(1e-3, static_cast<double>(iteration_) / static_cast<double>(rampIterations_));
+  }
+
+  /// The noise's variance: that of the residual times n / (n − p), for p numbers and n cells.
+  double noise() const {
+    const double fitted =
+        freeNumbers(tensor_->shape(), options_.ranks) / static_cast<double>(count());
+    // With about as many numbers as cells there is no residual to go by. A small table may be
+    // exact.
+    const bool blind = fitted > (count() < 100 ? 1 : 0.7);
+    return std::max(unexplained_ / std::max(1 - fitted, 0.3), blind ? 0.01 : 0);
   }
 
   void solveRow(std::span<const std::uint64_t> entries, CoreContraction& walk,
@@ -229,6 +244,7 @@ class TuckerCompletion final : public TuckerFitting {
   std::vector<Slices> slices_;
   std::stop_token stop_;
   Random seeds_{0};
+  double unexplained_ = 0;  ///< After the last iteration.
   std::size_t iteration_ = 0;
   std::size_t rampIterations_ = 0;
   std::vector<Matrix> factors_;

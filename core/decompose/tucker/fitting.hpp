@@ -15,6 +15,12 @@ class TuckerFitting : public Fitting {
   virtual double valueScale() const = 0;
 };
 
+/// The factors of the start, if it is the one from the singular vectors. Otherwise none.
+std::vector<Matrix> singularFactors(const SparseTensor& tensor, const TuckerOptions& options,
+                                    std::size_t start, const std::stop_token& stop);
+/// Of a model. A factor's columns can be mixed freely, if the core makes up for it.
+double freeNumbers(const Shape& shape, const Shape& ranks);
+
 /// Higher-order orthogonal iteration. The options must outlive a fitting.
 std::unique_ptr<TuckerFitting> prepareHooi(const Backend& backend, TensorPtr tensor,
                                            const Statistics& statistics,

@@ -41,9 +41,11 @@ class Hooi final : public TuckerFitting {
     workspace_->heed(stop);
     seeds_ = Random(options_.seed + start);
     const TuckerPtr initial = start == 0 ? options_.initial : nullptr;
+    std::vector<Matrix> given =
+        initial ? initial->factors : singularFactors(*tensor_, options_, start, stop);
     for (std::size_t n = 0; n < tensor_->order(); ++n) {
-      if (initial) {
-        workspace_->setFactor(n, orthonormalized(initial->factors[n]));
+      if (!given.empty()) {
+        workspace_->setFactor(n, orthonormalized(std::move(given[n])));
       } else {
         drawFactor(n);
       }
@@ -85,7 +87,8 @@ class Hooi final : public TuckerFitting {
   }
 
   IterationResult endIteration() override {
-    return IterationResult::ofFit(fitOfShare(1 - squareOf(core_) / (norm_ * norm_)));
+    return IterationResult::ofFit(fitOfShare(1 - squareOf(core_) / (norm_ * norm_)),
+                                  options_.precision);
   }
 
   void setAside(bool lasting) override {

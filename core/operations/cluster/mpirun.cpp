@@ -111,7 +111,7 @@ class Listener {
       const auto start = static_cast<std::size_t>(takeNumber(line));
       if (std::exchange(start_, start) != start) fits_.clear();
       fits_.push_back(takeNumber(line));
-      if (onIteration_) onIteration_(start, fits_);
+      if (onIteration_) onIteration_({start, fits_});
     } else if (is(kExposedLine)) {
       throw NeedsChoice(
           formatted("mpirun would open a port that asks for no password to the whole network, as "

@@ -88,9 +88,9 @@ std::string summaryLine(const Item& item) {
   if (!model.run)
     return "model of rank " + rank +
            (model.fitToData ? " · fit " + formatNumber(*model.fitToData, 4) : "");
-  if (item.record.sweep) return "suggests rank " + rank;
-  return formatted("fit {} · {}", formatNumber(model.run->fit, 4),
-                   formatCount(model.run->iterations(), "iteration", "iterations"));
+  if (item.record.sweep)
+    return item.record.sweep->suggestedRank ? "suggests rank " + rank : "suggests no rank";
+  return headlineOf(*model.run);
 }
 
 }  // namespace fibra

@@ -9,6 +9,14 @@
 namespace fibra {
 namespace {
 
+/// A Poisson model does not seek a least-squares fit, so only scripts get that.
+void describeExplained(const FactWriter& out, const FitRun& run) {
+  if (const auto share = run.devianceExplained())
+    out.fact("deviance_explained", *share, "Deviance explained", formatShare(*share));
+  out.fact("variance_explained", run.varianceExplained(), "Variance explained",
+           run.logLikelihood ? "" : formatShare(run.varianceExplained()));
+}
+
 void describeDiagnostics(const FactWriter& out, const FitRun& run) {
   const auto measure = [&](const char* key, const char* label, std::optional<double> value,
                            int decimals) {
@@ -27,6 +35,7 @@ void describeDiagnostics(const FactWriter& out, const FitRun& run) {
              formatNumber(held->errorOfMean, 4));
     out.keys({{"held_out_entries", held->entries}});
   }
+  if (const auto ridge = run.ridge) out.fact("ridge", *ridge, "Ridge", formatNumber(*ridge, 2));
   measure("core_consistency", "Core consistency", run.coreConsistency, 1);
   measure("stability", "Stability", run.stability, 3);
   measure("split_half", "Split-half", run.splitHalf, 3);
@@ -34,9 +43,8 @@ void describeDiagnostics(const FactWriter& out, const FitRun& run) {
 }
 
 void describeRun(const FactWriter& out, const FitRun& run, bool byMethod) {
-  out.fact("fit", run.fit, "Fit", formatNumber(run.fit));
-  out.fact("variance_explained", run.varianceExplained(), "Variance explained",
-           formatted("{:.2f}%", 100 * run.varianceExplained()));
+  describeExplained(out, run);
+  out.fact("fit", run.fit, "Fit", run.logLikelihood ? "" : formatNumber(run.fit));
   if (byMethod) describeDiagnostics(out, run);
   out.fact("iterations", run.iterations(), "Iterations", formatCount(run.iterations()));
   out.fact("stop", keyOf(run.stop), "Ended", std::string(describeStop(run)));
@@ -48,6 +56,22 @@ void describeRun(const FactWriter& out, const FitRun& run, bool byMethod) {
     out.keys({{"log_likelihoods", run.logLikelihoods},
               {"start_log_likelihoods", run.startLogLikelihoods},
               {"inner_iterations", run.innerIterations}});
+  }
+  if (const auto& search = run.search) {
+    const std::size_t count = run.startFits.size();
+    out.fact("starts_agreed", search->startsAgreed, "Starts agreed",
+             count > 1 ? formatted("{} of {}", search->startsAgreed, count) : "");
+    out.in(Section::Detail)
+        .fact("search",
+              Json{{"iterations", search->iterations},
+                   {"reseedings", search->reseedings},
+                   {"helped", search->helped}},
+              "Search",
+              formatted("{} in all{}", formatCount(search->iterations, "iteration", "iterations"),
+                        search->reseedings > 0
+                            ? formatted("; {} of {} helped", search->helped,
+                                        formatCount(search->reseedings, "reseeding", "reseedings"))
+                            : ""));
   }
   const std::vector<double>& starts = run.logLikelihood ? run.startLogLikelihoods : run.startFits;
   if (starts.size() < 2) return;
@@ -75,15 +99,18 @@ void describeSweep(const FactWriter& out, const SweepRun& sweep) {
                                           {"start_fits", run.startFits},
                                           {"warnings", swept.warnings}});
     Report diagnostics;
+    describeExplained({diagnostics}, run);
     describeDiagnostics({diagnostics}, run);
-    std::string text = formatted("fit {:.6f}", run.fit);
+    std::string text;
     for (const Fact& fact : diagnostics.facts) {
       entry[fact.key] = Json::parse(fact.json);
-      if (!fact.text.empty()) text += formatted(", {} {}", lowerCase(fact.label), fact.text);
+      if (!fact.text.empty())
+        text += formatted("{}{} {}", text.empty() ? "" : ", ", lowerCase(fact.label), fact.text);
     }
     out.row(formatted("At rank {}", swept.rank()), text);
   }
-  out.keys({{"ranks", ranks}, {"suggested_rank", sweep.suggestedRank}});
+  out.keys({{"ranks", ranks},
+            {"suggested_rank", sweep.suggestedRank ? Json(*sweep.suggestedRank) : Json()}});
   out.fact("reason", sweep.reason, "Suggestion", sweep.reason);
 }
 
@@ -97,7 +124,8 @@ void describeModel(const FactWriter& out, const Item& item) {
   if (byMethod && run)
     out.fact("method", run->method, "Method", std::string(findMethod(run->method).title) + absent);
   if (kind->sharesComponents) {
-    out.fact("rank", weights.size(), item.record.sweep ? "Suggested rank" : "Rank",
+    out.fact("rank", weights.size(),
+             item.record.sweep && item.record.sweep->suggestedRank ? "Suggested rank" : "Rank",
              formatCount(weights.size()));
     describeWeights(out.in(Section::Detail), weights);
   } else {

@@ -15,6 +15,10 @@ Parameter& rowOf(std::vector<Parameter>& table, std::string_view name) {
   return *std::ranges::find(table, name, &Parameter::name);
 }
 
+bool isPlain(const Arguments& arguments) {
+  return argument<bool>(arguments, "plain") == true || argument<double>(arguments, "tol") == 0.0;
+}
+
 std::vector<Parameter> leadingParameters() {
   using enum ParameterType;
   std::vector<fibra::Choice> choices;
@@ -61,7 +65,8 @@ std::vector<Parameter> methodParameters() {
       {.name = "inner-iters",
        .type = Integer,
        .label = "Inner iterations",
-       .help = "The most updates of a mode in each iteration. Unless set: 10 for Poisson CP, and 2 "
+       .help = "The most updates of a mode in each iteration. Unless set: 2 for Poisson CP (10 if "
+               "plain), and 2 "
                "to 10 for non-negative CP.",
        .minimum = 1,
        .maximum = 1000,
@@ -70,14 +75,17 @@ std::vector<Parameter> methodParameters() {
        .type = Real,
        .label = "Ridge",
        .help = "For unknown cells: keeps the factors small, so that the model predicts better from "
-               "few entries. Try 0.1 to 3. Unless set: 0, or in a sweep 0.1.",
+               "few entries. Unless set: chosen from the data, or if plain 0, and in a plain sweep "
+               "0.1.",
        .minimum = 0,
-       .maximum = 1e6},
+       .maximum = 1e6,
+       .advanced = true},
       {.name = "holdout",
        .type = Real,
        .label = "Share held out",
        .help = "For unknown cells: the share of the entries, such as 0.1, that is kept out of the "
-               "fit to test its predictions.",
+               "fit to test its predictions. Unless the fit is plain, it then goes on with all of "
+               "them.",
        .minimum = 0,
        .maximum = 0.9},
       {.name = "split-half",
@@ -96,8 +104,9 @@ std::vector<Parameter> parametersOfMethod(const Arguments& arguments) {
   const auto named = std::ranges::find(
       methods(), argument<std::string>(arguments, "method").value_or(""), &Method::key);
   const Method& chosen = named != methods().end() ? *named : methods().front();
-  rowOf(table, "tol").defaultValue = chosen.tolerance;
-  rowOf(table, "tol").help += " For Poisson CP it bounds the KKT violation, by default at 0.0001.";
+  if (isPlain(arguments)) rowOf(table, "tol").defaultValue = chosen.plainTolerance;
+  rowOf(table, "tol").help +=
+      " For plain Poisson CP it bounds the KKT violation, by default at 0.0001.";
   for (const Method& method : methods()) {
     for (const std::string_view name : method.parameters) {
       if (std::ranges::count(chosen.parameters, name) == 0)
@@ -119,9 +128,10 @@ std::vector<Parameter> sweepParameters(const Arguments& arguments) {
   std::vector<Parameter> table = parametersOfMethod(arguments);
   rowOf(table, "rank") =
       ranksParameter("The lowest and the highest rank to try, such as 1-8.", "1-8");
-  rowOf(table, "starts").defaultValue = Whole{5};
-  if (rowOf(table, "holdout").idle.empty())
-    rowOf(table, "holdout").defaultValue = rowOf(table, "ridge").defaultValue = 0.1;
+  const bool withGaps = rowOf(table, "holdout").idle.empty();
+  if (withGaps) rowOf(table, "holdout").defaultValue = 0.1;
+  if (isPlain(arguments)) rowOf(table, "starts").defaultValue = Whole{5};
+  if (withGaps && isPlain(arguments)) rowOf(table, "ridge").defaultValue = 0.1;
   std::erase_if(table,
                 [](const Parameter& row) { return row.name == "init" || row.name == "fixed"; });
   return table;

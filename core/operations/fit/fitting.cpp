@@ -55,46 +55,56 @@ Operation fitOperation(const ModelKind& kind, Item (*fit)(const Call&, const Con
 std::vector<Parameter> withFitParameters(std::vector<Parameter> own) {
   using enum ParameterType;
   using Whole = std::int64_t;
-  own.insert(own.end(),
-             {
-                 {.name = "iters",
-                  .type = Integer,
-                  .label = "Most iterations",
-                  .help = "Stop after this many iterations.",
-                  .defaultValue = Whole{500},
-                  .minimum = 1,
-                  .maximum = 1e9,
-                  .advanced = true},
-                 {.name = "tol",
-                  .type = Real,
-                  .label = "Tolerance",
-                  .help = "Stop when an iteration changes the fit by less. 0 runs every iteration.",
-                  .defaultValue = 1e-6,
-                  .minimum = 0,
-                  .maximum = 1,
-                  .advanced = true},
-                 {.name = "seed",
-                  .type = Integer,
-                  .label = "Seed",
-                  .help = "Picks the random start, the same on every device.",
-                  .defaultValue = Whole{1},
-                  .minimum = 0,
-                  .maximum = 4294967295.0,
-                  .advanced = true},
-                 {.name = "starts",
-                  .type = Integer,
-                  .label = "Starts",
-                  .help = "Fit from this many starts, and keep the best.",
-                  .defaultValue = Whole{1},
-                  .minimum = 1,
-                  .maximum = 10'000,
-                  .advanced = true},
-                 {.name = "init",
-                  .type = Model,
-                  .label = "Start from",
-                  .help = "A model to start from: PROJECT.fibra:ITEM, or for CP a file.",
-                  .advanced = true},
-             });
+  own.insert(
+      own.end(),
+      {
+          {.name = "iters",
+           .type = Integer,
+           .label = "Most iterations",
+           .help = "Stop after this many iterations.",
+           .defaultValue = Whole{500},
+           .minimum = 1,
+           .maximum = 1e9,
+           .advanced = true},
+          {.name = "tol",
+           .type = Real,
+           .label = "Tolerance",
+           .help = "Stop when an iteration gains less than this share of what is explained, or of "
+                   "what is left if that is less. A plain fit stops when the fit changes by less. "
+                   "0 runs every iteration, plain.",
+           .defaultValue = 1e-6,
+           .minimum = 0,
+           .maximum = 1,
+           .advanced = true},
+          {.name = "seed",
+           .type = Integer,
+           .label = "Seed",
+           .help = "Picks the random starts, the same on every device.",
+           .defaultValue = Whole{1},
+           .minimum = 0,
+           .maximum = 4294967295.0,
+           .advanced = true},
+          {.name = "starts",
+           .type = Integer,
+           .label = "Starts",
+           .help = "Race this many starts, and keep the best. Unless set: up to 12, as the size "
+                   "allows, or 1 if plain or from a model.",
+           .minimum = 1,
+           .maximum = 10'000,
+           .advanced = true},
+          {.name = "init",
+           .type = Model,
+           .label = "Start from",
+           .help = "A model to start from: PROJECT.fibra:ITEM, or for CP a file.",
+           .advanced = true},
+          {.name = "plain",
+           .type = Flag,
+           .label = "Plain iterations",
+           .help =
+               "The textbook's iterations from a random start, with no search, no extrapolation "
+               "and no chosen ridge. For reproducing other tools, and for timing.",
+           .advanced = true},
+      });
   return own;
 }
 
@@ -114,8 +124,7 @@ Work cpWork(const Shape& shape, std::uint64_t entries, const CpOptions& options,
   Work work = preparingWork(sizes);
   for (std::size_t rank = lowestRank; rank <= options.rank; ++rank) {
     sizes.ranks.assign(shape.size(), rank);
-    work += startWork(sizes, options.maxIterations, options.tolerance)
-                .times(static_cast<double>(options.starts));
+    work += startsWork(sizes, options);
   }
   return work.times(options.splitHalfMode ? 2 : 1);
 }
@@ -140,7 +149,8 @@ void anticipateFit(const Call& call, std::uint64_t fileBytes, const Devices& dev
   options.maxIterations =
       argument<std::int64_t>(arguments, "iters").value_or(options.maxIterations);
   options.tolerance = argument<double>(arguments, "tol").value_or(options.tolerance);
-  options.starts = argument<std::int64_t>(arguments, "starts").value_or(1);
+  options.starts = argument<std::int64_t>(arguments, "starts");
+  options.plain = argument<bool>(arguments, "plain").value_or(false);
   options.method = argument<std::string>(arguments, "method").value_or(options.method);
   options.absentUnknown = argument<std::string>(arguments, "absent") == "unknown";
   const Work work = cpWork(Shape(3, length), entries, options, lowestRank.value_or(options.rank));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fibra/decompose/cp_als.hpp"
+#include "fibra/decompose/effort.hpp"
 #include "fibra/operations/operation.hpp"
 
 /// What the operations that fit a model have in common.
@@ -10,7 +11,7 @@ namespace fibra {
 /// for each index would be vast, `fit` runs on the data without its empty slices.
 Operation fitOperation(const ModelKind& kind, Item (*fit)(const Call&, const Context&));
 
-/// `own`, and then iters, tol, seed, starts and init.
+/// `own`, and then iters, tol, seed, starts, init and plain.
 std::vector<Parameter> withFitParameters(std::vector<Parameter> own);
 Parameter ranksParameter(const char* help, std::optional<Value> suggestion = {});
 
@@ -20,9 +21,21 @@ void setFitOptions(Options& options, const Arguments& arguments) {
   options.maxIterations = argument<std::int64_t>(arguments, "iters").value();
   options.tolerance = argument<double>(arguments, "tol").value();
   options.seed = argument<std::int64_t>(arguments, "seed").value();
-  options.starts = argument<std::int64_t>(arguments, "starts").value();
+  options.starts = argument<std::int64_t>(arguments, "starts");
+  options.plain = argument<bool>(arguments, "plain").value_or(false);
   options.precision = precisionOf(arguments);
   options.memoryLimit = argument<std::int64_t>(arguments, "memory-limit");
+}
+
+/// Of all the starts at one rank.
+template <class Options>
+Work startsWork(const FitSizes& sizes, const Options& options) {
+  Work work = startWork(sizes, options.maxIterations, options.tolerance)
+                  .times(static_cast<double>(options.starts.value_or(1)));
+  // A search often ends early.
+  if (!options.isPlain() && !options.starts)
+    work += startWork(sizes, searchBudget(sizes, options.maxIterations) / 4, 0);
+  return work;
 }
 
 /// Of fitting each rank from `lowestRank` to the options'.

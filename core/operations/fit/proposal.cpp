@@ -39,7 +39,6 @@ CpProposal proposeCp(const Item& data) {
   const bool positive = -values.minimum <= 0.05 * values.maximum;
   const auto withGaps = [&](const char* method, const char* reason) {
     CpProposal proposal{{{"method", method}, {"absent", "unknown"}}, reason};
-    if (share < 0.5) proposal.arguments["ridge"] = 0.3;
     if (values.entries >= 200) proposal.arguments["holdout"] = 0.1;
     return proposal;
   };
@@ -62,14 +61,9 @@ CpProposal proposeCp(const Item& data) {
     return CpProposal{{{"method", method}, {"absent", "zero"}}, reason};
   };
   if (values.counts()) {
-    CpProposal proposal =
-        whole("poisson",
-              "The values are counts, so Poisson CP suits them. Each component is a "
-              "kind of event, with its share at every label.");
-    // Large data seldom meets the tolerance, and gains most from changing modes often.
-    if (values.entries > 20'000)
-      proposal.arguments.insert({{"iters", Whole{100}}, {"inner-iters", Whole{2}}});
-    return proposal;
+    return whole("poisson",
+                 "The values are counts, so Poisson CP suits them. Each component is a "
+                 "kind of event, with its share at every label.");
   }
   if (values.minimum >= 0) {
     return whole("nonneg",

@@ -45,8 +45,7 @@ Estimate estimateTucker(const Call& call, const Context& context) {
     const FitSizes sizes{FitKernel::Ttmc,
                          plannedShape(data.shape, statistics.entries, options.ranks),
                          statistics.entries, options.ranks, options.precision};
-    return preparingWork(sizes) += startWork(sizes, options.maxIterations, options.tolerance)
-                                       .times(static_cast<double>(options.starts));
+    return preparingWork(sizes) += startsWork(sizes, options);
   })};
 }
 
