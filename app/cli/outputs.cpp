@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 
 std::vector<fs::path> filesRead(const Request& request, const Call& call) {
   std::vector<fs::path> files;
+  files.reserve(request.inputs.size());
   for (const InputText& input : request.inputs) files.push_back(fileOfInput(input.text));
   for (const Words& list : call.operation->lists) {
     if (list.areFiles)

@@ -144,7 +144,9 @@ def judge_real_data(fibra: Fibra, data: Path, options: argparse.Namespace) -> No
         "Dorrit": (dorrit, "--rank", 4, "--ridge", 0),
         "the serology": (serology, "--rank", 6, "--ridge", 0),
     }
-    ratios = {name: [speed_up(fibra, seed, *fit) for seed in range(1, 8)] for name, fit in fits.items()}
+    ratios = {
+        name: [speed_up(fibra, seed, *fit) for seed in range(1, 8)] for name, fit in fits.items()
+    }
     medians = [statistics.median(its) for its in ratios.values()]
     print("The plain method's time over the default's, to its last error from the same start")
     rows = [
@@ -161,8 +163,12 @@ def judge_real_data(fibra: Fibra, data: Path, options: argparse.Namespace) -> No
                 [fibra("cp", path, "--rank", rank, *flags) for flags in (["--plain"], [])]
                 for _ in range(options.rounds)
             ]
-            ratio = statistics.median(b["seconds"]["total"] / a["seconds"]["total"] for a, b in sides)
-            rows.append([path.name, str(rank), *(f"{run['fit']:.5f}" for run in sides[0]), f"{ratio:.2f}"])
+            ratio = statistics.median(
+                b["seconds"]["total"] / a["seconds"]["total"] for a, b in sides
+            )
+            rows.append(
+                [path.name, str(rank), *(f"{run['fit']:.5f}" for run in sides[0]), f"{ratio:.2f}"]
+            )
     print_table(["Data", "Rank", "Plain fit", "Default fit", "Whole run, default over plain"], rows)
 
 

@@ -13,7 +13,12 @@ Array = Any
 DENSE_SHAPES = ((30, 25, 20), (14, 12, 11, 10), (9, 8, 8, 7, 6))
 SPARSE_SHAPES = ((60, 50, 40), (24, 22, 20, 18), (13, 12, 11, 10, 9))
 # The data, and the method that is asked for.
-KINDS = (("signed", "als"), ("non-negative", "als"), ("non-negative", "nonneg"), ("counts", "poisson"))
+KINDS = (
+    ("signed", "als"),
+    ("non-negative", "als"),
+    ("non-negative", "nonneg"),
+    ("counts", "poisson"),
+)
 NOISES = (0.01, 0.1, 0.0, 0.05, 0.1, 0.01)
 RECOVERED = 0.9
 

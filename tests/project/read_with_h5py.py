@@ -1,4 +1,4 @@
-"""Reads projects as docs/reference/project-format.md describes them: read_with_h5py.py FIBRA-CLI."""
+"""Reads projects by docs/reference/project-format.md: read_with_h5py.py FIBRA-CLI."""
 
 import json
 import subprocess

@@ -78,10 +78,9 @@ class Judge {
     if (endsSignal(k)) return {};
     // A Poisson model does not seek the least-squares core. Nor does the core tell against a
     // weighty component that other starts find too.
-    const bool judged =
-        !run.logLikelihood && !(gains_[k] > kWeightyShare && run.stability >= kLeastAgreement);
+    const bool weighty = gains_[k] > kWeightyShare && run.stability >= kLeastAgreement;
     if (const double consistency = run.coreConsistency.value_or(100);
-        judged && consistency < kLeastConsistency)
+        !run.logLikelihood && !weighty && consistency < kLeastConsistency)
       return "core consistency is " +
              (consistency < 0 ? "below 0" : formatted("only {:.0f}", consistency));
     if (const double stability = run.stability.value_or(1); stability < kLeastAgreement)
