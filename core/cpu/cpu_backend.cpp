@@ -31,21 +31,26 @@ class CpuBackend final : public Backend {
   std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
                                          const Job& job) const override {
     const StopScope stoppable(job.stop);
-    const cpu::LayoutChoice choice = cpu::chooseLayout(
-        tensor->shape(), tensor->entryCount(), cpu::possibleSplits(*tensor), setup, layout_);
+    const auto choose = [&](std::span<const cpu::Split> splits) {
+      return cpu::chooseLayout(tensor->shape(), tensor->entryCount(), splits, setup, layout_);
+    };
+    // Finding the splits takes the indices, which an array need never have.
+    cpu::LayoutChoice choice = choose({});
+    if (choice.layout != CpuLayout::Dense || layout_ == CpuLayout::Split)
+      choice = choose(cpu::possibleSplits(*tensor));
     return cpu::makeWorkspace(std::move(tensor), setup, choice, job);
   }
 
   MemoryPlan planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,
                          const CpSetup& setup) const override {
-    return cpu::planEntries(shape, entries, use, setup).plan;
+    return cpu::planEntries(shape, entries, use, setup, layout_).plan;
   }
 
   std::unique_ptr<EntryWorkspace> prepareEntries(const TensorPtr& tensor, EntryUse use,
                                                  const CpSetup& setup,
                                                  const Job& job) const override {
     const StopScope stoppable(job.stop);
-    return cpu::makeEntryWorkspace(tensor, use, setup, job);
+    return cpu::makeEntryWorkspace(tensor, use, setup, layout_, job);
   }
 
   MemoryPlan planTucker(const Shape& shape, std::uint64_t entries,
@@ -77,6 +82,7 @@ class CpuBackend final : public Backend {
       case Kernel::Mttkrp:
         return {{"split", makeCpuBackend(CpuLayout::Split)},
                 {"sorted copies", makeCpuBackend(CpuLayout::Sorted)},
+                {"array", makeCpuBackend(CpuLayout::Dense)},
                 {"no copy", makeCpuBackend(CpuLayout::Lean)}};
       case Kernel::Spmm:
       case Kernel::Sddmm:
@@ -86,7 +92,7 @@ class CpuBackend final : public Backend {
       case Kernel::Dense:
         return {held("register tiles", Tiles)};
       default:
-        return {held("Eigen", Eigen)};
+        return {held("packed blocks", Blocks)};
     }
   }
 

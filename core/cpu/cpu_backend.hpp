@@ -9,6 +9,7 @@ enum class CpuLayout {
   Automatic,  ///< The cheapest that fits in memory.
   Split,      ///< A sparse matrix between two groups of modes; two passes serve all modes.
   Sorted,     ///< One copy for each mode, sorted by that mode.
+  Dense,      ///< An array, without indices. It needs an entry in at least one cell of 16.
   Lean,       ///< No copy: the tensor's own arrays.
 };
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import answers
 import cluster
 import cp_als
+import dense
 import expressions
 import methods
 import table_import
@@ -57,7 +58,16 @@ def main() -> None:
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument(
         "--only",
-        choices=("cp", "answers", "methods", "import", "expressions", "cluster", "products"),
+        choices=(
+            "cp",
+            "answers",
+            "dense",
+            "methods",
+            "import",
+            "expressions",
+            "cluster",
+            "products",
+        ),
     )
     parser.add_argument("--peer-python", type=Path, help="a Python that has TensorLy and pyttb")
     parser.add_argument("--splatt", type=Path, help="the splatt program")
@@ -81,6 +91,8 @@ def main() -> None:
         cp_als.time_decompositions(tensors, options)
     if options.only in (None, "answers") and not options.inputs:
         answers.judge_answers(options)
+    if options.only in (None, "dense") and not options.inputs:
+        dense.time_dense(options)
     if options.only in (None, "methods") and (tensors or not matrices):
         methods.time_methods(tensors, options)
     if options.only in (None, "import") and not options.inputs:

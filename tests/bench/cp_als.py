@@ -57,8 +57,7 @@ def standard_inputs(folder: Path, only: tuple[str, ...] = ()) -> list[Path]:
 
 
 def measure(task: Task, options: argparse.Namespace) -> Result:
-    # The check also brings the file into the page cache. NumPy runs in a process of its own,
-    # because a child's peak memory starts from its parent's.
+    # The check also brings the file into the page cache.
     cli = options.build / "bin/fibra-cli"
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder) / "check.fibra"

@@ -6,7 +6,6 @@ import re
 import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,18 +28,25 @@ class Run:
     fit: float
 
 
+# A child's peak memory starts from its parent's, so a bare interpreter is the parent.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{status} {time.perf_counter() - start} {usage.ru_maxrss}", end="")
+"""
+
+
 def execute(command: list[object], threads: int) -> tuple[str, float, float]:
     """Returns the output, the wall time and the peak resident MiB."""
     environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
-    start = time.perf_counter()
     words = [str(word) for word in command]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
+    launch = [sys.executable, "-S", "-c", LAUNCHER, *words]
+    output, _, last = subprocess.check_output(launch, text=True, env=environment).rpartition("\n")
+    status, seconds, peak = map(float, last.split())
     if status != 0:
         sys.exit(f"{' '.join(words)} failed:\n{output}")
-    return output, time.perf_counter() - start, usage.ru_maxrss / 1024
+    return output, seconds, peak / 1024
 
 
 def numbers(pattern: str, output: str) -> list[float]:

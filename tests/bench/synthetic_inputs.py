@@ -3,9 +3,10 @@
 Each tensor imitates the shape and skew of a FROSTT tensor, at a size that suits a small machine.
 """
 
-import subprocess
 import sys
 from pathlib import Path
+
+import numpy as np
 
 # name: (mode lengths, events)
 SHAPES = {
@@ -20,8 +21,6 @@ SEED = 7
 
 def write(name: str, path: Path) -> None:
     """Counts events. Each belongs to a group, whose indices have log-uniform popularity."""
-    import numpy as np
-
     lengths, events = SHAPES[name]
     random = np.random.default_rng(SEED)
     group = random.integers(0, GROUPS, events)
@@ -38,8 +37,6 @@ def write(name: str, path: Path) -> None:
 
 def write_matrix(name: str, path: Path) -> None:
     """Counts the edges of a Graph500 power-law graph, or of a 27-point stencil on a torus."""
-    import numpy as np
-
     if name == "rmat18":
         size = 1 << 18
         random = np.random.default_rng(SEED)
@@ -64,8 +61,7 @@ def generated(path: Path) -> Path:
         print(f"Writing {path}", file=sys.stderr)
         path.parent.mkdir(exist_ok=True)
         unfinished = path.with_name("unfinished")
-        # In a process of its own, because a child's peak memory starts from its parent's.
-        subprocess.run([sys.executable, __file__, path.stem, unfinished], check=True)
+        (write if path.stem in SHAPES else write_matrix)(path.stem, unfinished)
         unfinished.rename(path)
     return path
 

@@ -19,7 +19,8 @@ using namespace fibra::testing;
 
 namespace {
 
-constexpr std::array kLayouts{CpuLayout::Split, CpuLayout::Sorted, CpuLayout::Lean};
+constexpr std::array kLayouts{CpuLayout::Split, CpuLayout::Sorted, CpuLayout::Dense,
+                              CpuLayout::Lean};
 
 std::string layoutFor(const TensorPtr& tensor, const CpSetup& setup) {
   return compareBackends(*makeCpuBackend(), *makeReferenceBackend(), tensor, setup).layout;
@@ -70,8 +71,9 @@ class CpuBackendTest : public QObject {
     const BackendPtr backend = makeCpuBackend(static_cast<CpuLayout>(layout));
     std::vector<conformance::Case> cases = conformance::suite();
     for (const conformance::Case& item : conformance::methodSuite()) {
-      // Only the least-squares kernels have layouts.
-      if (item.name.starts_with("non-negative") || CpuLayout{layout} == CpuLayout::Sorted)
+      // The other kernels have at most these two layouts.
+      if (item.name.starts_with("non-negative") || CpuLayout{layout} == CpuLayout::Sorted ||
+          CpuLayout{layout} == CpuLayout::Dense)
         cases.push_back(item);
     }
     for (const conformance::Case& item : cases) {

@@ -89,6 +89,7 @@ int main(int argc, char** argv) {
   for (const conformance::Case& item : conformance::suite()) {
     add("split", CpuLayout::Split, item);
     add("sorted", CpuLayout::Sorted, item);
+    add("dense", CpuLayout::Dense, item);
     add("lean", CpuLayout::Lean, item);
   }
   for (const auto& item : conformance::methodSuite()) add("methods", CpuLayout::Sorted, item);

@@ -30,6 +30,12 @@ struct LayoutSetup {
   Trace* trace = nullptr;
 };
 
+/// Whether a layout may read the tensor's own values and scale its sums instead. Sums of values
+/// that are this far from 1 are still far from the ends of FP64's range.
+inline bool canDeferScale(double valueScale) {
+  return valueScale >= 0x1p-64 && valueScale <= 0x1p64;
+}
+
 /// A way to store a tensor for MTTKRP.
 template <class T>
 class Layout {
@@ -38,6 +44,7 @@ class Layout {
 
   struct Request {
     std::size_t mode = 0;
+    std::size_t rank = 0;
     /// Where the sink will put its rows, so a layout may sum there. It can be the mode's own
     /// factor, which an MTTKRP does not read.
     T* result = nullptr;
@@ -63,6 +70,8 @@ std::unique_ptr<Layout<T>> makeSortedLayout(const LayoutSetup<T>& setup, const J
 template <class T>
 std::unique_ptr<Layout<T>> makeSplitLayout(const LayoutSetup<T>& setup, const Split& split,
                                            const Job& job);
+template <class T>
+std::unique_ptr<Layout<T>> makeDenseLayout(const LayoutSetup<T>& setup);
 template <class T>
 std::unique_ptr<Layout<T>> makeLeanLayout(const LayoutSetup<T>& setup);
 

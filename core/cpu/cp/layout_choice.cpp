@@ -8,12 +8,20 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/cpu/cp/row_sums.hpp"
+#include "fibra/cpu/dense/dense_tree.hpp"
+#include "fibra/tensor/statistics.hpp"
 
 namespace fibra::cpu {
 namespace {
 
 /// Each task has a Gram matrix of its own. Together they stay within this, as far as they can.
 constexpr std::uint64_t kTaskGramBytes = std::uint64_t{64} << 20;
+
+/// The share of the cells with an entry from which an array is the quickest layout, the same for
+/// row solves, and the share from which one can be asked for.
+constexpr double kArrayDensity = 0.4;
+constexpr double kHoledDensity = 0.15;
+constexpr double kLeastArrayDensity = 1.0 / 16;
 
 /// To start a sum and mispredict the end of its loop, in the units of `rowCost`.
 constexpr double kShortSumCost = 8;
@@ -89,6 +97,23 @@ Candidate split(const Sizes& sizes, const Split& at) {
   return candidate;
 }
 
+Candidate array(const Sizes& sizes, const CpSetup& setup) {
+  const bool inPlace = fillsShape(sizes.shape, sizes.entries) &&
+                       sizes.valueBytes == sizeof(double) && canDeferScale(setup.valueScale);
+  return {.layout = CpuLayout::Dense,
+          .cost = density(sizes.shape, sizes.entries) >= kArrayDensity
+                      ? 0
+                      : std::numeric_limits<double>::max(),
+          .bytes = ((inPlace ? 0 : cellsOf(sizes.shape)) + treeNumbers(sizes.shape) * setup.rank) *
+                   sizes.valueBytes,
+          .description = "a dense array"};
+}
+
+std::uint64_t memoryFor(const CpSetup& setup) {
+  return std::min(availableMemory(),
+                  setup.memoryLimit.value_or(std::numeric_limits<std::uint64_t>::max()));
+}
+
 std::size_t tasksFor(const Shape& shape, std::uint64_t entries, std::uint64_t taskBytes) {
   const std::uint64_t rows = factorRows(shape);
   return std::clamp<std::uint64_t>(
@@ -106,8 +131,7 @@ std::uint64_t factorBytes(const Shape& shape, const Shape& ranks, Precision prec
 
 /// Returns what is available.
 std::uint64_t checkFits(std::uint64_t bytes, const std::string& need, const CpSetup& setup) {
-  const std::uint64_t available = std::min(
-      availableMemory(), setup.memoryLimit.value_or(std::numeric_limits<std::uint64_t>::max()));
+  const std::uint64_t available = memoryFor(setup);
   if (bytes <= available) return available;
   throw DoesNotFit(
       formatted("{}, but {} {}. Lower the rank, or allow more memory.", need,
@@ -136,6 +160,31 @@ LayoutChoice planSorted(const Shape& shape, std::uint64_t entries, const Shape& 
   return {CpuLayout::Sorted, {}, maxTasks, {bytes, available, false, copies.description}};
 }
 
+std::optional<LayoutChoice> planHoled(const Shape& shape, std::uint64_t entries,
+                                      const CpSetup& setup, CpuLayout wanted) {
+  const bool asked = wanted == CpuLayout::Dense;
+  if ((!asked && wanted != CpuLayout::Automatic) ||
+      density(shape, entries) < (asked ? kLeastArrayDensity : kHoledDensity))
+    return std::nullopt;
+  const std::uint64_t rank = setup.rank;
+  const std::uint64_t arrays =
+      (cellsOf(shape) * 3 / 2 + treeNumbers(shape) * (rank + rank * (rank + 1) / 2)) *
+      sizeof(double);
+  constexpr std::uint64_t kSlight = 4 << 20;
+  if (!asked && arrays > kSlight + sorted({shape, entries, bytesOf(setup.precision), 0}).bytes)
+    return std::nullopt;
+  const std::uint64_t stride = strideOf(rank, Precision::Float64);
+  const std::uint64_t taskBytes = (stride + 1) * stride * sizeof(double);
+  const std::size_t maxTasks = tasksFor(shape, entries, taskBytes);
+  const std::uint64_t bytes = arrays +
+                              factorBytes(shape, Shape(shape.size(), rank), Precision::Float64) +
+                              (maxTasks + shape.size()) * taskBytes;
+  const std::uint64_t available = memoryFor(setup);
+  if (bytes > available) return std::nullopt;
+  return LayoutChoice{
+      CpuLayout::Dense, {}, maxTasks, {bytes, available, false, "a dense array with holes"}};
+}
+
 LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<const Split> splits,
                           const CpSetup& setup, CpuLayout wanted) {
   const std::size_t valueBytes = bytesOf(setup.precision);
@@ -158,6 +207,7 @@ LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<c
                                      .description = "no copy of the tensor"},
                                     sorted(sizes)};
   for (const Split& at : splits) candidates.push_back(split(sizes, at));
+  if (density(shape, entries) >= kLeastArrayDensity) candidates.push_back(array(sizes, setup));
   std::erase_if(candidates, [&](const Candidate& candidate) {
     return fixedBytes + candidate.bytes > available;
   });

@@ -24,6 +24,11 @@ LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<c
 LayoutChoice planSorted(const Shape& shape, std::uint64_t entries, const Shape& ranks,
                         const CpSetup& setup, std::uint64_t taskBytes, std::uint64_t moreBytes);
 
+/// The dense layout for row solves, if it is wanted, or is the quicker and takes no more memory
+/// than sorted copies.
+std::optional<LayoutChoice> planHoled(const Shape& shape, std::uint64_t entries,
+                                      const CpSetup& setup, CpuLayout wanted);
+
 std::size_t bytesOf(Precision precision);
 std::size_t strideOf(std::size_t rank, Precision precision);
 

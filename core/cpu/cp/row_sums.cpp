@@ -11,8 +11,6 @@ namespace {
 constexpr std::uint64_t kLeastTaskWork = 1 << 13;
 /// What an output row costs beside its entries, the fused update included.
 constexpr std::uint64_t kRowWork = 12;
-/// Sums of values that are this far from 1 are still far from the ends of FP64's range.
-constexpr double kMostDeferredScale = 0x1p64;
 /// Narrower panels would read the entries too often.
 constexpr std::size_t kPanelRowBytes = 256;
 /// The share of the last cache that tables can count on. A panel still pays at twice this.
@@ -68,7 +66,7 @@ void RowSums<T>::divide(std::size_t maxTasks) {
 template <class T>
 void RowSums<T>::shareValues(const LayoutSetup<T>& setup) {
   if constexpr (std::is_same_v<T, double>) {
-    if (std::max(setup.valueScale, 1 / setup.valueScale) > kMostDeferredScale) return;
+    if (!canDeferScale(setup.valueScale)) return;
     values_ = Buffer<T>();
     sharedValues_ = setup.tensor->values().data();
     deferredScale_ = setup.valueScale;

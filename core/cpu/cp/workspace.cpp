@@ -21,6 +21,8 @@ class Workspace final : public CpWorkspace {
       layout_ = makeSplitLayout(setup_, choice.split, job);
     } else if (choice.layout == CpuLayout::Sorted) {
       layout_ = makeSortedLayout(setup_, job);
+    } else if (choice.layout == CpuLayout::Dense) {
+      layout_ = makeDenseLayout(setup_);
     } else {
       layout_ = makeLeanLayout(setup_);
     }
@@ -54,7 +56,8 @@ class Workspace final : public CpWorkspace {
       T* place = &result[first * setup_.stride];
       if (place != block) std::copy_n(block, rows * setup_.stride, place);
     };
-    layout_->mttkrp(factors_.tables(), {mode, result.data(), keep, "MTTKRP", 0});
+    layout_->mttkrp(factors_.tables(),
+                    {mode, factors_.rank(mode), result.data(), keep, "MTTKRP", 0});
     return factors_.copy(mode, result.data());
   }
 
@@ -64,7 +67,8 @@ class Workspace final : public CpWorkspace {
     const auto update = [&](std::size_t task, std::size_t first, std::size_t rows, const T* block) {
       sums.add(task, block, rows, factor + first * setup_.stride);
     };
-    overwriteFactor({mode, factor, update, "MTTKRP and factor update", 3 * squareFlops(mode)});
+    overwriteFactor({mode, factors_.rank(mode), factor, update, "MTTKRP and factor update",
+                     3 * squareFlops(mode)});
     return sums.total();
   }
 
@@ -76,8 +80,8 @@ class Workspace final : public CpWorkspace {
     };
     // The step starts from the old factor. This room is the plan's for the finished model.
     Table<T> result(sumsInResult_ ? factors_.rows(mode) * setup_.stride : 0);
-    overwriteFactor({mode, result.data(), update, "MTTKRP and non-negative update",
-                     (2 * step.sweeps + 1) * squareFlops(mode)});
+    overwriteFactor({mode, factors_.rank(mode), result.data(), update,
+                     "MTTKRP and non-negative update", (2 * step.sweeps + 1) * squareFlops(mode)});
     return sums.total();
   }
 

@@ -12,9 +12,13 @@ std::unique_ptr<CpWorkspace> makeWorkspace(TensorPtr tensor, const CpSetup& setu
                                            const LayoutChoice& choice, const Job& job);
 
 LayoutChoice planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,
-                         const CpSetup& setup);
+                         const CpSetup& setup, CpuLayout wanted);
 std::unique_ptr<EntryWorkspace> makeEntryWorkspace(const TensorPtr& tensor, EntryUse use,
-                                                   const CpSetup& setup, const Job& job);
+                                                   const CpSetup& setup, CpuLayout wanted,
+                                                   const Job& job);
+/// For row solves in the dense layout.
+std::unique_ptr<EntryWorkspace> makeHoledWorkspace(const TensorPtr& tensor, const CpSetup& setup,
+                                                   const LayoutChoice& choice, const Job& job);
 
 LayoutChoice planTucker(const Shape& shape, std::uint64_t entries, const TuckerSetup& setup);
 std::unique_ptr<TuckerWorkspace> makeTuckerWorkspace(const TensorPtr& tensor,

@@ -281,7 +281,10 @@ class CpuEntryWorkspace final : public EntryWorkspace {
 }  // namespace
 
 LayoutChoice planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,
-                         const CpSetup& setup) {
+                         const CpSetup& setup, CpuLayout wanted) {
+  if (use == EntryUse::RowSolves) {
+    if (auto holed = planHoled(shape, entries, setup, wanted)) return std::move(*holed);
+  }
   const std::uint64_t stride = strideOf(setup.rank, setup.precision);
   const std::uint64_t systemBytes = (stride + 1) * stride * sizeof(double);
   const std::uint64_t rowBytes = stride * bytesOf(setup.precision);
@@ -296,8 +299,11 @@ LayoutChoice planEntries(const Shape& shape, std::uint64_t entries, EntryUse use
 }
 
 std::unique_ptr<EntryWorkspace> makeEntryWorkspace(const TensorPtr& tensor, EntryUse use,
-                                                   const CpSetup& setup, const Job& job) {
-  const LayoutChoice choice = planEntries(tensor->shape(), tensor->entryCount(), use, setup);
+                                                   const CpSetup& setup, CpuLayout wanted,
+                                                   const Job& job) {
+  const LayoutChoice choice =
+      planEntries(tensor->shape(), tensor->entryCount(), use, setup, wanted);
+  if (choice.layout == CpuLayout::Dense) return makeHoledWorkspace(tensor, setup, choice, job);
   if (setup.precision == Precision::Float32)
     return std::make_unique<CpuEntryWorkspace<float>>(tensor, use, setup, choice, job);
   return std::make_unique<CpuEntryWorkspace<double>>(tensor, use, setup, choice, job);

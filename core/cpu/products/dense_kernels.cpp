@@ -139,6 +139,63 @@ void addGram(DenseView a, DenseView b, Range rows, double* c) {
   }
 }
 
+/// Copies a block of A, or of its transpose, so that the `kTileRows` rows of a band lie together
+/// at each depth.
+template <class T>
+void packBands(DenseView a, bool transposed, Range rows, Range inner, T* HWY_RESTRICT packed) {
+  const std::size_t depth = inner.end - inner.begin;
+  for (std::size_t top = 0; top < rows.end - rows.begin; top += kTileRows) {
+    const std::size_t height = std::min(kTileRows, rows.end - rows.begin - top);
+    for (std::size_t k = 0; k < depth; ++k) {
+      for (std::size_t i = 0; i < height; ++i) {
+        const std::size_t row = rows.begin + top + i;
+        packed[top * depth + k * kTileRows + i] =
+            static_cast<T>(transposed ? a.row(inner.begin + k)[row] : a.row(row)[inner.begin + k]);
+      }
+    }
+  }
+}
+
+/// A strip of B stays in the first-level cache while the bands of A pass it from the second.
+template <class T>
+void multiplyBlock(DenseView a, bool transposeA, DenseView b, Range rows, Range columns, double* c,
+                   const Job& job) {
+  constexpr std::size_t kStrip = 3 * kLanes<T>;
+  constexpr std::size_t kDepth = 128;
+  const std::size_t height = hwy::RoundUpTo(rows.end - rows.begin, kTileRows);
+  const std::size_t width = hwy::RoundUpTo(columns.end - columns.begin, kStrip);
+  // Strip after strip. Results that read the padding are dropped.
+  Buffer<T> sums(height * width, 0);
+  Buffer<T> bands(height * kDepth, 0);
+  Buffer<T> strips(kDepth * width, 0);
+  const auto forEachStrip = [&](auto visit) {
+    for (std::size_t j = 0; j < width; j += kStrip)
+      visit(j, std::min(kStrip, columns.end - columns.begin - j));
+  };
+  for (std::size_t first = 0; first < b.rows; first += kDepth) {
+    job.throwIfStopped();
+    const std::size_t depth = std::min(kDepth, b.rows - first);
+    packBands(a, transposeA, rows, {first, first + depth}, bands.data());
+    for (std::size_t k = 0; k < depth; ++k) {
+      forEachStrip([&](std::size_t j, std::size_t count) {
+        std::copy_n(b.row(first + k) + columns.begin + j, count, &strips[j * kDepth + k * kStrip]);
+      });
+    }
+    forEachStrip([&](std::size_t j, std::size_t /*count*/) {
+      for (std::size_t i = 0; i < height; i += kTileRows)
+        multiplyTile<T, 3, true>({&bands[i * depth], 1, kTileRows, &strips[j * kDepth], depth,
+                                  kStrip, &sums[j * height + i * kStrip]},
+                                 0);
+    });
+  }
+  for (std::size_t i = 0; i < rows.end - rows.begin; ++i) {
+    forEachStrip([&](std::size_t j, std::size_t count) {
+      std::copy_n(&sums[j * height + i * kStrip], count,
+                  c + (rows.begin + i) * b.columns + columns.begin + j);
+    });
+  }
+}
+
 template <class T>
 double spin(std::size_t rounds) {
   constexpr Tag<T> kTag;
@@ -176,7 +233,7 @@ double sumAll(const double* values, std::size_t count) {
 
 template <class T>
 DenseKernels<T> denseTable() {
-  return {kLanes<T>, &timesThin<T>, &addGram<T>, &spin<T>};
+  return {kLanes<T>, &timesThin<T>, &addGram<T>, &multiplyBlock<T>, &spin<T>};
 }
 
 DenseKernels<double> doubleDenseKernels() { return denseTable<double>(); }

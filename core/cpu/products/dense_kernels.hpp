@@ -1,8 +1,9 @@
 #pragma once
 
+#include "fibra/base/job.hpp"
 #include "fibra/tensor/matrix.hpp"
 
-/// The arithmetic of tall and skinny products: serial, SIMD, and ignorant of how work is shared
+/// The arithmetic of dense products: serial, SIMD, and ignorant of how work is shared
 /// out.
 namespace fibra::cpu {
 
@@ -27,6 +28,9 @@ struct DenseKernels {
   void (*timesThin)(DenseView a, Range rows, Range inner, Packed<T> b, double* c, bool stream);
   /// `c` += A[rows, :]ᵀ · B[rows, :]. If A is B, only the upper triangle is whole.
   void (*addGram)(DenseView a, DenseView b, Range rows, double* c);
+  /// Sets those rows and columns of `c`, which is all of A · B or Aᵀ · B. It heeds a stop.
+  void (*multiplyBlock)(DenseView a, bool transposeA, DenseView b, Range rows, Range columns,
+                        double* c, const Job& job);
   /// Multiplies and adds in registers alone, and returns the flops.
   double (*spin)(std::size_t rounds);
 };

@@ -14,10 +14,12 @@ constexpr std::size_t kTaskRowMultiple = 32;
 constexpr std::size_t kMostParts = 128;
 /// With fewer rows than this, TSM2 cuts the inner length.
 constexpr std::size_t kFewRows = 256;
+/// Of the result, for each task of a general product. It is whole register tiles.
+constexpr std::size_t kBlockSide = 192;
 constexpr std::size_t kWidestVectorBytes = 64;
 
-bool usesEigen(const ProductSizes& sizes, Method method) {
-  return method == Method::Eigen || (sizes.kernel == Kernel::Dense && method != Method::Tiles);
+bool usesBlocks(const ProductSizes& sizes, Method method) {
+  return method == Method::Blocks || (sizes.kernel == Kernel::Dense && method != Method::Tiles);
 }
 
 /// How many parts of the inner length are summed apart.
@@ -72,11 +74,27 @@ void timesThin(const ProductSizes& sizes, DenseView a, DenseView b, std::span<do
   });
 }
 
+template <class T>
+void byBlocks(const ProductSizes& sizes, DenseView a, bool transposeA, DenseView b,
+              std::span<double> c, const Job& job) {
+  const DenseKernels<T> kernels = denseKernels<T>();
+  const std::size_t across = (sizes.columns + kBlockSide - 1) / kBlockSide;
+  const auto side = [](std::size_t block, std::size_t length) {
+    return Range{block * kBlockSide, std::min((block + 1) * kBlockSide, length)};
+  };
+  runTasks(job, "Multiplying", (sizes.rows + kBlockSide - 1) / kBlockSide * across,
+           [&](std::size_t task) {
+             kernels.multiplyBlock(a, transposeA, b, side(task / across, sizes.rows),
+                                   side(task % across, sizes.columns), c.data(), job);
+           });
+}
+
 }  // namespace
 
 MemoryPlan planDense(const ProductSizes& sizes, const ProductSetup& setup, Method method) {
   const std::uint64_t result = sizes.rows * sizes.columns * sizeof(double);
-  if (usesEigen(sizes, method)) return checkedPlan(result, 0, setup, "Eigen, a tile for each task");
+  if (usesBlocks(sizes, method))
+    return checkedPlan(result, 0, setup, "packed blocks, one for each task");
   const std::uint64_t packed =
       sizes.kernel == Kernel::Gram
           ? 0
@@ -91,20 +109,20 @@ MemoryPlan multiplyDense(DenseView a, bool transposeA, DenseView b, std::span<do
                          const ProductSetup& setup, Method method, const Job& job) {
   const ProductSizes sizes = denseSizes(a.rows, a.columns, transposeA, b.columns);
   MemoryPlan plan = planDense(sizes, setup, method);
-  const bool eigen = usesEigen(sizes, method);
+  const bool blocks = usesBlocks(sizes, method);
   const bool oneOperand = transposeA && a.values == b.values && a.columns == b.columns;
-  const bool halved = oneOperand && !eigen;
+  const bool halved = oneOperand && !blocks;
   const TraceScope scope(
       job.trace,
-      {.name = eigen ? "Dense product (Eigen)" : std::string(nameOf(sizes.kernel)),
+      {.name = blocks ? "Dense product" : std::string(nameOf(sizes.kernel)),
        .bytes = (sizes.inner * (sizes.rows + (oneOperand ? 0 : sizes.columns)) + c.size()) *
                 sizeof(double),
        .flops = sizes.inner * sizes.rows * (halved ? sizes.columns + 1 : 2 * sizes.columns)});
   const bool single = setup.precision == Precision::Float32;
   if (c.empty() || sizes.inner == 0) {
     std::ranges::fill(c, 0);
-  } else if (eigen) {
-    multiplyWithEigen(a, transposeA, b, c, setup.precision, job);
+  } else if (blocks) {
+    (single ? byBlocks<float> : byBlocks<double>)(sizes, a, transposeA, b, c, job);
   } else if (transposeA) {
     (single ? gram<float> : gram<double>)(sizes, a, b, c, job);
   } else {

@@ -19,7 +19,7 @@ enum class Method {
   Bitmap,  ///< SpGEMM
   Sorting,
   Tiles,  ///< Dense products
-  Eigen,
+  Blocks,
 };
 
 std::unique_ptr<Multiplier> makeMultiplier(Method method);
@@ -45,8 +45,6 @@ MemoryPlan mttkrp(const SparseTensor& tensor, std::size_t mode, std::span<const 
 MemoryPlan planDense(const ProductSizes& sizes, const ProductSetup& setup, Method method);
 MemoryPlan multiplyDense(DenseView a, bool transposeA, DenseView b, std::span<double> c,
                          const ProductSetup& setup, Method method, const Job& job);
-void multiplyWithEigen(DenseView a, bool transposeA, DenseView b, std::span<double> c,
-                       Precision precision, const Job& job);
 
 /// The lesser of the limit and what is free.
 std::uint64_t memoryFor(const ProductSetup& setup);

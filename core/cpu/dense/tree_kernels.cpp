@@ -1,0 +1,255 @@
+#include "fibra/cpu/dense/tree_kernels.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "fibra/base/buffer.hpp"
+#include "fibra/base/simd_targets.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "dense/tree_kernels.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include "fibra/cpu/simd_tiles.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace fibra::cpu::HWY_NAMESPACE {
+namespace {
+
+/// A register tile has up to so many components, by so many rows or vectors of cells.
+constexpr std::size_t kTileRank = 4;
+constexpr std::size_t kTileCells = 3;
+/// Of a row. A tile's rows stay in the first-level cache while the components take turns.
+constexpr std::size_t kBlockBytes = 4096;
+/// The rows that are summed in registers, and a block's columns, which are whole tiles.
+constexpr std::size_t kSumRows = 16;
+constexpr std::size_t kSumColumns = 192;
+
+template <class T>
+using Vector = hn::Vec<Tag<T>>;
+
+template <class T>
+HWY_INLINE hn::Mask<Tag<T>> isHole(Vector<T> cells) {
+  constexpr Tag<T> kTag;
+  constexpr hn::RebindToUnsigned<Tag<T>> kBits;
+  return hn::RebindMask(kTag,
+                        hn::Eq(hn::BitCast(kBits, cells), hn::BitCast(kBits, hn::SignBit(kTag))));
+}
+
+/// Unless it is `Whole`, only `count` lanes are read, and the others are 0.
+template <bool Whole, class T>
+HWY_INLINE Vector<T> loadSome(const T* values, std::size_t count) {
+  return Whole ? hn::LoadU(Tag<T>(), values) : hn::LoadN(Tag<T>(), values, count);
+}
+
+/// Writes 0 for each hole and 1 for each other cell, in rows of whole vectors.
+template <class T>
+Cells<T> maskOf(const Cells<T>& x, T* mask) {
+  constexpr Tag<T> kTag;
+  const std::size_t stride = hwy::RoundUpTo(x.columns, kLanes<T>);
+  for (std::size_t i = 0; i < x.rows; ++i) {
+    for (std::size_t j = 0; j < x.columns; j += kLanes<T>) {
+      const Vector<T> cells = loadSome<false>(x.values + i * x.stride + j, x.columns - j);
+      hn::StoreU(hn::IfThenZeroElse(isHole<T>(cells), hn::Set(kTag, 1)), kTag,
+                 mask + i * stride + j);
+    }
+  }
+  return {mask, stride, x.rows, x.columns};
+}
+
+template <class T, bool Whole, std::size_t Rows, std::size_t Rank>
+HWY_INLINE void addDotStep(const Cells<T>& x, Strands<const T> k, std::size_t j,
+                           Vector<T> (&sums)[Rows][Rank]) {
+  Vector<T> cells[Rows];
+  for (std::size_t i = 0; i < Rows; ++i)
+    cells[i] = loadSome<Whole>(x.values + i * x.stride + j, x.columns - j);
+  for (std::size_t r = 0; r < Rank; ++r) {
+    const Vector<T> factor = loadSome<Whole>(k[r] + j, x.columns - j);
+    for (std::size_t i = 0; i < Rows; ++i) sums[i][r] = hn::MulAdd(cells[i], factor, sums[i][r]);
+  }
+}
+
+/// For the first `Rows` rows and `Rank` components. It asks for the cells `ahead` of those it
+/// reads.
+template <class T, std::size_t Rows, std::size_t Rank>
+HWY_INLINE void addDotTile(const Cells<T>& x, Strands<const T> k, Strands<T> out,
+                           const Cells<T>& ahead) {
+  constexpr Tag<T> kTag;
+  Vector<T> sums[Rows][Rank];
+  for (auto& row : sums) {
+    for (auto& sum : row) sum = hn::Zero(kTag);
+  }
+  const auto [next, step, asked] = std::tuple(ahead.values, ahead.stride, ahead.rows);
+  std::size_t j = 0;
+  for (; j + kLanes<T> <= x.columns; j += kLanes<T>) {
+    for (std::size_t i = 0; i < asked; ++i) hwy::Prefetch(next + i * step + j);
+    addDotStep<T, true>(x, k, j, sums);
+  }
+  if (j < x.columns) addDotStep<T, false>(x, k, j, sums);
+  for (std::size_t r = 0; r < Rank; ++r) {
+    for (std::size_t i = 0; i < Rows; ++i) out[r][i] += hn::ReduceSum(kTag, sums[i][r]);
+  }
+}
+
+template <class T, std::size_t Rank>
+void addDotsOfRank(Cells<T> x, Strands<const T> k, Strands<T> out, const Cells<T>& ahead) {
+  if (x.rows == kTileCells) return addDotTile<T, kTileCells, Rank>(x, k, out, ahead);
+  for (std::size_t i = 0; i < x.rows; ++i, x.values += x.stride)
+    addDotTile<T, 1, Rank>(x, k, out.from(i), {});
+}
+
+template <class T, bool Whole, std::size_t Vectors, std::size_t Rank>
+HWY_INLINE void addSumTile(const Cells<T>& x, Strands<const T> k, Strands<T> out, std::size_t j,
+                           const Cells<T>& ahead) {
+  constexpr Tag<T> kTag;
+  const std::size_t count = x.columns - j;
+  for (std::size_t i = 0; i < ahead.rows; ++i)
+    prefetchValues(ahead.values + i * ahead.stride + j, Vectors * kLanes<T>);
+  Vector<T> sums[Rank][Vectors];
+  for (std::size_t r = 0; r < Rank; ++r) {
+    for (std::size_t v = 0; v < Vectors; ++v)
+      sums[r][v] = loadSome<Whole>(out[r] + j + v * kLanes<T>, count);
+  }
+  for (std::size_t i = 0; i < x.rows; ++i) {
+    const T* row = x.values + i * x.stride + j;
+    Vector<T> cells[Vectors];
+    for (std::size_t v = 0; v < Vectors; ++v)
+      cells[v] = loadSome<Whole>(row + v * kLanes<T>, count);
+    for (std::size_t r = 0; r < Rank; ++r) {
+      const Vector<T> factor = hn::Set(kTag, k[r][i]);
+      for (std::size_t v = 0; v < Vectors; ++v)
+        sums[r][v] = hn::MulAdd(cells[v], factor, sums[r][v]);
+    }
+  }
+  for (std::size_t r = 0; r < Rank; ++r) {
+    for (std::size_t v = 0; Whole && v < Vectors; ++v)
+      hn::StoreU(sums[r][v], kTag, out[r] + j + v * kLanes<T>);
+    if (!Whole) hn::StoreN(sums[r][0], kTag, out[r] + j, count);
+  }
+}
+
+template <class T, std::size_t Rank>
+void addSumsOfRank(Cells<T> x, Strands<const T> k, Strands<T> out, const Cells<T>& ahead) {
+  std::size_t j = 0;
+  for (; j + kTileCells * kLanes<T> <= x.columns; j += kTileCells * kLanes<T>)
+    addSumTile<T, true, kTileCells, Rank>(x, k, out, j, ahead);
+  for (; j < x.columns; j += kLanes<T>) addSumTile<T, false, 1, Rank>(x, k, out, j, ahead);
+}
+
+template <class T, bool Dots, std::size_t Rank = kTileRank>
+auto tileKernel(std::size_t rank) {
+  if constexpr (Rank > 1) {
+    if (rank < Rank) return tileKernel<T, Dots, Rank - 1>(rank);
+  }
+  return Dots ? &addDotsOfRank<T, Rank> : &addSumsOfRank<T, Rank>;
+}
+
+/// Each block of cells meets the components in groups of even size. The groups share the asking
+/// for the next block.
+template <class T, bool Dots>
+void contract(const Cells<T>& x, Strands<const T> k, std::size_t rank, Strands<T> out) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  constexpr std::size_t kRows = Dots ? kTileCells : kSumRows;
+  constexpr std::size_t kColumns = Dots ? kBlockBytes / sizeof(T) : kSumColumns;
+  const std::size_t groups = (rank + kTileRank - 1) / kTileRank;
+  Buffer<T> mask(x.asMask ? kRows * kColumns : 0);
+  for (std::size_t j = 0; j < x.columns; j += kColumns) {
+    for (std::size_t i = 0; i < x.rows; i += kRows) {
+      const Cells<T> cells{x.values + i * x.stride + j, x.stride, std::min(kRows, x.rows - i),
+                           std::min(kColumns, x.columns - j)};
+      const Cells<T> block = x.asMask ? maskOf(cells, mask.data()) : cells;
+      const std::size_t next = std::min(kRows, x.rows - i - cells.rows);
+      for (std::size_t group = 0, r = 0; group < groups; ++group) {
+        const std::size_t count = (rank - r + groups - group - 1) / (groups - group);
+        const std::size_t asked = next * group / groups;
+        const Cells<T> ahead{cells.values + (kRows + asked) * x.stride, x.stride,
+                             next * (group + 1) / groups - asked, cells.columns};
+        tileKernel<T, Dots>(count)(block, {k[r] + (Dots ? j : i), k.stride},
+                                   {out[r] + (Dots ? i : j), out.stride}, ahead);
+        r += count;
+      }
+    }
+  }
+}
+
+template <class T, bool Whole, std::size_t Vectors>
+HWY_INLINE void addResidualTile(const T* cells, std::size_t count, Strands<const T> left,
+                                Strands<const T> right, std::size_t rank, Vector<T>& products,
+                                Vector<T>& squares) {
+  constexpr Tag<T> kTag;
+  Vector<T> model[Vectors];
+  for (auto& part : model) part = hn::Zero(kTag);
+  for (std::size_t r = 0; r < rank; ++r) {
+    const Vector<T> factor = hn::Set(kTag, *left[r]);
+    for (std::size_t v = 0; v < Vectors; ++v)
+      model[v] = hn::MulAdd(factor, loadSome<Whole>(right[r] + v * kLanes<T>, count), model[v]);
+  }
+  Vector<T> product = hn::Zero(kTag);
+  Vector<T> square = hn::Zero(kTag);
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    const Vector<T> x = loadSome<Whole>(cells + v * kLanes<T>, count);
+    const Vector<T> residual = hn::IfThenZeroElse(isHole<T>(x), hn::Sub(x, model[v]));
+    product = hn::MulAdd(x, model[v], product);
+    square = hn::MulAdd(residual, residual, square);
+  }
+  products = hn::Add(products, product);
+  squares = hn::Add(squares, square);
+}
+
+template <class T>
+void addResiduals(const Cells<T>& x, Strands<const T> left, Strands<const T> right,
+                  std::size_t rank, double* sums) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  constexpr Tag<T> kTag;
+  constexpr std::size_t kVectors = 8;
+  constexpr std::size_t kColumns = kBlockBytes / sizeof(T);
+  for (std::size_t first = 0; first < x.columns; first += kColumns) {
+    const std::size_t end = std::min(first + kColumns, x.columns);
+    Vector<T> products = hn::Zero(kTag);
+    Vector<T> squares = hn::Zero(kTag);
+    for (std::size_t i = 0; i < x.rows; ++i) {
+      const T* row = x.values + i * x.stride;
+      std::size_t j = first;
+      for (; j + kVectors * kLanes<T> <= end; j += kVectors * kLanes<T>) {
+        if (i + 2 < x.rows) prefetchValues(row + 2 * x.stride + j, kVectors * kLanes<T>);
+        addResidualTile<T, true, kVectors>(row + j, 0, left.from(i), right.from(j), rank, products,
+                                           squares);
+      }
+      for (; j < end; j += kLanes<T>)
+        addResidualTile<T, false, 1>(row + j, end - j, left.from(i), right.from(j), rank, products,
+                                     squares);
+    }
+    sums[0] += hn::ReduceSum(kTag, products);
+    sums[1] += hn::ReduceSum(kTag, squares);
+  }
+}
+
+template <class T>
+TreeKernels<T> treeTable() {
+  return {&contract<T, true>, &contract<T, false>, &addResiduals<T>};
+}
+
+TreeKernels<double> doubleTreeKernels() { return treeTable<double>(); }
+TreeKernels<float> floatTreeKernels() { return treeTable<float>(); }
+
+}  // namespace
+}  // namespace fibra::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fibra::cpu {
+
+HWY_EXPORT(doubleTreeKernels);
+HWY_EXPORT(floatTreeKernels);
+
+template <>
+TreeKernels<double> treeKernels() {
+  return HWY_DYNAMIC_DISPATCH(doubleTreeKernels)();
+}
+
+template <>
+TreeKernels<float> treeKernels() {
+  return HWY_DYNAMIC_DISPATCH(floatTreeKernels)();
+}
+
+}  // namespace fibra::cpu
+#endif
