@@ -18,7 +18,7 @@ struct ProductRates {
 
   /// For each multiply-add, and for each entry of an SpGEMM's result.
   double thinTerm = 0.1;
-  double denseTerm = 0.4;
+  double denseTerm = 0.15;
   double spgemmTerm = 5;
   double spgemmEntry = 8;
   double maskedTerm = 1.5;

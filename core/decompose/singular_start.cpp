@@ -46,17 +46,18 @@ Matrix timesGram(std::span<const Element> elements, const Matrix& basis) {
   return result;
 }
 
-/// The leading left singular vectors, up to `most`, but for those that rounding has spoiled.
-Matrix leftVectors(const Matrix& matrix, std::size_t most) {
-  const auto [squares, rotation] = solveEigensystem(crossProduct(matrix, matrix));
+/// A step of subspace iteration from an orthonormal basis, to up to `most` vectors. Turning the
+/// image to the Ritz vectors first keeps a weak direction from being lost beside a strong one.
+Matrix improved(std::span<const Element> elements, const Matrix& basis, std::size_t most) {
+  const Matrix image = timesGram(elements, basis);
+  const auto [squares, rotation] = solveEigensystem(crossProduct(basis, image));
   const auto sound = std::ranges::count_if(
-      squares, [least = 1e-14 * squares[0]](double square) { return square > least; });
-  Matrix whitening(rotation.rows(), std::min<std::size_t>(most, sound));
-  for (std::size_t s = 0; s < whitening.rows(); ++s) {
-    for (std::size_t r = 0; r < whitening.columns(); ++r)
-      whitening(s, r) = rotation(s, r) / std::sqrt(squares[r]);
+      squares, [least = 1e-13 * squares[0]](double square) { return square > least; });
+  Matrix kept(rotation.rows(), std::min<std::size_t>(most, sound));
+  for (std::size_t s = 0; s < kept.rows(); ++s) {
+    for (std::size_t r = 0; r < kept.columns(); ++r) kept(s, r) = rotation(s, r) / squares[r];
   }
-  return product(matrix, whitening);
+  return orthonormalized(product(image, kept));
 }
 
 }  // namespace
@@ -136,10 +137,11 @@ Matrix FibreSample::leadingVectors(std::size_t mode, std::size_t rank) const {
     element.row = placeOf[element.row];
   }
   const std::size_t wanted = std::min(rank, kMostVectors);
-  Matrix basis = randomMatrix(rows.size(), std::min(rows.size(), wanted + kSpareVectors), mode, -1);
+  Matrix basis = orthonormalized(
+      randomMatrix(rows.size(), std::min(rows.size(), wanted + kSpareVectors), mode, -1));
   for (int step = 1; step <= kPowerSteps; ++step) {
     StopScope::check();
-    basis = leftVectors(timesGram(elements, basis), step < kPowerSteps ? basis.columns() : wanted);
+    basis = improved(elements, basis, step < kPowerSteps ? basis.columns() : wanted);
   }
   Matrix vectors(part_.length(mode), basis.columns());
   for (std::size_t i = 0; i < rows.size(); ++i)
@@ -182,12 +184,16 @@ void pairVectors(std::vector<Matrix>& vectors, const Coordinates& entries) {
   }
 }
 
-Matrix startFromVectors(const Matrix& vectors, std::size_t rank, bool nonNegative,
+Matrix startFromVectors(const Matrix& vectors, std::size_t rank, bool nonNegative, double density,
                         std::uint64_t seed) {
   Matrix factor = randomMatrix(vectors.rows(), rank, seed, nonNegative ? 0 : -1);
   if (vectors.columns() == 0) return factor;
   const std::vector<ColumnMeasure> columns = measureColumns(vectors);
-  const double perturbation = (nonNegative ? 0.2 : 0.02) / std::sqrt(vectors.rows());
+  // In dense data more would bury a weak component. In sparse data the sample has missed many rows.
+  const double perturbation = (nonNegative     ? 0.2
+                               : density < 0.1 ? 0.02
+                                               : 1e-6) /
+                              std::sqrt(vectors.rows());
   for (std::size_t i = 0; i < factor.rows(); ++i) {
     for (std::size_t r = 0; r < columns.size(); ++r) {
       const double element = columns[r].lean < 0 ? -vectors(i, r) : vectors(i, r);

@@ -45,7 +45,7 @@ void pairVectors(std::vector<Matrix>& vectors, const Coordinates& entries);
 
 /// A starting factor of that rank: the vectors, and then random columns. Every element is
 /// perturbed, as a zero could not grow. With `nonNegative`, a vector gives its larger signed part.
-Matrix startFromVectors(const Matrix& vectors, std::size_t rank, bool nonNegative,
+Matrix startFromVectors(const Matrix& vectors, std::size_t rank, bool nonNegative, double density,
                         std::uint64_t seed);
 
 }  // namespace fibra

@@ -112,8 +112,9 @@ std::vector<Matrix> singularFactors(const SparseTensor& tensor, const TuckerOpti
   std::vector<Matrix> factors =
       FibreSample(tensor, statisticsOf(tensor.values())).leadingVectors(options.ranks);
   for (std::size_t n = 0; n < factors.size(); ++n)
-    factors[n] =
-        startFromVectors(factors[n], options.ranks[n], false, Random(options.seed).bitsAt(n));
+    factors[n] = startFromVectors(factors[n], options.ranks[n], false,
+                                  density(tensor.shape(), tensor.entryCount()),
+                                  Random(options.seed).bitsAt(n));
   return factors;
 }
 

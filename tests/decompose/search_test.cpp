@@ -263,6 +263,22 @@ class SearchTest : public QObject {
     VERIFY_CONTAINS(sweep(noisy(unevenModel(kShapes[0], 1), 0.1), {.rank = 3}).reason, "too short");
   }
 
+  void aLargeMeanDoesNotHideTheRest() {
+    CpModel truth = unevenModel(kShapes[0], 1);
+    truth.weights[0] = 10'000;
+    for (Matrix& factor : truth.factors) {
+      for (std::size_t i = 0; i < factor.rows(); ++i) factor(i, 0) = 1 / std::sqrt(factor.rows());
+    }
+    QCOMPARE(sweep(noisy(truth, 1e-5), {.rank = 5}).suggestedRank, 4U);
+    QCOMPARE_GT(matchModels(truth, fit(noisy(truth, 1e-5, 0.5), {.rank = 4}).model).score, 0.95);
+  }
+
+  void aMatrixGetsNearlyOrthogonalComponents() {
+    const CpResult result = fit(noisy(unevenModel({50, 40}, 1), 0.01), {.rank = 4});
+    QCOMPARE_GT(result.run.congruence.value_or(-1), -0.05);
+    QVERIFY(result.warnings.empty());
+  }
+
   void noiseHasNoRank() {
     Random random(8);
     const auto none = [](const std::function<double(Position)>& valueAt, CpOptions options) {

@@ -55,9 +55,11 @@ std::vector<double> CpFittingOn<Workspace>::setStart(std::size_t start, std::siz
   const auto seed = seedOfFactor(modes, options(), start, mode);
   const bool singular = seed && !singularVectors_.empty();
   if (device == nullptr || !seed || singular) {
-    Matrix factor = singular ? startFromVectors(singularVectors_[mode], options().rank,
-                                                !hasFreeSigns(options(), mode), *seed)
-                             : startingFactor(modes, options(), start, mode);
+    Matrix factor =
+        singular ? startFromVectors(singularVectors_[mode], options().rank,
+                                    !hasFreeSigns(options(), mode),
+                                    density(shapeOf(modes), problem_.statistics.entries), *seed)
+                 : startingFactor(modes, options(), start, mode);
     std::vector<double> sizes = size ? normalizeColumns(factor, *size) : std::vector<double>();
     workspace_->setFactor(mode, std::move(factor));
     return sizes;

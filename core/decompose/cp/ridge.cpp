@@ -101,7 +101,12 @@ std::optional<CpModel> RidgePath::choose(const Validation* validation) {
   const CpPtr initial =
       options_.fixedModes.empty() ? std::exchange(options_.initial, nullptr) : options_.initial;
   validation_ = validation;
-  Trial best = at(validation != nullptr ? kFirstRidge : 1e-3);
+  // In data that is nearly all its mean, the usual ridge would wipe out the rest.
+  const Statistics& values = problem_.statistics;
+  const double spread =
+      1 - std::pow(values.sum / values.norm, 2) / static_cast<double>(values.entries);
+  Trial best =
+      at((validation != nullptr ? kFirstRidge : 1e-3) * std::clamp(100 * spread, 1e-6, 1.0));
   if (validation == nullptr) {
     // The noise's variance is the ridge for factors whose elements are drawn with a variance of 1.
     options_.ridge = best.unexplained < kLeastRidge ? 0 : best.unexplained;

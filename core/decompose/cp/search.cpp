@@ -35,7 +35,10 @@ Schedule scheduleOf(const CpProblem& problem) {
   for (std::size_t n = 0; n < problem.tensor->order(); ++n) {
     if (!isFixed(options, n)) schedule.modes.push_back(n);
   }
-  if (!options.isPlain() && !options.initial && hasRoomForCopies(problem.sizes()))
+  // A whole matrix has no better model than its singular vectors, and others would only be turned.
+  const bool solved = problem.tensor->order() == 2 && !options.absentUnknown &&
+                      findMethod(options.method).hasFreeSigns();
+  if (!options.isPlain() && !options.initial && !solved && hasRoomForCopies(problem.sizes()))
     schedule.budget =
         std::max<std::size_t>(searchBudget(problem.sizes(), options.maxIterations), 1);
   return schedule;

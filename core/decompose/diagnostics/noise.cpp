@@ -10,7 +10,7 @@ namespace {
 
 /// The bounds below are approached from either side in small data.
 constexpr double kMargin = 1.25;
-/// Of the variance. Rounding and unfinished fits account for less.
+/// Of the variance about the mean. Rounding and unfinished fits account for less.
 constexpr double kLeastGain = 1e-6;
 
 double cellsFitted(const FitRun& run, const Shape& shape, const Statistics& statistics) {
@@ -44,7 +44,7 @@ double noiseGain(const FitRun& run, std::size_t rank, const Shape& shape,
   const double variance = (1 - run.varianceExplained()) / std::max(cells - numbers, cells / 4);
   return std::max(
       kMargin * variance * roots * roots + 4 * std::pow(largestResidual / statistics.norm, 2),
-      kLeastGain);
+      std::max(kLeastGain * (1 - gainOfMean(run, shape, statistics)), 1e-12));
 }
 
 double largestResidual(const SparseTensor& tensor, const CpModel& model) {

@@ -31,6 +31,7 @@ class Judge {
         first.absentUnknown || first.logLikelihood ? 1 : 1 / density(shape, statistics.entries),
         1.5);
     double best = gainOfMean(first, shape, statistics);
+    spread_ = 1 - best;
     for (const SweptRank& each : ranks) {
       // The lowest rank is set against the mean.
       const double added = gains_.empty() ? static_cast<double>(each.rank()) : 1;
@@ -78,7 +79,7 @@ class Judge {
     if (endsSignal(k)) return {};
     // A Poisson model does not seek the least-squares core. Nor does the core tell against a
     // weighty component that other starts find too.
-    const bool weighty = gains_[k] > kWeightyShare && run.stability >= kLeastAgreement;
+    const bool weighty = gains_[k] > kWeightyShare * spread_ && run.stability >= kLeastAgreement;
     if (const double consistency = run.coreConsistency.value_or(100);
         !run.logLikelihood && !weighty && consistency < kLeastConsistency)
       return "core consistency is " +
@@ -114,14 +115,16 @@ class Judge {
   /// The first component of data that is not centred is mostly its mean, and no cliff.
   bool leavesSlightGains(std::size_t k) const {
     return k > 0 && !ranks_[k].run.logLikelihood &&
-           std::all_of(
-               gains_.begin() + static_cast<std::ptrdiff_t>(k) + 1, gains_.end(),
-               [&](double gain) { return gain < kSlightShare && kSteepCliff * gain < gains_[k]; });
+           std::all_of(gains_.begin() + static_cast<std::ptrdiff_t>(k) + 1, gains_.end(),
+                       [&](double gain) {
+                         return gain < kSlightShare * spread_ && kSteepCliff * gain < gains_[k];
+                       });
   }
 
   const std::vector<SweptRank>& ranks_;
   bool isMatrix_;
-  double doubt_ = 1;  ///< A gain up to so many times that of white noise may still be noise.
+  double doubt_ = 1;   ///< A gain up to so many times that of white noise may still be noise.
+  double spread_ = 1;  ///< For least squares: the share of the variance that lies about the mean.
   std::vector<double> gains_;
 };
 
