@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
 #include <iostream>
 #include <thread>
 
@@ -19,9 +20,9 @@ namespace {
 using distributed::Session;
 using distributed::Team;
 
-void say(std::string_view kind, std::string text) {
+void say(std::string_view kind, std::string text, std::ostream& to = std::cout) {
   std::ranges::replace(text, '\n', ' ');
-  std::cout << formatted("{}{}\n", kind, text) << std::flush;
+  to << formatted("{}{}\n", kind, text) << std::flush;
 }
 
 /// Whether some input came, before its end.
@@ -30,11 +31,14 @@ bool awaitInput() {
   return read(STDIN_FILENO, &byte, 1) > 0;
 }
 
-/// A process that fails must end them all. `forParent`: it tells a program, and not a person.
-void runOrAbort(bool forParent, const std::function<void()>& work) {
+/// A process that fails must end them all. It tells the program whose job lies in `parentFolder`,
+/// and without one a person.
+void runOrAbort(const std::string& parentFolder, const std::function<void()>& work) {
   const auto tell = [&](std::string_view kind, const std::string& text) {
-    if (forParent) return say(kind, text);
-    std::cerr << "Error: " + text + "\n";
+    if (parentFolder.empty()) return say("Error: ", text, std::cerr);
+    say(kind, text);  // The folder's disk may be what is full.
+    std::ofstream file(failureFile(parentFolder), std::ios::app);
+    say(kind, text, file);
   };
   try {
     return work();
@@ -76,7 +80,7 @@ int workForUser(const Team& team, int argc, char** argv) {
   const auto share = [&](std::string folder, const Job& job) {
     team.restUntilAllCame();
     team.broadcast(folder);
-    if (!folder.empty()) runOrAbort(false, [&] { runJob(team, folder, *programDevices(), job); });
+    if (!folder.empty()) runOrAbort({}, [&] { runJob(team, folder, *programDevices(), job); });
   };
   bool shared = !team.isRoot();
   if (shared) {
@@ -142,7 +146,7 @@ int run(int argc, char** argv) {
   const Session session;
   const Team team;
   if (command != kRunJob) return workForUser(team, argc, argv);
-  runOrAbort(true, [&] { workForParent(team, argv[2]); });
+  runOrAbort(argv[2], [&] { workForParent(team, argv[2]); });
   return EXIT_SUCCESS;
 }
 

@@ -187,7 +187,8 @@ QStringList WindowDriver::namesAlongTheTabKey() const {
     if (!at->isVisible() || (at->focusPolicy() & Qt::TabFocus) == 0 || at->focusProxy() != nullptr)
       continue;
     const auto* button = qobject_cast<const QAbstractButton*>(at);
-    names << (button != nullptr ? button->text() : at->accessibleName());
+    names << (button != nullptr && !button->text().isEmpty() ? button->text()
+                                                             : at->accessibleName());
   }
   return names;
 }

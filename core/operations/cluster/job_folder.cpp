@@ -92,11 +92,14 @@ fs::path resultFile(const fs::path& folder) { return folder / "result.fibra"; }
 
 fs::path hostsFile(const fs::path& folder) { return folder / "hosts"; }
 
+fs::path failureFile(const fs::path& folder) { return folder / "failure"; }
+
 void removeJobFolder(const fs::path& folder) {
   // A process that is being ended may still make the result in between.
   for (int attempt = 0; attempt < 3; ++attempt) {
     std::error_code failure;
-    for (const fs::path& path : {jobFile(folder), hostsFile(folder), resultFile(folder), folder})
+    for (const fs::path& path :
+         {jobFile(folder), hostsFile(folder), resultFile(folder), failureFile(folder), folder})
       fs::remove(path, failure);
     if (!failure) return;
   }

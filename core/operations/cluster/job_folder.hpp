@@ -35,6 +35,8 @@ ClusterJob readJob(const std::filesystem::path& folder, bool withStart);
 std::filesystem::path resultFile(const std::filesystem::path& folder);
 /// The copy of the host file that mpirun reads.
 std::filesystem::path hostsFile(const std::filesystem::path& folder);
+/// The lines of failed processes. mpirun may drop what they print just before they abort.
+std::filesystem::path failureFile(const std::filesystem::path& folder);
 /// Removes those files, and then the folder.
 void removeJobFolder(const std::filesystem::path& folder);
 

@@ -49,8 +49,8 @@ std::vector<std::string> settingsFor(bool otherHosts, const fs::path& folder) {
 }
 
 /// Without the byte-order mark and line ends of other systems, which mpirun would take for names.
-std::string plainTextOf(const fs::path& hostFile) {
-  io::TextInput input(hostFile);
+std::string plainTextOf(const fs::path& file) {
+  io::TextInput input(file);
   std::string text;
   while (const std::optional<io::Line> line = input.nextLine()) text += line->text + '\n';
   return text;
@@ -212,8 +212,10 @@ void runUnderMpirun(const std::string& program, const fs::path& folder, const Ar
     }
     mpirun->write("stop\n");
   }
-  if (!mpirun->succeeded() || !fs::exists(resultFile(folder)))
-    listener.fail(hostsFile(folder).string(), hostFile.value_or(""));
+  if (mpirun->succeeded() && fs::exists(resultFile(folder))) return;
+  if (fs::exists(failureFile(folder)) && !fs::is_empty(failureFile(folder)))
+    listener.hear("\n" + plainTextOf(failureFile(folder)));
+  listener.fail(hostsFile(folder).string(), hostFile.value_or(""));
 }
 
 }  // namespace fibra
