@@ -99,7 +99,8 @@ class GpuBackend final : public Backend {
         return {{"register", with(&GpuOptions::resolution, ConflictResolution::Register)},
                 {"hierarchical", with(&GpuOptions::resolution, ConflictResolution::Hierarchical)},
                 {"sorted copies", with(&GpuOptions::layout, GpuLayout::Sorted)},
-                {"split", with(&GpuOptions::layout, GpuLayout::Split)}};
+                {"split", with(&GpuOptions::layout, GpuLayout::Split)},
+                {"array", with(&GpuOptions::layout, GpuLayout::Dense)}};
       case Kernel::Spmm:
       case Kernel::Sddmm:
         return {{"plain rows", with(&GpuOptions::plainRows, true)}};

@@ -19,6 +19,7 @@ enum class GpuLayout {
   Blco,       ///< One copy for all modes. Only this can be streamed.
   Sorted,     ///< A copy for each mode, in which a fibre's row is gathered once.
   Split,      ///< A matrix between two groups of modes; two passes serve all modes.
+  Dense,      ///< That matrix as an array, without indices.
 };
 
 /// For tests and benchmarks, which force paths that their inputs would not take.

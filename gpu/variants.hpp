@@ -12,7 +12,7 @@ struct Variant {
 };
 
 /// Between them they take the conformance suite's small tensors down every path of the back end.
-inline constexpr std::array<Variant, 6> kVariants{{
+inline constexpr std::array<Variant, 7> kVariants{{
     {"automatic", {}},
     {"streamed, small blocks", {.mostPieceEntries = 203, .mostResidentPieces = 1, .wordBits = 9}},
     {"register", {.resolution = ConflictResolution::Register}},
@@ -20,6 +20,7 @@ inline constexpr std::array<Variant, 6> kVariants{{
     {"sorted copies, short launches",
      {.layout = GpuLayout::Sorted, .launchCost = 1'000'000, .leastNarrowRows = 1}},
     {"split", {.layout = GpuLayout::Split}},
+    {"array, short launches", {.layout = GpuLayout::Dense, .launchCost = 1'000'000}},
 }};
 
 /// The variants that the methods beside CP-ALS are checked in.

@@ -48,7 +48,8 @@ void addRivals(std::vector<Contender>& contenders, const SparseTensor& tensor,
   std::set layouts{chosen.layout};
   for (const auto& [kernel, layout] : {std::pair{"one copy", GpuLayout::Blco},
                                        {"sorted copies", GpuLayout::Sorted},
-                                       {"split", GpuLayout::Split}}) {
+                                       {"split", GpuLayout::Split},
+                                       {"array", GpuLayout::Dense}}) {
     const BackendPtr backend = openGpuBackend({.layout = layout});
     if (layouts.insert(planOf(*backend).layout).second) contenders.push_back({kernel, backend});
   }

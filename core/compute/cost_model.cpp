@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "fibra/base/parallel.hpp"
+#include "fibra/tensor/statistics.hpp"
 
 namespace fibra {
 namespace {
@@ -72,7 +73,11 @@ class Sweep {
         work_{.precision = sizes.precision, .passes = order_} {}
 
   Work mttkrp() {
-    if (const auto split = shortSplit()) {
+    if (const double density = fibra::density(sizes_.shape, sizes_.entries); density >= 0.4) {
+      // Both devices read an array twice.
+      work_.bytes += 2 * entries_ / density * valueBytes_;
+      compute(4 * entries_ / density * rank_, kUpdateFlop);
+    } else if (const auto split = shortSplit()) {
       for (const double tuples : *split) gather(entries_ + 3 * tuples, tuples, rank_);
     } else {
       gatherOtherModes(1);

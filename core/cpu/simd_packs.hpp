@@ -25,7 +25,7 @@ void packWide(const Products<T>& products, EntryRange entries, Packed* HWY_RESTR
   const std::size_t width = Width != 0 ? Width : products.width;
   const std::size_t stride = products.stride;
   const auto tables = products.tables;
-  const bool prefetch = products.prefetch;
+  const bool prefetch = products.prefetch != 0;
   const Index* index = products.indices + entries.begin * width;
   for (std::uint64_t e = entries.begin; e < entries.end; ++e, index += width, out += stride) {
     for (std::size_t k = 0; prefetch && k < width; ++k)

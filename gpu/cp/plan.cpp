@@ -115,7 +115,7 @@ class Planner {
       return lists.listBytes + lists.sortingBytes > spare();
     });
     const auto best = std::ranges::min_element(plans, {}, [&](const ListPlan& lists) {
-      return std::pair(forced && lists.split != (options_.layout == GpuLayout::Split), lists.cost);
+      return std::pair(forced && lists.layout != options_.layout, lists.cost);
     });
     return best == plans.end() ? std::nullopt : std::optional(*best);
   }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/gpu/cp/launchers.hpp"
 #include "fibra/gpu/runtime/memory.hpp"
 #include "fibra/gpu/runtime/sort.hpp"
 
@@ -12,6 +14,10 @@ namespace {
 
 constexpr std::uint64_t kMostItems = (std::uint64_t{1} << 31) - 1;
 constexpr std::uint64_t kFewTuples = 4096;
+constexpr double kFewCells = 1 << 16;
+constexpr double kArrayDensity = 0.4;
+constexpr double kLeastArrayDensity = 1.0 / 16;
+constexpr double kNever = std::numeric_limits<double>::infinity();
 
 /// The share of `draws` that are distinct, among so many equally likely `places`.
 double distinctShare(double places, double draws) {
@@ -52,18 +58,38 @@ ListPlan sortedCopies(const ListSizes& sizes, std::optional<unsigned> onlyMode) 
   return plan;
 }
 
-ListPlan splitBetween(const ListSizes& sizes, ModeRun left, ModeRun right) {
-  ListPlan plan{
-      .copies = {}, .split = true, .description = formatted("split after mode {}", left.count)};
-  for (const auto& [side, other] : {std::pair(left, right), std::pair(right, left)}) {
+/// With the sides' tables, and the lists between those and the factors.
+ListPlan withSides(ListPlan plan, const ListSizes& sizes) {
+  for (const CopyKeys& keys : plan.copies) {
+    const ModeRun side = keys[0];
     const std::uint64_t tuples = side.tuples(sizes.shape);
-    addCopy(plan, sizes, {side, other});
     plan.listBytes += allocatedBytes(tuples * sizes.rowBytes);
     addList(plan, sizes, tuples, side.count, 0, side.count, tuples);
     for (unsigned k = 0; k < side.count; ++k)
       addList(plan, sizes, tuples, side.count, 0, side.count, sizes.shape[side.first + k]);
   }
   return plan;
+}
+
+ListPlan splitBetween(const ListSizes& sizes, ModeRun left, ModeRun right) {
+  ListPlan plan{.copies = {},
+                .layout = GpuLayout::Split,
+                .description = formatted("split after mode {}", left.count)};
+  addCopy(plan, sizes, {left, right});
+  addCopy(plan, sizes, {right, left});
+  return withSides(std::move(plan), sizes);
+}
+
+/// Below `kArrayDensity` its arithmetic on zeros may cost more than the gathers that it saves.
+ListPlan arrayBetween(const ListSizes& sizes, ModeRun left, ModeRun right, double density) {
+  const std::uint64_t bytes =
+      left.tuples(sizes.shape) * divideUp(right.tuples(sizes.shape) * sizes.valueBytes, 16) * 16;
+  return withSides({.copies = {{left, right}, {right, left}},
+                    .layout = GpuLayout::Dense,
+                    .listBytes = allocatedBytes(bytes),
+                    .cost = density >= kArrayDensity ? 2.0 * bytes : kNever,
+                    .description = "a dense array"},
+                   sizes);
 }
 
 }  // namespace
@@ -91,11 +117,16 @@ std::vector<ListPlan> listPlans(const ListSizes& sizes, std::optional<unsigned> 
   for (unsigned point = 1; point < order && !onlyMode; ++point) {
     const ModeRun left{0, point};
     const ModeRun right{point, order - point};
-    if (std::max(left.tuples(sizes.shape), right.tuples(sizes.shape)) <=
+    if (std::max(left.tuples(sizes.shape), right.tuples(sizes.shape)) >
         std::max(sizes.entries, kFewTuples))
-      plans.push_back(splitBetween(sizes, left, right));
+      continue;
+    plans.push_back(splitBetween(sizes, left, right));
+    const double cells = static_cast<double>(left.tuples(sizes.shape)) * right.tuples(sizes.shape);
+    if (cells <= std::max(sizes.entries / kLeastArrayDensity, kFewCells))
+      plans.push_back(arrayBetween(sizes, left, right, sizes.entries / cells));
   }
-  for (ListPlan& plan : plans) plan.sortingBytes = *sortingBytes;
+  for (ListPlan& plan : plans)
+    plan.sortingBytes = plan.layout == GpuLayout::Dense ? 0 : *sortingBytes;
   return plans;
 }
 

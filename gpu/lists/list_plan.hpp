@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fibra/tensor/mode.hpp"
+#include "fibra/gpu/gpu_backend.hpp"
 
 namespace fibra::gpu {
 
@@ -26,9 +26,9 @@ using CopyKeys = std::vector<ModeRun>;
 /// A tensor as lists that are sorted by their output rows.
 struct ListPlan {
   /// One for each mode that may be asked for. Or, if it is split, one for each side, which gathers
-  /// from the other.
+  /// from the other. An array has those keys, but no such copies.
   std::vector<CopyKeys> copies;
-  bool split = false;
+  GpuLayout layout = GpuLayout::Sorted;
   std::uint64_t listBytes = 0;     ///< All lists, and the sides' tables.
   std::uint64_t sortingBytes = 0;  ///< Only while they are built.
   double cost = 0;                 ///< The bytes that a sweep over all modes asks for.
@@ -47,7 +47,8 @@ struct ListSizes {
 std::optional<std::uint64_t> sorterBytes(std::size_t order, std::uint64_t entries,
                                          std::uint64_t valueBytes);
 
-/// Sorted copies, and each split that has few tuples; or else the one copy for `onlyMode`.
+/// Sorted copies, and each split that has few tuples, also as an array if that is not mostly empty;
+/// or else the one copy for `onlyMode`.
 std::vector<ListPlan> listPlans(const ListSizes& sizes, std::optional<unsigned> onlyMode);
 
 }  // namespace fibra::gpu

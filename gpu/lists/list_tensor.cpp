@@ -1,5 +1,6 @@
 #include "fibra/gpu/lists/list_tensor.hpp"
 
+#include "fibra/gpu/lists/cell_array.hpp"
 #include "fibra/gpu/lists/entry_sorter.hpp"
 #include "fibra/gpu/lists/launchers.hpp"
 
@@ -64,9 +65,15 @@ class OwnedList {
   RowList<T> view_;
 };
 
+template <class T>
+Table<const T> factorOf(const MttkrpArguments<T>& arguments, const Shape& shape, unsigned mode) {
+  const unsigned k = (mode + arguments.order - arguments.modes[0].position) % arguments.order;
+  return {arguments.modes[k].factor, shape[mode]};
+}
+
 /// A sorted copy for each mode, which gathers the other factors.
 template <class T>
-class SortedCopies : public DeviceTensor<T> {
+class SortedCopies final : public DeviceTensor<T> {
  public:
   SortedCopies(const Plan& plan, Trace* trace)
       : shape_(plan.shape),
@@ -92,16 +99,10 @@ class SortedCopies : public DeviceTensor<T> {
     const std::size_t own = keys_.size() == 1 ? 0 : mode;
     std::vector<Table<const T>> tables;
     for (const ModeRun& run : std::span(keys_[own]).subspan(1))
-      tables.push_back(factor(arguments, run.first));
+      tables.push_back(factorOf(arguments, shape_, run.first));
     copies_[own].addToResult(tables, shape_[mode], arguments, stream);
   }
 
- protected:
-  Table<const T> factor(const MttkrpArguments<T>& arguments, unsigned mode) const {
-    const unsigned k = (mode + arguments.order - arguments.modes[0].position) % arguments.order;
-    return {arguments.modes[k].factor, shape_[mode]};
-  }
-  const Shape& shape() const { return shape_; }
   const OwnedList<T>& copy(std::size_t k) const { return copies_[k]; }
 
  private:
@@ -113,11 +114,11 @@ class SortedCopies : public DeviceTensor<T> {
 
 /// The tensor as a matrix X between the tuples of its left and right modes. With K the Khatri-Rao
 /// rows of one side, P = X · K serves each mode of the other, whose MTTKRP sums P ∘ the side's
-/// other factors over the tuples. So a sweep gathers two rows for an entry.
+/// other factors over the tuples. So a sweep gathers two rows for an entry, or for an array none.
 template <class T>
-class SplitTensor final : public SortedCopies<T> {
+class SplitTensor final : public DeviceTensor<T> {
  public:
-  SplitTensor(const Plan& plan, Trace* trace) : SortedCopies<T>(plan, trace) {
+  SplitTensor(const Plan& plan, Trace* trace) : shape_(plan.shape) {
     for (const CopyKeys& keys : plan.lists->copies) {
       const ModeRun modes = keys[0];
       const std::uint64_t tuples = modes.tuples(plan.shape);
@@ -128,11 +129,17 @@ class SplitTensor final : public SortedCopies<T> {
       for (unsigned k = 0; k <= modes.count; ++k)
         side.lists.emplace_back(tuples, modes.count, false, trace);
     }
+    if (plan.lists->layout == GpuLayout::Dense) {
+      cells_ = std::make_unique<CellArray<T>>(sides_[0].tuples, sides_[1].tuples, trace);
+    } else {
+      copies_ = std::make_unique<SortedCopies<T>>(plan, trace);
+    }
   }
 
   void load(const SparseTensor& tensor, double valueScale, const Job& job, Link& link,
             Stream& stream) override {
-    SortedCopies<T>::load(tensor, valueScale, job, link, stream);
+    if (cells_) cells_->load(tensor, valueScale, link);
+    if (copies_) copies_->load(tensor, valueScale, job, link, stream);
     for (const Side& side : sides_) {
       for (unsigned k = 0; k < side.lists.size(); ++k) {
         job.throwIfStopped();
@@ -152,12 +159,17 @@ class SplitTensor final : public SortedCopies<T> {
       contracted_.reset();
       other.lists.back().write("MTTKRP: Khatri-Rao rows", factorsOf(other, arguments),
                                other.output(), arguments, stream);
-      this->copy(own).write("MTTKRP: partial", {other.input()}, side.output(), arguments, stream);
+      if (cells_)
+        cells_->multiply(own == 1, other.input().values, side.output().values, arguments.stride,
+                         stream);
+      if (copies_)
+        copies_->copy(own).write("MTTKRP: partial", {other.input()}, side.output(), arguments,
+                                 stream);
       contracted_ = own;
     }
     std::vector<Table<const T>> tables = factorsOf(side, arguments);
     tables[mode - side.modes.first] = side.input();
-    side.lists[mode - side.modes.first].addToResult(tables, this->shape()[mode], arguments, stream);
+    side.lists[mode - side.modes.first].addToResult(tables, shape_[mode], arguments, stream);
   }
 
   void factorChanged(std::size_t mode) override {
@@ -181,19 +193,19 @@ class SplitTensor final : public SortedCopies<T> {
                                         const MttkrpArguments<T>& arguments) const {
     std::vector<Table<const T>> tables(side.modes.count);
     for (unsigned k = 0; k < side.modes.count; ++k)
-      tables[k] = this->factor(arguments, side.modes.first + k);
+      tables[k] = factorOf(arguments, shape_, side.modes.first + k);
     return tables;
   }
 
   /// The tuples by their index in mode `target`, in whose place P is gathered; or all in order.
   std::vector<Index> tupleList(const Side& side, unsigned target) const {
-    const auto lengths = std::span(this->shape()).subspan(side.modes.first, side.modes.count);
+    const auto lengths = std::span(shape_).subspan(side.modes.first, side.modes.count);
     const bool ofMode = target < lengths.size();
     const std::uint64_t inRow = ofMode ? side.tuples / lengths[target] : 1;
     const std::uint64_t after =
-        ofMode ? ModeRun{side.modes.first + target + 1, side.modes.count - target - 1}.tuples(
-                     this->shape())
-               : 1;
+        ofMode
+            ? ModeRun{side.modes.first + target + 1, side.modes.count - target - 1}.tuples(shape_)
+            : 1;
     std::vector<Index> indices(side.tuples * (lengths.size() + 1));
     for (std::uint64_t item = 0; item < side.tuples; ++item) {
       const std::uint64_t row = item / inRow;
@@ -208,6 +220,9 @@ class SplitTensor final : public SortedCopies<T> {
     return indices;
   }
 
+  Shape shape_;
+  std::unique_ptr<SortedCopies<T>> copies_;  ///< X is either these,
+  std::unique_ptr<CellArray<T>> cells_;      ///< or this.
   std::vector<Side> sides_;
   std::optional<std::size_t> contracted_;  ///< The side whose table holds a current P.
 };
@@ -216,7 +231,7 @@ class SplitTensor final : public SortedCopies<T> {
 
 template <class T>
 std::unique_ptr<DeviceTensor<T>> makeListTensor(const Plan& plan, Trace* trace) {
-  if (plan.lists->split) return std::make_unique<SplitTensor<T>>(plan, trace);
+  if (plan.lists->layout != GpuLayout::Sorted) return std::make_unique<SplitTensor<T>>(plan, trace);
   return std::make_unique<SortedCopies<T>>(plan, trace);
 }
 

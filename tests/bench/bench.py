@@ -60,6 +60,7 @@ def main() -> None:
         "--only",
         choices=(
             "cp",
+            "layouts",
             "answers",
             "dense",
             "methods",
@@ -89,6 +90,11 @@ def main() -> None:
     tensors = [path for path in options.inputs if not is_matrix(path)]
     if options.only in (None, "cp") and (tensors or not matrices):
         cp_als.time_decompositions(tensors, options)
+    if options.only == "layouts":
+        tensors = tensors or cp_als.standard_inputs(options.build / "bench-data")
+        command = [options.build / "bin/fibra-bench-products", "--layouts", *tensors]
+        command += ["--rounds", options.rounds, "--threads", options.threads]
+        subprocess.run(list(map(str, command)), check=True)
     if options.only in (None, "answers") and not options.inputs:
         answers.judge_answers(options)
     if options.only in (None, "dense") and not options.inputs:

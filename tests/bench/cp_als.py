@@ -52,6 +52,13 @@ def standard_inputs(folder: Path, only: tuple[str, ...] = ()) -> list[Path]:
         source = Path(os.environ["FIBRA_TEST_DATA"]) / name
         with gzip.open(source) as packed, inputs[-1].open("wb") as plain:
             shutil.copyfileobj(packed, plain)
+    if inputs and not only:
+        inputs.append(folder / "spikes.tns")
+        table = Path(os.environ["FIBRA_TEST_DATA"]) / "studies/spikes/spikes.csv.gz"
+        modes = ["--mode", "neuron", "--mode", "trial", "--mode", "ms"]
+        programs.execute(
+            [folder.parent / "bin/fibra-cli", "import", table, *modes, "-o", inputs[-1]], 1
+        )
     inputs += [folder / f"{name}.tns" for name in SHAPES]
     return [generated(path) for path in inputs if not only or path.stem in only]
 

@@ -60,7 +60,7 @@ def steady(times: list[float]) -> float:
 def fibra(program: Path, task: Task, *more: str | Path) -> Run:
     output, total, peak = execute(
         [program, "cp", task.tensor, "--rank", task.rank, "--iters", task.iterations, "--tol", 0]
-        + ["--threads", task.threads, "--device", "cpu", "--json", *more],
+        + ["--plain", "--threads", task.threads, "--device", "cpu", "--json", *more],
         task.threads,
     )
     result = json.loads(output)

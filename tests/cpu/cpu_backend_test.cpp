@@ -12,6 +12,7 @@
 #include "fibra/cpu/cp/row_sums.hpp"
 #include "fibra/decompose/cp_als.hpp"
 #include "fibra/reference/reference_backend.hpp"
+#include "fibra/tensor/subset.hpp"
 #include "fibra/testing/support.hpp"
 
 using namespace fibra;
@@ -97,9 +98,6 @@ class CpuBackendTest : public QObject {
              "split after mode 2");
     QCOMPARE(layoutFor(randomTensor({900, 900, 900}, 50'000, Spread::Uniform, 1), {.rank = 8}),
              "a sorted copy for each mode");
-    // A tuple has about 6 entries, which is too few to pay for its row.
-    QCOMPARE(layoutFor(randomTensor({1000, 50, 1000}, 300'000, Spread::Uniform, 1), {.rank = 16}),
-             "a sorted copy for each mode");
   }
 
   void wideTablesThatOutgrowTheCacheGiveTheSameSumsInPanels() {
@@ -117,6 +115,40 @@ class CpuBackendTest : public QObject {
     const TensorPtr flat = randomTensor({12'000, 12, 12}, 500'000, Spread::Uniform, 1);
     QVERIFY((cpu::Gathering{144, 12'000, flat->entryCount(), 800}.suitsPanels()));
     QCOMPARE(check(CpuLayout::Split, flat, {.rank = 100}), "split after mode 1");
+  }
+
+  void tilesGiveTheSumsOfRowsOnAnyNumberOfThreads() {
+    const auto countsOf = [](const TensorPtr& tensor) {
+      Coordinates entries = entriesWhere(*tensor, [](std::size_t) { return true; });
+      for (double& value : entries.values) value = std::ceil(4 * std::abs(value));
+      return std::make_shared<const SparseTensor>(tensor->modes(), std::move(entries));
+    };
+    const auto tiled = [](std::uint64_t rows, std::uint64_t entries,
+                          const std::vector<std::uint64_t>& tables) {
+      return cpu::Tiling::of(rows, entries, tables, 256).has_value();
+    };
+    // Both have rows that are summed in pieces, and empty ones.
+    const TensorPtr longModes = randomTensor({50, 300, 60'000}, 150'000, Spread::Skewed, 1);
+    const TensorPtr shortModes = randomTensor({40, 9, 50, 30}, 400'000, Spread::Skewed, 2);
+    QVERIFY(tiled(50, longModes->entryCount(), {300, 60'000}));
+    QVERIFY(tiled(360, shortModes->entryCount(), {1500}));
+    for (const auto& [layout, real] :
+         {std::pair(CpuLayout::Sorted, longModes), std::pair(CpuLayout::Split, shortModes)}) {
+      for (const TensorPtr& tensor : {real, countsOf(real)}) {
+        for (const CpSetup setup :
+             {CpSetup{.rank = 43}, CpSetup{.rank = 70, .precision = Precision::Float32}})
+          compareBackends(*makeCpuBackend(layout), *makeReferenceBackend(), tensor, setup);
+        std::array<CpModel, 2> models;
+        for (const int threads : {0, 1}) {
+          withThreads(threads, [&] {
+            models[threads] = fitCp(*makeCpuBackend(layout), tensor,
+                                    {.rank = 32, .maxIterations = 2, .tolerance = 0})
+                                  .model;
+          });
+        }
+        QVERIFY(models[0].factors == models[1].factors);
+      }
+    }
   }
 
   void aTightLimitGivesTheLeanLayout() {

@@ -68,6 +68,34 @@ class CpuProductsTest : public QObject {
  private slots:
   void cleanup() { hwy::SetSupportedTargetsForTest(0); }
 
+  void rowsWithTheSameColumnsGiveTheSumsOfSingleRows() {
+    // Node n has n % 7 + 1 rows. One of them differs in its last column alone.
+    std::vector<std::uint64_t> offsets{0};
+    std::vector<Index> columns;
+    for (Index node = 0; node < 40; ++node) {
+      for (Index row = 0; row <= node % 7; ++row) {
+        for (Index k = 0; k < 11; ++k)
+          columns.push_back(node + 2 * k + (row == 4 && k == 10 ? 1 : 0));
+        offsets.push_back(columns.size());
+      }
+    }
+    const Matrix values = randomMatrix(1, columns.size(), 1);
+    const SparseView a{70, offsets, columns, values.values()};
+    for (const Precision precision : {Precision::Float64, Precision::Float32}) {
+      for (const std::size_t width : {16, 29, 64, 123}) {
+        const Matrix b = randomMatrix(a.columns, width, 2);
+        const auto productOn = [&](const Multiplier& device) {
+          std::vector<double> c(a.rows() * width, 1e100);
+          device.prepare(Kernel::Spmm, a, width, {.precision = precision}, {})
+              ->multiply(b.view(), c, {});
+          return c;
+        };
+        QCOMPARE_LE(productDifference(productOn(tuned_), productOn(plain_)),
+                    productTolerance(precision));
+      }
+    }
+  }
+
   void everyInstructionSetConforms() {
     std::set<std::string> seen;
     for (std::int64_t rest = hwy::SupportedTargets(); rest != 0; rest &= rest - 1) {

@@ -116,6 +116,30 @@ class GpuListsTest : public QObject {
     }
   }
 
+  void aDenseTensorIsAnArrayWithoutIndices() {
+    // The rows of X end within a pack, and the ranks take each of the dense kernels.
+    for (const Shape& shape : {Shape{9, 11, 7}, Shape{5, 21, 3, 27}, Shape{130, 75}}) {
+      const TensorPtr tensor = randomTensor(shape, cellsOf(shape), Spread::Uniform, 1);
+      for (const CpSetup setup :
+           {CpSetup{.rank = 3}, CpSetup{.rank = 37, .precision = Precision::Float32}}) {
+        QCOMPARE(compareBackends(*openGpuBackend({.launchCost = 20'000}), *makeReferenceBackend(),
+                                 tensor, setup)
+                     .layout,
+                 "a dense array");
+      }
+    }
+    const Matrix cells = randomMatrix(40, 30 * 20, 1);
+    const auto full = std::make_shared<const SparseTensor>(SparseTensor::full(
+        unlabelledModes({40, 30, 20}), {cells.values().begin(), cells.values().end()}));
+    QCOMPARE_LT(sweep(full, GpuLayout::Automatic).loadedBytes,
+                0.5 * sweep(full, GpuLayout::Split).loadedBytes);
+    startAfresh();
+    const auto workspace = openGpuBackend()->prepareCp(full, {.rank = 5}, {});
+    QCOMPARE(usage().peakDeviceBytes, workspace->plan().bytes);
+    QCOMPARE(compareBackends(*openGpuBackend(), *makeReferenceBackend(), full, {.rank = 5}).layout,
+             "a dense array");
+  }
+
   void aStopDuringPreparationIsHeeded() {
     std::stop_source source;
     const Job job{.stop = source.get_token(),

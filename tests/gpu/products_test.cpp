@@ -358,7 +358,7 @@ class GpuProductsTest : public QObject {
     const Matrix a(9, 9);
     QVERIFY(traceOfDense(*tiled->multiplier(), a, false, a).contains("Dense product"));
     QVERIFY(traceOfDense(gpu_, a, false, a).contains("TSM2L"));
-    QCOMPARE(backend_->variants(Kernel::Mttkrp).size(), 4U);
+    QCOMPARE(backend_->variants(Kernel::Mttkrp).size(), 5U);
     QVERIFY(backend_->variants(Kernel::Spgemm).empty());
   }
 

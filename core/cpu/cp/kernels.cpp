@@ -13,79 +13,146 @@ HWY_BEFORE_NAMESPACE();
 namespace fibra::cpu::HWY_NAMESPACE {
 namespace {
 
-/// Vectors of a row that are summed in registers at once.
-constexpr std::size_t kPanelVectors = 8;
+/// Adds entries to the sums of `Vectors` vectors from `column` on. `Width` 0 stands for any width.
+template <class T, std::size_t Vectors, std::size_t Width>
+class PanelSums {
+ public:
+  HWY_INLINE PanelSums(const Products<T>& products, std::size_t column)
+      : width_(products.width),
+        stride_(products.stride),
+        prefetch_(products.prefetch),
+        indices_(products.indices),
+        values_(products.values),
+        narrowValues_(products.narrowValues),
+        last_(products.tables[products.width - 1] + column) {
+    for (std::size_t k = 0; k < width(); ++k) tables_[k] = products.tables[k] + column;
+  }
 
-/// `sumRows` for the `Vectors` vectors from `column` on. `Width` 0 stands for any width.
+  /// `to` = `from` + the entries, where null stands for zeros.
+  HWY_INLINE void add(const T* from, EntryRange entries, T* to) const {
+    Vector sums[Vectors];
+    for (std::size_t v = 0; v < Vectors; ++v)
+      sums[v] = from != nullptr ? hn::Load(kTag, from + v * kLanes<T>) : hn::Zero(kTag);
+    if (Width == 1 && prefetch_ == 0) {
+      for (std::uint64_t e = entries.begin; e < entries.end; ++e) addEntry(e, sums);
+    } else {
+      for (std::uint64_t e = entries.begin; e < entries.end; ++e) {
+        prefetchRows(e + kPrefetchEntries);
+        addEntry(e, sums);
+      }
+    }
+    for (std::size_t v = 0; v < Vectors; ++v) hn::Store(sums[v], kTag, to + v * kLanes<T>);
+  }
+
+ private:
+  using Vector = hn::Vec<Tag<T>>;
+  static constexpr Tag<T> kTag{};
+
+  HWY_INLINE std::size_t width() const { return Width != 0 ? Width : width_; }
+  HWY_INLINE const T* rowOf(std::size_t k, const Index* index) const {
+    return tables_[k] + index[k] * stride_;
+  }
+
+  HWY_INLINE void prefetchRows(std::uint64_t e) const {
+    for (std::size_t k = 0; k < width(); ++k) {
+      if (Width != 1 && (prefetch_ >> k & 1U) == 0) continue;
+      const T* row = rowOf(k, indices_ + e * width());
+      prefetchValues(row, Vectors * kLanes<T>);
+      // A row that starts within a cache line reaches into one more.
+      if (Vectors * kLanes<T> * sizeof(T) >= kCacheLine && stride_ * sizeof(T) % kCacheLine != 0)
+        hwy::Prefetch(row + Vectors * kLanes<T> - 1);
+    }
+  }
+
+  /// A vector at a time, so that only the sums hold registers.
+  HWY_INLINE void addEntry(std::uint64_t e, Vector* sums) const {
+    const Vector value = hn::Set(kTag, narrowValues_ != nullptr ? narrowValues_[e] : values_[e]);
+    const Index* index = indices_ + e * width();
+    const T* rows[Width != 0 ? Width : kMaxCpOrder];
+    for (std::size_t k = 0; k + 1 < width(); ++k) rows[k] = rowOf(k, index);
+    const T* last = last_ + index[width() - 1] * stride_;
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      Vector product = value;
+      for (std::size_t k = 0; k + 1 < width(); ++k)
+        product = hn::Mul(product, hn::Load(kTag, rows[k] + v * kLanes<T>));
+      sums[v] = hn::MulAdd(product, hn::Load(kTag, last + v * kLanes<T>), sums[v]);
+    }
+  }
+
+  std::size_t width_;
+  std::size_t stride_;
+  unsigned prefetch_;
+  const Index* indices_;
+  const T* values_;
+  const float* narrowValues_;
+  const T* last_;
+  const T* tables_[Width != 0 ? Width : kMaxCpOrder]{};
+};
+
 template <class T, std::size_t Vectors, std::size_t Width>
 void sumPanel(const Products<T>& products, const std::uint64_t* offsets, std::size_t rows,
               std::size_t column, T* HWY_RESTRICT out) {
-  constexpr Tag<T> kTag;
-  const std::size_t width = Width != 0 ? Width : products.width;
-  const std::size_t stride = products.stride;
-  const bool prefetch = products.prefetch;
-  const T* values = products.values;
-  const T* tables[Width != 0 ? Width : kMaxCpOrder];
-  for (std::size_t k = 0; k < width; ++k) tables[k] = products.tables[k] + column;
+  const PanelSums<T, Vectors, Width> sums(products, column);
+  for (std::size_t row = 0; row < rows; ++row)
+    sums.add(nullptr, {offsets[row], offsets[row + 1]}, out + row * products.stride + column);
+}
 
-  for (std::size_t row = 0; row < rows; ++row) {
-    hn::Vec<Tag<T>> sums[Vectors];
-    for (auto& sum : sums) sum = hn::Zero(kTag);
-    for (std::uint64_t e = offsets[row], end = offsets[row + 1]; e < end; ++e) {
-      const Index* index = products.indices + e * width;
-      if (prefetch) {
-        for (std::size_t k = 0; k < width; ++k) {
-          prefetchValues(tables[k] + index[kPrefetchEntries * width + k] * stride,
-                         Vectors * kLanes<T>);
-        }
-      }
-      const auto value = hn::Set(kTag, values[e]);
-      const T* last = tables[width - 1] + index[width - 1] * stride;
-      if constexpr (Width != 0) {
-        // A vector at a time, so that only the sums hold registers.
-        for (std::size_t v = 0; v < Vectors; ++v) {
-          auto product = value;
-          for (std::size_t k = 0; k + 1 < Width; ++k) {
-            product =
-                hn::Mul(product, hn::Load(kTag, tables[k] + index[k] * stride + v * kLanes<T>));
-          }
-          sums[v] = hn::MulAdd(product, hn::Load(kTag, last + v * kLanes<T>), sums[v]);
-        }
-      } else {
-        hn::Vec<Tag<T>> product[Vectors];
-        for (auto& part : product) part = value;
-        for (std::size_t k = 0; k + 1 < width; ++k) {
-          const T* factorRow = tables[k] + index[k] * stride;
-          for (std::size_t v = 0; v < Vectors; ++v) {
-            product[v] = hn::Mul(product[v], hn::Load(kTag, factorRow + v * kLanes<T>));
-          }
-        }
-        for (std::size_t v = 0; v < Vectors; ++v) {
-          sums[v] = hn::MulAdd(product[v], hn::Load(kTag, last + v * kLanes<T>), sums[v]);
-        }
-      }
-    }
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      hn::Store(sums[v], kTag, out + row * stride + column + v * kLanes<T>);
-    }
+template <class T, std::size_t Vectors, std::size_t Width>
+void addPanel(const Products<T>& products, std::uint64_t first, std::span<const Run> runs,
+              std::size_t column, T* HWY_RESTRICT out) {
+  constexpr std::size_t kRunsAhead = 2;
+  const PanelSums<T, Vectors, Width> sums(products, column);
+  const auto sumOf = [out = out + column, stride = products.stride](Run run) {
+    return out + run.row * stride;
+  };
+  for (std::size_t r = 0; r < runs.size(); first += runs[r++].count) {
+    prefetchValues(sumOf(runs[std::min(r + kRunsAhead, runs.size() - 1)]), Vectors * kLanes<T>);
+    sums.add(sumOf(runs[r]), {first, first + runs[r].count}, sumOf(runs[r]));
   }
 }
 
-template <class T, std::size_t Vectors = kPanelVectors>
-auto panelKernel(std::size_t vectors, std::size_t width) {
+template <class T>
+struct PanelKernels {
+  decltype(&sumPanel<T, 1, 0>) sum;
+  decltype(&addPanel<T, 1, 0>) add;
+};
+
+template <class T, std::size_t Vectors = kPanelVectors, std::size_t Width = 4>
+PanelKernels<T> panelKernels(std::size_t vectors, std::size_t width) {
   if constexpr (Vectors > 1) {
-    if (vectors < Vectors) return panelKernel<T, Vectors - 1>(vectors, width);
+    if (vectors < Vectors) return panelKernels<T, Vectors - 1, Width>(vectors, width);
   }
-  if (width == 1) return &sumPanel<T, Vectors, 1>;
-  return width == 2 ? &sumPanel<T, Vectors, 2> : &sumPanel<T, Vectors, 0>;
+  if constexpr (Width > 0) {
+    if (width != Width) return panelKernels<T, Vectors, Width - 1>(vectors, width);
+  }
+  return {&sumPanel<T, Vectors, Width>, &addPanel<T, Vectors, Width>};
+}
+
+template <class T, class Use>
+void forEachPanel(const Products<T>& products, Use use) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  for (std::size_t column = 0; column < products.stride; column += kPanelVectors * kLanes<T>)
+    use(panelKernels<T>((products.stride - column) / kLanes<T>, products.width), column);
 }
 
 template <class T>
 void sumRows(const Products<T>& products, const std::uint64_t* offsets, std::size_t rows, T* out) {
-  [[maybe_unused]] const FlushSubnormals flush;
-  for (std::size_t column = 0; column < products.stride; column += kPanelVectors * kLanes<T>) {
-    const std::size_t vectors = (products.stride - column) / kLanes<T>;
-    panelKernel<T>(vectors, products.width)(products, offsets, rows, column, out);
+  forEachPanel(products, [&](PanelKernels<T> panel, std::size_t column) {
+    panel.sum(products, offsets, rows, column, out);
+  });
+}
+
+template <class T>
+void addRuns(const Products<T>& products, std::uint64_t first, std::span<const Run> runs, T* out) {
+  // Narrow strips go through all their panels together, so that memory is read in whole rows.
+  const std::size_t together = products.width == 1 ? 2048 : runs.size();
+  while (!runs.empty()) {
+    const std::span some = runs.first(std::min(together, runs.size()));
+    forEachPanel(products, [&](PanelKernels<T> panel, std::size_t column) {
+      panel.add(products, first, some, column, out);
+    });
+    for (const Run run : some) first += run.count;
+    runs = runs.subspan(some.size());
   }
 }
 
@@ -188,7 +255,8 @@ void descendRows(const T* m, std::size_t rows, const DescentBuffers& buffers, T*
 
 template <class T>
 Kernels<T> kernelTable() {
-  return {std::max(kLanes<T>, kTileRows), &sumRows<T>, &updateRows<T>, &descendRows<T>};
+  return {std::max(kLanes<T>, kTileRows), &sumRows<T>, &addRuns<T>, &updateRows<T>,
+          &descendRows<T>};
 }
 
 Kernels<double> doubleKernels() { return kernelTable<double>(); }

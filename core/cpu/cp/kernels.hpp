@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "fibra/compute/backend.hpp"
@@ -13,8 +14,8 @@ namespace fibra::cpu {
 
 /// Index arrays go on for this many entries past their end, so that prefetching needs no test.
 inline constexpr std::size_t kPrefetchEntries = 16;
-/// Tables larger than this come from the shared cache or from memory, and are prefetched.
-inline constexpr std::size_t kPrivateCacheBytes = std::size_t{1} << 20;
+/// Vectors of a row that are summed in registers at once.
+inline constexpr std::size_t kPanelVectors = 8;
 /// The rows that `updateRows` takes at a time. Its three buffers stay in the first-level cache.
 inline constexpr std::size_t kBlockRows = 32;
 
@@ -25,13 +26,20 @@ struct Products {
   std::array<const T*, kMaxCpOrder> tables{};
   const Index* indices = nullptr;
   const T* values = nullptr;
+  const float* narrowValues = nullptr;  ///< If set, `sumRows` and `addRuns` read these instead.
   std::size_t stride = 0;
-  bool prefetch = false;  ///< The tables are too large for the core's own caches.
+  unsigned prefetch = 0;  ///< Bit k: table k is too large for the core's own caches.
 };
 
 struct EntryRange {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
+};
+
+/// Some consecutive entries of one row.
+struct Run {
+  Index row;
+  std::uint32_t count;
 };
 
 /// Buffers of `updateRows`, in FP64 whatever the factors' precision.
@@ -57,6 +65,9 @@ struct Kernels {
   std::size_t lanes;
   /// out[r, :] = the sum of the entries from offsets[r] up to offsets[r + 1].
   void (*sumRows)(const Products<T>& products, const std::uint64_t* offsets, std::size_t rows,
+                  T* out);
+  /// Adds the entries of each run to its row of `out`. The runs follow each other from `first` on.
+  void (*addRuns)(const Products<T>& products, std::uint64_t first, std::span<const Run> runs,
                   T* out);
   /// For up to `kBlockRows` rows M: writes U = M · transform to `out`, which may be M or null, and
   /// adds UᵀU and the columns' ⟨U, M⟩ to the buffers.

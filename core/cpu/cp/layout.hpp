@@ -28,6 +28,8 @@ struct LayoutSetup {
   std::size_t maxTasks = 0;  ///< Task numbers stay below this.
   double valueScale = 1;
   Trace* trace = nullptr;
+  /// The scaled values are stored in FP32, which holds each of them exactly.
+  bool narrowValues = false;
 };
 
 /// Whether a layout may read the tensor's own values and scale its sums instead. Sums of values

@@ -4,9 +4,11 @@
 #include <limits>
 #include <numeric>
 
+#include <cmath>
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/system.hpp"
+#include "fibra/cpu/caches.hpp"
 #include "fibra/cpu/cp/row_sums.hpp"
 #include "fibra/cpu/dense/dense_tree.hpp"
 #include "fibra/tensor/statistics.hpp"
@@ -22,16 +24,6 @@ constexpr std::uint64_t kTaskGramBytes = std::uint64_t{64} << 20;
 constexpr double kArrayDensity = 0.4;
 constexpr double kHoledDensity = 0.15;
 constexpr double kLeastArrayDensity = 1.0 / 16;
-
-/// To start a sum and mispredict the end of its loop, in the units of `rowCost`.
-constexpr double kShortSumCost = 8;
-
-/// The relative time to read or write one row of a table of this size, by the cache that it fits.
-double rowCost(std::uint64_t tableBytes) {
-  if (tableBytes <= std::uint64_t{32} << 10) return 0.6;
-  if (tableBytes <= std::uint64_t{1} << 20) return 1;
-  return tableBytes <= std::uint64_t{16} << 20 ? 2 : 5;
-}
 
 std::uint64_t factorRows(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::uint64_t{0});
@@ -49,52 +41,108 @@ struct Sizes {
   const Shape& shape;
   std::uint64_t entries;
   std::size_t valueBytes;
-  std::size_t rowBytes;
+  std::size_t rowBytes;  ///< 0 for copies that are never tiled.
+  std::size_t panelBytes = 0;
 };
 
-Candidate sorted(const Sizes& sizes) {
-  const std::size_t others = sizes.shape.size() - 1;
-  Candidate candidate{.layout = CpuLayout::Sorted, .description = "a sorted copy for each mode"};
-  const std::uint64_t rows = factorRows(sizes.shape);
-  std::uint64_t panels = 0;
-  for (const Index length : sizes.shape) {
-    const Gathering mttkrp{length, rows - length, sizes.entries * others, sizes.rowBytes};
-    panels = std::max(panels, mttkrp.panelBytes());
-    candidate.cost +=
-        static_cast<double>(sizes.entries * others) * rowCost(length * sizes.rowBytes);
-    candidate.bytes += rowSumsBytes(length, sizes.entries, others, sizes.valueBytes);
+/// One `RowSums` of a layout.
+struct Sum {
+  std::uint64_t rows;
+  std::uint64_t entries;
+  std::vector<std::uint64_t> tableRows;
+  bool stored = false;  ///< Its rows go to a table, and not straight into an update.
+};
+
+/// Nanoseconds, fitted to `./run bench --only layouts` on an AMD EPYC. Only their ratios matter.
+constexpr double kEntryCost = 0.4;
+constexpr double kRowCost = 2.4;
+constexpr double kRunLineCost = 0.12;
+/// Of a line from each cache, and from memory.
+constexpr std::array kLineCosts{0.2, 0.3, 0.55, 1.7};
+
+/// Each cache holds as much of a table as it can.
+double lineCost(std::uint64_t tableBytes) {
+  double cost = kLineCosts[0];
+  std::size_t level = 0;
+  // Others use the shared cache too.
+  for (const std::uint64_t bytes : {caches().first, caches().second, caches().shared / 2}) {
+    const double missed =
+        1 - static_cast<double>(bytes) / static_cast<double>(std::max(bytes, tableBytes));
+    cost += missed * (kLineCosts[level + 1] - kLineCosts[level]);
+    ++level;
   }
-  candidate.bytes += panels;
+  return cost;
+}
+
+double costOf(const Sum& sum, const std::optional<Tiling>& tiling, const Sizes& sizes) {
+  const auto entries = static_cast<double>(sum.entries);
+  const auto rows = static_cast<double>(sum.rows);
+  double lines = sum.stored ? rows * lineCost(sum.rows * sizes.rowBytes) : 0;
+  for (std::size_t k = 0; k < sum.tableRows.size(); ++k) {
+    const double whole = lineCost(sum.tableRows[k] * sizes.rowBytes);
+    if (!tiling || tiling->table != k) {
+      lines += entries * whole;
+      continue;
+    }
+    const auto loads = static_cast<double>(std::min(
+        sum.entries, tiling->tableRows * std::max<std::uint64_t>(16, sum.rows / tiling->bandRows)));
+    const double runs = std::min(entries / 8, rows * static_cast<double>(tiling->tableRows) /
+                                                  static_cast<double>(tiling->stripRows));
+    lines += loads * whole + runs * kRunLineCost +
+             entries * lineCost(tiling->needsNoPrefetch ? caches().first : caches().second);
+  }
+  return lines * static_cast<double>(sizes.rowBytes) / 64 +
+         std::ceil(static_cast<double>(sizes.rowBytes) / static_cast<double>(sizes.panelBytes)) *
+             (entries * kEntryCost + rows * kRowCost);
+}
+
+/// Adds the sums' time and memory.
+Candidate with(Candidate candidate, std::span<const Sum> sums, const Sizes& sizes) {
+  std::uint64_t passing = 0;
+  for (const Sum& sum : sums) {
+    const std::size_t width = sum.tableRows.size();
+    candidate.bytes += rowSumsBytes(sum.rows, sum.entries, width, sizes.valueBytes);
+    if (sizes.rowBytes == 0) continue;
+    const auto tiling = Tiling::of(sum.rows, sum.entries, sum.tableRows, sizes.panelBytes);
+    candidate.cost += costOf(sum, tiling, sizes);
+    const Gathering gathering{sum.rows, std::reduce(sum.tableRows.begin(), sum.tableRows.end()),
+                              sum.entries * width, sizes.rowBytes};
+    passing = std::max(
+        {passing, gathering.panelBytes(), tiling && !sum.stored ? sum.rows * sizes.rowBytes : 0});
+    if (tiling) candidate.bytes += sum.entries;  // The runs.
+  }
+  candidate.bytes += passing;
   return candidate;
+}
+
+Candidate sorted(const Sizes& sizes) {
+  std::vector<Sum> sums;
+  for (std::size_t mode = 0; mode < sizes.shape.size(); ++mode) {
+    Sum& sum = sums.emplace_back(Sum{sizes.shape[mode], sizes.entries, {}});
+    for (const std::size_t n : modeRange(0, sizes.shape.size(), mode))
+      sum.tableRows.push_back(sizes.shape[n]);
+  }
+  return with({.layout = CpuLayout::Sorted, .description = "a sorted copy for each mode"}, sums,
+              sizes);
 }
 
 Candidate split(const Sizes& sizes, const Split& at) {
   Candidate candidate{.layout = CpuLayout::Split,
                       .split = at,
                       .description = formatted("split after mode {}", at.point)};
-  std::uint64_t panels = 0;
-  const auto addSide = [&](std::uint64_t tuples, std::span<const Index> lengths) {
-    const std::size_t width = lengths.size();
-    const Gathering contraction{tuples, at.leftTuples + at.rightTuples - tuples, sizes.entries,
-                                sizes.rowBytes};
-    panels = std::max(panels, contraction.panelBytes());
-    // The entries gather from the table. Each tuple's row is written twice and read by each mode.
-    candidate.cost += static_cast<double>(sizes.entries + tuples * (width + 2)) *
-                      rowCost(tuples * sizes.rowBytes);
-    candidate.cost += static_cast<double>(2 * tuples) * kShortSumCost;
-    candidate.bytes += tuples * (sizes.rowBytes + width * sizeof(Index)) +
-                       sizes.entries * sizeof(Index) +
-                       rowSumsBytes(tuples, sizes.entries, 1, sizes.valueBytes) +
-                       rowSumsBytes(tuples, tuples, width, sizes.valueBytes);
-    for (const Index length : lengths) {
-      candidate.cost += static_cast<double>(tuples * width) * rowCost(length * sizes.rowBytes);
-      candidate.bytes += rowSumsBytes(length, tuples, width, sizes.valueBytes);
-    }
+  std::vector<Sum> sums;
+  const auto addSide = [&](std::uint64_t tuples, std::span<const Index> modes) {
+    const std::vector<std::uint64_t> lengths(modes.begin(), modes.end());
+    candidate.bytes +=
+        tuples * (sizes.rowBytes + modes.size() * sizeof(Index)) + sizes.entries * sizeof(Index);
+    sums.push_back({tuples, tuples, lengths, true});
+    sums.push_back({tuples, sizes.entries, {at.leftTuples + at.rightTuples - tuples}, true});
+    for (std::size_t k = 0; k < lengths.size(); ++k)
+      sums.emplace_back(Sum{lengths[k], tuples, lengths}).tableRows[k] = tuples;
   };
   addSide(at.leftTuples, std::span(sizes.shape).first(at.point));
   addSide(at.rightTuples, std::span(sizes.shape).subspan(at.point));
-  candidate.bytes += panels;
-  return candidate;
+  return with(candidate, sums, sizes);
 }
 
 Candidate array(const Sizes& sizes, const CpSetup& setup) {
@@ -189,7 +237,8 @@ LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<c
                           const CpSetup& setup, CpuLayout wanted) {
   const std::size_t valueBytes = bytesOf(setup.precision);
   const std::size_t stride = strideOf(setup.rank, setup.precision);
-  const Sizes sizes{shape, entries, valueBytes, stride * valueBytes};
+  const Sizes sizes{shape, entries, valueBytes, stride * valueBytes,
+                    std::min(stride, kPanelVectors * strideOf(1, setup.precision)) * valueBytes};
 
   // The tasks and the modes each have a Gram.
   const std::uint64_t taskBytes = (stride + 1) * stride * sizeof(double);

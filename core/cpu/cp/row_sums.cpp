@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fibra/base/parallel.hpp"
+#include "fibra/cpu/caches.hpp"
 
 namespace fibra::cpu {
 namespace {
@@ -64,13 +65,24 @@ void RowSums<T>::divide(std::size_t maxTasks) {
 }
 
 template <class T>
-void RowSums<T>::shareValues(const LayoutSetup<T>& setup) {
+void RowSums<T>::arrange(const LayoutSetup<T>& setup, std::span<const std::uint64_t> tableRows,
+                         bool inTensorOrder) {
+  tiling_ = Tiling::of(rows(), offsets_.back(), tableRows,
+                       std::min(stride_, kPanelVectors * kernels_.lanes) * sizeof(T));
   if constexpr (std::is_same_v<T, double>) {
-    if (!canDeferScale(setup.valueScale)) return;
-    values_ = Buffer<T>();
-    sharedValues_ = setup.tensor->values().data();
-    deferredScale_ = setup.valueScale;
+    // Tiles may not take more memory than rows: only narrow values leave room for one more copy.
+    if (inTensorOrder && canDeferScale(setup.valueScale) && !(tiling_ && setup.narrowValues)) {
+      tiling_.reset();
+      values_ = Buffer<T>();
+      narrowValues_ = Buffer<float>();
+      sharedValues_ = setup.tensor->values().data();
+      deferredScale_ = setup.valueScale;
+    }
   }
+  if (!tiling_) return;
+  bands_ = setup.narrowValues
+               ? cutIntoTiles(*tiling_, offsets_, width_, indices_.data(), narrowValues_.data())
+               : cutIntoTiles(*tiling_, offsets_, width_, indices_.data(), values_.data());
 }
 
 template <class T>
@@ -78,13 +90,12 @@ Products<T> RowSums<T>::products(Tables tables) const {
   Products<T> result{.width = width_,
                      .indices = indices_.data(),
                      .values = sharedValues_ != nullptr ? sharedValues_ : values_.data(),
+                     .narrowValues = narrowValues_.empty() ? nullptr : narrowValues_.data(),
                      .stride = stride_};
-  std::size_t bytes = 0;
   for (std::size_t k = 0; k < width_; ++k) {
     result.tables[k] = tables[k]->data();
-    bytes += tables[k]->size() * sizeof(T);
+    if (tables[k]->size() * sizeof(T) > caches().second) result.prefetch |= 1U << k;
   }
-  result.prefetch = bytes > kPrivateCacheBytes;
   return result;
 }
 
@@ -162,6 +173,20 @@ void RowSums<T>::computeByPanels(Tables tables, T* out) const {
 }
 
 template <class T>
+void RowSums<T>::computeByTiles(Tables tables, T* out) const {
+  const Products<T> byRows = products(tables);
+  Products<T> byTiles = byRows;
+  if (tiling_.value().needsNoPrefetch) byTiles.prefetch = 0;
+  parallelFor(bands_.size(), [&](std::size_t index) {
+    const auto& [task, runs] = bands_[index];
+    T* sums = out + task.firstRow * stride_;
+    if (task.pieces > 1) return sumHeavyRow(byRows, task, sums);
+    std::fill(sums, out + task.endRow * stride_, T{0});
+    kernels_.addRuns(byTiles, offsets_[task.firstRow], runs, out);
+  });
+}
+
+template <class T>
 void RowSums<T>::sumBlocks(const Products<T>& products, const RowSink<T>& sink) const {
   parallelFor(tasks_.size(), [&](std::size_t index) {
     const Task& task = tasks_[index];
@@ -176,10 +201,8 @@ void RowSums<T>::sumBlocks(const Products<T>& products, const RowSink<T>& sink) 
 
 template <class T>
 void RowSums<T>::compute(Tables tables, T* out) const {
-  if (suitsPanels(tables)) {
-    computeByPanels(tables, out);
-    return;
-  }
+  if (tiling_) return computeByTiles(tables, out);
+  if (suitsPanels(tables)) return computeByPanels(tables, out);
   const Products<T> entries = products(tables);
   parallelFor(tasks_.size(), [&](std::size_t index) {
     const Task& task = tasks_[index];
@@ -190,12 +213,12 @@ void RowSums<T>::compute(Tables tables, T* out) const {
 
 template <class T>
 void RowSums<T>::compute(Tables tables, const RowSink<T>& sink) const {
-  if (!suitsPanels(tables)) {
+  if (!tiling_ && !suitsPanels(tables)) {
     sumBlocks(products(tables), sink);
     return;
   }
   Buffer<T> sums(rows() * stride_);
-  computeByPanels(tables, sums.data());
+  compute(tables, sums.data());
   parallelFor(tasks_.size(), [&](std::size_t index) {
     const Task& task = tasks_[index];
     for (std::size_t first = task.firstRow; first < task.endRow; first += kBlockRows)
@@ -211,8 +234,9 @@ TraceEvent RowSums<T>::event(const char* name, std::uint64_t moreFlops, Tables t
   for (const Table<T>* table : tables)
     reread += count * stride_ - std::min<std::uint64_t>(count * stride_, table->size());
   return {.name = name,
-          .bytes = rowSumsBytes(rows, count, width_, sizeof(T)) +
-                   (count * width_ + rows) * stride_ * sizeof(T),
+          .bytes =
+              rowSumsBytes(rows, count, width_, narrowValues_.empty() ? sizeof(T) : sizeof(float)) +
+              (count * width_ + rows) * stride_ * sizeof(T),
           .flops = count * (width_ + 1) * stride_ + moreFlops,
           .rereadBytes = reread * sizeof(T)};
 }

@@ -5,6 +5,7 @@
 
 #include "fibra/base/trace.hpp"
 #include "fibra/cpu/cp/layout.hpp"
+#include "fibra/cpu/cp/tiles.hpp"
 #include "fibra/tensor/sorting.hpp"
 
 namespace fibra::cpu {
@@ -29,13 +30,6 @@ struct Gathering {
   std::uint64_t panelBytes() const;
 };
 
-/// Whole rows, or one row so heavy that it is summed in `pieces` parallel parts.
-struct Task {
-  std::size_t firstRow;
-  std::size_t endRow;
-  std::size_t pieces;
-};
-
 /// Entries grouped by output row, each a value and `width` indices into tables. Row r's result is
 /// the sum over its entries of the value times the element-wise product of the indexed rows.
 /// An MTTKRP, a sparse × dense product and a Khatri-Rao product are all of this form.
@@ -55,21 +49,28 @@ class RowSums {
         stride_(setup.stride),
         width_(width),
         indices_((count + kPrefetchEntries) * width),
-        values_(count) {
+        values_(setup.narrowValues ? 0 : count),
+        narrowValues_(setup.narrowValues ? count : 0) {
     std::fill(indices_.end() - static_cast<std::ptrdiff_t>(kPrefetchEntries * width),
               indices_.end(), 0);
     offsets_ = countingSort(count, rows, rowOf,
-                            [&, width, indices = indices_.data(), values = values_.data()](
+                            [&, width, indices = indices_.data(), values = values_.data(),
+                             narrow = setup.narrowValues ? narrowValues_.data() : nullptr](
                                 std::size_t e, std::size_t position) {
-                              values[position] =
-                                  static_cast<T>(describe(e, indices + position * width));
+                              const double value = describe(e, indices + position * width);
+                              if (narrow != nullptr) {
+                                narrow[position] = static_cast<float>(value);
+                              } else {
+                                values[position] = static_cast<T>(value);
+                              }
                             });
     divide(setup.maxTasks);
   }
 
-  /// For entries in the tensor's own order: drops the copy of their values, where `compute` can
-  /// read the tensor's and scale its sums instead. `products` then gives unscaled values.
-  void shareValues(const LayoutSetup<T>& setup);
+  /// Readies the entries for `compute` on tables of these lengths, which may reorder them.
+  /// `inTensorOrder`: they may drop their copy of the values instead, and read the tensor's.
+  void arrange(const LayoutSetup<T>& setup, std::span<const std::uint64_t> tableRows,
+               bool inTensorOrder);
 
   /// Writes every row to `out`.
   void compute(Tables tables, T* out) const;
@@ -81,7 +82,7 @@ class RowSums {
 
   void setStride(std::size_t stride) { stride_ = stride; }
 
-  /// For other kernels on the same entries.
+  /// For other kernels on the same entries, which must be neither narrow nor arranged.
   std::size_t rows() const { return offsets_.size() - 1; }
   const std::uint64_t* offsets() const { return offsets_.data(); }
   std::span<const Task> tasks() const { return tasks_; }
@@ -95,6 +96,7 @@ class RowSums {
   void divide(std::size_t maxTasks);
   bool suitsPanels(Tables tables) const;
   void computeByPanels(Tables tables, T* out) const;
+  void computeByTiles(Tables tables, T* out) const;
   void sumBlocks(const Products<T>& products, const RowSink<T>& sink) const;
   void sumHeavyRow(const Products<T>& products, const Task& task, T* out) const;
   void sumBlock(const Products<T>& products, const Task& task, std::size_t first, std::size_t rows,
@@ -106,9 +108,12 @@ class RowSums {
   Buffer<std::uint64_t> offsets_;
   Buffer<Index> indices_;
   Buffer<T> values_;
+  Buffer<float> narrowValues_;
   const T* sharedValues_ = nullptr;
   T deferredScale_ = 1;
   std::vector<Task> tasks_;
+  std::optional<Tiling> tiling_;
+  std::vector<TiledBand> bands_;
 };
 
 /// For each mode, the entries grouped by its index, with the other modes' indices in their order.

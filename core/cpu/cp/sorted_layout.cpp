@@ -29,9 +29,12 @@ template <class T>
 class SortedLayout final : public Layout<T> {
  public:
   SortedLayout(const LayoutSetup<T>& setup, const Job& job) : trace_(setup.trace) {
-    copies_.emplace_back(sortedCopy(setup, 0, job)).shareValues(setup);
-    for (std::size_t mode = 1; mode < setup.tensor->order(); ++mode)
-      copies_.push_back(sortedCopy(setup, mode, job));
+    const Shape shape = setup.tensor->shape();
+    for (std::size_t mode = 0; mode < shape.size(); ++mode) {
+      std::vector<std::uint64_t> tableRows;
+      for (const std::size_t n : modeRange(0, shape.size(), mode)) tableRows.push_back(shape[n]);
+      copies_.emplace_back(sortedCopy(setup, mode, job)).arrange(setup, tableRows, mode == 0);
+    }
   }
 
   void mttkrp(const std::vector<Table<T>>& factors,

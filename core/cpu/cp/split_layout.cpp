@@ -24,7 +24,8 @@ class SplitLayout final : public Layout<T> {
       job.throwIfStopped();
       build(sides_[side], setup, tuples[side], tuples[1 - side]);
       // The left tuples are runs of the sorted entries.
-      if (side == 0) sides_[side].matrix.shareValues(setup);
+      sides_[side].matrix.arrange(setup, std::array<std::uint64_t, 1>{tuples[1 - side].count()},
+                                  side == 0);
     }
   }
 

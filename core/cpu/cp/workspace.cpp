@@ -2,10 +2,27 @@
 
 #include <algorithm>
 
+#include <atomic>
+#include <cfloat>
+#include <cmath>
+#include "fibra/base/parallel.hpp"
 #include "fibra/cpu/cp/factor_tables.hpp"
 
 namespace fibra::cpu {
 namespace {
+
+/// As counts are.
+bool areExactFloats(std::span<const double> values, double scale) {
+  std::atomic<bool> exact = true;
+  parallelBlocks(values.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
+    const auto isExact = [scale](double value) {
+      const double size = std::abs(value * scale);
+      return size == 0 || (size >= FLT_MIN && size <= FLT_MAX && static_cast<float>(size) == size);
+    };
+    if (exact && !std::ranges::all_of(values.subspan(begin, end - begin), isExact)) exact = false;
+  });
+  return exact;
+}
 
 template <class T>
 class Workspace final : public CpWorkspace {
@@ -17,6 +34,10 @@ class Workspace final : public CpWorkspace {
         factors_(setup_, Shape(setup_.tensor->order(), setup.rank), plan_.bytes),
         sumsInResult_(choice.layout == CpuLayout::Lean) {
     const TraceScope scope(job.trace, {.name = "Build layout"});
+    setup_.narrowValues =
+        std::is_same_v<T, double> &&
+        (choice.layout == CpuLayout::Split || choice.layout == CpuLayout::Sorted) &&
+        areExactFloats(setup_.tensor->values(), setup.valueScale);
     if (choice.layout == CpuLayout::Split) {
       layout_ = makeSplitLayout(setup_, choice.split, job);
     } else if (choice.layout == CpuLayout::Sorted) {

@@ -50,7 +50,7 @@ struct CellGrid {
       return edge(side, part(task, side) + 1) - begin(task, side);
     };
     return {all.values + begin(task, 0) * all.stride + begin(task, 1), all.stride, length(0),
-            length(1), all.asMask};
+            length(1)};
   }
 };
 

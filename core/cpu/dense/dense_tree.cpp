@@ -14,15 +14,35 @@ std::size_t cellsAlong(const Shape& shape, std::size_t first, std::size_t end) {
   return cells;
 }
 
-/// The first of the right modes. A left tuple costs more, as its sum ends across the lanes.
-std::size_t splitPoint(const Shape& shape) {
+/// The first of the right modes. Of cells, a left tuple costs more, as its sum ends across the
+/// lanes.
+std::size_t splitPoint(const Shape& shape, bool ofMask = false) {
   const auto cost = [&](std::size_t point) {
-    return 4 * cellsAlong(shape, 0, point) + cellsAlong(shape, point, shape.size());
+    return (ofMask ? 1 : 4) * cellsAlong(shape, 0, point) + cellsAlong(shape, point, shape.size());
   };
   std::size_t best = 1;
   for (std::size_t point = 2; point < shape.size(); ++point)
     best = cost(point) < cost(best) ? point : best;
   return best;
+}
+
+/// `Bits` for a matrix of these lengths, whose cell (i, j) is at i · steps[0] + j · steps[1].
+template <class T>
+Buffer<std::uint32_t> knownBits(const T* cells, std::array<std::size_t, 2> lengths,
+                                std::array<std::size_t, 2> steps) {
+  const std::size_t rows = lengths[0];
+  Buffer<std::uint32_t> words((lengths[1] + Bits::kWordBits - 1) / Bits::kWordBits * rows);
+  parallelBlocks(words.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t w = begin; w < end; ++w) {
+      const std::size_t first = w / rows * Bits::kWordBits;
+      const T* cell = cells + w % rows * steps[0] + first * steps[1];
+      std::uint32_t word = 0;
+      for (std::size_t b = 0; b < std::min(Bits::kWordBits, lengths[1] - first); ++b)
+        word |= static_cast<std::uint32_t>(!isHole(cell[b * steps[1]])) << b;
+      words[w] = word;
+    }
+  });
+  return words;
 }
 
 }  // namespace
@@ -60,10 +80,13 @@ std::uint64_t treeNumbers(const Shape& shape) {
 template <class T>
 DenseTree<T>::DenseTree(const T* cells, Shape shape, bool asMask, Trace* trace)
     : shape_(std::move(shape)), trace_(trace), factors_(shape_.size()) {
-  const std::size_t point = splitPoint(shape_);
+  const std::size_t point = splitPoint(shape_, asMask);
   sides_ = {Side{0, point, cellsAlong(shape_, 0, point)},
             Side{point, shape_.size(), cellsAlong(shape_, point, shape_.size())}};
-  cells_ = {cells, sides_[1].tuples, sides_[0].tuples, sides_[1].tuples, asMask};
+  cells_ = {cells, sides_[1].tuples, sides_[0].tuples, sides_[1].tuples};
+  if (!asMask) return;
+  sides_[0].known = knownBits(cells, {cells_.rows, cells_.columns}, {cells_.columns, 1});
+  sides_[1].known = knownBits(cells, {cells_.columns, cells_.rows}, {1, cells_.columns});
 }
 
 template <class T>
@@ -115,16 +138,9 @@ void DenseTree<T>::fillTable(Side& side, std::size_t rank, std::span<const doubl
 }
 
 template <class T>
-void DenseTree<T>::contract(std::size_t side, std::size_t rank) {
-  contracted_.reset();  // A stop may leave both tables half written.
-  const std::uint64_t count = cells_.rows * cells_.columns;
-  const TraceScope scope(trace_,
-                         {.name = cells_.asMask ? "Partial Grams" : "Dense partial MTTKRP",
-                          .bytes = (count + 2 * rank * (cells_.rows + cells_.columns)) * sizeof(T),
-                          .flops = 2 * count * rank});
+std::size_t DenseTree<T>::contractCells(std::size_t side, std::size_t rank) {
   Side& own = sides_[side];
-  Side& other = sides_[1 - side];
-  fillTable(other, rank);
+  const Side& other = sides_[1 - side];
   const CellGrid grid(cells_.rows, cells_.columns, rank, side);
   const std::size_t size = rank * own.tuples;
   own.table.resize(grid.cuts[1 - side] * size);
@@ -137,7 +153,50 @@ void DenseTree<T>::contract(std::size_t side, std::size_t rank) {
     (side == 0 ? kernels_.addRowDots : kernels_.addColumnSums)(
         block, {&other.table[grid.begin(task, 1 - side)], other.tuples}, rank, out);
   });
-  for (std::size_t part = 1; part < grid.cuts[1 - side]; ++part) {
+  return grid.cuts[1 - side];
+}
+
+template <class T>
+std::size_t DenseTree<T>::contractMask(std::size_t side, std::size_t rank) {
+  // Enough rows to repay the tables, and few enough to keep their sums in the second cache.
+  constexpr std::size_t kMaskRows = 1024;
+  Side& own = sides_[side];
+  const Side& other = sides_[1 - side];
+  const std::size_t words = own.known.size() / own.tuples;
+  const std::size_t blocks = (own.tuples + kMaskRows - 1) / kMaskRows;
+  const std::size_t worth = own.tuples * other.tuples * rank / CellGrid::kTaskWork;
+  const std::size_t parts =
+      std::clamp<std::size_t>(std::min(worth, CellGrid::kMostParts) / blocks, 1, words / 8 + 1);
+  own.table.resize(parts * rank * own.tuples);
+  parallelFor(parts * blocks, [&](std::size_t task) {
+    const std::size_t part = task / blocks;
+    const std::size_t row = own.tuples * (task % blocks) / blocks;
+    const std::size_t word = words * part / parts;
+    const std::size_t column = word * Bits::kWordBits;
+    kernels_.sumSubsets(
+        {&own.known[word * own.tuples + row], own.tuples,
+         own.tuples * (task % blocks + 1) / blocks - row,
+         std::min(words * (part + 1) / parts * Bits::kWordBits, other.tuples) - column},
+        {&other.table[column], other.tuples}, rank,
+        {&own.table[part * rank * own.tuples + row], own.tuples});
+  });
+  return parts;
+}
+
+template <class T>
+void DenseTree<T>::contract(std::size_t side, std::size_t rank) {
+  contracted_.reset();  // A stop may leave both tables half written.
+  Side& own = sides_[side];
+  const bool mask = !own.known.empty();
+  const std::uint64_t count = cells_.rows * cells_.columns;
+  const TraceScope scope(trace_, {.name = mask ? "Partial Grams" : "Dense partial MTTKRP",
+                                  .bytes = (mask ? count / 8 : count * sizeof(T)) +
+                                           2 * rank * (cells_.rows + cells_.columns) * sizeof(T),
+                                  .flops = mask ? count * rank / 4 : 2 * count * rank});
+  fillTable(sides_[1 - side], rank);
+  const std::size_t parts = mask ? contractMask(side, rank) : contractCells(side, rank);
+  const std::size_t size = rank * own.tuples;
+  for (std::size_t part = 1; part < parts; ++part) {
     for (std::size_t k = 0; k < size; ++k) own.table[k] += own.table[part * size + k];
   }
   contracted_ = side;

@@ -23,7 +23,7 @@ std::uint64_t treeNumbers(const Shape& shape);
 template <class T>
 class DenseTree {
  public:
-  /// The cells must outlive it.
+  /// The cells must outlive it. `asMask`: a hole counts as 0, and any other cell as 1.
   DenseTree(const T* cells, Shape shape, bool asMask, Trace* trace);
 
   /// Room for a mode's factor, column after column. Every mode needs one, of the same rank.
@@ -42,12 +42,16 @@ class DenseTree {
     std::size_t end;
     std::size_t tuples;
     Buffer<T> table{};  ///< For each component: X · K on the contracted side, and K on the other.
+    Buffer<std::uint32_t> known{};  ///< Of a mask: `Bits`, whose rows are this side's tuples.
   };
 
   /// Column r of the Khatri-Rao product of the modes from `first` up to `end`, times `weight`.
   void khatriRao(std::size_t first, std::size_t end, std::size_t r, T weight, T* out) const;
   void fillTable(Side& side, std::size_t rank, std::span<const double> weights = {});
   void contract(std::size_t side, std::size_t rank);
+  /// Both write X · K in parts, one after the other, and return how many there are to add.
+  std::size_t contractCells(std::size_t side, std::size_t rank);
+  std::size_t contractMask(std::size_t side, std::size_t rank);
   /// Calls `column(r)`, in parallel if each has that much work.
   static void forEachColumn(std::size_t rank, std::size_t work,
                             const std::function<void(std::size_t)>& column);

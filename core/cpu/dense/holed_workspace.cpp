@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "fibra/base/parallel.hpp"
 #include "fibra/cpu/cp/factor_tables.hpp"
@@ -10,8 +9,6 @@
 
 namespace fibra::cpu {
 namespace {
-
-bool isHole(double cell) { return cell == 0 && std::signbit(cell); }
 
 /// Where the holes are. Along a mode whose slices all have the same, only the first is kept.
 struct Holes {

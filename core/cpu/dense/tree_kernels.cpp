@@ -28,7 +28,7 @@ template <class T>
 using Vector = hn::Vec<Tag<T>>;
 
 template <class T>
-HWY_INLINE hn::Mask<Tag<T>> isHole(Vector<T> cells) {
+HWY_INLINE hn::Mask<Tag<T>> holesOf(Vector<T> cells) {
   constexpr Tag<T> kTag;
   constexpr hn::RebindToUnsigned<Tag<T>> kBits;
   return hn::RebindMask(kTag,
@@ -39,21 +39,6 @@ HWY_INLINE hn::Mask<Tag<T>> isHole(Vector<T> cells) {
 template <bool Whole, class T>
 HWY_INLINE Vector<T> loadSome(const T* values, std::size_t count) {
   return Whole ? hn::LoadU(Tag<T>(), values) : hn::LoadN(Tag<T>(), values, count);
-}
-
-/// Writes 0 for each hole and 1 for each other cell, in rows of whole vectors.
-template <class T>
-Cells<T> maskOf(const Cells<T>& x, T* mask) {
-  constexpr Tag<T> kTag;
-  const std::size_t stride = hwy::RoundUpTo(x.columns, kLanes<T>);
-  for (std::size_t i = 0; i < x.rows; ++i) {
-    for (std::size_t j = 0; j < x.columns; j += kLanes<T>) {
-      const Vector<T> cells = loadSome<false>(x.values + i * x.stride + j, x.columns - j);
-      hn::StoreU(hn::IfThenZeroElse(isHole<T>(cells), hn::Set(kTag, 1)), kTag,
-                 mask + i * stride + j);
-    }
-  }
-  return {mask, stride, x.rows, x.columns};
 }
 
 template <class T, bool Whole, std::size_t Rows, std::size_t Rank>
@@ -151,19 +136,17 @@ void contract(const Cells<T>& x, Strands<const T> k, std::size_t rank, Strands<T
   constexpr std::size_t kRows = Dots ? kTileCells : kSumRows;
   constexpr std::size_t kColumns = Dots ? kBlockBytes / sizeof(T) : kSumColumns;
   const std::size_t groups = (rank + kTileRank - 1) / kTileRank;
-  Buffer<T> mask(x.asMask ? kRows * kColumns : 0);
   for (std::size_t j = 0; j < x.columns; j += kColumns) {
     for (std::size_t i = 0; i < x.rows; i += kRows) {
       const Cells<T> cells{x.values + i * x.stride + j, x.stride, std::min(kRows, x.rows - i),
                            std::min(kColumns, x.columns - j)};
-      const Cells<T> block = x.asMask ? maskOf(cells, mask.data()) : cells;
       const std::size_t next = std::min(kRows, x.rows - i - cells.rows);
       for (std::size_t group = 0, r = 0; group < groups; ++group) {
         const std::size_t count = (rank - r + groups - group - 1) / (groups - group);
         const std::size_t asked = next * group / groups;
         const Cells<T> ahead{cells.values + (kRows + asked) * x.stride, x.stride,
                              next * (group + 1) / groups - asked, cells.columns};
-        tileKernel<T, Dots>(count)(block, {k[r] + (Dots ? j : i), k.stride},
+        tileKernel<T, Dots>(count)(cells, {k[r] + (Dots ? j : i), k.stride},
                                    {out[r] + (Dots ? i : j), out.stride}, ahead);
         r += count;
       }
@@ -187,7 +170,7 @@ HWY_INLINE void addResidualTile(const T* cells, std::size_t count, Strands<const
   Vector<T> square = hn::Zero(kTag);
   for (std::size_t v = 0; v < Vectors; ++v) {
     const Vector<T> x = loadSome<Whole>(cells + v * kLanes<T>, count);
-    const Vector<T> residual = hn::IfThenZeroElse(isHole<T>(x), hn::Sub(x, model[v]));
+    const Vector<T> residual = hn::IfThenZeroElse(holesOf<T>(x), hn::Sub(x, model[v]));
     product = hn::MulAdd(x, model[v], product);
     square = hn::MulAdd(residual, residual, square);
   }
@@ -223,9 +206,67 @@ void addResiduals(const Cells<T>& x, Strands<const T> left, Strands<const T> rig
   }
 }
 
+/// The method of the Four Russians: the sums of all 16 subsets of 4 columns are tabled, so that a
+/// row adds once for 4 cells.
+template <class T, std::size_t Vectors>
+void sumSubsetPanel(const Bits& x, Strands<const T> k, std::size_t rank, Strands<T> out) {
+  if constexpr (Vectors > 1) {
+    if (rank <= (Vectors - 1) * kLanes<T>) return sumSubsetPanel<T, Vectors - 1>(x, k, rank, out);
+  }
+  constexpr Tag<T> kTag;
+  constexpr std::size_t kWidth = Vectors * kLanes<T>;
+  constexpr std::size_t kNibbles = Bits::kWordBits / 4;
+  HWY_ALIGN T subsets[kNibbles][16][kWidth] = {};
+  Buffer<T> sums(x.rows * kWidth, 0);
+  for (std::size_t first = 0; first < x.columns; first += Bits::kWordBits) {
+    const std::size_t count = std::min(Bits::kWordBits, x.columns - first);
+    for (std::size_t r = 0; r < rank; ++r) {
+      for (std::size_t j = 0; j < count; ++j) subsets[j / 4][1U << (j % 4)][r] = k[r][first + j];
+    }
+    for (auto& table : subsets) {
+      for (const unsigned subset : {3U, 5U, 6U, 7U, 9U, 10U, 11U, 12U, 13U, 14U, 15U}) {
+        const unsigned rest = subset & (subset - 1);
+        for (std::size_t c = 0; c < kWidth; c += kLanes<T>) {
+          hn::Store(
+              hn::Add(hn::Load(kTag, table[rest] + c), hn::Load(kTag, table[subset - rest] + c)),
+              kTag, table[subset] + c);
+        }
+      }
+    }
+    const std::uint32_t* words = x.words + first / Bits::kWordBits * x.stride;
+    T* HWY_RESTRICT row = sums.data();
+    for (std::size_t i = 0, rows = x.rows; i < rows; ++i, row += kWidth) {
+      const std::uint32_t word = words[i];
+      Vector<T> sum[Vectors];
+      for (std::size_t v = 0; v < Vectors; ++v) sum[v] = hn::Load(kTag, row + v * kLanes<T>);
+      for (std::size_t n = 0; n < kNibbles; ++n) {
+        const T* subset = subsets[n][word >> (4 * n) & 15U];
+        for (std::size_t v = 0; v < Vectors; ++v)
+          sum[v] = hn::Add(sum[v], hn::Load(kTag, subset + v * kLanes<T>));
+      }
+      for (std::size_t v = 0; v < Vectors; ++v) hn::Store(sum[v], kTag, row + v * kLanes<T>);
+    }
+  }
+  for (std::size_t r = 0; r < rank; ++r) {
+    for (std::size_t i = 0; i < x.rows; ++i) out[r][i] = sums[i * kWidth + r];
+  }
+}
+
+/// A panel's tables take up to 24 KiB.
+template <class T>
+void sumSubsets(const Bits& x, Strands<const T> k, std::size_t rank, Strands<T> out) {
+  [[maybe_unused]] const FlushSubnormals flush;
+  constexpr std::size_t kVectors = std::min<std::size_t>(192 / (kLanes<T> * sizeof(T)), 6);
+  const std::size_t vectors = hwy::DivCeil(rank, kLanes<T>);
+  const std::size_t width = hwy::DivCeil(vectors, hwy::DivCeil(vectors, kVectors)) * kLanes<T>;
+  for (std::size_t r = 0; r < rank; r += width)
+    sumSubsetPanel<T, kVectors>(x, {k[r], k.stride}, std::min(width, rank - r),
+                                {out[r], out.stride});
+}
+
 template <class T>
 TreeKernels<T> treeTable() {
-  return {&contract<T, true>, &contract<T, false>, &addResiduals<T>};
+  return {&contract<T, true>, &contract<T, false>, &sumSubsets<T>, &addResiduals<T>};
 }
 
 TreeKernels<double> doubleTreeKernels() { return treeTable<double>(); }

@@ -199,36 +199,35 @@ class CpuEntryWorkspace final : public EntryWorkspace {
     const std::uint64_t* offsets = copy.offsets();
     Matrix violations(copy.tasks().size(), count);
     const std::uint64_t flops = 4 * count * setup_.tensor->entryCount() * stride;
-    forEachTask(mode, "Poisson updates", flops,
-                [&](std::size_t index, const Task& task, const Products<T>& products) {
-                  const std::size_t first = task.firstRow * stride;
-                  if (step.stop.stop_requested()) {
-                    if (!again) copyWithoutLift(mode, task, from, to);
-                    return;
-                  }
-                  std::vector<double> own(count);
-                  PoissonPass<T> pass{from + first,
-                                      to + first,
-                                      &memories_[mode].rising[first],
-                                      own,
-                                      static_cast<T>(step.floor),
-                                      static_cast<T>(1 / setup_.valueScale)};
-                  const std::size_t room = products.prefetch ? kKeptPackBytes : kCachedPackBytes;
-                  std::size_t longest = kChunkEntries;
-                  for (std::size_t i = task.firstRow; i < task.endRow && count > 1; ++i) {
-                    const std::size_t entries = offsets[i + 1] - offsets[i];
-                    if (entries * stride * sizeof(T) <= room) longest = std::max(longest, entries);
-                  }
-                  if (task.pieces > 1 && longest < offsets[task.endRow] - offsets[task.firstRow]) {
-                    pass.phiOf = [&](const T* b, T* phi) {
-                      heavyPhi(copy, task, products, b, step, phi);
-                    };
-                  }
-                  Pack<T> pack(longest, stride);
-                  poisson_.poissonRows(products, offsets + task.firstRow,
-                                       task.endRow - task.firstRow, pass, pack);
-                  std::ranges::copy(own, violations.row(index).begin());
-                });
+    forEachTask(
+        mode, "Poisson updates", flops,
+        [&](std::size_t index, const Task& task, const Products<T>& products) {
+          const std::size_t first = task.firstRow * stride;
+          if (step.stop.stop_requested()) {
+            if (!again) copyWithoutLift(mode, task, from, to);
+            return;
+          }
+          std::vector<double> own(count);
+          PoissonPass<T> pass{from + first,
+                              to + first,
+                              &memories_[mode].rising[first],
+                              own,
+                              static_cast<T>(step.floor),
+                              static_cast<T>(1 / setup_.valueScale)};
+          const std::size_t room = products.prefetch != 0 ? kKeptPackBytes : kCachedPackBytes;
+          std::size_t longest = kChunkEntries;
+          for (std::size_t i = task.firstRow; i < task.endRow && count > 1; ++i) {
+            const std::size_t entries = offsets[i + 1] - offsets[i];
+            if (entries * stride * sizeof(T) <= room) longest = std::max(longest, entries);
+          }
+          if (task.pieces > 1 && longest < offsets[task.endRow] - offsets[task.firstRow]) {
+            pass.phiOf = [&](const T* b, T* phi) { heavyPhi(copy, task, products, b, step, phi); };
+          }
+          Pack<T> pack(longest, stride);
+          poisson_.poissonRows(products, offsets + task.firstRow, task.endRow - task.firstRow, pass,
+                               pack);
+          std::ranges::copy(own, violations.row(index).begin());
+        });
     std::vector<double> largest(count);
     for (std::size_t k = 0; k < violations.values().size(); ++k)
       largest[k % count] = std::max(largest[k % count], violations.values()[k]);

@@ -42,7 +42,7 @@ void sumNarrowRatios(const Products<T>& products, EntryRange entries, const T* b
   for (auto& sum : sums) sum = hn::Zero(kTag);
   const Index* index = products.indices + entries.begin * Width;
   for (std::uint64_t e = entries.begin; e < entries.end; ++e, index += Width) {
-    for (std::size_t k = 0; products.prefetch && k < Width; ++k)
+    for (std::size_t k = 0; products.prefetch != 0 && k < Width; ++k)
       prefetchValues(products.tables[k] + index[kPrefetchEntries * Width + k] * kStride, kStride);
     hn::Vec<Tag<T>> product[Vectors];
     for (std::size_t k = 0; k < Width; ++k) {

@@ -13,65 +13,80 @@ HWY_BEFORE_NAMESPACE();
 namespace fibra::cpu::HWY_NAMESPACE {
 namespace {
 
-/// A fibre is a run of entries that differ only in their last index. Its head is the Kronecker
-/// product of the rows that they share, and its tail the sum of their values times their last rows.
-/// A row of Y is then Σ headᵀ · tail, a small dense product.
+/// A row's entries form a tree, whose level k groups those that share their indices up to k. A
+/// node's sum is Σ head ⊗ tail over its children, a small dense product: a child's head is its
+/// factor's row, and its tail its own sum. A leaf is a fibre, and sums its values times their rows.
 template <class T>
 class Fibres {
  public:
   Fibres(const Products<T>& products, const KroneckerShape& shape, double* scratch)
-      : products_(products),
-        shape_(shape),
-        last_(shape.width - 1),
-        headLength_(hwy::RoundUpTo(shape.heads(), kTileRows)),
-        tailLength_(shape.strides[last_]),
-        tails_(scratch),
-        sums_(tails_ + kChunkFibres * tailLength_),
-        heads_(sums_ + headLength_ * tailLength_) {
-    std::fill_n(heads_, kChunkFibres * headLength_, 0.0);
+      : products_(products), shape_(shape), last_(shape.width - 1), sums_(scratch) {
+    scratch += shape.sumsRoom(0);
+    for (std::size_t k = 0; k < last_; ++k) {
+      levels_[k] = {scratch, shape.headLength(k), scratch + kChunkFibres * shape.headLength(k),
+                    shape.sumsLength(k + 1)};
+      std::fill(levels_[k].heads, levels_[k].tails, 0.0);
+      scratch += shape.levelRoom(k);
+    }
   }
 
   void sumRow(EntryRange entries, double* y) {
-    bool first = true;
-    for (std::uint64_t e = entries.begin; first || e < entries.end; first = false) {
-      std::size_t count = 0;
-      for (; count < kChunkFibres && e < entries.end; ++count) {
-        writeHead(indicesOf(e), heads_ + count * headLength_);
-        e = writeTail({e, entries.end}, tails_ + count * tailLength_);
-      }
-      for (std::size_t h = 0; h < headLength_; h += kTileRows) {
-        const Band<double> band{
-            heads_ + h, 1, headLength_, tails_, count, tailLength_, sums_ + h * tailLength_};
-        first ? multiplyBand<double, false>(band) : multiplyBand<double, true>(band);
-      }
-    }
-    constexpr Tag<double> kTag;
-    const std::size_t rank = shape_.ranks[last_];
     double* end = y + shape_.rowLength();
-    for (std::size_t h = 0, heads = shape_.heads(); h < heads; ++h, y += rank) {
-      for (std::size_t c = 0; c < rank; c += kLanes<double>)
-        hn::StoreN(hn::Load(kTag, sums_ + h * tailLength_ + c), kTag, y + c, rank - c);
+    if (entries.begin < entries.end) {
+      sumNode(0, entries, sums_);
+      constexpr Tag<double> kTag;
+      const std::size_t rank = shape_.ranks[last_];
+      for (std::size_t h = 0, heads = shape_.heads(); h < heads; ++h, y += rank) {
+        const double* sums = sums_ + h * shape_.strides[last_];
+        for (std::size_t c = 0; c < rank; c += kLanes<double>)
+          hn::StoreN(hn::LoadU(kTag, sums + c), kTag, y + c, rank - c);
+      }
     }
     std::fill(y, end, 0.0);
   }
 
  private:
+  /// Room for a chunk of children.
+  struct Level {
+    double* heads;
+    std::size_t headLength;
+    double* tails;
+    std::size_t tailLength;
+  };
+
   const Index* indicesOf(std::uint64_t e) const { return products_.indices + e * shape_.width; }
   const T* rowOf(std::size_t k, const Index* index) const {
     return products_.tables[k] + index[k] * shape_.strides[k];
   }
+  static bool agreeBefore(std::size_t k, const Index* a, const Index* b) {
+    while (k > 0 && a[k - 1] == b[k - 1]) --k;
+    return k == 0;
+  }
 
-  /// Grows the product in place, from its end.
-  void writeHead(const Index* index, double* head) const {
-    head[0] = 1;
-    for (std::size_t k = 0, size = 1; k < last_; size *= shape_.ranks[k++]) {
-      const T* HWY_RESTRICT row = rowOf(k, index);
-      const std::size_t rank = shape_.ranks[k];
-      for (std::size_t p = size; p-- > 0;) {
-        const double leading = head[p];
-        for (std::size_t r = 0; r < rank; ++r) head[p * rank + r] = leading * row[r];
+  /// For the entries that share the first one's indices before k. Returns their end.
+  std::uint64_t sumNode(std::size_t k, EntryRange entries, double* sums) const {
+    if (k == last_) return writeTail(entries, sums);
+    const auto [heads, headLength, tails, tailLength] = levels_[k];
+    std::uint64_t e = entries.begin;
+    const auto goesOn = [&] {
+      return e < entries.end && agreeBefore(k, indicesOf(e), indicesOf(entries.begin));
+    };
+    for (bool first = true; goesOn(); first = false) {
+      std::size_t count = 0;
+      for (; count < kChunkFibres && goesOn(); ++count) {
+        const T* HWY_RESTRICT row = rowOf(k, indicesOf(e));
+        for (std::size_t r = 0; r < shape_.ranks[k]; ++r) heads[count * headLength + r] = row[r];
+        double* tail = tails + count * tailLength;
+        e = k + 1 == last_ ? writeTail({e, entries.end}, tail)
+                           : sumNode(k + 1, {e, entries.end}, tail);
+      }
+      for (std::size_t h = 0; h < headLength; h += kTileRows) {
+        const Band<double> band{heads + h, 1,          headLength,           tails,
+                                count,     tailLength, sums + h * tailLength};
+        first ? multiplyBand<double, false>(band) : multiplyBand<double, true>(band);
       }
     }
+    return e;
   }
 
   /// Returns the next fibre's first entry.
@@ -81,20 +96,18 @@ class Fibres {
     const Index* shared = indicesOf(entries.begin);
     for (std::uint64_t e = entries.begin; e < entries.end; ++e) {
       const Index* index = indicesOf(e);
-      for (std::size_t k = 0; k < last_; ++k) {
-        if (index[k] != shared[k]) return e;
-      }
-      for (std::size_t k = 0; products_.prefetch && k <= last_; ++k)
+      if (!agreeBefore(last_, index, shared)) return e;
+      for (std::size_t k = 0; products_.prefetch != 0 && k <= last_; ++k)
         prefetchValues(rowOf(k, indicesOf(e + kPrefetchEntries)), shape_.ranks[k]);
       const auto value = hn::Set(kTag, products_.values[e]);
       const T* row = rowOf(last_, index);
-      for (std::size_t c = 0; c < tailLength_; c += kLanes<double>) {
-        const auto sum = e == entries.begin ? hn::Zero(kTag) : hn::Load(kTag, tail + c);
+      for (std::size_t c = 0; c < shape_.strides[last_]; c += kLanes<double>) {
+        const auto sum = e == entries.begin ? hn::Zero(kTag) : hn::LoadU(kTag, tail + c);
         if constexpr (std::is_same_v<T, double>) {
-          hn::Store(hn::MulAdd(value, hn::Load(kTag, row + c), sum), kTag, tail + c);
+          hn::StoreU(hn::MulAdd(value, hn::Load(kTag, row + c), sum), kTag, tail + c);
         } else {
-          hn::Store(hn::MulAdd(value, hn::PromoteTo(kTag, hn::Load(kStored, row + c)), sum), kTag,
-                    tail + c);
+          hn::StoreU(hn::MulAdd(value, hn::PromoteTo(kTag, hn::Load(kStored, row + c)), sum), kTag,
+                     tail + c);
         }
       }
     }
@@ -104,11 +117,8 @@ class Fibres {
   const Products<T>& products_;
   const KroneckerShape& shape_;
   std::size_t last_;
-  std::size_t headLength_;
-  std::size_t tailLength_;
-  double* tails_;
   double* sums_;
-  double* heads_;
+  std::array<Level, kMaxCpOrder> levels_{};
 };
 
 template <class T>

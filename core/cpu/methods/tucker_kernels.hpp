@@ -24,9 +24,23 @@ struct KroneckerShape {
   std::size_t columns() const { return heads() * ranks[width - 1]; }
   /// A row of Y is padded to whole tiles of 4.
   std::size_t rowLength() const { return (columns() + 3) / 4 * 4; }
+
+  /// Of the Kronecker product of the modes from k on, with the last one padded to its stride.
+  std::size_t sumsLength(std::size_t k) const {
+    return k + 1 == width ? strides[k] : ranks[k] * sumsLength(k + 1);
+  }
+  std::size_t headLength(std::size_t k) const { return (ranks[k] + 3) / 4 * 4; }
+  /// Those sums are written in whole tiles of 4.
+  std::size_t sumsRoom(std::size_t k) const {
+    return k + 1 == width ? strides[k] : headLength(k) * sumsLength(k + 1);
+  }
+  std::size_t levelRoom(std::size_t k) const {
+    return kChunkFibres * (headLength(k) + sumsLength(k + 1)) + sumsRoom(k + 1);
+  }
   std::size_t scratchSize() const {
-    const std::size_t tail = strides[width - 1];
-    return (kChunkFibres + heads() + 3) * tail + kChunkFibres * (heads() + 3);
+    std::size_t size = sumsRoom(0);
+    for (std::size_t k = 0; k + 1 < width; ++k) size += levelRoom(k);
+    return size;
   }
 };
 

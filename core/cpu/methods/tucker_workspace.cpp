@@ -21,7 +21,7 @@ KroneckerShape kroneckerOf(const TuckerSetup& setup, std::size_t mode) {
 /// Y is kept between the calls for one mode if it is no larger than a sorted copy, or small.
 /// Returns its size then, and otherwise 0.
 std::uint64_t keptSize(Index length, std::uint64_t entries, const KroneckerShape& shape) {
-  const std::uint64_t size = std::uint64_t{length} * shape.rowLength();
+  const std::uint64_t size = (std::uint64_t{length} + 3) / 4 * 4 * shape.rowLength();
   return size <= std::max<std::uint64_t>(2 * entries, 1 << 22) ? size : 0;
 }
 
@@ -85,49 +85,66 @@ class CpuTuckerWorkspace final : public TuckerWorkspace {
               : copy.event("TTM chain and projection",
                            flops + 2 * setup_.tensor->entryCount() * shape.columns(), tables));
     UpdateSums<T> grams(setup_.maxTasks, directions.columns());
-    std::vector<Buffer<double>> crosses(copy.tasks().size());
-    parallelFor(copy.tasks().size(), [&](std::size_t index) {
+    std::vector<Buffer<double>> crosses(setup_.maxTasks);
+    std::vector<Buffer<double>> scratches(availableThreads());
+    const auto scratch = [&] {
+      Buffer<double>& own = scratches[threadIndex()];
+      own.resize(std::max(shape.scratchSize(), kBlockRows * stride));
+      return own.data();
+    };
+    const auto sumRows = [&](const Task& task, std::size_t first, std::size_t rows, double* y) {
+      StopScope::check();
+      if (task.pieces == 1)
+        return kernels_.sumKronecker(products, shape, copy.offsets() + first, rows, scratch(), y);
+      std::ranges::copy(copy.sumPieces(task, length,
+                                       [&](EntryRange entries, double* part) {
+                                         kernels_.sumKronecker(
+                                             products, shape,
+                                             std::array{entries.begin, entries.end}.data(), 1,
+                                             scratch(), part);
+                                       }),
+                        y);
+    };
+    const auto projectRows = [&](std::size_t task, std::size_t first, std::size_t rows,
+                                 const double* y) {
+      if (crosses[task].empty()) crosses[task].assign(length * stride, 0);
+      T* u = factors_.data(mode) + first * stride;
+      kernels_.projectRows(y, rows, length, paddedDirections.data(), stride, scratch(),
+                           crosses[task].data(), u);
+      grams.add(task, u, rows, nullptr);
+    };
+    parallelFor(known ? 0 : copy.tasks().size(), [&](std::size_t index) {
       const Task& task = copy.tasks()[index];
-      Buffer<double> y(std::min(kBlockRows, (task.endRow - task.firstRow + 3) / 4 * 4) * length, 0);
-      Buffer<double> scratch(std::max(shape.scratchSize(), kBlockRows * stride));
-      crosses[index].assign(length * stride, 0);
+      const std::size_t paddedRows = (task.endRow - task.firstRow + 3) / 4 * 4;
+      Buffer<double> y(kept_.empty() ? std::min(kBlockRows, paddedRows) * length : 0, 0);
       for (std::size_t first = task.firstRow; first < task.endRow; first += kBlockRows) {
-        StopScope::check();
         const std::size_t rows = std::min(kBlockRows, task.endRow - first);
-        if (known) {
-          std::copy_n(&kept_[first * length], rows * length, y.data());
-        } else if (task.pieces > 1) {
-          std::ranges::copy(heavyRow(copy, task, products, shape), y.begin());
-        } else {
-          kernels_.sumKronecker(products, shape, copy.offsets() + first, rows, scratch.data(),
-                                y.data());
-        }
-        if (!known && !kept_.empty()) std::copy_n(y.data(), rows * length, &kept_[first * length]);
-        T* u = factors_.data(mode) + first * stride;
-        kernels_.projectRows(y.data(), rows, length, paddedDirections.data(), stride,
-                             scratch.data(), crosses[index].data(), u);
-        grams.add(index, u, rows, nullptr);
+        sumRows(task, first, rows, kept_.empty() ? y.data() : &kept_[first * length]);
+        if (kept_.empty()) projectRows(index, first, rows, y.data());
       }
     });
+    if (!kept_.empty()) {
+      // Each task has a cross product of its own, which is as large as `stride` rows of Y.
+      const std::size_t blocks =
+          copy.rows() / (std::min<std::size_t>(setup_.maxTasks, 128) * kBlockRows) + 1;
+      std::fill(kept_.begin() + static_cast<std::ptrdiff_t>(copy.rows() * length), kept_.end(), 0);
+      parallelBlocks(copy.rows(), blocks * kBlockRows, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t first = begin; first < end; first += kBlockRows)
+          projectRows(begin / (blocks * kBlockRows), first, std::min(kBlockRows, end - first),
+                      &kept_[first * length]);
+      });
+    }
     keptMode_ = kept_.empty() ? std::nullopt : std::optional(mode);
 
     Projection projection{grams.total().gram, Matrix(directions.rows(), directions.columns())};
     for (const Buffer<double>& cross : crosses) {
+      if (cross.empty()) continue;
       for (std::size_t k = 0; k < directions.rows(); ++k) {
         for (std::size_t r = 0; r < directions.columns(); ++r)
           projection.cross(k, r) += cross[k * stride + r];
       }
     }
     return projection;
-  }
-
-  Buffer<double> heavyRow(const RowSums<T>& copy, const Task& task, const Products<T>& products,
-                          const KroneckerShape& shape) const {
-    return copy.sumPieces(task, shape.rowLength(), [&](EntryRange entries, double* part) {
-      Buffer<double> scratch(shape.scratchSize());
-      kernels_.sumKronecker(products, shape, std::array{entries.begin, entries.end}.data(), 1,
-                            scratch.data(), part);
-    });
   }
 
   TuckerSetup tucker_;

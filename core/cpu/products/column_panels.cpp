@@ -5,7 +5,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/trace.hpp"
-#include "fibra/cpu/cp/kernels.hpp"
+#include "fibra/cpu/caches.hpp"
 #include "fibra/cpu/products/products.hpp"
 
 namespace fibra::cpu {
@@ -45,7 +45,7 @@ std::uint64_t ColumnPanels::taskEntries(std::size_t rows) const {
 }
 
 bool ColumnPanels::outgrowsCache(std::uint64_t rows, std::size_t valueBytes) const {
-  return rows * panelWidth * valueBytes > kPrivateCacheBytes;
+  return rows * panelWidth * valueBytes > caches().second;
 }
 
 Columns<const double> columnsOf(DenseView matrix, std::size_t column, std::size_t /*width*/,

@@ -15,6 +15,8 @@ namespace {
 
 /// Vectors of a row that are summed in registers at once.
 constexpr std::size_t kStripVectors = 8;
+constexpr std::size_t kBlockVectors = 4;
+constexpr std::uint64_t kLeastBlockLength = 8;
 /// How far ahead of its use a gathered row is asked for, in bytes of such rows.
 constexpr std::size_t kPrefetchBytes = 4096;
 
@@ -80,6 +82,52 @@ HWY_INLINE void sumStrip(const SpmmPanel<T>& panel, std::uint64_t begin, std::ui
   }
 }
 
+/// A register block: `Rows` rows with the same columns share each load of B. They are `length`
+/// entries long, from `begin` on. The last strip overlaps the one before it.
+template <std::size_t Rows, class T>
+void sumBlock(const SpmmPanel<T>& panel, std::uint64_t begin, std::uint64_t length,
+              Columns<double> c) {
+  constexpr Tag<T> kTag;
+  constexpr std::size_t kStrip = kBlockVectors * kLanes<T>;
+  const Index* indices = &panel.a.indices[begin];
+  const double* values = &panel.a.values[begin];
+  const std::size_t stride = panel.b.stride;
+  for (std::size_t next = 0; next < panel.width; next += kStrip) {
+    const std::size_t column = std::min(next, panel.width - kStrip);
+    const T* b = panel.b.values + column;
+    hn::Vec<Tag<T>> sums[Rows][kBlockVectors];
+    for (auto& row : sums) {
+      for (auto& sum : row) sum = hn::Zero(kTag);
+    }
+    for (std::uint64_t e = 0; e < length; ++e) {
+      hn::Vec<Tag<T>> scales[Rows];
+      for (std::size_t r = 0; r < Rows; ++r)
+        scales[r] = hn::Set(kTag, static_cast<T>(values[r * length + e]));
+      const T* gathered = b + indices[e] * stride;
+      for (std::size_t v = 0; v < kBlockVectors; ++v) {
+        const auto part = hn::LoadU(kTag, gathered + v * kLanes<T>);
+        for (std::size_t r = 0; r < Rows; ++r) sums[r][v] = hn::MulAdd(scales[r], part, sums[r][v]);
+      }
+    }
+    for (std::size_t r = 0; r < Rows; ++r) {
+      for (std::size_t v = 0; v < kBlockVectors; ++v)
+        storeAsDoubles(kTag, sums[r][v], c.values + r * c.stride + column + v * kLanes<T>,
+                       panel.stream);
+    }
+  }
+}
+
+/// How many rows from the first on have its columns, up to 3, as the unknowns of a mesh's node do.
+HWY_INLINE std::size_t rowsAlike(const Index* indices, std::span<const std::uint64_t> bounds) {
+  const std::uint64_t length = bounds[1] - bounds[0];
+  std::size_t rows = 1;
+  while (rows < 3 && rows + 1 < bounds.size() && length >= kLeastBlockLength &&
+         bounds[rows + 1] - bounds[rows] == length && indices[bounds[0]] == indices[bounds[rows]] &&
+         std::equal(indices + bounds[0], indices + bounds[1], indices + bounds[rows]))
+    ++rows;
+  return rows;
+}
+
 /// Each row as strips of `kStripVectors`, and a last one of `LastVectors`.
 template <class D, std::size_t LastVectors, bool Further, class T = hn::TFromD<D>>
 void sumRows(const SpmmPanel<T>& shared, std::span<const std::uint64_t> bounds, Columns<double> c) {
@@ -87,10 +135,19 @@ void sumRows(const SpmmPanel<T>& shared, std::span<const std::uint64_t> bounds, 
   const SpmmPanel<T> panel = shared;  // A copy, which the stores cannot alias.
   const std::size_t lastColumn = (panel.width - 1) / kStrip * kStrip;
   const std::size_t distance = panel.prefetch ? prefetchDistance<T>(panel.width) : 0;
+  // Blocks do not prefetch, and their overlap may waste a quarter.
+  const bool blocks = !Further && !panel.prefetch && panel.width >= kBlockVectors * kLanes<T> &&
+                      4 * hwy::RoundUpTo(panel.width, kBlockVectors * kLanes<T>) <= 5 * panel.width;
   for (std::size_t r = 0; r + 1 < bounds.size(); ++r) {
     double* row = c.values + r * c.stride;
     const std::uint64_t begin = bounds[r];
     const std::uint64_t end = bounds[r + 1];
+    if (const std::size_t alike = blocks ? rowsAlike(panel.a.indices.data(), bounds.subspan(r)) : 1;
+        alike > 1) {
+      (alike == 3 ? sumBlock<3, T> : sumBlock<2, T>)(shared, begin, end - begin, {row, c.stride});
+      r += alike - 1;
+      continue;
+    }
     const std::size_t ahead = end + distance <= panel.a.entries() ? distance : 0;
     for (std::size_t column = 0; column < lastColumn; column += kStrip) {
       sumStrip<D, kStripVectors, Further>(panel, begin, end, column, kStrip, ahead, row);

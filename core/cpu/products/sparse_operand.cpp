@@ -15,6 +15,23 @@ ColumnPanels choosePanels(const ProductSizes& sizes, const ProductSetup& setup) 
   return {{sizes.inner, sizes.rows + sizes.columns, sizes.leftEntries * sizeof(double)}, setup};
 }
 
+/// Whether nearly all of some sampled entries have a column at or just after one of the row before,
+/// as in a mesh. Their rows of B are then in the cache, or on streams that the processor follows.
+bool followsRowBefore(const SparseView& a) {
+  constexpr std::size_t kSamples = 512;
+  constexpr Index kNear = 4;
+  std::size_t sampled = 0;
+  std::size_t near = 0;
+  for (std::uint64_t e = 0; e < a.entries(); e += a.entries() / kSamples | 1, ++sampled) {
+    const auto rowStart = std::ranges::upper_bound(a.offsets, e) - 1;
+    if (rowStart == a.offsets.begin()) continue;
+    const std::span before = a.indices.subspan(rowStart[-1], rowStart[0] - rowStart[-1]);
+    const auto after = std::ranges::upper_bound(before, a.indices[e]);
+    near += static_cast<std::size_t>(after != before.begin() && a.indices[e] - after[-1] <= kNear);
+  }
+  return 5 * near > 4 * sampled;
+}
+
 template <class T>
 class Operand final : public SparseOperand {
  public:
@@ -22,8 +39,9 @@ class Operand final : public SparseOperand {
       : a_(a),
         panels_(std::move(panels)),
         taskEntries_(panels_.taskEntries()),
-        prefetch_(method == Method::Prefetching || (method != Method::NoPrefetching &&
-                                                    panels_.outgrowsCache(a.columns, sizeof(T)))) {
+        prefetch_(method == Method::Prefetching ||
+                  (method != Method::NoPrefetching && panels_.outgrowsCache(a.columns, sizeof(T)) &&
+                   !followsRowBefore(a))) {
     if (kernel == Kernel::Spmm) tasks_ = RowTasks(a.offsets, taskEntries_, job.trace);
   }
 

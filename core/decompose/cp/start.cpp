@@ -172,7 +172,7 @@ CpModel finishedModel(const StoredModel& stored, const Modes& modes, const CpOpt
           ? normalizingMaps(model.weights, measures)
           : scalingMaps(model.weights, measures, options);
   for (std::size_t n = 0; n < modes.size(); ++n) {
-    model.factors.push_back(isFixed(options, n) ? options.initial->factors[n]
+    model.factors.push_back(isFixed(options, n) ? Matrix(options.initial->factors[n])
                                                 : stored.factors->take(n, &maps[n]));
   }
   for (double& weight : model.weights) {

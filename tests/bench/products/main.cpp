@@ -10,6 +10,7 @@
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/io/read.hpp"
 #include "fibra/multiply/multiply.hpp"
+#include "layouts.hpp"
 #include "race.hpp"
 #include "tracing.hpp"
 
@@ -22,6 +23,8 @@ constexpr double kMebibyte = 1 << 20;
 struct Options {
   std::vector<std::string> multiplied;
   std::vector<std::string> squared;
+  std::vector<std::string> decomposed;
+  std::vector<std::size_t> ranks{5, 10, 16, 32, 50, 100};
   bool tall = false;
   bool tracing = false;
   int rounds = 3;
@@ -165,6 +168,8 @@ int run(int argc, char** argv) {
   };
   app.add_option("--spmm", options.multiplied);
   app.add_option("--spgemm", options.squared);
+  app.add_option("--layouts", options.decomposed);
+  app.add_option("--ranks", options.ranks);
   app.add_flag("--tall", options.tall);
   app.add_flag("--tracing", options.tracing);
   app.add_option("--rounds", options.rounds)->check(CLI::PositiveNumber);
@@ -179,6 +184,8 @@ int run(int argc, char** argv) {
     const Benchmark benchmark(options);
     benchmark.sparseByDense();
     benchmark.sparseBySparse();
+    if (!options.decomposed.empty())
+      printLayouts(options.decomposed, options.ranks, options.rounds);
     if (options.tall) benchmark.tallAndSkinny();
     if (options.tracing) printTracingCost(*makeCpuBackend());
   });
