@@ -47,4 +47,5 @@ dependencies:
   - scipy
   - sparse
   - pandas
+  - openpyxl
   - pyarrow-core

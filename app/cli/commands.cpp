@@ -8,13 +8,13 @@
 #include "fibra/cli/outputs.hpp"
 #include "fibra/cli/printing.hpp"
 #include "fibra/cli/terminal.hpp"
-#include "fibra/io/table_files.hpp"
 #include "fibra/io/text/profile_files.hpp"
 #include "fibra/io/write.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/files/export.hpp"
 #include "fibra/operations/products/compare_operation.hpp"
+#include "fibra/table/output/table_writer.hpp"
 
 namespace fibra::cli {
 namespace {

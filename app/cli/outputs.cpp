@@ -3,11 +3,11 @@
 #include "fibra/base/error_text.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/replace_file.hpp"
-#include "fibra/io/table_files.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/export.hpp"
 #include "fibra/operations/files/input_files.hpp"
 #include "fibra/project/project_file.hpp"
+#include "fibra/table/output/table_writer.hpp"
 
 namespace fibra::cli {
 namespace {

@@ -1,5 +1,4 @@
 #include <array>
-#include <cstring>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
@@ -18,15 +17,11 @@ struct Signature {
   std::size_t offset = 0;
 };
 
-constexpr std::string_view kToNetCdf4 = "Convert it to netCDF-4, as nccopy -k nc4 does.";
 constexpr std::string_view kToArray = "Save its array as .npy, .npz or HDF5.";
 constexpr std::string_view kToTable = "Save its table as CSV or Parquet, and import that.";
 constexpr std::string_view kUnpack = "Unpack it first.";
 
 constexpr std::array kSignatures{
-    Signature{"CDF\1", "a netCDF-3 file", kToNetCdf4},
-    Signature{"CDF\2", "a netCDF-3 file", kToNetCdf4},
-    Signature{"CDF\5", "a netCDF-3 file", kToNetCdf4},
     Signature{"\x0E\3\x13\1", "an HDF4 file", "Convert it to HDF5, as h4toh5 does."},
     Signature{"GRIB", "a GRIB file", "Convert it to netCDF-4."},
     Signature{"SIMPLE  =", "a FITS file", kToArray},
@@ -48,25 +43,6 @@ constexpr std::array kSignatures{
     Signature{"\x28\xB5\x2F\xFD", "compressed by zstd", kUnpack},
     Signature{"ustar", "a tar archive", kUnpack, 257}};
 
-/// MATLAB's version 4 has no signature. A variable starts with five numbers, in either byte order:
-/// the digits of its type, its rows, its columns, whether it is complex, and the length of its
-/// name.
-bool isMatlab4(std::string start) {
-  std::array<std::uint32_t, 5> header{};
-  if (start.size() <= sizeof header) return false;
-  const std::string name = start.substr(sizeof header);
-  start.resize(sizeof header);
-  for (const std::uint32_t byteOrder : {0U, 1U}) {
-    std::memcpy(header.data(), start.data(), sizeof header);
-    const std::uint32_t type = header[0];
-    if (type / 100 == 10 * byteOrder && type % 100 / 10 <= 5 && type % 10 <= 2 && header[3] <= 1 &&
-        header[4] > 1 && name.find('\0') == header[4] - 1)
-      return true;
-    swapBytes(start, sizeof type);
-  }
-  return false;
-}
-
 std::string refusal(std::string_view name, std::string_view advice) {
   return formatted("it is {}, which Fibra does not read. {}", name, advice);
 }
@@ -82,16 +58,15 @@ void refuseForeignBinary(const std::filesystem::path& path) {
     if (start.size() > offset && start.compare(offset, bytes.size(), bytes) == 0)
       refuse(name, advice);
   }
-  if (isMatlab4(start)) refuse("a MATLAB version 4 file", "Save it again with -v7.");
 }
 
 void refuseForeignText(TextInput& input) {
   const std::string comments = input.peekComments();
   if (comments.starts_with("#separator") && comments.find("#fields") != std::string::npos)
-    input.fail(0, refusal("a Zeek log", kToTable));
+    input.fail(0, "it is a Zeek log. Import it as a table.");
   const auto first = input.peekContent();
   if (first && trimmed(first->text).starts_with('{'))
-    input.fail(0, refusal("JSON or JSON Lines", kToTable));
+    input.fail(0, "it is JSON or JSON Lines. With an object on each line, import it as a table.");
 }
 
 }  // namespace fibra::io

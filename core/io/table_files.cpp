@@ -13,15 +13,6 @@
 namespace fibra {
 namespace {
 
-char separatorFor(const std::filesystem::path& path) {
-  std::string name = lowerCase(path.filename().string());
-  if (name.ends_with(".gz")) name.resize(name.size() - 3);
-  if (name.ends_with(".csv")) return ',';
-  if (name.ends_with(".tsv")) return '\t';
-  throw Error(formatted("Cannot write {}: a table is written as .csv or .tsv, each also with .gz.",
-                        path.string()));
-}
-
 std::string_view orderMarkFor(const Table& table) {
   const auto needsMark = [&](const Column& column) {
     if (needsByteOrderMark(column.key)) return true;
@@ -64,10 +55,8 @@ void appendFields(std::string& line, const Table& table, std::size_t row, char s
 
 }  // namespace
 
-void checkTableFile(const std::filesystem::path& path) { separatorFor(path); }
-
-void writeTable(const Table& table, const std::filesystem::path& path, const Job& job) {
-  const char separator = separatorFor(path);
+void writeTableText(const Table& table, const std::filesystem::path& path, char separator,
+                    const Job& job) {
   const Table ordered = inReadingOrder(table, SIZE_MAX, job);
   const auto write = [&](io::TextOutput& output) {
     output.write(orderMarkFor(table));

@@ -114,20 +114,24 @@ std::vector<Cell> cellsIn(Shape shape, const Slices& slices) {
 }
 
 Table predictionTable(const ModelPtr& model, std::vector<Cell> cells, const TensorPtr& data,
-                      bool absentOnly) {
+                      bool absentOnly,
+                      const std::function<double(std::span<const Index>, double)>& inUnits) {
   if (data && absentOnly)
     std::erase_if(cells, [&](const Cell& cell) { return findEntry(*data, cell).has_value(); });
   const auto held = std::make_shared<const std::vector<Cell>>(std::move(cells));
   Table table = tableOfCells(held->size(), model->modes,
                              [held](std::size_t k, std::size_t n) { return (*held)[k][n]; });
+  const auto shown = [=](std::size_t k, double value) {
+    return inUnits ? inUnits((*held)[k], value) : value;
+  };
   table.caption = "What the model expects in " + formatCount(table.rows, "cell.", "cells.");
-  table.add(
-      {"model", "Model", Type::Real, [=](std::size_t k) { return model->valueAt((*held)[k]); }});
+  table.add({"model", "Model", Type::Real,
+             [=](std::size_t k) { return shown(k, model->valueAt((*held)[k])); }});
   table.order = {table.columns.size() - 1};
   if (!data) return table;
   table.add({"data", "Data", Type::Real, [=](std::size_t k) {
                const auto entry = findEntry(*data, (*held)[k]);
-               return entry ? Datum(data->values()[*entry]) : Datum();
+               return entry ? Datum(shown(k, data->values()[*entry])) : Datum();
              }});
   return table;
 }

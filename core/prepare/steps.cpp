@@ -1,19 +1,18 @@
 #include "fibra/prepare/steps.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/tensor/occupancy.hpp"
-#include "fibra/tensor/statistics.hpp"
 
 namespace fibra::prepare {
 namespace {
 
 constexpr Index kLeftOut = UINT32_MAX;
 constexpr std::size_t kBlock = 1 << 16;
+constexpr std::uint64_t kMostFilledCells = 50'000'000;
 constexpr Index kMostNumberLabels = 10'000'000;
 
 /// Numbers the indices of some runs from 0.
@@ -45,7 +44,7 @@ Mode keptOf(const Mode& mode, const Runs& runs) {
   for (const Run& run : runs) {
     for (Index index = run.first; index < run.end; ++index) labels->push_back(mode.label(index));
   }
-  return {length, mode.name, std::move(labels)};
+  return {length, mode.name, std::move(labels), mode.kind, mode.unit};
 }
 
 Runs runsOf(const std::vector<bool>& used) {
@@ -63,16 +62,6 @@ Buffer<T> copyOf(std::span<const T> items) {
     std::copy(&items[begin], items.data() + end, &copy[begin]);
   });
   return copy;
-}
-
-/// `change(value, entry)` gives each new value.
-template <class Change>
-SparseTensor mapValues(const SparseTensor& tensor, Change change) {
-  Buffer<double> values(tensor.entryCount());
-  parallelBlocks(values.size(), kBlock, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t e = begin; e < end; ++e) values[e] = change(tensor.values()[e], e);
-  });
-  return tensor.withValues(std::move(values));
 }
 
 }  // namespace
@@ -138,59 +127,24 @@ SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> 
   return result.withAbsentUnknown(tensor.absentUnknown());
 }
 
-SparseTensor logOfOnePlus(const SparseTensor& tensor) {
-  const auto values = tensor.values();
-  if (const auto low = std::ranges::find_if(values, [](double x) { return x <= -1; });
-      low != values.end()) {
-    std::string cell;
-    for (std::size_t n = 0; n < tensor.order(); ++n)
-      cell +=
-          (n == 0 ? "" : ", ") + tensor.modes()[n].label(tensor.indices(n)[low - values.begin()]);
-    throw Error(formatted("log(1 + x) needs values above -1, and the cell ({}) holds {}.", cell,
-                          formatNumber(*low)));
+SparseTensor withEveryCell(const SparseTensor& tensor) {
+  if (tensor.isFull() || tensor.absentUnknown()) return tensor;
+  const Shape shape = tensor.shape();
+  const std::uint64_t cells = cellsOf(shape);
+  if (cells > std::max<std::uint64_t>(kMostFilledCells, 4 * tensor.entryCount())) {
+    throw Error(formatted(
+        "This step would store all of the {} cells, {}, where the data has {}. The limit is {} "
+        "cells.",
+        formatShape(shape), formatBytes(saturatedProduct(cells, sizeof(double))),
+        formatCount(tensor.entryCount(), "entry", "entries"), formatCount(kMostFilledCells)));
   }
-  return mapValues(tensor, [](double value, std::size_t /*entry*/) { return std::log1p(value); });
-}
-
-SparseTensor presence(const SparseTensor& tensor) {
-  return mapValues(tensor, [](double value, std::size_t /*entry*/) {
-    return value == 0 || std::isnan(value) ? value : 1;
+  Buffer<double> values(cells, 0);
+  stoppableFor(tensor.entryCount(), [&](std::size_t e) {
+    std::uint64_t cell = 0;
+    for (std::size_t n = 0; n < shape.size(); ++n) cell = cell * shape[n] + tensor.indices(n)[e];
+    values[cell] = tensor.values()[e];
   });
-}
-
-SparseTensor scaleSlices(const SparseTensor& tensor, std::size_t mode, SliceSize size) {
-  const Runs used = usedRuns(tensor, mode);
-  const Renumbering sliceOf(used);
-  const auto indices = tensor.indices(mode);
-  const auto values = tensor.values();
-  // Each slice is first brought near 1, so that its sums neither overflow nor underflow.
-  std::vector<double> units(sliceOf.length());
-  stoppableFor(values.size(), [&](std::size_t e) {
-    if (!std::isfinite(values[e]))
-      throw Error("Data with NaN or infinite values cannot be scaled.");
-    double& largest = units[sliceOf(indices[e])];
-    largest = std::max(largest, std::abs(values[e]));
-  });
-  std::ranges::transform(units, units.begin(), unitScale);
-  std::vector<double> sizes(units.size());
-  stoppableFor(values.size(), [&](std::size_t e) {
-    const Index slice = sliceOf(indices[e]);
-    const double x = values[e] * units[slice];
-    sizes[slice] = size == SliceSize::LargestMagnitude
-                       ? std::max(sizes[slice], std::abs(x))
-                       : sizes[slice] + (size == SliceSize::Sum ? x : x * x);
-  });
-  if (size == SliceSize::Norm)
-    std::ranges::transform(sizes, sizes.begin(), [](double x) { return std::sqrt(x); });
-  return mapValues(tensor, [&](double value, std::size_t entry) {
-    const Index slice = sliceOf(indices[entry]);
-    if (value != 0 && sizes[slice] == 0) {
-      const Mode& along = tensor.modes()[mode];
-      throw Error(formatted("The values at {} of {} add up to 0. Scale by the norm instead.",
-                            along.label(indices[entry]), along.title(mode)));
-    }
-    return value == 0 ? value : value * units[slice] / sizes[slice];
-  });
+  return SparseTensor::full(tensor.modes(), std::move(values));
 }
 
 }  // namespace fibra::prepare

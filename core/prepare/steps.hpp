@@ -34,14 +34,7 @@ SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept,
 SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> modes,
                        const Job& job);
 
-/// Throws for a value of −1 or below.
-SparseTensor logOfOnePlus(const SparseTensor& tensor);
-/// 1 for each value other than 0. A stored zero stays.
-SparseTensor presence(const SparseTensor& tensor);
-
-enum class SliceSize { Norm, Sum, LargestMagnitude };
-
-/// Divides each slice of the mode by its size. Throws if a slice with a value has the size 0.
-SparseTensor scaleSlices(const SparseTensor& tensor, std::size_t mode, SliceSize size);
+/// With its absent zeros stored. Throws, with the size, if that would fill a large sparse tensor.
+SparseTensor withEveryCell(const SparseTensor& tensor);
 
 }  // namespace fibra::prepare

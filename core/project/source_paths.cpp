@@ -15,7 +15,8 @@ auto pathsIn(AnyItem& item) {
   if (recipe.operation != "eval") paths.push_back(&recipe.input);
   for (auto& [name, value] : recipe.arguments) {
     auto* text = std::get_if<std::string>(&value);
-    if (text != nullptr && (name == "labels" || name == "hostfile" || name == "init"))
+    if (text != nullptr &&
+        (name == "labels" || name == "split-labels" || name == "hostfile" || name == "init"))
       paths.push_back(text);
   }
   if (const auto tables = recipe.lists.find("table"); tables != recipe.lists.end()) {
@@ -94,7 +95,7 @@ void followMove(Item& item, const fs::path& before, const fs::path& now) {
     if (old == before) {
       *path = fs::absolute(now).lexically_normal().string();
     } else if (old.parent_path() == before.parent_path() && !fs::exists(old, unreachable) &&
-               fs::is_regular_file(beside, unreachable)) {
+               fs::exists(beside, unreachable)) {
       *path = fs::absolute(beside).lexically_normal().string();
     }
   }

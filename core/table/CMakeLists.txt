@@ -7,6 +7,8 @@ if(FIBRA_LIBICONV)
 endif()
 find_package(Iconv REQUIRED)
 find_package(utf8proc REQUIRED)
+find_package(EXPAT REQUIRED)
+find_package(libzip REQUIRED)
 
 add_library(fibra_arrow MODULE arrow/module.cpp)
 target_link_libraries(fibra_arrow PRIVATE Arrow::arrow_shared Parquet::parquet_shared)
@@ -16,7 +18,8 @@ fibra_warnings(fibra_arrow)
 
 fibra_layer(table EXCEPT "arrow/module.cpp|zone_rules_"
   PUBLIC fibra::io_plain fibra::records
-  PRIVATE FastFloat::fast_float Iconv::Iconv TBB::tbb utf8proc::utf8proc ZLIB::ZLIB)
+  PRIVATE EXPAT::EXPAT FastFloat::fast_float Iconv::Iconv libzip::zip nlohmann_json::nlohmann_json
+          TBB::tbb utf8proc::utf8proc ZLIB::ZLIB)
 if(APPLE)
   find_package(absl REQUIRED)
   target_sources(fibra_table PRIVATE time/zone_rules_abseil.cpp)

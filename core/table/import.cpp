@@ -16,7 +16,7 @@ namespace {
 /// Returns whether the file was read to its end.
 bool tallyFile(const Plan::File& file, Tally& tally, std::uint64_t rowLimit,
                const std::function<void(double)>& onProgress) {
-  const std::unique_ptr<Source> source = openSource(file.facts.path, tally.plan.spec);
+  const std::unique_ptr<Source> source = tally.plan.open(file.part);
   const auto add = [&](const CodedBatch& coded, const Batch& batch, double fractionRead) {
     tally.add(coded, batch, file);
     onProgress(fractionRead);
@@ -38,11 +38,16 @@ std::optional<Absent> absentOf(const Imported& imported, const Plan& plan, bool 
   if (spec.aggregate != Aggregate::Sum) return Absent::Unknown;
   // Counts, and amounts that add up, are of events. One value to a cell is a measurement.
   const auto& values = imported.entries.values;
-  if (imported.run.rowsUsed() > values.size()) return Absent::Zero;
+  // A matrix, or a file for each sample, lists what was measured.
+  const bool measured = spec.shaping.isWide() || !spec.shaping.filesAs.empty();
+  if (imported.merged > 0 && !(spec.shaping.isWide() && valuesAreMissing)) return Absent::Zero;
+  if (measured && imported.whole && fillsShape(shapeOf(imported.modes), values.size()))
+    return Absent::Zero;
+  if (measured && (imported.whole || spec.shaping.isWide())) return Absent::Unknown;
   if (!imported.whole) return std::nullopt;
   // Fibra, pandas and R head the cells of any array "value", so its whole numbers need be no
   // counts.
-  if (valuesAreMissing && plan.heading(plan.uses() - 1) == "value") return Absent::Unknown;
+  if (valuesAreMissing && plan.listsCells()) return Absent::Unknown;
   if (std::ranges::all_of(values, [](double x) { return x >= 0 && x == std::floor(x); }))
     return Absent::Zero;
   if (valuesAreMissing) return Absent::Unknown;

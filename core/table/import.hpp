@@ -20,6 +20,7 @@ struct Imported {
   bool whole = true;  ///< False if the row limit left rows unread.
   /// What a cell without a row stands for. Only unread rows can leave it open.
   std::optional<Absent> absent;
+  std::uint64_t merged = 0;  ///< The rows that went into a cell that had one.
 };
 
 /// Streams the files, so that memory follows the entries. Throws `NeedsChoice` where a file is

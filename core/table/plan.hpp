@@ -20,6 +20,7 @@ TableFile stampOf(const std::filesystem::path& path);
 /// column, numbered in that order.
 struct Plan {
   struct File {
+    Part part;
     Source::Facts facts;
     TableFile stamp;
     std::vector<std::size_t> columnOf{};     ///< By use.
@@ -29,7 +30,13 @@ struct Plan {
   };
 
   /// Looks at the start of every file, so that a missing column is reported before any is read.
-  explicit Plan(Spec asked);
+  explicit Plan(const Spec& given);
+
+  std::unique_ptr<Source> open(const Part& part) const;
+  /// The two modes in which a row counts both ways, if any.
+  std::optional<std::array<std::size_t, 2>> undirected() const;
+  /// Whether a row without a value still stands for its labels, as in any array that is listed.
+  bool listsCells() const { return !spec.value.empty() && heading(uses() - 1) == "value"; }
 
   std::size_t uses() const { return files[0].columnOf.size(); }
   std::size_t useOfMode(std::size_t mode) const { return spec.filters.size() + mode; }
@@ -42,13 +49,17 @@ struct Plan {
   /// "dep_delay is missing"
   std::string reasonFor(std::size_t use, Fate fate) const;
 
-  Spec spec;
+  Spec asked;
+  Spec spec;  ///< With the modes and the value that its shaping makes, and no `Bin::Category`.
+  std::vector<ModeSpec> givenModes;  ///< The same modes, with that bin.
   Clock clock;
   std::vector<RowFilter> filters;
   std::vector<File> files;
   std::vector<std::string> notes;
 
  private:
+  File bind(const Part& part) const;
+  void add(File file);
   bool isBinnedAsTime(std::size_t use) const;
   void noteDoubts(std::size_t use);
 };

@@ -6,6 +6,7 @@
 #include "fibra/base/error.hpp"
 #include "fibra/table/cells/cell_text.hpp"
 #include "fibra/table/proposal.hpp"
+#include "fibra/table/sources/parts.hpp"
 #include "fibra/table/sources/source.hpp"
 
 namespace fibra::table {
@@ -19,48 +20,71 @@ std::vector<Bin> binsFor(const ColumnSample& sample) {
   const bool dates =
       sample.kind == ColumnKind::Number || (sample.kind == ColumnKind::Time && sample.hasDates);
   const bool clocks = sample.kind == ColumnKind::Number || sample.hasClocks;
-  if (sample.kind == ColumnKind::Number) bins.insert(bins.end(), {Bin::Width, Bin::Log10});
-  if (dates) bins.insert(bins.end(), {Bin::Year, Bin::Month, Bin::Week, Bin::Day, Bin::Weekday});
-  if (dates && clocks) bins.push_back(Bin::Hour);
-  if (clocks) bins.push_back(Bin::HourOfDay);
-  if (sample.kind == ColumnKind::Time && sample.areNumbers)
-    bins.insert(bins.end(), {Bin::Width, Bin::Log10});
+  const auto addIf = [&](bool suit, std::initializer_list<Bin> more) {
+    if (suit) std::ranges::copy(more, std::back_inserter(bins));
+  };
+  addIf(sample.kind == ColumnKind::Number, {Bin::Category, Bin::Width, Bin::Log10});
+  addIf(dates, {Bin::Year, Bin::Month, Bin::Week, Bin::Day, Bin::Weekday});
+  addIf(dates && clocks, {Bin::Hour, Bin::Minute, Bin::Second, Bin::Duration});
+  addIf(clocks, {Bin::HourOfDay});
+  addIf(sample.kind == ColumnKind::Time && sample.areNumbers, {Bin::Width, Bin::Log10});
   return bins;
 }
+
+/// The first rows of a part.
+struct Start {
+  std::unique_ptr<Source> source;
+  std::unique_ptr<Batch> batch;
+  std::vector<Cells> cells;
+  std::vector<ColumnSample> samples;
+
+  Start(const Part& part, const Spec& spec, const Job& job) : source(openSource(part, spec)) {
+    const std::vector<Column>& columns = source->facts().columns;
+    std::vector<std::size_t> all(columns.size());
+    std::iota(all.begin(), all.end(), 0);
+    batch = source->next(all);
+    if (batch) batch->parse(0);
+    for (const std::size_t column : all) {
+      job.throwIfStopped();
+      Cells& read = cells.emplace_back();
+      if (batch) batch->read(column, read);
+      std::ranges::transform(read, read.begin(), cleaned);
+      samples.push_back(sampleOf(columns[column].name, read));
+    }
+  }
+};
 
 }  // namespace
 
 Preview preview(const Spec& spec, const Job& job) {
-  if (spec.files.empty()) throw Error("Name a table to import.");
-  const std::unique_ptr<Source> source = openSource(spec.files[0], spec);
-  const Source::Facts& facts = source->facts();
   Preview result;
+  const std::vector<Part> parts = partsOf(spec, result.notes);
+  const Start first(parts[0], spec, job);
+  const Source::Facts& facts = first.source->facts();
   result.spec = spec;
+  result.parts = parts.size();
   result.format = facts.format;
-  result.notes = facts.notes;
-
-  std::vector<std::size_t> all(facts.columns.size());
-  std::iota(all.begin(), all.end(), 0);
-  const std::unique_ptr<Batch> batch = source->next(all);
-  if (batch) batch->parse(0);
-  result.rowsSampled = batch ? batch->rows() : 0;
+  result.notes.insert(result.notes.end(), facts.notes.begin(), facts.notes.end());
+  result.rowsSampled = first.batch ? first.batch->rows() : 0;
   result.rows.resize(std::min(result.rowsSampled, kRowsShown));
-  std::vector<ColumnSample> samples;
-  for (const std::size_t column : all) {
-    job.throwIfStopped();
-    Cells cells;
-    if (batch) batch->read(column, cells);
-    std::ranges::transform(cells, cells.begin(), cleaned);
+  for (std::size_t c = 0; c < first.samples.size(); ++c) {
     for (std::size_t row = 0; row < result.rows.size(); ++row)
-      result.rows[row].emplace_back(cells[row]);
-    const ColumnSample& sample =
-        samples.emplace_back(sampleOf(facts.columns[column].name, std::move(cells)));
+      result.rows[row].emplace_back(first.cells[c][row]);
+    const ColumnSample& sample = first.samples[c];
     result.columns.push_back({sample.name, sample.kind, sample.distinct.size(), binsFor(sample)});
   }
   std::erase_if(result.rows, [](const std::vector<std::string>& row) {
     return std::ranges::all_of(row, &std::string::empty);
   });
-  propose(samples, result);
+
+  const std::span own = std::span(first.samples).first(facts.columns.size() - facts.madeColumns);
+  const bool sheets = parts.size() > 1 && parts[0].path == parts[1].path;
+  if (sheets) result.proposedShaping.filesAs = "sheet";
+  if (!proposeWide(own, facts.headsWideTable, result)) {
+    propose(std::span(first.samples).first(own.size() + parts[0].keys.size()), result);
+  } else if (parts.size() > 1 && !sheets && overlap(own, Start(parts[1], spec, job).samples)) {
+    result.proposedShaping.filesAs = "sample";
+  }
   return result;
 }
 

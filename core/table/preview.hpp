@@ -29,6 +29,8 @@ struct Preview {
   /// A sensible choice. Rows are counted where no value is proposed.
   std::vector<ModeSpec> proposedModes;
   std::string proposedValue;
+  Shaping proposedShaping{};
+  std::size_t parts = 1;  ///< The files or sheets that there are.
 
   Spec spec{};  ///< That it was asked for with.
 };
@@ -36,7 +38,8 @@ struct Preview {
 /// Reads about a megabyte. The columns that `spec` names, if any, help to find the header.
 Preview preview(const Spec& spec, const Job& job = {});
 
-/// Whether a file is for importing, not for opening: Parquet, a workbook, or named .csv or .tsv.
+/// Whether a file is for importing, not for opening: a log, JSON Lines, Parquet, a workbook, one
+/// named .csv or .tsv, or a folder that is not a 10x one.
 bool looksLikeTable(const std::filesystem::path& path);
 
 /// The warning "3 rows were dropped because …".

@@ -6,9 +6,14 @@
 #include <cmath>
 #include <limits>
 
+#include <set>
 #include "fibra/table/cells/bins.hpp"
 #include "fibra/table/cells/cell_text.hpp"
 #include "fibra/table/cells/readings.hpp"
+#include "fibra/table/rows/totals.hpp"
+#include "fibra/table/sources/headings.hpp"
+#include "fibra/table/sources/row_looks.hpp"
+#include "fibra/tensor/mode.hpp"
 
 namespace fibra::table {
 namespace {
@@ -40,13 +45,29 @@ bool namesTime(const std::string& heading) {
          });
 }
 
+/// "id1" and "id2", "node_a" and "node_b".
+bool areNumberedTwins(const ColumnSample& a, const ColumnSample& b) {
+  const std::string first = folded(a.name);
+  const std::string second = folded(b.name);
+  const auto differ = [&](std::string_view one, std::string_view two) {
+    return first.ends_with(one) &&
+           first.substr(0, first.size() - one.size()) + std::string(two) == second;
+  };
+  const auto isShared = [&](std::string_view label) {
+    return std::ranges::binary_search(b.distinct, label);
+  };
+  return !first.starts_with("column ") && (differ("1", "2") || differ("_a", "_b")) &&
+         2 * std::ranges::count_if(a.distinct, isShared) > std::ssize(a.distinct) &&
+         a.distinct.size() > 10;
+}
+
 bool areNamedAsEnds(const ColumnSample& a, const ColumnSample& b) {
   const std::string first = folded(a.name);
   const std::string second = folded(b.name);
-  return std::ranges::any_of(kTwoEnds, [&](const auto& ends) {
-    return first.starts_with(ends.first) && second.starts_with(ends.second) &&
-           first.substr(ends.first.size()) == second.substr(ends.second.size());
-  });
+  return areNumberedTwins(a, b) || std::ranges::any_of(kTwoEnds, [&](const auto& ends) {
+           return first.starts_with(ends.first) && second.starts_with(ends.second) &&
+                  first.substr(ends.first.size()) == second.substr(ends.second.size());
+         });
 }
 
 bool areTwoEnds(const ColumnSample& a, const ColumnSample& b) {
@@ -102,13 +123,23 @@ std::vector<const ColumnSample*> categoriesOf(std::span<const ColumnSample> colu
   return found;
 }
 
-/// A label of its own for each row, and then several columns of numbers alone.
-bool looksWide(std::span<const ColumnSample> columns) {
-  constexpr std::size_t kFewestColumns = 4;
-  return columns.size() >= kFewestColumns && columns[0].kind == ColumnKind::Text &&
-         columns[0].distinct.size() == columns[0].filled &&
-         std::ranges::all_of(columns.subspan(1), [](const ColumnSample& column) {
-           return column.areNumbers || column.filled == 0;
+/// The numbers from `low` to `high` that all the texts are.
+template <class Texts>
+bool areAllWithin(const Texts& texts, double low, double high) {
+  return std::ranges::all_of(texts, [&](std::string_view text) {
+    const double number = plainNumber(text).value_or(low - 1);
+    return number >= low && number <= high;
+  });
+}
+
+/// Fibra, pandas and R list an array so: a column for each mode, and then "value".
+bool listsAnArray(std::span<const ColumnSample> columns) {
+  const std::span modes = columns.first(columns.size() - 1);
+  return !modes.empty() && modes.size() <= kMaxOrder && columns.back().name == "value" &&
+         columns.back().kind == ColumnKind::Number &&
+         std::ranges::none_of(modes, [](const ColumnSample& column) {
+           return column.hasClocks && modeNamed(column.name).bin == Bin::None &&
+                  2 * column.distinct.size() > column.filled;
          });
 }
 
@@ -159,6 +190,12 @@ ColumnSample sampleOf(std::string name, Cells cells) {
 
 void propose(std::span<const ColumnSample> columns, Preview& preview) {
   std::vector<ModeSpec>& modes = preview.proposedModes;
+  if (listsAnArray(columns)) {
+    for (const ColumnSample& column : columns.first(columns.size() - 1))
+      modes.push_back(modeNamed(column.name));
+    preview.proposedValue = "value";
+    return;
+  }
   const auto time = std::ranges::find_if(columns, [](const ColumnSample& column) {
     return column.kind == ColumnKind::Time && column.hasDates;
   });
@@ -179,12 +216,80 @@ void propose(std::span<const ColumnSample> columns, Preview& preview) {
         modes[timeModes + earlier].shared = modes.back().shared = 1;
     }
   }
-  if (looksWide(columns)) {
-    preview.notes.emplace_back(
-        "This looks like a wide table, whose columns Fibra cannot make into a mode. To use them "
-        "all, reshape it to a row for each value.");
-  }
   if (modes.empty()) modes.push_back({columns[0].name});
+}
+
+bool proposeWide(std::span<const ColumnSample> columns, bool headedBySeries, Preview& preview) {
+  constexpr std::size_t kMostLabelColumns = 4;
+  constexpr std::size_t kFewestValues = 3;
+  constexpr std::size_t kManyValues = 8;
+  const auto holdsValues = [&](const ColumnSample& column) {
+    return (column.areNumbers || column.distinct.empty() ||
+            std::ranges::all_of(column.distinct, isMissing)) &&
+           (!headedBySeries || isNumberOrTime(column.name) ||
+            totalMarkOf(column.name) != TotalMark::None || column.name.starts_with("column "));
+  };
+  std::size_t labels = columns.size();
+  while (labels > 1 && holdsValues(columns[labels - 1])) --labels;
+  const ColumnSample& first = columns[0];
+  const bool namesRows = first.distinct.size() == first.filled;
+  std::vector<std::string> headings;
+  for (const ColumnSample& column : columns.subspan(labels)) {
+    if (!column.distinct.empty()) headings.push_back(column.name);
+  }
+  Shaping& shaping = preview.proposedShaping;
+  const std::string split = commonSplit(headings);
+  const bool many = headings.size() >=
+                    (first.kind == ColumnKind::Text && labels == 1 ? kFewestValues : kManyValues);
+  if (headings.empty() || labels > kMostLabelColumns || columns.back().name == "value" ||
+      !(headedBySeries || !split.empty() ||
+        (namesRows && many && !headings[0].starts_with("column "))))
+    return false;
+
+  // Other columns beside a name for each row only describe the rows.
+  for (const ColumnSample& column : columns.first(labels)) {
+    if (&column == &first && headedBySeries && plainNumber(first.name)) {
+      preview.proposedModes.push_back({std::string(kRowNumber)});
+    } else if (&column == &first || !namesRows) {
+      preview.proposedModes.push_back({column.name});
+    } else if (column.areNumbers) {
+      shaping.except.push_back(column.name);
+    }
+  }
+  shaping.split = split;
+  const bool light = areAllWithin(headings, 190, 1100) && areAllWithin(first.distinct, 190, 1100);
+  const auto isDate = [](const std::string& heading) {
+    return !plainNumber(heading) && timeReadings(heading).possible != 0;
+  };
+  if (!split.empty()) {
+    shaping.columnsAs = {{"group"}, {"variable"}};
+  } else if (light) {
+    // Light is emitted at longer wavelengths than it is taken up at.
+    const auto middle = [](const auto& texts) {
+      return plainNumber(texts.front()).value_or(0) + plainNumber(texts.back()).value_or(0);
+    };
+    const bool rowsEmit = first.distinct.empty() || middle(first.distinct) >= middle(headings) ||
+                          first.distinct.size() > 2 * headings.size();
+    shaping.rowsAs = rowsEmit ? "emission" : "excitation";
+    shaping.columnsAs = {{rowsEmit ? "excitation" : "emission"}};
+  } else {
+    shaping.columnsAs = {{areAllWithin(headings, 1800, 2200)      ? "year"
+                          : std::ranges::all_of(headings, isDate) ? "date"
+                                                                  : "variable"}};
+  }
+  return true;
+}
+
+bool overlap(std::span<const ColumnSample> first, std::span<const ColumnSample> second) {
+  std::set<std::string_view> headings;
+  for (const ColumnSample& column : first.subspan(1)) headings.insert(column.name);
+  return std::ranges::any_of(second.subspan(1),
+                             [&](const ColumnSample& column) {
+                               return column.areNumbers && headings.contains(column.name);
+                             }) &&
+         std::ranges::any_of(second[0].distinct, [&](std::string_view label) {
+           return std::ranges::binary_search(first[0].distinct, label);
+         });
 }
 
 }  // namespace fibra::table

@@ -26,4 +26,11 @@ ColumnSample sampleOf(std::string name, Cells cells);
 /// A time by day and hour, and the columns whose few values recur most; a value if one is so named.
 void propose(std::span<const ColumnSample> columns, Preview& preview);
 
+/// For a few columns of labels, and then only columns of values. False for any other table.
+/// `headedBySeries`: the first row shows it to be wide.
+bool proposeWide(std::span<const ColumnSample> columns, bool headedBySeries, Preview& preview);
+
+/// Whether two wide tables would fall on the same cells, and so are two samples.
+bool overlap(std::span<const ColumnSample> first, std::span<const ColumnSample> second);
+
 }  // namespace fibra::table

@@ -5,7 +5,8 @@
 #include <iomanip>
 #include <sstream>
 
-#include "fibra/base/error.hpp"
+#include <cmath>
+#include "fibra/base/error_text.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
@@ -24,24 +25,22 @@ std::size_t endOfQuotes(std::string_view text) {
   return end;
 }
 
-double widthOf(std::string_view bin) {
-  const std::string_view text = trimmed(bin.substr(std::min(bin.find('='), bin.size() - 1) + 1));
-  const double width = plainNumber(text).value_or(0);
-  if (width <= 0) {
-    throw Error(formatted("\"{}\" needs a number above 0, as in width=10 or width=0.5.", bin));
-  }
-  return width;
-}
+constexpr std::array<std::pair<std::string_view, double>, 4> kTimeUnits{
+    {{"d", 86400}, {"h", 3600}, {"min", 60}, {"s", 1}}};
 
 }  // namespace
 
 std::span<const BinName> binNames() {
-  static constexpr std::array<BinName, 10> kNames{{{Bin::None, "none", "Each value"},
+  static constexpr std::array<BinName, 14> kNames{{{Bin::None, "none", "Each value"},
+                                                   {Bin::Category, "category", "Each, as a name"},
                                                    {Bin::Year, "year", "Year"},
                                                    {Bin::Month, "month", "Month"},
                                                    {Bin::Week, "week", "Week"},
                                                    {Bin::Day, "day", "Day"},
                                                    {Bin::Hour, "hour", "Hour"},
+                                                   {Bin::Minute, "minute", "Minute"},
+                                                   {Bin::Second, "second", "Second"},
+                                                   {Bin::Duration, "width", "Equal times"},
                                                    {Bin::HourOfDay, "hour-of-day", "Hour of day"},
                                                    {Bin::Weekday, "weekday", "Weekday"},
                                                    {Bin::Log10, "log10", "Powers of ten"},
@@ -67,9 +66,10 @@ ModeSpec parseMode(std::string_view text) {
     const std::string_view key = trimmed(std::string_view(bin).substr(0, bin.find('=')));
     const auto name = std::ranges::find(binNames(), key, &BinName::key);
     // Any other ending is part of the column's name.
-    if (name != binNames().end() && (key == bin || name->bin == Bin::Width)) {
+    if (name != binNames().end() && (key == bin || hasWidth(name->bin))) {
       mode = {std::string(trimmed(text.substr(0, colon))), name->bin};
-      if (mode.bin == Bin::Width) mode.width = widthOf(bin);
+      if (hasWidth(mode.bin))
+        setWidth(mode, bin.substr(std::min(bin.find('='), bin.size() - 1) + 1));
     }
   }
   if (mode.column.empty()) throw Error(formatted("The mode \"{}\" names no column.", text));
@@ -80,7 +80,55 @@ std::string textOf(const ModeSpec& mode) {
   if (mode.bin == Bin::None && mode.column.find(':') == std::string::npos) return mode.column;
   const std::string text =
       formatted("{}:{}", mode.column, binNames()[static_cast<std::size_t>(mode.bin)].key);
-  return mode.bin == Bin::Width ? formatted("{}={}", text, mode.width) : text;
+  return hasWidth(mode.bin) ? formatted("{}={}", text, widthText(mode)) : text;
+}
+
+void setWidth(ModeSpec& mode, std::string_view text) {
+  text = trimmed(text);
+  const auto unit = std::ranges::find_if(
+      kTimeUnits, [&](const auto& each) { return text.ends_with(each.first); });
+  const bool timed = unit != kTimeUnits.end();
+  const double count =
+      plainNumber(trimmed(text.substr(0, text.size() - (timed ? unit->first.size() : 0))))
+          .value_or(0);
+  const double width = timed ? std::round(count * unit->second) : count;
+  if (width <= 0 || (timed && (width > 1e11 || std::abs(width - count * unit->second) > 1e-6))) {
+    throw Error(
+        formatted("\"width={}\" needs a number above 0, as in width=10 or width=0.5, or whole "
+                  "seconds, as in width=15min (s, min, h or d).",
+                  text));
+  }
+  mode.bin = timed ? Bin::Duration : Bin::Width;
+  mode.width = width;
+}
+
+std::string widthText(const ModeSpec& mode) {
+  for (const auto& [unit, seconds] : kTimeUnits) {
+    if (mode.bin == Bin::Duration && std::fmod(mode.width, seconds) == 0)
+      return formatted("{:.0f}{}", mode.width / seconds, unit);
+  }
+  return formatted("{}", mode.width);
+}
+
+std::string suffixOf(const ModeSpec& mode) {
+  if (mode.bin <= Bin::Category) return {};
+  std::string bin(binNames()[static_cast<std::size_t>(mode.bin)].key);
+  std::ranges::replace(bin, '-', ' ');
+  return formatted(" ({})", hasWidth(mode.bin) ? bin + ' ' + widthText(mode) : bin);
+}
+
+ModeSpec modeNamed(const std::string& heading) {
+  for (const BinName& name : binNames()) {
+    ModeSpec mode{heading, name.bin};
+    if (hasWidth(name.bin)) {
+      const std::size_t space = heading.rfind(' ');
+      if (space == std::string::npos ||
+          failureOf([&] { setWidth(mode, heading.substr(space, heading.size() - space - 1)); }))
+        continue;
+    }
+    if (mode.bin > Bin::Category && heading.ends_with(suffixOf(mode))) return mode;
+  }
+  return {heading};
 }
 
 Filter parseFilter(std::string_view text) {

@@ -59,7 +59,8 @@ Mode unitedMode(const Mode& first, const Mode& second) {
   for (Index index = 0; index < second.length; ++index) {
     if (matches[index] == kNoIndex) labels->push_back((*second.labels)[index]);
   }
-  return {static_cast<Index>(labels->size()), first.name, std::move(labels)};
+  return {static_cast<Index>(labels->size()), first.name, std::move(labels), first.kind,
+          first.unit};
 }
 
 SparseTensor alongModes(const SparseTensor& tensor, const Modes& modes, const Job& job) {

@@ -1,6 +1,13 @@
 #include "fibra/tensor/mode.hpp"
 
+#include <algorithm>
+
 namespace fibra {
+
+LabelKind labelKindOf(std::string_view key) {
+  const auto found = std::ranges::find(kLabelKindKeys, key);
+  return static_cast<LabelKind>(found == kLabelKindKeys.end() ? 0 : found - kLabelKindKeys.begin());
+}
 
 std::string Mode::label(Index index) const {
   return labels ? (*labels)[index] : std::to_string(std::uint64_t{index} + 1);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace fibra {
@@ -14,12 +16,20 @@ using Shape = std::vector<Index>;
 
 inline constexpr std::size_t kMaxOrder = 16;
 
+/// What a mode's labels are. `Unstated` leaves that to their looks.
+enum class LabelKind : std::uint8_t { Unstated, Category, Number, Time };
+inline constexpr std::array<std::string_view, 4> kLabelKindKeys{"", "category", "number", "time"};
+/// `Unstated` for any other text.
+LabelKind labelKindOf(std::string_view key);
+
 /// One axis of a tensor.
 struct Mode {
   Index length = 0;
   std::string name{};  ///< Empty when the data names none.
   /// Null, or one UTF-8 label for each index.
   std::shared_ptr<const std::vector<std::string>> labels{};
+  LabelKind kind = LabelKind::Unstated;
+  std::string unit{};  ///< Of the labels: "nm".
 
   /// The index's label, or its number counted from 1.
   std::string label(Index index) const;

@@ -60,11 +60,13 @@ bool rises(const std::vector<std::string>& labels,
 
 ModeKind kindOf(const Mode& mode) {
   if (!mode.labels || mode.labels->empty()) return ModeKind::Unlabelled;
+  if (mode.kind == LabelKind::Category) return ModeKind::Categories;
   if (rises(*mode.labels, dayIn)) return ModeKind::Dates;
   if (rises(*mode.labels, monthIn) || rises(*mode.labels, weekdayIn) ||
       (std::ranges::all_of(*mode.labels, isDayAndClock) && std::ranges::is_sorted(*mode.labels)))
     return ModeKind::Periods;
-  return rises(*mode.labels, numberIn<double>) ? ModeKind::Numbers : ModeKind::Categories;
+  if (rises(*mode.labels, numberIn<double>)) return ModeKind::Numbers;
+  return mode.kind == LabelKind::Unstated ? ModeKind::Categories : ModeKind::Periods;
 }
 
 double coordinateOf(const Mode& mode, ModeKind kind, Index index) {

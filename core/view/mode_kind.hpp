@@ -10,7 +10,8 @@ enum class ModeKind {
   Dates,    ///< Rising, as 2013-01-31.
   Numbers,  ///< Rising.
   Categories,
-  Periods,  ///< Rising months (2013-01), times (2013-01-31 05:00) or weekdays (Mon).
+  Periods,  ///< Rising months (2013-01), times (2013-01-31 05:00) or weekdays (Mon);
+            ///< and any other labels that are said to be numbers or times.
 };
 
 ModeKind kindOf(const Mode& mode);

@@ -1,4 +1,4 @@
-"""Counts the flights with read_csv and groupby: pandas_import.py TABLE ZONE plain|tuned."""
+"""Counts the flights with pandas: pandas_import.py TABLE ZONE plain|tuned."""
 
 import json
 import sys
@@ -11,8 +11,16 @@ LABELS = ["origin", "dest", "carrier"]
 COLUMNS = ["time_hour", *LABELS]
 
 
+def read(path: str) -> Any:
+    if path.endswith(".xlsx"):
+        return pd.read_excel(path, usecols=COLUMNS)
+    if path.endswith(".jsonl"):
+        return pd.read_json(path, lines=True, convert_dates=False)
+    return pd.read_csv(path, usecols=COLUMNS)
+
+
 def plain(path: str, zone: str) -> Any:
-    rows = pd.read_csv(path, usecols=COLUMNS)
+    rows = read(path)
     local = pd.to_datetime(rows["time_hour"], format="ISO8601").dt.tz_convert(zone)
     return rows.groupby([local.dt.normalize(), local.dt.hour, *LABELS]).size()
 

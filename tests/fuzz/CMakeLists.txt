@@ -1,8 +1,10 @@
 # Every build compiles the fuzzer's entry, so that it keeps up with the parsers.
+find_package(libzip REQUIRED)
 find_package(TBB REQUIRED)
 add_library(fuzzed_parsers OBJECT parsers.cpp)
 target_link_libraries(fuzzed_parsers
-  PUBLIC fibra::test_support fibra::operations fibra::cpu fibra::io_arrays fibra::prepare TBB::tbb)
+  PUBLIC fibra::test_support fibra::operations fibra::cpu fibra::io_arrays fibra::prepare
+    libzip::zip TBB::tbb)
 fibra_warnings(fuzzed_parsers)
 fibra_optimize_lightly(fuzzed_parsers)
 

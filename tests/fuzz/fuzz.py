@@ -42,6 +42,21 @@ TABLES = [
     'time,from,to,amount\n2024-03-04 05:06:07,a,"b, c",1.5\n2024-03-05T01:00Z,a,d,2\n',
     "\ufeffsep=;\r\nday;item;value\r\n13.04.2020;\u00e9;1.234,5\r\n14.04.2020;\u00e9;(2)\r\n",
     "A title\n\nu\tv\n1\t1700000000\n1\t1700090000\n",
+    "id,a_x,a_y,b_x,b_y,Total\n,mg,mg,mg,mg,mg\np,1,,2,3,6\nq,4,5,NA,1,10\n",
+    "Scan 1\n;230,0;235,0\n290,0;1,5;2\n294,0;3;4\n",
+    '"k"  "n"\n"r1"  a   1\n"r2"  bb  2\n',
+    "1::2::5\n1::3::4\n",
+    '{"u":"a","at":{"t":1700000000},"l":[1]}\n{"u":7,"n":null}\n',
+    "#separator \\x09\n#fields\tts\th\n#types\ttime\taddr\n1700000000.5\t-\n#close\n",
+    'h - - [17/May/2015:10:05:01 +0000] "GET /a?q HTTP/1.1" 200 5 "-" "x \\"y\\""\n',
+]
+SHEETS = [
+    '<worksheet><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>a_x000D_</t></is></c>'
+    '<c r="B1" t="str"><f>A1</f><v>b</v></c></row><row r="3"><c r="A3" s="1"><v>45000.5</v></c>'
+    '<c t="b"><v>1</v></c><c t="s"><v>0</v></c></row></sheetData></worksheet>\f<styleSheet>'
+    '<numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts><cellXfs><xf numFmtId="164"/>'
+    '<xf numFmtId="22"/></cellXfs></styleSheet>\f<workbook><workbookPr date1904="1"/><sheets>'
+    '<sheet name="a" r:id="rId1"/></sheets></workbook>',
 ]
 CELLS = [
     "d>=2024-03\nAmerica/New_York\n2024-03-10T02:30:00.5-05:00\n4 Mar 2024 5:06 PM\n13/04/20",
@@ -51,6 +66,7 @@ CELLS = [
 ARGUMENTS = [
     *("512M", "1e-5", "true", "2,3,4", "2-9", "random:30x4:7", "when:hour-of-day", "d:width=2.5"),
     *("delay>=15", '"a, b", 2', "2024-01", "localhost slots=2\nnode-1 # c\n"),
+    *("t:width=15min", """abs("2" - 2 * value ^ 2) < 5 or not "1" in ('7', 'a''b')"""),
 ]
 EXPRESSIONS = [
     "t = A[i,j] * A[j,k] * A[i,k] / 6",
@@ -66,6 +82,18 @@ def written(write: Callable[[io.BytesIO], Any]) -> bytes:
     return stream.getvalue()
 
 
+def netcdf_file(stream: io.BytesIO) -> None:
+    file = scipy.io.netcdf_file(stream, "w")
+    file.createDimension("time", None)
+    file.createDimension("em", 2)
+    time = file.createVariable("time", "i", ("time",))
+    time.units = "days since 2020-02-28"
+    time[:] = [0, 2]
+    file.createVariable("x", "h", ("time", "em"))[:] = [[2, 4], [8, 10]]
+    file.flush()
+    file.fp = io.BytesIO()  # Which it closes, and not the stream.
+
+
 def binary_files() -> list[bytes]:
     dense = np.arange(6.0).reshape(2, 3)
     sparse = scipy.sparse.csr_array(dense)
@@ -79,6 +107,8 @@ def binary_files() -> list[bytes]:
         gzip.compress(TEXT_FILES[0].encode()),
         written(lambda to: np.save(to, dense.T.astype(">f4"))),
         written(lambda to: np.savez(to, coords=[[0, 1], [2, 0]], data=[1, 2], shape=[2, 3])),
+        written(netcdf_file),
+        written(lambda to: scipy.io.savemat(to, variables[0], format="4")),
         written(lambda to: scipy.sparse.save_npz(to, sparse, compressed=False)),
         written(lambda to: scipy.io.savemat(to, variables[1], do_compression=True)),
         *(written(partial(scipy.io.savemat, mdict=named)) for named in variables),
@@ -112,6 +142,7 @@ def seeds() -> dict[str, list[str | bytes]]:
         "labels": ["a\nb\nc\n", "a\r\nb\r\nc\r\n".encode("utf-16")],
         "binsparse": [*descriptors()],
         "tables": [*TABLES, TABLES[0].encode("utf-16"), gzip.compress(TABLES[0].encode())],
+        "sheets": [*SHEETS],
         "cells": [*CELLS],
         "arguments": [*ARGUMENTS],
         "expressions": [*EXPRESSIONS],

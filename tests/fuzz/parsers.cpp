@@ -2,6 +2,7 @@
 // Each may throw an `Error`. Any other exception is a finding, as is a result that does not hold.
 
 #include <tbb/global_control.h>
+#include <zip.h>
 
 #include <cmath>
 #include <cstdlib>
@@ -13,16 +14,19 @@
 #include "fibra/base/list_text.hpp"
 #include "fibra/io/arrays/array_files.hpp"
 #include "fibra/io/arrays/binsparse_descriptor.hpp"
+#include "fibra/models/tables.hpp"
 #include "fibra/operations/cluster/mpirun.hpp"
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/data/import_operation.hpp"
 #include "fibra/operations/fit/fitting.hpp"
 #include "fibra/operations/models/cells.hpp"
 #include "fibra/operations/operand.hpp"
+#include "fibra/prepare/formula.hpp"
 #include "fibra/prepare/selection.hpp"
 #include "fibra/project/manifest.hpp"
 #include "fibra/table/cells/bins.hpp"
 #include "fibra/table/cells/label_order.hpp"
+#include "fibra/table/output/table_writer.hpp"
 #include "fibra/table/rows/row_filter.hpp"
 
 using namespace fibra;
@@ -96,7 +100,7 @@ void read(const std::filesystem::path& path, ReadOptions options = {}) {
   }
 }
 
-/// Text formats, .npy, .npz and MAT 5. HDF5 is parsed by its own library.
+/// Text formats, .npy, .npz, netCDF-3, and MAT 4 and 5. HDF5 is parsed by its own library.
 void files(const std::string& bytes) {
   if (bytes.find("\x89HDF") != std::string::npos) return;
   const std::filesystem::path path = fileWith("data", bytes);
@@ -122,8 +126,28 @@ void tables(const std::string& bytes) {
   ImportRequest request{{fileWith("table.csv", bytes)}};
   const table::Preview preview = previewImport(request);
   request.modes = preview.proposedModes;
-  if (!preview.proposedValue.empty()) request.arguments["value"] = preview.proposedValue;
+  request.arguments = proposedArguments(preview);
   check(runImport(request).tensor());
+}
+
+/// A workbook's sheet, styles and index, parted by form feeds. They are packed here, as
+/// changing a packed byte only breaks a checksum.
+void sheets(const std::string& text) {
+  const std::filesystem::path path = fileWith("book.xlsx", "");
+  writeWorkbook(std::array{cellTable(tensorOf({1}, {{1, 1}}))}, path);
+  zip_t* archive = zip_open(path.c_str(), 0, nullptr);
+  std::size_t start = 0;
+  for (const char* member : {"xl/worksheets/sheet1.xml", "xl/styles.xml", "xl/workbook.xml"}) {
+    if (start >= text.size()) break;
+    const std::size_t end = std::min(text.find('\f', start), text.size());
+    zip_file_add(archive, member, zip_source_buffer(archive, &text[start], end - start, 0),
+                 ZIP_FL_OVERWRITE);
+    start = end + 1;
+  }
+  require(zip_close(archive) == 0, "the workbook was not packed");
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  tables(bytes.str());
 }
 
 /// A filter, a zone and then cells, a line each.
@@ -194,6 +218,7 @@ void arguments(const std::string& text) {
     const Cell cell = parseCells(modes, {&text, 1}).at(0);
     require(cell.at(0) < 3 && cell.at(1) < 5, "a cell lies outside its modes");
   });
+  mayRefuse([&] { prepare::parseCellTest(text, modes).holds(Cell{1, 4}, 2); });
   for (const std::size_t mode : {0, 1}) mayRefuse([&] { prepare::select(modes, mode, {text}); });
 }
 
@@ -226,14 +251,9 @@ void manifests(const std::string& text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   static const std::map<std::string, void (*)(const std::string&)> parsers{
-      {"files", files},
-      {"labels", labels},
-      {"binsparse", binsparse},
-      {"tables", tables},
-      {"cells", cells},
-      {"arguments", arguments},
-      {"expressions", expressions},
-      {"manifests", manifests}};
+      {"files", files},         {"labels", labels},           {"binsparse", binsparse},
+      {"tables", tables},       {"sheets", sheets},           {"cells", cells},
+      {"arguments", arguments}, {"expressions", expressions}, {"manifests", manifests}};
   static const tbb::global_control serial(tbb::global_control::max_allowed_parallelism, 1);
   static const auto parser = parsers.at(qgetenv("FIBRA_FUZZ").toStdString());
   mayRefuse([&] { parser({bytes, size}); });

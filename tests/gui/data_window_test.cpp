@@ -98,13 +98,23 @@ class DataWindowTest : public WindowCase {
         user.type("cell", "Oslo, pear");
         return "4x2: 1 1 3; 3 1 1; 4 2 7";
       }
+      if (key == "unknown") {
+        user.type("where", "city = 'York'");
+        return "4x2: 1 1 3; 1 2 1; 2 1 0; 2 2 0; 3 1 1; 3 2 0";
+      }
+      if (key == "log10") {
+        user.type("floor", "1");
+        return "4x2: 1 1 0.477";
+      }
+      if (key == "centre") return "4x2: 1 1 2; 1 2 -1; 2 1 -1";
+      if (key == "clr") return "4x2: 1 1 0.866";
       if (key == "label") user.type("Name of mode 2", "crop");
       if (key == "drop-empty") return "3x2: 1 1 3; 1 2 1; 2 1 1; 3 2 7";
       if (key == "presence") return "4x2: 1 1 1; 1 2 1; 3 1 1; 4 2 1";
       return key == "log1p" ? "4x2: 1 1 1.386" : "4x2: 1 1 3; 1 2 1; 3 1 1; 4 2 7";
     };
-    QCOMPARE(preparations().size(), 9U);
     for (const Operation& step : preparations()) {
+      if (step.key == "scatter" || step.inputs.size() > 1) continue;  // They need other data.
       user.selectItem("sales");
       const std::size_t before = user.items().size();
       user.choose(qt(step.title));
@@ -124,6 +134,25 @@ class DataWindowTest : public WindowCase {
       QVERIFY2(command.startsWith("fibra-cli prepare " + qt(step.key)), qPrintable(command));
       QVERIFY2(command.contains("sales.tns"), qPrintable(command));
     }
+  }
+
+  void aFolderOfMatricesIsStackedAndCutAndTheStepOpensAgain() {
+    std::filesystem::create_directories(scratch().path("eems"));
+    scratch().write("eems/a.csv", ",300,310\n300,1,2\n450,3,4\n");
+    scratch().write("eems/b.csv", ",300,310\n300,5,6\n450,7,8\n");
+    WindowDriver user;
+    user.window().open({qt(scratch().path("eems").string())});
+    user.waitForText("outline", "From all rows|2 × 2 × 2|8 entries");
+    user.click("Import");
+    user.settle();
+    start(user, "scatter");
+    QCOMPARE(applied(user), "2x2x2: 1 2 1 3; 1 2 2 4; 2 2 1 7; 2 2 2 8");
+    user.choose("Run Again");
+    user.type("width", "5");
+    VERIFY_CONTAINS(applied(user), "2x2x2: 1 1 2 2; 1 2 1 3");
+    QCOMPARE(user.items().back().name, "eems, scatter cut ±5 nm");
+    start(user, "stack");
+    VERIFY_CONTAINS(applied(user), "2x2x2x2: ");
   }
 
   void dataLiesUnderDataUnderDataAndGoesWithIt() {

@@ -78,7 +78,8 @@ QPoint RandomUser::pointIn(const QWidget& widget) {
 
 void RandomUser::answer(QWidget& dialog) {
   qCDebug(actions) << "in" << dialog.windowTitle();
-  if (const auto* files = qobject_cast<QFileDialog*>(&dialog)) {
+  if (auto* files = qobject_cast<QFileDialog*>(&dialog)) {
+    if (files->fileMode() == QFileDialog::Directory) return files->reject();
     const QString name = files->acceptMode() == QFileDialog::AcceptSave
                              ? QString("%1.%2").arg(random_.generate()).arg(files->defaultSuffix())
                              : anyOf(QDir(folder_).entryList(QDir::Files));

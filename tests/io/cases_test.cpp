@@ -111,8 +111,6 @@ class CasesTest : public QObject {
 
   void otherFormatsAreNamed_data() {
     QTest::addColumn<QString>("name");
-    QTest::newRow("classic.nc") << "netCDF-3";
-    QTest::newRow("v4.mat") << "MATLAB version 4";
     QTest::newRow("conn.log") << "Zeek";
     QTest::newRow("events.jsonl") << "JSON Lines";
   }

@@ -144,8 +144,9 @@ class OtherToolsTest : public QObject {
         QVERIFY(!looksLikeProject(scratch.path("x" + extension)));
       }
     }
-    QCOMPARE(extensions, (Texts{".tns", ".csv", ".npz", ".mat", ".h5", ".sptensor", ".npy", ".csv",
-                                ".npz", ".mat", ".ktensor", ".lambda.mat"}));
+    QCOMPARE(extensions,
+             (Texts{".tns", ".csv", ".npz", ".mat", ".h5", ".sptensor", ".npy", ".xlsx", ".parquet",
+                    ".csv", ".xlsx", ".npz", ".mat", ".ktensor", ".lambda.mat"}));
     QCOMPARE(lossy, (Texts{".tns", ".sptensor"}));
     VERIFY_CONTAINS(errorOf([&] { checkOutput(scratch.path("x.npz.gz"), nullptr); }),
                     "data is written as");

@@ -157,7 +157,7 @@ class ReadTest : public QObject {
     const Scratch scratch;
     VERIFY_CONTAINS(errorOf([&] { readFile(scratch.path("absent.tns")); }),
                     "absent.tns: cannot be opened: No such file");
-    VERIFY_CONTAINS(errorOf([&] { readFile(scratch.path()); }), "Is a directory");
+    VERIFY_CONTAINS(errorOf([&] { readFile(scratch.path()); }), "it is a folder");
     VERIFY_CONTAINS(errorOf([&] {
                       readFile(scratch.write("a.tns", {"\xFF\xFE"
                                                        "1\0 \0"

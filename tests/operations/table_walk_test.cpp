@@ -28,12 +28,15 @@ std::string visitsCsv() {
 
 /// What an operation needs beyond its suggestions, a mode, and an item for each input.
 void complete(Call& call, const Project& project) {
-  const std::map<std::string, Arguments> arguments{{"slice", {{"drop", "Bob's"}}},
-                                                   {"reorder", {{"order", "3,1,2"}}},
-                                                   {"drop-entry", {{"cell", "Ann,Oslo,0"}}},
-                                                   {"label", {{"names", "a,b c"}}},
-                                                   {"sweep", {{"ranks", "1-2"}}},
-                                                   {"tucker", {{"ranks", "2,2,2"}}}};
+  const std::map<std::string, Arguments> arguments{
+      {"slice", {{"drop", "Bob's"}}},
+      {"reorder", {{"order", "3,1,2"}}},
+      {"drop-entry", {{"cell", "Ann,Oslo,0"}}},
+      {"label", {{"names", "a,b c"}}},
+      {"unknown", {{"where", "who = 'Bob''s' and value > 0"}}},
+      {"scatter", {{"width", 1.0}}},
+      {"sweep", {{"ranks", "1-2"}}},
+      {"tucker", {{"ranks", "2,2,2"}}}};
   const std::string& key = call.operation->key;
   const Item& visits = project.items().front();
   if (arguments.contains(key)) {
@@ -43,6 +46,9 @@ void complete(Call& call, const Project& project) {
   if (key == "read") call.text = "x.tns";
   if (key == "refit") call.lists["without"] = {"who==Cy"};
   if (key == "predict") call.lists["cell"] = {"Dee,Αθήνα,1"};
+  if (key == "log10") call.arguments["floor"] = 1.0;
+  if (key == "scatter") call.inputs[0].operand = project.items()[2];
+  if (key == "append") call.inputs[1].operand = project.items()[3];
   if (key == "multiply") call = Call(key, {visits, RandomOperand{3, 2}});
   if (key == "sddmm")
     call = Call(key, {RandomOperand{3, 4}, RandomOperand{3, 2}, RandomOperand{4, 2}});
@@ -120,6 +126,11 @@ class TableWalkTest : public QObject {
                     {"mode", {"who", "where", "what"}}};
     const ItemId data = project_.add(run(import, {cpuDevices()}).items.back());
     project_.add(resultOf("cp", {*project_.find(data)}, {{"rank", Whole{2}}, {"iters", Whole{3}}}));
+    Call light("import", {}, {{"columns-as", "excitation"}, {"rows-as", "emission"}});
+    light.lists = {{"table", {scratch_.write("eem.csv", ",300,310\n300,1,2\n450,3,4\n").string()}}};
+    project_.add(run(light, {cpuDevices()}).items.back());
+    import.lists["table"] = {scratch_.write("more.csv", "who,where,what\nEd,Oslo,1\n").string()};
+    project_.add(run(import, {cpuDevices()}).items.back());
     saveProject(project_, "start.fibra");
   }
 

@@ -157,8 +157,8 @@ class DialectsTest : public QObject {
   }
 
   void whatIsNoTableIsNamed() {
-    VERIFY_CONTAINS(tables_.outcome("PK\3\4\x14", "a"), "Save the sheet as CSV");
-    VERIFY_CONTAINS(tables_.outcome("\xD0\xCF\x11\xE0\xA1", "a"), "Save the sheet as CSV");
+    VERIFY_CONTAINS(tables_.outcome("PK\3\4\x14", "a"), "damaged or cut short");
+    VERIFY_CONTAINS(tables_.outcome("\xD0\xCF\x11\xE0\xA1", "a"), "Save it as .xlsx");
     VERIFY_CONTAINS(tables_.outcome("\x7F"
                                     "ELF\0\0"s,
                                     "a"),
@@ -175,29 +175,14 @@ class DialectsTest : public QObject {
 
   void otherFormatsAreRefusedByName() {
     for (const auto& [text, name] :
-         {std::pair("#separator \\x09\n#path\tconn\n#fields\tts\tproto\n1.5\ttcp\n", "a Zeek log"),
-          {"{\"user\":\"u1\",\"n\":1}\n{\"user\":\"u2\",\"n\":2}\n", "is JSON Lines"},
-          {"[\n {\"user\":\"u1\",\"n\":1}\n]\n", "is JSON,"},
-          {"10.0.0.1 - - [17/May/2015:10:05:01 +0000] \"GET / HTTP/1.1\" 200 10\n", "access log"},
-          {"Name,2019,2020,2021\nNorway,1,2,3\nPeru,4,5,6\n", "a wide table"},
-          {"Name,2019-01,2019-02\nNorway,1,2\nPeru,4,5\n", "a wide table"},
-          {"2019,2020\n1,2\n4,5\n", "a wide table"},
-          {",230,235\n290,1.5,2.5\n294,3.5,4.5\n", "a wide table"},
-          {"site\tn\ns1\tA\t1\ns2\tB\t2\n", "R's row names"},
-          {"\"site\" \"n\"\n\"1\" \"A\" 1\n\"2\" \"B\" 2\n", "R's write.table"},
-          {"  1   2  3.5\n 10  20  4.5\n", "aligned with spaces"},
-          {"1::101::4\n2::102::5\n", "parted by \"::\""},
+         {std::pair("[\n {\"user\":\"u1\",\"n\":1}\n]\n", "is JSON,"),
+          {"site,n\ns1,A,1\ns2,B,2\n", "R's row names"},
           {"CDF\1", "a netCDF-3 file"},
           {"%%MatrixMarket matrix array real general\n1 1\n2\n", "a Matrix Market file"}}) {
       VERIFY_CONTAINS(tables_.outcome(text, "1"), name);
       const ImportRequest request{tables_.request({text}, "1").files};
       VERIFY_CONTAINS(errorOf([&] { previewImport(request); }), name);
     }
-    const ImportRequest named{
-        tables_.request({"gene,liver,lung,skin\na,1,0,3\nb,4,9,6\n"}, "1").files};
-    VERIFY_CONTAINS(joinList(previewImport(named).notes), "a wide table");
-    std::filesystem::create_directories(tables_.scratch.path("hive/year=2024"));
-    VERIFY_CONTAINS(Tables::outcome({{tables_.scratch.path("hive")}, {{"a"}}}), "Hive partitions");
   }
 
   void whatOnlyResemblesAnotherFormatIsRead() {

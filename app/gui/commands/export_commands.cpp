@@ -9,12 +9,12 @@
 #include "fibra/gui/export/figure_files.hpp"
 #include "fibra/gui/export/report.hpp"
 #include "fibra/gui/session/item_facts.hpp"
-#include "fibra/io/table_files.hpp"
 #include "fibra/io/write.hpp"
 #include "fibra/operations/data/absent_cells.hpp"
 #include "fibra/operations/files/export.hpp"
 #include "fibra/operations/files/input_files.hpp"
 #include "fibra/project/source_paths.hpp"
+#include "fibra/table/output/table_writer.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -201,15 +201,17 @@ void ExportCommands::startExport(const Item& item, const QString& path, bool unk
 }
 
 void ExportCommands::exportTable(const Table& table, const QString& name) {
-  chooseFileToSave(window_, "Export the table", {"CSV (*.csv)", "Tab-separated (*.tsv)"}, name,
-                   [this, table](const QString& path) {
-                     jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()},
-                                 [table, path, project = document_.project()](const Job& job) {
-                                   checkSpares(pathOf(path), project);
-                                   writeTable(table, pathOf(path), job);
-                                   return JobOutcome{qt(formatCount(table.rows, "row", "rows"))};
-                                 });
-                   });
+  chooseFileToSave(
+      window_, "Export the table",
+      {"CSV (*.csv)", "Tab-separated (*.tsv)", "Workbook (*.xlsx)", "Parquet (*.parquet)"}, name,
+      [this, table](const QString& path) {
+        jobs_.start({JobKind::Export, "Export " + QFileInfo(path).fileName()},
+                    [table, path, project = document_.project()](const Job& job) {
+                      checkSpares(pathOf(path), project);
+                      writeTable(table, pathOf(path), job);
+                      return JobOutcome{qt(formatCount(table.rows, "row", "rows"))};
+                    });
+      });
 }
 
 void ExportCommands::exportFigure(const ShownPlot& plot) {

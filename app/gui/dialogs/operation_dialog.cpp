@@ -3,17 +3,42 @@
 #include "fibra/gui/dialogs/decompose_inputs.hpp"
 #include "fibra/gui/dialogs/preparation_inputs.hpp"
 #include "fibra/gui/dialogs/product_inputs.hpp"
+#include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/session/item_facts.hpp"
 
 namespace fibra::gui {
 namespace {
 
 /// The operations whose parameters need more than a field each.
-DialogInputs* editorFor(const Operation& operation, const Modes& modes) {
-  static const std::map<std::string, DialogInputs* (*)(const Modes&)> editors{
+DialogInputs* editorFor(const Call& call, const Modes& modes) {
+  static const std::map<std::string, DialogInputs* (*)(const Modes&, const Arguments&)> editors{
       {"slice", makeSliceInputs}, {"reorder", makeReorderInputs}, {"label", makeLabelInputs}};
-  const auto found = editors.find(operation.key);
-  return found != editors.end() ? found->second(modes) : nullptr;
+  const auto found = editors.find(call.operation->key);
+  return found != editors.end() ? found->second(modes, call.arguments) : nullptr;
+}
+
+constexpr const char* kOther = "other";
+
+/// For an operation with a second input: adds a field that lists the data sets, and returns them.
+std::vector<Item> offerOtherData(const CallQuestion& question, ParameterDialog::Setup& setup) {
+  const Call& call = question.call;
+  std::vector<Item> others;
+  if (call.operation->inputs.size() < 2 || !call.operation->inputs[1].flag.empty()) return others;
+  const Input& input = call.operation->inputs[1];
+  Parameter choice{.name = kOther,
+                   .type = ParameterType::Choice,
+                   .label = input.label,
+                   .help = input.help,
+                   .required = true};
+  for (const Item& item : question.project.items()) {
+    if (item.dataFacts() == nullptr || item.id == call.first().id) continue;
+    if (call.find(input.role) != nullptr && call.find(input.role)->id == item.id)
+      setup.arguments[kOther] = std::to_string(others.size());
+    choice.choices.push_back({std::to_string(others.size()), item.name});
+    others.push_back(item);
+  }
+  setup.parameters.insert(setup.parameters.begin(), choice);
+  return others;
 }
 
 void askForArguments(const CallQuestion& question) {
@@ -23,8 +48,8 @@ void askForArguments(const CallQuestion& question) {
                                .introduction = qt(operation.help),
                                .verb = "Apply",
                                .parameters = {},
-                               .arguments = call.arguments,
-                               .inputs = editorFor(operation, question.modes),
+                               .arguments = {},
+                               .inputs = editorFor(call, question.modes),
                                .waiting = "Working out the result…",
                                .verdictLines = 2};
   if (operation.yield == Yield::Data)
@@ -33,9 +58,21 @@ void askForArguments(const CallQuestion& question) {
     if (parameter.type == ParameterType::Mode) parameter.choices = modeChoices(question.modes);
     if (setup.inputs == nullptr && !parameter.onlyPrints) setup.parameters.push_back(parameter);
   }
-  askWithEstimate(question, setup, [call](const Arguments& arguments) {
+  if (setup.inputs == nullptr) setup.arguments = call.arguments;
+  if (operation.has("where"))
+    setup.introduction += " To mark a region, first drag over it in Pattern.";
+  const std::vector<Item> others = offerOtherData(question, setup);
+  if (operation.group == "prepare" && operation.inputs.size() > 1 && others.empty())
+    return inform(question.parent, "There is no other data set.",
+                  "Open or import the other one, and select this one again.");
+  askWithEstimate(question, setup, [call, others](const Arguments& arguments) {
     Call chosen = call;
     chosen.arguments = arguments;
+    if (const auto other = argument<std::string>(arguments, kOther)) {
+      chosen.arguments.erase(kOther);
+      chosen.drop(call.operation->inputs[1].role);
+      chosen.inputs.push_back({call.operation->inputs[1].role, others.at(std::stoul(*other))});
+    }
     return chosen;
   });
 }

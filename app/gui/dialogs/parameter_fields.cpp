@@ -65,7 +65,7 @@ void ParameterFields::add(QFormLayout* form, const Parameter& parameter,
 QWidget* ParameterFields::makeChoice(Field& field, const std::optional<Value>& value) {
   auto* list = new ElidedList({}, {});
   if (!field.parameter.defaultValue && !field.parameter.required)
-    list->addItem(field.parameter.type == ParameterType::Mode ? "All modes" : "Automatic");
+    list->addItem(field.parameter.name == "mode" ? "All modes" : "Automatic");
   for (const Choice& choice : field.parameter.choices) {
     list->addItem(qt(choice.label), qt(choice.key));
     if (value == Value(choice.key)) list->setCurrentIndex(list->count() - 1);
@@ -89,22 +89,30 @@ QWidget* ParameterFields::makeNumber(Field& field, const Value& value) {
 
 QWidget* ParameterFields::makeText(Field& field, const std::optional<Value>& value) {
   const Parameter parameter = field.parameter;
-  auto* line = new QLineEdit(value ? qt(valueText(parameter, *value)) : QString());
+  auto* line = new QLineEdit;
   if (parameter.defaultValue) {
     line->setPlaceholderText(qt(valueText(parameter, *parameter.defaultValue)));
   } else {
-    line->setPlaceholderText(parameter.type == ParameterType::Model || parameter.name == "holdout"
+    line->setPlaceholderText(parameter.name == "where" ? "value = 0"
+                             : parameter.name == "unit" || parameter.name == "floor" ||
+                                     parameter.type == ParameterType::Model ||
+                                     parameter.name == "holdout"
                                  ? "none"
                                  : "automatic");
   }
-  if (parameter.type == ParameterType::Model) {
+  line->setMaxLength(std::numeric_limits<int>::max());
+  if (value) line->setText(qt(valueText(parameter, *value)));
+  if (parameter.type == ParameterType::Model || parameter.type == ParameterType::File) {
     QAction* browse = line->addAction(QIcon(":/icons/folder.svg"), QLineEdit::TrailingPosition);
     browse->setText("Choose a file");
-    QObject::connect(browse, &QAction::triggered, line, [line] {
-      chooseFilesToOpen(line->window(), "Choose a model",
-                        {"Models (*.ktensor *.ktensor.gz *.npz *.mat *.fibra)", "All files (*)"},
-                        false, [line](const QStringList& paths) { line->setText(paths.first()); });
-    });
+    QObject::connect(
+        browse, &QAction::triggered, line, [line, model = parameter.type == ParameterType::Model] {
+          QStringList filters{"All files (*)"};
+          if (model) filters.prepend("Models (*.ktensor *.ktensor.gz *.npz *.mat *.fibra)");
+          chooseFilesToOpen(line->window(), model ? "Choose a model" : "Choose a file", filters,
+                            false,
+                            [line](const QStringList& paths) { line->setText(paths.first()); });
+        });
   }
   field.read = [line, parameter]() -> std::optional<Value> {
     if (line->text().trimmed().isEmpty()) return std::nullopt;

@@ -25,12 +25,22 @@ QPushButton* plainButton(const QString& text) {
 
 class ReorderInputs : public PreparationInputs {
  public:
-  explicit ReorderInputs(const Modes& modes) : list_(new QListWidget) {
+  ReorderInputs(const Modes& modes, const Arguments& given) : list_(new QListWidget) {
     list_->setObjectName("order");
     list_->setAccessibleName("The modes in their new order");
     list_->setDragDropMode(QAbstractItemView::InternalMove);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    for (const Choice& mode : modeChoices(modes)) {
+    std::vector<Choice> choices = modeChoices(modes);
+    const std::vector<std::string> order =
+        splitList(argument<std::string>(given, "order").value_or(""));
+    for (std::size_t k = 0; k < std::min(order.size(), choices.size()); ++k) {
+      for (std::size_t n = 0; n < modes.size(); ++n) {
+        if (prepare::listsMode(joinList({&order[k], 1}), modes, n))
+          std::swap(choices[k],
+                    *std::ranges::find(choices, prepare::modeKey(modes, n), &Choice::key));
+      }
+    }
+    for (const Choice& mode : choices) {
       auto* item = new QListWidgetItem(qt(mode.label), list_);
       item->setData(Qt::UserRole, qt(mode.key));
       item->setSizeHint({0, fontMetrics().height() + 12});
@@ -71,13 +81,19 @@ class ReorderInputs : public PreparationInputs {
 
 class LabelInputs : public PreparationInputs {
  public:
-  explicit LabelInputs(const Modes& modes)
-      : modes_(modes), mode_(modeList(modes)), file_(new QLineEdit) {
+  LabelInputs(const Modes& modes, const Arguments& given)
+      : modes_(modes),
+        mode_(modeList(modes, given)),
+        file_(new QLineEdit(qt(argument<std::string>(given, "labels").value_or("")))) {
+    std::vector<std::string> earlier =
+        splitList(argument<std::string>(given, "names").value_or(""));
+    earlier.resize(modes.size());
     auto* names = new QWidget;
     QFormLayout* form = formIn(names);
     for (const Mode& mode : modes) {
       const QString label = QString("Name of mode %1").arg(names_.size() + 1);
-      auto* name = new QLineEdit(qt(mode.name));
+      auto* name =
+          new QLineEdit(qt(earlier[names_.size()].empty() ? mode.name : earlier[names_.size()]));
       name->setObjectName(label);
       name->setAccessibleName(label);
       name->setPlaceholderText(qt(formatCount(mode.length, "index", "indices")));
@@ -143,13 +159,21 @@ std::vector<Choice> modeChoices(const Modes& modes) {
   return choices;
 }
 
-QComboBox* PreparationInputs::modeList(const Modes& modes) {
+QComboBox* PreparationInputs::modeList(const Modes& modes, const Arguments& given) {
   auto* list = new ElidedList("mode", "Mode");
   for (const Choice& mode : modeChoices(modes)) list->addItem(qt(mode.label), qt(mode.key));
+  const std::string earlier = argument<std::string>(given, "mode").value_or("");
+  for (int n = 0; n < list->count(); ++n) {
+    if (prepare::listsMode(joinList({&earlier, 1}), modes, n)) list->setCurrentIndex(n);
+  }
   return list;
 }
 
-DialogInputs* makeReorderInputs(const Modes& modes) { return new ReorderInputs(modes); }
-DialogInputs* makeLabelInputs(const Modes& modes) { return new LabelInputs(modes); }
+DialogInputs* makeReorderInputs(const Modes& modes, const Arguments& given) {
+  return new ReorderInputs(modes, given);
+}
+DialogInputs* makeLabelInputs(const Modes& modes, const Arguments& given) {
+  return new LabelInputs(modes, given);
+}
 
 }  // namespace fibra::gui

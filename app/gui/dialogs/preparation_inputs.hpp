@@ -18,11 +18,12 @@ class PreparationInputs : public DialogInputs {
 
   PreparationInputs() { setFixedWidth(kWidth); }
   /// Each option's data is what names the mode in an argument.
-  static QComboBox* modeList(const Modes& modes);
+  static QComboBox* modeList(const Modes& modes, const Arguments& given);
 };
 
-DialogInputs* makeSliceInputs(const Modes& modes);
-DialogInputs* makeReorderInputs(const Modes& modes);
-DialogInputs* makeLabelInputs(const Modes& modes);
+/// Each starts from the arguments of an earlier step, if any.
+DialogInputs* makeSliceInputs(const Modes& modes, const Arguments& given);
+DialogInputs* makeReorderInputs(const Modes& modes, const Arguments& given);
+DialogInputs* makeLabelInputs(const Modes& modes, const Arguments& given);
 
 }  // namespace fibra::gui

@@ -115,6 +115,13 @@ void chooseFilesToOpen(QWidget* parent, const QString& title, const QStringList&
   dialog->open();
 }
 
+void chooseFolder(QWidget* parent, const QString& title,
+                  const std::function<void(const QStringList&)>& then) {
+  QFileDialog* dialog = makeFileDialog(parent, title, {}, then);
+  dialog->setFileMode(QFileDialog::Directory);
+  dialog->open();
+}
+
 void chooseFileToSave(QWidget* parent, const QString& title, const QStringList& filters,
                       const QString& name, const std::function<void(const QString&)>& then) {
   QFileDialog* dialog = makeFileDialog(parent, title, filters,

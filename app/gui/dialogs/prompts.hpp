@@ -9,7 +9,7 @@ class QWidget;
 /// Small dialogs. All return at once and answer through a callback, and none reads markup.
 namespace fibra::gui {
 
-inline constexpr const char* kTablePatterns = "*.csv *.tsv *.parquet";
+inline constexpr const char* kTablePatterns = "*.csv *.tsv *.xlsx *.parquet *.jsonl *.ndjson *.log";
 
 struct Answer {
   QString label;
@@ -28,5 +28,8 @@ void chooseFilesToOpen(QWidget* parent, const QString& title, const QStringList&
 /// A filter reads "FROSTT (*.tns)". A name typed without an extension gets that of the filter.
 void chooseFileToSave(QWidget* parent, const QString& title, const QStringList& filters,
                       const QString& name, const std::function<void(const QString&)>& then);
+
+void chooseFolder(QWidget* parent, const QString& title,
+                  const std::function<void(const QStringList&)>& then);
 
 }  // namespace fibra::gui

@@ -5,6 +5,7 @@
 #include <QPushButton>
 #include <QTableView>
 
+#include <set>
 #include "fibra/base/list_text.hpp"
 #include "fibra/gui/dialogs/preparation_inputs.hpp"
 #include "fibra/gui/plots/text.hpp"
@@ -41,6 +42,9 @@ class LabelModel : public QAbstractListModel {
   void tickShown(bool ticked) {
     for (int row = 0; row < rowCount(); ++row) ticks_[indexAt(row)] = ticked;
     if (rowCount() > 0) emit dataChanged(index(0), index(rowCount() - 1));
+  }
+  void tickWhere(const std::function<bool(Index)>& ticked) {
+    for (Index i = 0; i < ticks_.size(); ++i) ticks_[i] = ticked(i);
   }
   const std::vector<bool>& ticks() const { return ticks_; }
 
@@ -80,7 +84,8 @@ QLineEdit* lineNamed(const char* name, const QString& accessibleName) {
 
 class SliceInputs : public PreparationInputs {
  public:
-  explicit SliceInputs(const Modes& modes) : modes_(modes), mode_(modeList(modes)) {
+  SliceInputs(const Modes& modes, const Arguments& given)
+      : modes_(modes), mode_(modeList(modes, given)) {
     how_->addItems({"A range", "The ticked labels", "All but the ticked labels"});
     search_->setPlaceholderText("Search");
     list_->setObjectName("labels");
@@ -118,7 +123,9 @@ class SliceInputs : public PreparationInputs {
       search_->clear();
       search_->setPlaceholderText(reason);
     });
-    if (!modes.empty()) showMode();
+    if (modes.empty()) return;
+    showMode();
+    restore(given);
   }
 
   Arguments arguments() const override {
@@ -148,6 +155,18 @@ class SliceInputs : public PreparationInputs {
  private:
   const Mode& mode() const { return modes_.at(mode_->currentIndex()); }
   How how() const { return static_cast<How>(how_->currentIndex()); }
+
+  void restore(const Arguments& given) {
+    for (QLineEdit* end : {from_, to_})
+      end->setText(qt(argument<std::string>(given, end->objectName().toStdString()).value_or("")));
+    const bool keeps = given.contains("keep");
+    const auto list = argument<std::string>(given, keeps ? "keep" : "drop");
+    if (!list || labels_->ticks().empty()) return;
+    how_->setCurrentIndex(static_cast<int>(keeps ? How::Keep : How::Drop));
+    const std::vector<std::string> listed = splitList(*list);
+    const std::set ticked(listed.begin(), listed.end());
+    labels_->tickWhere([&](Index index) { return ticked.contains(mode().label(index)); });
+  }
 
   void showMode() {
     QSignalBlocker quiet(this);
@@ -222,6 +241,8 @@ class SliceInputs : public PreparationInputs {
 
 }  // namespace
 
-DialogInputs* makeSliceInputs(const Modes& modes) { return new SliceInputs(modes); }
+DialogInputs* makeSliceInputs(const Modes& modes, const Arguments& given) {
+  return new SliceInputs(modes, given);
+}
 
 }  // namespace fibra::gui

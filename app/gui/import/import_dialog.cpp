@@ -144,7 +144,7 @@ void ImportDialog::refresh() {
   if (source.files.empty()) {
     previewed_.reset();
     showPreview({});
-    outline_->showMessage("Add a table: CSV, TSV or Parquet.");
+    outline_->showMessage("Add a table, a workbook, a log or a folder.");
     return;
   }
   outline_->markStale();

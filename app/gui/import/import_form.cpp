@@ -17,6 +17,9 @@ namespace {
 
 constexpr int kLabelWidth = 190;
 
+constexpr std::array kShapingNames{"sheet", "files-as",     "rows-as", "columns-as",
+                                   "split", "split-labels", "except"};
+
 const Parameter& parameterNamed(std::string_view name) {
   return *std::ranges::find(importParameters(), name, &Parameter::name);
 }
@@ -61,6 +64,11 @@ ImportForm::ImportForm(ImportRequest start, std::function<void()> edited)
       proposing_(request_.modes.empty()),
       edited_(std::move(edited)),
       fields_(kLabelWidth, edited_),
+      shaping_(kLabelWidth,
+               [this] {
+                 showShaping();
+                 edited_();
+               }),
       modes_(new ModeList(request_.modes, columns_)),
       filters_(new FilterList(request_.filters, columns_)) {
   auto* files = new FileList(request_.files);
@@ -85,6 +93,7 @@ ImportForm::ImportForm(ImportRequest start, std::function<void()> edited)
       fields_.add(advancedForm, parameter, request_.arguments);
   }
   fold_ = foldButton(advanced);
+  QWidget* shaping = makeShaping();
   timeZone_ = makeTimeZone();
 
   QBoxLayout* column = columnIn(this, 4);
@@ -95,13 +104,44 @@ ImportForm::ImportForm(ImportRequest start, std::function<void()> edited)
     column->addSpacing(12);
   };
   section("FILES", {files});
-  section("MODES", {modes_, timeZone_});
+  section("MODES", {modes_, shaping, timeZone_});
   section("VALUES", {makeValues(), absent});
   section("ROWS TO KEEP", {filters_, usual});
   column->addWidget(fold_);
   column->addWidget(advanced);
   column->addStretch();
   setTable({});
+}
+
+QWidget* ImportForm::makeShaping() {
+  auto* part = new QWidget;
+  shapingForm_ = formIn(part);
+  for (const char* name : kShapingNames)
+    shaping_.add(shapingForm_, parameterNamed(name), request_.arguments);
+  for (QLineEdit* line : part->findChildren<QLineEdit*>()) {
+    line->setPlaceholderText(line->objectName().endsWith("-as") ? "no; or type a name" : "none");
+    connect(line, &QLineEdit::textEdited, this, [this] { proposing_ = false; });
+  }
+  part->findChild<QLineEdit*>("rows-as")->setPlaceholderText("as their column is headed");
+  return part;
+}
+
+void ImportForm::showShaping() {
+  const Arguments given = shaping_.changesTo({});
+  const bool wide = given.contains("columns-as");
+  const std::map<std::string, bool> apply{{"files-as", severalParts_},
+                                          {"columns-as", true},
+                                          {"rows-as", wide},
+                                          {"split", wide},
+                                          {"split-labels", given.contains("split")},
+                                          {"except", wide},
+                                          {"sheet", false}};
+  for (QWidget* editor : shaping_.editors()) {
+    const std::string name = editor->objectName().toStdString();
+    shapingForm_->setRowVisible(editor, apply.at(name) || given.contains(name));
+  }
+  if (wide && request_.arguments.erase("value") > 0) request_.arguments.erase("aggregate");
+  showValues();
 }
 
 QWidget* ImportForm::makeValues() {
@@ -123,7 +163,8 @@ void ImportForm::chooseAggregate() {
   const QString aggregate = aggregate_->currentData().toString();
   std::string value = needsColumn(aggregate) ? textIn(request_.arguments, "value") : "";
   for (const table::ColumnPreview& column : columns_) {
-    if (needsColumn(aggregate) && value.empty() && column.kind == table::ColumnKind::Number &&
+    if (needsColumn(aggregate) && !isWide() && value.empty() &&
+        column.kind == table::ColumnKind::Number &&
         std::ranges::count(request_.modes, column.name, &table::ModeSpec::column) == 0)
       value = column.name;
   }
@@ -138,10 +179,10 @@ void ImportForm::showValues() {
   const QSignalBlocker quietValue(value_);
   const std::string value = textIn(request_.arguments, "value");
   QString aggregate = qt(textIn(request_.arguments, "aggregate"));
-  if (aggregate.isEmpty()) aggregate = value.empty() ? "count" : "sum";
+  if (aggregate.isEmpty()) aggregate = value.empty() && !isWide() ? "count" : "sum";
   aggregate_->setCurrentIndex(aggregate_->findData(aggregate));
   listColumns(value_, columns_, value);
-  value_->setVisible(needsColumn(aggregate) || !value.empty());
+  value_->setVisible(!isWide() && (needsColumn(aggregate) || !value.empty()));
 }
 
 QWidget* ImportForm::makeTimeZone() {
@@ -185,15 +226,27 @@ void ImportForm::showTimeZone() {
 
 void ImportForm::setTable(const table::Preview& preview) {
   columns_ = preview.columns;
+  severalParts_ = preview.parts > 1;
   if (proposing_) {
     request_.modes = preview.proposedModes;
     request_.arguments.erase("aggregate");
     setText(request_.arguments, "value", preview.proposedValue);
+    const Arguments proposed = proposedArguments(preview);
+    for (QWidget* editor : shaping_.editors()) {
+      const QSignalBlocker quiet(editor);
+      const std::string name = editor->objectName().toStdString();
+      if (name != "sheet") shaping_.set(name, qt(textIn(proposed, name)));
+    }
   }
   modes_->rebuild();
   filters_->rebuild();
-  showValues();
+  showShaping();
   showTimeZone();
+}
+
+void ImportForm::answer(const std::string& parameter, const QString& value) {
+  fields_.set(parameter, value);
+  shaping_.set(parameter, value);
 }
 
 void ImportForm::reveal(const std::string& parameter) {
@@ -203,11 +256,12 @@ void ImportForm::reveal(const std::string& parameter) {
 
 ImportRequest ImportForm::request() const {
   ImportRequest request = request_;
-  request.arguments = fields_.appliedTo(request.arguments);
+  request.arguments = shaping_.appliedTo(fields_.appliedTo(request.arguments));
   std::erase_if(request.filters, [](const table::Filter& f) { return f.operand.empty(); });
   for (const table::ModeSpec& mode : request.modes) {
-    if (mode.bin == table::Bin::Width && mode.width <= 0)
-      throw UsageError("The bins of " + mode.column + " need a width above 0, such as 10 or 0.5.");
+    if (table::hasWidth(mode.bin) && mode.width <= 0)
+      throw UsageError("The bins of " + mode.column +
+                       " need a width above 0, such as 10, 0.5 or 15min.");
   }
   return request;
 }
@@ -216,6 +270,7 @@ ImportRequest ImportForm::source() const {
   Arguments arguments = fields_.appliedTo({});
   for (const char* name : {"min-count", "absent", "bad-rows", "totals", "labels"})
     arguments.erase(name);
+  setText(arguments, "sheet", textIn(shaping_.appliedTo({}), "sheet"));
   return {request_.files, {}, {}, arguments};
 }
 

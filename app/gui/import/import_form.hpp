@@ -6,6 +6,7 @@
 #include "fibra/gui/import/row_lists.hpp"
 #include "fibra/operations/data/import_operation.hpp"
 
+class QFormLayout;
 class QToolButton;
 
 namespace fibra::gui {
@@ -23,12 +24,16 @@ class ImportForm : public QWidget {
 
   void setTable(const table::Preview& preview);
   void toggleMode(int column) { modes_->toggle(column); }
-  /// Sets one of the advanced parameters.
-  void answer(const std::string& parameter, const QString& value) { fields_.set(parameter, value); }
+  /// Sets a parameter that was asked about.
+  void answer(const std::string& parameter, const QString& value);
   /// Brings an advanced parameter into sight, and the keyboard to it.
   void reveal(const std::string& parameter);
 
  private:
+  QWidget* makeShaping();
+  /// Only the fields that apply.
+  void showShaping();
+  bool isWide() const { return shaping_.changesTo({}).contains("columns-as"); }
   QWidget* makeValues();
   QWidget* makeTimeZone();
   void showValues();
@@ -40,6 +45,9 @@ class ImportForm : public QWidget {
   bool proposing_;
   std::function<void()> edited_;
   ParameterFields fields_;
+  ParameterFields shaping_;
+  QFormLayout* shapingForm_ = nullptr;
+  bool severalParts_ = false;
   ModeList* modes_;
   FilterList* filters_;
   QComboBox* aggregate_ = nullptr;

@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <algorithm>
 
+#include "fibra/base/list_text.hpp"
 #include "fibra/gui/import/row_lists.hpp"
 #include "fibra/gui/session/item_facts.hpp"
 #include "fibra/gui/widgets/table_model.hpp"
@@ -47,10 +48,18 @@ void PreviewModel::markUses(const ImportRequest& request) {
     const int place = placeOf(preview_.columns, column);
     if (place >= 0 && !uses_[place].contains(use)) uses_[place] << use;
   };
+  const std::size_t first = request.arguments.contains("files-as") ? 2 : 1;
   for (std::size_t n = 0; n < request.modes.size(); ++n)
-    mark(request.modes[n].column, QString("mode %1").arg(n + 1));
+    mark(request.modes[n].column, QString("mode %1").arg(n + first));
   if (const auto value = argument<std::string>(request.arguments, "value")) mark(*value, "value");
   for (const table::Filter& filter : request.filters) mark(filter.column, "filter");
+  const auto others = splitList(argument<std::string>(request.arguments, "except").value_or(""));
+  for (const table::ColumnPreview& column : preview_.columns) {
+    if (request.arguments.contains("columns-as") && column.kind == table::ColumnKind::Number &&
+        uses_[&column - preview_.columns.data()].isEmpty() &&
+        std::ranges::count(others, column.name) == 0)
+      uses_[&column - preview_.columns.data()] << "values";
+  }
   emit headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
   if (rowCount() > 0) emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
 }

@@ -1,7 +1,7 @@
 #include <QLineEdit>
 #include <algorithm>
-#include <cmath>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/gui/import/row_lists.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/widgets/elided_list.hpp"
@@ -24,6 +24,8 @@ ModeSpec modeOf(const table::ColumnPreview& column) {
 void dissolveLoneGroups(std::vector<ModeSpec>& modes) {
   for (ModeSpec& mode : modes) {
     if (std::ranges::count(modes, mode.shared, &ModeSpec::shared) == 1) mode.shared = 0;
+    if (mode.shared == 0 || std::ranges::count(modes, true, &ModeSpec::undirected) != 2)
+      mode.undirected = false;
   }
 }
 
@@ -86,52 +88,66 @@ void ModeList::addColumnAndBins(int row) {
       list->addItem(qt(table::binNames()[static_cast<int>(bin)].label), static_cast<int>(bin));
     list->setCurrentIndex(list->findData(static_cast<int>(mode.bin)));
     list->setEnabled(bins.size() > 1);
-    width->setText(QString::number(mode.width, 'g', QLocale::FloatingPointShortest));
-    width->setVisible(mode.bin == Bin::Width);
+    width->setText(qt(widthText(mode)));
+    width->setVisible(table::hasWidth(mode.bin));
   };
   addList(columnList(columns_, modes_[row].column), "column", 5,
           [this, row, showBins](const QVariant& name) {
             const int place = placeOf(columns_, name.toString().toStdString());
-            const int shared = modes_[row].shared;
+            const ModeSpec before = modes_[row];
             modes_[row] =
                 place >= 0 ? modeOf(columns_[place]) : ModeSpec{name.toString().toStdString()};
-            modes_[row].shared = shared;
+            modes_[row].shared = before.shared;
+            modes_[row].undirected = before.undirected;
             showBins();
           });
   addList(list, "bins", 5, [this, row, width](const QVariant& bin) {
     modes_[row].bin = static_cast<Bin>(bin.toInt());
     modes_[row].width = 0;
-    width->setVisible(modes_[row].bin == Bin::Width);
-    width->setText(modes_[row].bin == Bin::Width ? "10" : "");
+    width->setVisible(table::hasWidth(modes_[row].bin));
+    width->setText(modes_[row].bin == Bin::Width      ? "10"
+                   : modes_[row].bin == Bin::Duration ? "15min"
+                                                      : "");
   });
   width->setPlaceholderText("width");
-  width->setFixedWidth(56);
+  width->setFixedWidth(60);
   addPart(width, "width");
   showBins();
   connect(width, &QLineEdit::textChanged, this, [this, row](const QString& text) {
-    const double number = text.toDouble();
-    modes_[row].width = std::isfinite(number) ? number : 0;
+    ModeSpec& mode = modes_[row];
+    if (!table::hasWidth(mode.bin) || failureOf([&] { setWidth(mode, text.toStdString()); }))
+      mode.width = 0;
     edited();
   });
 }
 
 void ModeList::addSharing(int row) {
   auto* list = new ElidedList({}, {});
-  list->setToolTip("Two modes, such as sender and receiver, can have one set of labels");
+  list->setToolTip(
+      "Two modes, such as sender and receiver, can have one set of labels. Both ways: a row also "
+      "counts with the two swapped");
   list->addItem("Own labels", -1);
-  for (int other = 0; other < count(); ++other) {
-    if (other == row) continue;
-    list->addItem(QString("Same as %1").arg(other + 1), other);
-    if (list->currentIndex() == 0 && modes_[row].shared != 0 &&
-        modes_[other].shared == modes_[row].shared)
-      list->setCurrentIndex(list->count() - 1);
+  for (const bool bothWays : {false, true}) {
+    for (int other = 0; other < count(); ++other) {
+      if (other == row) continue;
+      list->addItem(QString(bothWays ? "Both ways with %1" : "Same as %1").arg(other + 1),
+                    other + (bothWays ? count() : 0));
+      if (list->currentIndex() == 0 && modes_[row].shared != 0 &&
+          modes_[other].shared == modes_[row].shared &&
+          bothWays == (modes_[row].undirected && modes_[other].undirected))
+        list->setCurrentIndex(list->count() - 1);
+    }
   }
   list->setEnabled(count() > 1);
-  addList(list, "labels", 4, [this, row](const QVariant& choice) {
-    const int other = choice.toInt();
+  addList(list, "labels", 6, [this, row](const QVariant& choice) {
+    const bool bothWays = choice.toInt() >= count();
+    const int other = choice.toInt() - (bothWays ? count() : 0);
     if (other >= 0 && modes_[other].shared == 0)
       modes_[other].shared = std::ranges::max(modes_, {}, &ModeSpec::shared).shared + 1;
     modes_[row].shared = other >= 0 ? modes_[other].shared : 0;
+    for (int n = 0; n < count(); ++n) {
+      if (bothWays || n == row) modes_[n].undirected = bothWays && (n == row || n == other);
+    }
     dissolveLoneGroups(modes_);
     rebuild();
   });

@@ -122,8 +122,8 @@ FileList::FileList(std::vector<std::filesystem::path>& files)
 
 void FileList::choose(QWidget* parent, const std::function<void(const QStringList&)>& then) {
   chooseFilesToOpen(parent, "Choose tables",
-                    {QString("Tables (%1 *.txt *.gz)").arg(kTablePatterns), "All files (*)"}, true,
-                    then);
+                    {QString("Tables (%1 *.txt *.dat *.gz)").arg(kTablePatterns), "All files (*)"},
+                    true, then);
 }
 
 int FileList::count() const {

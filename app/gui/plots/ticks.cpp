@@ -160,7 +160,12 @@ Ticks ModeAxis::ticks(const Scale& scale, bool sideBySide) const {
 std::vector<ModeAxis> axesOf(const Modes& modes) {
   std::vector<ModeAxis> axes;
   axes.reserve(modes.size());
-  for (const Mode& mode : modes) axes.push_back({mode, qt(mode.title(axes.size())), kindOf(mode)});
+  for (const Mode& mode : modes) {
+    std::string title = mode.title(axes.size());
+    if (!mode.unit.empty() && !title.ends_with(')') && !title.ends_with(']'))
+      title += " (" + mode.unit + ')';
+    axes.push_back({mode, qt(title), kindOf(mode)});
+  }
   return axes;
 }
 

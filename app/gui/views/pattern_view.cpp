@@ -3,12 +3,15 @@
 #include <map>
 
 #include "fibra/gui/views/pattern_figure.hpp"
+#include "fibra/prepare/formula.hpp"
 
 namespace fibra::gui {
 namespace {
 
 /// The wheel stops enlarging an axis at cells of this size.
 constexpr double kLargestCell = 80;
+
+constexpr double kMostMarkedIndices = 1e6;
 
 /// Moves the scale to show `span` positions from `from`, as far as the mode allows.
 Scale showing(Scale scale, double from, double span, Index length) {
@@ -149,6 +152,27 @@ class PatternView : public ProjectedView {
     const Chart view = chart(frame);
     show({view.x.value(view.x.start - by.x()), view.y.value(view.y.start - by.y()),
           view.x.to - view.x.from, view.y.to - view.y.from});
+  }
+
+  std::string zoomedCells(const Frame& frame) const override {
+    if (!zoomed() || !picture_ || picture_->modes != shownModes()) return {};
+    const Modes& modes = subject()->tensor->modes();
+    const Chart view = chart(frame);
+    std::string formula;
+    const auto add = [&](std::size_t mode, const std::vector<Index>& indices) {
+      if (indices.size() < modes[mode].length)
+        formula += (formula.empty() ? "" : " and ") + prepare::formulaFor(modes, mode, indices);
+    };
+    for (std::size_t k = 0; k < picture_->modes.size(); ++k) {
+      const Scale& scale = k == 0 ? view.x : view.y;
+      if (scale.to - scale.from > kMostMarkedIndices) return {};
+      std::vector<Index> indices;
+      for (auto at = static_cast<Index>(scale.from); at < scale.to; ++at)
+        indices.push_back(picture_->axes[k].indexAt(at));
+      add(picture_->modes[k], indices);
+    }
+    for (const auto& [mode, index] : slices()) add(mode, {index});
+    return formula;
   }
 
  private:

@@ -74,6 +74,8 @@ class View {
   virtual void zoomTo(const Frame& /*frame*/, const QRectF& /*region*/) {}
   virtual void pan(const Frame& /*frame*/, QPointF /*by*/) {}
   virtual void orbit(QPointF /*by*/) {}
+  /// A formula for the cells that it is zoomed to. Empty if it shows all, or no cells.
+  virtual std::string zoomedCells(const Frame& /*frame*/) const { return {}; }
   void resetZoom() { state_.remove("zoom"); }
   bool zoomed() const { return state_.contains("zoom"); }
 

@@ -33,6 +33,7 @@ class PlotArea : public QAbstractScrollArea {
 
   void zoomBy(double factor);
   void resetZoom();
+  std::string zoomedCells() const { return view_ ? view_->zoomedCells(frame()) : ""; }
 
   Frame frame() const;
   const Figure& figure() const { return figure_; }

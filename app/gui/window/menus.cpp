@@ -98,6 +98,14 @@ std::vector<Command> MainWindow::fileMenu() {
       {file, "Reco&ver Unsaved Work…", "", {}, [this](Now) { recovery_->offer(true); }},
       {file, ""},
       {file, "&Import Table…", "Ctrl+I", {}, [this](Now) { operations_.chooseAndImport(); }},
+      {file,
+       "Import a Fol&der…",
+       "",
+       {},
+       [this](Now) {
+         chooseFolder(this, "Choose a folder",
+                      [this](const QStringList& paths) { files_.open(paths); });
+       }},
       {file, "Import A&gain with Other Files…", "Ctrl+Shift+I", isImported,
        [this](Now now) { operations_.importAgain(*now.item, true); }},
       {file, ""},
@@ -168,13 +176,20 @@ std::vector<Command> MainWindow::operationMenus() {
                                                           : nullptr;
     };
     const QString group = qt(operation.group);
-    commands.push_back(
-        {.menu = '&' + group.left(1).toUpper() + group.mid(1),
-         .text = qt(operation.title) + (operation.hasChoices() ? "…" : ""),
-         .enabled = input,
-         .run = [this, input,
-                 &operation](Now now) { operations_.askFor(Call(operation.key, {*input(now)})); },
-         .help = qt(operation.help)});
+    commands.push_back({.menu = '&' + group.left(1).toUpper() + group.mid(1),
+                        .text = qt(operation.title) + (operation.hasChoices() ? "…" : ""),
+                        .enabled = input,
+                        .run =
+                            [this, input, &operation](Now now) {
+                              Call call(operation.key, {*input(now)});
+                              const std::string region =
+                                  operation.has("where") ? itemTabs_->plot()->zoomedCells() : "";
+                              if (!region.empty() && now.shown &&
+                                  now.shown->item.id == call.first().id)
+                                call.arguments["where"] = region;
+                              operations_.askFor(call);
+                            },
+                        .help = qt(operation.help)});
   }
   return commands;
 }
@@ -182,8 +197,7 @@ std::vector<Command> MainWindow::operationMenus() {
 std::vector<Command> MainWindow::analyseMenu() {
   const QString analyse = "&Analyse";
   const auto runsAgain = [](Now now) {
-    return repeatable(now) != nullptr ? repeatable(now)->group.empty()
-                                      : hasItem(now) && isRead(*now.item);
+    return repeatable(now) != nullptr || (hasItem(now) && isRead(*now.item));
   };
   const auto unfinished = [](Now now) {
     if (!isFitted(now)) return false;

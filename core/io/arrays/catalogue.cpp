@@ -58,6 +58,12 @@ void Catalogue::add(Entry entry) {
 
 void Catalogue::addDenseArrays(const std::string& format, const Labeller& modesFor,
                                std::string_view main) {
+  std::set<std::string> coordinates;
+  for (const auto& [name, array] : arrays_) {
+    for (const std::string& dimension : array.dimensions) {
+      if (dimension != name) coordinates.insert(dimension);
+    }
+  }
   for (const auto& [name, array] : arrays_) {
     const bool numbers = array.kind == StoredArray::Kind::Numbers;
     if (taken_.contains(&array) || isPackedLabels(name) ||
@@ -71,8 +77,10 @@ void Catalogue::addDenseArrays(const std::string& format, const Labeller& modesF
       reader_.report().format = formatted("{}, dense {}", format, array.type);
       reader_.finishDense(modesFor(array.name, shape), std::move(values), array.firstModeFastest);
     };
-    const bool demoted = std::ranges::any_of(
-        demoted_, [&](const std::string& group) { return array.name.starts_with(group); });
+    const bool demoted =
+        coordinates.contains(name) || std::ranges::any_of(demoted_, [&](const std::string& group) {
+          return array.name.starts_with(group);
+        });
     add({name,
          numbers ? "dense, " + formatSizes(array.sizes) : "cannot be read",
          name == main ? Rank::Main

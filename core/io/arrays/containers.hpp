@@ -6,13 +6,18 @@
 namespace fibra::io {
 
 inline constexpr std::string_view kWorkbookAdvice =
-    "it is a workbook. Save its sheet as CSV, then use Import table in the window, or fibra-cli "
-    "import.";
+    "it is a workbook. Use Import table in the window, or fibra-cli import.";
 
 inline constexpr std::string_view kMatlabObjectAdvice =
     "is a table, string or other object that only MATLAB reads. Save it as a numeric array.";
 
 StoredArrays zipContents(ArrayReader& reader);
+/// Classic, with 64-bit offsets, or CDF-5.
+StoredArrays netCdf3Contents(ArrayReader& reader);
+/// By its first bytes, as version 4 has no signature.
+bool isMat4(std::string_view start);
+/// Only its full matrices can be read.
+StoredArrays mat4Contents(ArrayReader& reader);
 /// Versions 5 to 7, in the layout of 7.3: a sparse matrix is a group of `ir`, `jc` and `data`, and
 /// the elements of a cell are named by their numbers from 1.
 StoredArrays mat5Contents(ArrayReader& reader);

@@ -155,6 +155,13 @@ class Walker {
 
   StoredArrays walk() && {
     visit(Handle(H5Oopen(file_, "/", H5P_DEFAULT)), "", 0);
+    for (const auto& [token, axis, dimension] : scales_) {
+      const auto name = names_.find(token);
+      if (name == names_.end()) continue;
+      StoredArray& array = arrays_[name->second];
+      array.dimensions.resize(array.sizes.size());
+      if (axis < array.sizes.size()) array.dimensions[axis] = dimension;
+    }
     return std::move(arrays_);
   }
 
@@ -167,20 +174,56 @@ class Walker {
     StoredArray array{.name = name};
     // Links can form a ring, so each group or cell is entered once.
     const auto mayEnter = [&] {
-      return depth <= kDeepestNesting &&
-             entered_.emplace(reinterpret_cast<const char*>(&info.token), sizeof info.token).second;
+      return depth <= kDeepestNesting && entered_.insert(tokenOf(info)).second;
     };
     if (info.type == H5O_TYPE_GROUP) {
       readAttributes(reader_.path(), object, array);
       if (mayEnter()) visitMembers(object, name, depth);
     } else if (info.type == H5O_TYPE_DATASET) {
       array = describeDataset(reader_, file_, object, name);
+      names_.try_emplace(tokenOf(info), name);
+      if (!matlab_) noteAsScale(object, array);
       if (matlab_) interpretAsMatlab(reader_, array);
       if (matlab_ && !array.sizes.empty() &&
           H5Tequal(Handle(H5Dget_type(object)), H5T_STD_REF_OBJ) > 0 && mayEnter())
         visitCell(std::make_shared<const Cell>(reader_, file_, object, array), array, depth);
     }
     addArray(arrays_, std::move(array));
+  }
+
+  static std::string tokenOf(const H5O_info2_t& info) {
+    return {reinterpret_cast<const char*>(&info.token), sizeof info.token};
+  }
+
+  /// A dimension scale, which is netCDF-4's coordinate, lists the axes that it belongs to.
+  void noteAsScale(const Handle& dataset, StoredArray& array) {
+    if (H5Aexists(dataset, "REFERENCE_LIST") <= 0) return;
+    const auto name = array.textAttributes.find("NAME");
+    if (name != array.textAttributes.end() &&
+        name->second.starts_with("This is a netCDF dimension but not"))
+      array.kind = Kind::Group;
+    struct Use {
+      hobj_ref_t dataset;
+      unsigned axis;
+    };
+    const Handle attribute(H5Aopen(dataset, "REFERENCE_LIST", H5P_DEFAULT));
+    const Handle stored(H5Aget_type(attribute));
+    const auto reference = fieldType(stored, "dataset");
+    const std::uint64_t count =
+        StoredArray{.sizes = sizesOfSpace(Handle(H5Aget_space(attribute)))}.count();
+    if (!reference || H5Tequal(*reference, H5T_STD_REF_OBJ) <= 0 || count == 0 ||
+        scales_.size() + count > kMostArrays)
+      return;
+    const Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Use)));
+    checkHdf5(H5Tinsert(type, "dataset", offsetof(Use, dataset), H5T_STD_REF_OBJ));
+    checkHdf5(H5Tinsert(type, "dimension", offsetof(Use, axis), H5T_NATIVE_UINT));
+    std::vector<Use> uses(count);
+    checkHdf5(H5Aread(attribute, type, uses.data()));
+    for (const Use& use : uses) {
+      // The list may name a dataset that is gone.
+      const hid_t user = H5Rdereference2(file_, H5P_DEFAULT, H5R_OBJECT, &use.dataset);
+      if (user >= 0) scales_.emplace_back(tokenOf(infoOf(Handle(user))), use.axis, array.name);
+    }
   }
 
   /// Soft links are passed over: their targets have names of their own.
@@ -217,6 +260,9 @@ class Walker {
   bool matlab_;
   StoredArrays arrays_;
   std::set<std::string> entered_;
+  std::map<std::string, std::string> names_;  ///< Of the datasets, by their tokens.
+  std::vector<std::tuple<std::string, unsigned, std::string>>
+      scales_;  ///< A token, its axis and the scale.
 };
 
 }  // namespace

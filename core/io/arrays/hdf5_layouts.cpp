@@ -5,6 +5,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
 #include "fibra/io/arrays/layouts.hpp"
+#include "fibra/io/arrays/netcdf_modes.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
 #include "fibra/io/labels/tenx_labels.hpp"
 
@@ -142,6 +143,9 @@ void catalogueHdf5(Catalogue& catalogue) {
       catalogue.find("", "obs") != nullptr && catalogue.find("", "var") != nullptr &&
       (catalogue.find("", "X") != nullptr || catalogue.find("", "layers") != nullptr);
   const auto modesFor = [&catalogue, annData](const std::string& name, const Shape& shape) {
+    const StoredArray* array = catalogue.find("", name);
+    if (array != nullptr && !array->dimensions.empty())
+      return modesOfDimensions(catalogue, name, shape);
     return annData ? annDataModes(catalogue, name, shape)
                    : modesIn(catalogue, groupOf(name), shape);
   };

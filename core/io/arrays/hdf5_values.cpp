@@ -144,7 +144,7 @@ void readAttributes(const std::filesystem::path& path, hid_t object, StoredArray
         "h5sparse_shape", "MATLAB_class",  "MATLAB_sparse", "MATLAB_empty",  "MATLAB_object_decode",
         "_FillValue",     "missing_value", "scale_factor",  "add_offset",    "valid_range",
         "valid_min",      "valid_max",     "_Unsigned",     "_NCProperties", "_Netcdf4Coordinates",
-        "_Netcdf4Dimid"}) {
+        "_Netcdf4Dimid",  "units",         "calendar",      "NAME"}) {
     const htri_t exists = H5Aexists(object, name);
     checkHdf5(exists);
     if (exists == 0) continue;

@@ -77,8 +77,14 @@ Modes modesIn(const Catalogue& catalogue, const std::string& group, const Shape&
   Modes modes = unlabelledModes(shape);
   const auto names =
       usableTexts(catalogue.reader(), catalogue.find(group, "mode_names"), shape.size());
+  const auto kinds =
+      usableTexts(catalogue.reader(), catalogue.find(group, "mode_kinds"), shape.size());
+  const auto units =
+      usableTexts(catalogue.reader(), catalogue.find(group, "mode_units"), shape.size());
   for (std::size_t n = 0; n < modes.size(); ++n) {
     if (names) modes[n].name = names->at(n);
+    if (kinds) modes[n].kind = labelKindOf(kinds->at(n));
+    if (units) modes[n].unit = units->at(n);
     const std::string name = formatted("labels_{}", n);
     if (const StoredArray* text = catalogue.find(group, name + "_text")) {
       const StoredArray packed =

@@ -35,6 +35,8 @@ struct StoredArray {
   std::map<std::string, std::string, std::less<>> textAttributes{};
   std::map<std::string, std::vector<double>, std::less<>> numberAttributes{};
   std::set<std::string, std::less<>> realAttributes{};  ///< Those of a floating-point type.
+  /// netCDF's, by axis: the name of the dimension, which is also that of its coordinates, if any.
+  std::vector<std::string> dimensions{};
   std::function<void(bool imaginary, const NumberSink&)> numbers{};
   std::function<void(const TextSink&)> texts{};
 

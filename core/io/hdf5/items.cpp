@@ -68,6 +68,15 @@ void writeModes(Hdf5File& file, const std::string& group, const Modes& modes) {
     if (modes[n].labels) writeLabels(file, member(group, "labels", n), *modes[n].labels);
   }
   file.writeStrings(group + "/mode_names", names);
+  std::vector<std::string> kinds;
+  std::vector<std::string> units;
+  for (const Mode& mode : modes) {
+    kinds.emplace_back(kLabelKindKeys[static_cast<std::size_t>(mode.kind)]);
+    units.push_back(mode.unit);
+  }
+  const std::vector<std::string> none(modes.size());
+  if (kinds != none) file.writeStrings(group + "/mode_kinds", kinds);
+  if (units != none) file.writeStrings(group + "/mode_units", units);
 }
 
 void writeArrays(Hdf5File& file, const std::string& group, const Model& model, const Job& job) {
@@ -105,8 +114,16 @@ ModelPtr readArrays(const Hdf5File& file, const std::string& group, const ModelK
 Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape) {
   Modes modes = unlabelledModes(shape);
   const std::vector<std::string> names = file.readStrings(group + "/mode_names", shape.size());
+  const auto optional = [&](const std::string& name) {
+    return file.has(name) ? file.readStrings(name, shape.size())
+                          : std::vector<std::string>(shape.size());
+  };
+  const std::vector<std::string> kinds = optional(group + "/mode_kinds");
+  const std::vector<std::string> units = optional(group + "/mode_units");
   for (std::size_t n = 0; n < modes.size(); ++n) {
     modes[n].name = names[n];
+    modes[n].kind = labelKindOf(kinds[n]);
+    modes[n].unit = units[n];
     modes[n].labels = readLabels(file, member(group, "labels", n), shape[n]);
   }
   return modes;

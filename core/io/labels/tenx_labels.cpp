@@ -47,6 +47,19 @@ std::vector<fs::path> tenXLabelFiles(const fs::path& file) {
   return {features, barcodes};
 }
 
+std::optional<fs::path> matrixInFolder(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code noFolder;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, noFolder)) {
+    if (!tenXLabelFiles(entry.path()).empty()) found.push_back(entry.path());
+  }
+  // A matrix may be there both packed and unpacked. Several of other names are several samples.
+  std::ranges::sort(found);
+  const bool one =
+      found.size() == 1 || (found.size() == 2 && found[1].stem() == found[0].filename());
+  return one ? std::optional(found[0]) : std::nullopt;
+}
+
 Modes tenXTextModes(const fs::path& file, const Shape& shape, Texts& warnings) {
   const std::vector<fs::path> files = tenXLabelFiles(file);
   if (shape.size() != 2 || files.empty()) return unlabelledModes(shape);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <optional>
 #include "fibra/tensor/mode.hpp"
 
 /// The labels of 10x Genomics' matrices, which are features × barcodes.
@@ -19,5 +20,8 @@ std::vector<std::filesystem::path> tenXLabelFiles(const std::filesystem::path& f
 /// plain or gzipped.
 Modes tenXTextModes(const std::filesystem::path& file, const Shape& shape,
                     std::vector<std::string>& warnings);
+
+/// The matrix of a 10x folder. Nothing for any other path.
+std::optional<std::filesystem::path> matrixInFolder(const std::filesystem::path& folder);
 
 }  // namespace fibra::io

@@ -5,6 +5,7 @@
 #include "fibra/io/text/number_text.hpp"
 #include "fibra/io/text/text_output.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/models/tables.hpp"
 
 namespace fibra {
 namespace {
@@ -39,27 +40,8 @@ std::string heading(const Modes& modes) {
   return text + csvText(taken.front()) + '\n';
 }
 
-/// The numbers of up to `most` cells without an entry, with the last mode varying fastest.
-std::vector<std::uint64_t> firstAbsentCells(const SparseTensor& tensor, std::uint64_t most) {
-  std::vector<std::uint64_t> absent;
-  std::uint64_t next = 0;
-  for (std::size_t e = 0; e < tensor.entryCount() && absent.size() < most; ++e, ++next) {
-    std::uint64_t cell = 0;
-    for (std::size_t n = 0; n < tensor.order(); ++n) {
-      const Index index = tensor.indices(n)[e];
-      cell = std::min(saturatedProduct(cell, tensor.length(n)), UINT64_MAX - index) + index;
-    }
-    while (next < cell && absent.size() < most) absent.push_back(next++);
-  }
-  while (absent.size() < most) absent.push_back(next++);
-  return absent;
-}
-
 void writeUnknownCells(io::TextOutput& output, const SparseTensor& tensor) {
-  constexpr std::uint64_t kMostForEachEntry = 3;
-  const std::uint64_t unknown = cellsOf(tensor.shape()) - tensor.entryCount();
-  const std::vector<std::uint64_t> cells =
-      firstAbsentCells(tensor, unknown <= kMostForEachEntry * tensor.entryCount() ? unknown : 1);
+  const std::vector<std::uint64_t> cells = listedUnknownCells(tensor);
   output.writeLines(cells.size(), [&](std::size_t k, std::string& text) {
     std::array<Index, kMaxOrder> position{};
     for (std::uint64_t n = tensor.order(), rest = cells[k]; n-- > 0; rest /= tensor.length(n))
@@ -119,7 +101,7 @@ void writeLabelledCsv(const SparseTensor& tensor, const std::filesystem::path& p
         appendLabel(text, tensor.modes()[n], tensor.indices(n)[e]);
       io::append(text, tensor.values()[e]);
     });
-    if (tensor.hasUnknownCells() && cellsOf(tensor.shape()) > 0) writeUnknownCells(output, tensor);
+    writeUnknownCells(output, tensor);
   };
   io::writeTexts(std::array{io::TextFile{path, write}}, job);
 }

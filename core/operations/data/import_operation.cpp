@@ -7,10 +7,12 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/io/labels/tenx_labels.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/devices/placement.hpp"
 #include "fibra/project/record_json.hpp"
 #include "fibra/table/import.hpp"
+#include "fibra/table/sources/parts.hpp"
 #include "fibra/table/time/time_zone.hpp"
 
 namespace fibra {
@@ -40,9 +42,41 @@ std::string zoneOf(const Arguments& arguments, std::string_view name) {
   }
 }
 
+void setDelimiter(table::Dialect& dialect, std::string text) {
+  static const std::map<std::string, std::string_view> kNamed{
+      {"comma", ","}, {"semicolon", ";"},        {"tab", "\t"}, {"\\t", "\t"}, {"bar", "|"},
+      {"space", " "}, {"blanks", table::kBlanks}};
+  if (const auto named = kNamed.find(lowerCase(text)); named != kNamed.end()) text = named->second;
+  if (text.find_first_of("\"\r\n") != std::string::npos)
+    throw UsageError("A quotation mark or the end of a line cannot part fields.");
+  if (text.size() == 1) dialect.delimiter = text[0];
+  if (text.size() > 1) dialect.separator = text;
+}
+
+table::Shaping shapingOf(const Arguments& arguments) try {
+  const auto text = [&](const char* name) {
+    return argument<std::string>(arguments, name).value_or("");
+  };
+  const auto list = [&](const char* name) {
+    return text(name).empty() ? std::vector<std::string>() : splitList(text(name));
+  };
+  table::Shaping shaping{text("files-as"),
+                         {},
+                         text("split") == "space" ? " " : text("split"),
+                         text("split-labels"),
+                         list("except"),
+                         text("rows-as")};
+  for (const std::string& name : list("columns-as"))
+    shaping.columnsAs.push_back(table::parseMode(name));
+  return shaping;
+} catch (const Error& error) {
+  throw UsageError(error.what());
+}
+
 table::Dialect dialectOf(const Arguments& arguments) {
   table::Dialect dialect;
-  if (const auto k = chosen(arguments, "delimiter")) dialect.delimiter = ",;\t| "[*k];
+  if (const auto text = argument<std::string>(arguments, "delimiter")) setDelimiter(dialect, *text);
+  dialect.sheet = argument<std::string>(arguments, "sheet").value_or("");
   if (const auto k = chosen(arguments, "header")) dialect.header = *k == 0;
   if (const auto k = chosen(arguments, "decimal")) dialect.decimal = ".,"[*k];
   dialect.dateOrder = chosenAs<table::DateOrder>(arguments, "date-order");
@@ -60,7 +94,8 @@ table::Dialect dialectOf(const Arguments& arguments) {
 
 table::Spec specOf(const ImportRequest& request, const Arguments& completed) {
   const std::string value = argument<std::string>(completed, "value").value_or("");
-  const auto usual = value.empty() ? table::Aggregate::Count : table::Aggregate::Sum;
+  const auto usual = value.empty() && !completed.contains("columns-as") ? table::Aggregate::Count
+                                                                        : table::Aggregate::Sum;
   return {request.files,
           request.modes,
           request.filters,
@@ -72,16 +107,32 @@ table::Spec specOf(const ImportRequest& request, const Arguments& completed) {
           argument<std::string>(completed, "bad-rows") == "drop",
           chosenAs<table::Absent>(completed, "absent"),
           chosenAs<table::Totals>(completed, "totals"),
-          chosenAs<table::Labels>(completed, "labels")};
+          chosenAs<table::Labels>(completed, "labels"),
+          shapingOf(completed)};
+}
+
+/// Files that are a mode are named after their folder.
+std::string nameOfImport(const ImportRequest& request, const Arguments& arguments) {
+  const fs::path& first = request.files[0];
+  const std::string stem = table::stemOf(request.files.size() > 1 && arguments.contains("files-as")
+                                             ? fs::absolute(first).parent_path()
+                                             : first);
+  const std::string sheet = argument<std::string>(arguments, "sheet").value_or("*");
+  return sheet == table::kEverySheet ? stem : stem + ' ' + sheet;
 }
 
 /// Each name is a mode as it was given, or its column alone.
-void shareLabels(std::vector<table::ModeSpec>& modes, const std::string& list, int number) {
+void shareLabels(std::vector<table::ModeSpec>& modes, const std::string& list, int number,
+                 bool undirected) {
   const std::vector<std::string> names = splitList(list);
-  if (names.size() < 2)
-    throw Error(formatted("--share needs two modes or more, not \"{}\".", list));
+  const char* flag = undirected ? "--undirected" : "--share";
+  if (names.size() < 2 || (undirected && names.size() > 2))
+    throw Error(
+        formatted("{} needs two modes{}, not \"{}\".", flag, undirected ? "" : " or more", list));
   for (const std::string& name : names) {
-    const auto isFree = [](const table::ModeSpec& mode) { return mode.shared == 0; };
+    const auto isFree = [&](const table::ModeSpec& mode) {
+      return undirected ? !mode.undirected : mode.shared == 0;
+    };
     auto mode = std::ranges::find_if(
         modes, [&](const table::ModeSpec& each) { return isFree(each) && textOf(each) == name; });
     if (mode == modes.end()) {
@@ -90,8 +141,10 @@ void shareLabels(std::vector<table::ModeSpec>& modes, const std::string& list, i
       });
     }
     if (mode == modes.end())
-      throw Error(formatted("--share names \"{}\", which is no mode, or is shared already.", name));
-    mode->shared = number;
+      throw Error(
+          formatted("{} names \"{}\", which is no mode, or is shared already.", flag, name));
+    if (mode->shared == 0) mode->shared = number;
+    mode->undirected = undirected;
   }
 }
 
@@ -106,19 +159,30 @@ Call settleImport(Call call, const Job& job) {
         !call.arguments.contains("value") && !call.arguments.contains("aggregate");
     recipe = sameValues ? recipeToRepeat(*earlier) : earlier->recipe;
   }
-  if (call.lists.contains("mode")) recipe.lists.erase("share");
+  if (call.lists.contains("mode")) {
+    recipe.lists.erase("share");
+    recipe.lists.erase("undirected");
+  }
   for (auto& [name, values] : call.lists) recipe.lists[name] = std::move(values);
   for (const auto& [name, value] : call.arguments) recipe.arguments[name] = value;
   ImportRequest asked = parseImport(recipe);
   if (asked.files.empty()) throw UsageError("TABLE is required.");
   const std::string aggregate =
       argument<std::string>(asked.arguments, "aggregate").value_or("count");
-  if (aggregate != "count" && aggregate != "presence" && !asked.arguments.contains("value"))
+  if (aggregate != "count" && aggregate != "presence" && !asked.arguments.contains("value") &&
+      !asked.arguments.contains("columns-as"))
     throw UsageError(formatted("--aggregate {} needs a --value column.", aggregate));
-  if (asked.modes.empty()) {
+  if (asked.files.size() == 1 && io::matrixInFolder(asked.files[0])) {
+    Call opening("read");
+    opening.text = asked.files[0].string();
+    return opening;
+  }
+  if (asked.modes.empty() && asked.arguments.contains("columns-as")) {
+    recipe.lists["mode"] = {"1"};
+  } else if (asked.modes.empty()) {
     const table::Preview preview = previewImport(asked, job);
     asked.modes = preview.proposedModes;
-    if (!preview.proposedValue.empty()) asked.arguments.try_emplace("value", preview.proposedValue);
+    asked.arguments.merge(proposedArguments(preview));
     std::string notes;
     for (const std::string& note : preview.notes) notes += note + "\n";
     throw UsageError(notes + "--mode is required. A sensible choice for this table is:\n  " +
@@ -152,11 +216,16 @@ Operation importOperation() {
                   "Import as this item was imported. Tables and flags given here replace its own.",
                   Accepts::Recipe, Kept::Not, "recipe"}},
       .lists =
-          {{"table", "TABLE", "CSV or TSV files, plain or gzipped, or Parquet files.", true},
+          {{"table", "TABLE",
+            "Text tables, logs or JSON Lines, plain or gzipped; workbooks; Parquet files; or "
+            "folders of them.",
+            true},
            {"mode", "COLUMN[:BIN]",
-            "A column, by heading or number, for each mode. BIN is year, month, week, day, hour, "
-            "hour-of-day, weekday, log10 or width=N."},
+            formatted("A column, by heading or number, for each mode. BIN is {}.",
+                      table::kBinsInWords)},
            {"share", "MODES", "Give these modes one set of labels: sender,receiver."},
+           {"undirected", "A,B",
+            "Count each row both ways in these two modes, which share their labels."},
            {"filter", "TEST",
             "Keep only the rows that pass: 'delay>=15', 'origin=JFK,LGA'. The tests are =, !=, <, "
             "<=, "
@@ -185,6 +254,21 @@ table::Preview previewImport(const ImportRequest& request, const Job& job) {
                         job);
 }
 
+Arguments proposedArguments(const table::Preview& preview) {
+  const table::Shaping& shaping = preview.proposedShaping;
+  std::vector<std::string> names;
+  for (const table::ModeSpec& mode : shaping.columnsAs) names.push_back(textOf(mode));
+  Arguments arguments{{"value", preview.proposedValue},
+                      {"files-as", shaping.filesAs},
+                      {"columns-as", joinList(names)},
+                      {"rows-as", shaping.rowsAs},
+                      {"split", shaping.split == " " ? "space" : shaping.split},
+                      {"except", joinList(shaping.except)}};
+  std::erase_if(arguments,
+                [](const auto& each) { return std::get<std::string>(each.second).empty(); });
+  return arguments;
+}
+
 ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uint64_t> rowLimit,
                             const Job& job) {
   const Arguments completed = completeArguments(importParameters(), request.arguments);
@@ -204,17 +288,14 @@ Item runImport(const ImportRequest& request, const Job& job) {
   Profiler profiler(job);
   Item item;
   withThreads(threadsOf(completed), [&] {
-    auto [modes, entries, run, format, warnings, whole, absent] =
+    auto [modes, entries, run, format, warnings, whole, absent, merged] =
         table::importTables(specOf(request, completed), {}, profiler.job());
     const TraceScope scope(profiler.job().trace, {.name = "Sort entries"});
-    const fs::path& first = request.files[0];
-    const std::uint64_t merged = run.rowsUsed() - entries.values.size();
-    item = makeDataItem(
-        (lowerCase(first.extension().string()) == ".gz" ? first.stem() : first).stem().string(),
-        withAbsentUnknown(std::make_shared<const SparseTensor>(std::move(modes), std::move(entries),
-                                                               profiler.job()),
-                          absent == table::Absent::Unknown),
-        {.format = format, .entriesRead = run.rowsUsed(), .duplicates = merged});
+    item = makeDataItem(nameOfImport(request, completed),
+                        withAbsentUnknown(std::make_shared<const SparseTensor>(
+                                              std::move(modes), std::move(entries), profiler.job()),
+                                          absent == table::Absent::Unknown),
+                        {.format = format, .entriesRead = run.rowsUsed(), .duplicates = merged});
     item.recipe = recipeOf(request);
     item.warnings = std::move(warnings);
     item.record.table = std::move(run);
@@ -225,17 +306,24 @@ Item runImport(const ImportRequest& request, const Job& job) {
 
 Recipe recipeOf(const ImportRequest& request) {
   Recipe recipe{"import", "", completeArguments(importParameters(), request.arguments)};
-  for (const fs::path& file : request.files)
-    recipe.lists["table"].push_back(fs::absolute(file).lexically_normal().string());
+  const auto absolute = [](const fs::path& path) {
+    return (fs::absolute(path) / "").lexically_normal().parent_path().string();
+  };
+  for (const fs::path& file : request.files) recipe.lists["table"].push_back(absolute(file));
+  if (const auto labels = argument<std::string>(recipe.arguments, "split-labels"))
+    recipe.arguments["split-labels"] = absolute(*labels);
   if (!request.files.empty()) recipe.input = recipe.lists["table"].front();
   std::map<int, std::vector<std::string>> sharing;
+  std::vector<std::string> pair;
   for (const table::ModeSpec& mode : request.modes) {
     recipe.lists["mode"].push_back(textOf(mode));
+    if (mode.undirected) pair.push_back(textOf(mode));
     if (mode.shared != 0) sharing[mode.shared].push_back(textOf(mode));
   }
   for (const auto& [number, modes] : sharing) {
-    if (modes.size() > 1) recipe.lists["share"].push_back(joinList(modes));
+    if (modes.size() > 1 && modes != pair) recipe.lists["share"].push_back(joinList(modes));
   }
+  if (!pair.empty()) recipe.lists["undirected"] = {joinList(pair)};
   for (const table::Filter& filter : request.filters)
     recipe.lists["filter"].push_back(textOf(filter));
   return recipe;
@@ -268,7 +356,10 @@ ImportRequest parseImport(const Recipe& recipe) {
   try {
     for (const std::string& mode : lists["mode"]) request.modes.push_back(table::parseMode(mode));
     int number = 0;
-    for (const std::string& list : lists["share"]) shareLabels(request.modes, list, ++number);
+    for (const std::string& list : lists["share"])
+      shareLabels(request.modes, list, ++number, false);
+    for (const std::string& list : lists["undirected"])
+      shareLabels(request.modes, list, ++number, true);
     for (const std::string& filter : lists["filter"])
       request.filters.push_back(table::parseFilter(filter));
   } catch (const Error& error) {

@@ -9,8 +9,8 @@
 
 namespace fibra {
 
-/// value, aggregate, absent, timezone and min-count; and, advanced, how the files are written and
-/// what becomes of doubtful rows.
+/// value, aggregate, absent, timezone and min-count; the modes that are no columns; and, advanced,
+/// how the files are written and what becomes of doubtful rows.
 Parameters importParameters();
 
 struct ImportRequest {
@@ -25,6 +25,9 @@ struct ImportRequest {
 /// Previewing, outlining and importing throw `NeedsChoice` where a file is ambiguous and one of the
 /// parameters settles it.
 table::Preview previewImport(const ImportRequest& request, const Job& job = {});
+
+/// What the preview proposes beside its modes.
+Arguments proposedArguments(const table::Preview& preview);
 
 /// A data set named after the first file, with `Record::table` set.
 Item runImport(const ImportRequest& request, const Job& job = {});
@@ -45,7 +48,7 @@ ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uin
 
 Operation importOperation();
 
-/// The recipe's lists are table, mode, share and filter, as on the command line.
+/// The recipe's lists are table, mode, share, undirected and filter, as on the command line.
 Recipe recipeOf(const ImportRequest& request);
 /// The recipe of an imported item, with what the import made of its rows where the recipe leaves
 /// that open, so that it runs again without a question.

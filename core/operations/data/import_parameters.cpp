@@ -45,6 +45,28 @@ std::vector<Parameter> usualParameters() {
   };
 }
 
+std::vector<Parameter> shapingParameters() {
+  using enum ParameterType;
+  return {
+      {"files-as", Text, "Files are the mode",
+       "Each file, or each sheet of a lone workbook, is one label of a mode with this name, which "
+       "comes first."},
+      {"columns-as", Text, "Columns are the mode",
+       "For a wide table: the columns that are not otherwise used become a mode with this name, "
+       "which comes last. With --split: two names, A,B."},
+      {"rows-as", Text, "Rows are the mode",
+       "A name for the first mode that is made of a column, which in a matrix has no heading."},
+      {"split", Text, "Split headings at",
+       "The text between the two labels in each heading, such as _."},
+      {"split-labels", File, "First labels are in",
+       "A table whose first column lists the labels that headings start with. The longest that "
+       "fits wins."},
+      {"except", Text, "Leave out the columns",
+       "Of a wide table: columns of numbers that are no values, parted by commas."},
+      {"sheet", Text, "Sheet", "Of a workbook that has several. * reads them all."},
+  };
+}
+
 std::vector<Parameter> advancedParameters() {
   using enum ParameterType;
   const auto ofFile = [](const char* name, const char* label, const char* help,
@@ -69,12 +91,10 @@ std::vector<Parameter> advancedParameters() {
              {{"drop", "Are totals: drop them"}, {"keep", "Are data: keep them"}}),
       ofFile("labels", "Labels such as 7.0", "Unless set: 7.0 is the label 7.",
              {{"numbers", "Are numbers: 7.0 is 7"}, {"typed", "Stay as typed"}}),
-      ofFile("delimiter", "Fields are parted by", "Unless set: found from the first rows.",
-             {{"comma", "Commas"},
-              {"semicolon", "Semicolons"},
-              {"tab", "Tabs"},
-              {"bar", "Bars (|)"},
-              {"space", "Single spaces"}}),
+      ofFile("delimiter", "Fields are parted by",
+             "comma, semicolon, tab, bar, space, blanks (any run of them), or any other text, such "
+             "as ::. Unless set: found from the first rows.",
+             {}),
       ofFile("header", "The first row is", "Whether the first row names the columns.",
              {{"yes", "A header"}, {"no", "Data"}}),
       {.name = "skip",
@@ -120,6 +140,7 @@ std::vector<Parameter> advancedParameters() {
 Parameters importParameters() {
   static const std::vector<Parameter> parameters = [] {
     std::vector<Parameter> all = usualParameters();
+    for (Parameter& parameter : shapingParameters()) all.push_back(std::move(parameter));
     for (Parameter& parameter : advancedParameters()) all.push_back(std::move(parameter));
     return all;
   }();

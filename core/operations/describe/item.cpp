@@ -66,6 +66,9 @@ Report describeModes(const Item& item) {
     list.push_back({{"name", modes[n].name},
                     {"length", modes[n].length},
                     {"labelled", modes[n].labels != nullptr}});
+    if (modes[n].kind != LabelKind::Unstated)
+      list.back()["kind"] = kLabelKindKeys[static_cast<std::size_t>(modes[n].kind)];
+    if (!modes[n].unit.empty()) list.back()["unit"] = modes[n].unit;
     titles += (n == 0 ? "" : " × ") + modes[n].title(n);
   }
   const bool named =

@@ -11,7 +11,8 @@ std::span<const Key> sharedKeys() {
        "and collecting their result"},
       {"kind", "`tensor`, or the kind of model"},
       {"shape", "The length of each mode. It is `[]` for a number"},
-      {"modes", "Each has `name`, `length` and `labelled`"},
+      {"modes",
+       "Each has `name`, `length` and `labelled`, and where they are known `kind` and `unit`"},
       {"entries, sum, norm",
        "Of a data set. For a CP model, `info` and `convert` give the sum and the norm of the "
        "tensor that it stands for, and the count of the numbers that it holds"},

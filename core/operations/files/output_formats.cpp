@@ -4,9 +4,11 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/array_files.hpp"
 #include "fibra/io/write.hpp"
+#include "fibra/models/tables.hpp"
 #include "fibra/multiply/multiply.hpp"
 #include "fibra/operations/files/export.hpp"
 #include "fibra/operations/parameter.hpp"
+#include "fibra/table/output/table_writer.hpp"
 
 namespace fibra {
 namespace {
@@ -25,6 +27,16 @@ Warnings writeAs(const Item& item, const fs::path& path, const Job& job) {
 
 Warnings writeDataCsv(const Item& item, const fs::path& path, const Job& job) {
   writeLabelledCsv(*item.tensor(job), path, job);
+  return {};
+}
+
+Warnings writeDataTable(const Item& item, const fs::path& path, const Job& job) {
+  writeTable(cellTable(item.tensor(job)), path, job);
+  return {};
+}
+
+Warnings writeModelWorkbook(const Item& item, const fs::path& path, const Job& job) {
+  writeWorkbook(modelTables(item.model(), item.annotations.componentNames), path, job);
   return {};
 }
 
@@ -78,9 +90,12 @@ std::span<const Format> formatsFor(const ModelKind* kind) {
           "Binsparse", ".h5", writeWholeData<writeBinsparse>, false, kMaxOrder, {".hdf5", ".bsp"}},
       Format{"Matrix Market", ".mtx", writeAs<TensorFormat::MatrixMarket>, true, 2},
       Format{"Tensor Toolbox text", ".sptensor", writeAs<TensorFormat::Sptensor>, true},
-      Format{"NumPy array", ".npy", writeAs<TensorFormat::NumPy>, true}};
+      Format{"NumPy array", ".npy", writeAs<TensorFormat::NumPy>, true},
+      Format{"Workbook", ".xlsx", writeDataTable},
+      Format{"Parquet", ".parquet", writeDataTable}};
   static const std::array kModel{
       Format{"Labelled CSV", ".csv", writeModelCsv, true},
+      Format{"Workbook", ".xlsx", writeModelWorkbook},
       Format{"NumPy archive", ".npz", writeWholeModel<writeNpz>},
       Format{"MATLAB", ".mat", writeWholeModel<writeMat>},
       Format{"Tensor Toolbox text", ".ktensor", writeModelBy<writeModel>, true},

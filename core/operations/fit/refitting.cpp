@@ -58,22 +58,30 @@ std::string sharedModes(const Modes& model, const Modes& data) {
   return joinList(std::span(keys).subspan(keys.size() == data.size() ? 1 : 0));
 }
 
-Item without(const Item& data, const Slices& place, const Job& job) {
+/// One label for each mode names an entry, and any others name slices.
+Item without(const Item& data, std::span<const std::string> texts, const Job& job) {
+  if (texts.empty()) throw UsageError("Name a slice to leave out, with --without.");
   const Modes modes = data.modes();
-  if (place.size() != 1 && place.size() != modes.size())
-    throw UsageError("Leave out a slice with one --without, or an entry with one for each mode.");
-  Cell cell(place.size());
-  std::ranges::transform(place, cell.begin(), &Slice::index);
-  const Mode& mode = modes[place[0].mode];
-  const std::string label = place.size() > 1 ? cellText(modes, cell) : mode.label(cell[0]);
-  const Call step = place.size() > 1 ? Call("drop-entry", {data}, {{"cell", label}})
-                                     : Call("slice", {data},
-                                            {{"mode", prepare::modeKey(modes, place[0].mode)},
-                                             {"drop", joinList({&label, 1})}});
+  std::map<std::size_t, std::vector<std::string>> dropped;
+  for (const std::string& text : texts) {
+    const auto [mode, index] = parseSlices(modes, {&text, 1}).front();
+    dropped[mode].push_back(modes[mode].label(index));
+  }
+  const bool isEntry =
+      texts.size() > 1 && texts.size() == modes.size() && dropped.size() == modes.size();
+  if (!isEntry && dropped.size() > 1)
+    throw UsageError("Leave out slices of one mode, or an entry with one --without for each mode.");
+  std::vector<std::string> labels;
+  for (const auto& [mode, own] : dropped) labels.insert(labels.end(), own.begin(), own.end());
+  const std::size_t mode = dropped.begin()->first;
+  const std::string list = joinList(labels);
+  const Call step =
+      isEntry ? Call("drop-entry", {data}, {{"cell", list}})
+              : Call("slice", {data}, {{"mode", prepare::modeKey(modes, mode)}, {"drop", list}});
   const Devices none(nullptr, {});
   Item rest = run(step, {none, job}).items.back();
   rest.name = data.name + ", without " +
-              (place.size() > 1 || mode.labels ? "" : mode.title(place[0].mode) + " = ") + label;
+              (isEntry || modes[mode].labels ? "" : modes[mode].title(mode) + " = ") + list;
   return rest;
 }
 
@@ -84,7 +92,7 @@ Call leaveOut(Call asked, const Job& job) {
         formatted("\"{}\" was not fitted in a project, so there is no fit to repeat.", model.name));
   Call call = callOf(model, *asked.project, IfGone::DropOptional);
   const Item data = call.first();
-  const Item rest = without(data, parseSlices(data.modes(), asked.list("without")), job);
+  const Item rest = without(data, asked.list("without"), job);
   call.inputs[0].operand = rest;
   call.inputs[0].source = data;
   if (rest.shape != data.shape && !call.arguments.contains("fixed")) {
@@ -145,10 +153,11 @@ Operation applyOperation() {
 Operation refitOperation() {
   return {.key = "refit",
           .title = "Leave out and fit again",
-          .help = "Repeat a project's fit without a slice or an entry of its data.",
+          .help = "Repeat a project's fit without some slices or an entry of its data.",
           .inputs = {modelInput()},
           .lists = {{"without", "MODE=LABEL",
-                     "The slice to leave out. One for each mode names an entry."}},
+                     "A slice to leave out. It can be repeated within a mode. One for each mode "
+                     "names an entry."}},
           .parameters = [](const Arguments&) { return overriding({"device", "threads"}); },
           .yield = Yield::Model,
           .resolve = leaveOut};

@@ -6,6 +6,7 @@
 #include "fibra/io/write.hpp"
 #include "fibra/models/tables.hpp"
 #include "fibra/operations/data/absent_cells.hpp"
+#include "fibra/operations/data/prepare_operation.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/files/export.hpp"
 #include "fibra/operations/models/beside_data.hpp"
@@ -29,7 +30,9 @@ std::vector<std::string> exportPredictions(const Item& predicted, const std::fil
   const auto asList = [&] {
     return exportItem(withAbsentCells(predicted, false, job), path, {}, job);
   };
-  if (name.ends_with(".csv") || name.ends_with(".csv.gz")) return asList();
+  if (name.ends_with(".csv") || name.ends_with(".csv.gz") || name.ends_with(".xlsx") ||
+      name.ends_with(".parquet"))
+    return asList();
   try {
     return exportItem(predicted, path, {}, job);
   } catch (const UnknownCellsLost&) {
@@ -75,6 +78,24 @@ Outcome listResiduals(const Call& call, const Context& context) {
   return outcome;
 }
 
+Parameter unitsParameter() {
+  return {"original-units", ParameterType::Flag, "In the original units",
+          "Undo the logarithms, centring and scaling by which the model's data was prepared.",
+          false};
+}
+
+/// Leaves a value as it is, unless the call asks for the original units.
+std::function<double(std::span<const Index>, double)> unitsOf(const Call& call, const Job& job) {
+  if (!argument<bool>(call.arguments, "original-units").value())
+    return [](std::span<const Index> /*cell*/, double value) { return value; };
+  const Item* data = call.project ? call.project->find(call.first().parent) : nullptr;
+  if (data == nullptr || data->shape != call.first().shape || call.find("data") != nullptr)
+    throw Error(
+        "The original units are known only of a model in the project in which its data was "
+        "prepared.");
+  return OriginalUnits(*data, *call.project, job);
+}
+
 Outcome predictCells(const Call& call, const Context& context) {
   const std::span texts = call.list("cell");
   const Item* at = call.find("at");
@@ -85,12 +106,22 @@ Outcome predictCells(const Call& call, const Context& context) {
   const std::vector<Cell> cells = parseCells(modes, texts);
   Outcome outcome{
       {predictAt(model, at != nullptr ? *at : dataWithEntriesAt(modes, cells), context.job)}};
+  const auto inUnits = unitsOf(call, context.job);
+  Item& predicted = outcome.items[0];
+  const TensorPtr tensor = predicted.tensor();
+  Buffer<double> values(tensor->entryCount());
+  for (std::size_t e = 0; e < values.size(); ++e)
+    values[e] = inUnits(std::span<const Index>(tensor->position(e)).first(modes.size()),
+                        tensor->values()[e]);
+  predicted = makeDataItem(
+      predicted.name, std::make_shared<const SparseTensor>(tensor->withValues(std::move(values))),
+      predicted.dataFacts()->report);
   if (at != nullptr) return outcome;
   outcome.describesResult = false;
   const FactWriter out{outcome.report};
   Json predictions;
   for (std::size_t k = 0; k < cells.size(); ++k) {
-    const double value = model.model()->valueAt(cells[k]);
+    const double value = inUnits(cells[k], model.model()->valueAt(cells[k]));
     predictions.push_back({{"cell", texts[k]}, {"value", value}});
     out.row(texts[k], formatNumber(value));
   }
@@ -107,7 +138,7 @@ Outcome listPredictions(const Call& call, const Context& context) {
   const TensorPtr tensor = data != nullptr ? data->tensor(context.job) : nullptr;
   outcome.table = predictionTable(
       model, cellsIn(shapeOf(model->modes), parseSlices(model->modes, call.list("in"))), tensor,
-      absentOnly);
+      absentOnly, unitsOf(call, context.job));
   return outcome;
 }
 
@@ -214,6 +245,8 @@ Operation predictOperation() {
           .lists = {{"cell", "LABELS",
                      "A label for each mode, or an index where it has none, parted by commas. It "
                      "can be repeated."}},
+          .parameters =
+              [](const Arguments&) { return std::vector{unitsParameter(), threadsParameter()}; },
           .yield = Yield::Data,
           .keys = {{"predictions", "With `--cell`: each `cell` and its `value`"}},
           .run = predictCells,
@@ -231,6 +264,7 @@ Operation predictionsOperation() {
                 return std::vector<Parameter>{
                     {"absent-only", ParameterType::Flag, "Absent cells only",
                      "Leave out the cells in which the data has an entry.", false},
+                    unitsParameter(),
                     threadsParameter()};
               },
           .yield = Yield::Table,

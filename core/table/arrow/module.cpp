@@ -2,6 +2,7 @@
 
 #include <arrow/array/array_binary.h>
 #include <arrow/array/builder_binary.h>
+#include <arrow/array/builder_primitive.h>
 #include <arrow/compute/cast.h>
 #include <arrow/csv/parser.h>
 #include <arrow/extension_type.h>
@@ -12,6 +13,7 @@
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
 
 #include <algorithm>
@@ -255,6 +257,20 @@ class ArrowParquetFile final : public ParquetFile {
   std::vector<int> leaves_;
 };
 
+std::shared_ptr<arrow::Array> arrayOf(const WrittenColumn& column, std::size_t first,
+                                      std::size_t end) {
+  const auto build = [&]<class Value>(auto builder, Value /*type*/) {
+    for (std::size_t row = first; row < end; ++row) {
+      const auto cell = column.at(row);
+      check(std::holds_alternative<Value>(cell) ? builder.Append(std::get<Value>(cell))
+                                                : builder.AppendNull());
+    }
+    return checked(builder.Finish());
+  };
+  return column.holdsNumbers ? build(arrow::DoubleBuilder(), 0.0)
+                             : build(arrow::StringBuilder(), std::string());
+}
+
 class Module final : public ArrowModule {
  public:
   std::unique_ptr<Grid> parseCsv(std::string_view text, CsvSyntax syntax, std::size_t columns,
@@ -274,6 +290,31 @@ class Module final : public ArrowModule {
 
   std::unique_ptr<ParquetFile> openParquet(const std::filesystem::path& path) const override {
     return std::make_unique<ArrowParquetFile>(path);
+  }
+
+  void writeParquet(const std::filesystem::path& path, std::span<const WrittenColumn> columns,
+                    std::size_t rows, const std::function<bool(double)>& goesOn) const override {
+    constexpr std::size_t kRowsAtOnce = 1 << 16;
+    arrow::FieldVector fields;
+    for (const WrittenColumn& column : columns)
+      fields.push_back(
+          arrow::field(column.name, column.holdsNumbers ? arrow::float64() : arrow::utf8()));
+    const auto schema = arrow::schema(fields);
+    const auto file = checked(arrow::io::FileOutputStream::Open(path.string()));
+    const auto writer = checked(parquet::arrow::FileWriter::Open(
+        *schema, arrow::default_memory_pool(), file,
+        parquet::WriterProperties::Builder().compression(parquet::Compression::SNAPPY)->build()));
+    for (std::size_t first = 0;
+         first < rows && goesOn(static_cast<double>(first) / static_cast<double>(rows));
+         first += kRowsAtOnce) {
+      const std::size_t end = std::min(first + kRowsAtOnce, rows);
+      arrow::ArrayVector arrays;
+      for (const WrittenColumn& column : columns) arrays.push_back(arrayOf(column, first, end));
+      check(writer->WriteRecordBatch(
+          *arrow::RecordBatch::Make(schema, static_cast<std::int64_t>(end - first), arrays)));
+    }
+    check(writer->Close());
+    check(file->Close());
   }
 };
 

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 /// All that Fibra asks of Arrow. Arrow brings over a hundred libraries and 40 MB into a process,
@@ -47,6 +49,7 @@ struct Column {
   std::string name;
   ColumnType type = ColumnType::Text;
   std::string zone{};  ///< That a `UtcTime` belongs to.
+  std::string unit{};  ///< From a line of units.
 };
 
 class ParquetFile {
@@ -60,6 +63,13 @@ class ParquetFile {
   virtual std::unique_ptr<Grid> next(std::span<const std::size_t> wanted) = 0;
 };
 
+struct WrittenColumn {
+  std::string name;
+  bool holdsNumbers;
+  /// Anything but the column's own type is a null.
+  std::function<std::variant<std::monostate, double, std::string>(std::size_t row)> at;
+};
+
 class ArrowModule {
  public:
   virtual ~ArrowModule() = default;
@@ -69,6 +79,10 @@ class ArrowModule {
                                          std::vector<Misfit>& misfits) const = 0;
   virtual std::vector<std::string> splitRow(std::string_view row, CsvSyntax syntax) const = 0;
   virtual std::unique_ptr<ParquetFile> openParquet(const std::filesystem::path& path) const = 0;
+  /// It ends early, with a file of no use, once `goesOn(fraction)` is false.
+  virtual void writeParquet(const std::filesystem::path& path,
+                            std::span<const WrittenColumn> columns, std::size_t rows,
+                            const std::function<bool(double)>& goesOn) const = 0;
 };
 
 /// Loads the module on first use.

@@ -26,6 +26,19 @@ std::string dateText(BinNumber day) {
                    static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
+BinNumber secondsIn(Bin bin, double width) {
+  return bin == Bin::Duration ? static_cast<BinNumber>(width) : bin == Bin::Minute ? 60 : 1;
+}
+
+/// No finer than its bins.
+std::string momentText(BinNumber bin, BinNumber width) {
+  constexpr BinNumber kDay = 86400;
+  const BinNumber second = modulo(bin * width, kDay);
+  std::string text = dateText(floorDivide(bin * width, kDay));
+  if (width % kDay != 0) text += formatted(" {:02}:{:02}", second / 3600, second / 60 % 60);
+  return width % 60 != 0 ? formatted("{}:{:02}", text, second % 60) : text;
+}
+
 /// 0.3 / 0.1 is a little under 3 in binary, and belongs in bin 3.
 double floorPastRounding(double x) {
   return std::floor(x + 2 * std::numeric_limits<double>::epsilon() * std::abs(x));
@@ -33,7 +46,7 @@ double floorPastRounding(double x) {
 
 }  // namespace
 
-BinNumber binOfTime(Bin bin, double seconds) {
+BinNumber binOfTime(Bin bin, double seconds, double width) {
   const BinNumber hour = floorDivide(static_cast<BinNumber>(seconds), 3600);
   const BinNumber day = floorDivide(hour, 24);
   switch (bin) {
@@ -45,6 +58,10 @@ BinNumber binOfTime(Bin bin, double seconds) {
       return floorDivide(day + kDaysFromMonday, 7);
     case Bin::Hour:
       return hour;
+    case Bin::Minute:
+    case Bin::Second:
+    case Bin::Duration:
+      return floorDivide(static_cast<BinNumber>(seconds), secondsIn(bin, width));
     case Bin::HourOfDay:
       return modulo(hour, 24);
     case Bin::Weekday:
@@ -67,6 +84,14 @@ std::optional<std::pair<BinNumber, BinNumber>> cycleOf(Bin bin) {
   return std::pair<BinNumber, BinNumber>(0, bin == Bin::Weekday ? 6 : 23);
 }
 
+std::optional<BinNumber> binOfLabel(const ModeSpec& mode, std::string_view label) {
+  const auto cycle = cycleOf(mode.bin);
+  for (BinNumber bin = 0; cycle && bin <= cycle->second; ++bin) {
+    if (labelOf(mode, bin) == label) return bin;
+  }
+  return std::nullopt;
+}
+
 std::string labelOf(const ModeSpec& mode, BinNumber number) {
   switch (mode.bin) {
     case Bin::Month:
@@ -76,7 +101,11 @@ std::string labelOf(const ModeSpec& mode, BinNumber number) {
     case Bin::Day:
       return dateText(number);
     case Bin::Hour:
-      return formatted("{} {:02}:00", dateText(floorDivide(number, 24)), modulo(number, 24));
+      return momentText(number, 3600);
+    case Bin::Minute:
+    case Bin::Second:
+    case Bin::Duration:
+      return momentText(number, secondsIn(mode.bin, mode.width));
     case Bin::Weekday:
       return std::array{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}.at(number);
     case Bin::Log10:

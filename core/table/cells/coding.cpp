@@ -25,7 +25,7 @@ class Coder {
   CodedBatch code() {
     coded_.kept.resize(batch_.rows());
     std::iota(coded_.kept.begin(), coded_.kept.end(), 0);
-    if (file_.facts.delimiter != 0) {
+    if (file_.facts.delimiter != 0 && ownColumns() > 0) {
       dropRowsOf([](std::size_t /*column*/, std::string_view cell) { return cell.empty(); });
       coded_.headers = dropRowsOf([&](std::size_t column, std::string_view cell) {
         const std::string& name = file_.facts.columns[column].name;
@@ -47,11 +47,13 @@ class Coder {
   }
 
  private:
+  std::size_t ownColumns() const { return file_.facts.columns.size() - file_.facts.madeColumns; }
+
   /// Drops the rows whose cells all match, and counts them. Seldom is more than one column read.
   template <class Matches>
   std::size_t dropRowsOf(Matches matches) {
     std::vector<std::uint32_t> suspects = coded_.kept;
-    const std::size_t columns = file_.facts.columns.size();
+    const std::size_t columns = ownColumns();
     for (std::size_t k = 0; k < columns && !suspects.empty(); ++k) {
       const std::size_t column = (file_.columnOf[0] + k) % columns;
       const Cells& cells = load(column);
@@ -129,7 +131,7 @@ class Coder {
   /// Those of the modes, and a text file's first, where people write "Total".
   std::vector<const Cells*> labelColumns() {
     std::set<std::size_t> columns;
-    if (file_.facts.delimiter != 0) columns.insert(0);
+    if (file_.facts.delimiter != 0 && ownColumns() > 0) columns.insert(0);
     for (std::size_t n = 0; n < plan_.spec.modes.size(); ++n)
       columns.insert(file_.columnOf[plan_.useOfMode(n)]);
     std::vector<const Cells*> cells;
@@ -187,14 +189,16 @@ class Coder {
     Dictionary distinct;
     std::vector<Fate> fates;
     respelled_.clear();
+    const bool isBinned = plan_.heading(use_).ends_with(suffixOf(mode));
     std::vector<CodedBatch::Key>& keys = coded_.keys.emplace_back();
     std::vector<Index>& keyOf = coded_.keyOf.emplace_back(batch_.rows());
     sift([&](std::string_view cell, CellReader& reader) {
       const Index number = keyOf[row_] = distinct.numberOf(cell);
       if (number == fates.size()) {
         keys.push_back({.firstRow = row_});
-        fates.push_back(mode.bin == Bin::None ? readLabel(cell, keys.back().label)
-                                              : readBin(cell, mode, reader, keys.back().bin));
+        fates.push_back(mode.bin == Bin::None
+                            ? readLabel(cell, keys.back().label)
+                            : readBin(cell, mode, isBinned, reader, keys.back().bin));
       }
       return fates[number];
     });
@@ -203,7 +207,7 @@ class Coder {
   Fate readLabel(std::string_view cell, std::string& label) {
     if (cell.size() > kLongestLabel)
       throw BadCell("a label can be at most 4,096 bytes long.", BadCell::Kind::Invalid);
-    const std::string_view text = file_.facts.delimiter != 0 ? withoutFormulaGuard(cell) : cell;
+    const std::string_view text = file_.facts.guardsFormulas ? withoutFormulaGuard(cell) : cell;
     coded_.guarded = coded_.guarded || text.size() != cell.size();
     const bool typed = file_.facts.columns[file_.columnOf[use_]].type != ColumnType::Text;
     if (text.empty() || (typed && text == "nan")) {
@@ -232,13 +236,18 @@ class Coder {
     return isMissing(cell) ? Fate::Missing : Fate::Unreadable;
   }
 
-  static Fate readBin(std::string_view cell, const ModeSpec& mode, CellReader& reader,
-                      BinNumber& bin) {
+  /// `isBinned`: the column holds such bins' labels.
+  static Fate readBin(std::string_view cell, const ModeSpec& mode, bool isBinned,
+                      CellReader& reader, BinNumber& bin) {
     if (binsTimes(mode.bin)) {
+      if (const std::optional own = isBinned ? binOfLabel(mode, cell) : std::nullopt) {
+        bin = *own;
+        return Fate::Kept;
+      }
       const std::optional time = reader.time(cell);
       if (!time || (!time->hasDate && mode.bin != Bin::HourOfDay)) return unread(cell);
-      bin = binOfTime(mode.bin, time->seconds);
-      if (time->latest != time->seconds && bin != binOfTime(mode.bin, time->latest))
+      bin = binOfTime(mode.bin, time->seconds, mode.width);
+      if (time->latest != time->seconds && bin != binOfTime(mode.bin, time->latest, mode.width))
         throw zoneQuestion(cell);
       return Fate::Kept;
     }
@@ -257,6 +266,8 @@ class Coder {
     sift([&](std::string_view cell, CellReader& reader) {
       if (counting) return isMissing(cell) ? Fate::Missing : Fate::Kept;
       const std::optional number = reader.number(cell);
+      if (!number && plan_.listsCells() && isMissing(cell))
+        coded_.gaps.push_back(static_cast<std::uint32_t>(row_));
       if (!number) return unread(cell);
       coded_.values[row_] = *number;
       std::optional<std::size_t>& first = cell.back() == '%' ? coded_.percentRow : coded_.plainRow;

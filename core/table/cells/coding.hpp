@@ -34,6 +34,7 @@ struct CodedBatch {
   };
 
   std::vector<std::uint32_t> kept;        ///< The rows that are used.
+  std::vector<std::uint32_t> gaps;        ///< Those without a value, if the plan `listsCells`.
   std::vector<std::vector<Key>> keys;     ///< By mode.
   std::vector<std::vector<Index>> keyOf;  ///< By mode and row.
   std::vector<double> values;             ///< By row, if they are aggregated.

@@ -43,10 +43,10 @@ struct PointDoubts {
 template <class Decides>
 void search(const Plan& plan, const Plan::File& file, std::size_t use, const Job& job,
             Decides decides) {
-  const std::unique_ptr<Source> source = openSource(file.facts.path, plan.spec);
+  const std::unique_ptr<Source> source = plan.open(file.part);
   const std::size_t column = file.columnOf[use];
   Cells cells;
-  while (const std::unique_ptr<Batch> batch = source->next({&column, 1})) {
+  while (const std::unique_ptr<Batch> batch = source->next(file.wanted)) {
     job.throwIfStopped();
     job.report({"Looking at " + plan.heading(use), source->fractionRead()});
     batch->parse(file.wanted.back() + 1);

@@ -30,15 +30,20 @@ class RowFinder {
     for (const Plan::File& file : plan_.files) {
       std::vector<std::size_t> columns(file.facts.columns.size());
       std::iota(columns.begin(), columns.end(), 0);
-      const std::vector<std::size_t> places = placesOf(file, several);
+      // A wide row would come once for each of its values, with all the others.
+      if (plan_.spec.shaping.isWide()) columns = file.wanted;
+      const std::vector<std::size_t> places = placesOf(file, columns, several);
       const auto take = [&](const CodedBatch& coded, Batch& batch, double fraction) {
         job.throwIfStopped();
-        keep(rowsIn(coded), batch, places, several ? file.facts.path.filename().string() : "");
+        keep(rowsIn(coded), batch, places,
+             !several                  ? ""
+             : file.part.sheet.empty() ? file.facts.path.filename().string()
+                                       : file.part.label);
         job.report({formatCount(result_.found, "row", "rows") + " so far",
                     (filesRead + fraction) / static_cast<double>(plan_.files.size())});
         return true;
       };
-      streamFile(*openSource(file.facts.path, plan_.spec), plan_, file, columns, take);
+      streamFile(*plan_.open(file.part), plan_, file, columns, take);
       ++filesRead;
     }
     for (std::vector<std::string>& row : result_.rows) row.resize(result_.headings.size());
@@ -47,13 +52,15 @@ class RowFinder {
 
  private:
   /// Where the file's columns lie among the headings, which gain those that are new.
-  std::vector<std::size_t> placesOf(const Plan::File& file, bool afterName) {
+  std::vector<std::size_t> placesOf(const Plan::File& file, std::span<const std::size_t> columns,
+                                    bool afterName) {
     std::vector<std::string>& headings = result_.headings;
-    std::vector<std::size_t> places;
-    for (const Column& column : file.facts.columns) {
+    std::vector<std::size_t> places(file.facts.columns.size(), SIZE_MAX);
+    for (const std::size_t c : columns) {
+      const Column& column = file.facts.columns[c];
       const auto known =
           std::find(headings.begin() + (afterName ? 1 : 0), headings.end(), column.name);
-      places.push_back(known - headings.begin());
+      places[c] = known - headings.begin();
       if (known == headings.end()) headings.push_back(column.name);
     }
     return places;
@@ -72,9 +79,13 @@ class RowFinder {
     }
     std::vector<std::uint32_t> rows;
     std::vector<Index> cell(order);
+    const std::optional pair = plan_.undirected();
     for (const std::uint32_t row : coded.kept) {
       for (std::size_t n = 0; n < order; ++n) cell[n] = indexOfKey[n][coded.keyOf[n][row]];
-      if (std::ranges::count(cell, kNoIndex) == 0 && wanted_(cell)) rows.push_back(row);
+      if (std::ranges::count(cell, kNoIndex) > 0) continue;
+      const bool asWritten = wanted_(cell);
+      if (pair) std::swap(cell[(*pair)[0]], cell[(*pair)[1]]);
+      if (asWritten || (pair && wanted_(cell))) rows.push_back(row);
     }
     return rows;
   }
@@ -90,6 +101,7 @@ class RowFinder {
     result_.rows.resize(first + rows.size(), blank);
     Cells cells;
     for (std::size_t column = 0; column < places.size(); ++column) {
+      if (places[column] == SIZE_MAX) continue;
       batch.read(column, cells);
       for (std::size_t k = 0; k < rows.size(); ++k)
         result_.rows[first + k][places[column]] = cells[rows[k]];
@@ -120,13 +132,14 @@ void checkUnchanged(const TableRun& run) {
 
 SourceRows findRows(const Spec& spec, const Modes& modes, const CellFilter& wanted,
                     std::size_t most, const Job& job) {
-  if (modes.size() != spec.modes.size())
-    throw Error(formatted("The import has {} modes, not {}.", spec.modes.size(), modes.size()));
   Plan plan(spec);
+  if (modes.size() != plan.spec.modes.size())
+    throw Error(
+        formatted("The import has {} modes, not {}.", plan.spec.modes.size(), modes.size()));
   // A label such as 7.0 shows that the import kept them as typed.
   for (std::size_t n = 0; n < modes.size(); ++n) {
     const auto isReal = [](const std::string& label) { return inWholeDigits(label).has_value(); };
-    if (spec.modes[n].bin == Bin::None && modes[n].labels &&
+    if (plan.spec.modes[n].bin == Bin::None && modes[n].labels &&
         std::ranges::any_of(*modes[n].labels, isReal))
       plan.spec.labels = Labels::Typed;
   }

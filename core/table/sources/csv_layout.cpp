@@ -9,7 +9,7 @@
 #include "fibra/io/read.hpp"
 #include "fibra/io/text/text_input.hpp"
 #include "fibra/table/cells/cell_text.hpp"
-#include "fibra/table/sources/other_formats.hpp"
+#include "fibra/table/sources/line_formats.hpp"
 #include "fibra/table/sources/row_ends.hpp"
 #include "fibra/table/sources/row_looks.hpp"
 
@@ -52,7 +52,10 @@ Parting part(std::string_view whole, CsvSyntax syntax) {
   std::size_t most = 0;
   for (const auto& [width, rows] : rowsByWidth) {
     const bool endsTable = width == parting.rows.back().cells.size() && parting.width == 1;
-    if (rows >= most || (endsTable && rows > 1 && 4 * rows > most)) {
+    // An instrument's settings, in two columns, may outnumber the rows of its matrix.
+    const bool dwarfs = width == parting.rows.back().cells.size() && width > 2 * parting.width &&
+                        parting.width == 2 && rows > 2;
+    if (rows >= most || dwarfs || (endsTable && rows > 1 && 4 * rows > most)) {
       most = rows;
       parting.width = width;
     }
@@ -130,7 +133,7 @@ std::size_t firstRowOfTable(const Parting& parting) {
   return first % rows.size();
 }
 
-std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width,
+std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width, char delimiter,
                                     std::vector<std::string>& notes) {
   std::vector<std::string> headings = rows[0].cells;
   headings[0] = headingOf(headings[0], 0);
@@ -141,10 +144,10 @@ std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width
   };
   if (std::ranges::none_of(rows, fillsLast)) {
     headings.emplace_back();
-  } else if (!hasRowNames(rows)) {
-    if (std::ranges::any_of(rows.subspan(1),
-                            [&](const Row& row) { return row.cells.size() < width; }))
-      return headings;
+  } else if (std::ranges::any_of(rows.subspan(1),
+                                 [&](const Row& row) { return row.cells.size() < width; })) {
+    return headings;
+  } else if (!hasRowNames(rows, delimiter)) {
     throw Error(formatted(
         "each row has {} fields, not {} as the header has. If the first are R's row names, give "
         "them a heading, as write.table does with col.names=NA.",
@@ -160,7 +163,7 @@ std::vector<std::string> headingsOf(std::span<const Row> rows, std::size_t width
 }  // namespace
 
 CsvLayout findLayout(std::string_view text, const Dialect& dialect,
-                     std::span<const std::string> named) {
+                     std::span<const std::string> named, bool wide) {
   const std::string_view whole = text;
   for (std::size_t k = 0; k < dialect.skip.value_or(0) && !text.empty(); ++k) io::takeLine(text);
   // Excel's way to declare the delimiter.
@@ -180,26 +183,28 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
       if (text[row.start] != '#')
         lines.push_back(cleaned(text.substr(row.start, row.end - row.start)));
     }
-    if (!lines.empty()) refuseUnpartedColumns(lines);
+    if (std::string separator = lines.empty() ? "" : separatorOf(lines); !separator.empty())
+      return {.separator = std::move(separator)};
   }
   const std::size_t first = dialect.skip ? 0 : naming.value_or(firstRowOfTable(parting));
+  const bool isNamed = naming.value_or(SIZE_MAX) == first;
   const std::span rows = std::span(parting.rows).subspan(first);
-  const std::optional<bool> header = dialect.header    ? dialect.header
-                                     : naming == first ? true
-                                                       : isHeader(rows);
+  const bool series = dialect.header != false && headsWideTable(rows);
+  // The corner of a matrix is often blank.
+  const bool headed = isNamed || series || (wide && rows[0].cells[0].empty());
+  const std::optional<bool> header = dialect.header ? dialect.header
+                                     : headed       ? true
+                                                    : isHeader(rows);
   // Under a lone heading, commas are part of the cells.
   if (!delimiter && parting.syntax.delimiter == ',' && parting.width > 1 && header != false &&
       rows[0].cells.size() == 1) {
     Dialect unparted = dialect;
     unparted.delimiter = '\t';
-    return findLayout(whole, unparted, named);
+    return findLayout(whole, unparted, named, wide);
   }
-  if (!dialect.header && naming != first && headsWideTable(rows)) {
-    throw NeedsChoice(
-        "this looks like a wide table, with a label above each column of values, which Fibra does "
-        "not import. Reshape it to a row for each value. To use only single columns, say what the "
-        "first row is.",
-        "header");
+  if (wide && !dialect.header && header == false) {
+    throw NeedsChoice("the first row may be the columns' headings, or values. Say which.",
+                      "header");
   }
   if (!dialect.header && header == false && mayHeadByYear(rows)) {
     throw NeedsChoice("the first row may be data, or a header with a year in it. Say which.",
@@ -213,7 +218,7 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
       header == false && std::ranges::any_of(above, [&](const Row& row) {
         return row.cells.size() == parting.width && !row.cells[0].starts_with('#');
       });
-  if (sparseData || (data > 0 && (naming != first || (data == first && data > 1)))) {
+  if (sparseData || (data > 0 && (!isNamed || (data == first && data > 1)))) {
     throw NeedsChoice(
         formatted("the table seems to start at line {}, but rows above it look like data. Say how "
                   "many lines stand above the table.",
@@ -223,17 +228,26 @@ CsvLayout findLayout(std::string_view text, const Dialect& dialect,
          {std::to_string(line), formatted("It starts at line {}", line + 1)}});
   }
   const std::size_t width = std::max<std::size_t>(parting.width, 1);
-  CsvLayout layout{parting.syntax,
-                   std::vector<std::string>(width),
-                   whole.size() - text.size() + (header == false ? rows[0].start : rows[0].end),
-                   !header || (!dialect.header && header == false && countsColumns(rows[0])),
-                   {}};
+  CsvLayout layout{
+      parting.syntax,
+      std::vector<std::string>(width),
+      whole.size() - text.size() + (header == false ? rows[0].start : rows[0].end),
+      !wide && (!header || (!dialect.header &&
+                            (series ? !isNamed : header == false && countsColumns(rows[0])))),
+      {},
+      series};
   if (first > 0) {
     layout.notes.push_back(formatted(
         "the table starts at line {}. What stands above it was taken for a title.", line + 1));
   }
   if (header != false) {
-    layout.headings = headingsOf(rows, width, layout.notes);
+    layout.headings = headingsOf(rows, width, parting.syntax.delimiter, layout.notes);
+    if (const std::size_t count = countUnitLines(rows, wide || series); count > 0) {
+      layout.dataStart = whole.size() - text.size() + rows[count].end;
+      layout.units = unitsIn(rows.subspan(1, count));
+      layout.notes.push_back(formatted("{} below the header taken for units.",
+                                       formatCount(count, "line was", "lines were")));
+    }
   } else if (!dialect.header) {
     layout.notes.emplace_back("the first row looks like data, so there is taken to be no header.");
   }

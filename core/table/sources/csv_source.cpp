@@ -9,6 +9,7 @@
 #include "fibra/table/cells/cell_text.hpp"
 #include "fibra/table/sources/csv_layout.hpp"
 #include "fibra/table/sources/csv_text.hpp"
+#include "fibra/table/sources/line_formats.hpp"
 #include "fibra/table/sources/other_formats.hpp"
 #include "fibra/table/sources/row_ends.hpp"
 #include "fibra/table/sources/source.hpp"
@@ -17,16 +18,34 @@ namespace fibra::table {
 namespace {
 
 constexpr std::size_t kBatchBytes = 1 << 20;
-constexpr std::size_t kLongestRow = 16 << 20;
 /// An empty line becomes a cell for each column.
 constexpr std::size_t kMostCells = 1 << 22;
 
+/// How the places of a text are told: by lines, or by a sheet's rows, which may hold several.
+struct Places {
+  std::string sheet;
+  CsvSyntax syntax;
+
+  std::size_t countIn(std::string_view text) const {
+    if (sheet.empty()) return countLines(text);
+    std::string rows(text);
+    std::vector<std::size_t> ends;
+    findRowEnds(rows, syntax, &ends);
+    return ends.size();
+  }
+  std::string nameOf(std::uint64_t place) const {
+    return sheet.empty() ? formatted("line {}", place)
+                         : formatted("sheet {}, row {}", sheet, place);
+  }
+};
+
 class CsvBatch final : public Batch {
  public:
-  CsvBatch(std::string text, CsvSyntax syntax, std::size_t columns, std::uint64_t firstLine,
+  CsvBatch(std::string text, const Places& places, std::size_t columns, std::uint64_t firstLine,
            bool last)
       : text_(std::move(text)),
-        syntax_(syntax),
+        places_(places),
+        syntax_(places.syntax),
         columns_(columns),
         firstLine_(firstLine),
         last_(last) {}
@@ -98,10 +117,11 @@ class CsvBatch final : public Batch {
     std::vector<std::size_t> starts{0};
     findRowEnds(text, syntax_, &starts);
     text.resize(starts[std::min(rowOfText, starts.size() - 1)]);
-    return formatted("line {}", firstLine_ + countLines(text));
+    return places_.nameOf(firstLine_ + places_.countIn(text));
   }
 
   std::string text_;
+  const Places& places_;
   CsvSyntax syntax_;
   std::size_t columns_;
   std::uint64_t firstLine_;
@@ -120,30 +140,40 @@ std::string formatOf(char delimiter) {
   if (delimiter == '\t') return "TSV";
   return formatted("CSV, parted by {}", delimiter == ';'   ? "semicolons"
                                         : delimiter == ' ' ? "spaces"
-                                                           : "bars");
+                                        : delimiter == '|' ? "bars"
+                                                           : std::string(1, delimiter));
 }
 
 class CsvSource final : public Source {
  public:
-  CsvSource(const std::filesystem::path& path, const Spec& spec)
-      : file_(path, spec.dialect.encoding), quotesAreKnown_(spec.dialect.escape.has_value()) {
+  CsvSource(const std::filesystem::path& path, Transcript transcript, const Spec& spec) {
     facts_.path = path;
-    readMore();
-    while (more_ && countLines(text_) <= spec.dialect.skip.value_or(0) + 1) readMore();
-    if (text_.starts_with("\uFEFF")) text_.erase(0, 3);
-    refuseOtherFormats(path, text_, spec.dialect);
-    checkIsText();
-    CsvLayout layout = layoutOf(spec);
-    syntax_ = layout.syntax;
-    facts_.format = formatOf(layout.headings.size() == 1 ? ',' : syntax_.delimiter);
-    facts_.delimiter = syntax_.delimiter;
+    CsvLayout layout = begin(transcript, spec);
+    if (!layout.separator.empty()) {
+      transcript =
+          transcribeLines(path, spec.dialect, partedBy(layout.separator, spec.dialect.quotes));
+      layout = begin(transcript, spec);
+    }
+    places_ = {transcript.sheet, syntax_ = layout.syntax};
+    facts_.guardsFormulas = !transcript.typed;
+    facts_.format = !transcript.format.empty()
+                        ? transcript.format
+                        : formatOf(layout.headings.size() == 1 ? ',' : syntax_.delimiter);
+    // Commas in a transcript say nothing of its decimal mark.
+    facts_.delimiter = transcript.format.empty() ? syntax_.delimiter : '\t';
     facts_.headerIsGuess = layout.headerIsGuess;
+    facts_.headsWideTable = layout.headsWideTable;
     for (const std::string& note : layout.notes)
       facts_.notes.push_back(path.filename().string() + ": " + note);
+    layout.units.resize(layout.headings.size());
     for (const std::string& heading : layout.headings) {
-      const std::optional name = composed(withoutFormulaGuard(heading));
+      const std::optional name =
+          composed(facts_.guardsFormulas ? withoutFormulaGuard(heading) : heading);
       if (!name) throw encodingQuestion(path.string() + ", in its header");
-      facts_.columns.push_back({*name});
+      facts_.columns.push_back({*name,
+                                transcript.typed ? ColumnType::Typed : ColumnType::Text,
+                                {},
+                                layout.units[facts_.columns.size()]});
     }
     facts_.columns = uniquelyNamed(std::move(facts_.columns));
     line_ = lineAt(layout.dataStart);
@@ -151,27 +181,47 @@ class CsvSource final : public Source {
   }
 
   std::unique_ptr<Batch> next(std::span<const std::size_t> /*wanted*/) override {
-    if (more_ && text_.size() < kBatchBytes / 2) readMore();
+    while (more_ && text_.size() < kBatchBytes / 2) readMore();
     if (text_.empty()) return nullptr;
     std::size_t end = endOfRows();
-    std::size_t lines = countLines(std::string_view(text_).substr(0, end));
+    std::size_t lines = places_.countIn(std::string_view(text_).substr(0, end));
     if (const std::size_t most = kMostCells / facts_.columns.size(); lines > most) {
       std::vector<std::size_t> ends;
       findRowEnds(text_, syntax_, &ends);
       end = ends[std::min(most, ends.size()) - 1];
-      lines = countLines(std::string_view(text_).substr(0, end));
+      lines = places_.countIn(std::string_view(text_).substr(0, end));
     }
     std::string rows = std::exchange(text_, text_.substr(end));
     rows.resize(end);
-    return std::make_unique<CsvBatch>(std::move(rows), syntax_, facts_.columns.size(),
+    return std::make_unique<CsvBatch>(std::move(rows), places_, facts_.columns.size(),
                                       std::exchange(line_, line_ + lines), !more_ && text_.empty());
   }
 
-  double fractionRead() const override { return file_.fractionRead(); }
+  double fractionRead() const override { return file_->fractionRead(); }
 
  private:
+  /// Takes the transcript's text, and looks at its start.
+  CsvLayout begin(Transcript& transcript, Spec spec) {
+    file_ = std::move(transcript.text);
+    text_.clear();
+    readMore();
+    while (more_ && countLines(text_) <= spec.dialect.skip.value_or(0) + 1) readMore();
+    if (transcript.format.empty()) {
+      if (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
+      refuseOtherFormats(facts_.path, text_);
+      checkIsText();
+    } else {
+      spec.dialect.delimiter = ',';
+      spec.dialect.quotes = true;
+      spec.dialect.escape = Escape::Doubled;
+    }
+    quotesAreKnown_ = spec.dialect.escape.has_value();
+    return transcript.headings.empty() ? layoutOf(spec)
+                                       : CsvLayout{.headings = transcript.headings};
+  }
+
   std::uint64_t lineAt(std::size_t offset) const {
-    return line_ + countLines(std::string_view(text_).substr(0, offset));
+    return line_ + places_.countIn(std::string_view(text_).substr(0, offset));
   }
 
   void readMore() {
@@ -179,7 +229,7 @@ class CsvSource final : public Source {
       throw Error(formatted("{}, line {}: a row is longer than 16 MiB, the limit. Is this a table?",
                             facts_.path.string(), line_));
     }
-    more_ = file_.read(text_, kBatchBytes);
+    more_ = file_->read(text_, kBatchBytes);
     if (!more_ && !text_.ends_with('\n') && !text_.ends_with('\r')) text_ += '\n';
   }
 
@@ -190,15 +240,15 @@ class CsvSource final : public Source {
               " is not UTF-8, but starts as UTF-16 does. Name that encoding, or save it as UTF-8.",
           "encoding", {{"UTF-16", "Read it as UTF-16"}});
     if (text_.find('\0') < text_.find_first_of("\r\n")) {
-      throw Error(
-          formatted("{} is not a table. Fibra imports CSV and TSV, plain or gzipped, and Parquet.",
-                    facts_.path.string()));
+      throw Error(formatted(
+          "{} is not a table. Fibra imports text tables, logs, JSON Lines, .xlsx and Parquet.",
+          facts_.path.string()));
     }
   }
 
   CsvLayout layoutOf(const Spec& spec) const {
     try {
-      return findLayout(text_, spec.dialect, columnsUsed(spec));
+      return findLayout(text_, spec.dialect, columnsUsed(spec), spec.shaping.isWide());
     } catch (const NeedsChoice& question) {
       throw NeedsChoice(formatted("{}: {}", facts_.path.string(), question.what()),
                         question.parameter(), question.options());
@@ -249,8 +299,9 @@ class CsvSource final : public Source {
     }
   }
 
-  DecodedFile file_;
-  bool quotesAreKnown_;
+  std::unique_ptr<TableText> file_;
+  bool quotesAreKnown_ = false;
+  Places places_;
   CsvSyntax syntax_;
   std::string text_;  ///< From the start of a row.
   bool more_ = true;
@@ -259,8 +310,24 @@ class CsvSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> openCsv(const std::filesystem::path& path, const Spec& spec) {
-  return std::make_unique<CsvSource>(path, spec);
+std::unique_ptr<Source> openTranscript(const std::filesystem::path& path, Transcript transcript,
+                                       const Spec& spec) {
+  return std::make_unique<CsvSource>(path, std::move(transcript), spec);
+}
+
+std::unique_ptr<Source> openText(const std::filesystem::path& path, const Spec& spec) {
+  const Dialect& dialect = spec.dialect;
+  std::string start;
+  DecodedFile(path, dialect.encoding).read(start, 1 << 16);
+  if (start.starts_with(kByteOrderMark)) start.erase(0, kByteOrderMark.size());
+  if (isJsonLines(start)) return openJsonLines(path, spec);
+  const std::optional format = dialect.separator.empty()
+                                   ? logFormatOf(start, dialect)
+                                   : partedBy(dialect.separator, dialect.quotes);
+  return openTranscript(path,
+                        format ? transcribeLines(path, dialect, *format)
+                               : Transcript{std::make_unique<DecodedFile>(path, dialect.encoding)},
+                        spec);
 }
 
 }  // namespace fibra::table

@@ -12,6 +12,17 @@
 
 namespace fibra::table {
 
+void appendField(std::string& text, std::string_view field) {
+  const auto isSpecial = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
+  if (std::ranges::none_of(field, isSpecial)) {
+    text += field;
+    return;
+  }
+  text += '"';
+  for (const char c : field) text.append(c == '"' ? 2 : 1, c);
+  text += '"';
+}
+
 void DecodedFile::Close::operator()(gzFile_s* file) const { gzclose(file); }
 void DecodedFile::Close::operator()(void* converter) const {
   iconv_close(static_cast<iconv_t>(converter));

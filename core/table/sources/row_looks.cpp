@@ -6,7 +6,9 @@
 #include <functional>
 #include <set>
 
+#include "fibra/base/format.hpp"
 #include "fibra/table/cells/cell_text.hpp"
+#include "fibra/table/cells/label_kind.hpp"
 #include "fibra/table/cells/readings.hpp"
 
 namespace fibra::table {
@@ -93,14 +95,51 @@ std::size_t countLikeData(std::span<const Row> above, std::span<const Row> below
   });
 }
 
-bool hasRowNames(std::span<const Row> rows) {
+bool hasRowNames(std::span<const Row> rows, char delimiter) {
   std::set<std::string_view> names;
   bool numbered = true;
   for (const Row& row : rows.subspan(1)) {
     names.insert(row.cells[0]);
     numbered = numbered && row.cells[0] == std::to_string(names.size());
   }
-  return names.size() + 1 == rows.size() && (numbered || rows[0].quoted);
+  return names.size() + 1 == rows.size() &&
+         (numbered || rows[0].quoted || (delimiter != ',' && delimiter != ' '));
+}
+
+std::size_t countUnitLines(std::span<const Row> rows, bool wide) {
+  constexpr std::size_t kMostLines = 4;
+  const auto isUnitCell = [](const std::string& cell) {
+    const bool bracketed = cell.size() > 1 && ((cell.front() == '[' && cell.back() == ']') ||
+                                               (cell.front() == '(' && cell.back() == ')'));
+    return cell.empty() || cell == "-" || isUnit(cell) || (bracketed && !isNumberOrTime(cell));
+  };
+  const std::vector<std::string>& data = rows.back().cells;
+  const auto isAside = [&](const Row& row) {
+    // A remark stands alone above a matrix's numbered rows.
+    if (wide && row.filled == 1 && !row.cells[0].empty() && !isNumberOrTime(row.cells[0]) &&
+        isNumberOrTime(data[0]))
+      return true;
+    bool aboveNumber = false;
+    for (std::size_t c = 0; c < std::min(row.cells.size(), data.size()); ++c)
+      aboveNumber = aboveNumber || (!isMissing(row.cells[c]) && isNumberOrTime(data[c]));
+    const bool titled = lowerCase(row.cells[0]) == "unit" || lowerCase(row.cells[0]) == "units";
+    return aboveNumber && std::ranges::none_of(row.cells, isNumberOrTime) &&
+           (titled || std::ranges::all_of(row.cells, isUnitCell));
+  };
+  std::size_t count = 0;
+  while (count < kMostLines && count + 2 < rows.size() && isAside(rows[count + 1])) ++count;
+  return count;
+}
+
+std::vector<std::string> unitsIn(std::span<const Row> lines) {
+  std::vector<std::string> units;
+  for (const Row& row : lines) {
+    units.resize(std::max(units.size(), row.cells.size()));
+    for (std::size_t c = 0; c < row.cells.size(); ++c) {
+      if (units[c].empty()) units[c] = isUnit(row.cells[c]) ? row.cells[c] : unitIn(row.cells[c]);
+    }
+  }
+  return units;
 }
 
 bool headsWideTable(std::span<const Row> rows) {

@@ -14,7 +14,7 @@ struct Row {
   std::size_t end = 0;
   std::vector<std::string> cells;
   std::size_t filled = 0;  ///< The cells that are not blank.
-  bool quoted = false;     ///< Its first cell.
+  bool quoted = false;     ///< Its first cell is.
 };
 
 bool isNumberOrTime(std::string_view cell);
@@ -25,8 +25,14 @@ std::optional<bool> isHeader(std::span<const Row> rows);
 /// How many of the rows `above` have figures wherever the rows `below` have them.
 std::size_t countLikeData(std::span<const Row> above, std::span<const Row> below);
 
-/// R gives each row a name, without a heading. Its rows are numbered, or its header is quoted.
-bool hasRowNames(std::span<const Row> rows);
+/// R gives each row a name of its own, without a heading. A comma or a space may instead lie
+/// within a field, so there the names must be numbers from 1, or the header quoted.
+bool hasRowNames(std::span<const Row> rows, char delimiter);
+
+/// How many rows below the header hold units or, in a wide table, remarks.
+std::size_t countUnitLines(std::span<const Row> rows, bool wide);
+/// By column. Empty where it has none.
+std::vector<std::string> unitsIn(std::span<const Row> lines);
 
 /// Whether the first row ends in a rising or falling series, such as years or wavelengths, that
 /// heads columns of values.

@@ -33,7 +33,16 @@ class Batch : public Grid {
   virtual FirstMisfit firstMisfit() const { return {}; }
 };
 
-/// A CSV or Parquet file, read once from front to back.
+/// One table among those that are imported: a file, or a sheet of one.
+struct Part {
+  std::filesystem::path path;
+  std::string sheet{};
+  std::string label{};  ///< Its stem, or the name of its sheet.
+  /// The columns in its folders' names, as Hive writes them: year=2024.
+  std::vector<std::pair<std::string, std::string>> keys{};
+};
+
+/// A table, read once from front to back.
 class Source {
  public:
   struct Facts {
@@ -43,6 +52,9 @@ class Source {
     std::vector<std::string> notes{};  ///< What was assumed. Reading may add to them.
     char delimiter = 0;                ///< 0 unless the file is text.
     bool headerIsGuess = false;        ///< Nothing tells the first row from the others.
+    bool headsWideTable = false;  ///< A series, such as years, stands above columns of numbers.
+    bool guardsFormulas = false;  ///< An apostrophe may mark a label as text.
+    std::size_t madeColumns = 0;  ///< The last ones, whose rows are not the file's.
   };
 
   virtual ~Source() = default;
@@ -50,6 +62,7 @@ class Source {
   const Facts& facts() const { return facts_; }
   /// By heading, in any letter case, or by number. Throws if there is none.
   std::size_t find(const std::string& column) const;
+  std::optional<std::size_t> lookUp(const std::string& column) const;
 
   /// Null at the end. `wanted` lists, rising, the columns to be read, the same in each call.
   virtual std::unique_ptr<Batch> next(std::span<const std::size_t> wanted) = 0;
@@ -59,10 +72,18 @@ class Source {
   Facts facts_;
 };
 
-/// The columns that `spec` names help to find the header.
-std::unique_ptr<Source> openSource(const std::filesystem::path& path, const Spec& spec);
-std::unique_ptr<Source> openCsv(const std::filesystem::path& path, const Spec& spec);
+/// With the part's keys, and its label if the files are a mode, as further columns. Those that
+/// `spec` names help to find the header.
+std::unique_ptr<Source> openSource(const Part& part, const Spec& spec);
+std::unique_ptr<Source> openText(const std::filesystem::path& path, const Spec& spec);
 std::unique_ptr<Source> openParquet(const std::filesystem::path& path);
+std::unique_ptr<Source> openJsonLines(const std::filesystem::path& path, const Spec& spec);
+/// A row for each value of a wide table. It adds columns for the headings' modes and the value.
+std::unique_ptr<Source> melted(std::unique_ptr<Source> wide, const Spec& spec);
+/// A wide table that has no column of this name numbers its rows under it.
+inline constexpr std::string_view kRowNumber = "row";
+
+bool isParquet(const std::filesystem::path& path);
 
 /// Numbers the headings that are blank or repeated.
 std::vector<Column> uniquelyNamed(std::vector<Column> columns);

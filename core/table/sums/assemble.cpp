@@ -6,6 +6,8 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/text/fields.hpp"
+#include "fibra/table/cells/cell_text.hpp"
+#include "fibra/table/cells/label_kind.hpp"
 #include "fibra/table/cells/label_order.hpp"
 #include "fibra/table/preview.hpp"
 
@@ -25,7 +27,11 @@ struct FinalAxis {
 class Assembler {
  public:
   explicit Assembler(Tally& tally)
-      : tally_(tally), plan_(tally.plan), cells_(tally.cells), kept_(cells_.size(), true) {}
+      : tally_(tally),
+        plan_(tally.plan),
+        cells_(tally.cells),
+        kept_(cells_.size(), true),
+        pair_(plan_.undirected()) {}
 
   Imported assemble(const Job& job) {
     const std::vector<ModeSpec>& specs = plan_.spec.modes;
@@ -37,7 +43,14 @@ class Assembler {
       if (tally_.axisOf[n] == n)
         axes[n] = specs[n].bin == Bin::None ? sortedLabels(n, job) : allBins(n);
       const auto& labels = axes[tally_.axisOf[n]].labels;
-      result_.modes.push_back({static_cast<Index>(labels->size()), nameOf(n), labels});
+      Mode& mode =
+          result_.modes.emplace_back(Mode{static_cast<Index>(labels->size()), nameOf(n), labels});
+      mode.kind = tally_.axisOf[n] == n ? kindOfImported(mode, plan_.givenModes[n])
+                                        : result_.modes[tally_.axisOf[n]].kind;
+      const Plan::File& file = plan_.files[0];
+      const Column& column = file.facts.columns[file.columnOf[plan_.useOfMode(n)]];
+      if (mode.kind == LabelKind::Number)
+        mode.unit = column.unit.empty() ? unitIn(column.name) : column.unit;
     }
     listEntries(axes, job);
 
@@ -48,7 +61,9 @@ class Assembler {
   void describeReading() {
     result_.format = plan_.files[0].facts.format;
     TableRun& run = result_.run;
-    for (const Plan::File& file : plan_.files) run.files.push_back(file.stamp);
+    for (const Plan::File& file : plan_.files) {
+      if (run.files.empty() || run.files.back() != file.stamp) run.files.push_back(file.stamp);
+    }
 
     std::vector<std::string>& warnings = result_.warnings;
     for (const auto& notes : {tally_.notes, plan_.notes}) {
@@ -65,11 +80,15 @@ class Assembler {
 
   std::string nameOf(std::size_t mode) const {
     const ModeSpec& spec = plan_.spec.modes[mode];
-    if (spec.bin == Bin::None) return heading(mode);
-    std::string bin(binNames()[static_cast<std::size_t>(spec.bin)].key);
-    std::ranges::replace(bin, '-', ' ');
-    if (spec.bin == Bin::Width) bin += formatted(" {}", spec.width);
-    return formatted("{} ({})", heading(mode), bin);
+    const Shaping& shaping = plan_.spec.shaping;
+    if (!shaping.rowsAs.empty() && mode == (shaping.filesAs.empty() ? 0 : 1)) return shaping.rowsAs;
+    return heading(mode).ends_with(suffixOf(spec)) ? heading(mode) : heading(mode) + suffixOf(spec);
+  }
+
+  /// Of two cells that mirror each other, one has the rows.
+  std::uint64_t rowsOf(std::size_t cell) const {
+    const std::span position = cells_.position(cell);
+    return pair_ && position[(*pair_)[0]] > position[(*pair_)[1]] ? 0 : cells_.rows(cell);
   }
 
   Index firstIndexOf(std::size_t axis) const {
@@ -84,7 +103,7 @@ class Assembler {
     const Index first = firstIndexOf(axis);
     for (std::size_t n = 0; n < tally_.axisOf.size(); ++n) {
       for (std::size_t cell = 0; tally_.axisOf[n] == axis && cell < cells_.size(); ++cell) {
-        if (kept_[cell]) rows[cells_.position(cell)[n] - first] += cells_.rows(cell);
+        if (kept_[cell]) rows[cells_.position(cell)[n] - first] += rowsOf(cell);
       }
     }
     return rows;
@@ -105,7 +124,7 @@ class Assembler {
         const Index index = cells_.position(cell)[n];
         if (!kept_[cell] || rows[axis][index] >= least) continue;
         kept_[cell] = false;
-        rare.count += cells_.rows(cell);
+        rare.count += rowsOf(cell);
       }
       if (rare.count > 0) result_.run.dropped.push_back(std::move(rare));
     }
@@ -118,11 +137,18 @@ class Assembler {
     std::vector<Index> used;
     std::vector<std::string_view> texts;
     for (Index k = 0; k < rows.size(); ++k) {
-      if (rows[k] == 0) continue;
+      if (rows[k] == 0 && plan_.spec.minCount > 1) continue;
       used.push_back(k);
       texts.emplace_back(held.labels[k]);
     }
-    const LabelOrder order = orderLabels(texts, job);
+    LabelOrder order = orderLabels(texts, job);
+    // Headings such as Jan, Feb, Mar have an order of their own.
+    const auto isFigure = [](std::string_view text) {
+      return plainNumber(text) || (isDigit(text[0]) && timeReadings(text).possible != 0);
+    };
+    if (plan_.spec.shaping.columnsAs.size() == 1 && axis + 1 == tally_.axes.size() &&
+        !std::ranges::all_of(texts, isFigure))
+      std::ranges::sort(order.sorted);
     if (order.twinCount > 0) {
       result_.warnings.push_back(formatted(
           "In {}, {} and {} are kept apart, as typed{}.", heading(axis),
@@ -175,6 +201,7 @@ class Assembler {
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       if (cell % (1 << 16) == 0) job.throwIfStopped();
       if (!kept_[cell]) continue;
+      result_.merged += std::max<std::uint64_t>(rowsOf(cell), 1) - 1;
       for (std::size_t n = 0; n < axes.size(); ++n) {
         const FinalAxis& axis = axes[tally_.axisOf[n]];
         entries.indices[n].push_back(axis.finalOf[cells_.position(cell)[n] - axis.first]);
@@ -188,6 +215,7 @@ class Assembler {
   const Plan& plan_;
   const CellTable& cells_;
   std::vector<bool> kept_;
+  std::optional<std::array<std::size_t, 2>> pair_;
   Imported result_;
 };
 

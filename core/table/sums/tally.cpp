@@ -55,6 +55,7 @@ std::vector<Index> Tally::indicesOf(std::size_t mode, const CodedBatch& coded, c
   const std::vector<CodedBatch::Key>& keys = coded.keys[mode];
   std::vector<bool> used(keys.size());
   for (const std::uint32_t row : coded.kept) used[coded.keyOf[mode][row]] = true;
+  for (const std::uint32_t row : coded.gaps) used[coded.keyOf[mode][row]] = true;
   std::vector<Index> indices(keys.size());
   std::vector<std::string_view> labels;
   for (std::size_t first = 0; first < keys.size(); first += kFetchedTogether) {
@@ -84,6 +85,20 @@ void Tally::add(const CodedBatch& coded, const Batch& batch, const Plan::File& f
   Buffer<double> values(coded.values.empty() ? 0 : coded.kept.size());
   for (std::size_t k = 0; k < values.size(); ++k) values[k] = coded.values[coded.kept[k]];
   cells.add(positions, values);
+
+  const std::optional pair = plan.undirected();
+  if (!pair) return;
+  std::size_t mirrored = 0;
+  for (std::size_t k = 0; k < coded.kept.size(); ++k) {
+    Index* position = &positions[k * order];
+    if (position[(*pair)[0]] == position[(*pair)[1]]) continue;
+    std::swap(position[(*pair)[0]], position[(*pair)[1]]);
+    if (mirrored != k) std::copy_n(position, order, &positions[mirrored * order]);
+    if (!values.empty()) values[mirrored] = values[k];
+    ++mirrored;
+  }
+  cells.add(std::span(positions).first(mirrored * order),
+            std::span(values).first(std::min(mirrored, values.size())));
 }
 
 }  // namespace fibra::table

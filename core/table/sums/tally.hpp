@@ -38,7 +38,7 @@ struct Tally {
  private:
   Index indexOf(std::size_t mode, const CodedBatch::Key& key, const Batch& batch,
                 const Plan::File& file);
-  /// For each key that a kept row has.
+  /// For each key that a kept row or a gap has.
   std::vector<Index> indicesOf(std::size_t mode, const CodedBatch& coded, const Batch& batch,
                                const Plan::File& file);
 };
