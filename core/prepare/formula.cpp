@@ -32,7 +32,7 @@ struct Term {
 };
 
 template <class Combine>
-Term combined(Term::Kind kind, Evaluator a, Evaluator b, Combine combine) {
+Term combined(Term::Kind kind, Evaluator a, Evaluator b, const Combine& combine) {
   return {kind,
           [a = std::move(a), b = std::move(b), combine](std::span<const Index> cell, double value) {
             return static_cast<double>(combine(a(cell, value), b(cell, value)));
@@ -234,7 +234,9 @@ class FormulaParser {
   std::string quotedText() {
     std::string inside;
     for (std::size_t at = 1; at < rest_.size(); inside += rest_[at++]) {
-      if (rest_[at] != rest_[0] || (++at < rest_.size() && rest_[at] == rest_[0])) continue;
+      if (rest_[at] != rest_[0]) continue;
+      ++at;
+      if (at < rest_.size() && rest_[at] == rest_[0]) continue;
       rest_.remove_prefix(at);
       return inside;
     }

@@ -242,8 +242,8 @@ bool proposeWide(std::span<const ColumnSample> columns, bool headedBySeries, Pre
   const bool many = headings.size() >=
                     (first.kind == ColumnKind::Text && labels == 1 ? kFewestValues : kManyValues);
   if (headings.empty() || labels > kMostLabelColumns || columns.back().name == "value" ||
-      !(headedBySeries || !split.empty() ||
-        (namesRows && many && !headings[0].starts_with("column "))))
+      (!headedBySeries && split.empty() &&
+       (!namesRows || !many || headings[0].starts_with("column "))))
     return false;
 
   // Other columns beside a name for each row only describe the rows.

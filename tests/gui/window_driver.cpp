@@ -103,12 +103,13 @@ void WindowDriver::openTab(const QString& name) const {
 }
 
 void WindowDriver::clickItem(const QString& name) const {
-  const auto& tree = find<gui::ProjectTree>();
+  auto& tree = find<gui::ProjectTree>();
   const QModelIndex row = tree.model()
                               ->match(tree.model()->index(0, 0), Qt::DisplayRole, name, 1,
                                       Qt::MatchExactly | Qt::MatchRecursive)
                               .value(0);
   if (!row.isValid()) throw Error("There is no item " + name.toStdString());
+  tree.scrollTo(row);
   QTest::mouseClick(tree.viewport(), Qt::LeftButton, {}, tree.visualRect(row).center());
 }
 

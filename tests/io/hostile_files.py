@@ -163,8 +163,8 @@ class Hostile(Exchange):
     def test_tables_and_archives_are_told_what_to_do(self) -> None:
         for name, (content, advice) in {
             "a.xlsx": (self.zipped({"xl/workbook.xml": b""}), "fibra-cli import"),
-            "a.ods": (self.zipped({"mimetype": b"", "content.xml": b""}), ".xlsx"),
-            "a.xls": (bytes.fromhex("d0cf11e0a1b11ae1"), ".xlsx"),
+            "a.ods": (self.zipped({"mimetype": b"", "content.xml": b""}), "fibra-cli import"),
+            "a.xls": (bytes.fromhex("d0cf11e0a1b11ae1"), "fibra-cli import"),
             "a.parquet": (b"PAR1\0\0PAR1", "fibra-cli import"),
             "a.csv": (b"from,to\na,b\n", "fibra-cli import"),
             "a.TSV.gz": (gzip.compress(b"1\t2\n1\tb\n"), "fibra-cli import"),

@@ -31,7 +31,10 @@ class Workbooks(CommandCase):
 
     def test_dates_are_dates(self) -> None:
         moment = datetime.datetime.fromisoformat("2020-03-04T05:06:07")
-        rows = [["day", "at", "clock", "span"], [moment.date(), moment, moment.time()]]
+        rows: list[list[Any]] = [
+            ["day", "at", "clock", "span"],
+            [moment.date(), moment, moment.time()],
+        ]
         rows[1].append(datetime.timedelta(hours=25))
         for epoch in (openpyxl.utils.datetime.WINDOWS_EPOCH, openpyxl.utils.datetime.MAC_EPOCH):
             self.save({"s": rows}, epoch=epoch)

@@ -22,7 +22,8 @@ class RawBytes final : public ByteInput {
       file_.read(bytes + filled, static_cast<std::streamsize>(
                                      std::min<std::uint64_t>(count - filled, run_ - taken_)));
       filled += file_.gcount();
-      if ((taken_ += file_.gcount()) < run_) continue;
+      taken_ += file_.gcount();
+      if (taken_ < run_) continue;
       taken_ = 0;
       file_.seekg(static_cast<std::streamoff>(start_ += step_));
     }

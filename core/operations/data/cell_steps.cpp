@@ -224,6 +224,13 @@ std::vector<PreparationStep> cellSteps() {
          .defaultValue = 15.0,
          .minimum = 0,
          .maximum = 1000}}},
+  };
+}
+
+std::vector<PreparationStep> modeSteps() {
+  using Labels = PreparationStep::Labels;
+  using Values = PreparationStep::Values;
+  return {
       {"append",
        "Append a data set",
        "Add another data set's slices to a mode. The other modes are joined by label.",

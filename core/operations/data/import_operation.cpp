@@ -257,6 +257,7 @@ table::Preview previewImport(const ImportRequest& request, const Job& job) {
 Arguments proposedArguments(const table::Preview& preview) {
   const table::Shaping& shaping = preview.proposedShaping;
   std::vector<std::string> names;
+  names.reserve(shaping.columnsAs.size());
   for (const table::ModeSpec& mode : shaping.columnsAs) names.push_back(textOf(mode));
   Arguments arguments{{"value", preview.proposedValue},
                       {"files-as", shaping.filesAs},

@@ -58,6 +58,8 @@ struct PreparationStep {
 
 /// Those that pick, arrange or join cells, and those that change their values.
 std::vector<PreparationStep> cellSteps();
+/// Those that lengthen, add or describe a mode.
+std::vector<PreparationStep> modeSteps();
 std::vector<PreparationStep> valueSteps();
 
 inline Parameter modeParameter(const char* help, bool required = true) {

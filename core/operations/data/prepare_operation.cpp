@@ -16,6 +16,7 @@ constexpr std::uint64_t kMostEntriesTried = 20'000'000;
 const std::vector<PreparationStep>& allSteps() {
   static const std::vector<PreparationStep> steps = [] {
     std::vector<PreparationStep> all = cellSteps();
+    for (PreparationStep& step : modeSteps()) all.push_back(std::move(step));
     for (PreparationStep& step : valueSteps()) all.push_back(std::move(step));
     return all;
   }();

@@ -259,7 +259,7 @@ class ArrowParquetFile final : public ParquetFile {
 
 std::shared_ptr<arrow::Array> arrayOf(const WrittenColumn& column, std::size_t first,
                                       std::size_t end) {
-  const auto build = [&]<class Value>(auto builder, Value /*type*/) {
+  const auto build = [&]<class Value>(auto builder, const Value& /*type*/) {
     for (std::size_t row = first; row < end; ++row) {
       const auto cell = column.at(row);
       check(std::holds_alternative<Value>(cell) ? builder.Append(std::get<Value>(cell))

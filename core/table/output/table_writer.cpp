@@ -17,6 +17,7 @@ bool endsIn(const std::filesystem::path& path, const std::string& extension,
 
 void writeParquet(const Table& rows, const std::filesystem::path& path, const Job& job) {
   std::vector<table::WrittenColumn> columns;
+  columns.reserve(rows.columns.size());
   for (const Column& column : rows.columns)
     columns.push_back({column.key, column.holdsNumbers(), column.at});
   replaceFile(path, [&](const std::filesystem::path& sibling) {

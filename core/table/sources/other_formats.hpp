@@ -6,6 +6,6 @@
 namespace fibra::table {
 
 /// Refuses by name, so that they do not pass for CSV, the formats that an import does not read.
-void refuseOtherFormats(const std::filesystem::path& path, std::string_view start);
+void refuseOtherFormats(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace fibra::table

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include <deque>
+#include "fibra/base/error.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/table/cells/cell_text.hpp"

@@ -203,7 +203,8 @@ class SheetText final : public TableText, XmlMember {
   /// A later row with cells on either side gets too many fields, and so is reported.
   void write(const Fields& row) {
     const std::size_t end = row.empty() ? 0 : std::max(row.size(), width_.value_or(0));
-    if ((cells_ += end) > kMostSheetCells)
+    cells_ += end;
+    if (cells_ > kMostSheetCells)
       book_.archive().fail(formatted("the sheet {} spans over {} cells, the limit.", sheet_.name,
                                      formatCount(kMostSheetCells)));
     for (std::size_t c = left_; c < end; ++c) {

@@ -112,7 +112,8 @@ void XmlMember::fail(std::string_view cause) const {
 
 std::size_t XmlMember::readInto(void* bytes, std::size_t count) {
   const zip_int64_t got = zip_fread(file_.get(), bytes, count);
-  if (got < 0 || (read_ += got) > size_) fail("cannot be unpacked");
+  read_ += got;
+  if (got < 0 || read_ > size_) fail("cannot be unpacked");
   return got;
 }
 
