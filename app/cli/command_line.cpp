@@ -101,7 +101,10 @@ void addWords(CLI::App& command, const Words& list, Request& request) {
 }
 
 std::string outputHelp(const Operation& operation) {
-  if (operation.yield == Yield::Table) return "A .csv or .tsv file for all the rows.";
+  if (operation.yield == Yield::Table)
+    return "A .csv, .tsv, .xlsx or .parquet file for all the rows.";
+  if (operation.yield == Yield::Annotations)
+    return "The .fibra project that keeps them: the input's own, or another.";
   const auto extensions = [](const ModelKind* kind) {
     std::string list;
     for (const OutputFormat& format : outputFormats(kind)) list += format.extension + ", ";

@@ -31,10 +31,13 @@ void beforeReading(const Request& request, const Devices& devices) {
     call.operation->beforeReading(call, unknown ? 0 : bytes, devices);
 }
 
-void write(const Request& request, const Operation& operation, Outcome& outcome, const Job& job) {
+void write(const Request& request, const Call& call, Outcome& outcome, const Job& job) {
+  const Operation& operation = *call.operation;
   const std::string& path = request.output.value();
   if (const auto& table = outcome.table)
     return writeTable(request.top ? inReadingOrder(*table, *request.top, job) : *table, path, job);
+  if (outcome.amended)
+    return outcome.report.warn(exportAmended(*outcome.amended, call.project.get(), path, job));
   const Item& result = outcome.items.back();
   const ResultWriter writer = [&](const std::filesystem::path& file) {
     if (operation.write) return operation.write(result, file, job);
@@ -109,7 +112,7 @@ Profile perform(const Request& request, const Context& context, Terminal& termin
                           ? Job{.onProgress = job.onProgress, .trace = job.trace}
                           : job;
   try {
-    if (request.output) write(request, *call.operation, outcome, writing);
+    if (request.output) write(request, call, outcome, writing);
   } catch (const Error&) {
     terminal.clearLine();
     if (profiled) print(request, outcome, writing);

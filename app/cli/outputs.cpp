@@ -34,6 +34,11 @@ std::vector<fs::path> filesRead(const Request& request, const Call& call) {
 void checkFormat(const fs::path& output, const Operation& operation) {
   if (operation.yield == Yield::Data || operation.model != nullptr)
     checkOutput(output, operation.model);
+  if (operation.yield == Yield::Annotations) {
+    if (!namesProject(output))
+      throw UsageError("Only a project keeps attributes. Name a .fibra file.");
+    checkOutput(output, nullptr);
+  }
   if (operation.yield != Yield::Table) return;
   if (const auto failure = failureOf([&] { checkTableFile(output); })) throw UsageError(*failure);
   checkReplaceable(output);

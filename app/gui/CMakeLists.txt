@@ -33,7 +33,7 @@ target_compile_options(fibra_gui PUBLIC
   $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-Og> $<$<CONFIG:Sanitize>:-O0>)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")
-file(GLOB resource_files CONFIGURE_DEPENDS
+file(GLOB_RECURSE resource_files CONFIGURE_DEPENDS
      "${resources}/theme.qss" "${resources}/icons/*" "${resources}/sample/*")
 qt_add_resources(fibra_gui fibra_resources PREFIX / BASE "${resources}" FILES ${resource_files})
 

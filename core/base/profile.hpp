@@ -117,4 +117,7 @@ struct Timeline {
 
 using TimelinePtr = std::shared_ptr<const Timeline>;
 
+/// Up to the time by which so many have started. The rest are counted as dropped.
+TimelinePtr firstEvents(TimelinePtr timeline, std::size_t most);
+
 }  // namespace fibra

@@ -9,6 +9,7 @@
 
 #include "fibra/base/job.hpp"
 #include "fibra/models/cp_model.hpp"
+#include "fibra/tensor/attribute.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 
 namespace fibra {
@@ -65,6 +66,7 @@ struct ReadResult {
   std::variant<TensorPtr, CpPtr> content;
   ReadReport report;
   std::vector<std::string> warnings;  ///< Whatever was assumed or changed.
+  ModeAttributes attributes{};        ///< That the file gives its labels.
 };
 
 /// Reads a tensor or a CP model in any format that Fibra knows, told apart by content. Errors name

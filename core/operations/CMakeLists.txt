@@ -1,5 +1,5 @@
 fibra_layer(operations
-  PUBLIC fibra::decompose fibra::expression fibra::prepare fibra::project fibra::table
+  PUBLIC fibra::decompose fibra::expression fibra::findings fibra::prepare fibra::project fibra::table
   PRIVATE fibra::io_arrays fibra::io_hdf5 fibra::multiply nlohmann_json::nlohmann_json)
 fibra_optimize_lightly(fibra_operations)
 set_source_files_properties(devices/system_report.cpp PROPERTIES COMPILE_DEFINITIONS

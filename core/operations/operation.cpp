@@ -5,6 +5,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
+#include "fibra/operations/findings/attributes.hpp"
 #include "fibra/records/expression_run.hpp"
 
 namespace fibra {
@@ -59,6 +60,9 @@ void recordOrigins(const Call& call, Outcome& outcome) {
     if (kept == Kept::AsOperand) origins.operands.push_back(given.operand);
     if (kept != Kept::AsParent) continue;
     origins.parent = given.source ? *given.source : itemOf(given.operand);
+    if (call.project && call.project->find(origins.parent->id) != nullptr &&
+        call.project->find(origins.parent->id)->content == origins.parent->content)
+      origins.parent = withInheritedAttributes(*origins.parent, *call.project);
     if (given.source) outcome.items.insert(outcome.items.begin(), itemOf(given.operand));
   }
   if (call.operation->made.empty()) return;

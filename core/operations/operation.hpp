@@ -39,7 +39,7 @@ struct Words {
 };
 
 /// What `-o` writes.
-enum class Yield { Nothing, Data, Model, Table, ItsInput };
+enum class Yield { Nothing, Data, Model, Table, ItsInput, Annotations };
 
 /// What a run would take and give, as far as its operation can tell.
 struct Estimate : Placement {
@@ -74,7 +74,8 @@ struct Outcome {
   Origins origins{};
   std::optional<Seconds> seconds{};
   bool describesResult = true;
-  std::string refusal{};  ///< Why the work that the report describes cannot be done.
+  std::string refusal{};          ///< Why the work that the report describes cannot be done.
+  std::optional<Item> amended{};  ///< An input, or its data, with more annotations.
 };
 
 /// One thing that a user can run. Its command, flags, menu entry, dialog, recipe and page in the

@@ -5,6 +5,8 @@
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/data/source_rows.hpp"
 #include "fibra/operations/devices/system_report.hpp"
+#include "fibra/operations/findings/attributes.hpp"
+#include "fibra/operations/findings/findings.hpp"
 #include "fibra/operations/fit/refitting.hpp"
 #include "fibra/operations/fit/tucker_operation.hpp"
 #include "fibra/operations/models/queries.hpp"
@@ -26,6 +28,9 @@ std::span<const Operation> operations() {
         // Models
         entriesOperation(), residualsOperation(), predictOperation(), predictionsOperation(),
         matchOperation(),
+        // Findings
+        annotateOperation(), scoresOperation(), groupsOperation(), unusualOperation(),
+        neighboursOperation(), clustersOperation(), validateOperation(), bandsOperation(),
         // Products
         multiplyOperation(), sddmmOperation(), evalOperation(),
         // This computer

@@ -4,6 +4,7 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/parallel.hpp"
+#include "fibra/io/hdf5/annotations.hpp"
 #include "fibra/io/hdf5/items.hpp"
 #include "fibra/io/hdf5/timeline.hpp"
 #include "fibra/project/item_content.hpp"
@@ -34,6 +35,27 @@ void read(const io::Hdf5File& file, const std::string& group, const Item& item,
 void read(const io::Hdf5File& file, const std::string& group, const Item& /*item*/,
           TimelinePtr& timeline) {
   timeline = io::readTimelineGroup(file, group);
+}
+
+void read(const io::Hdf5File& file, const std::string& group, const Item& item,
+          ModeAttributes& attributes) {
+  attributes = io::readAttributesGroup(file, group, item.shape);
+}
+
+void read(const io::Hdf5File& file, const std::string& group, const Item& item,
+          ValidationPtr& validation) {
+  validation = std::make_shared<const Validation>(
+      io::readValidationGroup(file, group, item.shape, item.modelFacts()->weights.size()));
+}
+
+void write(io::Hdf5File& file, const std::string& group, const ModeAttributes& attributes,
+           const Job& job) {
+  io::writeAttributesGroup(file, group, attributes, job);
+}
+
+void write(io::Hdf5File& file, const std::string& group, const ValidationPtr& validation,
+           const Job& job) {
+  io::writeValidationGroup(file, group, *validation, job);
 }
 
 void write(io::Hdf5File& file, const std::string& group, const ItemContent::Data& data,
@@ -74,8 +96,11 @@ Held Stored<Held>::load(const Item& item) const {
 
 template <class Held>
 void Stored<Held>::failUnreadable(const Item& item, const std::exception& cause) const {
-  const std::string what =
-      formatted("{}\"{}\"", std::is_same_v<Held, TimelinePtr> ? "the timeline of " : "", item.name);
+  const char* part = std::is_same_v<Held, TimelinePtr>      ? "the timeline of "
+                     : std::is_same_v<Held, ModeAttributes> ? "the attributes of "
+                     : std::is_same_v<Held, ValidationPtr>  ? "the validation of "
+                                                            : "";
+  const std::string what = formatted("{}\"{}\"", part, item.name);
   throw UnreadableData(
       file_->wasOverwritten()
           ? formatted("{} has been overwritten since it was opened, so {} cannot be read.",
@@ -95,7 +120,8 @@ void Stored<Held>::store(const Item& item, io::Hdf5File& file, const std::string
     if (!file_->has(group_)) return;  // An earlier save found it lost, and said so.
     if (std::is_same_v<Held, TimelinePtr>) {
       io::copyTimelineGroup(file, group, *file_, group_);
-    } else if (const DataFacts* facts = item.dataFacts()) {
+    } else if (const DataFacts* facts = item.dataFacts();
+               facts && std::is_same_v<Held, ItemContent::Data>) {
       io::copyTensorGroup(file, group, *file_, group_, item.shape, facts->statistics.entries);
     } else {
       file.copy(*file_, group_, group);
@@ -125,6 +151,8 @@ std::optional<Modes> Stored<Held>::modesInFile(const Shape& shape) const {
 template class Stored<ItemContent::Data>;
 template class Stored<std::vector<ModelPtr>>;
 template class Stored<TimelinePtr>;
+template class Stored<ModeAttributes>;
+template class Stored<ValidationPtr>;
 
 Item::Item() = default;
 Item::Item(const Item&) = default;
@@ -151,6 +179,22 @@ std::string Item::componentTitle(std::size_t component) const {
 
 TimelinePtr Item::timeline() const {
   return record.timeline ? record.timeline->load(*this) : nullptr;
+}
+
+ModeAttributes Item::attributes() const {
+  return annotations.attributes ? annotations.attributes->load(*this)
+                                : ModeAttributes(shape.size());
+}
+
+void Item::addAttributes(const ModeAttributes& more) {
+  if (std::ranges::all_of(more, &AttributeList::empty)) return;
+  ModeAttributes all = attributes();
+  for (std::size_t n = 0; n < more.size(); ++n) fibra::addAttributes(all[n], more[n]);
+  annotations.attributes = std::make_shared<const AttributeContent>(std::move(all));
+}
+
+ValidationPtr Item::validation() const {
+  return annotations.validation ? annotations.validation->load(*this) : nullptr;
 }
 
 void Item::setProfile(Profile totals, TimelinePtr events) {

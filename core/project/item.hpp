@@ -12,6 +12,8 @@
 #include "fibra/records/fit_run.hpp"
 #include "fibra/records/product_run.hpp"
 #include "fibra/records/table_run.hpp"
+#include "fibra/records/validation.hpp"
+#include "fibra/tensor/attribute.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 #include "fibra/tensor/statistics.hpp"
 
@@ -35,11 +37,13 @@ struct ModelFacts {
   std::optional<double> fitToData{};  ///< Of a model that was read, to the data beside it.
 };
 
+class AttributeContent;
 struct ClusterRun;
 struct ExpressionRun;
 class ItemContent;
 class SweepContent;
 class TimelineContent;
+class ValidationContent;
 
 /// How an item was computed. Each operation fills in what applies to it.
 struct Record {
@@ -54,10 +58,15 @@ struct Record {
   std::shared_ptr<const SweepContent> sweptModels{};
 };
 
-/// What people have said of an item.
+/// What people have said or found of an item since it was made.
 struct Annotations {
   std::vector<std::string> componentNames{};  ///< Of the first. Empty where one has no name.
   std::string credit{};                       ///< Whose data this is, where that is known.
+  /// Of its own labels. The items beneath it have them too.
+  std::shared_ptr<const AttributeContent> attributes{};
+  std::shared_ptr<const ValidationContent> validation{};
+
+  bool operator==(const Annotations&) const = default;
 };
 
 /// A data set or a result. Copies are cheap and share the bulk data, which is immutable.
@@ -113,6 +122,13 @@ struct Item {
   std::vector<ModelPtr> sweptModels() const;
   /// Null if none was recorded. Read when first needed, as the bulk data is.
   TimelinePtr timeline() const;
+
+  /// Likewise. These are its own, with a list for each mode.
+  ModeAttributes attributes() const;
+  /// Each takes the place of one with its name.
+  void addAttributes(const ModeAttributes& more);
+  /// Null if it has had none.
+  ValidationPtr validation() const;
 
   void setProfile(Profile totals, TimelinePtr events);
 };

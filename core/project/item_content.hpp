@@ -7,6 +7,8 @@
 
 #include "fibra/io/hdf5/file.hpp"
 #include "fibra/project/item.hpp"
+#include "fibra/records/validation.hpp"
+#include "fibra/tensor/attribute.hpp"
 
 namespace fibra {
 
@@ -59,6 +61,16 @@ class ItemContent : public Stored<std::variant<TensorPtr, ModelPtr>> {
 };
 
 class SweepContent : public Stored<std::vector<ModelPtr>> {
+ public:
+  using Stored::Stored;
+};
+
+class AttributeContent : public Stored<ModeAttributes> {
+ public:
+  using Stored::Stored;
+};
+
+class ValidationContent : public Stored<ValidationPtr> {
  public:
   using Stored::Stored;
 };

@@ -4,7 +4,9 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "fibra/base/formatted.hpp"
 #include "fibra/base/system.hpp"
+#include "fibra/project/item_content.hpp"
 #include "fibra/project/record_json.hpp"
 #include "fibra/records/cluster_run.hpp"
 #include "fibra/records/expression_run.hpp"
@@ -117,6 +119,8 @@ Json itemJson(const Item& item) {
           {"view", viewJson(item.viewState)},
           {"credit", item.annotations.credit},
           {"component_names", item.annotations.componentNames},
+          {"attributes", item.annotations.attributes != nullptr},
+          {"validation", item.annotations.validation != nullptr},
           {"profile", recordJson(record.profile)},
           {"timeline", record.timeline != nullptr},
           {"table", recordJson(record.table)},
@@ -163,20 +167,26 @@ std::string printManifest(const Project& project) {
   return manifest.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Project parseManifest(
-    const std::string& manifest,
-    const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
-    const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf,
-    const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf) {
+std::string groupOf(std::string_view kind, ItemId id) { return formatted("/{}/{}", kind, id); }
+
+Project parseManifest(const std::string& manifest,
+                      const std::shared_ptr<const io::Hdf5File>& file) {
   try {
     const Json json = Json::parse(manifest);
     Project project;
     project.viewState = viewOf(json.at("view"));
     for (const Json& entry : json.at("items")) {
       Item item = parseItem(entry);
-      item.content = contentOf(item.id);
-      if (timelineOf && entry.value("timeline", false)) item.record.timeline = timelineOf(item.id);
-      if (sweepOf && item.record.sweep) item.record.sweptModels = sweepOf(item.id);
+      const auto attach = [&]<class Content>(std::shared_ptr<const Content>& content,
+                                             const char* kind) {
+        content = std::make_shared<const Content>(file, groupOf(kind, item.id));
+      };
+      attach(item.content, "items");
+      if (entry.value("timeline", false)) attach(item.record.timeline, "timelines");
+      if (item.record.sweep) attach(item.record.sweptModels, "sweeps");
+      if (entry.value("attributes", false)) attach(item.annotations.attributes, "attributes");
+      if (entry.value("validation", false) && item.isCpModel())
+        attach(item.annotations.validation, "validations");
       project.restore(std::move(item));
     }
     return project;

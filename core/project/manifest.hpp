@@ -7,14 +7,16 @@
 
 /// The JSON text that holds all of a project but its bulk data.
 namespace fibra {
+namespace io {
+class Hdf5File;
+}
 
 std::string printManifest(const Project& project);
 
-/// `contentOf` gives each item its bulk data, and the others its timeline and a sweep's models.
-Project parseManifest(
-    const std::string& manifest,
-    const std::function<std::shared_ptr<const ItemContent>(ItemId)>& contentOf,
-    const std::function<std::shared_ptr<const TimelineContent>(ItemId)>& timelineOf = {},
-    const std::function<std::shared_ptr<const SweepContent>(ItemId)>& sweepOf = {});
+/// `file` holds the items' bulk data, which is read when it is needed.
+Project parseManifest(const std::string& manifest, const std::shared_ptr<const io::Hdf5File>& file);
+
+/// Where a kind of bulk data lies: "/timelines/7".
+std::string groupOf(std::string_view kind, ItemId id);
 
 }  // namespace fibra

@@ -14,6 +14,14 @@ const Item* Project::findByName(std::string_view name) const {
   return found == items_.end() ? nullptr : &*found;
 }
 
+std::vector<Item> Project::lineageOf(const Item& item) const {
+  std::vector<Item> lineage{item};
+  // A project file can come from anywhere, and its parents might form a ring.
+  while (lineage.size() <= items_.size() && find(lineage.back().parent) != nullptr)
+    lineage.push_back(*find(lineage.back().parent));
+  return lineage;
+}
+
 Item& Project::at(ItemId id) {
   const auto found = std::ranges::find(items_, id, &Item::id);
   if (found == items_.end()) throw Error("That item is no longer in the project.");

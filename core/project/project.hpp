@@ -17,6 +17,9 @@ class Project {
   const Item* find(ItemId id) const;
   const Item* findByName(std::string_view name) const;
 
+  /// The item, and then each that it lies beneath.
+  std::vector<Item> lineageOf(const Item& item) const;
+
   /// Gives the item a new id and, if its name is taken, a number after the name. An item whose
   /// parent is gone stands on its own.
   ItemId add(Item item);
@@ -28,6 +31,7 @@ class Project {
   void rename(ItemId id, const std::string& name);
   /// An empty name takes the component's name away.
   void nameComponent(ItemId id, std::size_t component, const std::string& name);
+  void annotate(ItemId id, Annotations annotations) { at(id).annotations = std::move(annotations); }
   void setViewState(ItemId id, std::string json);
   /// Has `change` edit each item, but for its id, its parent and its name.
   void changeEach(const std::function<void(Item&)>& change);

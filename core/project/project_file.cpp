@@ -21,10 +21,6 @@ namespace fs = std::filesystem;
 const std::string kVersionAttribute = "fibra_format_version";
 const std::string kManifest = "/manifest";
 
-std::string timelineGroupOf(ItemId id) { return formatted("/timelines/{}", id); }
-
-std::string sweepGroupOf(ItemId id) { return formatted("/sweeps/{}", id); }
-
 FileStamp stampOf(const fs::path& path) { return {fs::last_write_time(path), fs::file_size(path)}; }
 
 /// NFS may answer from its cache about a file that another computer has replaced, unless it is
@@ -58,8 +54,10 @@ void writeReadable(io::Hdf5File& file, const Project& project, Losses& losses, c
       }
     };
     store(item.content, groupOfItem(item.id));
-    store(item.record.sweptModels, sweepGroupOf(item.id));
-    store(item.record.timeline, timelineGroupOf(item.id));
+    store(item.record.sweptModels, groupOf("sweeps", item.id));
+    store(item.record.timeline, groupOf("timelines", item.id));
+    store(item.annotations.attributes, groupOf("attributes", item.id));
+    store(item.annotations.validation, groupOf("validations", item.id));
   }
   file.flush();
 }
@@ -112,13 +110,7 @@ OpenedProject openOnce(const fs::path& path) {
     const auto file = std::make_shared<const io::Hdf5File>(path, io::Hdf5File::Access::Read);
     checkVersion(*file);
     try {
-      Project project = parseManifest(
-          file->readStrings(kManifest, 1).front(),
-          [&](ItemId id) { return std::make_shared<const ItemContent>(file, groupOfItem(id)); },
-          [&](ItemId id) {
-            return std::make_shared<const TimelineContent>(file, timelineGroupOf(id));
-          },
-          [&](ItemId id) { return std::make_shared<const SweepContent>(file, sweepGroupOf(id)); });
+      Project project = parseManifest(file->readStrings(kManifest, 1).front(), file);
       project.changeEach(
           [folder = folderOf(path)](Item& item) { makePathsAbsolute(item, folder); });
       return {std::move(project), stamp};
@@ -134,7 +126,7 @@ OpenedProject openOnce(const fs::path& path) {
 
 }  // namespace
 
-std::string groupOfItem(ItemId id) { return formatted("/items/{}", id); }
+std::string groupOfItem(ItemId id) { return groupOf("items", id); }
 
 void writeProjectInto(io::Hdf5File& file, const Project& project, const Job& job) {
   Losses losses;

@@ -40,11 +40,11 @@ std::span<const BinName> binNames() {
                                                    {Bin::Hour, "hour", "Hour"},
                                                    {Bin::Minute, "minute", "Minute"},
                                                    {Bin::Second, "second", "Second"},
-                                                   {Bin::Duration, "width", "Equal times"},
+                                                   {Bin::Duration, "width", "Duration"},
                                                    {Bin::HourOfDay, "hour-of-day", "Hour of day"},
                                                    {Bin::Weekday, "weekday", "Weekday"},
                                                    {Bin::Log10, "log10", "Powers of ten"},
-                                                   {Bin::Width, "width", "Equal widths"}}};
+                                                   {Bin::Width, "width", "Width"}}};
   return kNames;
 }
 

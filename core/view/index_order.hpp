@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fibra/base/job.hpp"
+#include "fibra/tensor/attribute.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 
 namespace fibra {
@@ -13,7 +14,7 @@ namespace fibra {
 struct IndexOrder {
   std::vector<Index> indexAt;     ///< By position on the axis.
   std::vector<Index> positionOf;  ///< By index.
-  bool bySimilarity = false;
+  std::string caption{};          ///< Follows the mode's name: ", by similarity".
 };
 
 /// Null stands for the natural order.
@@ -30,5 +31,8 @@ OrderPtr busiestFirst(const SparseTensor& tensor, std::size_t mode, const Job& j
 /// as those of a graph do, get the same order.
 std::array<OrderPtr, 2> similarTogether(const SparseTensor& tensor, std::size_t first,
                                         std::size_t second, const Job& job = {});
+
+/// Those for which it is unknown come last.
+OrderPtr orderByAttribute(const Attribute& attribute, Index length);
 
 }  // namespace fibra

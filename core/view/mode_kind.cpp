@@ -21,15 +21,6 @@ std::optional<T> numberIn(std::string_view text) {
   return value;
 }
 
-std::optional<double> dayIn(std::string_view text) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return std::nullopt;
-  const std::chrono::year year(static_cast<int>(numberIn<unsigned>(text.substr(0, 4)).value_or(0)));
-  const auto date = year / std::chrono::month(numberIn<unsigned>(text.substr(5, 2)).value_or(0)) /
-                    std::chrono::day(numberIn<unsigned>(text.substr(8, 2)).value_or(0));
-  if (year == std::chrono::year(0) || !date.ok()) return std::nullopt;
-  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
-}
-
 std::optional<double> monthIn(std::string_view text) {
   return text.size() == 7 ? dayIn(std::string(text) + "-01") : std::nullopt;
 }
@@ -57,6 +48,15 @@ bool rises(const std::vector<std::string>& labels,
 }
 
 }  // namespace
+
+std::optional<double> dayIn(std::string_view text) {
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return std::nullopt;
+  const std::chrono::year year(static_cast<int>(numberIn<unsigned>(text.substr(0, 4)).value_or(0)));
+  const auto date = year / std::chrono::month(numberIn<unsigned>(text.substr(5, 2)).value_or(0)) /
+                    std::chrono::day(numberIn<unsigned>(text.substr(8, 2)).value_or(0));
+  if (year == std::chrono::year(0) || !date.ok()) return std::nullopt;
+  return static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
+}
 
 ModeKind kindOf(const Mode& mode) {
   if (!mode.labels || mode.labels->empty()) return ModeKind::Unlabelled;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra {
@@ -13,6 +14,9 @@ enum class ModeKind {
   Periods,  ///< Rising months (2013-01), times (2013-01-31 05:00) or weekdays (Mon);
             ///< and any other labels that are said to be numbers or times.
 };
+
+/// The days from 1970 of a date such as 2013-01-31.
+std::optional<double> dayIn(std::string_view text);
 
 ModeKind kindOf(const Mode& mode);
 

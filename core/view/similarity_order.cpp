@@ -184,7 +184,7 @@ Vertices inBlocks(const Graph& graph, int depth, const Job& job) {
 
 /// By the ranks of the indices' names. Those without a rank come last.
 OrderPtr orderBy(const Vertices& names, const Vertices& ranks) {
-  auto order = std::make_shared<IndexOrder>(IndexOrder{names, names, true});
+  auto order = std::make_shared<IndexOrder>(IndexOrder{names, names, ", by similarity"});
   std::iota(order->indexAt.begin(), order->indexAt.end(), Index{0});
   std::ranges::stable_sort(order->indexAt, {}, [&](Index index) { return ranks[names[index]]; });
   for (Index at = 0; at < names.size(); ++at) order->positionOf[order->indexAt[at]] = at;

@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(layers base tensor records models compute reference cpu gpu decompose multiply expression io_plain io_text io_hdf5
-           io_arrays table prepare project operations view)
+           io_arrays table prepare project view findings operations)
 list(TRANSFORM layers PREPEND fibra_)
 
 add_library(fibra_engine INTERFACE)

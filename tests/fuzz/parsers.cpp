@@ -236,9 +236,7 @@ void expressions(const std::string& text) {
 }
 
 void manifests(const std::string& text) {
-  const auto open = [](const std::string& manifest) {
-    return parseManifest(manifest, [](ItemId) { return nullptr; });
-  };
+  const auto open = [](const std::string& manifest) { return parseManifest(manifest, nullptr); };
   const std::string saved = printManifest(open(text));
   try {
     require(printManifest(open(saved)) == saved, "saving changed a project");

@@ -153,7 +153,7 @@ class ImportWindowTest : public WindowCase {
     {
       WindowDriver user;
       user.open(scratch().write("may.csv", kMessages));
-      chooseModes(user, {"sender", "size:Equal widths"});
+      chooseModes(user, {"sender", "size:Width"});
       user.type("Mode 2 width", "500");
       finishImport(user);
       user.click("Save");

@@ -1,17 +1,11 @@
 #pragma once
 
+#include "fibra/gui/commands/figure_file.hpp"
 #include "fibra/gui/session/document.hpp"
 #include "fibra/gui/session/jobs.hpp"
 #include "fibra/gui/views/view.hpp"
 
 namespace fibra::gui {
-
-/// A plot on the screen, which can be drawn again on a job's thread.
-struct ShownPlot {
-  QString title;
-  QSizeF size;
-  std::function<std::unique_ptr<View>(bool withSelection)> make;
-};
 
 /// Saves items, tables, figures and reports. All of it returns at once.
 class ExportCommands {

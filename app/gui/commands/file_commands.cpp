@@ -6,7 +6,6 @@
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/session/item_facts.hpp"
-#include "fibra/gui/window/sample.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/input_files.hpp"
 #include "fibra/project/source_paths.hpp"
@@ -203,9 +202,9 @@ void FileCommands::findSources(const Item& item, const std::function<void(const 
         }}});
 }
 
-void FileCommands::openSample() {
-  jobs_.start({JobKind::Open, "Open the sample"}, [this](const Job& job) {
-    const Item sample = readSample(job);
+void FileCommands::openSample(Item (*reader)(const Job&)) {
+  jobs_.start({JobKind::Open, "Open the sample"}, [this, reader](const Job& job) {
+    const Item sample = reader(job);
     return JobOutcome{summaryOf(sample), [this, sample] { runner_.add(sample); }};
   });
 }

@@ -22,7 +22,7 @@ class FileCommands : public QObject {
   void open(const QStringList& paths);
   /// Asks for the reading options, starting from `arguments`.
   void openWithOptions(const QString& path, const Arguments& arguments = {});
-  void openSample();
+  void openSample(Item (*reader)(const Job&));
   /// Runs `then` once the files that the item was made from are at hand. It asks for those that
   /// have moved.
   void findSources(const Item& item, const std::function<void(const Item&)>& then);

@@ -18,6 +18,7 @@ DialogInputs* editorFor(const Call& call, const Modes& modes) {
 }
 
 constexpr const char* kOther = "other";
+constexpr const char* kTable = "table";
 
 /// For an operation with a second input: adds a field that lists the data sets, and returns them.
 std::vector<Item> offerOtherData(const CallQuestion& question, ParameterDialog::Setup& setup) {
@@ -44,14 +45,15 @@ std::vector<Item> offerOtherData(const CallQuestion& question, ParameterDialog::
 void askForArguments(const CallQuestion& question) {
   const Call& call = question.call;
   const Operation& operation = *call.operation;
-  ParameterDialog::Setup setup{.title = qt(operation.title),
-                               .introduction = qt(operation.help),
-                               .verb = "Apply",
-                               .parameters = {},
-                               .arguments = {},
-                               .inputs = editorFor(call, question.modes),
-                               .waiting = "Working out the result…",
-                               .verdictLines = 2};
+  ParameterDialog::Setup setup{
+      .title = qt(operation.title),
+      .introduction = qt(operation.help),
+      .verb = "Apply",
+      .parameters = {},
+      .arguments = {},
+      .inputs = editorFor(call, question.modes),
+      .waiting = "Working out the result…",
+      .verdictLines = operation.yield == Yield::Annotations && operation.estimate ? 5 : 2};
   if (operation.yield == Yield::Data)
     setup.introduction += " The result is a new data set beneath “" + qt(call.first().name) + "”.";
   for (Parameter& parameter : operation.parameters(call.arguments)) {
@@ -59,6 +61,9 @@ void askForArguments(const CallQuestion& question) {
     if (setup.inputs == nullptr && !parameter.onlyPrints) setup.parameters.push_back(parameter);
   }
   if (setup.inputs == nullptr) setup.arguments = call.arguments;
+  if (!operation.lists.empty() && operation.lists[0].name == kTable)
+    setup.parameters.insert(setup.parameters.begin() + 1,
+                            {kTable, ParameterType::File, "Table", operation.lists[0].help});
   if (operation.has("where"))
     setup.introduction += " To mark a region, first drag over it in Pattern.";
   const std::vector<Item> others = offerOtherData(question, setup);
@@ -68,6 +73,10 @@ void askForArguments(const CallQuestion& question) {
   askWithEstimate(question, setup, [call, others](const Arguments& arguments) {
     Call chosen = call;
     chosen.arguments = arguments;
+    if (const auto table = argument<std::string>(arguments, kTable)) {
+      chosen.arguments.erase(kTable);
+      chosen.lists[kTable] = {*table};
+    }
     if (const auto other = argument<std::string>(arguments, kOther)) {
       chosen.arguments.erase(kOther);
       chosen.drop(call.operation->inputs[1].role);

@@ -15,6 +15,9 @@
 namespace fibra::gui {
 namespace {
 
+constexpr std::array kNothingIfUnset{"unit",  "floor",     "holdout", "by",
+                                     "title", "leave-out", "keep",    "drop"};
+
 /// What a field starts with. A stored argument that the parameter no longer takes is passed over.
 std::optional<Value> startingValue(const Parameter& parameter, const Arguments& arguments) {
   std::optional<Value> usual = parameter.required ? parameter.suggestion : parameter.defaultValue;
@@ -93,10 +96,11 @@ QWidget* ParameterFields::makeText(Field& field, const std::optional<Value>& val
   if (parameter.defaultValue) {
     line->setPlaceholderText(qt(valueText(parameter, *parameter.defaultValue)));
   } else {
-    line->setPlaceholderText(parameter.name == "where" ? "value = 0"
-                             : parameter.name == "unit" || parameter.name == "floor" ||
-                                     parameter.type == ParameterType::Model ||
-                                     parameter.name == "holdout"
+    line->setPlaceholderText(parameter.name == "where"    ? "value = 0"
+                             : parameter.name == "table"  ? "the imported rows"
+                             : parameter.name == "rename" ? "old = new, old = new"
+                             : std::ranges::count(kNothingIfUnset, parameter.name) > 0 ||
+                                     parameter.type == ParameterType::Model
                                  ? "none"
                                  : "automatic");
   }

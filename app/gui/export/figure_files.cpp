@@ -38,14 +38,16 @@ void sharpen(Raster& raster) {
   mustSucceed(!raster.image.isNull());
 }
 
-void paintVectors(QPaintDevice& device, Picture picture) {
+void paintVectors(QPaintDevice& device, Picture picture, double scale) {
   checkFlat(picture);
+  picture.heading = printable(picture.heading);
   for (Mark& mark : picture.figure.drawing.marks) {
     if (auto* label = std::get_if<Label>(&mark)) label->text = printable(label->text);
     if (auto* raster = std::get_if<Raster>(&mark)) sharpen(*raster);
   }
   QPainter painter(&device);
   mustSucceed(painter.isActive());
+  painter.scale(scale, scale);
   paint(painter, picture);
   mustSucceed(painter.end());
 }
@@ -64,8 +66,8 @@ void checkImageSize(QSizeF pixels) {
       pixels.width() * pixels.height() <= 2e8)
     return;
   throw Error(
-      QString("An image of %1 × %2 pixels is too large. Choose a smaller size, only the part that "
-              "fits, or SVG.")
+      QString("An image of %1 × %2 pixels is too large. Choose a smaller size, fewer dots an inch, "
+              "or SVG.")
           .arg(numberText(std::round(pixels.width())), numberText(std::round(pixels.height())))
           .toStdString());
 }
@@ -85,7 +87,8 @@ QByteArray renderPng(const Picture& picture, double magnification) {
     painter.scale(magnification, magnification);
     paint(painter, picture);
   }
-  const auto dotsPerMeter = static_cast<int>(std::lround(magnification * kPixelsPerInch / 0.0254));
+  const auto dotsPerMeter =
+      static_cast<int>(std::lround(1000 * image.width() / picture.millimetres().width()));
   image.setDotsPerMeterX(dotsPerMeter);
   image.setDotsPerMeterY(dotsPerMeter);
   return bytesFrom([&](QIODevice& file) { mustSucceed(image.save(&file, "PNG")); });
@@ -100,13 +103,18 @@ QByteArray renderSvg(const Picture& picture) {
     generator.setViewBox(QRectF({}, picture.frame.size));
     generator.setTitle(printable(picture.title));
     generator.setDescription("Made with Fibra " + qt(version()));
-    paintVectors(generator, picture);
+    paintVectors(generator, picture, 1);
   });
   // Qt names the font as it was asked for, which another program would not know. It also leaves an
   // empty group for each change of state.
   static const QRegularExpression family(R"(font-family="[^"]*")");
   static const QRegularExpression emptyGroup(R"(<g [^>]*>\s*</g>\s*)");
   svg.remove(emptyGroup);
+  // It also rounds the size to whole pixels.
+  static const QRegularExpression size(R"(<svg width="[^"]*" height="[^"]*")");
+  svg.replace(size, QString(R"(<svg width="%1mm" height="%2mm")")
+                        .arg(picture.millimetres().width())
+                        .arg(picture.millimetres().height()));
   return svg
       .replace(family, QString("font-family=\"'%1', Helvetica, Arial, sans-serif\"")
                            .arg(QFontInfo(QFont()).family().toHtmlEscaped()))
@@ -119,11 +127,11 @@ QByteArray renderPdf(const Picture& picture) {
     writer.setPdfVersion(QPdfWriter::PdfVersion_1_6);  // Before it, a page ends at 200 inches.
     writer.setResolution(static_cast<int>(kPixelsPerInch));
     writer.setPageSize(
-        QPageSize(picture.frame.size / kPixelsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
+        QPageSize(picture.millimetres(), QPageSize::Millimeter, {}, QPageSize::ExactMatch));
     writer.setPageMargins({});
     writer.setTitle(printable(picture.title));
     writer.setCreator("Fibra " + qt(version()));
-    paintVectors(writer, picture);
+    paintVectors(writer, picture, picture.scale);
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include "fibra/gui/export/picture.hpp"
 
-/// The bytes of a picture's file. A pixel of its frame is 1/96 inch.
+/// The bytes of a picture's file.
 namespace fibra::gui {
 
 inline constexpr double kPixelsPerInch = 96;

@@ -27,12 +27,14 @@ svg { width: 100%; height: auto } section { break-inside: avoid }
 )";
 
 /// The tabs that go into a report, with what each shows.
-constexpr std::array<std::pair<const char*, const char*>, 6> kCaptions{{
+constexpr std::array<std::pair<const char*, const char*>, 8> kCaptions{{
     {"Ranks", "The best start at each rank."},
     {"Core", "How strongly the modes' components act together."},
     {"Components", "Each component's loadings along every mode."},
     {"Factors", "All loadings, relative to the peak of their column."},
     {"Fit", "The course of the start that was kept."},
+    {"Scores", "The scores by the first attribute."},
+    {"Validation", "The loadings beside those of fits to parts of the data."},
     {"Residuals", "The top of the list of what the model explains least."},
 }};
 
@@ -116,7 +118,14 @@ QByteArray renderReport(const SubjectPtr& model, const ReportFacts& facts, const
   html += "<div class=\"facts\">" + factSection("Data", facts.data) +
           factSection("Method and options", options) +
           factSection("Result and diagnostics", result) + "</div>\n";
+  html += "<div class=\"facts\">";
+  for (std::size_t k = 0; k < facts.chain.size(); ++k)
+    html += factSection(QString("Step %1: %2").arg(countText(k + 1), facts.chain[k].first),
+                        facts.chain[k].second);
+  html += "</div>\n";
   for (const Tab& tab : tabsOf(item, model->relatives)) {
+    if (tab.name == "Scores" && std::ranges::all_of(model->attributes, &AttributeList::empty))
+      continue;
     for (const auto& [name, caption] : kCaptions) {
       if (tab.name == name) html += figureSection(tab, caption, model, job);
     }

@@ -11,6 +11,8 @@ struct ReportFacts {
   Facts options;
   Facts result;
   QString command;  ///< Empty if none can make the model again.
+  /// From the source file to the model's data: each item's name, and how it was made.
+  std::vector<std::pair<QString, Facts>> chain{};
 };
 
 /// One HTML page that needs no other file.

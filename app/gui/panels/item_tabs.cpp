@@ -38,6 +38,16 @@ QStringList signatureOf(const Item& item, const Relatives& relatives) {
   return parts;
 }
 
+/// What must be loaded again when it changes.
+std::vector<const void*> findingsIn(const Item& item, const Relatives& relatives) {
+  std::vector<const void*> parts{item.annotations.validation.get(),
+                                 item.annotations.attributes.get()};
+  for (const Item& above : relatives.above) {
+    if (above.annotations.attributes) parts.push_back(above.annotations.attributes.get());
+  }
+  return parts;
+}
+
 ItemId dataIdOf(const Subject& subject) {
   return subject.relatives.data ? subject.relatives.data->id : subject.item.id;
 }
@@ -96,6 +106,7 @@ ItemTabs::ItemTabs()
           [this](const Slices& place) { pick({.place = place}); });
   connect(plot_, &PlotArea::prepared, this, [this](const QString& failure) {
     failure.isEmpty() ? showPage() : table_->showMessage(failure);
+    if (plot_->view() != nullptr && !plot_->view()->proposedNames().empty()) emit shownChanged();
   });
   connect(resetZoom_, &QPushButton::clicked, plot_, &PlotArea::resetZoom);
   connect(plot_, &PlotArea::navigated, this, &ItemTabs::storeState);
@@ -182,9 +193,9 @@ void ItemTabs::showItem(const Item& item, Relatives relatives) {
   state_ = QJsonDocument::fromJson(QByteArray::fromStdString(item.viewState)).object();
   setTabs(namesOf(tabsOf(item_, relatives_)), state_.value("tab").toString());
   plot_->showMessage("Loading…");
-  loading_.run([this, item](const Job& job) -> Completion {
+  loading_.run([this, item, relatives = relatives_](const Job& job) -> Completion {
     if (item.dataFacts() != nullptr) item.tensor(job);
-    return [this, subject = Subject::load(item)] {
+    return [this, subject = Subject::load(item, relatives)] {
       subject_ = subject;
       takeInItem();
     };
@@ -199,6 +210,8 @@ void ItemTabs::takeInItem() {
 }
 
 void ItemTabs::updateItem(const Item& item, Relatives relatives) {
+  if (item.id == item_.id && findingsIn(item, relatives) != findingsIn(item_, relatives_))
+    return showItem(item, std::move(relatives));
   if (item.id != item_.id || signatureOf(item, relatives) == signatureOf(item_, relatives_)) return;
   item_ = item;
   relatives_ = std::move(relatives);

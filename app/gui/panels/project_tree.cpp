@@ -81,17 +81,18 @@ void ProjectTree::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
     painter->drawPolygon(
         (isExpanded(index) ? open : closed).translated(text.left() - 8, text.center().y() + 1));
   }
-  const auto write = [&](const QString& words, const QColor& colour) {
+  const auto write = [&](const QString& words, const QColor& colour,
+                         Qt::TextElideMode cut = Qt::ElideRight) {
     painter->setPen(colour);
     painter->drawText(text, Qt::AlignVCenter | Qt::TextSingleLine,
-                      painter->fontMetrics().elidedText(words, Qt::ElideRight, text.width()));
+                      painter->fontMetrics().elidedText(words, cut, text.width()));
     text.translate(0, line + 2);
   };
   // A prepared item is named after the one above it, and only the end tells them apart.
   const QString name = index.data().toString();
   const QString above = index.parent().data().toString() + ", ";
   write(index.parent().isValid() && name.startsWith(above) ? "… " + name.mid(above.size()) : name,
-        colours.text().color());
+        colours.text().color(), Qt::ElideMiddle);
   QFont small = font();
   small.setPixelSize(10);
   painter->setFont(small);

@@ -17,7 +17,12 @@ namespace fibra::gui {
 struct Frame {
   QSizeF size;
   Theme theme;
-  QPointF scroll{};  ///< How far a figure that is larger than `size` has been scrolled.
+  QPointF scroll{};       ///< How far a figure that is larger than `size` has been scrolled.
+  bool forPrint = false;  ///< It cannot scroll, so a view packs itself as tightly as it can.
+  bool notes = true;      ///< Whether the small print beside titles is drawn.
+  QStringList leftOut{};  ///< Modes and components, by name; the latter also by number.
+
+  bool leavesOut(const QString& name) const { return leftOut.contains(name, Qt::CaseInsensitive); }
 };
 
 /// What a click chooses.

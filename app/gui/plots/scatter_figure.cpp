@@ -2,6 +2,7 @@
 
 #include <QLineF>
 #include <algorithm>
+#include <map>
 
 namespace fibra::gui {
 namespace {
@@ -56,11 +57,15 @@ std::optional<Hit> nearest(const Chart& chart, const ScatterPlot& plot, QPointF 
   const auto& points = plot.scatter->points;
   const auto found = std::ranges::min_element(points, {}, distance);
   if (found == points.end() || distance(*found) > kPickRadius) return std::nullopt;
-  return Hit{{{plot.axis.title, plot.axis.label(found->index)},
-              {plot.across, numberText(found->x, 4)},
-              {plot.up, numberText(found->y, 4)}},
-             dotOf(chart, *found, 8),
-             {.place = {{plot.mode, found->index}}}};
+  Hit hit{{{plot.axis.title, plot.axis.label(found->index)},
+           {plot.across, numberText(found->x, 4)},
+           {plot.up, numberText(found->y, 4)}},
+          dotOf(chart, *found, 8),
+          {.place = {{plot.mode, found->index}}}};
+  if (plot.colours)
+    hit.facts.emplace_back(qt(plot.colours->attribute().name),
+                           qt(plot.colours->attribute().text(found->index)));
+  return hit;
 }
 
 }  // namespace
@@ -75,7 +80,11 @@ Numbers ScatterPlot::numbers() const {
 void addScatter(Figure& figure, const QRectF& tile, const ScatterPlot& plot, const Theme& theme) {
   const Scatter& scatter = *plot.scatter;
   const double gutter = gutterFor(textWidth("-0.00005"));
-  QRectF area = tile.adjusted(gutter + 6, 28, -24, -kBottomAxisHeight - 2);
+  const double legend =
+      plot.colours ? drawLegend(figure.drawing, tile.topLeft() + QPointF(gutter + 6, 26),
+                                tile.width() - gutter - 30, plot.colours->legend(theme), theme)
+                   : 0;
+  QRectF area = tile.adjusted(gutter + 6, 28 + legend, -24, -kBottomAxisHeight - 2);
   area.setSize(area.size().expandedTo({20, 20}));
   const Chart chart = chartFor(area, scatter);
   Drawing& drawing = figure.drawing;
@@ -97,11 +106,14 @@ void addScatter(Figure& figure, const QRectF& tile, const ScatterPlot& plot, con
   drawLeftAxis(drawing, area, ticks, plot.up, gutter, theme);
   drawBottomAxis(drawing, area, valueTicks(chart.x, 70), plot.across, theme);
 
-  Boxes dots{{}, theme.series(0)};
-  dots.colour.setAlpha(200);
-  for (const ScatterPoint& point : scatter.points)
-    dots.rectangles.push_back(dotOf(chart, point, scatter.points.size() > 1000 ? 3 : 6));
-  drawing.add(std::move(dots));
+  std::map<QRgb, std::vector<QRectF>> dots;
+  for (const ScatterPoint& point : scatter.points) {
+    QColor colour = plot.colours ? plot.colours->of(point.index, theme) : theme.series(0);
+    colour.setAlpha(200);
+    dots[colour.rgba()].push_back(dotOf(chart, point, scatter.points.size() > 1000 ? 3 : 6));
+  }
+  for (auto& [colour, places] : dots)
+    drawing.add(Boxes{std::move(places), QColor::fromRgba(colour)});
   addLabels(drawing, chart, plot, theme);
   if (plot.selected) drawSelectedSpot(drawing, dotOf(chart, *plot.selected, 7), theme);
   figure.probes.push_back(

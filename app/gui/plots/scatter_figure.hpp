@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fibra/gui/plots/attribute_colours.hpp"
 #include "fibra/gui/plots/chart.hpp"
 #include "fibra/gui/plots/numbers.hpp"
 #include "fibra/view/scatter.hpp"
@@ -17,6 +18,7 @@ struct ScatterPlot {
   QString across;
   QString up;
   std::optional<ScatterPoint> selected{};
+  ColoursPtr colours{};
 
   Numbers numbers() const;
 };

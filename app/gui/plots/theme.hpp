@@ -38,7 +38,7 @@ struct Theme {
   static constexpr std::size_t kComponentColours = 18;
   /// The series' colours, then darker and paler ones.
   QColor component(std::size_t number) const {
-    constexpr QRgb kMore[] = {0x7b52ab, 0x8c564b, 0x8f9a1b, 0xc2185b, 0x00a5b5, 0x6f7f99,
+    constexpr QRgb kMore[] = {0x7b52ab, 0x8c564b, 0x8f9a1b, 0xc2185b, 0x00a5b5, 0xff5fc8,
                               0xb9a2e0, 0xd9a58b, 0x8fd18a, 0xff8f8f, 0x2f6f4f, 0x3d4fa1};
     const std::size_t k = number % kComponentColours;
     return k < 6 ? series(k) : QColor(kMore[k - 6]).lighter(dark ? 115 : 100);

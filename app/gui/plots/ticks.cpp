@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <QRegularExpression>
+#include <ranges>
 #include "fibra/gui/plots/drawing.hpp"
 #include "fibra/gui/plots/text.hpp"
 
@@ -60,6 +62,33 @@ Ticks calendarTicks(const Mode& mode, const Scale& scale, Index first, Index las
   return ticks;
 }
 
+QString withExponent(double value) {
+  static const QRegularExpression padding(R"(\.?0*(?=e)|\+0*|(?<=e-)0+)");
+  return QString::number(value, 'e', 3).remove(padding);
+}
+
+/// At round numbers, which may lie between the labels of the positions [first, last].
+Ticks roundTicks(const ModeAxis& axis, const Scale& scale, Index first, Index last,
+                 double spacing) {
+  const auto at = [&](Index i) { return coordinateOf(axis.mode, axis.kind, i); };
+  const double perLabel = (at(last) - at(first)) / (last - first);
+  const double step =
+      roundStep(std::max((at(last) - at(first)) * spacing / scale.pixels(), perLabel));
+  Ticks ticks;
+  const double lowest = std::ceil(at(first) / step - 1e-9);
+  for (int count = 0; count < 1000 && (lowest + count) * step <= at(last) + 1e-9 * step; ++count) {
+    const double k = lowest + count;
+    const Index after =
+        *std::ranges::partition_point(std::views::iota(first + 1, last + 1),
+                                      [&](Index i) { return i < last && at(i) < k * step; });
+    const double pixel =
+        scale.pixel(after - 0.5 + shareBetween(k * step, at(after - 1), at(after)));
+    if (ticks.empty() || std::abs(pixel - ticks.back().pixel) > 0.8 * spacing)
+      ticks.push_back({pixel, QString::number(k * step + 0.0, 'g', 10)});
+  }
+  return ticks;
+}
+
 QString shortLabel(const ModeAxis& axis, Index position) {
   if (axis.kind == ModeKind::Dates && withinOneYear(axis.mode)) {
     return dateText(dateAt(axis.mode, position), "d MMM");
@@ -72,7 +101,7 @@ QString shortLabel(const ModeAxis& axis, Index position) {
 QString tickText(double value) {
   const double size = std::abs(value);
   if (value == 0 || (size >= 1e-4 && value > -1e6 && value < 1e7)) return numberText(value);
-  return QString::number(value, 'g', 4).remove('+').replace("e0", "e").replace("e-0", "e-");
+  return withExponent(value);
 }
 
 Ticks valueTicks(const Scale& scale, double spacing, double leastStep) {
@@ -82,10 +111,14 @@ Ticks valueTicks(const Scale& scale, double spacing, double leastStep) {
   const double count = std::floor(scale.to / step + 1e-9) - first + 1;
   if (std::isnan(count) || count < 1 || count > 1000)
     return {{scale.pixel(scale.from), tickText(scale.from)}};
+  // All have an exponent or none, so that they are alike and short.
+  const double largest = std::max(std::abs(first), std::abs(first + count - 1)) * step;
+  const bool exponent = (largest >= 1e6 || largest < 1e-3) && step * 1000 >= largest;
   Ticks ticks;
   for (int k = 0; k < count; ++k) {
     const double value = (first + k) * step + 0.0;  // Adding zero turns −0 into 0.
-    ticks.push_back({scale.pixel(value), tickText(value)});
+    ticks.push_back(
+        {scale.pixel(value), exponent && value != 0 ? withExponent(value) : tickText(value)});
   }
   return ticks;
 }
@@ -105,7 +138,7 @@ QString ModeAxis::rangeLabel(Index begin, Index end) const {
 }
 
 QString ModeAxis::caption() const {
-  if (order) return title + (order->bySimilarity ? ", by similarity" : ", busiest first");
+  if (order) return title + qt(order->caption);
   if (kind != ModeKind::Dates || !withinOneYear(mode)) return title;
   return (title.endsWith(')') ? title.chopped(1) + ", " : title + " (") +
          dateText(dateAt(mode, 0), "yyyy)");
@@ -136,6 +169,11 @@ Ticks ModeAxis::ticks(const Scale& scale, bool sideBySide) const {
 
   const double spacing = sideBySide ? labelWidth() + 12 : kLineSpacing;
   const double least = std::max((scale.to - scale.from) * spacing / scale.pixels(), 1.0);
+  if (kind == ModeKind::Numbers && !order && mode.length != 24 && least > 1 && last > first) {
+    Ticks ticks =
+        roundTicks(*this, scale, static_cast<Index>(first), static_cast<Index>(last), spacing);
+    if (ticks.size() > 1) return ticks;
+  }
   const bool numbered = kind == ModeKind::Unlabelled && !order;
   double step = numbered || kind == ModeKind::Numbers ? roundStep(least) : std::ceil(least);
   if (kind == ModeKind::Numbers && mode.length == 24) {
@@ -155,6 +193,12 @@ Ticks ModeAxis::ticks(const Scale& scale, bool sideBySide) const {
   Ticks ticks;
   for (const Index at : positions) ticks.push_back({scale.pixel(at + 0.5), shortLabel(*this, at)});
   return ticks;
+}
+
+ModeAxis sortedAxis(ModeAxis axis, const Attribute& by) {
+  axis.order = orderByAttribute(by, axis.mode.length);
+  axis.kind = ModeKind::Categories;
+  return axis;
 }
 
 std::vector<ModeAxis> axesOf(const Modes& modes) {

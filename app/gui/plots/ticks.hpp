@@ -58,6 +58,9 @@ struct ModeAxis {
   Ticks ticks(const Scale& scale, bool sideBySide) const;
 };
 
+/// With its labels in the order of an attribute, and so as a list of names.
+ModeAxis sortedAxis(ModeAxis axis, const Attribute& by);
+
 std::vector<ModeAxis> axesOf(const Modes& modes);
 
 }  // namespace fibra::gui

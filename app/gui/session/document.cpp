@@ -106,6 +106,16 @@ void Document::nameComponent(ItemId id, std::size_t component, const std::string
   record("Name Component", naming(before), naming(name));
 }
 
+void Document::annotate(ItemId id, const Annotations& annotations, const QString& step) {
+  const Annotations before = project_.find(id)->annotations;
+  if (annotations == before) return;
+  const auto setting = [this, id](const Annotations& to) -> Step {
+    return [this, id, to] { project_.annotate(id, to); };
+  };
+  setting(annotations)();
+  record(step, setting(before), setting(annotations));
+}
+
 void Document::followMove(const std::filesystem::path& before, const std::filesystem::path& now) {
   project_.changeEach([&](Item& item) { fibra::followMove(item, before, now); });
   revision_ = ++lastRevision_;

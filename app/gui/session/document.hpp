@@ -38,6 +38,8 @@ class Document : public QObject {
   void rename(ItemId id, const std::string& name);
   /// An empty name takes the component's name away.
   void nameComponent(ItemId id, std::size_t component, const std::string& name);
+  /// One step that can be undone.
+  void annotate(ItemId id, const Annotations& annotations, const QString& step);
   /// Points all items to where a file has gone. It counts as a change, and is not undone.
   void followMove(const std::filesystem::path& before, const std::filesystem::path& now);
   /// A view's state and a profile are not undone, and do not count as changes.

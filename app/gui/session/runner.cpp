@@ -56,7 +56,8 @@ JobId Runner::start(Call call, const Handling& handling) {
   call.project = std::make_shared<const Project>(document_.project());
   const Operation& operation = *call.operation;
   const auto fits = operation.yield == Yield::Model ? std::make_shared<LiveFits>() : nullptr;
-  const bool query = operation.yield == Yield::Nothing || operation.yield == Yield::Table;
+  const bool query = operation.yield == Yield::Nothing || operation.yield == Yield::Table ||
+                     operation.yield == Yield::Annotations;
   JobStatus status{query ? JobKind::Query : JobKind::Compute, qt(jobTitle(call)), sourceOf(call),
                    fits, !query && operation.has("threads")};
   if (handling.describe) handling.describe(status);
@@ -92,6 +93,15 @@ JobId Runner::start(Call call, const Handling& handling) {
 
 JobOutcome Runner::conclude(const Call& call, Outcome outcome, const Handling& handling,
                             const std::shared_ptr<const JobId>& listed, bool stopped) {
+  if (const Item* before = outcome.amended ? call.project->find(outcome.amended->id) : nullptr) {
+    QStringList added;
+    for (const auto& [name, text] : factsIn(outcome.report, Section::Main))
+      added << name + ": " + text;
+    return {outcome.table ? qt(outcome.table->caption) : added.join("; "),
+            [this, item = *before, outcome, step = qt(call.operation->title)] {
+              amend(item, outcome, step);
+            }};
+  }
   if (outcome.items.empty()) {
     return {outcome.table ? qt(formatCount(outcome.table->rows, "row", "rows")) : QString(),
             [this, title = qt(call.operation->title), outcome] { emit answered(title, outcome); }};
@@ -112,6 +122,27 @@ JobOutcome Runner::conclude(const Call& call, Outcome outcome, const Handling& h
   };
   const bool cutShort = stopped && result.modelFacts() != nullptr;
   return {endingOf(result, cutShort), apply, cutShort ? JobState::Stopped : JobState::Finished};
+}
+
+void Runner::amend(const Item& before, const Outcome& outcome, const QString& step) {
+  const Item* present = document_.project().find(before.id);
+  if (present == nullptr || present->content != before.content) return;
+  // Other jobs may have annotated it meanwhile, so only what this one added is taken.
+  Item now = *present;
+  const Item& after = outcome.amended.value();
+  if (after.annotations.validation != before.annotations.validation)
+    now.annotations.validation = after.annotations.validation;
+  if (after.annotations.attributes != before.annotations.attributes) {
+    ModeAttributes added = after.attributes();
+    const ModeAttributes known = before.attributes();
+    for (std::size_t n = 0; n < added.size(); ++n)
+      std::erase_if(added[n], [&](const AttributePtr& each) {
+        return std::ranges::count(known[n], each) > 0;
+      });
+    now.addAttributes(added);
+  }
+  document_.annotate(now.id, now.annotations, step);
+  emit amended(outcome);
 }
 
 ItemId Runner::add(const Item& item, const Item& source, JobId job) {

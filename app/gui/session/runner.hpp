@@ -36,6 +36,8 @@ class Runner : public QObject {
   void started(fibra::gui::JobId job);
   /// `job` is 0 unless the item takes the place of one in the tree.
   void added(fibra::ItemId item, fibra::gui::JobId job);
+  /// An item has gained attributes or a validation.
+  void amended(const fibra::Outcome& outcome);
   /// The outcome of a query, which has no item.
   void answered(const QString& title, const fibra::Outcome& outcome);
   /// The call would open a port to the network. `allow` starts it again with leave to.
@@ -44,6 +46,9 @@ class Runner : public QObject {
  private:
   JobOutcome conclude(const Call& call, Outcome outcome, const Handling& handling,
                       const std::shared_ptr<const JobId>& listed, bool stopped);
+
+  /// `before` is the item as the job found it.
+  void amend(const Item& before, const Outcome& outcome, const QString& step);
 
   Document& document_;
   Jobs& jobs_;

@@ -25,42 +25,42 @@ QStringList titleLines(const QString& title, double width) {
 }  // namespace
 
 Summaries summarize(const Subject& model, Summaries known, const Job& job) {
-  if (known) return known;
+  return known ? std::move(known) : summarizeAlong(model, model.axes, job);
+}
+
+Summaries summarizeAlong(const Subject& model, std::span<const ModeAxis> axes, const Job& job) {
   auto summaries = std::make_shared<std::vector<FactorSummary>>();
   for (const Matrix& factor : model.factors())
-    summaries->push_back(summarizeFactor(factor, kMostBins, kTopLoadings, job));
+    summaries->push_back(
+        summarizeAlong(factor, axes[summaries->size()], kMostBins, kTopLoadings, job));
   return summaries;
 }
 
 struct ComponentRows::Column {
+  std::size_t mode;
   LoadingStyle style;
   double labelWidth;
+  bool isLong;
   double left = 0;
   double right = 0;
 
-  double leastWidth() const {
-    return style == LoadingStyle::Curve  ? 150
-           : style == LoadingStyle::Bars ? 92
-                                         : std::min(labelWidth, 90.0) + 50;
+  double leastWidth(bool forPrint) const {
+    if (style == LoadingStyle::TopList) return std::min(labelWidth, 90.0) + 50;
+    return isLong && !forPrint ? 164 : 112;
   }
-  double stretch() const {
-    return style == LoadingStyle::Curve ? 5 : style == LoadingStyle::Bars ? 1.5 : 1;
-  }
+  double stretch() const { return style == LoadingStyle::TopList ? 1 : isLong ? 5 : 1.5; }
 };
 
 Control ComponentRows::styleControl() const {
-  return control("show", "Show", {"profiles and top labels", "top labels only"});
+  return control(
+      "show", "Show",
+      {"by kind of mode", "top labels only", "all as bars", "all as lines", "all as points"});
 }
 
 LoadingStyle ComponentRows::styleOf(std::size_t mode) const {
-  return chosen("show", 2) == 1 ? LoadingStyle::TopList : styleFor(subject()->axes[mode]);
-}
-
-QString ComponentRows::titleOf(std::size_t component) const {
-  const auto& names = subject()->item.annotations.componentNames;
-  return component < names.size() && !names[component].empty()
-             ? qt(names[component])
-             : numberedTitle(subject()->item, component);
+  using enum LoadingStyle;
+  const LoadingStyle usual = axisOf(mode).order ? Bars : styleFor(axisOf(mode));
+  return std::array{usual, TopList, Bars, Curve, Points}[styleControl().current];
 }
 
 bool ComponentRows::isSelected(std::size_t component) const {
@@ -69,111 +69,136 @@ bool ComponentRows::isSelected(std::size_t component) const {
 
 LoadingPlot ComponentRows::plotOf(std::size_t component, std::size_t mode) const {
   const Summaries all = summaries();
-  LoadingPlot plot{component, mode, subject()->axes[mode], styleOf(mode), {all, &(*all)[mode]}};
+  LoadingPlot plot{component, mode, axisOf(mode), styleOf(mode), {all, &(*all)[mode]}};
   if (const auto index = selection().indexIn(mode))
-    plot.marked = {*index, subject()->factors()[mode](*index, component)};
+    plot.marked = {plot.axis.positionOf(*index), subject()->factors()[mode](*index, component)};
   return plot;
 }
 
 std::vector<ComponentRows::Column> ComponentRows::layOut(const Frame& frame) const {
   std::vector<Column> columns;
-  double spare = frame.size.width() - kHeadingWidth;
+  // On paper a component's title stands above its plots, and not beside them.
+  const double margin = frame.forPrint ? 10 : kHeadingWidth;
+  double spare = frame.size.width() - margin;
   double stretch = 0;
-  for (const ModeAxis& axis : subject()->axes) {
-    columns.push_back({styleOf(columns.size()), axis.kind == ModeKind::Dates
-                                                    ? textWidth("28 May 2000")
-                                                    : axis.labelWidth()});
-    spare -= columns.back().leastWidth() + kColumnGap;
+  for (std::size_t n = 0; n < subject()->axes.size(); ++n) {
+    const ModeAxis& axis = axisOf(n);
+    if (frame.leavesOut(axis.title) || frame.leavesOut(qt(axis.mode.title(n)))) continue;
+    columns.push_back({n, styleOf(n),
+                       axis.kind == ModeKind::Dates ? textWidth("28 May 2000") : axis.labelWidth(),
+                       styleOf(n) == LoadingStyle::Curve || axis.mode.length > 48});
+    spare -= columns.back().leastWidth(frame.forPrint) + kColumnGap;
     stretch += columns.back().stretch();
   }
-  double left = kHeadingWidth - frame.scroll.x();
+  double left = margin - frame.scroll.x();
   for (Column& column : columns) {
     column.left = left;
-    column.right =
-        left + std::floor(column.leastWidth() + std::max(spare, 0.0) * column.stretch() / stretch);
+    column.right = left + std::floor(column.leastWidth(frame.forPrint) +
+                                     std::max(spare, 0.0) * column.stretch() / stretch);
     left = column.right + kColumnGap;
   }
   return columns;
 }
 
 void ComponentRows::addHeading(Figure& figure, const QRectF& area, std::size_t component,
-                               const Theme& theme) const {
+                               const Frame& frame) const {
+  const Theme& theme = frame.theme;
   const Heading heading = headingOf(component);
-  double y = area.top() + 8;
-  const auto addLine = [&](const QString& text, const QColor& colour, TextStyle style) {
-    figure.drawing.add(
-        Label{fitted(text, area.width(), style), {area.left(), y}, kRightOf, colour, style});
-    y += 17;
+  QPointF at(area.left(), area.top() + 8);
+  const auto addText = [&](const QString& text, const QColor& colour, TextStyle style) {
+    const Label label{fitted(text, area.right() - at.x(), style), at, kRightOf, colour, style};
+    figure.drawing.add(label);
+    at += frame.forPrint ? QPointF(label.bounds().width() + 12, 0) : QPointF(0, 17);
   };
   // A long name takes a second line.
   const QStringList title = wrapped(titleOf(component), area.width(), TextStyle::Heading);
-  addLine(title.first(), theme.text, TextStyle::Heading);
-  if (title.size() > 1) addLine(title.mid(1).join(' '), theme.text, TextStyle::Heading);
-  for (const QString& line : heading.lines) addLine(line, theme.muted, TextStyle::Tick);
-  if (heading.bar)
-    figure.drawing.fill({area.left(), y - 5, 100 * *heading.bar, 5}, theme.component(component));
+  addText(title.first(), theme.text, TextStyle::Heading);
+  if (title.size() > 1) addText(title.mid(1).join(' '), theme.text, TextStyle::Heading);
+  for (const QString& line : frame.notes ? heading.lines : QStringList())
+    addText(line, theme.muted, TextStyle::Tick);
+  if (heading.bar && !frame.forPrint)
+    figure.drawing.fill({area.left(), at.y() - 5, 100 * *heading.bar, 5},
+                        theme.component(component));
   figure.probes.push_back(
       {area, [hit = Hit{heading.facts, area, {component}}](QPointF) { return hit; }});
 }
 
+double ComponentRows::addHeader(Drawing& drawing, const Frame& frame,
+                                const std::vector<Column>& columns) const {
+  const Theme& theme = frame.theme;
+  const double width = frame.size.width() - 28;
+  double y = 13;
+  for (const QString& line :
+       frame.notes && !caption().isEmpty() ? wrapped(caption(), width) : QStringList()) {
+    drawing.add(Label{line, {14, y}, kRightOf, theme.muted, TextStyle::Normal});
+    y += 18;
+  }
+  y += drawLegend(drawing, {14, y - 9}, width, legend(theme), theme);
+  if (!frame.forPrint)
+    drawing.add(Label{
+        "Loadings along", {14 - frame.scroll.x(), y}, kRightOf, theme.muted, TextStyle::Normal});
+  double height = y + kLineHeight / 2;
+  for (const Column& column : columns) {
+    const QStringList lines =
+        titleLines(axisOf(column.mode).caption(), column.right - column.left + kColumnGap - 6);
+    drawing.add(Label{lines[0], {column.left, y}, kRightOf, theme.text, TextStyle::Heading});
+    if (lines.size() == 1) continue;
+    drawing.add(
+        Label{lines[1], {column.left, y + kSecondLine}, kRightOf, theme.muted, TextStyle::Normal});
+    height = y + kLineHeight / 2 + kSecondLine;
+  }
+  return height;
+}
+
 Figure ComponentRows::figure(const Frame& frame) const {
   if (!summaries()) return {};
-  const std::vector<std::size_t> components = rows();
+  std::vector<std::size_t> components = rows();
   if (components.empty()) return messageFigure(frame, excuse());
-  const Theme& theme = frame.theme;
+  std::erase_if(components, [&](std::size_t r) { return isLeftOut(frame, subject()->item, r); });
   const std::vector<Column> columns = layOut(frame);
-  const QString above = caption();
-  std::vector<QStringList> titles;
-  titles.reserve(columns.size());
-  for (const Column& column : columns) {
-    titles.push_back(titleLines(subject()->axes[titles.size()].caption(),
-                                column.right - column.left + kColumnGap - 6));
-  }
-  const bool twoLines = std::ranges::max(titles, {}, &QStringList::size).size() > 1;
-  const QRectF header(0, 0, frame.size.width(),
-                      kLineHeight * (above.isEmpty() ? 1 : 2) + (twoLines ? kSecondLine : 0));
+  if (components.empty() || columns.empty()) return messageFigure(frame, "Everything is left out.");
+  const Theme& theme = frame.theme;
+  Drawing titles;
+  const QRectF header(0, 0, frame.size.width(), addHeader(titles, frame, columns));
+  const double above = frame.forPrint ? 20 : 0;
+  const double height =
+      frame.forPrint
+          ? std::max(std::floor((frame.size.height() - header.height()) / components.size()),
+                     kRowHeight + 8)
+          : kRowHeight;
+
   Figure figure;
   figure.extent = {columns.back().right + frame.scroll.x() + kColumnGap - 1,
-                   header.height() + kRowHeight * components.size()};
+                   header.height() + height * components.size()};
   figure.probes.push_back({header, [](QPointF) { return std::nullopt; }});
-
   for (std::size_t k = 0; k < components.size(); ++k) {
     const std::size_t r = components[k];
-    const QRectF row(0, header.height() + kRowHeight * k - frame.scroll.y(), header.width(),
-                     kRowHeight);
-    if (isSelected(r)) figure.selectedRow = {kRowHeight * k, row.bottom() + frame.scroll.y()};
+    const QRectF row(0, header.height() + height * k - frame.scroll.y(), header.width(), height);
+    if (isSelected(r)) figure.selectedRow = {height * k, row.bottom() + frame.scroll.y()};
     if (row.bottom() <= header.bottom() || row.top() > frame.size.height()) continue;
     if (isSelected(r)) {
       QColor wash = theme.selection;
       wash.setAlpha(110);
       figure.drawing.fill(row, wash);
-      figure.drawing.fill({0, row.top(), 3, kRowHeight}, theme.accent);
+      figure.drawing.fill({0, row.top(), 3, height}, theme.accent);
     }
     figure.drawing.fill({0, row.bottom() - 1, row.width(), 1}, theme.panel);
-    addHeading(figure, {14 - frame.scroll.x(), row.top() + 9, kHeadingWidth - 26, kRowHeight - 18},
-               r, theme);
-    for (std::size_t n = 0; n < columns.size(); ++n) {
-      const auto& [style, labelWidth, left, right] = columns[n];
-      if (r >= subject()->factors()[n].columns()) continue;
-      addLoadings(figure, {left, row.top() + 9, right - left, kRowHeight - 15}, plotOf(r, n),
-                  labelWidth, theme);
+    addHeading(figure,
+               frame.forPrint
+                   ? QRectF(10, row.top() + 3, row.width() - 20, above)
+                   : QRectF(14 - frame.scroll.x(), row.top() + 9, kHeadingWidth - 26, height - 18),
+               r, frame);
+    for (const Column& column : columns) {
+      if (r >= subject()->factors()[column.mode].columns()) continue;
+      addLoadings(
+          figure,
+          {column.left, row.top() + 9 + above, column.right - column.left, height - 13 - above},
+          plotOf(r, column.mode), column.labelWidth, theme);
     }
   }
-
   figure.drawing.fill(header, theme.page);
   figure.drawing.fill({0, header.bottom() - 1, header.width(), 1}, theme.rule);
-  const auto write = [&](const QString& text, QPointF at, double width, TextStyle style) {
-    figure.drawing.add(Label{fitted(text, width, style), at, kRightOf,
-                             style == TextStyle::Heading ? theme.text : theme.muted, style});
-  };
-  if (!above.isEmpty()) write(above, {14, 13}, header.width() - 28, TextStyle::Normal);
-  const double y = header.bottom() - 15 - (twoLines ? kSecondLine : 0);
-  write("Loadings along", {14 - frame.scroll.x(), y}, kHeadingWidth, TextStyle::Normal);
-  for (std::size_t n = 0; n < columns.size(); ++n) {
-    write(titles[n][0], {columns[n].left, y}, header.width(), TextStyle::Heading);
-    if (titles[n].size() > 1)
-      write(titles[n][1], {columns[n].left, y + kSecondLine}, header.width(), TextStyle::Normal);
-  }
+  std::ranges::move(titles.marks, std::back_inserter(figure.drawing.marks));
   return figure;
 }
 

@@ -9,6 +9,8 @@ using Summaries = std::shared_ptr<const std::vector<FactorSummary>>;
 
 /// Returns `known` if there is one.
 Summaries summarize(const Subject& model, Summaries known, const Job& job);
+/// Along axes that may be sorted.
+Summaries summarizeAlong(const Subject& model, std::span<const ModeAxis> axes, const Job& job);
 
 /// A view with a row for each of some components and a column for each mode. Only the rows in
 /// sight are drawn.
@@ -36,20 +38,23 @@ class ComponentRows : public View {
   virtual QString excuse() const { return "This model has no components."; }
   /// Goes above the modes' names.
   virtual QString caption() const { return {}; }
+  virtual std::vector<LegendEntry> legend(const Theme& /*theme*/) const { return {}; }
+  virtual const ModeAxis& axisOf(std::size_t mode) const { return subject()->axes[mode]; }
   virtual bool isSelected(std::size_t component) const;
   virtual LoadingPlot plotOf(std::size_t component, std::size_t mode) const;
 
   Control styleControl() const;
-  /// Without its number if it has a name.
-  QString titleOf(std::size_t component) const;
+  QString titleOf(std::size_t component) const { return plainTitle(subject()->item, component); }
 
  private:
   struct Column;
 
   LoadingStyle styleOf(std::size_t mode) const;
   std::vector<Column> layOut(const Frame& frame) const;
+  /// Gives its height.
+  double addHeader(Drawing& drawing, const Frame& frame, const std::vector<Column>& columns) const;
   void addHeading(Figure& figure, const QRectF& area, std::size_t component,
-                  const Theme& theme) const;
+                  const Frame& frame) const;
 };
 
 }  // namespace fibra::gui

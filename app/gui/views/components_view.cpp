@@ -57,8 +57,9 @@ class ComponentsView : public ComponentRows {
   using ComponentRows::ComponentRows;
 
   std::vector<Control> controls() const override {
-    std::vector<Control> controls{styleControl(), field("search", "Search labels and names")};
+    std::vector<Control> controls{styleControl(), field("search", "Search")};
     if (subject()->cp) controls.insert(controls.begin() + 1, sortControl());
+    if (colourControl().options.size() > 1) controls.insert(controls.end() - 1, colourControl());
     return controls;
   }
 
@@ -69,21 +70,43 @@ class ComponentsView : public ComponentRows {
 
   Task prepare(const Frame& /*frame*/) override {
     const QString text = state()["search"].toString().trimmed();
-    if (!isNew({text})) return {};
-    return [this, text, model = subject(), known = summaries_,
+    if (!isNew({text, colourControl().current})) return {};
+    AttributeList by;
+    for (std::size_t n = 0; n < subject()->axes.size(); ++n)
+      by.push_back(attributeIn(colourControl(), n));
+    return [this, text, by, model = subject(), known = by == by_ ? summaries_ : nullptr,
             count = rank()](const Job& job) -> Completion {
-      const Summaries all = summarize(*model, known, job);
+      std::vector<ModeAxis> axes = model->axes;
+      std::vector<ColoursPtr> colours;
+      for (std::size_t n = 0; n < axes.size(); ++n) {
+        colours.push_back(coloursBy(by[n]));
+        // Times and numbers keep their places.
+        if (by[n] && (axes[n].kind == ModeKind::Categories || axes[n].kind == ModeKind::Unlabelled))
+          axes[n] = sortedAxis(axes[n], *by[n]);
+      }
+      const Summaries all = known ? known : summarizeAlong(*model, axes, job);
       const Slices labels = text.isEmpty() ? Slices() : labelsLike(model->axes, text, job);
-      return [this, text, all, findings = findingsOf(*model, *all, labels, count)] {
-        summaries_ = all;
-        searched_ = text;
-        findings_ = findings;
-      };
+      return
+          [this, text, all, by, axes, colours, findings = findingsOf(*model, *all, labels, count)] {
+            summaries_ = all;
+            searched_ = text;
+            findings_ = findings;
+            by_ = by;
+            axes_ = axes;
+            colours_ = colours;
+          };
     };
   }
 
  protected:
   Summaries summaries() const override { return summaries_; }
+  const ModeAxis& axisOf(std::size_t mode) const override { return axes_[mode]; }
+
+  std::vector<LegendEntry> legend(const Theme& theme) const override {
+    const auto used =
+        std::ranges::find_if(colours_, [](const ColoursPtr& each) { return each != nullptr; });
+    return used != colours_.end() ? (*used)->legend(theme) : std::vector<LegendEntry>();
+  }
 
   std::vector<std::size_t> rows() const override {
     std::vector<std::size_t> order(rank());
@@ -118,9 +141,12 @@ class ComponentsView : public ComponentRows {
 
   LoadingPlot plotOf(std::size_t component, std::size_t mode) const override {
     LoadingPlot plot = ComponentRows::plotOf(component, mode);
+    plot.colours = colours_[mode];
+    if (plot.colours && styleControl().current == 0) plot.style = LoadingStyle::Bars;
     const auto& [slice, share] = findings_[component];
     if (share > kLeastShareOfPeak && slice.mode == mode)
-      plot.marked = {slice.index, subject()->factors()[mode](slice.index, component)};
+      plot.marked = {plot.axis.positionOf(slice.index),
+                     subject()->factors()[mode](slice.index, component)};
     return plot;
   }
 
@@ -139,7 +165,7 @@ class ComponentsView : public ComponentRows {
 
     QStringList leaders;
     for (std::size_t n = 0; n < summaries_->size(); ++n) {
-      const ModeAxis& axis = subject()->axes[n];
+      const ModeAxis& axis = axisOf(n);
       if (axis.kind == ModeKind::Categories) leaders << axis.label(peakOf(component, n));
     }
     if (!leaders.isEmpty()) heading.lines << leaders.join(" · ");
@@ -160,6 +186,8 @@ class ComponentsView : public ComponentRows {
   Index peakOf(std::size_t component, std::size_t mode) const {
     return (*summaries_)[mode].columns[component].overall.strongest().index;
   }
+
+  Control colourControl() const { return attributeControl("Colour", {}, "component"); }
 
   Control sortControl() const {
     QStringList options{"weight", "name", "number"};
@@ -189,6 +217,9 @@ class ComponentsView : public ComponentRows {
   }
 
   Summaries summaries_;
+  AttributeList by_;  ///< These three are by mode.
+  std::vector<ModeAxis> axes_;
+  std::vector<ColoursPtr> colours_;
   QString searched_;
   std::vector<Finding> findings_;  ///< By component.
 };

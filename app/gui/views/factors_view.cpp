@@ -4,6 +4,7 @@
 #include "fibra/gui/plots/chart.hpp"
 #include "fibra/gui/plots/colour_scale.hpp"
 #include "fibra/gui/plots/scatter_figure.hpp"
+#include "fibra/gui/views/loading_plot.hpp"
 #include "fibra/gui/views/view.hpp"
 #include "fibra/view/factor_summary.hpp"
 
@@ -16,7 +17,8 @@ constexpr double kTitleHeight = 26;
 /// A factor as a heat map: indices down, components across.
 struct FactorMap {
   std::size_t mode = 0;
-  FactorSummary summary;
+  ModeAxis axis;
+  FactorSummary summary;  ///< By position on the axis.
   QImage image{};
 };
 
@@ -58,11 +60,12 @@ void addMap(Figure& figure, const QRectF& tile, const std::shared_ptr<const Fact
   const Chart chart{area,
                     {0, 1.0 * components.end, area.left(), area.right()},
                     {0, 1.0 * axis.mode.length, area.top(), area.bottom()}};
-  figure.drawing.add(Label{fitted(axis.title, area.width() + 8, TextStyle::Heading),
-                           {area.left(), tile.top() + 11},
-                           kRightOf,
-                           theme.text,
-                           TextStyle::Heading});
+  figure.drawing.add(
+      Label{fitted(axis.order ? axis.caption() : axis.title, area.width() + 8, TextStyle::Heading),
+            {area.left(), tile.top() + 11},
+            kRightOf,
+            theme.text,
+            TextStyle::Heading});
   figure.drawing.add(Raster{
       map->image, chart.between(0, components.end, 0, 1.0 * bins.width * bins.count()), area});
   drawLeftAxis(figure.drawing, area, axis.ticks(chart.y, false), {}, gutter, theme);
@@ -71,7 +74,8 @@ void addMap(Figure& figure, const QRectF& tile, const std::shared_ptr<const Fact
 
   if (component) drawSelectedSpot(figure.drawing, chart.column(components, *component), theme);
   if (index) {
-    const QRectF row = chart.between(0, components.end, *index, *index + 1.0);
+    const QRectF row =
+        chart.between(0, components.end, axis.positionOf(*index), axis.positionOf(*index) + 1.0);
     drawSelectedSpot(figure.drawing, row, theme);
   }
 
@@ -84,7 +88,7 @@ void addMap(Figure& figure, const QRectF& tile, const std::shared_ptr<const Fact
              {axis.title, axis.label(loading.index)},
              {"Loading", numberText(loading.value, 4)}},
             chart.between(*r, *r + 1.0, bins.beginOf(*bin), bins.endOf(*bin)),
-            {r, {{map->mode, loading.index}}}};
+            {r, {{map->mode, axis.indexAt(loading.index)}}}};
     if (bins.width > 1) {
       hit.facts.emplace_back("Strongest of", axis.rangeLabel(bins.beginOf(*bin), bins.endOf(*bin)));
     }
@@ -100,8 +104,11 @@ class FactorsView : public View {
   std::vector<Control> controls() const override {
     const Control show = control("show", "Show", {"heat maps", "scatter"});
     if (mostColumns() == 0) return {};
-    if (scattered()) return {show, scatterMode(), direction(0), direction(1)};
-    return {show, mapMode()};
+    std::vector<Control> all = scattered()
+                                   ? std::vector{show, scatterMode(), direction(0), direction(1)}
+                                   : std::vector{show, mapMode()};
+    if (byAttribute().options.size() > 1) all.push_back(byAttribute());
+    return all;
   }
 
   QString hint() const override { return "Point to read a loading. Click to select its label."; }
@@ -124,7 +131,7 @@ class FactorsView : public View {
     Numbers numbers{{"mode", "label", "component", "loading"}, {}};
     if (!maps_) return numbers;
     for (const FactorMap& map : maps_->maps) {
-      const ModeAxis& axis = subject()->axes[map.mode];
+      const ModeAxis& axis = map.axis;
       for (std::size_t r = 0; r < map.summary.columns.size(); ++r) {
         for (const Extremes& bin : map.summary.columns[r].bins) {
           const auto [index, value] = bin.strongest();
@@ -139,6 +146,11 @@ class FactorsView : public View {
   bool scattered() const { return chosen("show", 2) == 1; }
   std::size_t mostColumns() const {
     return std::ranges::max_element(subject()->factors(), {}, &Matrix::columns)->columns();
+  }
+
+  Control byAttribute() const {
+    return scattered() ? attributeControl("Colour", scatterMode().current, "none")
+                       : attributeControl("Order", {}, "natural");
   }
 
   Control mapMode() const {
@@ -173,14 +185,17 @@ class FactorsView : public View {
     const qint64 mode = scatterMode().current;
     const qint64 across = direction(0).current;
     const qint64 up = direction(1).current;
-    if (!isNew({"scatter", mode, across, up})) return {};
+    if (!isNew({"scatter", mode, across, up, byAttribute().current})) return {};
     scatter_.reset();
-    return [this, mode, across, up, model = subject()](const Job& job) -> Completion {
+    return [this, mode, across, up, model = subject(),
+            by = attributeIn(byAttribute(), mode)](const Job& job) -> Completion {
       const Matrix& factor = model->factors()[mode];
       const auto placeOf = [&](Index i) { return std::pair(factor(i, across), factor(i, up)); };
-      return [this, scatter = std::make_shared<const Scatter>(makeScatter(
-                        static_cast<Index>(factor.rows()), placeOf, kScatterGrid, job))] {
+      return [this, colours = coloursBy(by),
+              scatter = std::make_shared<const Scatter>(
+                  makeScatter(static_cast<Index>(factor.rows()), placeOf, kScatterGrid, job))] {
         scatter_ = scatter;
+        colours_ = colours;
       };
     };
   }
@@ -191,6 +206,7 @@ class FactorsView : public View {
     const Control up = direction(1);
     ScatterPlot plot{scatter_, mode, subject()->axes[mode], across.options[across.current],
                      up.options[up.current]};
+    plot.colours = colours_;
     const Matrix& factor = subject()->factors()[mode];
     if (const auto i = selection().indexIn(mode))
       plot.selected = {*i, factor(*i, across.current), factor(*i, up.current)};
@@ -202,14 +218,19 @@ class FactorsView : public View {
     const std::size_t order = subject()->axes.size();
     const double height =
         tiles(frame, only == 0 ? order : 1)[0].height() - kTitleHeight - kBottomAxisHeight - 2;
-    if (!isNew({only, height, frame.theme.dark})) return {};
-    return [this, only, height, model = subject(),
+    if (!isNew({only, height, frame.theme.dark, byAttribute().current})) return {};
+    AttributeList by;
+    for (std::size_t n = 0; n < order; ++n) by.push_back(attributeIn(byAttribute(), n));
+    return [this, only, height, by, model = subject(),
             theme = frame.theme](const Job& job) -> Completion {
       auto result = std::make_shared<FactorMaps>();
       for (std::size_t n = 0; n < model->axes.size(); ++n) {
         if (only != 0 && std::cmp_not_equal(only, n + 1)) continue;
+        ModeAxis axis = model->axes[n];
+        if (by[n]) axis = sortedAxis(axis, *by[n]);
         result->maps.push_back(
-            {n, summarizeFactor(model->factors()[n], static_cast<std::size_t>(height), 0, job)});
+            {n, axis,
+             summarizeAlong(model->factors()[n], axis, static_cast<std::size_t>(height), 0, job)});
       }
       result->colour(theme);
       return [this, result] { maps_ = result; };
@@ -224,7 +245,7 @@ class FactorsView : public View {
     figure.probes.push_back({legend, [](QPointF) { return std::nullopt; }});
     for (std::size_t k = 0; k < places.size(); ++k) {
       const FactorMap& map = maps_->maps[k];
-      addMap(figure, places[k].translated(-frame.scroll), {maps_, &map}, subject()->axes[map.mode],
+      addMap(figure, places[k].translated(-frame.scroll), {maps_, &map}, map.axis,
              selection().componentOf(subject()->item), selection().indexIn(map.mode), frame.theme);
     }
     figure.drawing.fill(legend, frame.theme.page);
@@ -243,6 +264,7 @@ class FactorsView : public View {
 
   std::shared_ptr<const FactorMaps> maps_;
   std::shared_ptr<const Scatter> scatter_;
+  ColoursPtr colours_;
 };
 
 }  // namespace

@@ -14,6 +14,11 @@ std::unique_ptr<View> makeResidualsView(SubjectPtr subject, QJsonObject state = 
 std::unique_ptr<View> makeEntriesView(SubjectPtr subject, QJsonObject state = {});
 /// Of a CP model with another among its relatives.
 std::unique_ptr<View> makeCompareView(SubjectPtr subject, QJsonObject state = {});
+std::unique_ptr<View> makeScoresView(SubjectPtr subject, QJsonObject state = {});
+/// These three are of a CP model, and the last of one that has been validated.
+std::unique_ptr<View> makeUnusualView(SubjectPtr subject, QJsonObject state = {});
+std::unique_ptr<View> makeMapsView(SubjectPtr subject, QJsonObject state = {});
+std::unique_ptr<View> makeValidationView(SubjectPtr subject, QJsonObject state = {});
 std::unique_ptr<View> makePredictView(SubjectPtr subject, QJsonObject state = {});
 
 }  // namespace fibra::gui

@@ -56,7 +56,8 @@ void addCells(Figure& figure, const PicturePtr& picture, const Chart& chart) {
   const QRectF target =
       chart.between(across.begin, across.begin + 1.0 * across.width * across.count(), down.begin,
                     down.begin + 1.0 * down.width * down.count());
-  figure.drawing.add(Raster{picture->image, target, chart.area});
+  if (!picture->axes[1].title.isEmpty())
+    figure.drawing.add(Raster{picture->image, target, chart.area});
 
   const auto read = [picture, chart, across, down](QPointF point) -> std::optional<Hit> {
     const auto column = binAt(chart.x, across, point.x());
@@ -89,6 +90,8 @@ void addMarginal(Figure& figure, const PicturePtr& picture, const Chart& chart, 
   const Bins bins = ofRows ? pattern.down : pattern.across;
   const auto* totals = ofRows ? &pattern.rowTotals : &pattern.columnTotals;
   std::vector<double> values = valuesOf(*totals, picture->colouring);
+  // The totals of centred data are only rounding.
+  for (double& total : values) total = std::abs(total) < 1e-9 * picture->largest ? 0 : total;
   const auto [low, high] = rangeWithZero(values);
 
   const Scale along = ofRows ? chart.y : chart.x;
@@ -125,6 +128,23 @@ void addMarginal(Figure& figure, const PicturePtr& picture, const Chart& chart, 
   figure.probes.push_back({place(band), read});
 }
 
+/// Data with one mode is drawn as bars, in the colours of its cells.
+void addVector(Drawing& drawing, const PatternPicture& picture, const Chart& chart,
+               const Theme& theme) {
+  const std::vector<double> values = valuesOf(picture.pattern.cells, picture.colouring);
+  const auto [low, high] = rangeWithZero(values);
+  const Scale height{low, high, chart.area.bottom(), chart.area.top()};
+  for (std::size_t bin = 0; bin < values.size(); ++bin) {
+    const QRectF column = chart.column(picture.pattern.across, bin);
+    const double tip = height.pixel(std::isfinite(values[bin]) ? values[bin] : high);
+    drawing.fill(
+        QRectF(QPointF(column.left(), height.pixel(0)), QPointF(column.right(), tip)).normalized(),
+        QColor::fromRgba(picture.image.pixel(static_cast<int>(bin), 0)));
+  }
+  drawing.fill({chart.area.left(), height.pixel(0) - 0.5, chart.area.width(), 1}, theme.muted);
+  drawLeftAxis(drawing, chart.area, valueTicks(height, 44), {}, chart.area.left(), theme);
+}
+
 QString captionOf(const ModeAxis& axis, const Bins& bins) {
   if (bins.width == 1) return axis.caption();
   return QString("%1 · bins of %2").arg(axis.caption(), countText(bins.width));
@@ -140,6 +160,8 @@ PatternPicture::PatternPicture(std::array<ModeAxis, 2> shownAxes, Colouring by, 
       image(newImage(pattern.across.count(), pattern.down.count())),
       dominant(std::move(components)) {
   const std::vector<double> values = valuesOf(pattern.cells, colouring);
+  const auto [low, high] = rangeWithZero(values);
+  largest = std::max(-low, high);
   scale = ColourScale(values, colouring.logarithmic, theme);
   auto* pixels = reinterpret_cast<QRgb*>(image.bits());
   for (std::size_t cell = 0; cell < values.size(); ++cell) {
@@ -174,7 +196,8 @@ Numbers PatternPicture::numbers() const {
 }
 
 QRectF patternArea(const Frame& frame, const ModeAxis& down, bool byComponent) {
-  const double left = kMargin + gutterFor(std::max(down.labelWidth(), 12.0));
+  const double left =
+      kMargin + gutterFor(std::max(down.labelWidth(), down.title.isEmpty() ? 24.0 : 12.0));
   const double top = kMargin + marginalDepth(frame.size.height()) + kGap;
   const double right = kGap + marginalDepth(frame.size.width()) +
                        (byComponent ? ComponentTint::kLegendWidth : ColourScale::kLegendWidth);
@@ -188,11 +211,16 @@ Figure patternFigure(const PicturePtr& picture, const Chart& chart, const Theme&
   const Pattern& pattern = picture->pattern;
   const QRectF& area = chart.area;
   Figure figure;
-  figure.drawing.outline(area, theme.rule);
   addCells(figure, picture, chart);
-  addMarginal(figure, picture, chart, false, theme);
+  if (down.title.isEmpty()) {
+    addVector(figure.drawing, *picture, chart, theme);
+  } else {
+    figure.drawing.outline(area, theme.rule);
+    addMarginal(figure, picture, chart, false, theme);
+  }
   drawBottomAxis(figure.drawing, area, across.ticks(chart.x, true),
-                 captionOf(across, pattern.across), theme, 8);
+                 (QStringList(captionOf(across, pattern.across)) + picture->sliceNames).join(" · "),
+                 theme, 8);
   if (!down.title.isEmpty()) {
     addMarginal(figure, picture, chart, true, theme);
     drawLeftAxis(figure.drawing, area, down.ticks(chart.y, false), captionOf(down, pattern.down),

@@ -14,10 +14,12 @@ struct PatternPicture {
   Colouring colouring;
   Pattern pattern;
   ColourScale scale;
+  double largest = 0;              ///< Of the bins' magnitudes.
   QImage image;                    ///< A pixel for each bin; clear where it is empty.
   std::vector<Dominant> dominant;  ///< Beside the pattern's cells, if it is tinted.
   std::vector<std::size_t> modes;  ///< Of the axes.
   Slices slices;
+  QStringList sliceNames;
 
   PatternPicture(std::array<ModeAxis, 2> shownAxes, Colouring by, Pattern binned,
                  const Theme& theme, std::vector<Dominant> components = {});

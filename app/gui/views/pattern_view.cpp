@@ -70,6 +70,7 @@ class PatternView : public ProjectedView {
     const auto shown = axes();
     if (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], bothNumbers(shown)))
       controls.push_back(orderControl());
+    if (groupControl().options.size() > 1) controls.push_back(groupControl());
     return controls;
   }
 
@@ -83,15 +84,19 @@ class PatternView : public ProjectedView {
       request << qint64{each.begin} << qint64{each.end} << qint64{each.width};
     if (!isNew(request)) return {};
 
-    return [this, bins, shown, tensor = subject()->tensor, modes = shownModes(), slices = slices(),
-            by = colouring(), order = static_cast<Order>(orderControl().current), known = orders_,
-            theme = frame.theme](const Job& job) -> Completion {
+    AttributeList groups;
+    for (const std::size_t n : shownModes()) groups.push_back(attributeIn(groupControl(), n));
+    return [this, bins, shown, groups, tensor = subject()->tensor, modes = shownModes(),
+            slices = slices(), by = colouring(), order = static_cast<Order>(orderControl().current),
+            known = orders_, theme = frame.theme](const Job& job) -> Completion {
       auto orders = known;
       auto labelled = shown;
       std::array<PatternAxis, 2> sides;
       for (std::size_t k = 0; k < modes.size(); ++k) {
         const bool similar = order == Order::Similar;
-        if (order != Order::Natural && canOrder(shown[k], similar || bothNumbers(shown))) {
+        if (groups[k]) {
+          labelled[k] = sortedAxis(shown[k], *groups[k]);
+        } else if (order != Order::Natural && canOrder(shown[k], similar || bothNumbers(shown))) {
           labelled[k].order = orderOf(*tensor, modes[k], modes[similar ? 1 - k : k], orders, job);
           if (shown[k].kind == ModeKind::Numbers) labelled[k].kind = ModeKind::Categories;
         }
@@ -107,6 +112,9 @@ class PatternView : public ProjectedView {
                                                       std::move(dominant));
       picture->modes = modes;
       picture->slices = slices;
+      for (const auto& [mode, index] : slices)
+        picture->sliceNames << qt(tensor->modes()[mode].title(mode) + ": " +
+                                  tensor->modes()[mode].label(index));
       return [this, picture, orders] {
         picture_ = picture;
         orders_ = orders;
@@ -182,6 +190,8 @@ class PatternView : public ProjectedView {
                            [&](std::size_t n) { return subject()->axes[n]; });
     return axes;
   }
+
+  Control groupControl() const { return attributeControl("Group", {}, "none"); }
 
   Control orderControl() const {
     const auto categories = [](const ModeAxis& axis) { return axis.kind == ModeKind::Categories; };

@@ -82,7 +82,12 @@ Slices ProjectedView::slices() const {
 }
 
 Control ProjectedView::colourControl() const {
-  const bool logarithmic = suitsLogarithm(subject()->item.dataFacts()->statistics);
+  const DataFacts& facts = *subject()->item.dataFacts();
+  // Measurements fill their cells, and are read on a linear scale.
+  const bool measured =
+      facts.absentUnknown || fillsShape(subject()->item.shape, facts.statistics.entries);
+  const bool logarithmic =
+      suitsLogarithm(facts.statistics) && (!measured || facts.statistics.counts());
   QStringList options{"sum", "sum, log", "entries", "entries, log"};
   if (!subject()->relatives.models.empty()) options << "component";
   return control("colour", "Colour", options, logarithmic ? 1 : 0);

@@ -1,13 +1,15 @@
 #include "fibra/gui/views/subject.hpp"
 
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/operations/findings/attributes.hpp"
 #include "fibra/project/project.hpp"
 
 namespace fibra::gui {
 
 Relatives Relatives::of(const Item& item, const Project& project) {
   const bool isData = item.dataFacts() != nullptr;
-  Relatives relatives;
+  Relatives relatives{.above = project.lineageOf(item), .original = appliedFrom(item, project)};
+  relatives.above.erase(relatives.above.begin());
   const Item* parent = project.find(item.parent);
   if (!isData && parent != nullptr && parent->dataFacts() != nullptr && parent->shape == item.shape)
     relatives.data = *parent;
@@ -40,6 +42,14 @@ SubjectPtr Subject::load(const Item& item, Relatives relatives) {
     subject->cp = modelAs<CpModel>(subject->model);
     subject->axes = axesOf(subject->model->modes);
   }
+  std::vector<Item> lineage = subject->relatives.above;
+  lineage.insert(lineage.begin(), item);
+  try {
+    subject->attributes = attributesOf(lineage, item.modes());
+    subject->validation = item.validation();
+  } catch (const Error&) {
+    subject->attributes.resize(item.shape.size());  // The item itself can still be shown.
+  }
   return subject;
 }
 
@@ -48,6 +58,15 @@ QString numberedTitle(const Item& model, std::size_t component) {
   if (component >= names.size() || names[component].empty())
     return "Component " + countText(component + 1);
   return countText(component + 1) + " · " + qt(names[component]);
+}
+
+QString plainTitle(const Item& model, std::size_t component) {
+  return qt(model.componentTitle(component));
+}
+
+bool isLeftOut(const Frame& frame, const Item& model, std::size_t component) {
+  return frame.leavesOut(plainTitle(model, component)) ||
+         frame.leavesOut(QString::number(component + 1));
 }
 
 QStringList numberedTitles(const Item& model, std::size_t count) {

@@ -6,7 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "fibra/gui/plots/figure.hpp"
 #include "fibra/gui/plots/ticks.hpp"
+#include "fibra/operations/findings/findings.hpp"
 #include "fibra/project/item.hpp"
 #include "fibra/tensor/scan.hpp"
 
@@ -21,6 +23,8 @@ struct Relatives {
   std::optional<Item> data{};  ///< That a model describes.
   /// CP models: those of a data set, or those that a model can be compared with, the nearest first.
   std::vector<Item> models{};
+  std::vector<Item> above{};            ///< Those that it lies beneath, the nearest first.
+  std::optional<Described> original{};  ///< The model that was applied to make it.
 
   static Relatives of(const Item& item, const Project& project);
   /// Null unless it is among `models`.
@@ -35,6 +39,8 @@ struct Subject {
   std::vector<ModeAxis> axes;
   CpPtr cp{};  ///< The model, if it is of that kind.
   Relatives relatives{};
+  ModeAttributes attributes{};  ///< With a list for each mode.
+  ValidationPtr validation{};
 
   /// May read the project file.
   static std::shared_ptr<const Subject> load(const Item& item, Relatives relatives = {});
@@ -46,6 +52,9 @@ using SubjectPtr = std::shared_ptr<const Subject>;
 
 /// "Component 3", or its name after its number: "3 · Morning shuttles".
 QString numberedTitle(const Item& model, std::size_t component);
+/// Without its number if it has a name.
+QString plainTitle(const Item& model, std::size_t component);
+bool isLeftOut(const Frame& frame, const Item& model, std::size_t component);
 /// For the first `count` components.
 QStringList numberedTitles(const Item& model, std::size_t count);
 

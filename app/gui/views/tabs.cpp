@@ -23,6 +23,10 @@ std::vector<Tab> tabsOf(const Item& item, const Relatives& relatives) {
   tabs.push_back({"Factors", makeFactorsView});
   tabs.push_back({"Fit", makeFitView});
   if (relatives.data) tabs.push_back({"Residuals", makeResidualsView});
+  tabs.push_back({"Scores", makeScoresView});
+  if (item.isCpModel()) tabs.push_back({"Unusual", makeUnusualView});
+  if (item.isCpModel() && item.shape.size() > 1) tabs.push_back({"Maps", makeMapsView});
+  if (item.annotations.validation) tabs.push_back({"Validation", makeValidationView});
   if (relatives.data && item.isCpModel()) tabs.push_back({"Entries", makeEntriesView});
   if (!relatives.models.empty() && item.isCpModel()) tabs.push_back({"Compare", makeCompareView});
   tabs.push_back({"Predict", makePredictView});

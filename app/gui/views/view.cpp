@@ -20,6 +20,35 @@ Control View::modeControl(const QString& key, const QString& label, qint64 other
   return control(key, label, titles, otherwise);
 }
 
+void View::choose(const QString& key, qint64 option) {
+  state_[key] = option;
+  if (key != "attribute") return;
+  const std::vector<Control> all = controls();
+  if (const auto list = std::ranges::find(all, key, &Control::key); list != all.end())
+    state_[key] = list->options.value(option);
+}
+
+Control View::attributeControl(const QString& label, std::optional<std::size_t> mode,
+                               const QString& none) const {
+  Control list{.key = "attribute",
+               .label = label,
+               .options = QStringList(none.isEmpty() ? 0 : 1, none),
+               .namesModes = true};
+  for (std::size_t n = 0; n < subject_->attributes.size(); ++n) {
+    for (const AttributePtr& each : subject_->attributes[n]) {
+      if (mode.value_or(n) == n && !list.options.contains(qt(each->name)))
+        list.options << qt(each->name);
+    }
+  }
+  list.current = std::max<qint64>(list.options.indexOf(state_[list.key].toString()), 0);
+  return list;
+}
+
+AttributePtr View::attributeIn(const Control& control, std::size_t mode) const {
+  return findAttribute(subject_->attributes[mode],
+                       control.options.value(control.current).toStdString());
+}
+
 Control View::modelControl(const QString& key, const QString& label) const {
   const auto wanted =
       static_cast<ItemId>(state_[key].toInteger(static_cast<qint64>(selection_.model)));

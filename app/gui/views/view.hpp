@@ -49,7 +49,7 @@ class View {
   /// The choices and the zoom, for the project file.
   const QJsonObject& state() const { return state_; }
   virtual std::vector<Control> controls() const { return {}; }
-  virtual void choose(const QString& key, qint64 option) { state_[key] = option; }
+  virtual void choose(const QString& key, qint64 option);
   void type(const QString& key, const QString& text) { state_[key] = text; }
   /// The selection must lie within the subject.
   void select(Selection selection) { selection_ = std::move(selection); }
@@ -76,6 +76,9 @@ class View {
   virtual void orbit(QPointF /*by*/) {}
   /// A formula for the cells that it is zoomed to. Empty if it shows all, or no cells.
   virtual std::string zoomedCells(const Frame& /*frame*/) const { return {}; }
+  /// For each component, or empty where it has none to offer.
+  virtual std::vector<std::string> proposedNames() const { return {}; }
+
   void resetZoom() { state_.remove("zoom"); }
   bool zoomed() const { return state_.contains("zoom"); }
 
@@ -91,6 +94,12 @@ class View {
   /// A control for one of the relatives' models. The state keeps its id; without one, it is
   /// the selection's.
   Control modelControl(const QString& key, const QString& label) const;
+  /// A control for an attribute of that mode, or of any. The state keeps its name, and the first
+  /// option is `none`, unless that is empty.
+  Control attributeControl(const QString& label, std::optional<std::size_t> mode,
+                           const QString& none) const;
+  /// Null if the control stands at none, or at an attribute that the mode lacks.
+  AttributePtr attributeIn(const Control& control, std::size_t mode) const;
   Control field(const QString& key, const QString& label) const;
   double zoomPart(int part, double otherwise) const;
   void setZoom(const QJsonArray& parts) { state_["zoom"] = parts; }

@@ -77,8 +77,8 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       profile_(new ProfilePanel(catalog_, jobs_, commands_["Compare"],
                                 commands_["Export Profile"]->menu())),
       selection_(new SelectionPanel(
-          commands_.list({"Entries behind the Component", "Source Rows of the Component",
-                          "Colour the Pattern by Component"}),
+          commands_.list({"Name the Components after Their Groups", "Entries behind the Component",
+                          "Source Rows of the Component", "Colour the Pattern by Component"}),
           commands_.list({"Source Rows of the Cell or Slice", "Leave Out and Fit Again"}),
           commands_["Clear the Selection"])),
       side_(new SidePanel(itemTabs_->sliceControls(),

@@ -89,6 +89,9 @@ class MainWindow : public QMainWindow {
   void showNewJob(JobId job);
   void showNewItem(ItemId id, JobId job);
   void showAnswer(const QString& title, const Outcome& outcome);
+  /// Brings up the view of what a job has added to the shown item.
+  void showFindings(const Outcome& outcome);
+  void nameComponentsAsProposed(const Item& model);
   /// Follows the component and the place that are selected in the views.
   void updateSelection();
   void updateCommands();

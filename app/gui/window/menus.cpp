@@ -20,6 +20,7 @@
 #include "fibra/gui/widgets/plot_area.hpp"
 #include "fibra/gui/window/application.hpp"
 #include "fibra/gui/window/main_window.hpp"
+#include "fibra/gui/window/sample.hpp"
 #include "fibra/gui/window/status_bar.hpp"
 #include "fibra/gui/window/window_layout.hpp"
 #include "fibra/operations/data/source_rows.hpp"
@@ -94,7 +95,12 @@ std::vector<Command> MainWindow::fileMenu() {
          clearRecentFiles();
          updateRecentFiles();
        }},
-      {file, "Open the Sa&mple", "", {}, [this](Now) { files_.openSample(); }},
+      {file, "Open the Sa&mple", "", {}, [this](Now) { files_.openSample(readSample); }},
+      {file,
+       "Open the Serolog&y Sample",
+       "",
+       {},
+       [this](Now) { files_.openSample(readSerologySample); }},
       {file, "Reco&ver Unsaved Work…", "", {}, [this](Now) { recovery_->offer(true); }},
       {file, ""},
       {file, "&Import Table…", "Ctrl+I", {}, [this](Now) { operations_.chooseAndImport(); }},
@@ -124,7 +130,7 @@ std::vector<Command> MainWindow::fileMenu() {
        [this](Now) { return profile_->viewMaker() != nullptr; },
        [this](Now) {
          exports_.exportFigure(
-             {profile_->plot()->accessibleName(), profile_->plot()->frame().size,
+             {profile_->plot()->accessibleName(),
               [make = profile_->viewMaker()](bool /*withSelection*/) { return make(); }});
        }},
       {file, ""},
@@ -134,11 +140,10 @@ std::vector<Command> MainWindow::fileMenu() {
 
 void MainWindow::exportFigure() {
   const ViewSource source = itemTabs_->viewSource().value();
-  exports_.exportFigure({qt(source.subject->item.name) + ", " + source.tab.name,
-                         itemTabs_->plot()->frame().size, [source](bool withSelection) {
-                           return withSelection ? source.make()
-                                                : source.tab.make(source.subject, source.state);
-                         }});
+  exports_.exportFigure(
+      {qt(source.subject->item.name) + ", " + source.tab.name, [source](bool withSelection) {
+         return withSelection ? source.make() : source.tab.make(source.subject, source.state);
+       }});
 }
 
 std::vector<Command> MainWindow::editMenu() {
@@ -199,6 +204,9 @@ std::vector<Command> MainWindow::analyseMenu() {
   const auto runsAgain = [](Now now) {
     return repeatable(now) != nullptr || (hasItem(now) && isRead(*now.item));
   };
+  const auto asking = [this](const char* operation) {
+    return [this, operation](Now now) { operations_.askFor(Call(operation, {*now.item})); };
+  };
   const auto unfinished = [](Now now) {
     if (!isFitted(now)) return false;
     const auto& run = now.item->modelFacts()->run;
@@ -218,6 +226,12 @@ std::vector<Command> MainWindow::analyseMenu() {
       {analyse, "&Apply to Other Data…", "",
        [](Now now) { return hasItem(now) && now.item->isCpModel(); },
        [this](Now now) { operations_.applyToOtherData(*now.item); }},
+      {analyse, ""},
+      {analyse, "Add Attri&butes…", "Ctrl+T", hasItem, asking("annotate")},
+      {analyse, "Find C&lusters…", "", hasModel, asking("clusters")},
+      {analyse, "&Validate by Halves…", "", showsCpBesideData, asking("validate")},
+      {analyse, "Resam&ple for Bands…", "", showsCpBesideData, asking("bands")},
+      {analyse, ""},
       {analyse, "&Compare", "Ctrl+K",
        [](Now now) { return repeatable(now) != nullptr && repeatable(now)->comparable; },
        [this](Now now) {
@@ -270,6 +284,12 @@ std::vector<Command> MainWindow::selectionMenu() {
       {menu, "&Name the Component", "Shift+F2",
        [](Now now) { return now.shown && now.shown->cp && now.shown->cp->rank() > 0; },
        [this](Now) { selection_->editName(); }},
+      {menu, "Name the Components after Their &Groups", "",
+       [this](Now now) {
+         const View* view = itemTabs_->plot()->view();
+         return hasModel(now) && view != nullptr && !view->proposedNames().empty();
+       },
+       [this](Now now) { nameComponentsAsProposed(*now.item); }, "Name them after their groups"},
       {menu, "&Entries behind the Component", "", hasComponent,
        [this](Now) { itemTabs_->selectTab("Entries"); }, "Show its entries"},
       {menu, "&Source Rows of the Component…", "",
@@ -302,6 +322,20 @@ std::vector<Command> MainWindow::selectionMenu() {
        [](Now now) { return now.within.component || !now.within.place.empty(); },
        [this](Now) { itemTabs_->select({}); }, "Clear"},
   };
+}
+
+void MainWindow::nameComponentsAsProposed(const Item& model) {
+  const std::vector<std::string> proposed = itemTabs_->plot()->view()->proposedNames();
+  Annotations annotations = model.annotations;
+  std::vector<std::string>& names = annotations.componentNames;
+  names.resize(proposed.size());
+  for (std::size_t r = 0; r < names.size(); ++r) {
+    if (!names[r].empty() || proposed[r].empty()) continue;
+    names[r] = proposed[r];
+    if (std::ranges::count(proposed, proposed[r]) > 1)
+      names[r] += " (" + std::to_string(r + 1) + ')';
+  }
+  document_.annotate(model.id, annotations, "Name Components");
 }
 
 void MainWindow::colourPattern(const Item& source) {

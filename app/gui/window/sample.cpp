@@ -3,25 +3,58 @@
 #include <QDir>
 #include <QTemporaryDir>
 
+#include <QStandardPaths>
 #include "fibra/gui/plots/text.hpp"
+#include "fibra/operations/data/import_operation.hpp"
 #include "fibra/operations/data/read_operation.hpp"
+#include "fibra/table/attributes/attributes.hpp"
 
 namespace fibra::gui {
 
-Item readSample(const Job& job) {
-  // The reader takes a path, and finds the label files beside it.
-  const QTemporaryDir folder;
-  for (const QFileInfo& file : QDir(":/sample").entryInfoList()) {
-    if (!folder.isValid() || !QFile::copy(file.filePath(), folder.filePath(file.fileName()))) {
-      throw Error("The sample cannot be unpacked into " + QDir::tempPath().toStdString() + ".");
-    }
+namespace {
+
+/// Readers take paths. Returns the credit.
+std::string unpack(const QString& sample, const QDir& folder) {
+  for (const QFileInfo& file : QDir(sample).entryInfoList(QDir::Files)) {
+    const QString copy = folder.filePath(file.fileName());
+    if (!QFile::exists(copy) && (!folder.mkpath(".") || !QFile::copy(file.filePath(), copy)))
+      throw Error("The sample cannot be unpacked into " + folder.path().toStdString() + ".");
   }
+  QFile credit(sample + "/CREDIT.txt");
+  return credit.open(QIODevice::ReadOnly) ? credit.readAll().simplified().toStdString() : "";
+}
+
+}  // namespace
+
+Item readSample(const Job& job) {
+  const QTemporaryDir folder;
+  if (!folder.isValid())
+    throw Error("The sample cannot be unpacked into " + QDir::tempPath().toStdString() + ".");
+  const std::string credit = unpack(":/sample", folder.path());
   Item item = readItem(pathOf(folder.filePath("nycflights13.tns.gz")), {}, job);
   item.name = "NYC flights 2013";
   item.recipe = {};
-  QFile credit(":/sample/CREDIT.txt");
-  if (credit.open(QIODevice::ReadOnly))
-    item.annotations.credit = credit.readAll().simplified().toStdString();
+  item.annotations.credit = credit;
+  return item;
+}
+
+Item readSerologySample(const Job& job) {
+  const QString place =
+      QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/serology";
+  const std::string credit = unpack(":/sample/serology", place);
+  const std::filesystem::path folder = pathOf(place);
+  Item item = runImport({{folder / "data-luminex.csv", folder / "data-luminex-igg.csv"},
+                         {{"subject"}},
+                         {},
+                         {{"columns-as", "receptor,antigen"},
+                          {"split", "."},
+                          {"split-labels", (folder / "meta-detections.csv").string()}}},
+                        job);
+  item.name = "Serology";
+  item.annotations.credit = credit;
+  item.addAttributes(
+      table::joinTable({{folder / "meta-subjects.csv"}}, item.modes(), 0, "subject", {}, job)
+          .attributes);
   return item;
 }
 

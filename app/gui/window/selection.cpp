@@ -74,6 +74,7 @@ void MainWindow::followJobs() {
   connect(&runner_, &Runner::started, this, &MainWindow::showNewJob);
   connect(&runner_, &Runner::added, this, &MainWindow::showNewItem);
   connect(&runner_, &Runner::answered, this, &MainWindow::showAnswer);
+  connect(&runner_, &Runner::amended, this, &MainWindow::showFindings);
   connect(&runner_, &Runner::portQuestioned, this,
           [this](const QString& reason, const std::function<void()>& allow) {
             ask(this, "Open a port to the network?", reason, {{"Open the Port", allow, true}});
@@ -163,6 +164,15 @@ void MainWindow::showAnswer(const QString& title, const Outcome& outcome) {
   Table table = *outcome.table;
   table.caption = (QStringList(qt(table.caption)) + lines).join('\n').toStdString();
   offerExport(showTableWindow(this, title, std::make_shared<const Table>(std::move(table))));
+}
+
+void MainWindow::showFindings(const Outcome& outcome) {
+  for (const std::string& warning : outcome.report.warnings) activity_->log(qt(warning));
+  const Item* item = selectedItem();
+  const ItemId id = outcome.amended.value().id;
+  if (item == nullptr || (item->id != id && item->parent != id)) return;
+  showSelection();
+  itemTabs_->selectTab(outcome.table ? "Validation" : "Scores");
 }
 
 void MainWindow::updateSelection() {

@@ -138,7 +138,7 @@ void alignFixedModes(TensorPtr& tensor, CpOptions& options, std::vector<std::str
     if (lost != indices.end()) {
       warnings.push_back(
           formatted("The model knows nothing of some labels of {}, such as \"{}\". That left {} "
-                    "out of the fit.",
+                    "out of the fit. The model is zero there, so they lead its residuals.",
                     mode.title(n), mode.label(*lost),
                     formatCount(indices.size() - kept.values.size(), "entry", "entries")));
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include <cmath>
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"
@@ -8,6 +9,9 @@
 #include "fibra/io/arrays/netcdf_modes.hpp"
 #include "fibra/io/arrays/stored_labels.hpp"
 #include "fibra/io/labels/tenx_labels.hpp"
+#include "fibra/io/text/fields.hpp"
+#include "fibra/io/text/unicode.hpp"
+#include "fibra/tensor/subset.hpp"
 
 // The single-cell formats: AnnData, with cells as rows, and 10x, with cells as columns.
 namespace fibra::io {
@@ -65,6 +69,71 @@ void nameFeatures(ArrayReader& reader, Mode& mode, const std::vector<std::string
   mode.labels = labels;
 }
 
+/// Of numbers, of texts, or of codes that pick among categories. Nothing for any other member.
+std::optional<Attribute> frameColumn(const Catalogue& catalogue, const std::string& frame,
+                                     const std::string& name, Index length) {
+  ArrayReader& reader = catalogue.reader();
+  const std::string path = childName(frame, name);
+  const StoredArray* values = catalogue.find(frame, name);
+  const StoredArray* categories = catalogue.find(path, "categories");
+  if (categories == nullptr) categories = catalogue.find(frame, "__categories/" + name);
+  if (values->kind == Kind::Group)
+    values = catalogue.find(path, categories != nullptr ? "codes" : "values");
+  if (values == nullptr || values->sizes != Sizes{length} || values->complex ||
+      (values->kind != Kind::Numbers && values->kind != Kind::Texts))
+    return std::nullopt;
+  Attribute column{name};
+  if (values->kind == Kind::Numbers && (categories == nullptr || categories->kind != Kind::Texts)) {
+    const Buffer<double> numbers = reader.values(*values);
+    const StoredArray* mask = catalogue.find(path, "mask");
+    const Buffer<double> masked = mask != nullptr ? reader.values(*mask) : Buffer<double>();
+    const Buffer<double> picked =
+        categories != nullptr ? reader.values(*categories) : Buffer<double>();
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      const double x = numbers[i];
+      const bool isCode = x >= 0 && x < static_cast<double>(picked.size());
+      column.numbers.push_back(isCode ? picked[static_cast<std::size_t>(x)]
+                               : categories != nullptr || (i < masked.size() && masked[i] != 0)
+                                   ? NAN
+                                   : x);
+    }
+    return categories != nullptr ? asCategory(column) : column;
+  }
+  const std::vector<std::string> texts =
+      reader.texts(categories != nullptr ? categorical(catalogue, *values, *categories) : *values);
+  column.levels = texts;
+  std::ranges::sort(column.levels);
+  column.levels.erase(std::ranges::unique(column.levels).begin(), column.levels.end());
+  std::erase_if(column.levels,
+                [](const std::string& text) { return text.empty() || !isUtf8(text); });
+  for (const std::string& text : texts) {
+    const auto level = std::ranges::lower_bound(column.levels, text);
+    column.codes.push_back(level != column.levels.end() && *level == text
+                               ? static_cast<Index>(level - column.levels.begin())
+                               : kNoIndex);
+  }
+  return column;
+}
+
+/// A column that cannot be read is passed over with a warning.
+AttributeList frameColumns(const Catalogue& catalogue, const std::string& frame, Index length) {
+  const StoredArray* group = catalogue.find("", frame);
+  AttributeList columns;
+  for (const auto& [path, array] : catalogue.arrays()) {
+    if (group == nullptr || groupOf(path) != frame) continue;
+    const std::string name = path.substr(frame.size() + 1);
+    if (name == "_index" || name == either(group->textAttributes, "_index", "")) continue;
+    try {
+      if (auto column = frameColumn(catalogue, frame, name, length))
+        columns.push_back(std::make_shared<const Attribute>(std::move(*column)));
+    } catch (const BadLine& problem) {
+      catalogue.reader().warn(
+          formatted("{} was not taken as an attribute: {}", path, problem.what()));
+    }
+  }
+  return columns;
+}
+
 Modes annDataModes(const Catalogue& catalogue, const std::string& name, const Shape& shape) {
   using Frames = std::array<std::string, 2>;
   static const std::map<std::string, Frames> kFrames{
@@ -81,6 +150,9 @@ Modes annDataModes(const Catalogue& catalogue, const std::string& name, const Sh
     modes[n].name = frame.ends_with("obs") ? "obs" : "var";
     if (n == 1 && frame == frames->second[0]) modes[n].name += " 2";
     attachIndex(catalogue, frame, modes[n]);
+    ModeAttributes& attributes = catalogue.reader().result().attributes;
+    attributes.resize(shape.size());
+    attributes[n] = frameColumns(catalogue, frame, shape[n]);
     const StoredArray* genes = catalogue.find(frame, "gene_ids");
     if (!modes[n].labels || genes == nullptr || genes->kind != Kind::Texts) continue;
     Mode identifiers{modes[n].length};

@@ -41,26 +41,6 @@ std::string binsparseDescriptor(const Shape& shape, std::size_t entries, bool ar
   return nlohmann::json{{"binsparse", descriptor}}.dump();
 }
 
-void writeLabels(Hdf5File& file, const std::string& name, std::span<const std::string> labels) {
-  if (!needsPacking(labels)) return file.writeStrings(name, labels);
-  const PackedTexts packed = packTexts(labels);
-  file.writeBytes(name + "_text", packed.bytes, {});
-  file.writeIndices(name + "_lengths", packed.lengths, 32, {});
-}
-
-/// Null if the mode has none.
-std::shared_ptr<const std::vector<std::string>> readLabels(const Hdf5File& file,
-                                                           const std::string& name, Index count) {
-  using Texts = const std::vector<std::string>;
-  if (file.has(name)) return std::make_shared<Texts>(file.readStrings(name, count));
-  if (!file.has(name + "_text")) return nullptr;
-  file.checkSizes(name + "_lengths", {count});
-  std::vector<Index> lengths(count);
-  file.readIndices(name + "_lengths", lengths);
-  const std::size_t bytes = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
-  return std::make_shared<Texts>(unpackTexts(file.readBytes(name + "_text", bytes), lengths));
-}
-
 void writeModes(Hdf5File& file, const std::string& group, const Modes& modes) {
   std::vector<std::string> names;
   for (std::size_t n = 0; n < modes.size(); ++n) {
@@ -110,6 +90,25 @@ ModelPtr readArrays(const Hdf5File& file, const std::string& group, const ModelK
 }
 
 }  // namespace
+
+void writeLabels(Hdf5File& file, const std::string& name, std::span<const std::string> labels) {
+  if (!needsPacking(labels)) return file.writeStrings(name, labels);
+  const PackedTexts packed = packTexts(labels);
+  file.writeBytes(name + "_text", packed.bytes, {});
+  file.writeIndices(name + "_lengths", packed.lengths, 32, {});
+}
+
+std::shared_ptr<const std::vector<std::string>> readLabels(const Hdf5File& file,
+                                                           const std::string& name, Index count) {
+  using Texts = const std::vector<std::string>;
+  if (file.has(name)) return std::make_shared<Texts>(file.readStrings(name, count));
+  if (!file.has(name + "_text")) return nullptr;
+  file.checkSizes(name + "_lengths", {count});
+  std::vector<Index> lengths(count);
+  file.readIndices(name + "_lengths", lengths);
+  const std::size_t bytes = std::accumulate(lengths.begin(), lengths.end(), std::size_t{0});
+  return std::make_shared<Texts>(unpackTexts(file.readBytes(name + "_text", bytes), lengths));
+}
 
 Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape) {
   Modes modes = unlabelledModes(shape);

@@ -26,6 +26,11 @@ void writeTensorRange(Hdf5File& file, const std::string& group, std::size_t firs
                       const Coordinates& entries);
 Coordinates readTensorRange(const Hdf5File& file, const std::string& group, const Shape& shape,
                             std::size_t entries, std::size_t first, std::size_t count);
+/// Packed, if their lengths are very uneven. Reading gives null if there are none.
+void writeLabels(Hdf5File& file, const std::string& name, std::span<const std::string> labels);
+std::shared_ptr<const std::vector<std::string>> readLabels(const Hdf5File& file,
+                                                           const std::string& name, Index count);
+
 Modes readModes(const Hdf5File& file, const std::string& group, const Shape& shape);
 
 /// Writes a model's factors as matrices, and its other parts as flat lists.

@@ -4,6 +4,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/labels/label_files.hpp"
 #include "fibra/operations/data/preparation_step.hpp"
+#include "fibra/operations/findings/attributes.hpp"
 #include "fibra/operations/models/cells.hpp"
 #include "fibra/prepare/joining.hpp"
 #include "fibra/prepare/unknown_cells.hpp"
@@ -18,19 +19,50 @@ std::string firstFew(std::span<const std::string> labels) {
   return labels.size() > kShown ? formatted("{} and {} more", few, labels.size() - kShown) : few;
 }
 
-Prepared slice(const StepInput& input) {
-  const prepare::Selection selection{input.text("from"), input.text("to"), input.list("keep"),
-                                     input.list("drop")};
+prepare::Selection selectionOf(const StepInput& input) {
+  prepare::Selection selection{input.text("from"), input.text("to"), input.list("keep"),
+                               input.list("drop")};
   if (!selection.from && !selection.to && selection.keep.empty() && selection.drop.empty())
     throw UsageError("Say what to keep: a range (--from, --to), or labels (--keep, --drop).");
-  std::vector<prepare::Runs> kept = input.everyIndex();
-  kept[input.mode()] = prepare::select(input.tensor.modes(), input.mode(), selection);
-  std::string how = input.modeTitle();
+  return selection;
+}
+
+std::string inWords(const prepare::Selection& selection) {
+  std::string how;
   if (selection.from) how += " from " + *selection.from;
   if (selection.to) how += " to " + *selection.to;
   if (!selection.keep.empty()) how += " only " + firstFew(selection.keep);
   if (!selection.drop.empty()) how += " without " + firstFew(selection.drop);
-  return {{prepare::keepIndices(input.tensor, kept, input.job)}, how};
+  return how;
+}
+
+Prepared slice(const StepInput& input) {
+  const prepare::Selection selection = selectionOf(input);
+  std::vector<prepare::Runs> kept = input.everyIndex();
+  kept[input.mode()] = prepare::select(input.tensor.modes(), input.mode(), selection);
+  return {{prepare::keepIndices(input.tensor, kept, input.job)},
+          input.modeTitle() + inWords(selection)};
+}
+
+Prepared keepGroups(const StepInput& input) {
+  const Modes& modes = input.tensor.modes();
+  const Attribute by = asCategory(*attributeNamed(attributesOf(*input.call, modes), modes,
+                                                  input.mode(), input.text("attribute").value()));
+  const prepare::Selection selection = selectionOf(input);
+  std::vector<bool> wanted(by.levels.size());
+  const Modes groups{{static_cast<Index>(wanted.size()), by.name,
+                      std::make_shared<const std::vector<std::string>>(by.levels)}};
+  for (const auto& [first, end] : prepare::select(groups, 0, selection))
+    std::fill(wanted.begin() + first, wanted.begin() + end, true);
+  const bool onlyDrops = !selection.from && !selection.to && selection.keep.empty();
+  std::vector<prepare::Runs> kept = input.everyIndex();
+  kept[input.mode()].clear();
+  for (Index i = 0; i < by.codes.size(); ++i) {
+    if (by.isKnown(i) ? wanted[by.codes[i]] : onlyDrops) prepare::append(kept[input.mode()], i);
+  }
+  if (kept[input.mode()].empty())
+    throw Error("No label is in those groups, so nothing would be left.");
+  return {{prepare::keepIndices(input.tensor, kept, input.job)}, by.name + inWords(selection)};
 }
 
 Prepared sum(const StepInput& input) {
@@ -168,6 +200,18 @@ std::vector<PreparationStep> cellSteps() {
         textParameter("to", "To", "The last label to keep, or a number or date to end with."),
         textParameter("keep", "Keep", "Keep only these labels, parted by commas."),
         textParameter("drop", "Drop", "Leave out these labels, parted by commas.")}},
+      {"subset",
+       "Keep groups",
+       "Keep the labels whose attribute has some values.",
+       keepGroups,
+       Labels::Kept,
+       Values::Kept,
+       {modeParameter("The mode to cut."),
+        textParameter("attribute", "Attribute", "One of that mode's, such as weekday.", true),
+        textParameter("keep", "Keep", "Keep only these values, parted by commas."),
+        textParameter("drop", "Drop", "Leave out these values, parted by commas."),
+        textParameter("from", "From", "The first value to keep."),
+        textParameter("to", "To", "The last value to keep.")}},
       {"sum",
        "Sum over a mode",
        "Add up a mode's slices, which leaves one mode fewer.",

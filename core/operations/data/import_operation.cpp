@@ -10,7 +10,9 @@
 #include "fibra/io/labels/tenx_labels.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/devices/placement.hpp"
+#include "fibra/prepare/selection.hpp"
 #include "fibra/project/record_json.hpp"
+#include "fibra/table/attributes/attributes.hpp"
 #include "fibra/table/import.hpp"
 #include "fibra/table/sources/parts.hpp"
 #include "fibra/table/time/time_zone.hpp"
@@ -92,25 +94,6 @@ table::Dialect dialectOf(const Arguments& arguments) {
   return dialect;
 }
 
-table::Spec specOf(const ImportRequest& request, const Arguments& completed) {
-  const std::string value = argument<std::string>(completed, "value").value_or("");
-  const auto usual = value.empty() && !completed.contains("columns-as") ? table::Aggregate::Count
-                                                                        : table::Aggregate::Sum;
-  return {request.files,
-          request.modes,
-          request.filters,
-          value,
-          chosenAs<table::Aggregate>(completed, "aggregate").value_or(usual),
-          zoneOf(completed, "timezone"),
-          static_cast<std::uint64_t>(argument<std::int64_t>(completed, "min-count").value()),
-          dialectOf(completed),
-          argument<std::string>(completed, "bad-rows") == "drop",
-          chosenAs<table::Absent>(completed, "absent"),
-          chosenAs<table::Totals>(completed, "totals"),
-          chosenAs<table::Labels>(completed, "labels"),
-          shapingOf(completed)};
-}
-
 /// Files that are a mode are named after their folder.
 std::string nameOfImport(const ImportRequest& request, const Arguments& arguments) {
   const fs::path& first = request.files[0];
@@ -148,6 +131,27 @@ void shareLabels(std::vector<table::ModeSpec>& modes, const std::string& list, i
   }
 }
 
+/// A binned mode may be named by its column alone.
+void carryAttributes(Item& item, const ImportRequest& request, const Job& job) {
+  const Modes modes = item.modes();
+  std::vector<table::CarriedColumn> columns;
+  for (const std::string& text : request.attributes) {
+    const std::size_t sign = text.find('=');
+    if (sign == std::string::npos || sign + 1 == text.size())
+      throw UsageError(formatted("--attribute takes MODE=COLUMN, not \"{}\".", text));
+    const std::string name = text.substr(0, sign);
+    const auto binned = std::ranges::find_if(modes, [&](const Mode& mode) {
+      return mode.name == name || mode.name.starts_with(name + " (");
+    });
+    columns.push_back({binned != modes.end() ? static_cast<std::size_t>(binned - modes.begin())
+                                             : prepare::findMode(modes, name),
+                       text.substr(sign + 1)});
+  }
+  const table::FoundAttributes found = table::carryColumns(specOf(request), modes, columns, job);
+  item.addAttributes(found.attributes);
+  item.warnings.insert(item.warnings.end(), found.warnings.begin(), found.warnings.end());
+}
+
 /// The call's own words, over the recipe of an earlier import if it names one.
 Call settleImport(Call call, const Job& job) {
   Recipe recipe{"import", "", {}};
@@ -162,6 +166,7 @@ Call settleImport(Call call, const Job& job) {
   if (call.lists.contains("mode")) {
     recipe.lists.erase("share");
     recipe.lists.erase("undirected");
+    recipe.lists.erase("attribute");
   }
   for (auto& [name, values] : call.lists) recipe.lists[name] = std::move(values);
   for (const auto& [name, value] : call.arguments) recipe.arguments[name] = value;
@@ -226,6 +231,8 @@ Operation importOperation() {
            {"share", "MODES", "Give these modes one set of labels: sender,receiver."},
            {"undirected", "A,B",
             "Count each row both ways in these two modes, which share their labels."},
+           {"attribute", "MODE=COLUMN",
+            "Keep a column as an attribute of a mode's labels: trial=object."},
            {"filter", "TEST",
             "Keep only the rows that pass: 'delay>=15', 'origin=JFK,LGA'. The tests are =, !=, <, "
             "<=, "
@@ -249,9 +256,28 @@ Operation importOperation() {
       .run = importRows};
 }
 
+table::Spec specOf(const ImportRequest& request) {
+  const Arguments completed = completeArguments(importParameters(), request.arguments);
+  const std::string value = argument<std::string>(completed, "value").value_or("");
+  const auto usual = value.empty() && !completed.contains("columns-as") ? table::Aggregate::Count
+                                                                        : table::Aggregate::Sum;
+  return {request.files,
+          request.modes,
+          request.filters,
+          value,
+          chosenAs<table::Aggregate>(completed, "aggregate").value_or(usual),
+          zoneOf(completed, "timezone"),
+          static_cast<std::uint64_t>(argument<std::int64_t>(completed, "min-count").value()),
+          dialectOf(completed),
+          argument<std::string>(completed, "bad-rows") == "drop",
+          chosenAs<table::Absent>(completed, "absent"),
+          chosenAs<table::Totals>(completed, "totals"),
+          chosenAs<table::Labels>(completed, "labels"),
+          shapingOf(completed)};
+}
+
 table::Preview previewImport(const ImportRequest& request, const Job& job) {
-  return table::preview(specOf(request, completeArguments(importParameters(), request.arguments)),
-                        job);
+  return table::preview(specOf(request), job);
 }
 
 Arguments proposedArguments(const table::Preview& preview) {
@@ -275,7 +301,7 @@ ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uin
   const Arguments completed = completeArguments(importParameters(), request.arguments);
   table::Imported imported;
   withThreads(threadsOf(completed),
-              [&] { imported = table::importTables(specOf(request, completed), rowLimit, job); });
+              [&] { imported = table::importTables(specOf(request), rowLimit, job); });
   return {std::move(imported.modes),
           imported.entries.values.size(),
           std::move(imported.run),
@@ -290,7 +316,7 @@ Item runImport(const ImportRequest& request, const Job& job) {
   Item item;
   withThreads(threadsOf(completed), [&] {
     auto [modes, entries, run, format, warnings, whole, absent, merged] =
-        table::importTables(specOf(request, completed), {}, profiler.job());
+        table::importTables(specOf(request), {}, profiler.job());
     const TraceScope scope(profiler.job().trace, {.name = "Sort entries"});
     item = makeDataItem(nameOfImport(request, completed),
                         withAbsentUnknown(std::make_shared<const SparseTensor>(
@@ -300,6 +326,7 @@ Item runImport(const ImportRequest& request, const Job& job) {
     item.recipe = recipeOf(request);
     item.warnings = std::move(warnings);
     item.record.table = std::move(run);
+    if (!request.attributes.empty()) carryAttributes(item, request, profiler.job());
   });
   recordRun(item, profiler, "");
   return item;
@@ -324,6 +351,7 @@ Recipe recipeOf(const ImportRequest& request) {
   for (const auto& [number, modes] : sharing) {
     if (modes.size() > 1 && modes != pair) recipe.lists["share"].push_back(joinList(modes));
   }
+  if (!request.attributes.empty()) recipe.lists["attribute"] = request.attributes;
   if (!pair.empty()) recipe.lists["undirected"] = {joinList(pair)};
   for (const table::Filter& filter : request.filters)
     recipe.lists["filter"].push_back(textOf(filter));
@@ -353,7 +381,8 @@ Recipe recipeToRepeat(const Item& imported) {
 
 ImportRequest parseImport(const Recipe& recipe) {
   auto lists = recipe.lists;
-  ImportRequest request{{lists["table"].begin(), lists["table"].end()}, {}, {}, recipe.arguments};
+  ImportRequest request{
+      {lists["table"].begin(), lists["table"].end()}, {}, {}, recipe.arguments, lists["attribute"]};
   try {
     for (const std::string& mode : lists["mode"]) request.modes.push_back(table::parseMode(mode));
     int number = 0;

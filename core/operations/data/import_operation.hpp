@@ -18,6 +18,7 @@ struct ImportRequest {
   std::vector<table::ModeSpec> modes{};
   std::vector<table::Filter> filters{};
   Arguments arguments{};
+  std::vector<std::string> attributes{};  ///< Each is MODE=COLUMN.
 
   bool operator==(const ImportRequest&) const = default;
 };
@@ -25,6 +26,8 @@ struct ImportRequest {
 /// Previewing, outlining and importing throw `NeedsChoice` where a file is ambiguous and one of the
 /// parameters settles it.
 table::Preview previewImport(const ImportRequest& request, const Job& job = {});
+
+table::Spec specOf(const ImportRequest& request);
 
 /// What the preview proposes beside its modes.
 Arguments proposedArguments(const table::Preview& preview);
@@ -48,7 +51,8 @@ ImportOutline outlineImport(const ImportRequest& request, std::optional<std::uin
 
 Operation importOperation();
 
-/// The recipe's lists are table, mode, share, undirected and filter, as on the command line.
+/// The recipe's lists are table, mode, share, undirected, filter and attribute, as on the command
+/// line.
 Recipe recipeOf(const ImportRequest& request);
 /// The recipe of an imported item, with what the import made of its rows where the recipe leaves
 /// that open, so that it runs again without a question.

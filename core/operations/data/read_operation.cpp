@@ -148,6 +148,7 @@ Item readItem(const fs::path& path, const Arguments& arguments, const Job& job) 
                                 : makeModelItem(name, std::get<CpPtr>(result.content));
   item.recipe = {"read", fs::absolute(path).lexically_normal().string(), completed};
   item.warnings = std::move(result.warnings);
+  item.addAttributes(result.attributes);
   if (readOptions(completed).noValues && !result.report.format.starts_with("FROSTT")) {
     item.warnings.emplace_back(
         "The file declares its columns, so \"No value column\" had no effect.");

@@ -96,7 +96,10 @@ void describeArguments(const FactWriter& out, const Operation& operation,
   for (const Parameter& parameter : operation.parameters(arguments)) {
     const auto found = arguments.find(parameter.name);
     if (found == arguments.end() || found->second == Value(false)) continue;
-    const std::string text = argumentLabel(parameter, found->second);
+    std::string text = argumentLabel(parameter, found->second);
+    // A narrow panel can break a list only at a space.
+    if (parameter.name == "columns-as" && text.find(',') != std::string::npos)
+      text.insert(text.find(',') + 1, " ");
     const bool said = std::ranges::any_of(out.report.facts, [&](const Fact& fact) {
       return fact.label == parameter.label && !fact.text.empty() && fact.section != Section::Detail;
     });

@@ -102,7 +102,9 @@ void runPlaced(Placement& placement, const std::function<void(const Backend&)>& 
 
 void recordRun(Item& result, Profiler& profiler, const std::string& device,
                const DeviceReason& reason) {
-  TimelinePtr timeline = profiler.timeline();
+  // About 2 MB of a project.
+  constexpr std::size_t kMostKeptEvents = 50'000;
+  TimelinePtr timeline = firstEvents(profiler.timeline(), kMostKeptEvents);
   Profile profile = profiler.profile();
   profile.device = device;
   profile.deviceReason = reason;

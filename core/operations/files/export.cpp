@@ -6,6 +6,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/replace_file.hpp"
 #include "fibra/base/trace.hpp"
+#include "fibra/operations/findings/attributes.hpp"
 #include "fibra/project/item_content.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/project/source_paths.hpp"
@@ -63,12 +64,21 @@ bool sameRecipe(Item first, Item second) {
   return first.recipe == second.recipe;
 }
 
+void gainAttributes(Project& project, Item present, const Item& from) {
+  present.addAttributes(from.attributes());
+  project.annotate(present.id, present.annotations);
+}
+
 /// Results from the same data gather under one copy of it. What was not merely read is kept for
 /// its recipe too.
 ItemId addOnce(Project& project, Item item, ItemId parent) {
   const bool hasOwnRecipe = !item.recipe.operation.empty() && item.recipe.operation != "read";
   for (const Item& present : project.items()) {
-    if ((!hasOwnRecipe || sameRecipe(present, item)) && sameData(present, item)) return present.id;
+    if ((hasOwnRecipe && !sameRecipe(present, item)) || !sameData(present, item)) continue;
+    const auto lacksAttributes = [](const Item& each) { return !each.annotations.attributes; };
+    if (std::ranges::all_of(project.lineageOf(present), lacksAttributes))
+      gainAttributes(project, present, item);
+    return present.id;
   }
   item.parent = parent;
   // Those numbers belong to another project.
@@ -144,9 +154,26 @@ std::vector<std::string> exportItem(const Item& item, const fs::path& path, cons
   return writerFor(path, item.kind())(item, path, job);
 }
 
+std::vector<std::string> exportAmended(const Item& item, const Project* source,
+                                       const fs::path& path, const Job& job) {
+  const auto add = [&](Project& project) {
+    if (project.items().empty() && source != nullptr) project = *source;
+    const auto isIt = [&](const Item& present) {
+      return present.name == item.name &&
+             (item.modelFacts() != nullptr ? sameModel(present, item) : sameData(present, item));
+    };
+    const auto found = std::ranges::find_if(project.items(), isIt);
+    const Item& present =
+        found != project.items().end() ? *found : *project.find(addOperand(project, item, kNoItem));
+    gainAttributes(project, present, item);
+  };
+  return addToProject(path, add, job);
+}
+
 Origins originsIn(const Project& project, const Item& item) {
   Origins origins;
-  if (const Item* parent = project.find(item.parent)) origins.parent = *parent;
+  if (const Item* parent = project.find(item.parent))
+    origins.parent = withInheritedAttributes(*parent, project);
   failureOf([&] {
     const Call call = callOf(item, project);
     for (const Given& given : call.inputs) {

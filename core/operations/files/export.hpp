@@ -36,6 +36,11 @@ std::vector<std::string> exportItem(const Item& item, const std::filesystem::pat
                                     const Origins& origins = {}, const Job& job = {},
                                     std::span<const Item> steps = {});
 
+/// Gives the project's copy of the item its attributes, or adds it. A new project starts as
+/// `source`, if there is one, so that it also has the item's models.
+std::vector<std::string> exportAmended(const Item& item, const Project* source,
+                                       const std::filesystem::path& path, const Job& job = {});
+
 /// What an item was made from, as far as its project still has that.
 Origins originsIn(const Project& project, const Item& item);
 

@@ -2,26 +2,19 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/table/cells/cell_text.hpp"
+#include "fibra/table/rows/row_cells.hpp"
 #include "fibra/table/sources/stream.hpp"
-#include "fibra/tensor/subset.hpp"
 
 namespace fibra::table {
 namespace {
 
 class RowFinder {
  public:
-  RowFinder(const Plan& plan, const Modes& modes, const CellFilter& wanted, std::size_t most)
-      : plan_(plan), wanted_(wanted), most_(most), indexOf_(modes.size()) {
-    for (std::size_t n = 0; n < modes.size(); ++n) {
-      for (Index i = 0; modes[n].labels && i < modes[n].length; ++i)
-        indexOf_[n].emplace((*modes[n].labels)[i], i);
-    }
-  }
+  RowFinder(const Plan& plan, const RowCells& cells, const CellFilter& wanted, std::size_t most)
+      : plan_(plan), cells_(cells), wanted_(wanted), most_(most) {}
 
   SourceRows find(const Job& job) {
     const bool several = plan_.files.size() > 1;
@@ -67,26 +60,13 @@ class RowFinder {
   }
 
   std::vector<std::uint32_t> rowsIn(const CodedBatch& coded) const {
-    const std::size_t order = indexOf_.size();
-    std::vector<std::vector<Index>> indexOfKey(order);
-    for (std::size_t n = 0; n < order; ++n) {
-      const ModeSpec& mode = plan_.spec.modes[n];
-      for (const CodedBatch::Key& key : coded.keys[n]) {
-        const auto found =
-            indexOf_[n].find(mode.bin == Bin::None ? key.label : labelOf(mode, key.bin));
-        indexOfKey[n].push_back(found == indexOf_[n].end() ? kNoIndex : found->second);
-      }
-    }
     std::vector<std::uint32_t> rows;
-    std::vector<Index> cell(order);
     const std::optional pair = plan_.undirected();
-    for (const std::uint32_t row : coded.kept) {
-      for (std::size_t n = 0; n < order; ++n) cell[n] = indexOfKey[n][coded.keyOf[n][row]];
-      if (std::ranges::count(cell, kNoIndex) > 0) continue;
+    cells_.forEach(coded, [&](std::uint32_t row, std::span<Index> cell) {
       const bool asWritten = wanted_(cell);
       if (pair) std::swap(cell[(*pair)[0]], cell[(*pair)[1]]);
       if (asWritten || (pair && wanted_(cell))) rows.push_back(row);
-    }
+    });
     return rows;
   }
 
@@ -109,9 +89,9 @@ class RowFinder {
   }
 
   const Plan& plan_;
+  const RowCells& cells_;
   const CellFilter& wanted_;
   std::size_t most_;
-  std::vector<std::unordered_map<std::string_view, Index>> indexOf_;  ///< By mode and label.
   SourceRows result_;
 };
 
@@ -133,18 +113,9 @@ void checkUnchanged(const TableRun& run) {
 SourceRows findRows(const Spec& spec, const Modes& modes, const CellFilter& wanted,
                     std::size_t most, const Job& job) {
   Plan plan(spec);
-  if (modes.size() != plan.spec.modes.size())
-    throw Error(
-        formatted("The import has {} modes, not {}.", plan.spec.modes.size(), modes.size()));
-  // A label such as 7.0 shows that the import kept them as typed.
-  for (std::size_t n = 0; n < modes.size(); ++n) {
-    const auto isReal = [](const std::string& label) { return inWholeDigits(label).has_value(); };
-    if (plan.spec.modes[n].bin == Bin::None && modes[n].labels &&
-        std::ranges::any_of(*modes[n].labels, isReal))
-      plan.spec.labels = Labels::Typed;
-  }
+  const RowCells cells(plan, modes);
   SourceRows rows;
-  readSettled(plan, job, [&] { rows = RowFinder(plan, modes, wanted, most).find(job); });
+  readSettled(plan, job, [&] { rows = RowFinder(plan, cells, wanted, most).find(job); });
   return rows;
 }
 
