@@ -8,6 +8,7 @@
 #include "fibra/decompose/algebra.hpp"
 #include "fibra/findings/calendar.hpp"
 #include "fibra/findings/rank_tests.hpp"
+#include "fibra/models/row_forms.hpp"
 
 namespace fibra {
 namespace {
@@ -125,6 +126,7 @@ class Judge {
     }
     judgeSizes();
     judgeMixes();
+    if (!isLater_) judgeLeverages(job);
     if (result_.measures.data) {
       judgeLosses(Unusual::kMisfit, &SliceMeasures::misfit, 0.03);
       judgeLosses(Unusual::kCell, &SliceMeasures::worstLoss, 0.2);
@@ -214,6 +216,17 @@ class Judge {
     for (Index i = 0; i < result_.slices.size(); ++i)
       result_.slices[i].scores[Unusual::kMix] =
           (logDistance(*judged_, i, &result_.slices[i]) - spread.centre) / spread.above;
+  }
+
+  /// A slice that has bent the model to itself shows no misfit. The mean leverage is rank / count.
+  void judgeLeverages(const Job& job) {
+    const double most = std::max(
+        0.5, 3.5 * static_cast<double>(units_.size()) / static_cast<double>(own_->filled.size()));
+    const std::vector<double> leverages = leverageOf(own_->amounts, job);
+    for (std::size_t i = 0; i < leverages.size(); ++i) {
+      result_.slices[i].leverage = leverages[i];
+      result_.slices[i].scores[Unusual::kLeverage] = result_.limit * leverages[i] / most;
+    }
   }
 
   /// Large slices have large losses, so each is set against a line through the medians of the
@@ -308,14 +321,16 @@ std::string worstCellOf(const SliceMeasures& measures, Index slice) {
 std::string Unusual::reason(Index slice, std::span<const std::string> titles) const {
   const Slice& found = slices[slice];
   std::vector<Way> ways;
-  for (const Way way : {kSize, kMix, kMisfit, kCell}) {
-    if (found.scores[way] > limit) ways.push_back(way);
+  for (const Way way : {kSize, kMix, kMisfit, kCell, kLeverage}) {
+    if (found.scores[way] > (found.score() > limit ? limit : limit / 2)) ways.push_back(way);
   }
-  std::ranges::stable_sort(ways, std::greater(), [&](Way way) { return found.scores[way]; });
+  // Leverage follows from the others, and so explains the least.
+  std::ranges::stable_sort(ways, std::greater(),
+                           [&](Way way) { return way == kLeverage ? 0 : found.scores[way]; });
   const std::string usual = like.empty() ? "" : " for its " + like;
-  if (ways.empty()) return "Within the limit.";
+  std::string text = found.score() > limit ? "" : "Within the limit.";
+  if (ways.empty()) return text;
   if (measures.data && measures.worstEntry[slice] == SIZE_MAX) return "It is empty.";
-  std::string text;
   for (const Way way : std::span(ways).first(std::min<std::size_t>(ways.size(), 2))) {
     text += text.empty() ? "" : " ";
     if (way == kSize)
@@ -328,6 +343,8 @@ std::string Unusual::reason(Index slice, std::span<const std::string> titles) co
     if (way == kMisfit)
       text += formatted("The model misses it {} times as much as usual.",
                         formatNumber(found.misfit, 3));
+    if (way == kLeverage)
+      text += formatted("It bends the model to itself, with a leverage of {:.2f}.", found.leverage);
     if (way == kCell) text += worstCellOf(measures, slice);
   }
   return text;
@@ -352,8 +369,8 @@ Table unusualTable(const std::shared_ptr<const Unusual>& unusual, const Attribut
   table.order = {1};
   const auto above = std::ranges::count_if(
       unusual->slices, [&](const Unusual::Slice& slice) { return slice.score() > unusual->limit; });
-  table.caption = formatted("{} of {} above the limit of {:.1f}.", formatCount(above),
-                            formatCount(table.rows, "slice is", "slices are"), unusual->limit);
+  table.caption = formatted("The limit of {2:.1f} is passed by {0} of {1}.", formatCount(above),
+                            formatCount(table.rows, "slice", "slices"), unusual->limit);
   if (unusual->drift > 1.2)
     table.caption += formatted(
         " The model misses all this data {} times as much as its own, which is allowed for.",

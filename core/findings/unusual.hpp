@@ -6,14 +6,15 @@
 
 namespace fibra {
 
-/// How far each slice lies from its like, in robust standard deviations, in each of four ways.
+/// How far each slice lies from its like, in robust standard deviations, in each of five ways.
 struct Unusual {
-  enum Way { kSize, kMix, kMisfit, kCell, kWays };
+  enum Way { kSize, kMix, kMisfit, kCell, kLeverage, kWays };
 
   struct Slice {
     std::array<double, kWays> scores{};
-    double size = 1;            ///< Over the usual.
-    double misfit = 1;          ///< Likewise.
+    double size = 1;    ///< Over the usual.
+    double misfit = 1;  ///< Likewise.
+    double leverage = 0;
     std::size_t component = 0;  ///< The one that differs most.
     bool stronger = false;      ///< Than it usually is.
 
@@ -27,7 +28,7 @@ struct Unusual {
   /// How much more the model misses a usual one of these slices than one of its own.
   double drift = 1;
 
-  /// Why it is above the limit. `titles` are the components'.
+  /// Why it stands out, if it does. `titles` are the components'.
   std::string reason(Index slice, std::span<const std::string> titles) const;
 };
 

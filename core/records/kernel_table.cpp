@@ -46,12 +46,6 @@ Table kernelTable(std::span<const Profile> profiles) {
   add("flops", "", Count, "", [=](auto& row) { return count(row.total.flops); });
   add("gb_per_second", "GB/s", Real, "Read and written, with what the caches supplied",
       [](auto& row) { return inUnits(row.rates.bytesPerSecond, 1e9); });
-  add("least_gb_per_second", "Least GB/s", Real,
-      "What had to pass to and from memory. The ceiling is set against this", [](auto& row) {
-        return row.total.seconds > 0 && row.total.leastBytes() > 0
-                   ? Datum(row.total.leastBytes() / row.total.seconds / 1e9)
-                   : Datum();
-      });
   add("gflop_per_second", "GFLOP/s", Real, "Additions and multiplications",
       [](auto& row) { return inUnits(row.rates.flopsPerSecond, 1e9); });
   add("share_of_ceiling", "Of ceiling", Share,
@@ -62,6 +56,12 @@ Table kernelTable(std::span<const Profile> profiles) {
       "The lower roof: memory, arithmetic, or the link to the GPU. Far below it, the time goes to "
       "something else, such as scattered reads, sorting or the first use of new memory.",
       [](auto& row) { return row.rates.limit; });
+  add("least_gb_per_second", "Least GB/s", Real,
+      "What had to pass to and from memory. The ceiling is set against this", [](auto& row) {
+        return row.total.seconds > 0 && row.total.leastBytes() > 0
+                   ? Datum(row.total.leastBytes() / row.total.seconds / 1e9)
+                   : Datum();
+      });
   return table;
 }
 

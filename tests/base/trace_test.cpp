@@ -120,8 +120,9 @@ class TraceTest : public QObject {
     trace.changeMemory(kGpuMemory, 7);
     Profile profile = machine();
     profile.kernels = trace.totals();
-    VERIFY_CONTAINS(profileCsv(profile),
-                    "\n\"'=1+\"\"2\"\"\",kernel,cpu,1,2,10000000000,10000000000,0,5,,0.5,memory\n");
+    VERIFY_CONTAINS(
+        profileCsv(profile),
+        "\n\"'=1+\"\"2\"\"\",kernel,cpu,1,2,10000000000,10000000000,0,5,,0.5,memory,5\n");
     VERIFY_CONTAINS(timelineCsv(trace.timeline()), "\n\"CPU\",\"'=1+\"\"2\"\"\",kernel,1.0");
     const QJsonArray events =
         QJsonDocument::fromJson(chromeTrace(trace.timeline()).c_str())["traceEvents"].toArray();

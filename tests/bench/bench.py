@@ -11,6 +11,7 @@ import cluster
 import cp_als
 import dense
 import expressions
+import findings
 import methods
 import table_import
 from synthetic_inputs import generated
@@ -65,6 +66,7 @@ def main() -> None:
             "dense",
             "methods",
             "import",
+            "findings",
             "expressions",
             "cluster",
             "products",
@@ -103,6 +105,8 @@ def main() -> None:
         methods.time_methods(tensors, options)
     if options.only in (None, "import") and not options.inputs:
         table_import.time_import(options)
+    if options.only in (None, "findings") and not options.inputs:
+        findings.time_findings(options)
     if options.only in (None, "expressions") and not options.inputs:
         expressions.time_expressions(options)
     if options.only in (None, "cluster") and not options.inputs:

@@ -22,7 +22,7 @@ endforeach()
 
 # Two windows on one display would take the pointer and the focus from each other.
 set(window_tests window_test import_window_test data_window_test model_window_test
-             multiply_window_test expression_window_test profile_window_test cluster_window_test
+             findings_window_test multiply_window_test expression_window_test profile_window_test cluster_window_test
              recovery_window_test files_window_test settings_window_test help_window_test rough_use_test)
 foreach(name IN LISTS window_tests)
   fibra_test(${name} SOURCES ${name}.cpp LIBRARIES window_case window_driver figure_reader)

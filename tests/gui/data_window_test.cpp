@@ -114,7 +114,8 @@ class DataWindowTest : public WindowCase {
       return key == "log1p" ? "4x2: 1 1 1.386" : "4x2: 1 1 3; 1 2 1; 3 1 1; 4 2 7";
     };
     for (const Operation& step : preparations()) {
-      if (step.key == "scatter" || step.inputs.size() > 1) continue;  // They need other data.
+      if (step.key == "scatter" || step.key == "subset" || step.inputs.size() > 1)
+        continue;  // They need other data.
       user.selectItem("sales");
       const std::size_t before = user.items().size();
       user.choose(qt(step.title));

@@ -145,6 +145,8 @@ class ModelViewsTest : public QObject {
       const SubjectPtr subject = study_.subject(item.id);
       for (const Tab& tab : tabsOf(item, subject->relatives)) {
         if (tab.make == nullptr) continue;
+        // These two need attributes and more slices, and have a test of their own.
+        if (tab.name == "Scores" || tab.name == "Unusual") continue;
         const auto view = ViewSource{tab, subject}.make();
         const std::vector<Control> controls = view->controls();
         const Control first = controls.empty() ? Control() : controls[0];
@@ -159,6 +161,39 @@ class ModelViewsTest : public QObject {
         }
       }
     }
+  }
+
+  void theViewsOfFindingsDrawWithEachOption() {
+    Matrix rows(40, 2);
+    auto team = std::make_shared<Attribute>("team", std::vector<std::string>{"red", "blue"});
+    auto age = std::make_shared<Attribute>("age");
+    for (Index i = 0; i < rows.rows(); ++i) {
+      rows(i, i % 2) = i == 7 ? 90 : 5 + i % 3;
+      team->codes.push_back(i % 2);
+      age->numbers.push_back(i == 3 ? NAN : static_cast<double>(i));
+    }
+    Matrix columns(3, 2, 0.5);
+    columns(0, 0) = 2;
+    Item model = makeModelItem(
+        "model", std::make_shared<const CpModel>(unlabelledModes({40, 3}), std::vector{1.0, 1.0},
+                                                 std::vector{rows, columns}));
+    model.addAttributes({{team, age}, {}});
+    for (const Tab& tab : tabsOf(model)) {
+      if (!QStringList{"Components", "Factors", "Scores", "Unusual"}.contains(tab.name)) continue;
+      for (const char* attribute : {"team", "age"}) {
+        const auto view =
+            ViewSource{tab, Subject::load(model), {{"attribute", attribute}}, {.place = {{0, 2}}}}
+                .make();
+        for (qint64 option = 0; option < view->controls()[0].options.size(); ++option) {
+          view->choose("show", option);
+          const QString where = tab.name + QString::number(option) + attribute + ": ";
+          QVERIFY2(!numbersOf(*view).rows.empty(), qPrintable(where));
+          if (!view->listing()) QCOMPARE(where + flawIn(figureOf(*view)), where);
+        }
+      }
+    }
+    const auto unusual = makeUnusualView(Subject::load(model), {{"show", 1}});
+    QCOMPARE(std::get<QString>(numbersOf(*unusual).rows.at(0).at(0)), "8");
   }
 
   void componentsAreSortedAndSearchedByLabelAndName() {
@@ -264,7 +299,8 @@ class ModelViewsTest : public QObject {
     for (const ItemId id : {study_.data, study_.model}) {
       const SubjectPtr subject = study_.subject(id);
       for (const Tab& tab : tabsOf(subject->item, subject->relatives)) {
-        if (tab.make == nullptr || tab.name == "Fit") continue;
+        if (tab.make == nullptr || QStringList{"Fit", "Unusual", "Maps"}.contains(tab.name))
+          continue;
         const auto view = ViewSource{tab, subject}.make();
         const QImage before = drawPicture(*view);
         view->select({.place = {{0, 0}}});

@@ -241,8 +241,8 @@ class ModelWindowTest : public WindowCase {
     user.decompose(2);
     user.click("Export Figure…");
     user.pick("format", "PNG");
-    user.find<QSpinBox>("width").setValue(1500);
-    user.find<QSpinBox>("height").setValue(900);
+    user.type("width", "127");
+    user.type("height", "76.2");
     user.waitForText("parameters", "1,500 × 900 pixels");
     user.click("Save…");
     user.pickFile(scratch().path("figure.png"));

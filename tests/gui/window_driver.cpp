@@ -17,6 +17,8 @@
 #include <QTest>
 #include <algorithm>
 
+#include <QDialogButtonBox>
+#include <QSignalSpy>
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
 
@@ -66,8 +68,11 @@ void WindowDriver::click(const QString& text) const {
     for (auto* button : (modal != nullptr ? modal : &window_)->findChildren<QAbstractButton*>()) {
       if (!button->isVisible() || !button->isEnabled() || button->text().remove('&') != text)
         continue;
+      // A dialog that lays itself out between press and release loses the click.
+      const bool endsDialog = qobject_cast<QDialogButtonBox*>(button->parentWidget()) != nullptr;
+      const QSignalSpy clicks(button, &QAbstractButton::clicked);
       QTest::mouseClick(button, Qt::LeftButton);
-      return true;
+      return !endsDialog || !clicks.isEmpty();
     }
     return false;
   });

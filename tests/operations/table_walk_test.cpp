@@ -18,11 +18,12 @@ namespace {
 using Whole = std::int64_t;
 
 std::string visitsCsv() {
-  std::string csv = "who,where,what\n";
-  const std::array who{"Ann", "Bob's", "=Cy", "Dee"};
+  std::string csv = "who,where,what,team\n";
+  const std::array who{"Ann", "Bob's", "=Cy", "Dee", "Flo"};
   const std::array where{"Oslo", "\"Rome, IT\"", "Αθήνα"};
   for (std::size_t k = 0; k < 200; ++k)
-    csv += formatted("{},{},{}\n", who[k % 4], where[k * k % 7 % 3], k * k * k % 11 % 3);
+    csv += formatted("{},{},{},{}\n", who[k % 5], where[k * k % 7 % 3], k * k * k % 11 % 3,
+                     k % 5 < 2 ? "red" : "blue");
   return csv;
 }
 
@@ -35,6 +36,9 @@ void complete(Call& call, const Project& project) {
       {"label", {{"names", "a,b c"}}},
       {"unknown", {{"where", "who = 'Bob''s' and value > 0"}}},
       {"scatter", {{"width", 1.0}}},
+      {"subset", {{"attribute", "team"}, {"keep", "red"}}},
+      {"groups", {{"by", "team"}}},
+      {"neighbours", {{"label", "Bob's"}}},
       {"sweep", {{"ranks", "1-2"}}},
       {"tucker", {{"ranks", "2,2,2"}}}};
   const std::string& key = call.operation->key;
@@ -123,12 +127,14 @@ class TableWalkTest : public QObject {
     scratch_.write("x.tns", "1 1 1 2\n2 2 2 3\n");
     Call import("import");
     import.lists = {{"table", {scratch_.write("visits.csv", visitsCsv()).string()}},
-                    {"mode", {"who", "where", "what"}}};
+                    {"mode", {"who", "where", "what"}},
+                    {"attribute", {"who=team"}}};
     const ItemId data = project_.add(run(import, {cpuDevices()}).items.back());
     project_.add(resultOf("cp", {*project_.find(data)}, {{"rank", Whole{2}}, {"iters", Whole{3}}}));
     Call light("import", {}, {{"columns-as", "excitation"}, {"rows-as", "emission"}});
     light.lists = {{"table", {scratch_.write("eem.csv", ",300,310\n300,1,2\n450,3,4\n").string()}}};
     project_.add(run(light, {cpuDevices()}).items.back());
+    import.lists.erase("attribute");
     import.lists["table"] = {scratch_.write("more.csv", "who,where,what\nEd,Oslo,1\n").string()};
     project_.add(run(import, {cpuDevices()}).items.back());
     saveProject(project_, "start.fibra");
@@ -158,6 +164,9 @@ class TableWalkTest : public QObject {
       QCOMPARE_GT(outcome.table->rows, 0U);
       QCOMPARE(contentsOf(again), tableCsv(inReadingOrder(*outcome.table)));
     }
+    if (outcome.amended && !outcome.table)
+      QCOMPARE(openProject(again).project.items()[0].attributes()[0].back()->codes,
+               outcome.amended->attributes()[0].back()->codes);
     if (outcome.items.empty()) return;
 
     const Item& result = outcome.items.back();

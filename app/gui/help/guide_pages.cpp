@@ -130,8 +130,8 @@ void styleTable(QTextTable& table, const Theme& theme) {
 
 std::vector<GuidePage> guidePages() {
   // The rest follow in the order of their names.
-  const QStringList order{"introduction", "guide",   "installing",   "data",
-                          "models",       "window",  "glossary",     "methods",
+  const QStringList order{"introduction", "guide",   "tutorials",    "installing", "data",
+                          "models",       "window",  "glossary",     "methods",    "findings",
                           "tables",       "formats", "command-line", "commands"};
   const auto isReference = [](const QFileInfo& file) { return file.path().endsWith("reference"); };
   const auto placeOf = [&](const QFileInfo& file) {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <QDateTime>
 #include <QRegularExpression>
+#include <QTimeZone>
 #include <ranges>
 #include "fibra/gui/plots/drawing.hpp"
 #include "fibra/gui/plots/text.hpp"
@@ -72,8 +74,8 @@ Ticks roundTicks(const ModeAxis& axis, const Scale& scale, Index first, Index la
                  double spacing) {
   const auto at = [&](Index i) { return coordinateOf(axis.mode, axis.kind, i); };
   const double perLabel = (at(last) - at(first)) / (last - first);
-  const double step =
-      roundStep(std::max((at(last) - at(first)) * spacing / scale.pixels(), perLabel));
+  const double step = roundStep(
+      std::max((at(last) - at(first)) * std::min(spacing / scale.pixels(), 0.3), perLabel));
   Ticks ticks;
   const double lowest = std::ceil(at(first) / step - 1e-9);
   for (int count = 0; count < 1000 && (lowest + count) * step <= at(last) + 1e-9 * step; ++count) {
@@ -83,8 +85,36 @@ Ticks roundTicks(const ModeAxis& axis, const Scale& scale, Index first, Index la
                                       [&](Index i) { return i < last && at(i) < k * step; });
     const double pixel =
         scale.pixel(after - 0.5 + shareBetween(k * step, at(after - 1), at(after)));
-    if (ticks.empty() || std::abs(pixel - ticks.back().pixel) > 0.8 * spacing)
+    if (ticks.empty() || std::abs(pixel - ticks.back().pixel) > std::min(0.8 * spacing, 14.0))
       ticks.push_back({pixel, QString::number(k * step + 0.0, 'g', 10)});
+  }
+  return ticks;
+}
+
+/// For labels such as 2013-01-31 05:00: at round times of day, with the date at each midnight.
+Ticks clockTicks(const Mode& mode, const Scale& scale, Index first, Index last, bool sideBySide) {
+  const auto timeAt = [&](Index i) {
+    return QDateTime::fromString(qt(mode.label(i)) + 'Z', Qt::ISODate);
+  };
+  if (mode.label(first).size() < 16 || !timeAt(first).isValid() || !timeAt(last).isValid())
+    return {};
+  const qint64 from = timeAt(first).toSecsSinceEpoch();
+  const qint64 to = timeAt(last).toSecsSinceEpoch();
+  const double least =
+      static_cast<double>(to - from) *
+      std::max((sideBySide ? 42 : kLineSpacing) / scale.pixels(), 1.0 / (last - first + 1));
+  auto step = static_cast<qint64>(86400 * std::max(roundStep(std::max(least, 1.0) / 86400), 1.0));
+  for (const qint64 minutes : {720, 360, 180, 60, 30, 15, 5, 1})
+    step = static_cast<double>(60 * minutes) >= least ? 60 * minutes : step;
+  Ticks ticks;
+  for (qint64 at = (from + step - 1) / step * step; at <= to; at += step) {
+    const QDateTime time = QDateTime::fromSecsSinceEpoch(at, QTimeZone::UTC);
+    const auto found =
+        std::ranges::lower_bound(*mode.labels, time.toString("yyyy-MM-dd HH:mm").toStdString());
+    const double pixel = scale.pixel(static_cast<double>(found - mode.labels->begin()) + 0.5);
+    if (ticks.empty() || std::abs(pixel - ticks.back().pixel) > 12)
+      ticks.push_back(
+          {pixel, at % 86400 == 0 ? dateText(time.date(), "d MMM") : time.toString("HH:mm")});
   }
   return ticks;
 }
@@ -167,6 +197,11 @@ Ticks ModeAxis::ticks(const Scale& scale, bool sideBySide) const {
     if (ticks.size() > 1) return ticks;
   }
 
+  if (kind == ModeKind::Periods && !order) {
+    Ticks ticks =
+        clockTicks(mode, scale, static_cast<Index>(first), static_cast<Index>(last), sideBySide);
+    if (ticks.size() > 1) return ticks;
+  }
   const double spacing = sideBySide ? labelWidth() + 12 : kLineSpacing;
   const double least = std::max((scale.to - scale.from) * spacing / scale.pixels(), 1.0);
   if (kind == ModeKind::Numbers && !order && mode.length != 24 && least > 1 && last > first) {

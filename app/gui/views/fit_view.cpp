@@ -249,7 +249,8 @@ Drawing convergenceDrawing(const FitHistory& history, const Frame& frame) {
   const auto [worst, best] = std::ranges::minmax(fits);
   const QRectF area =
       QRectF({}, frame.size).adjusted(kNarrowGutter - 4, 6, -12, -kBottomAxisHeight);
-  const Chart chart = chartFor(area, fits.size(), worst, best);
+  // Wide enough to hold a tick of three decimals.
+  const Chart chart = chartFor(area, fits.size(), std::min(worst, best - 0.0025), best);
   Drawing drawing;
   drawLeftAxis(drawing, area, valueTicks(chart.y, 15, 1e-3), name.section(' ', -1).toLower(),
                kNarrowGutter, frame.theme);

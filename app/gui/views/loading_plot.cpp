@@ -8,7 +8,7 @@ namespace fibra::gui {
 namespace {
 
 constexpr double kValueGutter = 34;
-constexpr Index kMostBars = 48;
+constexpr Index kMostBars = 31;
 
 /// Where an index lies from 0 to the mode's length. With even steps, that is index + ½.
 double placeOf(const ModeAxis& axis, Index index) {
@@ -193,7 +193,7 @@ void addTopList(Figure& figure, const QRectF& area, const LoadingPlot& plot, dou
   const double lineHeight = std::min(list.height() / kTopLoadings, 20.0);
   figure.drawing.fill({scale.pixel(0) - 0.5, list.top(), 1, list.height()}, theme.muted);
   // Zero comes first, so that no other number can crowd it out.
-  Ticks ticks = valueTicks(scale, 34);
+  Ticks ticks = valueTicks(scale, std::min(34.0, scale.pixels() / 3));
   std::erase_if(ticks, [&](const Tick& tick) {
     return tick.text != "0" && std::abs(tick.pixel - scale.pixel(0)) < textWidth(tick.text) / 2 + 8;
   });

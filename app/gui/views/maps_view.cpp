@@ -134,7 +134,7 @@ class MapsView : public View {
     figure.extent = {tiles[0].right() + legend, tiles.back().bottom()};
     for (std::size_t k = 0; k < tiles.size(); ++k) {
       QRectF tile = tiles[k].translated(-frame.scroll);
-      tile.setHeight(std::min(tile.height(), 1.3 * tile.width()));
+      tile.setHeight(std::min(tile.height(), 1.1 * tile.width()));
       if (tile.intersects({{}, frame.size})) addPanel(figure, tile, shown[k], frame.theme);
     }
     if (legend > 0)

@@ -68,9 +68,10 @@ class PatternView : public ProjectedView {
   std::vector<Control> controls() const override {
     std::vector<Control> controls = ProjectedView::controls();
     const auto shown = axes();
-    if (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], bothNumbers(shown)))
+    if (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], bothNumbers(shown)) ||
+        !shownAttributes().isEmpty())
       controls.push_back(orderControl());
-    if (groupControl().options.size() > 1) controls.push_back(groupControl());
+
     return controls;
   }
 
@@ -84,10 +85,15 @@ class PatternView : public ProjectedView {
       request << qint64{each.begin} << qint64{each.end} << qint64{each.width};
     if (!isNew(request)) return {};
 
+    const Control ordering = orderControl();
+    const qint64 group = ordering.current - (ordering.options.size() - shownAttributes().size());
     AttributeList groups;
-    for (const std::size_t n : shownModes()) groups.push_back(attributeIn(groupControl(), n));
+    for (const std::size_t n : shownModes())
+      groups.push_back(
+          findAttribute(subject()->attributes[n], shownAttributes().value(group).toStdString()));
     return [this, bins, shown, groups, tensor = subject()->tensor, modes = shownModes(),
-            slices = slices(), by = colouring(), order = static_cast<Order>(orderControl().current),
+            slices = slices(), by = colouring(),
+            order = group < 0 ? static_cast<Order>(ordering.current) : Order::Natural,
             known = orders_, theme = frame.theme](const Job& job) -> Completion {
       auto orders = known;
       auto labelled = shown;
@@ -191,7 +197,14 @@ class PatternView : public ProjectedView {
     return axes;
   }
 
-  Control groupControl() const { return attributeControl("Group", {}, "none"); }
+  QStringList shownAttributes() const {
+    QStringList names;
+    for (const std::size_t n : shownModes()) {
+      for (const AttributePtr& each : subject()->attributes[n]) names << qt(each->name);
+    }
+    names.removeDuplicates();
+    return names;
+  }
 
   Control orderControl() const {
     const auto categories = [](const ModeAxis& axis) { return axis.kind == ModeKind::Categories; };
@@ -201,6 +214,7 @@ class PatternView : public ProjectedView {
                             (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], false));
     QStringList options{"natural", "busiest"};
     if (comparable) options << "similar";
+    options << shownAttributes();
     return control("order", "Order", options, std::ranges::any_of(shown, categories) ? 1 : 0);
   }
 

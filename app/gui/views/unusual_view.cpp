@@ -199,17 +199,23 @@ class UnusualView : public ListView {
     const Label name{"limit", {area.left() + 4, chart.y.pixel(limit) - 8}, kRightOf, theme.text};
     drawing.add(name);
     std::vector<QRectF> taken{name.bounds()};
+    for (const std::size_t i : picture_->top)
+      taken.push_back(chart.between(i + 0.4, i + 0.6, 0, picture_->score(i)));
     for (const std::size_t i : picture_->top) {
-      const QPointF tip(chart.x.pixel(i + 0.5), chart.y.pixel(picture_->score(i)));
-      Label label{fitted(axis().label(static_cast<Index>(i)), 120), tip - QPointF(0, 8),
-                  Qt::AlignCenter, theme.text};
-      label.anchor.rx() += std::max(area.left() - label.bounds().left(), 0.0) +
-                           std::min(area.right() + 16 - label.bounds().right(), 0.0);
-      if (std::ranges::any_of(
-              taken, [&](const QRectF& other) { return other.intersects(label.bounds()); }))
-        continue;
-      taken.push_back(label.bounds());
-      drawing.add(label);
+      const QPointF tip(chart.x.pixel(i + 0.5), chart.y.pixel(picture_->score(i)) - 8);
+      for (const auto& [side, shift] :
+           {std::pair(Qt::Alignment(Qt::AlignCenter), 0), {kLeftOf, -5}, {kRightOf, 5}}) {
+        const Label label{fitted(axis().label(static_cast<Index>(i)), 120), tip + QPointF(shift, 0),
+                          side, theme.text};
+        const QRectF bounds = label.bounds();
+        if (bounds.left() < area.left() || bounds.right() > area.right() + 16 ||
+            std::ranges::any_of(taken,
+                                [&](const QRectF& other) { return other.intersects(bounds); }))
+          continue;
+        taken.push_back(bounds);
+        drawing.add(label);
+        break;
+      }
     }
     figure.probes.push_back({area, [=, picture = picture_, hitAt = hitMaker()](QPointF pointer) {
                                const auto distance = [&](Index i) {

@@ -263,7 +263,7 @@ std::vector<PreparationStep> cellSteps() {
         {"excitation", ParameterType::Mode, "Excitation", "Likewise."},
         {.name = "width",
          .type = ParameterType::Real,
-         .label = "Width on either side, nm",
+         .label = "Width, nm",
          .help = "How far from each band's middle cells are cut.",
          .defaultValue = 15.0,
          .minimum = 0,

@@ -109,7 +109,7 @@ std::vector<Parameter> advancedParameters() {
       ofFile(
           "date-order", "Dates are written", "For dates such as 03/04/2020.",
           {{"dmy", "Day, month, year"}, {"mdy", "Month, day, year"}, {"ymd", "Year, month, day"}}),
-      ofFile("time-unit", "Numbers that are times count", "Unless set: found from their size.",
+      ofFile("time-unit", "Times count", "Unless set: found from their size.",
              {{"s", "Seconds from 1970"},
               {"ms", "Milliseconds from 1970"},
               {"us", "Microseconds from 1970"},

@@ -66,7 +66,10 @@ class Attributes(FindingsCase):
         self.assertEqual((subset["shape"], subset["sum"]), ([3, 2, 2], 57 + 129))
 
     def test_they_come_from_rows_and_the_calendar(self) -> None:
-        self.write("a.csv", "p,q,cp,cq,t,n\n1,2,x,x,2024-01-01,1\n1,3,x,y,2024-01-06,2\n2,3,x,y,2024-01-06,3\n")
+        self.write(
+            "a.csv",
+            "p,q,cp,cq,t,n\n1,2,x,x,2024-01-01,1\n1,3,x,y,2024-01-06,2\n2,3,x,y,2024-01-06,3\n",
+        )
         line = "import a.csv --mode p --mode q --mode t:day --undirected p,q"
         self.fibra(f"{line} --attribute p=cp --attribute q=cq -o a.fibra")
         self.fibra(f"{line} -o b.fibra")
@@ -130,7 +133,9 @@ class Scores(FindingsCase):
         self.save_model(scores)
         cosines = scores @ scores[7] / np.linalg.norm(scores, axis=1) / np.linalg.norm(scores[7])
         rows = self.rows("neighbours p.fibra --mode s --label s7")
-        self.assertEqual([row["label"] for row in rows], [f"s{k}" for k in np.argsort(-cosines)[1:]])
+        self.assertEqual(
+            [row["label"] for row in rows], [f"s{k}" for k in np.argsort(-cosines)[1:]]
+        )
         self.assertAlmostEqual(rows[-1]["similarity"], cosines.min())
         self.fibra("clusters p.fibra --mode s -o p.fibra")
         found = list(self.attribute("p.fibra", "s", "cluster").values())
@@ -192,7 +197,9 @@ class Unusual(FindingsCase):
 class Validation(FindingsCase):
     def test_halves_agree_at_the_true_rank_alone(self) -> None:
         x = planted("noisy", np.random.default_rng(1), 40)
-        np.savez(self.folder / "x.npz", X=x, labels_0=[f"s{k}" for k in range(40)], mode_names=[*"stu"])
+        np.savez(
+            self.folder / "x.npz", X=x, labels_0=[f"s{k}" for k in range(40)], mode_names=[*"stu"]
+        )
         self.fibra("cp x.npz --rank 3 -o p.fibra")
         self.annotate({"two": np.arange(40) // 20, "five": np.arange(40) % 5})
         for flags, splits in {"": 3, "--random": 3, "--by two": 1, "--by five": 3}.items():
@@ -200,7 +207,9 @@ class Validation(FindingsCase):
             self.assertEqual((result["validated"], len(result["splits"])), (True, splits))
             self.assertEqual([row["mode"] for row in result["rows"]], [*"tu"] * 3)
         self.fibra("cp x.npz --rank 4 -o q.fibra")
-        self.assertIn("does not pin this model down", self.attempt("validate q.fibra --mode s").stdout)
+        self.assertIn(
+            "does not pin this model down", self.attempt("validate q.fibra --mode s").stdout
+        )
 
     def test_bands_hold_the_true_loadings(self) -> None:
         np.save(self.folder / "x.npy", planted("noisy", np.random.default_rng(1), 60))
@@ -221,7 +230,9 @@ class Studies(FindingsCase):
 
     def test_spikes(self) -> None:
         modes = "--mode neuron --mode ms:width=50 --mode trial --filter session=bp1018"
-        self.fibra(f"import studies/spikes/spikes.csv.gz {modes} --attribute trial=object -o p.fibra")
+        self.fibra(
+            f"import studies/spikes/spikes.csv.gz {modes} --attribute trial=object -o p.fibra"
+        )
         self.fibra("cp p.fibra --rank 4 --method nonneg -o p.fibra")
         p = sorted(row["p"] for row in self.rows("groups p.fibra --mode trial --by object"))
         self.assertEqual([each < 1e-8 for each in p], [True, True, False, False], p)
