@@ -80,9 +80,10 @@ void addInput(CLI::App& command, const Input& input, Request& request) {
   const std::string name = flagged ? "--" + input.flag : input.role;
   const std::string help = flagged ? input.help : std::string(trimmed(input.help + " " + forms));
   CLI::Option* option =
-      input.named ? command.add_option_function<std::vector<std::string>>(name, take, help)
-                  : command.add_option_function<std::string>(
-                        name, [take](const std::string& text) { take({text}); }, help);
+      input.named || input.many
+          ? command.add_option_function<std::vector<std::string>>(name, take, help)
+          : command.add_option_function<std::string>(
+                name, [take](const std::string& text) { take({text}); }, help);
   option->required(!flagged && !input.named)
       ->type_name(!flagged                           ? ""
                   : input.accepts == Accepts::Recipe ? "PROJECT.fibra[:ITEM]"
@@ -102,7 +103,8 @@ void addWords(CLI::App& command, const Words& list, Request& request) {
 
 std::string outputHelp(const Operation& operation) {
   if (operation.yield == Yield::Table)
-    return "A .csv, .tsv, .xlsx or .parquet file for all the rows.";
+    return std::string("A .csv, .tsv, .xlsx or .parquet file for all the rows") +
+           (operation.made.empty() ? "." : ", or a .fibra project to add to.");
   if (operation.yield == Yield::Annotations)
     return "The .fibra project that keeps them: the input's own, or another.";
   const auto extensions = [](const ModelKind* kind) {

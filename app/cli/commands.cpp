@@ -13,7 +13,7 @@
 #include "fibra/operations/cluster/parameters.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/files/export.hpp"
-#include "fibra/operations/products/compare_operation.hpp"
+#include "fibra/operations/products/comparison.hpp"
 #include "fibra/table/output/table_writer.hpp"
 
 namespace fibra::cli {
@@ -34,7 +34,7 @@ void beforeReading(const Request& request, const Devices& devices) {
 void write(const Request& request, const Call& call, Outcome& outcome, const Job& job) {
   const Operation& operation = *call.operation;
   const std::string& path = request.output.value();
-  if (const auto& table = outcome.table)
+  if (const auto& table = outcome.table; table && (outcome.items.empty() || !namesProject(path)))
     return writeTable(request.top ? inReadingOrder(*table, *request.top, job) : *table, path, job);
   if (outcome.amended)
     return outcome.report.warn(exportAmended(*outcome.amended, call.project.get(), path, job));
@@ -62,18 +62,17 @@ void compare(const Call& call, const Devices& devices, const Job& job, Report& r
   job.throwIfStopped();
   const FactWriter out{report};
   Json comparison;
-  for (const ComparedRun& run : compareRuns(call, devices, {job.stop, job.onProgress})) {
-    Json entry{{"device", run.device == DeviceKind::Cpu ? "cpu" : "gpu"},
-               {"precision", run.precision == Precision::Float64 ? "f64" : "f32"},
+  for (const BenchedRun& run : compareRuns(call, devices, {}, {job.stop, job.onProgress})) {
+    Json entry{{"device", run.onGpu ? "gpu" : "cpu"},
+               {"precision", run.singlePrecision ? "f32" : "f64"},
                {"variant", run.variant}};
     if (run.problem.empty()) {
       entry.update({{"prepare", run.prepareSeconds},
-                    {"compute", run.computeSeconds},
+                    {"compute", run.seconds},
                     {"difference", run.difference},
                     {"agrees", run.agrees}});
-      out.row(run.title(),
-              formatted("{} computing; {} ({:.1e})", formatDuration(run.computeSeconds),
-                        run.agrees ? "agrees" : "DIFFERS", run.difference));
+      out.row(run.title(), formatted("{} computing; {} ({:.1e})", formatDuration(run.seconds),
+                                     run.agrees ? "agrees" : "DIFFERS", run.difference));
       if (!run.agrees) report.warnings.push_back(run.title() + " gives another result.");
     } else {
       entry["problem"] = run.problem;

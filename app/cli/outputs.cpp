@@ -40,6 +40,7 @@ void checkFormat(const fs::path& output, const Operation& operation) {
     checkOutput(output, nullptr);
   }
   if (operation.yield != Yield::Table) return;
+  if (!operation.made.empty() && namesProject(output)) return checkOutput(output, nullptr);
   if (const auto failure = failureOf([&] { checkTableFile(output); })) throw UsageError(*failure);
   checkReplaceable(output);
 }

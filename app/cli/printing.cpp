@@ -18,13 +18,6 @@ std::string jsonText(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json jsonOf(const Datum& datum, Column::Type type) {
-  if (const auto* text = std::get_if<std::string>(&datum)) return *text;
-  const auto* number = std::get_if<double>(&datum);
-  if (number == nullptr) return {};
-  return type == Column::Type::Count ? Json(static_cast<std::uint64_t>(*number)) : Json(*number);
-}
-
 // Row by row, as a tree of a million objects would take a gigabyte.
 void printJson(const Report& report, const std::optional<Table>& table) {
   std::cout << '{';
@@ -85,6 +78,7 @@ void printTable(const Table& table, std::size_t allRows) {
   std::vector<std::vector<std::string>> lines(table.rows + 1);
   std::vector<bool> toTheRight;
   for (const Column& column : table.columns) {
+    if (column.heading.empty()) continue;
     toTheRight.push_back(column.type >= Column::Type::Position);
     lines[0].push_back(column.heading);
     for (std::size_t row = 0; row < table.rows; ++row)

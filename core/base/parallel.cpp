@@ -62,6 +62,13 @@ void runTimed(std::size_t count, const std::function<void(std::size_t)>& task, T
   };
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count), timed, tbb::simple_partitioner());
   scope.trace().addThreadParts(scope.event(), parts);
+  double busiest = 0;
+  for (const auto& [start, end] : parts) {
+    const double busy = start < 0 ? 0 : end - start;
+    busiest = std::max(busiest, busy);
+    scope.event().meanBusySeconds += busy / static_cast<double>(parts.size());
+  }
+  scope.event().busiestSeconds += busiest;
 }
 
 void runLoop(std::size_t count, const std::function<void(std::size_t)>& task) {

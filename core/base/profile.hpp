@@ -11,7 +11,7 @@ namespace fibra {
 
 enum class EventKind { Kernel, Copy, Allocation };
 
-/// All events of one name on one device.
+/// All events of one name and mode on one device.
 struct KernelTotal {
   std::string name;
   std::uint64_t calls = 0;
@@ -21,9 +21,24 @@ struct KernelTotal {
   std::uint64_t rereadBytes = 0;  ///< The part of `bytes` that a large enough cache supplies.
   EventKind kind = EventKind::Kernel;
   bool onGpu = false;
+  std::size_t mode = 0;          ///< That it works on, from 1. Otherwise 0.
+  std::uint64_t tableBytes = 0;  ///< The most that a call gathered from at random.
+  /// Summed over its parallel loops: the time of the busiest thread, and the mean over all threads.
+  double busiestSeconds = 0;
+  double meanBusySeconds = 0;
+  double systemSeconds =
+      0;  ///< What the system took of each thread, mostly to hand out new memory.
 
   /// What must pass to or from memory: each operand and the result once.
   std::uint64_t leastBytes() const { return bytes - rereadBytes; }
+};
+
+/// A cache, or the main memory.
+struct MemoryLevel {
+  std::string name;         ///< "L2", "memory"
+  std::uint64_t bytes = 0;  ///< The largest table that it holds.
+  double streamed = 0;      ///< Bytes a second, read in order…
+  double gathered = 0;      ///< …and as rows of 256 bytes at random.
 };
 
 /// The most that a device was measured to do in a second.
@@ -31,7 +46,8 @@ struct Ceilings {
   double bytesPerSecond = 0;  ///< Read and written, over far more memory than the caches hold.
   double doubleFlops = 0;
   double singleFlops = 0;
-  double linkBytesPerSecond = 0;  ///< Between a GPU and the host, one way. 0 for a CPU.
+  double linkBytesPerSecond = 0;      ///< Between a GPU and the host, one way. 0 for a CPU.
+  std::vector<MemoryLevel> levels{};  ///< The nearest first. Measured for a CPU.
 };
 
 /// Why a job ran where it did.
@@ -52,19 +68,6 @@ struct Profile {
   std::optional<Ceilings> gpu;
   DeviceReason deviceReason{};
 };
-
-/// A kernel's place under the roofs of its device. What cannot be known is absent.
-struct KernelRates {
-  std::optional<double> bytesPerSecond;
-  std::optional<double> flopsPerSecond;
-  std::optional<double> flopsPerByte;  ///< Over the least bytes.
-  /// The least time that the ceilings allow, over the time taken. It can pass 1 for data that was
-  /// in a cache already.
-  std::optional<double> shareOfCeiling;
-  const char* limit = "";  ///< The lower roof: "memory", "arithmetic", "link", or "" if unknown.
-};
-
-KernelRates ratesOf(const KernelTotal& kernel, const Profile& profile);
 
 /// One event of a timeline.
 struct Span {

@@ -1,26 +1,30 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
+#include <vector>
 
 namespace fibra {
 
-/// While it lives, the last large `Buffer` that this thread frees is kept for the next one, if that
-/// has the same size. Fresh pages cost about as much as a sparse matrix-vector product that fills
-/// them.
+/// While it lives, the last large `Buffer`s that this thread frees are kept for the next ones of
+/// the same size. Fresh pages cost about as much as a sparse matrix-vector product that fills them.
 class Recycler {
  public:
-  Recycler();
+  explicit Recycler(std::size_t most = 1);
   ~Recycler();
   Recycler(const Recycler&) = delete;
   Recycler& operator=(const Recycler&) = delete;
 
-  /// Keeps this memory, which may be null, and returns what it kept if that has `wanted` bytes.
-  void* exchange(void* memory, std::size_t bytes, std::size_t wanted);
+  void keep(void* memory, std::size_t bytes);
+  /// Null unless it has kept some of that size.
+  void* take(std::size_t bytes);
 
  private:
+  void makeRoom();
+
   Recycler* enclosing_;
-  void* memory_ = nullptr;
-  std::size_t bytes_ = 0;
+  std::size_t most_;
+  std::vector<std::pair<void*, std::size_t>> kept_;  ///< The oldest first.
 };
 
 }  // namespace fibra

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <algorithm>
 #include "fibra/base/buffer.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/recycler.hpp"
@@ -20,25 +21,41 @@ thread_local Recycler* recycler = nullptr;
 
 std::string version() { return FIBRA_VERSION; }
 
-Recycler::Recycler() : enclosing_(std::exchange(recycler, this)) {}
+Recycler::Recycler(std::size_t most) : enclosing_(recycler), most_(most) {
+  kept_.reserve(most);
+  recycler = this;
+}
 
 Recycler::~Recycler() {
-  exchange(nullptr, 0, 0);
+  for (const auto& [memory, bytes] : kept_) platform::unmapMemory(memory, bytes);
   recycler = enclosing_;
 }
 
-void* Recycler::exchange(void* memory, std::size_t bytes, std::size_t wanted) {
-  std::swap(memory, memory_);
-  std::swap(bytes, bytes_);
-  if (bytes == wanted) return memory;
-  if (memory != nullptr) platform::unmapMemory(memory, bytes);
-  return nullptr;
+void Recycler::makeRoom() {
+  if (kept_.size() < most_) return;
+  platform::unmapMemory(kept_[0].first, kept_[0].second);
+  kept_.erase(kept_.begin());
+}
+
+void Recycler::keep(void* memory, std::size_t bytes) {
+  makeRoom();
+  kept_.emplace_back(memory, bytes);
+}
+
+void* Recycler::take(std::size_t bytes) {
+  const auto found = std::ranges::find(kept_, bytes, &std::pair<void*, std::size_t>::second);
+  if (found == kept_.end()) {
+    makeRoom();
+    return nullptr;
+  }
+  void* memory = found->first;
+  kept_.erase(found);
+  return memory;
 }
 
 void* allocateBuffer(std::size_t bytes) {
   if (bytes < kMappedBytes) return ::operator new(bytes, kCacheLine);
-  if (void* kept = recycler != nullptr ? recycler->exchange(nullptr, 0, bytes) : nullptr)
-    return kept;
+  if (void* kept = recycler != nullptr ? recycler->take(bytes) : nullptr) return kept;
   return platform::mapMemory(bytes);
 }
 
@@ -51,7 +68,7 @@ void freeBuffer(void* memory, std::size_t bytes) noexcept {
   if (bytes < kMappedBytes) {
     ::operator delete(memory, kCacheLine);
   } else if (recycler != nullptr) {
-    recycler->exchange(memory, bytes, 0);
+    recycler->keep(memory, bytes);
   } else {
     platform::unmapMemory(memory, bytes);
   }

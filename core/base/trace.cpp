@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "fibra/base/parallel.hpp"
+#include "fibra/base/platform/platform.hpp"
 #include "fibra/base/system.hpp"
 
 namespace fibra {
@@ -43,16 +45,21 @@ void Trace::add(TraceEvent event) {
     if (event.kind != EventKind::Allocation) {
       const bool onGpu = isGpuLane(event.lane);
       auto total = std::ranges::find_if(totals_, [&](const KernelTotal& kernel) {
-        return kernel.onGpu == onGpu && kernel.name == event.name;
+        return kernel.onGpu == onGpu && kernel.mode == event.mode && kernel.name == event.name;
       });
       if (total == totals_.end()) {
-        total = totals_.insert(total, {.name = event.name, .kind = event.kind, .onGpu = onGpu});
+        total = totals_.insert(
+            total, {.name = event.name, .kind = event.kind, .onGpu = onGpu, .mode = event.mode});
       }
       total->calls += 1;
       total->seconds += event.seconds;
       total->bytes += event.bytes;
       total->flops += event.flops;
       total->rereadBytes += std::min(event.rereadBytes, event.bytes);
+      total->tableBytes = std::max(total->tableBytes, event.tableBytes);
+      total->systemSeconds += event.systemSeconds;
+      total->busiestSeconds += event.busiestSeconds;
+      total->meanBusySeconds += event.meanBusySeconds;
     }
     keep(findOrAdd(timeline_.lanes, event.lane).spans, event,
          {event.start, event.seconds, event.bytes, event.flops});
@@ -145,12 +152,18 @@ Timeline Trace::timeline() const {
 TraceScope::TraceScope(Trace* trace, TraceEvent event) : trace_(trace), event_(std::move(event)) {
   if (trace_ == nullptr) return;
   enclosing_ = exchangeInnermost(this);
+  // The system counts in ticks of some milliseconds, and asking it takes time too.
+  constexpr std::uint64_t kLargeStep = 32 << 20;
+  if (event_.bytes - event_.rereadBytes > kLargeStep) systemAtStart_ = platform::systemSeconds();
   event_.start = trace_->now();
 }
 
 TraceScope::~TraceScope() {
   if (trace_ == nullptr) return;
   event_.seconds = trace_->now() - event_.start;
+  if (systemAtStart_)
+    event_.systemSeconds = std::min(
+        (platform::systemSeconds() - *systemAtStart_) / availableThreads(), event_.seconds);
   exchangeInnermost(enclosing_);
   trace_->add(std::move(event_));
 }

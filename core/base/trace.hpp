@@ -30,6 +30,13 @@ struct TraceEvent {
   std::uint64_t bytes = 0;  ///< Read and written by a kernel, copied, or allocated.
   std::uint64_t flops = 0;
   std::uint64_t rereadBytes = 0;  ///< The part of `bytes` that a large enough cache supplies.
+  std::uint64_t tableBytes = 0;   ///< What those are gathered from, if at random.
+  std::size_t mode = 0;           ///< That it works on, from 1. Otherwise 0.
+  /// Summed over its parallel loops: the time of the busiest thread, and the mean over all threads.
+  double busiestSeconds = 0;
+  double meanBusySeconds = 0;
+  double systemSeconds =
+      0;  ///< What the system took of each thread, mostly to hand out new memory.
 };
 
 /// From a thread's first task of a parallel loop to its last. On a cache line of its own.
@@ -62,7 +69,7 @@ class Trace {
 
   /// Those given to `add`, by start. Keeping `kMostEvents` bounds the memory of a very long run.
   std::vector<TraceEvent> events() const;
-  /// All kernels and copies by name and device, longest total time first.
+  /// All kernels and copies by name, mode and device, longest total time first.
   std::vector<KernelTotal> totals() const;
   Timeline timeline() const;
 
@@ -103,6 +110,7 @@ class TraceScope {
   Trace* trace_;
   TraceEvent event_;
   TraceScope* enclosing_ = nullptr;
+  std::optional<double> systemAtStart_;
 };
 
 }  // namespace fibra

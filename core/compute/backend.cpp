@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fibra/base/error_text.hpp"
 #include "fibra/compute/entry_workspace.hpp"
 #include "fibra/compute/no_kernels.hpp"
 #include "fibra/compute/tucker_workspace.hpp"
@@ -20,6 +21,20 @@ FactorUpdate CpWorkspace::updateNonNegative(std::size_t /*mode*/, const NonNegat
 }
 
 void CpWorkspace::setRank(std::size_t /*rank*/) { lacks("a sweep of ranks"); }
+
+std::vector<LayoutEstimate> Backend::layouts(const SparseTensor& tensor,
+                                             const CpSetup& setup) const {
+  std::vector<LayoutEstimate> all;
+  const auto add = [&](const Backend& backend) {
+    const MemoryPlan plan = backend.planCp(tensor.shape(), tensor.entryCount(), setup);
+    if (std::ranges::count(all, plan.layout, &LayoutEstimate::layout) == 0)
+      all.push_back({plan.layout, plan.bytes, {}, all.empty()});
+  };
+  add(*this);
+  for (const BackendVariant& variant : variants(Kernel::Mttkrp))
+    failureOf([&] { add(*variant.backend); });
+  return all;
+}
 
 MemoryPlan Backend::planEntries(const Shape& /*shape*/, std::uint64_t /*entries*/, EntryUse use,
                                 const CpSetup& /*setup*/) const {

@@ -106,6 +106,14 @@ struct BackendVariant {
   BackendPtr backend;
 };
 
+/// One way in which a device could hold a tensor for CP.
+struct LayoutEstimate {
+  std::string layout;
+  std::uint64_t bytes = 0;
+  std::optional<double> time{};  ///< Of a sweep, over that of the chosen one.
+  bool chosen = false;
+};
+
 /// A device that computes. Its functions may be called from several threads at once.
 class Backend {
  public:
@@ -129,6 +137,10 @@ class Backend {
   /// whenever a call has returned.
   virtual std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
                                                  const Job& job) const = 0;
+
+  /// Those that fit, with the one that `prepareCp` would take. Throws `DoesNotFit`.
+  virtual std::vector<LayoutEstimate> layouts(const SparseTensor& tensor,
+                                              const CpSetup& setup) const;
 
   /// As `planCp` and `prepareCp`. A back end that lacks these kernels throws an `Error`.
   virtual MemoryPlan planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,

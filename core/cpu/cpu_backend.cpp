@@ -31,14 +31,13 @@ class CpuBackend final : public Backend {
   std::unique_ptr<CpWorkspace> prepareCp(TensorPtr tensor, const CpSetup& setup,
                                          const Job& job) const override {
     const StopScope stoppable(job.stop);
-    const auto choose = [&](std::span<const cpu::Split> splits) {
-      return cpu::chooseLayout(tensor->shape(), tensor->entryCount(), splits, setup, layout_);
-    };
-    // Finding the splits takes the indices, which an array need never have.
-    cpu::LayoutChoice choice = choose({});
-    if (choice.layout != CpuLayout::Dense || layout_ == CpuLayout::Split)
-      choice = choose(cpu::possibleSplits(*tensor));
+    const cpu::LayoutChoice choice = layoutFor(*tensor, setup);
     return cpu::makeWorkspace(std::move(tensor), setup, choice, job);
+  }
+
+  std::vector<LayoutEstimate> layouts(const SparseTensor& tensor,
+                                      const CpSetup& setup) const override {
+    return layoutFor(tensor, setup).estimates;
   }
 
   MemoryPlan planEntries(const Shape& shape, std::uint64_t entries, EntryUse use,
@@ -99,6 +98,17 @@ class CpuBackend final : public Backend {
   std::optional<Ceilings> measureCeilings() const override { return cpu::measureCeilings(); }
 
  private:
+  cpu::LayoutChoice layoutFor(const SparseTensor& tensor, const CpSetup& setup) const {
+    const auto choose = [&](std::span<const cpu::Split> splits) {
+      return cpu::chooseLayout(tensor.shape(), tensor.entryCount(), splits, setup, layout_);
+    };
+    // Finding the splits takes the indices, which an array need never have.
+    cpu::LayoutChoice choice = choose({});
+    if (choice.layout != CpuLayout::Dense || layout_ == CpuLayout::Split)
+      choice = choose(cpu::possibleSplits(tensor));
+    return choice;
+  }
+
   CpuLayout layout_;
   std::unique_ptr<Multiplier> multiplier_;
 };

@@ -80,7 +80,7 @@ Call callOf(const Item& item, const Project& project, IfGone gone) {
     if (input.kept == Kept::AsParent) add(input, {item.parent, "its data set"}, {});
     for (bool more = input.kept == Kept::AsOperand; more && next < recipe.operands.size(); ++next) {
       add(input, recipe.operands[next], input.named ? recipe.lists.at("names").at(next) : "");
-      more = input.named;
+      more = input.named || input.many;
     }
   }
   // Modes are held fixed at those of a start.

@@ -28,6 +28,7 @@ struct Input {
   std::string flag{};   ///< Set for an input that is optional, and given by this flag.
   std::string label{};  ///< Among a result's facts, if not its role.
   bool named = false;   ///< Any number of them, each as NAME=INPUT.
+  bool many = false;    ///< One or more of them.
 };
 
 /// Texts that an operation takes beside its parameters. Files are given by position.
@@ -38,7 +39,7 @@ struct Words {
   bool areFiles = false;
 };
 
-/// What `-o` writes.
+/// What `-o` writes. A table that is `made` is also an item, which a project takes.
 enum class Yield { Nothing, Data, Model, Table, ItsInput, Annotations };
 
 /// What a run would take and give, as far as its operation can tell.

@@ -4,6 +4,7 @@
 #include "fibra/operations/data/prepare_operation.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/data/source_rows.hpp"
+#include "fibra/operations/data/structure_operation.hpp"
 #include "fibra/operations/devices/system_report.hpp"
 #include "fibra/operations/findings/attributes.hpp"
 #include "fibra/operations/findings/findings.hpp"
@@ -11,6 +12,7 @@
 #include "fibra/operations/fit/tucker_operation.hpp"
 #include "fibra/operations/models/queries.hpp"
 #include "fibra/operations/operation.hpp"
+#include "fibra/operations/products/bench_operation.hpp"
 #include "fibra/operations/products/expression_operation.hpp"
 #include "fibra/operations/products/product_operation.hpp"
 
@@ -21,7 +23,7 @@ std::span<const Operation> operations() {
     std::vector<Operation> all{
         // Data
         infoOperation(), convertOperation(), readOperation(), importOperation(),
-        sourceRowsOperation(),
+        sourceRowsOperation(), labelsOperation(), structureOperation(),
         // Fits
         proposeOperation(), cpOperation(), sweepOperation(), tuckerOperation(), continueOperation(),
         applyOperation(), refitOperation(),
@@ -32,7 +34,7 @@ std::span<const Operation> operations() {
         annotateOperation(), scoresOperation(), groupsOperation(), unusualOperation(),
         neighboursOperation(), clustersOperation(), validateOperation(), bandsOperation(),
         // Products
-        multiplyOperation(), sddmmOperation(), evalOperation(),
+        multiplyOperation(), sddmmOperation(), evalOperation(), benchOperation(),
         // This computer
         doctorOperation()};
     std::ranges::move(preparations(), std::back_inserter(all));

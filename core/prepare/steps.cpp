@@ -113,6 +113,26 @@ SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept,
   return SparseTensor(std::move(modes), std::move(entries), job).withAbsentUnknown(unknown);
 }
 
+SparseTensor permuted(const SparseTensor& tensor, std::span<const std::span<const Index>> positions,
+                      const Job& job) {
+  Modes modes = tensor.modes();
+  Coordinates entries(tensor.order());
+  entries.values = copyOf(tensor.values());
+  for (std::size_t n = 0; n < modes.size(); ++n) {
+    entries.indices[n] = copyOf(tensor.indices(n));
+    if (positions[n].empty()) continue;
+    for (Index& index : entries.indices[n]) index = positions[n][index];
+    auto labels = std::make_shared<std::vector<std::string>>(modes[n].length);
+    stoppableFor(labels->size(), [&](std::size_t i) {
+      (*labels)[positions[n][i]] = modes[n].label(static_cast<Index>(i));
+    });
+    modes[n].labels = std::move(labels);
+    modes[n].kind = LabelKind::Category;
+  }
+  return SparseTensor(std::move(modes), std::move(entries), job)
+      .withAbsentUnknown(tensor.absentUnknown());
+}
+
 SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> modes,
                        const Job& job) {
   Modes kept;

@@ -30,6 +30,11 @@ Runs nonZeroRuns(const SparseTensor& tensor, std::size_t mode);
 /// labelled with its former numbers, up to ten million.
 SparseTensor keepIndices(const SparseTensor& tensor, std::span<const Runs> kept, const Job& job);
 
+/// Index i of mode n goes to `positions[n][i]`, unless that list is empty. Such a mode's labels
+/// become names, and one without any is labelled with its former numbers.
+SparseTensor permuted(const SparseTensor& tensor, std::span<const std::span<const Index>> positions,
+                      const Job& job);
+
 /// Has the listed modes, in that order, and sums over any others.
 SparseTensor keepModes(const SparseTensor& tensor, std::span<const std::size_t> modes,
                        const Job& job);

@@ -38,6 +38,7 @@ struct ModelFacts {
 };
 
 class AttributeContent;
+struct BenchRun;
 struct ClusterRun;
 struct ExpressionRun;
 class ItemContent;
@@ -53,6 +54,7 @@ struct Record {
   std::optional<ProductRun> product{};
   std::shared_ptr<const ExpressionRun> expression{};
   std::shared_ptr<const ClusterRun> cluster{};  ///< Set if several processes computed it.
+  std::shared_ptr<const BenchRun> bench{};  ///< The item of a bench is the data set of its times.
   /// The item of a sweep is the model of the rank that it suggests.
   std::shared_ptr<const SweepRun> sweep{};
   std::shared_ptr<const SweepContent> sweptModels{};

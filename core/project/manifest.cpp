@@ -8,6 +8,7 @@
 #include "fibra/base/system.hpp"
 #include "fibra/project/item_content.hpp"
 #include "fibra/project/record_json.hpp"
+#include "fibra/records/bench_run.hpp"
 #include "fibra/records/cluster_run.hpp"
 #include "fibra/records/expression_run.hpp"
 
@@ -106,28 +107,32 @@ std::optional<Profile> migratedProfile(const Item& item) {
 Json itemJson(const Item& item) {
   const ModelFacts* model = item.modelFacts();
   const Record& record = item.record;
-  return {{"id", item.id},
-          {"parent", item.parent},
-          {"name", item.name},
-          {"kind", kindOf(item)},
-          {"shape", item.shape},
-          {"facts", std::visit([](const auto& facts) { return factsJson(facts); }, item.facts)},
-          {"fit_to_data", model != nullptr && model->fitToData ? Json(*model->fitToData) : Json()},
-          {"ranks", model != nullptr && !model->kind->sharesComponents ? model->ranks : Shape()},
-          {"recipe", toJson(item.recipe)},
-          {"warnings", item.warnings},
-          {"view", viewJson(item.viewState)},
-          {"credit", item.annotations.credit},
-          {"component_names", item.annotations.componentNames},
-          {"attributes", item.annotations.attributes != nullptr},
-          {"validation", item.annotations.validation != nullptr},
-          {"profile", recordJson(record.profile)},
-          {"timeline", record.timeline != nullptr},
-          {"table", recordJson(record.table)},
-          {"product", recordJson(record.product)},
-          {"expression", recordJson(record.expression)},
-          {"cluster", recordJson(record.cluster)},
-          {"sweep", recordJson(record.sweep)}};
+  Json json{
+      {"id", item.id},
+      {"parent", item.parent},
+      {"name", item.name},
+      {"kind", kindOf(item)},
+      {"shape", item.shape},
+      {"facts", std::visit([](const auto& facts) { return factsJson(facts); }, item.facts)},
+      {"fit_to_data", model != nullptr && model->fitToData ? Json(*model->fitToData) : Json()},
+      {"ranks", model != nullptr && !model->kind->sharesComponents ? model->ranks : Shape()},
+      {"recipe", toJson(item.recipe)},
+      {"warnings", item.warnings},
+      {"view", viewJson(item.viewState)},
+      {"credit", item.annotations.credit},
+      {"component_names", item.annotations.componentNames},
+      {"attributes", item.annotations.attributes != nullptr},
+      {"validation", item.annotations.validation != nullptr},
+      {"profile", recordJson(record.profile)},
+      {"timeline", record.timeline != nullptr},
+      {"table", recordJson(record.table)},
+      {"product", recordJson(record.product)},
+      {"expression", recordJson(record.expression)},
+      {"cluster", recordJson(record.cluster)},
+
+      {"sweep", recordJson(record.sweep)}};
+  if (record.bench) json["bench"] = toJson(*record.bench);
+  return json;
 }
 
 Item parseItem(const Json& json) {
@@ -152,6 +157,7 @@ Item parseItem(const Json& json) {
   parseRecord(json, "product", record.product);
   parseRecord(json, "expression", record.expression);
   parseRecord(json, "cluster", record.cluster);
+  parseRecord(json, "bench", record.bench);
   if (item.isCpModel()) parseRecord(json, "sweep", record.sweep);
   return item;
 }

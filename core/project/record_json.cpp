@@ -6,6 +6,7 @@
 #include "fibra/decompose/method.hpp"
 #include "fibra/project/card_records.hpp"
 #include "fibra/project/item.hpp"
+#include "fibra/records/bench_run.hpp"
 #include "fibra/records/cluster_run.hpp"
 #include "fibra/records/expression_run.hpp"
 
@@ -123,9 +124,15 @@ void list(Fields f, ProductRun& run) {
                                                                      run.computeSeconds);
 }
 
+void list(Fields f, MemoryLevel& level) {
+  f("name", level.name)("bytes", level.bytes)("streamed", level.streamed)("gathered",
+                                                                          level.gathered);
+}
+
 void list(Fields f, Ceilings& most) {
   f("bytes_per_second", most.bytesPerSecond)("link_bytes_per_second", most.linkBytesPerSecond);
   f("double_flops", most.doubleFlops)("single_flops", most.singleFlops);
+  f.onlyIf(!most.levels.empty(), "levels", most.levels);
 }
 
 void list(Fields f, CardRecord& card) {
@@ -138,6 +145,11 @@ void list(Fields f, KernelTotal& kernel) {
   bool copy = kernel.kind == EventKind::Copy;
   f.later("reread_bytes", kernel.rereadBytes).later("copy", copy).later("on_gpu", kernel.onGpu);
   kernel.kind = copy ? EventKind::Copy : EventKind::Kernel;
+  f.later("mode", kernel.mode)
+      .later("table_bytes", kernel.tableBytes)
+      .later("system_seconds", kernel.systemSeconds);
+  f.later("busiest_seconds", kernel.busiestSeconds)
+      .later("mean_busy_seconds", kernel.meanBusySeconds);
 }
 
 /// The seconds that were expected on each device.
@@ -154,6 +166,18 @@ void list(Fields f, Profile& profile) {
   f.onlyIf(reasoned, "device_reason", profile.deviceReason.text);
   f.onlyIf(reasoned, "device_estimate", profile.deviceReason);
 }
+
+void list(Fields f, BenchedRun& run) {
+  f("input", run.input)("family", run.family)("width", run.width)("on_gpu", run.onGpu);
+  f("single_precision", run.singlePrecision)("variant", run.variant)("threads", run.threads);
+  f("problem", run.problem)("prepare_seconds", run.prepareSeconds)("seconds", run.seconds);
+  // JSON has no infinity.
+  run.difference = std::fmin(run.difference, std::numeric_limits<double>::max());
+  f("spread", run.spread)("difference", run.difference)("agrees", run.agrees);
+  f("ordering_seconds", run.orderingSeconds)("profile", run.profile);
+}
+
+void list(Fields f, BenchRun& bench) { f("kernel", bench.kernel)("runs", bench.runs); }
 
 void list(Fields f, HeldOut& held) {
   f("entries", held.entries)("error", held.error)("error_of_mean", held.errorOfMean);
@@ -262,6 +286,7 @@ Record fromJson(const Json& json) {
 #define FIBRA_RECORD(Type)           \
   template Json toJson(const Type&); \
   template Type fromJson(const Json&)
+FIBRA_RECORD(BenchRun);
 FIBRA_RECORD(CardRecord);
 FIBRA_RECORD(Ceilings);
 FIBRA_RECORD(ClusterRun);

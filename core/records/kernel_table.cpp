@@ -1,6 +1,7 @@
 #include "fibra/records/kernel_table.hpp"
 
 #include <array>
+#include "fibra/base/kernel_rates.hpp"
 
 namespace fibra {
 namespace {
@@ -52,16 +53,23 @@ Table kernelTable(std::span<const Profile> profiles) {
       "The least time that the device’s measured ceilings allow, over the time taken. Data that "
       "is in a cache already can pass 100%.",
       [](auto& row) { return inUnits(row.rates.shareOfCeiling); });
-  add("limit", "Limit", Word,
-      "The lower roof: memory, arithmetic, or the link to the GPU. Far below it, the time goes to "
-      "something else, such as scattered reads, sorting or the first use of new memory.",
-      [](auto& row) { return row.rates.limit; });
-  add("least_gb_per_second", "Least GB/s", Real,
-      "What had to pass to and from memory. The ceiling is set against this", [](auto& row) {
-        return row.total.seconds > 0 && row.total.leastBytes() > 0
-                   ? Datum(row.total.leastBytes() / row.total.seconds / 1e9)
-                   : Datum();
-      });
+  add("limit", "", Word, "", [](auto& row) { return row.rates.limit; });
+  add("least_gb_per_second", "Least GB/s", Real, "What had to pass to and from memory",
+      [](auto& row) { return inUnits(row.rates.leastBytesPerSecond, 1e9); });
+  add("mode", "", Count, "",
+      [=](auto& row) { return row.total.mode > 0 ? Datum(count(row.total.mode)) : Datum(); });
+  add("gb_ceiling", "of", Real,
+      "The ceiling of GB/s: that of the cache which holds what it reads again",
+      [](auto& row) { return inUnits(row.rates.bytesCeiling, 1e9); });
+  add("least_gb_ceiling", "of", Real,
+      "The ceiling of the least GB/s: that of the memory, or of the link",
+      [](auto& row) { return inUnits(row.rates.leastBytesCeiling, 1e9); });
+  add("imbalance", "Imbalance", Real, "The busiest thread’s time over the mean of all threads",
+      [](auto& row) { return inUnits(row.rates.imbalance); });
+  add("cause", "Bound by", Word, "What holds it back",
+      [](auto& row) { return keyOf(row.rates.cause); });
+  add("verdict", "Verdict", Label, "The cause, and what might help",
+      [](auto& row) { return row.rates.verdict; });
   return table;
 }
 

@@ -42,6 +42,14 @@ void Table::addLabels(const Mode& mode, std::size_t position,
        .vocabulary = mode.labels});
 }
 
+Table tableOf(std::vector<Column> columns, TableRows rows) {
+  Table table{rows.size(), std::move(columns)};
+  const auto held = std::make_shared<const TableRows>(std::move(rows));
+  for (std::size_t c = 0; c < table.columns.size(); ++c)
+    table.columns[c].at = [held, c](std::size_t row) { return (*held)[row].at(c); };
+  return table;
+}
+
 std::vector<std::size_t> sortRows(const Table& table, RowOrder order, std::size_t most,
                                   const Job& job) {
   const Column& column = table.columns.at(order.column);
@@ -89,6 +97,7 @@ std::string formatDatum(const Datum& datum, Column::Type type) {
   const double value = std::get<double>(datum);
   const double size = std::abs(value);
   if (!std::isfinite(value)) return std::isnan(value) ? "NaN" : value > 0 ? "Inf" : "-Inf";
+  if (type == Column::Type::Truth) return value != 0 ? "yes" : "no";
   if (type == Column::Type::Share) return formatted("{:.1f}%", 100 * value);
   if (type == Column::Type::Seconds) return formatTime(value);
   if (type == Column::Type::Exact && (value != std::trunc(value) || size >= 1e15))

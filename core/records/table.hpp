@@ -21,13 +21,14 @@ struct Column {
     Real,
     Share,  ///< Shown as a percentage.
     Seconds,
+    Truth,  ///< 1 or 0, shown as yes or no.
   };
 
   std::string key;      ///< In files and in JSON.
   std::string heading;  ///< For people.
   Type type = Type::Real;
   /// Several threads may call these two.
-  std::function<Datum(std::size_t row)> at;
+  std::function<Datum(std::size_t row)> at{};
   std::function<double(std::size_t row)> rank{};  ///< What it sorts by, if not by itself.
   std::string help{};
   /// Set if all its texts are among these.
@@ -62,6 +63,10 @@ struct Table {
 };
 
 using TablePtr = std::shared_ptr<const Table>;
+
+using TableRows = std::vector<std::vector<Datum>>;
+/// A short table that holds its rows. The columns need no `at`.
+Table tableOf(std::vector<Column> columns, TableRows rows);
 
 /// The first `most` rows in that order. Equal rows keep theirs, and empty ones come last.
 std::vector<std::size_t> sortRows(const Table& table, RowOrder order, std::size_t most,

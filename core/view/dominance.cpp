@@ -61,6 +61,20 @@ Dominant Dominance::at(std::span<const Index> indices) const {
   return among({rows.data(), shown_.size()});
 }
 
+std::vector<Dominant> Dominance::in(const Volume& volume, const Job& job) const {
+  std::array<Matrix, 3> loadings;
+  for (std::size_t k = 0; k < loadings.size(); ++k)
+    loadings[k] = binnedLoadings(model_, volume.axes[k], job);
+  std::vector<Dominant> all(volume.voxels.size());
+  std::ranges::transform(volume.voxels, all.begin(), [&](const Voxel& voxel) {
+    const auto row = [&](std::size_t k) -> const double* {
+      return loadings[k].row(voxel.bin[k]).data();
+    };
+    return among(std::array{row(0), row(1), row(2)});
+  });
+  return all;
+}
+
 std::vector<Dominant> Dominance::in(const Pattern& pattern, const PatternAxis& across,
                                     const PatternAxis& down, const Job& job) const {
   const Matrix columns = binnedLoadings(model_, across, job);

@@ -6,6 +6,7 @@
 
 #include "fibra/models/cp_model.hpp"
 #include "fibra/view/pattern.hpp"
+#include "fibra/view/volume.hpp"
 
 /// Which component of a CP model gives the most to some cells. Parts count by their magnitude.
 namespace fibra {
@@ -30,6 +31,8 @@ class Dominance {
   /// For each bin of a pattern that holds an entry, beside `pattern.cells`.
   std::vector<Dominant> in(const Pattern& pattern, const PatternAxis& across,
                            const PatternAxis& down, const Job& job = {}) const;
+  /// Beside `volume.voxels`.
+  std::vector<Dominant> in(const Volume& volume, const Job& job = {}) const;
 
  private:
   Dominant among(std::span<const double* const> rows) const;

@@ -5,23 +5,6 @@
 namespace fibra {
 namespace {
 
-/// Reads an entry's position on an axis.
-class Positions {
- public:
-  Positions(const SparseTensor& tensor, const PatternAxis& axis)
-      : indices_(axis.mode ? tensor.indices(*axis.mode).data() : nullptr),
-        positionOf_(axis.order ? axis.order->positionOf.data() : nullptr) {}
-
-  Index operator[](std::size_t entry) const {
-    if (indices_ == nullptr) return 0;
-    return positionOf_ != nullptr ? positionOf_[indices_[entry]] : indices_[entry];
-  }
-
- private:
-  const Index* indices_;
-  const Index* positionOf_;
-};
-
 std::vector<Tally> binCells(const SparseTensor& tensor, const PatternAxis& across,
                             const PatternAxis& down, const Slices& slices, const Job& job) {
   const std::size_t columns = across.bins.count();

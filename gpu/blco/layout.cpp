@@ -9,22 +9,10 @@ namespace fibra::gpu {
 BlcoLayout::BlcoLayout(const Shape& shape, unsigned wordBits)
     : wordBits_(wordBits),
       wordMask_(wordBits == 64 ? ~0ULL : (1ULL << wordBits) - 1),
+      sources_(interleavedBits(shape)),
       fields_(shape.size()),
       keyOfByte_(4 * shape.size()),
       wordOfByte_(8) {
-  // In round l each mode that has a bit l gives it, the modes with fewest bits first.
-  const auto bitsOf = [&](unsigned mode) {
-    return static_cast<unsigned>(std::bit_width(std::max<Index>(shape[mode], 1) - 1));
-  };
-  std::vector<unsigned> modes(shape.size());
-  std::iota(modes.begin(), modes.end(), 0);
-  std::ranges::stable_sort(modes, {}, bitsOf);
-  for (unsigned round = 0; round < 32; ++round) {
-    for (const unsigned mode : modes) {
-      if (round < bitsOf(mode)) sources_.push_back({mode, round});
-    }
-  }
-
   const unsigned bitsInWord = std::min(keyBits(), wordBits_);
   for (unsigned k = 0; k < bitsInWord; ++k) fields_[sources_[k].mode].mask |= 1U << sources_[k].bit;
   unsigned shift = 0;
@@ -60,7 +48,7 @@ void BlcoLayout::baseOf(std::span<const std::uint64_t> key, std::span<Index> bas
   for (std::size_t limb = 0; limb < key.size(); ++limb) {
     std::uint64_t bits = limb == 0 ? key[0] & ~wordMask_ : key[limb];
     for (; bits != 0; bits &= bits - 1) {
-      const Source source = sources_[64 * limb + std::countr_zero(bits)];
+      const IndexBit source = sources_[64 * limb + std::countr_zero(bits)];
       base[source.mode] |= 1U << source.bit;
     }
   }

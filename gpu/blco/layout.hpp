@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "fibra/tensor/interleaving.hpp"
 #include "fibra/tensor/mode.hpp"
 
 /// BLCO (Nguyen et al., ICS 2022): one sorted copy of a tensor that serves every mode.
@@ -50,14 +51,9 @@ class BlcoLayout {
   void baseOf(std::span<const std::uint64_t> key, std::span<Index> base) const;
 
  private:
-  struct Source {
-    unsigned mode;
-    unsigned bit;
-  };
-
   unsigned wordBits_;
   std::uint64_t wordMask_;
-  std::vector<Source> sources_;  ///< For each bit of the key.
+  std::vector<IndexBit> sources_;  ///< For each bit of the key.
   std::vector<Field> fields_;
   std::vector<std::array<Key, 256>> keyOfByte_;             ///< Four tables for each mode.
   std::vector<std::array<std::uint64_t, 256>> wordOfByte_;  ///< For each byte of limb 0.

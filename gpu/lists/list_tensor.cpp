@@ -28,19 +28,20 @@ class OwnedList {
   /// Into the MTTKRP's result, which is zero and laid out by `resultColumn`.
   void addToResult(const std::vector<Table<const T>>& tables, std::uint64_t rows,
                    const MttkrpArguments<T>& sums, Stream& stream) const {
-    launch("MTTKRP (sorted)", tables, rows, {view_, sums, 1, sums.stride / kPackSize<T>}, stream);
+    launch({.name = "MTTKRP (sorted)", .mode = sums.modes[0].position + 1U}, tables, rows,
+           {view_, sums, 1, sums.stride / kPackSize<T>}, stream);
   }
 
   void write(const char* name, const std::vector<Table<const T>>& tables, Table<T> output,
              MttkrpArguments<T> sums, Stream& stream) const {
     sums.result = output.values;
     stream.zero(output.values, output.rows * sums.stride * sizeof(T), "MTTKRP: clear result");
-    launch(name, tables, output.rows, {view_, sums, kPackSize<T>, 1}, stream);
+    launch({.name = name}, tables, output.rows, {view_, sums, kPackSize<T>, 1}, stream);
   }
 
  private:
-  void launch(const char* name, const std::vector<Table<const T>>& tables, std::uint64_t outputRows,
-              ListArguments<T> arguments, Stream& stream) const {
+  void launch(const TraceEvent& named, const std::vector<Table<const T>>& tables,
+              std::uint64_t outputRows, ListArguments<T> arguments, Stream& stream) const {
     const std::uint64_t items = view_.items;
     const std::uint64_t rowBytes = arguments.sums.rank * sizeof(T);
     std::uint64_t freshRows = 0;
@@ -52,11 +53,12 @@ class OwnedList {
     const std::uint64_t fibres = std::min(items, outputRows * tables[0].rows);
     const std::uint64_t gathered = fibres + items * (view_.width - 1);
     launchRowList(stream,
-                  {.name = name,
+                  {.name = named.name,
                    .bytes = indices_.bytes() + values_.bytes() +
                             (gathered + std::min(items, outputRows)) * rowBytes,
                    .flops = items * (view_.width + 1) * arguments.sums.rank,
-                   .rereadBytes = (gathered - freshRows) * rowBytes},
+                   .rereadBytes = (gathered - freshRows) * rowBytes,
+                   .mode = named.mode},
                   arguments);
   }
 

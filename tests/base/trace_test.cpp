@@ -5,6 +5,7 @@
 #include <latch>
 
 #include "fibra/base/buffer.hpp"
+#include "fibra/base/kernel_rates.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/profiler.hpp"
 #include "fibra/io/text/profile_files.hpp"
@@ -122,7 +123,7 @@ class TraceTest : public QObject {
     profile.kernels = trace.totals();
     VERIFY_CONTAINS(
         profileCsv(profile),
-        "\n\"'=1+\"\"2\"\"\",kernel,cpu,1,2,10000000000,10000000000,0,5,,0.5,memory,5\n");
+        "\n\"'=1+\"\"2\"\"\",kernel,cpu,1,2,10000000000,10000000000,0,5,,0.5,memory,5,");
     VERIFY_CONTAINS(timelineCsv(trace.timeline()), "\n\"CPU\",\"'=1+\"\"2\"\"\",kernel,1.0");
     const QJsonArray events =
         QJsonDocument::fromJson(chromeTrace(trace.timeline()).c_str())["traceEvents"].toArray();

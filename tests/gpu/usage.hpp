@@ -28,7 +28,12 @@ inline std::uint64_t heldByJobs() {
 
 inline std::map<std::string, KernelTotal> totalsOf(const Trace& trace) {
   std::map<std::string, KernelTotal> totals;
-  for (const KernelTotal& total : trace.totals()) totals[total.name] = total;
+  for (const KernelTotal& total : trace.totals()) {
+    const auto [sum, isNew] = totals.try_emplace(total.name, total);
+    for (const auto count :
+         {&KernelTotal::calls, &KernelTotal::bytes, &KernelTotal::flops, &KernelTotal::rereadBytes})
+      sum->second.*count += isNew ? 0 : total.*count;
+  }
   return totals;
 }
 

@@ -94,6 +94,10 @@ class DataWindowTest : public WindowCase {
         user.pick("by", "its sum");
         return "4x2: 1 1 0.75; 1 2 0.25; 3 1 1; 4 2 1";
       }
+      if (key == "permute") {
+        user.pick("by", "Degree");
+        return "4x2: 1 1 3; 1 2 1; 2 2 7; 3 1 1";
+      }
       if (key == "drop-entry") {
         user.type("cell", "Oslo, pear");
         return "4x2: 1 1 3; 3 1 1; 4 2 7";

@@ -112,11 +112,15 @@ class ExportTest : public QObject {
     Picture picture = pictureOfTab(0, "3-D", {400, 300});
     const QImage image = QImage::fromData(renderPng(picture, 3));
     QCOMPARE(image.size(), QSize(1200, 900));
-    VERIFY_CONTAINS(errorOf([&] { renderSvg(picture); }), "only as PNG");
+
     VERIFY_CONTAINS(errorOf([&] { renderPng(picture, 100); }),
                     "40,000 × 30,000 pixels is too large");
+    std::erase_if(picture.figure.drawing.marks,
+                  [](const Mark& mark) { return std::holds_alternative<Raster>(mark); });
     picture.figure.cloud.reset();
     QCOMPARE_GT(differenceOf(image, QImage::fromData(renderPng(picture, 3))), 1);
+    picture.figure.cloud.emplace();
+    VERIFY_CONTAINS(errorOf([&] { renderSvg(picture); }), "only as PNG");
   }
 
   void aPdfHasTheSizeAndFontsThatMapToText() {

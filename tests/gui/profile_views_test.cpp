@@ -1,6 +1,7 @@
 #include <QTest>
 
 #include "fibra/gui/profile/profile_views.hpp"
+#include "fibra/records/bench_run.hpp"
 #include "fibra/testing/support.hpp"
 #include "figure_reader.hpp"
 
@@ -46,14 +47,10 @@ QRectF boxAt(const Figure& figure, std::size_t lane, double share) {
   return found;
 }
 
-ComparedRun comparedRun(Precision precision, double seconds, double difference, bool agrees) {
-  ComparedRun run;
-  run.precision = precision;
-  run.variant = "automatic";
-  run.computeSeconds = seconds;
-  run.difference = difference;
-  run.agrees = agrees;
-  return run;
+Figure speedUpsOf(const std::vector<BenchedRun>& runs) {
+  Subject subject;
+  subject.item.record.bench = std::make_shared<const BenchRun>("SpMM", runs);
+  return makeSpeedUpsView(std::make_shared<const Subject>(subject))->figure(kFrame);
 }
 
 }  // namespace
@@ -158,19 +155,21 @@ class ProfileViewsTest : public QObject {
     QCOMPARE(figureOf(*makeTimelineView(runs)).probes.size(), 6U);
   }
 
-  void aComparisonSaysWhetherTheResultsAgree() {
-    std::vector runs{comparedRun(Precision::Float64, 2, 0, true),
-                     comparedRun(Precision::Float32, 1, 1e-7, true), ComparedRun()};
-    runs[2].problem = "no CUDA driver found";
-    const Figure agreeing = comparisonFigure(runs, kFrame);
+  void aBenchSaysWhetherTheResultsAgree() {
+    std::vector<BenchedRun> runs{
+        {.input = "A", .seconds = 2, .agrees = true},
+        {.input = "A", .singlePrecision = true, .seconds = 1, .agrees = true},
+        {.input = "A", .problem = "no CUDA driver found"}};
+    const Figure agreeing = speedUpsOf(runs);
     QCOMPARE(flawIn(agreeing), "");
     VERIFY_CONTAINS(writingIn(agreeing), "All 2 results agree");
     VERIFY_CONTAINS(writingIn(agreeing), "Did not run: no CUDA driver found");
-    VERIFY_NEAR(boxAt(agreeing, 0, 0.1).width(), 2 * boxAt(agreeing, 1, 0.1).width(), 1e-6);
+    VERIFY_NEAR(2 * boxAt(agreeing, 0, 0.1).width(), boxAt(agreeing, 1, 0.1).width(), 1e-6);
 
-    runs[1] = comparedRun(Precision::Float32, 1, 0.25, false);
-    VERIFY_CONTAINS(writingIn(comparisonFigure(runs, kFrame)), "do not agree: 1 of 2 differs");
-    VERIFY_CONTAINS(writingIn(comparisonFigure(runs, kFrame)), "differs by 0.25");
+    runs[1].agrees = false;
+    runs[1].difference = 0.25;
+    VERIFY_CONTAINS(writingIn(speedUpsOf(runs)), "do not agree: 1 of 2 differs");
+    VERIFY_CONTAINS(writingIn(speedUpsOf(runs)), "differs by 0.25");
   }
 
   void aRunWithoutEventsSaysSoInEachPlot() {

@@ -5,6 +5,7 @@
 #include <QTest>
 
 #include "fibra/gui/widgets/table_view.hpp"
+#include "fibra/records/bench_run.hpp"
 #include "figure_reader.hpp"
 #include "window_case.hpp"
 #include "window_driver.hpp"
@@ -59,7 +60,7 @@ class ProfileWindowTest : public WindowCase {
     QCOMPARE(user.window().size(), QSize(1280, 720));
     const QStringList names = user.namesAlongTheTabKey();
     QVERIFY(!names.contains(""));
-    for (const char* name : {"Run", "Beside", "Compare", "Export profile", "Side by side plot"})
+    for (const char* name : {"Run", "Beside", "Export profile", "Side by side plot"})
       QVERIFY2(names.contains(name), name);
 
     user.click("Enlarge");
@@ -95,19 +96,26 @@ class ProfileWindowTest : public WindowCase {
     QVERIFY(!plot.view()->zoomed());
   }
 
-  void aComparisonAgreesAndItsRunsCanBeLookedInto() {
+  void aBenchOfAResultAgreesAndItsRunsCanBeLookedInto() {
     WindowDriver user;
     multiply(user);
-    user.choose("Compare");
+    user.choose("Bench");
+    user.click("Run");
     user.settle();
-    VERIFY_CONTAINS(writingIn(profilePlot(user).figure()), "results agree");
-    VERIFY_CONTAINS(writingIn(profilePlot(user).figure()), "CPU, FP32, automatic");
-    choose(user.find<QComboBox>("run"), "CPU, FP32, automatic");
+    VERIFY_CONTAINS(writingIn(user.plot().figure()), "results agree");
+    VERIFY_CONTAINS(writingIn(user.plot().figure()), "CPU, FP32");
+    user.openTab("Runs");
+    QCOMPARE(user.table().rowCount({}), std::ssize(user.items().back().record.bench->runs));
+    user.choose("Profile");
+    user.settle();
+    auto& runs = user.find<QComboBox>("run");
+    runs.setCurrentIndex(runs.findText("CPU, FP32, automatic", Qt::MatchEndsWith));
+    user.settle();
     user.openTab("Roofline");
     VERIFY_CONTAINS(writingIn(profilePlot(user).figure()), "Ceiling of the CPU, FP32");
   }
 
-  void aComparisonCanBeStopped() {
+  void aBenchCanBeStopped() {
     WindowDriver user;
     user.click("Try the sample");
     user.click("Decompose…");
@@ -117,11 +125,12 @@ class ProfileWindowTest : public WindowCase {
     user.type("iters", "1");
     user.click("Decompose");
     user.settle();
-    user.choose("Compare");
-    user.click("Stop comparing");
+    user.choose("Bench");
+    user.click("Run");
+    user.choose("Stop All Jobs");
     user.settle();
     QCOMPARE(user.window().jobs().all().rbegin()->second.state, JobState::Stopped);
-    VERIFY_CONTAINS(writingIn(profilePlot(user).figure()), "Compare runs this result again");
+    QCOMPARE(user.items().size(), 2U);
   }
 
   void aProfileIsSavedWithItsCeilingsAndExported() {

@@ -126,12 +126,12 @@ class TableViewTest : public QObject {
     QCOMPARE(cellsOf(view, "share"), "50.0%|49.9%|0.1%");
     clickHeading(view, "share_of_ceiling");
     QCOMPARE(cellsOf(view, "share_of_ceiling"), "50.0%|25.0%|");
-    QCOMPARE(cellsOf(view, "limit"), "memory|arithmetic|");
+    QCOMPARE(cellsOf(view, "cause"), "memory|arithmetic|");
 
     run.profile.kernels = {{"scattered", 1, 0.1, 10'000'000}};
     kernels.showRuns({std::make_shared<const LoadedRun>(run)});
     QCOMPARE(cellsOf(view, "gb_per_second"), "0.1");
-    QCOMPARE(cellsOf(view, "limit"), "far below the memory roof");
+    QCOMPARE(cellsOf(view, "cause"), "other");
   }
 };
 

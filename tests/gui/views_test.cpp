@@ -140,13 +140,54 @@ class ViewsTest : public QObject {
     QCOMPARE(readout(after, before.cloud->camera.project(place)), "");
   }
 
+  void aHazeShowsWhatLiesInsideAndItsPlaneDrivesPattern() {
+    Buffer<double> values(40UL * 41 * 42, 1);
+    values[(20 * 41 + 20) * 42 + 20] = 500;
+    const SubjectPtr data =
+        Subject::load(makeDataItem("data", std::make_shared<const SparseTensor>(SparseTensor::full(
+                                               unlabelledModes({40, 41, 42}), values))));
+    const auto view = makeCloudView(data, {{"across", 0}, {"back", 1}, {"up", 2}});
+    const Figure whole = figureOf(*view);
+    QCOMPARE(flawIn(whole), "");
+    QVERIFY(!whole.cloud && textsOf(whole).contains("68,880 cells"));
+    QSet<QString> read;
+    const QPointF middle = whole.probes[0].area.center();
+    for (int k = 0; k < 400; ++k)
+      read << readout(whole, middle + QPointF(k % 20 * 2 - 10, k / 20 % 20 * 2 - 28));
+    QVERIFY(read.contains("mode 1 21; mode 2 21; mode 3 21; Value 500; Entries 1"));
+
+    view->choose("box 1 to", 50);
+    QVERIFY(textsOf(figureOf(*view)).contains("34,440 cells"));
+    view->choose("plane", 3);
+    view->choose("at", 20);
+    view->choose("order", 1);
+    QJsonObject tabs;
+    view->share("at", tabs);
+    view->share("order", tabs);
+    QCOMPARE(tabs["Pattern"].toObject(),
+             (QJsonObject{{"across", 0}, {"down", 1}, {"slice 3", 21}, {"order", 1}}));
+  }
+
+  void aThresholdKeepsTheStrongestCells() {
+    const auto view = makeCloudView(dataOf({4, 5, 6}, {{1, 1, 1, 1}, {2, 2, 2, -9}, {3, 3, 3, 2}}),
+                                    {{"keep", 2}});
+    QVERIFY(textsOf(figureOf(*view)).contains("The strongest 1 of 3 cells"));
+    QCOMPARE(std::get<double>(view->numbers({}).rows.at(0).at(3)), -9.0);
+  }
+
+  void aSquareMatrixHasSquareAxes() {
+    const QRectF area =
+        figureOf(*makePatternView(dataOf({5000, 5000}, {{1, 1, 1}}))).probes[0].area;
+    QCOMPARE(area.width(), area.height());
+  }
+
   void theCloudKeepsItsAxisTitlesBesideLongLabels() {
     const Mode wordy = labelled("place", {std::string(40, 'a'), std::string(40, 'b')});
     Coordinates entries(3);
     entries.add(std::vector<Index>{0, 1, 0}, 1);
     const auto tensor = std::make_shared<const SparseTensor>(Modes(3, wordy), std::move(entries));
     const auto view = makeCloudView(Subject::load(makeDataItem("data", tensor)));
-    QCOMPARE(textsOf(figureOf(*view)).count("place"), 3);
+    QCOMPARE(textsOf(figureOf(*view)).filter("place").size(), 3);
   }
 
   void awkwardDataIsDrawnWithNothingCutOff() {

@@ -7,7 +7,7 @@
 #include "fibra/operations/data/absent_cells.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/export.hpp"
-#include "fibra/operations/products/compare_operation.hpp"
+#include "fibra/operations/products/comparison.hpp"
 #include "fibra/project/project_file.hpp"
 #include "fibra/reference/reference_backend.hpp"
 #include "fibra/testing/calls.hpp"
@@ -281,14 +281,14 @@ class ProductsTest : public QObject {
     QCOMPARE(runs.size(), 6U);
     QCOMPARE(runs.back().title(), "CPU, FP32, sorted terms");
     QVERIFY(runs.back().difference > 0 && runs.back().profile.singlePrecision);
-    QVERIFY(std::ranges::all_of(runs, &ComparedRun::agrees));
+    QVERIFY(std::ranges::all_of(runs, &BenchedRun::agrees));
   }
 
   void sumsThatCancelStillAgree() {
     const Operands operands{full(unlabelledModes({1, 3}), {0.1, 0.2, -0.3}),
                             full(unlabelledModes({3}), {1, 1, 1})};
     const auto runs = compareRuns(Call(kMultiply, operands), devices_);
-    QVERIFY(runs.back().difference > 0 && std::ranges::all_of(runs, &ComparedRun::agrees));
+    QVERIFY(runs.back().difference > 0 && std::ranges::all_of(runs, &BenchedRun::agrees));
   }
 
   void copiesOfTheOperandsCountAgainstTheLimit() {
@@ -309,7 +309,7 @@ class ProductsTest : public QObject {
   void aComparisonSeesAWrongVariant() {
     const Devices devices(std::make_shared<const Unreliable>(false), noGpu);
     const Item data = sparse({5, 6, 7});
-    for (const ComparedRun& run : compareRuns(Call("cp", {data}, {{"rank", Whole{2}}}), devices)) {
+    for (const BenchedRun& run : compareRuns(Call("cp", {data}, {{"rank", Whole{2}}}), devices)) {
       QCOMPARE(run.agrees, run.variant != "wrong");
     }
   }

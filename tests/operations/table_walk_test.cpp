@@ -1,5 +1,6 @@
 #include <QTest>
 
+#include <QJsonArray>
 #include "fibra/base/formatted.hpp"
 #include "fibra/decompose/method.hpp"
 #include "fibra/io/table_files.hpp"
@@ -47,6 +48,7 @@ void complete(Call& call, const Project& project) {
     for (const auto& [name, value] : arguments.at(key)) call.arguments[name] = value;
   }
   if (key == "import") call = Call(visits.recipe);
+  if (key == "bench") call.arguments = {{"widths", "2"}, {"repeats", Whole{1}}};
   if (key == "read") call.text = "x.tns";
   if (key == "refit") call.lists["without"] = {"who==Cy"};
   if (key == "predict") call.lists["cell"] = {"Dee,Αθήνα,1"};
@@ -160,6 +162,11 @@ class TableWalkTest : public QObject {
     QVERIFY(!ending.json().isEmpty());
     for (const QString& name : ending.json().keys())
       QVERIFY2(isDocumented(name, operation), qPrintable(name));
+    // Times never come out the same again.
+    if (!outcome.items.empty() && outcome.items.back().record.bench) {
+      QCOMPARE(ending.json()["rows"].toArray().size(), qsizetype(outcome.table.value().rows));
+      return;
+    }
     if (outcome.table) {
       QCOMPARE_GT(outcome.table->rows, 0U);
       QCOMPARE(contentsOf(again), tableCsv(inReadingOrder(*outcome.table)));

@@ -45,7 +45,13 @@ def check_contents(prefix: Path) -> None:
 
     manual = output_of("man", "--warnings", "--local-file", share / "man/man1/fibra-cli.1.gz")
     assert "warning:" not in manual and "--hostfile" in manual and "cp INPUT --rank N" in manual
-    assert completions(share, "fibra-cli s") == ["source-rows", "sweep", "scores", "sddmm"]
+    assert completions(share, "fibra-cli s") == [
+        "source-rows",
+        "structure",
+        "sweep",
+        "scores",
+        "sddmm",
+    ]
     assert completions(share, "fibra-cli prepare sl") == ["slice"]
     assert completions(share, "fibra-cli cp x.tns --ran") == ["--rank"]
     assert completions(share, "fibra-cli cp x.tns --method ") == ["als", "nonneg", "poisson"]

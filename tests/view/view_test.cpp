@@ -2,15 +2,16 @@
 #include <map>
 #include <numeric>
 
+#include <set>
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/random.hpp"
 #include "fibra/testing/support.hpp"
 #include "fibra/view/factor_summary.hpp"
 #include "fibra/view/histogram.hpp"
 #include "fibra/view/mode_kind.hpp"
-#include "fibra/view/points.hpp"
 #include "fibra/view/row_lengths.hpp"
 #include "fibra/view/timeline_index.hpp"
+#include "fibra/view/volume.hpp"
 
 using namespace fibra;
 using namespace fibra::testing;
@@ -103,28 +104,24 @@ class ViewTest : public QObject {
     QVERIFY_THROWS_EXCEPTION(Stopped, summarizeFactor(Matrix(5, 2), 5, 1, job));
   }
 
-  void sampledPointsHaveExactTalliesOnAnyNumberOfThreads() {
-    const std::vector<std::size_t> modes{1, 2, 3};
-    std::map<std::array<Index, 3>, Tally> cells;
+  void aVolumeCountsEveryEntryWithinItsBox() {
+    const VolumeAxes axes{{{1, Bins::covering(40, 300, 333, 20), busiestFirst(*skewed_, 1)},
+                           {2, Bins::whole(7, 7)},
+                           {3, Bins::whole(40, 9)}}};
+    std::map<std::array<Index, 3>, Tally> bins;
+    std::set<std::array<Index, 3>> cells;
     for (std::size_t e = 0; e < skewed_->entryCount(); ++e) {
-      cells[{skewed_->indices(1)[e], skewed_->indices(2)[e], skewed_->indices(3)[e]}] +=
-          {skewed_->values()[e], 1};
+      const auto at = skewed_->position(e);
+      const Index x = axes[0].order->positionOf[at[1]];
+      if (x < 39 || x >= 312) continue;
+      bins[{(x - 39) / 13, at[2], at[3] / 5}] += {skewed_->values()[e], 1};
+      cells.insert({x, at[2], at[3]});
     }
-    const PointSample sample = samplePoints(*skewed_, modes, {}, 2000);
-    PointSample serial;
-    withThreads(1, [&] { serial = samplePoints(*skewed_, modes, {}, 2000); });
-
-    QCOMPARE(sample.points.size(), 2000U);
-    QVERIFY(!sample.complete);
-    VERIFY_NEAR(sample.cells / static_cast<double>(cells.size()), 1.0, 0.1);
-    for (std::size_t p = 0; p < sample.points.size(); ++p) {
-      QCOMPARE(sample.points[p].tally, cells.at(sample.points[p].indices));
-      QCOMPARE(sample.points[p].indices, serial.points[p].indices);
-    }
-
-    const PointSample all = samplePoints(*skewed_, modes, {}, cells.size());
-    QVERIFY(all.complete);
-    QCOMPARE(all.points.size(), cells.size());
+    const Volume volume = binVolume(*skewed_, axes, {});
+    QCOMPARE(volume.voxels.size(), bins.size());
+    for (const auto& [bin, tally] : volume.voxels) QCOMPARE(tally, bins.at(bin));
+    QCOMPARE(listCells(*skewed_, axes, {}, cells.size()).value().voxels.size(), cells.size());
+    QVERIFY(!listCells(*skewed_, axes, {}, cells.size() - 1));
   }
 
   void wholeNumbersGetABinEach() {

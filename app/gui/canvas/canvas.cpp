@@ -22,7 +22,6 @@
 
 #include "fibra/gui/canvas/drawing_item.hpp"
 #include "fibra/gui/canvas/open_gl.hpp"
-#include "fibra/gui/plots/cloud.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -76,10 +75,8 @@ class VtkCanvas : public QVTKOpenGLNativeWidget, public Canvas {
     context->GetScene()->AddItem(drawing_);
     context->GetScene()->SetRenderer(flat_);
     flat_->AddActor(context);
-    for (vtkActor* actor : {firstPoints_.Get(), otherPoints_.Get()}) {
-      actor->GetProperty()->LightingOff();
-      space_->AddActor(actor);
-    }
+    points_->GetProperty()->LightingOff();
+    space_->AddActor(points_);
     space_->SetLayer(1);
     space_->DrawOff();
     renderWindow()->SetNumberOfLayers(2);
@@ -102,16 +99,8 @@ class VtkCanvas : public QVTKOpenGLNativeWidget, public Canvas {
 
  private:
   void presentCloud(const Cloud& cloud) {
-    if (cloud.points != points_) {
-      points_ = cloud.points;
-      const std::size_t first = std::min(points_->size(), kPointsWhileMoving);
-      setPoints(*firstPoints_, std::span(*points_).first(first));
-      setPoints(*otherPoints_, std::span(*points_).subspan(first));
-    }
-    otherPoints_->SetVisibility(!cloud.moving && points_->size() > kPointsWhileMoving);
-    for (vtkActor* actor : {firstPoints_.Get(), otherPoints_.Get()}) {
-      actor->GetProperty()->SetPointSize(static_cast<float>(cloud.pointSize * devicePixelRatioF()));
-    }
+    setPoints(*points_, *cloud.points);
+    points_->GetProperty()->SetPointSize(static_cast<float>(cloud.pointSize * devicePixelRatioF()));
     space_->SetViewport(cloud.area.left() / width(), 1 - cloud.area.bottom() / height(),
                         cloud.area.right() / width(), 1 - cloud.area.top() / height());
     aim(*space_->GetActiveCamera(), cloud);
@@ -120,9 +109,7 @@ class VtkCanvas : public QVTKOpenGLNativeWidget, public Canvas {
   vtkNew<vtkRenderer> flat_;
   vtkNew<DrawingItem> drawing_;
   vtkNew<vtkRenderer> space_;
-  vtkNew<vtkActor> firstPoints_;
-  vtkNew<vtkActor> otherPoints_;
-  std::shared_ptr<const std::vector<CloudPoint>> points_;
+  vtkNew<vtkActor> points_;
 };
 
 }  // namespace

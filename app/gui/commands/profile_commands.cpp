@@ -24,12 +24,11 @@ std::string textOf(const ProfiledRun& run, ProfileFormat format) {
 }  // namespace
 
 ProfileCommands::ProfileCommands(QWidget* window, Document& document, Jobs& jobs,
-                                 RunCatalog& catalog, std::shared_ptr<const Devices> devices,
-                                 std::function<bool()> busy)
+                                 std::shared_ptr<const Devices> devices, std::function<bool()> busy)
     : window_(window),
       document_(document),
       jobs_(jobs),
-      catalog_(catalog),
+
       devices_(std::move(devices)),
       busy_(std::move(busy)) {
   pause_.setSingleShot(true);
@@ -39,32 +38,6 @@ ProfileCommands::ProfileCommands(QWidget* window, Document& document, Jobs& jobs
     withoutCeilings_.clear();
     measuring_.cancel();
   });
-}
-
-void ProfileCommands::compare(const Item& result) {
-  if (jobs_.anyActive(JobKind::Compare)) {
-    showProblem(window_, "A comparison is running already.",
-                "Two at once would spoil each other’s times. Wait for it, or stop it.");
-    return;
-  }
-  Call call;
-  try {
-    call = callOf(result, document_.project());
-  } catch (const Error& error) {
-    showProblem(window_, "Nothing was compared.", qt(error.what()));
-    return;
-  }
-  const auto work = [this, id = result.id, call, devices = devices_](const Job& job) {
-    auto runs = std::make_shared<std::vector<ComparedRun>>(compareRuns(call, *devices, job));
-    for (ComparedRun& run : *runs) devices->addCeilings(run.profile);
-    return JobOutcome{verdictOf(*runs),
-                      [this, id, runs] { catalog_.setComparison(id, {0, runs}); }};
-  };
-  RunCatalog::Comparison comparison = catalog_.comparisonOf(result.id);
-  const ItemId id = result.id;
-  comparison.job = jobs_.start(
-      {.kind = JobKind::Compare, .title = "Compare " + qt(result.name), .setsThreads = true}, work);
-  catalog_.setComparison(id, std::move(comparison));
 }
 
 void ProfileCommands::exportToFile(const ProfiledRun& run, ProfileFormat format) {

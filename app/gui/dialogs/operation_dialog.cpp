@@ -1,6 +1,7 @@
 #include "fibra/gui/dialogs/operation_dialog.hpp"
 
 #include "fibra/gui/dialogs/decompose_inputs.hpp"
+#include "fibra/gui/dialogs/input_ticks.hpp"
 #include "fibra/gui/dialogs/preparation_inputs.hpp"
 #include "fibra/gui/dialogs/product_inputs.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
@@ -90,6 +91,7 @@ void askForArguments(const CallQuestion& question) {
 
 void askForCall(const CallQuestion& question) {
   const Operation& operation = *question.call.operation;
+  if (operation.inputs.at(0).many) return askForManyInputs(question);
   if (operation.model != nullptr) return DecomposeInputs::ask(question);
   ProductInputs::offers(operation) ? ProductInputs::ask(question) : askForArguments(question);
 }

@@ -272,6 +272,7 @@ void ItemTabs::type(const QString& key, const QString& text) {
 void ItemTabs::choose(const QString& key, qint64 option) {
   if (plot_->view() == nullptr) return;
   plot_->view()->choose(key, option);
+  plot_->view()->share(key, state_);
   plot_->refresh();
   updateControls();
   storeState();

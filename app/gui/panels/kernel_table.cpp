@@ -17,6 +17,9 @@ QString ceilingsText(const char* device, const Ceilings& ceilings) {
                           billionsText(ceilings.doubleFlops), billionsText(ceilings.singleFlops));
   if (ceilings.linkBytesPerSecond > 0)
     text += QString("; link %1 GB/s").arg(billionsText(ceilings.linkBytesPerSecond));
+  for (const MemoryLevel& level : ceilings.levels)
+    text += QString("; %1 %2 GB/s, gathered %3")
+                .arg(qt(level.name), billionsText(level.streamed), billionsText(level.gathered));
   return text;
 }
 
@@ -38,12 +41,19 @@ Table kernelsOfRuns(const Runs& runs) {
     return std::ranges::find(table.columns, key, &Column::key);
   };
   if (!anyGpu) named("device")->heading.clear();
-  named("limit")->at = [roof = named("limit")->at,
-                        share = named("share_of_ceiling")->at](std::size_t row) {
-    const Datum reached = share(row);
-    const bool low = std::holds_alternative<double>(reached) && std::get<double>(reached) < 0.1;
-    return low ? Datum("far below the " + std::get<std::string>(roof(row)) + " roof") : roof(row);
+  named("name")->at = [name = named("name")->at, mode = named("mode")->at](std::size_t row) {
+    const std::string number = formatDatum(mode(row), Column::Type::Count);
+    return std::get<std::string>(name(row)) + (number.empty() ? "" : ", mode " + number);
   };
+  const auto moveAfter = [&](const char* key, const char* before) {
+    const Column column = *named(key);
+    table.columns.erase(named(key));
+    table.columns.insert(named(before) + 1, column);
+  };
+  moveAfter("cause", "seconds");
+  moveAfter("gb_ceiling", "gb_per_second");
+  moveAfter("least_gb_per_second", "gb_ceiling");
+  moveAfter("least_gb_ceiling", "least_gb_per_second");
   table.order = {static_cast<std::size_t>(named("seconds") - table.columns.begin())};
   table.columns.insert(named("seconds") + 1,
                        {"share",
@@ -68,6 +78,7 @@ KernelTable::KernelTable() : table_(new TableView("Time by kernel")) {
 void KernelTable::showRuns(const Runs& runs) {
   QStringList lines;
   for (const auto& run : runs) {
+    if (const std::string verdict = verdictOf(run->profile); !verdict.empty()) lines << qt(verdict);
     if (run->profile.cpu) lines << ceilingsText("CPU", *run->profile.cpu);
     if (run->profile.gpu) lines << ceilingsText("GPU", *run->profile.gpu);
   }

@@ -27,12 +27,11 @@ QComboBox* addList(QBoxLayout* row, const QString& name) {
 
 }  // namespace
 
-ProfilePanel::ProfilePanel(const RunCatalog& catalog, Jobs& jobs, QAction* compare, QMenu* exports)
+ProfilePanel::ProfilePanel(const RunCatalog& catalog, QMenu* exports)
     : catalog_(catalog),
-      jobs_(jobs),
-      compare_(compare),
+
       tabs_(new QTabBar),
-      compareButton_(new QPushButton),
+
       summary_(new ElidedLabel({}, "muted")),
       resetZoom_(new QPushButton("Reset")),
       plot_(new PlotArea(PlotArea::Renderer::Painter)),
@@ -50,23 +49,12 @@ ProfilePanel::ProfilePanel(const RunCatalog& catalog, Jobs& jobs, QAction* compa
     besideKey_ = besideList_->currentData().toString();
     sync();
   });
-  connect(compareButton_, &QPushButton::clicked, this, [this] {
-    if (const JobStatus* job = comparing()) {
-      jobs_.stop(job->id);
-    } else {
-      compare_->trigger();
-    }
-  });
   connect(resetZoom_, &QPushButton::clicked, plot_, &PlotArea::resetZoom);
   connect(plot_, &PlotArea::navigated, this, [this] {
     zoom_ = plot_->view()->state();
     resetZoom_->setEnabled(plot_->view()->zoomed());
   });
   connect(&catalog, &RunCatalog::changed, this, &ProfilePanel::sync);
-  connect(compare, &QAction::enabledChanged, this, &ProfilePanel::sync);
-  connect(&jobs, &Jobs::progressed, this, [this] {
-    if (comparing() != nullptr && tabs_->currentIndex() == Comparison) openComparison();
-  });
   connect(&loading_, &LatestTask::completed, this, &ProfilePanel::openTab);
   connect(&loading_, &LatestTask::failed, plot_, &PlotArea::showMessage);
 }
@@ -80,8 +68,6 @@ void ProfilePanel::layOut(QMenu* exports) {
   choices->setContentsMargins(14, 6, 14, 2);
   runList_ = addList(choices, "Run");
   besideList_ = addList(choices, "Beside");
-  compareButton_->setToolTip("Run it again on each device, in each precision and kernel variant");
-  choices->addWidget(compareButton_);
   auto* exportButton = new QPushButton("Export profile");
   exportButton->setMenu(exports);
   connect(this, &ProfilePanel::runChanged, exportButton,
@@ -92,7 +78,7 @@ void ProfilePanel::layOut(QMenu* exports) {
   tabs_->setExpanding(false);
   tabs_->setDrawBase(false);
   for (const char* name :
-       {"Timeline", "Processes", "Kernels", "Roofline", "Memory", "Side by side", "Comparison"})
+       {"Timeline", "Processes", "Kernels", "Roofline", "Memory", "Side by side"})
     tabs_->addTab(name);
   tabs_->setTabVisible(Processes, false);
   auto* strip = new QWidget;
@@ -116,7 +102,6 @@ void ProfilePanel::layOut(QMenu* exports) {
 }
 
 void ProfilePanel::follow(ItemId item) {
-  item_ = item;
   runKey_ = RunCatalog::keyOf(item);
   sync();
 }
@@ -128,7 +113,6 @@ void ProfilePanel::reset() {
   follow(kNoItem);
 }
 
-void ProfilePanel::showComparison() { tabs_->setCurrentIndex(Comparison); }
 void ProfilePanel::showEvent(QShowEvent* /*event*/) { sync(); }
 
 const RunCatalog::Entry* ProfilePanel::entry(const QString& key) const {
@@ -139,11 +123,6 @@ const RunCatalog::Entry* ProfilePanel::entry(const QString& key) const {
 std::optional<ProfiledRun> ProfilePanel::run() const {
   const RunCatalog::Entry* chosen = entry(runKey_);
   return chosen != nullptr ? std::optional(chosen->run) : std::nullopt;
-}
-
-const JobStatus* ProfilePanel::comparing() const {
-  const auto found = jobs_.all().find(catalog_.comparisonOf(item_).job);
-  return found != jobs_.all().end() && found->second.active() ? &found->second : nullptr;
 }
 
 void ProfilePanel::fill(QComboBox* list, const QString& key, const QString& nothing) const {
@@ -160,8 +139,6 @@ void ProfilePanel::sync() {
   if (!isVisible()) return;
   fill(runList_, runKey_, "none");
   fill(besideList_, besideKey_, "nothing");
-  compareButton_->setText(comparing() != nullptr ? "Stop comparing" : "Compare");
-  compareButton_->setEnabled(compare_->isEnabled());
 
   std::vector<ProfiledRun> wanted;
   QStringList marks{runKey_};
@@ -187,8 +164,6 @@ void ProfilePanel::sync() {
       return [this, runs] { runs_ = runs; };
     });
     openTab();
-  } else if (tabs_->currentIndex() == Comparison) {
-    openComparison();
   }
 }
 
@@ -201,9 +176,7 @@ void ProfilePanel::openTab() {
   resetZoom_->setToolTip(kTimeHint);
   resetZoom_->setVisible(timed);
   resetZoom_->setEnabled(zoom_.contains("zoom"));
-  if (tab == Comparison) {
-    openComparison();
-  } else if (runs_.empty()) {
+  if (runs_.empty()) {
     plot_->showMessage(entry(runKey_) != nullptr
                            ? "Loading…"
                            : "Select an item that has a profile, or choose a job under “Run”.");
@@ -216,13 +189,6 @@ void ProfilePanel::openTab() {
 
 ProfilePanel::ViewMaker ProfilePanel::viewMaker() const {
   const int tab = tabs_->currentIndex();
-  if (tab == Comparison) {
-    const auto runs = catalog_.comparisonOf(item_).runs;
-    if (!runs) return {};
-    return [runs] {
-      return makeStillView([runs](const Frame& frame) { return comparisonFigure(*runs, frame); });
-    };
-  }
   if (runs_.empty() || tab == Kernels) return {};
   return [tab, runs = runs_, zoom = zoom_] {
     if (tab == Timeline || tab == Memory)
@@ -231,19 +197,6 @@ ProfilePanel::ViewMaker ProfilePanel::viewMaker() const {
     return makeStillView(
         std::bind_front(tab == Roofline ? rooflineFigure : sideBySideFigure, runs));
   };
-}
-
-void ProfilePanel::openComparison() {
-  if (const JobStatus* job = comparing()) {
-    plot_->showMessage(job->detail);
-  } else if (const ViewMaker make = viewMaker()) {
-    plot_->showView(make());
-  } else {
-    plot_->showMessage(
-        compare_->isEnabled()
-            ? "Compare runs this result again on each device, in each precision and kernel variant."
-            : "Select a product or a fitted model to compare devices, precisions and variants.");
-  }
 }
 
 }  // namespace fibra::gui

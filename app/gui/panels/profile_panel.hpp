@@ -24,14 +24,13 @@ class ProfilePanel : public QWidget {
   Q_OBJECT
 
  public:
-  /// `compare` and `exports` get a button each.
-  ProfilePanel(const RunCatalog& catalog, Jobs& jobs, QAction* compare, QMenu* exports);
+  /// `exports` gets a button.
+  ProfilePanel(const RunCatalog& catalog, QMenu* exports);
 
   /// Shows the run that made the item.
   void follow(ItemId item);
   /// Forgets the runs of a project that has been closed.
   void reset();
-  void showComparison();
   /// The one chosen under "Run".
   std::optional<ProfiledRun> run() const;
 
@@ -51,7 +50,7 @@ class ProfilePanel : public QWidget {
   void showEvent(QShowEvent* event) override;
 
  private:
-  enum Tab { Timeline, Processes, Kernels, Roofline, Memory, SideBySide, Comparison };
+  enum Tab { Timeline, Processes, Kernels, Roofline, Memory, SideBySide };
 
   void layOut(QMenu* exports);
   const RunCatalog::Entry* entry(const QString& key) const;
@@ -59,16 +58,10 @@ class ProfilePanel : public QWidget {
   void sync();
   void fill(QComboBox* list, const QString& key, const QString& nothing) const;
   void openTab();
-  void openComparison();
-  /// Null unless the followed item is being compared.
-  const JobStatus* comparing() const;
 
   const RunCatalog& catalog_;
-  Jobs& jobs_;
-  QAction* compare_;
 
   QTabBar* tabs_;
-  QPushButton* compareButton_;
   QComboBox* runList_;
   QComboBox* besideList_;
   ElidedLabel* summary_;
@@ -78,7 +71,6 @@ class ProfilePanel : public QWidget {
   QStackedWidget* pages_;
 
   std::vector<RunCatalog::Entry> entries_;
-  ItemId item_ = kNoItem;
   QString runKey_;
   QString besideKey_;
   QStringList loaded_;  ///< Tells apart what `runs_` holds, or is about to.

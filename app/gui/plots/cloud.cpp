@@ -7,7 +7,6 @@ namespace fibra::gui {
 
 void paint(QPainter& painter, const Cloud& cloud) {
   std::vector<CloudPoint> points = *cloud.points;
-  if (cloud.moving) points.resize(std::min(points.size(), kPointsWhileMoving));
   std::ranges::sort(points, {}, [towards = cloud.camera.towardsViewer()](const CloudPoint& point) {
     return QVector3D::dotProduct(point.place, towards);
   });

@@ -21,6 +21,7 @@ struct Frame {
   bool forPrint = false;  ///< It cannot scroll, so a view packs itself as tightly as it can.
   bool notes = true;      ///< Whether the small print beside titles is drawn.
   QStringList leftOut{};  ///< Modes and components, by name; the latter also by number.
+  bool moving = false;    ///< The user is dragging it, so speed counts for more than detail.
 
   bool leavesOut(const QString& name) const { return leftOut.contains(name, Qt::CaseInsensitive); }
 };
@@ -65,12 +66,10 @@ struct CloudPoint {
 
 /// Points in space, drawn over the figure's drawing within `area`.
 struct Cloud {
-  /// In a shuffled order.
   std::shared_ptr<const std::vector<CloudPoint>> points;
   QRectF area;
   Camera camera;
   double pointSize = 3;
-  bool moving = false;  ///< The user is turning it, so speed counts for more than detail.
 };
 
 /// The whole description of a view at one moment.

@@ -14,6 +14,19 @@ void drawSwatch(Drawing& drawing, QPointF centre, Swatch swatch, const QColor& c
   drawing.fill(QRectF(-5, -height / 2, 10, height).translated(centre), colour);
 }
 
+void drawLegendColumn(Drawing& drawing, const QRectF& room, const QString& title,
+                      const std::vector<LegendEntry>& entries, const Theme& theme) {
+  const double step = std::min(room.height() / static_cast<double>(entries.size() + 1), 18.0);
+  QPointF at(room.left() + 10, room.top() + step / 2);
+  drawing.add(Label{fitted(title, room.width() - 12), at, kRightOf, theme.text});
+  for (const LegendEntry& entry : entries) {
+    at.ry() += step;
+    drawSwatch(drawing, at + QPointF(5, 0), entry.swatch, entry.colour);
+    drawing.add(
+        Label{fitted(entry.text, room.width() - 30), at + QPointF(15, 0), kRightOf, theme.muted});
+  }
+}
+
 double drawLegend(Drawing& drawing, QPointF topLeft, double width,
                   const std::vector<LegendEntry>& entries, const Theme& theme) {
   constexpr double kLine = 17;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QColor>
+#include <cmath>
 #include <cstddef>
 
 namespace fibra::gui {
@@ -44,5 +45,13 @@ struct Theme {
     return k < 6 ? series(k) : QColor(kMore[k - 6]).lighter(dark ? 115 : 100);
   }
 };
+
+/// That share of the way to the page's colour.
+inline QRgb faded(QRgb colour, const QColor& page, double share) {
+  const auto mixed = [&](int (*channel)(QRgb)) {
+    return qRound(std::lerp(channel(colour), channel(page.rgb()), share));
+  };
+  return qRgb(mixed(qRed), mixed(qGreen), mixed(qBlue));
+}
 
 }  // namespace fibra::gui

@@ -2,7 +2,6 @@
 
 #include "fibra/gui/profile/run.hpp"
 #include "fibra/gui/views/view.hpp"
-#include "fibra/operations/products/compare_operation.hpp"
 
 /// The plots of the Profile panel. Each takes one run or two.
 namespace fibra::gui {
@@ -17,9 +16,9 @@ std::unique_ptr<View> makeProcessesView(std::shared_ptr<const ClusterRun> run);
 Figure rooflineFigure(const Runs& runs, const Frame& frame);
 Figure sideBySideFigure(const Runs& runs, const Frame& frame);
 
-/// One sentence on whether the results agree.
-QString verdictOf(const std::vector<ComparedRun>& runs);
-Figure comparisonFigure(const std::vector<ComparedRun>& runs, const Frame& frame);
+/// These two are of a bench's item.
+std::unique_ptr<View> makeSpeedUpsView(SubjectPtr subject, QJsonObject state = {});
+std::unique_ptr<View> makeRunsView(SubjectPtr subject, QJsonObject state = {});
 
 /// A view that offers no choices.
 std::unique_ptr<View> makeStillView(std::function<Figure(const Frame&)> figure);

@@ -49,7 +49,7 @@ struct Roofline {
     for (const KernelTotal& kernel : run.profile.kernels) {
       const KernelRates rates = ratesOf(kernel, run.profile);
       if (!rates.flopsPerByte) continue;
-      Facts facts{{"Kernel", qt(kernel.name)},
+      Facts facts{{"Kernel", qt(titleOf(kernel))},
                   {"Run", run.title},
                   {"Time", timeText(kernel.seconds)},
                   {"FLOP per byte", numberText(*rates.flopsPerByte, 3)}};

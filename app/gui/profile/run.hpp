@@ -3,13 +3,14 @@
 #include <functional>
 #include <memory>
 
+#include "fibra/base/kernel_rates.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/records/cluster_run.hpp"
 #include "fibra/view/timeline_index.hpp"
 
 namespace fibra::gui {
 
-/// What was recorded of an item's making, of a job, or of one run of a comparison.
+/// What was recorded of an item's making, of a job, or of one run of a bench.
 struct ProfiledRun {
   QString title;
   Profile profile;

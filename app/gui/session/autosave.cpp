@@ -71,8 +71,8 @@ void Autosave::remove(const Folder& abandoned) {
 }
 
 void Autosave::write() {
-  // A save will make the copy needless, and a comparison's times would suffer from it.
-  if (jobs_.anyActive(JobKind::Save) || jobs_.anyActive(JobKind::Compare)) {
+  // A save will make the copy needless, and a bench's times would suffer from it.
+  if (jobs_.anyActive(JobKind::Save) || jobs_.anyActive(JobKind::Bench)) {
     due_.start(kPause);
     return;
   }

@@ -17,7 +17,7 @@ namespace fibra::gui {
 
 using JobId = int;
 
-enum class JobKind { Open, Compute, Query, Compare, Save, Export };
+enum class JobKind { Open, Compute, Query, Bench, Save, Export };
 enum class JobState { Running, Stopping, Finished, Stopped, Failed };
 
 /// A value that one thread sets and another reads.
@@ -67,7 +67,7 @@ struct JobStatus {
   std::shared_ptr<const ProfiledRun> run{};
 
   bool active() const { return state == JobState::Running || state == JobState::Stopping; }
-  bool makesResult() const { return kind == JobKind::Compute; }
+  bool makesResult() const { return kind == JobKind::Compute || kind == JobKind::Bench; }
 };
 
 /// The window's long work, each piece on a thread of its own.

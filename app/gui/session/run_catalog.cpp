@@ -1,13 +1,13 @@
 #include "fibra/gui/session/run_catalog.hpp"
 
 #include "fibra/gui/session/item_facts.hpp"
+#include "fibra/records/bench_run.hpp"
 
 namespace fibra::gui {
 
 RunCatalog::RunCatalog(const Document& document, const Jobs& jobs)
     : document_(document), jobs_(jobs) {
   connect(&document, &Document::changed, this, &RunCatalog::changed);
-  connect(&document, &Document::replaced, this, [this] { comparisons_.clear(); });
   connect(&jobs, &Jobs::listChanged, this, &RunCatalog::changed);
 }
 
@@ -23,30 +23,21 @@ std::vector<RunCatalog::Entry> RunCatalog::entries() const {
       if (item.record.cluster) run.profile.cpu = run.profile.gpu = std::nullopt;
       entries.push_back({keyOf(item.id), item.id, std::move(run)});
     }
-    const Comparison comparison = comparisonOf(item.id);
-    if (!comparison.runs) continue;
-    for (const ComparedRun& run : *comparison.runs) {
+    for (const BenchedRun& run :
+         item.record.bench ? std::span(item.record.bench->runs) : std::span<const BenchedRun>()) {
       if (!run.problem.empty()) continue;
-      entries.push_back({QString("compared %1 %2").arg(item.id).arg(qt(run.title())),
+      const QString title = qt(run.input) +
+                            (run.width ? ", width " + countText(*run.width) : QString()) + ": " +
+                            qt(run.title());
+      entries.push_back({QString("bench %1 %2 %3").arg(item.id).arg(run.threads).arg(title),
                          kNoItem,
-                         {QString("%1 (%2)").arg(qt(run.title()), name), run.profile,
-                          [timeline = run.timeline] { return timeline; }}});
+                         {title, run.profile, [] { return TimelinePtr(); }}});
     }
   }
   for (const auto& [id, job] : jobs_.all()) {
     if (job.run) entries.push_back({QString("job %1").arg(id), kNoItem, *job.run});
   }
   return entries;
-}
-
-RunCatalog::Comparison RunCatalog::comparisonOf(ItemId item) const {
-  const auto found = comparisons_.find(item);
-  return found == comparisons_.end() ? Comparison() : found->second;
-}
-
-void RunCatalog::setComparison(ItemId item, Comparison comparison) {
-  comparisons_[item] = std::move(comparison);
-  emit changed();
 }
 
 }  // namespace fibra::gui

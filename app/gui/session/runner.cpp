@@ -2,6 +2,7 @@
 
 #include "fibra/decompose/method.hpp"
 #include "fibra/gui/session/item_facts.hpp"
+#include "fibra/records/bench_run.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -35,6 +36,7 @@ FitObserver observerFor(const std::shared_ptr<LiveFits>& fits) {
 
 QString endingOf(const Item& result, bool stopped) {
   const ModelFacts* model = result.modelFacts();
+  if (result.record.bench) return qt(result.record.bench->verdict());
   if (result.record.product) return summaryOf(result) + ", by " + qt(result.record.product->kernel);
   if (model == nullptr || !model->run) return summaryOf(result);
   if (const auto& sweep = result.record.sweep) {
@@ -56,10 +58,14 @@ JobId Runner::start(Call call, const Handling& handling) {
   call.project = std::make_shared<const Project>(document_.project());
   const Operation& operation = *call.operation;
   const auto fits = operation.yield == Yield::Model ? std::make_shared<LiveFits>() : nullptr;
-  const bool query = operation.yield == Yield::Nothing || operation.yield == Yield::Table ||
+  const bool timed = operation.yield == Yield::Table && !operation.made.empty();
+  const bool query = operation.yield == Yield::Nothing ||
+                     (operation.yield == Yield::Table && !timed) ||
                      operation.yield == Yield::Annotations;
-  JobStatus status{query ? JobKind::Query : JobKind::Compute, qt(jobTitle(call)), sourceOf(call),
-                   fits, !query && operation.has("threads")};
+  JobStatus status{query   ? JobKind::Query
+                   : timed ? JobKind::Bench
+                           : JobKind::Compute,
+                   qt(jobTitle(call)), sourceOf(call), fits, !query && operation.has("threads")};
   if (handling.describe) handling.describe(status);
 
   const auto allowPort = [this, call, handling] {

@@ -19,10 +19,7 @@ QColor colourOf(std::size_t component, std::optional<std::size_t> selected, cons
 QRgb ComponentTint::apply(QRgb plain, const Dominant& dominant, const Theme& theme) const {
   const QRgb colour = colours ? colourOf(dominant.component, selected, theme).rgb() : plain;
   if (!selected || dominant.component == *selected) return colour;
-  const auto faded = [&](int (*channel)(QRgb)) {
-    return qRound(std::lerp(channel(colour), channel(theme.page.rgb()), 0.8));
-  };
-  return qRgb(faded(qRed), faded(qGreen), faded(qBlue));
+  return faded(colour, theme.page, 0.8);
 }
 
 void ComponentTint::addTo(Facts& facts, const Dominant& dominant) const {
@@ -39,17 +36,11 @@ std::variant<double, QString> ComponentTint::numberOf(const Dominant& dominant) 
 void ComponentTint::drawLegend(Drawing& drawing, const QRectF& room, const Theme& theme) const {
   const std::size_t rank = model->modelFacts()->weights.size();
   const std::size_t listed = std::min(rank, Theme::kComponentColours);
-  const double step = std::min(room.height() / static_cast<double>(listed + 2), 18.0);
-  QPointF at(room.left() + 10, room.top() + step / 2);
-  drawing.add(Label{"dominant component", at, kRightOf, theme.text});
-  const auto add = [&](const QString& text, std::size_t component) {
-    at.ry() += step;
-    drawSwatch(drawing, at + QPointF(5, 0), Swatch::Square, colourOf(component, {}, theme));
-    drawing.add(Label{fitted(text, room.width() - 30), at + QPointF(15, 0), kRightOf,
-                      component == selected ? theme.text : theme.muted});
-  };
-  for (std::size_t r = 0; r < listed; ++r) add(numberedTitle(*model, r), r);
-  add(rank > listed ? "another, or none" : "none", Dominant::kNone);
+  std::vector<LegendEntry> entries(listed + 1,
+                                   {rank > listed ? "another, or none" : "none", theme.muted});
+  for (std::size_t r = 0; r < listed; ++r)
+    entries[r] = {numberedTitle(*model, r), theme.component(r)};
+  drawLegendColumn(drawing, room, "dominant component", entries, theme);
 }
 
 QString ComponentTint::note() const {

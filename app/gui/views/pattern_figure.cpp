@@ -162,12 +162,17 @@ PatternPicture::PatternPicture(std::array<ModeAxis, 2> shownAxes, Colouring by, 
   const std::vector<double> values = valuesOf(pattern.cells, colouring);
   const auto [low, high] = rangeWithZero(values);
   largest = std::max(-low, high);
-  scale = ColourScale(values, colouring.logarithmic, theme);
+  colours = BinColours(colouring, values, theme);
   auto* pixels = reinterpret_cast<QRgb*>(image.bits());
+  const std::size_t columns = pattern.across.count();
   for (std::size_t cell = 0; cell < values.size(); ++cell) {
-    pixels[cell] = pattern.cells[cell].entries > 0 ? scale.colour(values[cell]) : 0;
-    if (pixels[cell] != 0 && !dominant.empty())
-      pixels[cell] = colouring.tint.apply(pixels[cell], dominant[cell], theme);
+    pixels[cell] =
+        pattern.cells[cell].entries == 0
+            ? 0
+            : colours.of(values[cell],
+                         std::array{axes[0].indexAt(pattern.across.beginOf(cell % columns)),
+                                    axes[1].indexAt(pattern.down.beginOf(cell / columns))},
+                         dominant.empty() ? nullptr : &dominant[cell]);
   }
 }
 
@@ -195,12 +200,11 @@ Numbers PatternPicture::numbers() const {
   return table;
 }
 
-QRectF patternArea(const Frame& frame, const ModeAxis& down, bool byComponent) {
+QRectF patternArea(const Frame& frame, const ModeAxis& down, double legendWidth) {
   const double left =
       kMargin + gutterFor(std::max(down.labelWidth(), down.title.isEmpty() ? 24.0 : 12.0));
   const double top = kMargin + marginalDepth(frame.size.height()) + kGap;
-  const double right = kGap + marginalDepth(frame.size.width()) +
-                       (byComponent ? ComponentTint::kLegendWidth : ColourScale::kLegendWidth);
+  const double right = kGap + marginalDepth(frame.size.width()) + legendWidth;
   return {left, top, std::max(frame.size.width() - left - right, 20.0),
           std::max(frame.size.height() - top - kBottomAxisHeight - 2, 20.0)};
 }
@@ -224,19 +228,14 @@ Figure patternFigure(const PicturePtr& picture, const Chart& chart, const Theme&
   if (!down.title.isEmpty()) {
     addMarginal(figure, picture, chart, true, theme);
     drawLeftAxis(figure.drawing, area, down.ticks(chart.y, false), captionOf(down, pattern.down),
-                 area.left() - kMargin, theme);
+                 gutterFor(std::max(down.labelWidth(), 12.0)), theme);
   }
   addSelection(figure.drawing, *picture, chart, selection, theme);
   const ComponentTint& tint = picture->colouring.tint;
   const QRectF legend(area.right() + kGap + marginalDepth(area.width()), area.top(),
-                      tint.colours ? ComponentTint::kLegendWidth : ColourScale::kLegendWidth,
-                      area.height());
-  if (tint.colours) {
-    tint.drawLegend(figure.drawing, legend, theme);
-  } else {
-    picture->scale.drawLegend(figure.drawing, legend, picture->colouring.title(), true, theme,
+                      picture->colouring.legendWidth(), area.height());
+  picture->colours.drawLegend(figure.drawing, legend,
                               picture->colouring.absentUnknown ? "unknown" : "empty");
-  }
   if (tint.selected) {
     figure.drawing.add(Label{fitted(tint.note(), legend.right() - area.center().x() - 90),
                              {legend.right() - 6, area.bottom() + 30},

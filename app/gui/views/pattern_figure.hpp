@@ -13,7 +13,7 @@ struct PatternPicture {
   std::array<ModeAxis, 2> axes;  ///< Across and down. A vector has no title for the second.
   Colouring colouring;
   Pattern pattern;
-  ColourScale scale;
+  BinColours colours;
   double largest = 0;              ///< Of the bins' magnitudes.
   QImage image;                    ///< A pixel for each bin; clear where it is empty.
   std::vector<Dominant> dominant;  ///< Beside the pattern's cells, if it is tinted.
@@ -29,7 +29,8 @@ struct PatternPicture {
 };
 
 /// Where the heat map lies in a frame, leaving room for the axes, the marginals and the legend.
-QRectF patternArea(const Frame& frame, const ModeAxis& down, bool byComponent = false);
+QRectF patternArea(const Frame& frame, const ModeAxis& down,
+                   double legendWidth = ColourScale::kLegendWidth);
 
 /// The chart may show other positions than those binned: it runs ahead while the user zooms.
 Figure patternFigure(const std::shared_ptr<const PatternPicture>& picture, const Chart& chart,

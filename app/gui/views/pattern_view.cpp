@@ -31,49 +31,10 @@ Bins binsFor(const Scale& scale, Index length) {
                         to - from <= pixels ? pixels : pixels / 2);
 }
 
-/// As the saved state numbers them.
-enum class Order { Natural, Busiest, Similar };
-
-/// Times keep their own order. So do numbers, unless they are taken for names.
-bool canOrder(const ModeAxis& axis, bool numbersToo) {
-  return (axis.kind == ModeKind::Categories || axis.kind == ModeKind::Unlabelled ||
-          (axis.kind == ModeKind::Numbers && numbersToo)) &&
-         axis.mode.length > 1 && axis.mode.length <= kMaxOrderedLength;
-}
-
-bool bothNumbers(const std::array<ModeAxis, 2>& axes) {
-  return axes[0].kind == ModeKind::Numbers && axes[1].kind == ModeKind::Numbers;
-}
-
-/// Those worked out so far: by count under {mode, mode}, by similarity under {mode, other mode}.
-using Orders = std::map<std::pair<std::size_t, std::size_t>, OrderPtr>;
-
-OrderPtr orderOf(const SparseTensor& tensor, std::size_t mode, std::size_t other, Orders& known,
-                 const Job& job) {
-  OrderPtr& order = known[{mode, other}];
-  if (!order && mode == other) order = busiestFirst(tensor, mode, job);
-  if (!order) {
-    const auto both = similarTogether(tensor, mode, other, job);
-    order = both[0];
-    known[{other, mode}] = both[1];
-  }
-  return order;
-}
-
 class PatternView : public ProjectedView {
  public:
   PatternView(SubjectPtr subject, QJsonObject state)
       : ProjectedView(std::move(subject), std::move(state), {"Across", "Down"}) {}
-
-  std::vector<Control> controls() const override {
-    std::vector<Control> controls = ProjectedView::controls();
-    const auto shown = axes();
-    if (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], bothNumbers(shown)) ||
-        !shownAttributes().isEmpty())
-      controls.push_back(orderControl());
-
-    return controls;
-  }
 
   Task prepare(const Frame& frame) override {
     const Chart view = chart(frame);
@@ -85,29 +46,15 @@ class PatternView : public ProjectedView {
       request << qint64{each.begin} << qint64{each.end} << qint64{each.width};
     if (!isNew(request)) return {};
 
-    const Control ordering = orderControl();
-    const qint64 group = ordering.current - (ordering.options.size() - shownAttributes().size());
-    AttributeList groups;
-    for (const std::size_t n : shownModes())
-      groups.push_back(
-          findAttribute(subject()->attributes[n], shownAttributes().value(group).toStdString()));
-    return [this, bins, shown, groups, tensor = subject()->tensor, modes = shownModes(),
-            slices = slices(), by = colouring(),
-            order = group < 0 ? static_cast<Order>(ordering.current) : Order::Natural,
-            known = orders_, theme = frame.theme](const Job& job) -> Completion {
+    return [this, bins, shown, data = subject(), tensor = subject()->tensor, modes = shownModes(),
+            slices = slices(), by = colouring(), order = ordering(), known = orders_,
+            theme = frame.theme](const Job& job) -> Completion {
       auto orders = known;
       auto labelled = shown;
+      std::ranges::move(orderedAxes(*data, modes, order, orders, job), labelled.begin());
       std::array<PatternAxis, 2> sides;
-      for (std::size_t k = 0; k < modes.size(); ++k) {
-        const bool similar = order == Order::Similar;
-        if (groups[k]) {
-          labelled[k] = sortedAxis(shown[k], *groups[k]);
-        } else if (order != Order::Natural && canOrder(shown[k], similar || bothNumbers(shown))) {
-          labelled[k].order = orderOf(*tensor, modes[k], modes[similar ? 1 - k : k], orders, job);
-          if (shown[k].kind == ModeKind::Numbers) labelled[k].kind = ModeKind::Categories;
-        }
+      for (std::size_t k = 0; k < modes.size(); ++k)
         sides[k] = {modes[k], bins[k], labelled[k].order};
-      }
       Pattern pattern = binPattern(*tensor, sides[0], sides[1], slices, job);
       std::vector<Dominant> dominant;
       if (by.tint.model) {
@@ -197,32 +144,15 @@ class PatternView : public ProjectedView {
     return axes;
   }
 
-  QStringList shownAttributes() const {
-    QStringList names;
-    for (const std::size_t n : shownModes()) {
-      for (const AttributePtr& each : subject()->attributes[n]) names << qt(each->name);
-    }
-    names.removeDuplicates();
-    return names;
-  }
-
-  Control orderControl() const {
-    const auto categories = [](const ModeAxis& axis) { return axis.kind == ModeKind::Categories; };
-    const auto shown = axes();
-    const auto [shorter, longer] = std::minmax(shown[0].mode.length, shown[1].mode.length);
-    const bool comparable = shorter > 1 && longer <= kMaxOrderedLength &&
-                            (canOrder(shown[0], bothNumbers(shown)) || canOrder(shown[1], false));
-    QStringList options{"natural", "busiest"};
-    if (comparable) options << "similar";
-    options << shownAttributes();
-    return control("order", "Order", options, std::ranges::any_of(shown, categories) ? 1 : 0);
-  }
-
   Chart chart(const Frame& frame) const {
     const auto [across, down] = axes();
-    const QRectF area = patternArea(frame, down, colouring().tint.colours);
+    QRectF area = patternArea(frame, down, colouring().legendWidth());
     const Index columns = across.mode.length;
     const Index rows = down.mode.length;
+    if (rows == columns && rows > 1) {
+      const double side = std::floor(std::min(area.width(), area.height()));
+      area = {area.left() + std::floor((area.width() - side) / 2), area.top(), side, side};
+    }
     return {
         area,
         showing({0, 1, area.left(), area.right()}, zoomPart(0, 0), zoomPart(2, columns), columns),
@@ -236,7 +166,7 @@ class PatternView : public ProjectedView {
       resetZoom();
   }
 
-  Orders orders_;
+  KnownOrders orders_;
   std::shared_ptr<const PatternPicture> picture_;
 };
 

@@ -25,6 +25,17 @@ std::vector<std::size_t> startingModes(const Shape& shape, std::size_t count) {
                            [&](std::size_t a, std::size_t b) { return shape[a] > shape[b]; });
   modes.resize(std::min(count, modes.size()));
   std::ranges::sort(modes);
+  if (modes.size() < 3) return modes;
+  // Two modes of nearly one length, such as senders and receivers, make the floor, and the third
+  // rises.
+  const auto mismatch = [&](std::size_t k) {
+    return std::abs(
+        std::log((shape[modes[(k + 1) % 3]] + 1.0) / (shape[modes[(k + 2) % 3]] + 1.0)));
+  };
+  const std::size_t third = std::ranges::min({2, 1, 0}, {}, mismatch);
+  if (mismatch(third) < 0.1)
+    std::ranges::rotate(std::span(modes).subspan(third),
+                        std::span(modes).subspan(third).begin() + 1);
   return modes;
 }
 
@@ -38,19 +49,22 @@ bool suitsLogarithm(const Statistics& statistics) {
 
 }  // namespace
 
-void addTally(Facts& facts, const Tally& tally, bool absentUnknown) {
-  const char* absent = absentUnknown ? "unknown" : "empty";
-  facts.emplace_back(tally.entries == 1 ? "Value" : "Sum",
-                     tally.entries == 0 ? absent : numberText(tally.sum));
-  facts.emplace_back("Entries", countText(tally.entries));
-}
-
 ProjectedView::ProjectedView(SubjectPtr subject, QJsonObject state, QStringList directions)
     : View(std::move(subject), std::move(state)), directions_(std::move(directions)) {}
 
 QJsonObject ProjectedView::colouredBy(ItemId model, QJsonObject state) {
   state["colour"] = kByComponent;
   state["model"] = static_cast<qint64>(model);
+  return state;
+}
+
+QJsonObject ProjectedView::patternOf(std::size_t across, std::size_t down, const Slices& slices,
+                                     QJsonObject state) const {
+  state["across"] = static_cast<qint64>(across);
+  state["down"] = static_cast<qint64>(down);
+  state.remove("zoom");
+  for (std::size_t mode = 0; mode < subject()->axes.size(); ++mode) state.remove(sliceKey(mode));
+  for (const auto& [mode, index] : slices) state[sliceKey(mode)] = qint64{index} + 1;
   return state;
 }
 
@@ -90,12 +104,72 @@ Control ProjectedView::colourControl() const {
       suitsLogarithm(facts.statistics) && (!measured || facts.statistics.counts());
   QStringList options{"sum", "sum, log", "entries", "entries, log"};
   if (!subject()->relatives.models.empty()) options << "component";
-  return control("colour", "Colour", options, logarithmic ? 1 : 0);
+  return withAttributes(control("colour", "Colour", options, logarithmic ? 1 : 0));
+}
+
+QStringList ProjectedView::shownAttributes() const {
+  QStringList names;
+  for (const std::size_t n : shownModes()) {
+    for (const AttributePtr& each : subject()->attributes[n]) names << qt(each->name);
+  }
+  names.removeDuplicates();
+  return names;
+}
+
+Control ProjectedView::withAttributes(Control list) const {
+  const QStringList names = shownAttributes();
+  if (const qsizetype at = names.indexOf(state()[list.key].toString()); at >= 0)
+    list.current = list.options.size() + at;
+  list.options << names;
+  return list;
+}
+
+QString ProjectedView::attributeAt(const Control& list) const {
+  const QStringList names = shownAttributes();
+  return names.value(list.current - (list.options.size() - names.size()));
+}
+
+std::vector<Ordering::By> ProjectedView::orders() const {
+  using enum Ordering::By;
+  std::vector all{Natural, Busiest};
+  if (canCompare(*subject(), shownModes())) all.push_back(Similar);
+  if (directions_.size() == 3) all.push_back(Automatic);
+  if (!subject()->relatives.models.empty()) all.push_back(Component);
+  return all;
+}
+
+Control ProjectedView::orderControl() const {
+  using enum Ordering::By;
+  const bool named = std::ranges::any_of(
+      shownModes(), [&](std::size_t n) { return subject()->axes[n].kind == ModeKind::Categories; });
+  const Ordering::By usual = directions_.size() == 3 ? (tint().colours ? Component : Automatic)
+                             : named && !isPermuted(*subject()) ? Busiest
+                                                                : Natural;
+  const std::vector<Ordering::By> all = orders();
+  auto current = std::ranges::find(
+      all, static_cast<Ordering::By>(
+               chosen("order", static_cast<qint64>(Attribute), static_cast<qint64>(usual))));
+  if (current == all.end()) current = std::ranges::find(all, usual);
+  Control list{"order", "Order", {}, current - all.begin()};
+  for (const Ordering::By by : all)
+    list.options << std::array{"natural", "busiest", "similar", "automatic", "component"}.at(
+        static_cast<std::size_t>(by));
+  return withAttributes(list);
+}
+
+Ordering ProjectedView::ordering() const {
+  const Control list = orderControl();
+  if (const QString name = attributeAt(list); !name.isEmpty())
+    return {Ordering::By::Attribute, name.toStdString()};
+  Ordering found{orders()[list.current]};
+  if (found.by == Ordering::By::Component)
+    found.model = subject()->relatives.models[modelControl("model", {}).current];
+  return found;
 }
 
 ComponentTint ProjectedView::tint() const {
   const Relatives& relatives = subject()->relatives;
-  const bool colours = colourControl().current == kByComponent;
+  const bool colours = colourControl().current == kByComponent && !relatives.models.empty();
   const Item* model = colours                 ? &relatives.models[modelControl("model", {}).current]
                       : selection().component ? relatives.model(selection().model)
                                               : nullptr;
@@ -105,8 +179,13 @@ ComponentTint ProjectedView::tint() const {
 
 Colouring ProjectedView::colouring() const {
   const qint64 option = colourControl().current;
-  return {option == 2 || option == 3, option % 2 == 1, subject()->item.dataFacts()->absentUnknown,
-          tint()};
+  Colouring by{option == 2 || option == 3, option == 1 || option == 3,
+               subject()->item.dataFacts()->absentUnknown, tint()};
+  if (const QString name = attributeAt(colourControl()); !name.isEmpty()) {
+    for (const std::size_t n : shownModes())
+      by.attributes.push_back(findAttribute(subject()->attributes[n], name.toStdString()));
+  }
+  return by;
 }
 
 std::vector<Control> ProjectedView::controls() const {
@@ -121,10 +200,12 @@ std::vector<Control> ProjectedView::controls() const {
                         static_cast<qint64>(shown[k]), nullptr, true});
   }
   controls.push_back(colourControl());
-  if (controls.back().current == kByComponent && subject()->relatives.models.size() > 1) {
+  if ((tint().colours || ordering().model) && subject()->relatives.models.size() > 1) {
     controls.push_back(modelControl("model", "Of"));
     controls.back().namesModes = true;
   }
+  if (canOrder(*subject(), shown) || !shownAttributes().isEmpty())
+    controls.push_back(orderControl());
   for (std::size_t mode = 0; mode < axes.size(); ++mode) {
     if (has(shown, mode)) continue;
     controls.push_back({sliceKey(mode), axes[mode].title, {}, sliceOption(mode), &axes[mode]});
@@ -134,6 +215,16 @@ std::vector<Control> ProjectedView::controls() const {
 
 void ProjectedView::choose(const QString& key, qint64 option) {
   const qsizetype direction = directions_.indexOf(key, 0, Qt::CaseInsensitive);
+  if (key == "order" || key == "colour") {
+    Control list = key == "order" ? orderControl() : colourControl();
+    list.current = option;
+    const QString name = attributeAt(list);
+    setState(key,
+             !name.isEmpty()
+                 ? QJsonValue(name)
+                 : QJsonValue(key == "order" ? static_cast<qint64>(orders().at(option)) : option));
+    return;
+  }
   if (direction < 0) {
     const auto& models = subject()->relatives.models;
     View::choose(key, key == "model" ? static_cast<qint64>(models[option].id) : option);
@@ -149,9 +240,18 @@ void ProjectedView::choose(const QString& key, qint64 option) {
   resetZoom();
 }
 
+void ProjectedView::share(const QString& key, QJsonObject& tabs) const {
+  if (key != "order" && key != "colour" && key != "model") return;
+  for (const char* tab : {"Pattern", "3-D"}) {
+    QJsonObject other = tabs[tab].toObject();
+    other[key] = state()[key];
+    tabs[tab] = other;
+  }
+}
+
 QJsonArray ProjectedView::choices() const {
   QJsonArray choices = tint().key();
-  for (const Control& each : controls()) choices.append(each.current);
+  for (const Control& each : controls()) choices << each.current << each.upper.value_or(0);
   return choices;
 }
 

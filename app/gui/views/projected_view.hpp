@@ -1,27 +1,9 @@
 #pragma once
 
-#include "fibra/gui/views/component_tint.hpp"
-#include "fibra/view/pattern.hpp"
+#include "fibra/gui/views/axis_orders.hpp"
+#include "fibra/gui/views/colouring.hpp"
 
 namespace fibra::gui {
-
-/// What the colour of a cell stands for.
-struct Colouring {
-  bool counts = false;
-  bool logarithmic = false;
-  bool absentUnknown = false;  ///< A cell without colour is unknown, not zero.
-  ComponentTint tint{};
-
-  double valueOf(const Tally& tally) const {
-    return counts ? static_cast<double>(tally.entries) : tally.sum;
-  }
-  QString title() const {
-    return QString(counts ? "entries" : "sum") + (logarithmic ? " (log)" : "");
-  }
-};
-
-/// Adds a bin's sum and number of entries to a read-out.
-void addTally(Facts& facts, const Tally& tally, bool absentUnknown = false);
 
 /// A view of a tensor along a few of its modes, with the others summed or sliced.
 class ProjectedView : public View {
@@ -34,17 +16,32 @@ class ProjectedView : public View {
 
   std::vector<Control> controls() const override;
   void choose(const QString& key, qint64 option) override;
+  /// Pattern and 3-D have one order and one colouring.
+  void share(const QString& key, QJsonObject& tabs) const override;
 
  protected:
+  /// Pattern's state for those modes and slices.
+  QJsonObject patternOf(std::size_t across, std::size_t down, const Slices& slices,
+                        QJsonObject state) const;
+
   /// A different mode for each direction, or fewer if the tensor has fewer.
   std::vector<std::size_t> shownModes() const;
   Slices slices() const;
   Colouring colouring() const;
+  Ordering ordering() const;
   /// Tells apart all that the controls can choose.
   QJsonArray choices() const;
 
  private:
   Control colourControl() const;
+  Control orderControl() const;
+  /// Of the order control, before the attributes.
+  std::vector<Ordering::By> orders() const;
+  QStringList shownAttributes() const;
+  /// Adds the attributes to a control's options. The state keeps one of those by its name.
+  Control withAttributes(Control list) const;
+  /// Empty unless such a control stands at an attribute.
+  QString attributeAt(const Control& list) const;
   ComponentTint tint() const;
   qint64 sliceOption(std::size_t mode) const;
 

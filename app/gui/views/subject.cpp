@@ -6,9 +6,12 @@
 
 namespace fibra::gui {
 
-Relatives Relatives::of(const Item& item, const Project& project) {
+Relatives Relatives::of(const Item& item, const Project& project,
+                        std::shared_ptr<const Devices> devices) {
   const bool isData = item.dataFacts() != nullptr;
-  Relatives relatives{.above = project.lineageOf(item), .original = appliedFrom(item, project)};
+  Relatives relatives{.above = project.lineageOf(item),
+                      .original = appliedFrom(item, project),
+                      .devices = std::move(devices)};
   relatives.above.erase(relatives.above.begin());
   const Item* parent = project.find(item.parent);
   if (!isData && parent != nullptr && parent->dataFacts() != nullptr && parent->shape == item.shape)

@@ -13,8 +13,9 @@
 #include "fibra/tensor/scan.hpp"
 
 namespace fibra {
+class Devices;
 class Project;
-}
+}  // namespace fibra
 
 namespace fibra::gui {
 
@@ -23,10 +24,12 @@ struct Relatives {
   std::optional<Item> data{};  ///< That a model describes.
   /// CP models: those of a data set, or those that a model can be compared with, the nearest first.
   std::vector<Item> models{};
-  std::vector<Item> above{};            ///< Those that it lies beneath, the nearest first.
-  std::optional<Described> original{};  ///< The model that was applied to make it.
+  std::vector<Item> above{};                 ///< Those that it lies beneath, the nearest first.
+  std::optional<Described> original{};       ///< The model that was applied to make it.
+  std::shared_ptr<const Devices> devices{};  ///< That could compute on it.
 
-  static Relatives of(const Item& item, const Project& project);
+  static Relatives of(const Item& item, const Project& project,
+                      std::shared_ptr<const Devices> devices = {});
   /// Null unless it is among `models`.
   const Item* model(ItemId id) const;
 };

@@ -1,5 +1,6 @@
 #include "fibra/gui/views/tabs.hpp"
 
+#include "fibra/gui/profile/profile_views.hpp"
 #include "fibra/gui/views/fit_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
 #include "fibra/gui/views/plan_view.hpp"
@@ -8,12 +9,14 @@ namespace fibra::gui {
 
 std::vector<Tab> tabsOf(const Item& item, const Relatives& relatives) {
   if (item.isNumber()) return {{"Value", nullptr}, {"Plan", makePlanView}};
+  if (item.record.bench) return {{"Speed-ups", makeSpeedUpsView}, {"Runs", makeRunsView}};
   std::vector<Tab> tabs;
   if (item.dataFacts() != nullptr) {
     tabs = {{"Pattern", makePatternView},
             {"3-D", makeCloudView},
             {"Modes", makeModesView},
-            {"Entries", makeEntriesView}};
+            {"Entries", makeEntriesView},
+            {"Structure", makeStructureView}};
     if (item.record.expression) tabs.push_back({"Plan", makePlanView});
     return tabs;
   }

@@ -25,7 +25,10 @@ struct Control {
   bool namesModes = false;  ///< Its options can be long, and are the first to be shortened.
   /// Set for a field to type in, which has no options.
   std::optional<QString> text{};
-  QString heading{};  ///< Of the slices, if they do more than slice.
+  QString heading{};              ///< Of the slices, if they do more than slice.
+  bool beside = false;            ///< It is in the side panel, under its heading, as slices are.
+  qint64 steps = 0;               ///< Set for a slider from 0, which has no options.
+  std::optional<qint64> upper{};  ///< Of a second slider, whose key ends in " to".
 };
 
 /// What dragging with the left button does.
@@ -50,6 +53,8 @@ class View {
   const QJsonObject& state() const { return state_; }
   virtual std::vector<Control> controls() const { return {}; }
   virtual void choose(const QString& key, qint64 option);
+  /// Passes what has been chosen under `key` on to the states of the item's other tabs, by name.
+  virtual void share(const QString& /*key*/, QJsonObject& /*tabs*/) const {}
   void type(const QString& key, const QString& text) { state_[key] = text; }
   /// The selection must lie within the subject.
   void select(Selection selection) { selection_ = std::move(selection); }
@@ -101,6 +106,8 @@ class View {
   /// Null if the control stands at none, or at an attribute that the mode lacks.
   AttributePtr attributeIn(const Control& control, std::size_t mode) const;
   Control field(const QString& key, const QString& label) const;
+  void setState(const QString& key, const QJsonValue& value) { state_[key] = value; }
+
   double zoomPart(int part, double otherwise) const;
   void setZoom(const QJsonArray& parts) { state_["zoom"] = parts; }
   /// Whether `prepare` was last asked for something other than `request`.
@@ -115,6 +122,7 @@ class View {
 
 std::unique_ptr<View> makePatternView(SubjectPtr subject, QJsonObject state = {});
 std::unique_ptr<View> makeCloudView(SubjectPtr subject, QJsonObject state = {});
+std::unique_ptr<View> makeStructureView(SubjectPtr subject, QJsonObject state = {});
 std::unique_ptr<View> makeModesView(SubjectPtr subject, QJsonObject state = {});
 std::unique_ptr<View> makeComponentsView(SubjectPtr subject, QJsonObject state = {});
 std::unique_ptr<View> makeFactorsView(SubjectPtr subject, QJsonObject state = {});

@@ -6,6 +6,7 @@
 #include <QToolTip>
 #include <algorithm>
 
+#include <QSlider>
 #include "fibra/gui/widgets/elided_list.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 
@@ -51,18 +52,20 @@ void ControlPanel::setControls(const std::vector<Control>& controls, QWidget* pr
   }
   clearLayout(layout());
 
+  QString heading;
   for (const Control& control : controls) {
-    if ((control.sliced != nullptr) != (kind_ == Kind::Slices)) continue;
+    if ((control.sliced != nullptr || control.beside) != (kind_ == Kind::Slices)) continue;
     const bool tooLong = control.sliced != nullptr && control.sliced->mode.length > kLongestList;
-    QWidget* editor = control.text ? makeTextField(control)
-                      : tooLong    ? makeField(control)
-                                   : makeList(control);
-    editor->setObjectName(control.key);
-    editor->setAccessibleName(kind_ == Kind::Bar ? control.label : "Slice " + control.label);
+    QWidget* editor = control.steps > 0 ? makeSliders(control)
+                      : control.text    ? makeTextField(control)
+                      : tooLong         ? makeField(control)
+                                        : makeList(control);
+    if (control.steps == 0) editor->setObjectName(control.key);
+    editor->setAccessibleName(control.sliced == nullptr ? control.label : "Slice " + control.label);
     QWidget* row = editor;
     if (kind_ == Kind::Slices) {
-      const QString heading = control.heading.isEmpty() ? "SLICE THE OTHER MODES" : control.heading;
-      if (layout()->count() == 0) layout()->addWidget(plainLabel(heading, "heading"));
+      const QString own = control.heading.isEmpty() ? "SLICE THE OTHER MODES" : control.heading;
+      if (std::exchange(heading, own) != own) layout()->addWidget(plainLabel(own, "heading"));
       editor->setFixedWidth(kSliceWidth);
       row = new QWidget;
       const bool longName = fontMetrics().horizontalAdvance(control.label) > kSliceNameWidth;
@@ -72,9 +75,12 @@ void ControlPanel::setControls(const std::vector<Control>& controls, QWidget* pr
     }
     layout()->addWidget(row);
     row->show();
-    setTabOrder(previous, editor);
-    previous = editor;
-    if (control.key == focusedKey) editor->setFocus();
+    for (QWidget* part :
+         control.steps > 0 ? editor->findChildren<QWidget*>() : QWidgetList{editor}) {
+      setTabOrder(previous, part);
+      previous = part;
+      if (part->objectName() == focusedKey) part->setFocus();
+    }
   }
   setVisible(layout()->count() > 0);
 }
@@ -86,7 +92,8 @@ QWidget* ControlPanel::makeList(const Control& control) {
     for (Index i = 0; i < control.sliced->mode.length; ++i) options << control.sliced->label(i);
   }
   for (const QString& option : control.options) {
-    options << control.label + ": " + fitted(option, 160, TextStyle::Normal);
+    options << (control.beside ? QString() : control.label + ": ") +
+                   fitted(option, 160, TextStyle::Normal);
   }
   auto* list = new ElidedList({}, {});
   list->setSizeAdjustPolicy(QComboBox::AdjustToContentsOnFirstShow);
@@ -103,6 +110,26 @@ QWidget* ControlPanel::makeList(const Control& control) {
   connect(list, &QComboBox::currentIndexChanged, this,
           [this, key = control.key](int option) { emit chosen(key, option); });
   return list;
+}
+
+QWidget* ControlPanel::makeSliders(const Control& control) {
+  auto* sliders = new QWidget;
+  QBoxLayout* row = rowIn(sliders, 4);
+  const auto add = [&](const QString& key, const QString& name, qint64 value) {
+    auto* slider = new QSlider(Qt::Horizontal);
+    slider->setObjectName(key);
+    slider->setAccessibleName(name);
+    slider->setToolTip(name);
+    slider->setRange(0, static_cast<int>(control.steps));
+    slider->setValue(static_cast<int>(value));
+    // A choice makes the controls anew, which must wait for the end of a drag.
+    slider->setTracking(false);
+    connect(slider, &QSlider::valueChanged, this, [this, key](int to) { emit chosen(key, to); });
+    row->addWidget(slider);
+  };
+  add(control.key, control.label + (control.upper ? " from" : ""), control.current);
+  if (control.upper) add(control.key + " to", control.label + " to", *control.upper);
+  return sliders;
 }
 
 QWidget* ControlPanel::makeTextField(const Control& control) {

@@ -24,6 +24,7 @@ class ControlPanel : public QWidget {
  private:
   QWidget* makeList(const Control& control);
   QWidget* makeField(const Control& control);
+  QWidget* makeSliders(const Control& control);
   QWidget* makeTextField(const Control& control);
 
   Kind kind_;

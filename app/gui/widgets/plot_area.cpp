@@ -78,8 +78,10 @@ void PlotArea::setTheme(const Theme& theme) {
 }
 
 Frame PlotArea::frame() const {
-  return {viewport()->size(), theme_,
-          QPoint(horizontalScrollBar()->value(), verticalScrollBar()->value())};
+  return {.size = viewport()->size(),
+          .theme = theme_,
+          .scroll = QPoint(horizontalScrollBar()->value(), verticalScrollBar()->value()),
+          .moving = gesture_ == Gesture::Orbit || gesture_ == Gesture::Pan};
 }
 
 void PlotArea::refresh() {
@@ -95,7 +97,6 @@ void PlotArea::redraw() {
                                         : messageFigure(frame(), view_ ? failure_ : message_);
   if (view_ && !view_->listing() && figure_.drawing.marks.empty())
     figure_ = messageFigure(frame(), "Drawing…");
-  if (figure_.cloud) figure_.cloud->moving = gesture_ == Gesture::Orbit || gesture_ == Gesture::Pan;
   canvas_->present(figure_, theme_.page);
   updateOverlay();
   setExtent(horizontalScrollBar(), figure_.extent.width(), viewport()->width());

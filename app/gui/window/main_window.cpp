@@ -63,7 +63,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       runner_(document_, jobs_, devices),
       files_(this, document_, jobs_, runner_),
       operations_(this, document_, runner_),
-      profiles_(this, document_, jobs_, catalog_, devices, [this] { return itemTabs_->busy(); }),
+      profiles_(this, document_, jobs_, devices, [this] { return itemTabs_->busy(); }),
       exports_(this, document_, jobs_),
       recovery_(std::make_unique<RecoveryCommands>(this, document_, jobs_, files_)),
       help_(std::make_unique<HelpCommands>(this, devices)),
@@ -74,8 +74,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
       itemTabs_(new ItemTabs),
       editor_(new ExpressionEditor(document_, jobs_, runner_)),
       pages_(new QStackedWidget),
-      profile_(new ProfilePanel(catalog_, jobs_, commands_["Compare"],
-                                commands_["Export Profile"]->menu())),
+      profile_(new ProfilePanel(catalog_, commands_["Export Profile"]->menu())),
       selection_(new SelectionPanel(
           commands_.list({"Name the Components after Their Groups", "Entries behind the Component",
                           "Source Rows of the Component", "Colour the Pattern by Component"}),
@@ -120,7 +119,7 @@ void MainWindow::layOut() {
   tree_->addActions(
       commands_.list({"Prepare", "Decompose", "Find the Rank", "Multiply", "Expression",
                       "Open a Model beside This Data", "Run Again", "Continue the Run",
-                      "Apply to Other Data", "Import Again with Other Files", "Compare",
+                      "Apply to Other Data", "Import Again with Other Files", "Bench",
                       "Copy as Command", "Export", "Export Report", "Rename", "Remove"}));
 
   for (QWidget* page : QWidgetList{start_, itemTabs_, editor_}) pages_->addWidget(page);

@@ -8,6 +8,7 @@
 #include "fibra/gui/commands/operation_commands.hpp"
 #include "fibra/gui/commands/profile_commands.hpp"
 #include "fibra/gui/session/project_model.hpp"
+#include "fibra/gui/session/run_catalog.hpp"
 
 class QSplitter;
 class QStackedWidget;

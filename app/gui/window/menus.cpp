@@ -25,6 +25,7 @@
 #include "fibra/gui/window/window_layout.hpp"
 #include "fibra/operations/data/source_rows.hpp"
 #include "fibra/operations/models/cells.hpp"
+#include "fibra/operations/products/bench_operation.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -181,20 +182,24 @@ std::vector<Command> MainWindow::operationMenus() {
                                                           : nullptr;
     };
     const QString group = qt(operation.group);
-    commands.push_back({.menu = '&' + group.left(1).toUpper() + group.mid(1),
-                        .text = qt(operation.title) + (operation.hasChoices() ? "…" : ""),
-                        .enabled = input,
-                        .run =
-                            [this, input, &operation](Now now) {
-                              Call call(operation.key, {*input(now)});
-                              const std::string region =
-                                  operation.has("where") ? itemTabs_->plot()->zoomedCells() : "";
-                              if (!region.empty() && now.shown &&
-                                  now.shown->item.id == call.first().id)
-                                call.arguments["where"] = region;
-                              operations_.askFor(call);
-                            },
-                        .help = qt(operation.help)});
+    commands.push_back(
+        {.menu = '&' + group.left(1).toUpper() + group.mid(1),
+         .text = qt(operation.title) + (operation.hasChoices() ? "…" : ""),
+         .enabled = input,
+         .run =
+             [this, input, &operation](Now now) {
+               Call call(operation.key, {*input(now)});
+               const std::string region =
+                   operation.has("where") ? itemTabs_->plot()->zoomedCells() : "";
+               if (!region.empty() && now.shown && now.shown->item.id == call.first().id)
+                 call.arguments["where"] = region;
+               if (operation.key == "permute" && hasModel(now) && now.item->isCpModel()) {
+                 call.inputs.push_back({"model", *now.item});
+                 call.arguments["by"] = "component";
+               }
+               operations_.askFor(call);
+             },
+         .help = qt(operation.help)});
   }
   return commands;
 }
@@ -232,12 +237,16 @@ std::vector<Command> MainWindow::analyseMenu() {
       {analyse, "&Validate by Halves…", "", showsCpBesideData, asking("validate")},
       {analyse, "Resam&ple for Bands…", "", showsCpBesideData, asking("bands")},
       {analyse, ""},
-      {analyse, "&Compare", "Ctrl+K",
-       [](Now now) { return repeatable(now) != nullptr && repeatable(now)->comparable; },
+      {analyse, "Ben&ch…", "Ctrl+K",
+       [](Now now) {
+         return hasItem(now) && !now.item->record.bench &&
+                (hasData(now) || usualKernelFor(*now.item) == "again");
+       },
        [this](Now now) {
-         activity_->setCurrentWidget(profile_);
-         profile_->showComparison();
-         profiles_.compare(*now.item);
+         const std::string kernel = usualKernelFor(*now.item);
+         operations_.askFor(
+             Call("bench", {kernel == "again" ? *now.item : *now.data},
+                  {{"kernel", kernel == "again" ? kernel : usualKernelFor(*now.data)}}));
        }},
       {analyse, "&Stop All Jobs", "Ctrl+.", [this](Now) { return jobs_.anyActive(); },
        [this](Now) {

@@ -111,14 +111,14 @@ void MainWindow::showSelection() {
     const Item* item = selectedItem();
     itemTabs_->clear();
     if (item != nullptr) {
-      itemTabs_->showItem(*item, Relatives::of(*item, document_.project()));
+      itemTabs_->showItem(*item, Relatives::of(*item, document_.project(), runner_.devices()));
       document_.setSelected(item->id);
     }
     showRunningFit();
     side_->showItem(shown_.job != 0 ? selectedData() : item);
     profile_->follow(shown_.item);
   } else if (const Item* item = selectedItem()) {
-    itemTabs_->updateItem(*item, Relatives::of(*item, document_.project()));
+    itemTabs_->updateItem(*item, Relatives::of(*item, document_.project(), runner_.devices()));
   }
   updateCommands();
 }

@@ -88,4 +88,7 @@ void prepareStandardStreams();
 /// Whether stderr is a terminal that understands ANSI sequences, after `prepareStandardStreams`.
 bool errorsGoToTerminal();
 
+/// The processor time that the system has spent for this program, over all its threads.
+double systemSeconds();
+
 }  // namespace fibra::platform

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include <sys/resource.h>
 #include "fibra/base/error.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/system.hpp"
@@ -138,6 +139,13 @@ std::string quotedForShell(std::string_view text) {
 void prepareStandardStreams() {}
 
 bool errorsGoToTerminal() { return isatty(STDERR_FILENO) != 0; }
+
+double systemSeconds() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_stime.tv_sec) +
+         1e-6 * static_cast<double>(usage.ru_stime.tv_usec);
+}
 
 }  // namespace platform
 }  // namespace fibra

@@ -138,5 +138,13 @@ bool errorsGoToTerminal() {
          (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
+double systemSeconds() {
+  FILETIME unused{};
+  FILETIME kernel{};
+  GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &unused);
+  return 1e-7 *
+         static_cast<double>(std::uint64_t{kernel.dwHighDateTime} << 32 | kernel.dwLowDateTime);
+}
+
 }  // namespace platform
 }  // namespace fibra

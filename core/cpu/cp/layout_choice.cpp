@@ -264,10 +264,21 @@ LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<c
       *std::ranges::min_element(candidates, {}, [&](const Candidate& candidate) {
         return std::pair(candidate.layout != wanted, candidate.cost);
       });
-  return {best.layout,
-          best.split,
-          maxTasks,
-          {fixedBytes + best.bytes, available, false, best.description}};
+  LayoutChoice choice{best.layout,
+                      best.split,
+                      maxTasks,
+                      {fixedBytes + best.bytes, available, false, best.description}};
+  // The array and the layout without a copy are chosen by rule, and have no estimate.
+  const auto isTimed = [](const Candidate& each) {
+    return each.cost > 0 && each.cost < std::numeric_limits<double>::max();
+  };
+  for (const Candidate& each : candidates) {
+    choice.estimates.push_back(
+        {each.description, fixedBytes + each.bytes,
+         isTimed(each) && isTimed(best) ? std::optional(each.cost / best.cost) : std::nullopt,
+         &each == &best});
+  }
+  return choice;
 }
 
 }  // namespace fibra::cpu

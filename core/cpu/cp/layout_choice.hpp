@@ -12,6 +12,7 @@ struct LayoutChoice {
   Split split{};
   std::size_t maxTasks = 0;
   MemoryPlan plan{};
+  std::vector<LayoutEstimate> estimates{};  ///< Of all that fit.
 };
 
 /// The layout with the least estimated time among those that fit, or `wanted` where it can be had.

@@ -31,7 +31,9 @@ class LeanLayout final : public Layout<T> {
                            {.name = request.name,
                             .bytes = entryBytes + gathered * sizeof(T),
                             .flops = gathered + request.sinkFlops,
-                            .rereadBytes = (gathered - std::min(gathered, held)) * sizeof(T)});
+                            .rereadBytes = (gathered - std::min(gathered, held)) * sizeof(T),
+                            .tableBytes = held * sizeof(T),
+                            .mode = request.mode + 1});
 
     const std::vector<Index> bounds = ownerBounds(request.mode);
     parallelFor(bounds.size() - 1, [&](std::size_t owner) {

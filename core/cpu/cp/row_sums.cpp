@@ -227,18 +227,24 @@ void RowSums<T>::compute(Tables tables, const RowSink<T>& sink) const {
 }
 
 template <class T>
-TraceEvent RowSums<T>::event(const char* name, std::uint64_t moreFlops, Tables tables) const {
+TraceEvent RowSums<T>::event(const char* name, std::optional<std::size_t> mode,
+                             std::uint64_t moreFlops, Tables tables) const {
   const std::uint64_t rows = offsets_.size() - 1;
   const std::uint64_t count = offsets_.back();
   std::uint64_t reread = 0;
-  for (const Table<T>* table : tables)
-    reread += count * stride_ - std::min<std::uint64_t>(count * stride_, table->size());
+  std::uint64_t held = 0;
+  for (std::size_t k = 0; k < tables.size(); ++k) {
+    reread += count * stride_ - std::min<std::uint64_t>(count * stride_, tables[k]->size());
+    held += tiling_ && tiling_->table == k ? tiling_->stripRows * stride_ : tables[k]->size();
+  }
   return {.name = name,
           .bytes =
               rowSumsBytes(rows, count, width_, narrowValues_.empty() ? sizeof(T) : sizeof(float)) +
               (count * width_ + rows) * stride_ * sizeof(T),
           .flops = count * (width_ + 1) * stride_ + moreFlops,
-          .rereadBytes = reread * sizeof(T)};
+          .rereadBytes = reread * sizeof(T),
+          .tableBytes = held * sizeof(T),
+          .mode = mode ? *mode + 1 : 0};
 }
 
 template class RowSums<float>;

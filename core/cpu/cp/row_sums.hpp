@@ -78,7 +78,8 @@ class RowSums {
   void compute(Tables tables, const RowSink<T>& sink) const;
 
   /// With the bytes and flops of one `compute` on these tables.
-  TraceEvent event(const char* name, std::uint64_t moreFlops = 0, Tables tables = {}) const;
+  TraceEvent event(const char* name, std::optional<std::size_t> mode, std::uint64_t moreFlops,
+                   Tables tables) const;
 
   void setStride(std::size_t stride) { stride_ = stride; }
 

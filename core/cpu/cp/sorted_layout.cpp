@@ -41,7 +41,8 @@ class SortedLayout final : public Layout<T> {
               const typename Layout<T>::Request& request) override {
     const RowSums<T>& copy = copies_[request.mode];
     const auto tables = tablesOf(factors, modeRange(0, factors.size(), request.mode));
-    const TraceScope scope(trace_, copy.event(request.name, request.sinkFlops, tables));
+    const TraceScope scope(trace_,
+                           copy.event(request.name, request.mode, request.sinkFlops, tables));
     copy.compute(tables, request.sink);
   }
 

@@ -40,7 +40,8 @@ class SplitLayout final : public Layout<T> {
     auto tables = tablesOf(factors, side.modes);
     tables[request.mode - first] = &side.table;
     const RowSums<T>& sums = side.byMode[request.mode - first];
-    const TraceScope scope(trace_, sums.event(request.name, request.sinkFlops, tables));
+    const TraceScope scope(trace_,
+                           sums.event(request.name, request.mode, request.sinkFlops, tables));
     sums.compute(tables, request.sink);
   }
 
@@ -107,11 +108,11 @@ class SplitLayout final : public Layout<T> {
     contracted_.reset();  // A stop may leave both tables half written.
     {
       const auto tables = tablesOf(factors, other.modes);
-      const TraceScope scope(trace_, other.khatriRao.event("Khatri-Rao rows", 0, tables));
+      const TraceScope scope(trace_, other.khatriRao.event("Khatri-Rao rows", {}, 0, tables));
       other.khatriRao.compute(tables, other.table.data());
     }
     const std::array<const Table<T>*, 1> tables{&other.table};
-    const TraceScope scope(trace_, side.matrix.event("Partial MTTKRP", 0, tables));
+    const TraceScope scope(trace_, side.matrix.event("Partial MTTKRP", {}, 0, tables));
     side.matrix.compute(tables, side.table.data());
   }
 

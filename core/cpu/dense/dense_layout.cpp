@@ -25,7 +25,8 @@ class DenseLayout final : public Layout<T> {
     const std::size_t length = setup_.tensor->length(request.mode);
     const TraceScope scope(setup_.trace, {.name = request.name,
                                           .bytes = 2 * length * stride * sizeof(T),
-                                          .flops = request.sinkFlops});
+                                          .flops = request.sinkFlops,
+                                          .mode = request.mode + 1});
     forRowBlocks(length, setup_.maxTasks,
                  [&](std::size_t task, std::size_t first, std::size_t rows) {
                    Buffer<T> block(rows * stride, 0);

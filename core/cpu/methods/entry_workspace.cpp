@@ -155,7 +155,7 @@ class CpuEntryWorkspace final : public EntryWorkspace {
                    const std::function<void(std::size_t, const Task&, const Products<T>&)>& run) {
     const RowSums<T>& copy = copies_[mode];
     const auto tables = tablesOf(factors_.tables(), modeRange(0, copies_.size(), mode));
-    const TraceScope scope(setup_.trace, copy.event(name, moreFlops, tables));
+    const TraceScope scope(setup_.trace, copy.event(name, mode, moreFlops, tables));
     const Products<T> products = copy.products(tables);
     parallelFor(copy.tasks().size(),
                 [&](std::size_t index) { run(index, copy.tasks()[index], products); });

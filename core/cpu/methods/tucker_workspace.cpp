@@ -82,7 +82,7 @@ class CpuTuckerWorkspace final : public TuckerWorkspace {
         known ? TraceEvent{.name = "Projection",
                            .bytes = kept_.size() * sizeof(double),
                            .flops = flops}
-              : copy.event("TTM chain and projection",
+              : copy.event("TTM chain and projection", mode,
                            flops + 2 * setup_.tensor->entryCount() * shape.columns(), tables));
     UpdateSums<T> grams(setup_.maxTasks, directions.columns());
     std::vector<Buffer<double>> crosses(setup_.maxTasks);

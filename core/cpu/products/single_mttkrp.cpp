@@ -83,6 +83,7 @@ TraceEvent eventOf(const Slices& slices, std::span<const DenseView> factors, std
                             (entries * factors.size() * valueBytes + rows * sizeof(double)) * width,
                    .flops = entries * (factors.size() + 1) * width};
   for (const DenseView& factor : factors) {
+    event.tableBytes += factor.rows * width * valueBytes;
     event.rereadBytes +=
         (entries - std::min<std::uint64_t>(entries, factor.rows)) * width * valueBytes;
   }

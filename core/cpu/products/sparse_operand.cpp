@@ -39,9 +39,10 @@ class Operand final : public SparseOperand {
       : a_(a),
         panels_(std::move(panels)),
         taskEntries_(panels_.taskEntries()),
+        banded_(followsRowBefore(a)),
         prefetch_(method == Method::Prefetching ||
                   (method != Method::NoPrefetching && panels_.outgrowsCache(a.columns, sizeof(T)) &&
-                   !followsRowBefore(a))) {
+                   !banded_)) {
     if (kernel == Kernel::Spmm) tasks_ = RowTasks(a.offsets, taskEntries_, job.trace);
   }
 
@@ -91,13 +92,15 @@ class Operand final : public SparseOperand {
         .name = name,
         .bytes = compressedBytes(a_.rows(), a_.entries()) + a_.entries() * rowBytes + otherBytes,
         .flops = 2 * a_.entries() * width,
-        .rereadBytes = (a_.entries() - std::min(a_.entries(), a_.columns)) * rowBytes};
+        .rereadBytes = (a_.entries() - std::min(a_.entries(), a_.columns)) * rowBytes,
+        .tableBytes = banded_ ? 0 : a_.columns * rowBytes};
   }
 
   SparseKernels<T> kernels_ = sparseKernels<T>();
   SparseView a_;
   ColumnPanels panels_;
   std::uint64_t taskEntries_;
+  bool banded_;
   bool prefetch_;
   RowTasks tasks_;
 };

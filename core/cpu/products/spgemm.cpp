@@ -146,7 +146,8 @@ class Product final : public SparseProduct {
             .bytes = (operands_.a.entries() + terms_ + written) * entryBytes +
                      2 * operands_.a.offsets.size_bytes() + operands_.b.offsets.size_bytes(),
             .rereadBytes =
-                (terms_ - std::min<std::uint64_t>(terms_, operands_.b.entries())) * entryBytes};
+                (terms_ - std::min<std::uint64_t>(terms_, operands_.b.entries())) * entryBytes,
+            .tableBytes = operands_.b.entries() * entryBytes};
   }
 
   void forEachTask(const Job& job, const char* activity,

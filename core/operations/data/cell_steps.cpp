@@ -274,6 +274,7 @@ std::vector<PreparationStep> cellSteps() {
 std::vector<PreparationStep> modeSteps() {
   using Labels = PreparationStep::Labels;
   using Values = PreparationStep::Values;
+  const Input other{.role = "OTHER", .kept = Kept::AsOperand, .label = "Other data set"};
   return {
       {"append",
        "Append a data set",
@@ -282,7 +283,7 @@ std::vector<PreparationStep> modeSteps() {
        Labels::Changed,
        Values::Changed,
        {modeParameter("The mode that grows.")},
-       true},
+       other},
       {"stack",
        "Stack with a data set",
        "Make two data sets the slices of a new first mode, or add one to a stack. The modes are "
@@ -295,7 +296,7 @@ std::vector<PreparationStep> modeSteps() {
          .label = "New mode",
          .help = "Its name. Its labels are the data sets' names.",
          .defaultValue = "data set"}},
-       true},
+       other},
       {"label",
        "Name modes and attach labels",
        "Name the modes, or label the indices of one.",

@@ -39,6 +39,7 @@ struct Prepared {
   prepare::Scaled result;
   std::string how;  ///< It follows the data's name in the result's, and tells it from its siblings.
   bool addsUp = false;
+  ModeAttributes attributes{};  ///< That it found for the result's labels.
 };
 
 struct PreparationStep {
@@ -53,7 +54,8 @@ struct PreparationStep {
   Labels labels;
   Values values;
   std::vector<Parameter> parameters{};
-  bool takesOther = false;
+  std::optional<Input> other{};
+  Call (*resolve)(Call, const Job&) = nullptr;
 };
 
 /// Those that pick, arrange or join cells, and those that change their values.
@@ -61,6 +63,7 @@ std::vector<PreparationStep> cellSteps();
 /// Those that lengthen, add or describe a mode.
 std::vector<PreparationStep> modeSteps();
 std::vector<PreparationStep> valueSteps();
+PreparationStep permuteStep();
 
 inline Parameter modeParameter(const char* help, bool required = true) {
   return {.name = "mode",

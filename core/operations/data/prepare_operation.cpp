@@ -16,6 +16,7 @@ constexpr std::uint64_t kMostEntriesTried = 20'000'000;
 const std::vector<PreparationStep>& allSteps() {
   static const std::vector<PreparationStep> steps = [] {
     std::vector<PreparationStep> all = cellSteps();
+    all.push_back(permuteStep());
     for (PreparationStep& step : modeSteps()) all.push_back(std::move(step));
     for (PreparationStep& step : valueSteps()) all.push_back(std::move(step));
     return all;
@@ -26,7 +27,7 @@ const std::vector<PreparationStep>& allSteps() {
 /// Of a part's indices, in the whole. Empty if they are the same. A part of a mode without labels
 /// is labelled with its former numbers.
 std::vector<Index> placesIn(const Mode& part, const Mode& whole) {
-  if (part.length == whole.length || !part.labels) return {};
+  if (!part.labels || (whole.labels && !labelsDiffer(part, whole))) return {};
   if (whole.labels) return matchIndices(part, whole);
   std::vector<Index> places;
   for (const std::string& label : *part.labels)
@@ -50,6 +51,7 @@ Outcome runStep(const PreparationStep& step, const Call& call, const Job& job) {
                            std::make_shared<const SparseTensor>(std::move(prepared.result.tensor)),
                            {.format = "Prepared"});
   item.annotations.credit = data.annotations.credit;
+  item.addAttributes(prepared.attributes);
   if (tensor->absentUnknown() && prepared.addsUp)
     item.warnings.emplace_back("Only the known cells were counted.");
   recordRun(item, profiler, "");
@@ -82,9 +84,8 @@ std::vector<Operation> preparations() {
          .estimate = tryOut,
          .run = [&step](const Call& call,
                         const Context& context) { return runStep(step, call, context.job); }});
-    if (step.takesOther)
-      all.back().inputs.push_back(
-          {.role = "OTHER", .kept = Kept::AsOperand, .label = "Other data set"});
+    if (step.other) all.back().inputs.push_back(*step.other);
+    if (step.resolve != nullptr) all.back().resolve = step.resolve;
   }
   return all;
 }
@@ -108,7 +109,9 @@ OriginalUnits::OriginalUnits(const Item& data, const Project& project, const Job
     const Modes modes = item->modes();
     const Modes wider = before->modes();
     for (std::size_t n = 0; n < modes.size(); ++n)
-      link.places.push_back(placesIn(modes[n], wider[n]));
+      link.places.push_back(step->labels == PreparationStep::Labels::Kept
+                                ? placesIn(modes[n], wider[n])
+                                : std::vector<Index>());
     if (step->values == PreparationStep::Values::Scaled)
       link.undo = step->run({*before->tensor(job),
                              completeArguments(step->parameters, item->recipe.arguments), job})

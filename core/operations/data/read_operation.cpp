@@ -52,6 +52,7 @@ Item projectItem(const fs::path& path, const std::optional<std::string>& name, W
     names += formatted("{}\"{}\"", names.empty() ? "" : ", ", item.name);
   }
   if (matches.size() == 1) return *matches.front();
+  if (!name && wanted == Wanted::Data && project.items().size() == 1) return project.items()[0];
   if (names.empty()) throw Error(formatted("{} is an empty project.", path.string()));
   const std::string found = name ? formatted("no item \"{}\"", *name)
                             : wanted == Wanted::Model

@@ -19,6 +19,15 @@ void Report::append(const Report& other) {
   warn(other.warnings);
 }
 
+Json jsonOf(const Datum& datum, Column::Type type) {
+  if (const auto* text = std::get_if<std::string>(&datum)) return *text;
+  const auto* number = std::get_if<double>(&datum);
+  if (number == nullptr) return {};
+  if (type == Column::Type::Truth) return *number != 0;
+  return type == Column::Type::Count && *number < 0x1p63 ? Json(static_cast<std::uint64_t>(*number))
+                                                         : Json(*number);
+}
+
 void FactWriter::fact(std::string key, const Json& value, std::string label,
                       std::string text) const {
   // A file's name need not be UTF-8.

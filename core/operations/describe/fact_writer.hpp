@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fibra/operations/report.hpp"
+#include "fibra/records/table.hpp"
 
 namespace fibra {
 
@@ -25,6 +26,8 @@ template <class T>
 Json orNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
+
+Json jsonOf(const Datum& datum, Column::Type type);
 
 /// The parts of `describe`.
 void describeModel(const FactWriter& out, const Item& item);

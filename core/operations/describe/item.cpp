@@ -4,6 +4,7 @@
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
+#include "fibra/records/bench_run.hpp"
 #include "fibra/records/table.hpp"
 
 namespace fibra {
@@ -47,6 +48,10 @@ Report describe(const Item& item) {
   out.keys({{"kind", kindOf(item)}});
   out.fact("shape", item.shape, "Shape", formatShape(item.shape));
   (item.dataFacts() != nullptr ? describeData : describeModel)(out, item);
+  if (item.record.bench) {
+    for (Fact& fact : report.facts) fact.text.clear();
+    out.row("Runs", formatCount(item.record.bench->runs.size()));
+  }
   if (item.isNumber()) {
     for (Fact& fact : report.facts) fact.text.clear();
     const double value = item.dataFacts()->statistics.sum;
@@ -79,6 +84,7 @@ Report describeModes(const Item& item) {
 }
 
 std::string summaryLine(const Item& item) {
+  if (item.record.bench) return formatCount(item.record.bench->runs.size(), "run", "runs");
   if (item.isNumber()) return anyNumber(item.dataFacts()->statistics.sum, 10);
   if (const DataFacts* data = item.dataFacts()) {
     std::string shape = formatShape(item.shape);

@@ -83,7 +83,8 @@ void describeInputs(const FactWriter& out, const Operation& operation, const Rec
   std::span operands = recipe.operands;
   for (const Input& input : operation.inputs) {
     std::string names;
-    for (bool more = input.kept == Kept::AsOperand; more && !operands.empty(); more = input.named) {
+    for (bool more = input.kept == Kept::AsOperand; more && !operands.empty();
+         more = input.named || input.many) {
       addLine(names, operands.front().name);
       operands = operands.subspan(1);
     }

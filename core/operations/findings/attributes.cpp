@@ -33,11 +33,11 @@ std::optional<std::size_t> originOf(const Item& item, const Modes& modes, std::s
              : std::nullopt;
 }
 
-/// `renamed`: the indices are the same, whatever their labels.
+/// `step` is the operation that led from one to the other.
 AttributeList alongMode(const AttributeList& attributes, Mode from, const Mode& to,
-                        bool renamed = false) {
-  if (attributes.empty() || (from.length == to.length && (renamed || !labelsDiffer(from, to))))
-    return attributes;
+                        std::string_view step) {
+  const bool moves = step == "permute" || (step != "label" && labelsDiffer(from, to));
+  if (attributes.empty() || (from.length == to.length && !moves)) return attributes;
   // A part of a mode without labels is labelled with its former numbers.
   if (to.labels && !from.labels) {
     auto numbers = std::make_shared<std::vector<std::string>>();
@@ -120,8 +120,7 @@ ModeAttributes inheritedAttributes(std::span<const Item> lineage) {
     const Modes above = lineage[1].modes();
     for (std::size_t n = 0; n < modes.size(); ++n) {
       if (const std::optional origin = originOf(item, modes, n, above))
-        all[n] =
-            alongMode(theirs[*origin], above[*origin], modes[n], item.recipe.operation == "label");
+        all[n] = alongMode(theirs[*origin], above[*origin], modes[n], item.recipe.operation);
     }
   }
   const ModeAttributes own = item.attributes();

@@ -80,7 +80,17 @@ Attribute LabelCells::finish(const Mode& mode, bool decimalComma,
   }
   // Cells that differ only in how an accent is encoded become one level.
   std::vector<Index> levelOf(cells.size());
-  for (const Index cell : orderLabels(cells).sorted) {
+  const LabelOrder order = orderLabels(cells);
+  if (order.twinCount > 0)
+    warnings.push_back(formatted("\"{}\" has groups that may be one, such as {} and {}.", name_,
+                                 io::excerpt(cells[order.twins.first]),
+                                 io::excerpt(cells[order.twins.second])));
+  const auto isWord = [](std::string_view cell) { return !plainNumber(cell); };
+  constexpr std::size_t kFewGroups = 5;
+  if (cells.size() > kFewGroups && std::ranges::count_if(cells, isWord) == 1)
+    warnings.push_back(formatted("\"{}\" is taken for groups, because {} is no number.", name_,
+                                 io::excerpt(*std::ranges::find_if(cells, isWord))));
+  for (const Index cell : order.sorted) {
     std::string text = CellReader::text(cells[cell]);
     if (category.levels.empty() || category.levels.back() != text)
       category.levels.push_back(std::move(text));

@@ -119,7 +119,8 @@ std::size_t countUnitLines(std::span<const Row> rows, bool wide) {
     if (wide && row.filled == 1 && !row.cells[0].empty() && !isNumberOrTime(row.cells[0]) &&
         isNumberOrTime(data[0]))
       return true;
-    bool aboveNumber = false;
+    // Dashes alone mean missing values, except in a row without a name.
+    bool aboveNumber = wide && row.cells[0].empty() && row.filled > 0;
     for (std::size_t c = 0; c < std::min(row.cells.size(), data.size()); ++c)
       aboveNumber = aboveNumber || (!isMissing(row.cells[c]) && isNumberOrTime(data[c]));
     const bool titled = lowerCase(row.cells[0]) == "unit" || lowerCase(row.cells[0]) == "units";

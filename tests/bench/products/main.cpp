@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/kernel_rates.hpp"
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/system.hpp"
 #include "fibra/base/trace.hpp"

@@ -1,10 +1,12 @@
-#include "fibra/operations/products/compare_operation.hpp"
+#include "fibra/operations/products/comparison.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "fibra/base/error_text.hpp"
 #include "fibra/base/formatted.hpp"
+#include "fibra/base/parallel.hpp"
+#include "fibra/base/recycler.hpp"
 #include "fibra/compute/compare_methods.hpp"
 #include "fibra/compute/compare_products.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
@@ -12,9 +14,9 @@
 namespace fibra {
 namespace {
 
-/// A run is repeated for its median while all of them have taken less than this.
-constexpr double kRepeatSeconds = 1.5;
-constexpr std::size_t kMostRepeats = 5;
+/// Repeats end early once they have taken this long.
+constexpr double kRepeatSeconds = 2;
+constexpr std::size_t kRecycledBuffers = 4;
 
 /// The fit's own rounding, near 1, is about 1e-7 in FP64 and 1e-3 in FP32.
 double fitTolerance(Precision precision) { return precision == Precision::Float64 ? 1e-6 : 3e-3; }
@@ -75,21 +77,34 @@ class Comparison {
     return kernel;
   }
 
-  /// Fills in what follows the run's variant.
-  void measure(ComparedRun& run, const BackendPtr& backend, const Job& job) {
-    const Call call = callFor(run.device, run.precision);
+  /// Fills in what follows the run's problem. A first pass is checked, and warms the caches and the
+  /// memory. Its time counts only if it is long.
+  void measure(BenchedRun& run, const BackendPtr& backend, std::size_t most, const Job& job) {
+    Call call =
+        callFor(backend->kind(), run.singlePrecision ? Precision::Float32 : Precision::Float64);
+    call.arguments["threads"] = std::int64_t{run.threads};
     const Devices only(backend, {});
-    std::vector<ComparedRun> repeats;
-    for (const Stopwatch watch; repeats.size() < kMostRepeats;) {
+    // What the system takes to hand out pages varies by more than kernels differ.
+    const Recycler recycler(kRecycledBuffers);
+    if (!first_) first_ = fibra::run(call, {only, job}).items.back();
+    std::vector<BenchedRun> repeats;
+    for (const Stopwatch watch;
+         repeats.size() <= most && (repeats.empty() || watch.seconds() < kRepeatSeconds);) {
       const Outcome outcome = fibra::run(call, {only, job});
-      const Item& result = outcome.items.back();
       job.throwIfStopped();
-      if (!first_) first_ = result;
+
       repeats.push_back(describe(run, outcome));
-      if (watch.seconds() > kRepeatSeconds || !repeats.back().agrees) break;
+      if (repeats.back().agrees) continue;
+      run = repeats.back();
+      return;
     }
-    if (repeats.back().agrees) std::ranges::sort(repeats, {}, &ComparedRun::computeSeconds);
-    run = repeats.back().agrees ? repeats[(repeats.size() - 1) / 2] : repeats.back();
+    const std::span timed = std::span(repeats).subspan(repeats.size() > 1 ? 1 : 0);
+    std::ranges::sort(timed, {}, &BenchedRun::seconds);
+    run = timed[(timed.size() - 1) / 2];
+    const std::size_t quarter = (timed.size() - 1) / 4;
+    if (timed.size() > 1 && run.seconds > 0)
+      run.spread =
+          (timed[timed.size() - 1 - quarter].seconds - timed[quarter].seconds) / run.seconds;
   }
 
  private:
@@ -101,16 +116,16 @@ class Comparison {
     return call;
   }
 
-  ComparedRun describe(ComparedRun run, const Outcome& outcome) const {
+  BenchedRun describe(BenchedRun run, const Outcome& outcome) const {
     const Item& result = outcome.items.back();
     run.prepareSeconds = outcome.seconds.value().prepare;
-    run.computeSeconds = outcome.seconds.value().compute;
+    run.seconds = outcome.seconds.value().compute;
     const auto [difference, tolerance] =
-        differenceOf(result, first_.value(), run.precision, termScale_);
+        differenceOf(result, first_.value(),
+                     run.singlePrecision ? Precision::Float32 : Precision::Float64, termScale_);
     run.difference = difference;
     run.agrees = difference <= tolerance;
     run.profile = result.record.profile.value();
-    run.timeline = result.timeline();
     return run;
   }
 
@@ -121,41 +136,46 @@ class Comparison {
 
 }  // namespace
 
-std::string ComparedRun::title() const {
-  return formatted("{}, {}, {}", device == DeviceKind::Cpu ? "CPU" : "GPU",
-                   precision == Precision::Float64 ? "FP64" : "FP32", variant);
-}
-
-std::vector<ComparedRun> compareRuns(const Call& call, const Devices& devices, const Job& job) {
-  const Job quiet{.stop = job.stop, .trace = job.trace};
+std::vector<BenchedRun> compareRuns(const Call& call, const Devices& devices, const Ways& ways,
+                                    const Job& job) {
+  const Job quiet{.stop = job.stop};
   Comparison comparison(call);
   const Kernel kernel = comparison.prepare(devices, quiet);
+  const GpuStatus gpu = ways.device == DeviceKind::Cpu ? GpuStatus() : devices.gpu();
+  if (ways.device == DeviceKind::Gpu && !gpu.backend)
+    throw Error("There is no GPU: " + gpu.problem + '.');
+  const int asked = threadsOf(call.arguments) > 0 ? threadsOf(call.arguments) : availableThreads();
 
-  std::vector<ComparedRun> runs;
-  std::vector<BackendPtr> backends;
-  for (const BackendPtr& device : {devices.cpu(), devices.gpu().backend}) {
-    if (!device) continue;
-    std::vector<BackendVariant> variants = device->variants(kernel);
+  std::vector<std::pair<BenchedRun, BackendPtr>> planned;
+  for (const BackendPtr& device : {devices.cpu(), gpu.backend}) {
+    if (!device || ways.device.value_or(device->kind()) != device->kind()) continue;
+    std::vector<BackendVariant> variants =
+        ways.variants ? device->variants(kernel) : std::vector<BackendVariant>();
     variants.insert(variants.begin(), {"automatic", device});
-    for (const Precision precision : {Precision::Float64, Precision::Float32}) {
-      for (const auto& [name, backend] : variants) {
-        ComparedRun& run = runs.emplace_back();
-        run.device = device->kind();
-        run.precision = precision;
-        run.variant = name;
-        backends.push_back(backend);
+    for (const int threads : ways.threads) {
+      for (const Precision precision : {Precision::Float64, Precision::Float32}) {
+        if (ways.precision.value_or(precision) != precision) continue;
+        for (const auto& [name, backend] : variants)
+          planned.emplace_back(BenchedRun{.input = {},
+                                          .onGpu = device->kind() == DeviceKind::Gpu,
+                                          .singlePrecision = precision == Precision::Float32,
+                                          .variant = name,
+                                          .threads = threads > 0 ? threads : asked},
+                               backend);
       }
     }
   }
-  for (std::size_t k = 0; k < runs.size(); ++k) {
-    job.report({runs[k].title(), static_cast<double>(k) / static_cast<double>(runs.size())});
-    const auto measure = [&] { comparison.measure(runs[k], backends[k], quiet); };
-    // The others are compared with the first.
-    if (k == 0) {
+  std::vector<BenchedRun> runs;
+  for (auto& [run, backend] : planned) {
+    job.report(
+        {run.title(), static_cast<double>(runs.size()) / static_cast<double>(planned.size())});
+    const auto measure = [&] { comparison.measure(run, backend, ways.repeats, quiet); };
+    if (runs.empty()) {
       measure();
     } else if (const auto failure = failureOf(measure)) {
-      runs[k].problem = *failure;
+      run.problem = *failure;
     }
+    runs.push_back(run);
   }
   return runs;
 }
