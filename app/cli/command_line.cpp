@@ -43,6 +43,8 @@ void addFlags(CLI::App& command, Parameters parameters, Arguments& arguments,
     };
     CLI::Option* option = command.add_option_function<std::string>(flag, store, parameter.help);
     option->type_name(placeholder(parameter))->required(parameter.required)->group(group);
+    if (parameter.repeats)
+      option->delimiter(',')->multi_option_policy(CLI::MultiOptionPolicy::Join);
     if (parameter.defaultValue) option->default_str(valueText(parameter, *parameter.defaultValue));
   }
 }
@@ -84,6 +86,7 @@ void addInput(CLI::App& command, const Input& input, Request& request) {
           ? command.add_option_function<std::vector<std::string>>(name, take, help)
           : command.add_option_function<std::string>(
                 name, [take](const std::string& text) { take({text}); }, help);
+  if (flagged) option->allow_extra_args(false);
   option->required(!flagged && !input.named)
       ->type_name(!flagged                           ? ""
                   : input.accepts == Accepts::Recipe ? "PROJECT.fibra[:ITEM]"

@@ -45,6 +45,12 @@ void write(const Request& request, const Call& call, Outcome& outcome, const Job
                       std::span(outcome.items).first(outcome.items.size() - 1));
   };
   outcome.report.warn(operation.made.empty() ? writer(path) : writeOrRescue(path, writer));
+  for (std::size_t k = 0; const auto& [model, data] : outcome.companions) {
+    const std::filesystem::path file =
+        namesProject(path) ? std::filesystem::path(path) : besideOutput(path, ++k);
+    outcome.report.warn(exportItem(model, file, {data}, job));
+    if (k > 0) FactWriter{outcome.report}.row("Model of " + data.name, file.string());
+  }
 }
 
 void reportSeconds(Outcome& outcome, double loading, double total) {

@@ -61,12 +61,23 @@ void checkRecording(const Request& request, const char* flag, const fs::path& pa
 void checkOutputs(const Request& request, const Call& call) {
   const std::vector<fs::path> inputs = filesRead(request, call);
   if (request.output && !namesProject(*request.output)) checkSpares(*request.output, inputs);
+  for (std::size_t k = 0; const InputText& input : request.inputs) {
+    if (input.role == "couple" && request.output && !namesProject(*request.output))
+      checkSpares(besideOutput(*request.output, ++k), inputs);
+  }
   for (const auto& file : {request.traceFile, request.profileFile}) {
     if (file) checkSpares(*file, inputs);
   }
   if (request.traceFile) checkRecording(request, "trace", *request.traceFile, request.profileFile);
   if (request.profileFile) checkRecording(request, "profile", *request.profileFile, {});
   if (request.output) checkFormat(*request.output, *call.operation);
+}
+
+fs::path besideOutput(const fs::path& output, std::size_t number) {
+  std::string name = output.filename().string();
+  const fs::path plain = output.extension() == ".gz" ? output.stem() : output.filename();
+  return output.parent_path() /
+         name.insert(plain.stem().string().size(), formatted("-coupled{}", number));
 }
 
 std::vector<std::string> writeOrRescue(const fs::path& output, const ResultWriter& write) {

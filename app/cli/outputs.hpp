@@ -11,6 +11,9 @@ namespace fibra::cli {
 /// another output. A project may be added to.
 void checkOutputs(const Request& request, const Call& call);
 
+/// Of a coupled data set's model, from 1: "model-coupled1.npz".
+std::filesystem::path besideOutput(const std::filesystem::path& output, std::size_t number);
+
 using ResultWriter = std::function<std::vector<std::string>(const std::filesystem::path&)>;
 
 /// Writes a result that took work to make, and returns the warnings. If `output` fails, the result

@@ -150,9 +150,12 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   if (tensor->entryCount() != statistics.entries) statistics = statisticsOf(tensor->values());
   if (options.initial && options.fixedModes.empty())
     warnOfLabels(tensor->modes(), options.initial->modes, warnings);
-  // A starting model's rows count in the first update, even where the data has no entry.
-  const OccupiedSlices occupied(tensor, Shape(options.initial ? 0 : modes.size(), options.rank),
-                                job);
+  // A starting model's rows count in the first update, even where the data has no entry. So do
+  // those
+  // that a constraint or coupled data fills.
+  const OccupiedSlices occupied(
+      tensor, Shape(options.initial || options.isStructured() ? 0 : modes.size(), options.rank),
+      job);
   for (std::size_t n = 0; options.absentUnknown && n < modes.size(); ++n) {
     if (occupied.tensor()->length(n) < tensor->length(n)) warnOfEmptySlices(*tensor, n, warnings);
   }
@@ -170,6 +173,7 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
       CpResult& kept = results.emplace_back(std::move(result));
       judgeAgainstNoise(kept, *tensor, statistics, options, sweeping);
       job.throwIfStopped();
+      if (!options.coupled.empty()) continue;
       const auto failure = failureOf([&] {
         kept.run.coreConsistency =
             coreConsistency(*tensor, kept.model, options.absentUnknown,

@@ -5,12 +5,33 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include <array>
 #include "fibra/compute/backend.hpp"
 #include "fibra/models/cp_model.hpp"
 #include "fibra/records/fit_run.hpp"
 #include "fibra/tensor/statistics.hpp"
 
 namespace fibra {
+
+/// What is asked of the shape of one mode's loadings.
+struct Constraint {
+  enum class Kind { Smooth, Sparse, Unimodal };
+  static constexpr std::array kKeys{"smooth", "sparse", "unimodal"};
+
+  Kind kind = Kind::Smooth;
+  std::size_t mode = 0;
+  std::optional<double> strength{};  ///< Unless set, it is chosen.
+  std::vector<double> positions{};  ///< Of the labels, rising. Without them they are evenly spaced.
+};
+
+/// A further data set, which has some of the data's modes with the same indices.
+struct CoupledData {
+  std::string name;
+  TensorPtr tensor;
+  std::vector<std::optional<std::size_t>> shared;  ///< For each of its modes, the data's.
+  double weight = 1;  ///< Of its squared errors, once its values have the data's mean square.
+};
 
 struct CpOptions {
   std::size_t rank = 1;
@@ -47,6 +68,17 @@ struct CpOptions {
   /// Fits the halves of split-half if the back end fails on them, when the whole is already fitted.
   BackendPtr standby{};
 
+  std::vector<Constraint> constraints{};
+  std::vector<CoupledData> coupled{};
+  std::optional<double> dispersion{};  ///< The negative binomial's r. Unless set, it is estimated.
+
+  bool isStructured() const { return !constraints.empty() || !coupled.empty(); }
+  const Constraint* find(Constraint::Kind kind, std::size_t mode) const {
+    const auto found = std::ranges::find_if(constraints, [&](const Constraint& each) {
+      return each.kind == kind && each.mode == mode;
+    });
+    return found != constraints.end() ? &*found : nullptr;
+  }
   bool isPlain() const { return plain || tolerance == 0; }
 };
 
@@ -54,6 +86,7 @@ struct CpResult {
   CpModel model;  ///< Normalised, with the tensor's modes.
   FitRun run;
   std::vector<std::string> warnings;
+  std::vector<CpModel> coupled{};  ///< Of the coupled data sets, with the same components.
 };
 
 /// Throws an `Error` unless CP can be fitted to such data.

@@ -43,10 +43,17 @@ double iterationWork(const FitSizes& sizes) {
 
 }  // namespace
 
-std::size_t searchBudget(const FitSizes& sizes, std::size_t maxIterations) {
+std::size_t searchBudget(const FitSizes& sizes, std::size_t maxIterations, double slowness) {
+  const auto affordable = [&](double work) {
+    return std::max(kSearchWork / work - kOverhead, 0.0);
+  };
+  // A slow method keeps enough for a few reseedings, wherever a quick one has any.
+  const double work = iterationWork(sizes);
+  const double iterations =
+      slowness > 1 ? std::max(affordable(slowness * work), std::min(3 * affordable(work), 80.0))
+                   : affordable(work);
   return static_cast<std::size_t>(
-      std::min({std::max(kSearchWork / iterationWork(sizes) - kOverhead, 0.0),
-                kMostSearchIterations, 3.0 * static_cast<double>(maxIterations)}));
+      std::min({iterations, kMostSearchIterations, 3.0 * static_cast<double>(maxIterations)}));
 }
 
 bool hasRoomForCopies(const FitSizes& sizes) {

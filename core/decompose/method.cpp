@@ -11,6 +11,19 @@ namespace fibra {
 std::span<const Method> methods() {
   constexpr Algorithm kAlternating{FitKernel::Mttkrp, prepareLeastSquares};
   constexpr Algorithm kByRows{FitKernel::RowSolves, prepareCompletion};
+  constexpr Algorithm kStructured{FitKernel::Mttkrp, prepareStructured, 3};
+  constexpr Algorithm kReweighted{FitKernel::RowSolves, prepareStructured, 6};
+  constexpr Algorithm kMultiplicative{FitKernel::Poisson, prepareMultiplicative, 4};
+  const auto generalised = [=](Method method) {
+    const bool rates = method.loss->lowerBound == 0;
+    method.name = method.title;
+    method.columnSize = rates ? ColumnSize::Sum : ColumnSize::Norm;
+    method.convergence = "the loss stopped falling";
+    method.overAllCells = method.overKnownCells = rates ? kMultiplicative : kReweighted;
+    if (!rates) method.structured = kReweighted;
+    method.generalised = true;
+    return method;
+  };
   static const std::vector<Method> table{
       {.key = "als",
        .label = "Least squares (CP-ALS)",
@@ -18,7 +31,8 @@ std::span<const Method> methods() {
        .name = "CP",
        .advice = "For any values. Components can be negative, and can cancel.",
        .overAllCells = kAlternating,
-       .overKnownCells = kByRows},
+       .overKnownCells = kByRows,
+       .structured = kStructured},
       {.key = "nonneg",
        .label = "Non-negative",
        .title = "Non-negative CP",
@@ -27,7 +41,8 @@ std::span<const Method> methods() {
        .nonNegative = true,
        .parameters = {"nonneg-modes", "inner-iters"},
        .overAllCells = kAlternating,
-       .overKnownCells = kByRows},
+       .overKnownCells = kByRows,
+       .structured = kStructured},
       {.key = "poisson",
        .label = "Poisson, for counts",
        .title = "Poisson CP",
@@ -40,6 +55,37 @@ std::span<const Method> methods() {
        .parameters = {"inner-iters"},
        .check = checkPoisson,
        .overAllCells = {FitKernel::Poisson, preparePoisson}},
+      generalised({.key = "negative-binomial",
+                   .label = "Negative binomial, for bursty counts",
+                   .title = "Negative binomial CP",
+                   .advice = "For counts that vary more than Poisson’s, as events in bursts do.",
+                   .loss = &kNegativeBinomialDeviance,
+                   .parameters = {"dispersion"},
+                   .check = checkCounts}),
+      generalised({.key = "bernoulli",
+                   .label = "Bernoulli, for presence",
+                   .title = "Bernoulli CP",
+                   .advice = "For values of 0 and 1. The model gives the odds of a 1.",
+                   .loss = &kBernoulliDeviance,
+                   .check = checkPresence}),
+      generalised({.key = "gamma",
+                   .label = "Gamma, for positive amounts",
+                   .title = "Gamma CP",
+                   .advice = "For positive amounts whose noise grows with their size.",
+                   .loss = &kGammaDeviance,
+                   .check = checkAmounts}),
+      generalised({.key = "huber",
+                   .label = "Huber, for data with outliers",
+                   .title = "Huber CP",
+                   .advice = "As least squares, but a few wild cells do not bend the components.",
+                   .loss = &kHuberLoss}),
+      generalised({.key = "nonneg-huber",
+                   .label = "Huber, non-negative",
+                   .title = "Non-negative Huber CP",
+                   .advice = "As non-negative CP, but a few wild cells do not bend the components.",
+                   .loss = &kHuberLoss,
+                   .nonNegative = true,
+                   .parameters = {"nonneg-modes"}}),
   };
   return table;
 }
@@ -52,6 +98,17 @@ const Method& findMethod(std::string_view key) {
 
 const Algorithm& algorithmFor(const CpOptions& options) {
   const Method& method = findMethod(options.method);
+  if (!options.coupled.empty() && method.loss != &kSquaredError)
+    throw Error(
+        formatted("Coupled data sets are weighed against each other by their squared errors, so {} "
+                  "cannot couple them.",
+                  method.title));
+  if (options.isStructured() && method.structured.prepare == nullptr)
+    throw Error(
+        formatted("{} multiplies its loadings, which would undo a constraint. Use least squares, "
+                  "non-negative CP or Huber CP.",
+                  method.title));
+  if (options.isStructured()) return method.structured;
   const Algorithm& algorithm = options.absentUnknown ? method.overKnownCells : method.overAllCells;
   if (algorithm.prepare != nullptr) return algorithm;
   throw Error(

@@ -142,6 +142,7 @@ Attribute clusterLabels(const Scores& scores, std::size_t count, std::uint64_t s
     }
   });
   std::vector<std::pair<std::size_t, Index>> bySize;
+  bySize.reserve(count);
   for (Index c = 0; c < count; ++c) bySize.emplace_back(0, c);
   for (const Index code : clusters.codes) {
     if (code != kNoIndex) ++bySize[code].first;

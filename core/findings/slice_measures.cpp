@@ -30,17 +30,17 @@ SliceMeasures measureSlices(const FittedModel& fitted, const TensorPtr& data, st
          for (std::size_t e = begin; e < end; ++e) {
            const std::array cell = data->position(e);
            const double expected = fitted.model->valueAt(cell);
-           const double loss = fitted.loss->value(data->values()[e], expected + background);
+           const double loss = fitted.lossAt(data->values()[e], expected + background);
            Sums& sums = parts[part][cell[mode]];
            sums.loss += loss;
-           sums.ifEmpty += fitted.loss->value(0, expected);
+           sums.ifEmpty += fitted.lossAt(0, expected);
            ++sums.entries;
            if (loss > sums.worst) std::tie(sums.worst, sums.worstEntry) = std::pair(loss, e);
          }
        });
   const bool zeros = !fitted.absentUnknown && !data->isFull();
   const std::vector<double> ifEmpty =
-      zeros ? fitted.loss->ofEmptySlices(*fitted.model, mode, job) : std::vector<double>();
+      zeros ? fitted.ofEmptySlices(mode, job) : std::vector<double>();
   for (Index i = 0; i < length; ++i) {
     Sums all;
     for (const std::vector<Sums>& part : parts) {

@@ -247,7 +247,7 @@ Table bandTable(const ValidationPtr& validation, const CpPtr& model) {
   };
   std::size_t labels = 0;
   for (const Matrix& edge : validation->band[0]) labels += edge.rows();
-  const auto of = [validation, labels](auto read) {
+  const auto of = [validation, labels](const auto& read) {
     return [validation, labels, read](std::size_t row) -> Datum {
       Place place{.component = row / labels};
       for (row %= labels; row >= validation->band[0][place.mode].rows();)

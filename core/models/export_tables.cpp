@@ -68,7 +68,9 @@ std::vector<Table> modelTables(const ModelPtr& model, std::span<const std::strin
     Table& table = tables.emplace_back(Table{.rows = cellsOf(shape), .caption = parts[k].name});
     std::size_t after = table.rows;
     for (std::size_t n = 0; n < shape.size(); ++n) {
-      const std::string key = shape.size() == 1 ? "component" : model->modes[n].title(n);
+      const std::string key = !parts[k].axes.empty() ? parts[k].axes[n]
+                              : shape.size() == 1    ? "component"
+                                                     : model->modes[n].title(n);
       after /= shape[n];
       table.add({key, key, Column::Type::Count, [after, length = shape[n]](std::size_t row) {
                    return static_cast<double>(row / after % length + 1);

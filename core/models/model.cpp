@@ -5,12 +5,13 @@
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/models/cp_model.hpp"
+#include "fibra/models/parafac2_model.hpp"
 #include "fibra/models/tucker_model.hpp"
 
 namespace fibra {
 
 const ModelKind& findModelKind(std::string_view key) {
-  for (const ModelKind* kind : {&CpModel::kKind, &TuckerModel::kKind}) {
+  for (const ModelKind* kind : {&CpModel::kKind, &TuckerModel::kKind, &Parafac2Model::kKind}) {
     if (kind->key == key) return *kind;
   }
   throw Error(formatted("an item is of the unknown kind \"{}\"", key));
@@ -25,6 +26,16 @@ Shape Model::ranks() const {
   Shape columns;
   for (const Matrix& factor : factors) columns.push_back(static_cast<Index>(factor.columns()));
   return columns;
+}
+
+std::vector<ModelPart> Model::parts() const {
+  std::vector<ModelPart> all = kind().parts(shapeOf(modes), ranks());
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    Shape& shape = all[k].shape;
+    if (shape.size() == 2 && shape[0] == 0 && shape[1] > 0)
+      shape[0] = static_cast<Index>(partValues()[k].size() / shape[1]);
+  }
+  return all;
 }
 
 ModelPtr Model::withFactors(Modes otherModes, std::vector<Matrix> otherFactors) const {

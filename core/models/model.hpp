@@ -18,7 +18,10 @@ using ModelPtr = std::shared_ptr<const Model>;
 struct ModelPart {
   const char* name;  ///< In files and expressions: "weights", "core".
   const char* matlabName;
-  Shape shape;
+  Shape shape;  ///< Without a model at hand, a first length of 0 stands for one that only a model
+                ///< knows.
+  std::vector<std::string>
+      axes{};  ///< What its indices count, if not components or the modes' own.
 };
 
 /// What is known of a kind of model without one at hand. Files, expressions and views work from it.
@@ -32,6 +35,7 @@ struct ModelKind {
   /// Of a model of a tensor of `shape`, whose factors have `ranks` columns.
   std::vector<ModelPart> (*parts)(const Shape& shape, const Shape& ranks);
   ModelPtr (*assemble)(Modes modes, std::vector<Matrix> factors, std::vector<Buffer<double>> parts);
+  bool multilinear = true;  ///< Its values are sums of products of its factors' elements.
 };
 
 /// Throws for a key that no kind has.
@@ -53,9 +57,9 @@ class Model {
 
   std::size_t order() const { return modes.size(); }
   Shape ranks() const;
-  std::vector<ModelPart> parts() const { return kind().parts(shapeOf(modes), ranks()); }
+  std::vector<ModelPart> parts() const;
   /// A model with the same parts along other modes.
-  ModelPtr withFactors(Modes otherModes, std::vector<Matrix> otherFactors) const;
+  virtual ModelPtr withFactors(Modes otherModes, std::vector<Matrix> otherFactors) const;
 
   Modes modes;
   std::vector<Matrix> factors;  ///< The loadings of each mode: its length × its rank.

@@ -30,8 +30,8 @@ SliceResiduals sliceResiduals(const SparseTensor& tensor, const FittedModel& mod
            job.throwIfStopped();
            const double fitted = fittedAt(tensor, model, e);
            Sums& sums = parts[part][tensor.indices(mode)[e]];
-           sums.misfit += model.loss->value(tensor.values()[e], fitted);
-           sums.ifEmpty += model.loss->value(0, fitted);
+           sums.misfit += model.lossAt(tensor.values()[e], fitted);
+           sums.ifEmpty += model.lossAt(0, fitted);
            ++sums.entries;
          }
        });
@@ -39,7 +39,7 @@ SliceResiduals sliceResiduals(const SparseTensor& tensor, const FittedModel& mod
   // The absent cells add what an empty slice would, less the part of the stored cells.
   const std::vector<double> totals = model.absentUnknown || tensor.isFull()
                                          ? std::vector<double>()
-                                         : model.loss->ofEmptySlices(*model.model, mode, job);
+                                         : model.ofEmptySlices(mode, job);
   SliceResiduals slices{std::vector<double>(length), std::vector<std::uint64_t>(length),
                         leverageOf(model.model->factors[mode], job)};
   for (Index i = 0; i < length; ++i) {

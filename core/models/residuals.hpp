@@ -15,6 +15,12 @@ struct FittedModel {
   ModelPtr model;
   const Loss* loss = &kSquaredError;
   bool absentUnknown = false;
+  double shape = 0;  ///< Of the loss.
+
+  double lossAt(double x, double m) const { return loss->value(x, m, shape); }
+  std::vector<double> ofEmptySlices(std::size_t mode, const Job& job) const {
+    return loss->ofEmptySlices(*loss, shape, *model, mode, job);
+  }
 };
 
 /// For each index of one mode.

@@ -56,7 +56,7 @@ Table residualTable(const TensorPtr& tensor, const FittedModel& fitted) {
   Table table = rankedEntries(
       tensor, fitted.model, {"residual", "Residual", Type::Real, {}}, [=](std::size_t e) {
         return fitted.loss->residual(tensor->values()[e],
-                                     fitted.model->valueAt(tensor->position(e)));
+                                     fitted.model->valueAt(tensor->position(e)), fitted.shape);
       });
   table.caption = std::string("How the model misses each entry. A residual is ") +
                   fitted.loss->residualMeaning + '.';

@@ -21,6 +21,7 @@ Call::Call(const Recipe& recipe)
       lists(recipe.lists),
       text(recipe.input) {
   lists.erase("names");
+  lists.erase("roles");
 }
 
 const Item* Call::find(std::string_view role) const {
@@ -48,13 +49,20 @@ Recipe Call::recipe() const {
   for (const Parameter& parameter : operation->parameters(arguments)) {
     if (parameter.onlyPrints) made.arguments.erase(parameter.name);
   }
-  for (const Given& given : inputs) {
+  std::vector<Given> ordered = inputs;
+  std::ranges::stable_sort(ordered, {},
+                           [&](const Given& given) { return &operation->input(given.role); });
+  const bool ambiguous = std::ranges::any_of(ordered, [&](const Given& given) {
+    return operation->input(given.role).many && !operation->input(given.role).flag.empty();
+  });
+  for (const Given& given : ordered) {
     const Input& input = operation->input(given.role);
     if (input.kept != Kept::AsOperand) continue;
     const auto* item = std::get_if<Item>(&given.operand);
     made.operands.push_back(
         item != nullptr ? OperandName{item->id, item->name}
                         : OperandName{kNoItem, std::get<RandomOperand>(given.operand).name()});
+    if (ambiguous) made.lists["roles"].push_back(given.role);
     if (input.named) made.lists["names"].push_back(given.name);
   }
   return made;
@@ -78,7 +86,8 @@ Call callOf(const Item& item, const Project& project, IfGone gone) {
   std::size_t next = 0;
   for (const Input& input : call.operation->inputs) {
     if (input.kept == Kept::AsParent) add(input, {item.parent, "its data set"}, {});
-    for (bool more = input.kept == Kept::AsOperand; more && next < recipe.operands.size(); ++next) {
+    for (bool more = input.kept == Kept::AsOperand; more && recipe.hasOperand(next, input.role);
+         ++next) {
       add(input, recipe.operands[next], input.named ? recipe.lists.at("names").at(next) : "");
       more = input.named || input.many;
     }

@@ -14,6 +14,7 @@
 #include "fibra/operations/cluster/parameters.hpp"
 #include "fibra/operations/cluster/processes.hpp"
 #include "fibra/operations/fit/fitting.hpp"
+#include "fibra/operations/fit/structure_options.hpp"
 #include "fibra/prepare/selection.hpp"
 
 namespace fibra {
@@ -21,11 +22,23 @@ namespace {
 
 constexpr std::size_t kMostSweptRanks = 200;
 
+/// A loss stands for its method.
+void settleLoss(Arguments& arguments) {
+  const std::optional loss = argument<std::string>(arguments, "loss");
+  if (!loss) return;
+  const std::string method = argument<std::string>(arguments, "method").value_or(*loss);
+  if (method != *loss && method != "als" && method != "nonneg")
+    throw UsageError(formatted("--loss {} excludes --method {}.", *loss, method));
+  arguments["method"] = *loss == "huber" && method == "nonneg" ? "nonneg-huber" : *loss;
+  arguments.erase("loss");
+}
+
 /// Data with unknown cells is fitted over the others, unless the call says otherwise.
 Call settleAbsent(Call call, const Job& /*job*/) {
   const Item& data = call.first();
   if (call.find("start") != nullptr) call.arguments.erase("init");
   call.lists.erase("absent");
+  settleLoss(call.arguments);
   // A fixed mode can have labels that the data lacks.
   if (!data.dataFacts()->absentUnknown ||
       (!data.hasUnknownCells() && !call.arguments.contains("fixed")))
@@ -39,13 +52,16 @@ Call settleAbsent(Call call, const Job& /*job*/) {
 /// The options of a call of `cp` or `sweep`.
 class CpRequest {
  public:
-  explicit CpRequest(const Call& call) : data_(call.first()), arguments_(call.arguments) {
+  CpRequest(const Call& call, const Job& job) : data_(call.first()), arguments_(call.arguments) {
     const Arguments& arguments = arguments_;
     setFitOptions(options, arguments);
     options.method = argument<std::string>(arguments, "method").value();
     options.absentUnknown = argument<std::string>(arguments, "absent") == "unknown";
     options.innerIterations = argument<std::int64_t>(arguments, "inner-iters");
-    if (options.absentUnknown) {
+    options.dispersion = argument<double>(arguments, "dispersion");
+    options.constraints = constraintsOf(call);
+    options.coupled = coupledDataOf(call, warnings_, job);
+    if (options.absentUnknown && !findMethod(options.method).generalised) {
       options.ridge = argument<double>(arguments, "ridge");
       options.holdout = argument<double>(arguments, "holdout").value_or(0);
     }
@@ -74,6 +90,7 @@ class CpRequest {
     if (!options.absentUnknown && data_.hasUnknownCells())
       placement.warnings.push_back("The unknown cells of \"" + data_.name +
                                    "\" are counted as zeros.");
+    placement.warnings.insert(placement.warnings.end(), warnings_.begin(), warnings_.end());
     return placement;
   }
 
@@ -82,11 +99,12 @@ class CpRequest {
 
  private:
   Placement placedInShares(const Devices& devices) const {
-    const char* refused = !findMethod(options.method).hasFreeSigns() ? "another method"
-                          : options.absentUnknown                    ? "unknown cells"
-                          : !options.fixedModes.empty()              ? "fixed modes"
-                          : options.splitHalfMode                    ? "split-half"
-                                                                     : nullptr;
+    const char* refused = options.method != "als"       ? "another method"
+                          : options.isStructured()      ? "constraints or coupled data"
+                          : options.absentUnknown       ? "unknown cells"
+                          : !options.fixedModes.empty() ? "fixed modes"
+                          : options.splitHalfMode       ? "split-half"
+                                                        : nullptr;
     if (refused != nullptr) {
       throw Error(formatted(
           "Several processes fit CP by least squares, with absent cells as zero. For {}, run it in "
@@ -130,6 +148,7 @@ class CpRequest {
 
   const Item& data_;
   const Arguments& arguments_;
+  std::vector<std::string> warnings_;
 };
 
 Item cpItem(const ModelPtr& model, const FitRun& run) {
@@ -138,7 +157,7 @@ Item cpItem(const ModelPtr& model, const FitRun& run) {
 }
 
 Estimate estimateCp(const Call& call, const Context& context) {
-  CpRequest request(call);
+  CpRequest request(call, context.job);
   Estimate estimate{request.placed(context.devices)};
   if (const Item* start = call.find("start")) {
     CpOptions& options = request.options;
@@ -150,9 +169,9 @@ Estimate estimateCp(const Call& call, const Context& context) {
   return estimate;
 }
 
-Item fitOneRank(const Call& call, const Context& context) {
+Outcome fitOneRank(const Call& call, const Context& context) {
   const Item& data = call.first();
-  CpRequest request(call);
+  CpRequest request(call, context.job);
   Placement placement = request.placed(context.devices);
   Profiler profiler(context.job);
   CpOptions& options = request.options;
@@ -179,17 +198,18 @@ Item fitOneRank(const Call& call, const Context& context) {
     cluster = fitted.record.cluster;
   }
 
+  auto companions = companionsOf(call, result);
   Item item = cpItem(std::make_shared<const CpModel>(std::move(result.model)), result.run);
   if (start && !options.fixedModes.empty())
     item.annotations.componentNames = start->annotations.componentNames;
   item.record.cluster = std::move(cluster);
   recordFit(item, placement, result.warnings, profiler);
-  return item;
+  return {.items = {item}, .companions = std::move(companions)};
 }
 
-Item fitEachRank(const Call& call, const Context& context) {
+Outcome fitEachRank(const Call& call, const Context& context) {
   const Item& data = call.first();
-  CpRequest request(call);
+  CpRequest request(call, context.job);
   Placement placement = request.placed(context.devices);
   Profiler profiler(context.job);
   request.options.onIteration = context.onIteration;
@@ -202,7 +222,10 @@ Item fitEachRank(const Call& call, const Context& context) {
   });
   std::vector<SweptRank> ranks;
   std::vector<ModelPtr> models;
-  for (auto& [model, run, warnings] : results) {
+  std::vector<std::vector<std::pair<Item, Item>>> companions;
+  for (CpResult& result : results) {
+    companions.push_back(companionsOf(call, result));
+    auto& [model, run, warnings, coupled] = result;
     run.profile.clear();  // The kernels' totals are the whole sweep's.
     ranks.push_back({model.weights, std::move(run), std::move(warnings)});
     models.push_back(std::make_shared<const CpModel>(std::move(model)));
@@ -217,7 +240,9 @@ Item fitEachRank(const Call& call, const Context& context) {
     warnings.push_back(formatted("The sweep was stopped, and ends at rank {}.", highest));
   Item item = makeSweepItem(name, std::move(sweep), std::move(models));
   recordFit(item, placement, warnings, profiler);
-  return item;
+  return {
+      .items = {item},
+      .companions = std::move(companions[item.modelFacts()->weights.size() - request.lowestRank])};
 }
 
 }  // namespace
@@ -225,6 +250,7 @@ Item fitEachRank(const Call& call, const Context& context) {
 Operation cpOperation() {
   Operation cp = fitOperation(CpModel::kKind, fitOneRank);
   cp.parameters = cpParameters;
+  cp.inputs.push_back(coupledInput());
   cp.comparable = true;
   cp.jobTitle = [](const Call& call) {
     return formatted(
@@ -244,7 +270,7 @@ Operation sweepOperation() {
   sweep.help =
       "Fit CP at several ranks, and suggest one. A project gets every rank, and another file that "
       "one.";
-  sweep.inputs.pop_back();
+  sweep.inputs.back() = coupledInput();
   sweep.parameters = sweepParameters;
   sweep.jobTitle = [](const Call& call) {
     return "Rank sweep " + argument<std::string>(call.arguments, "ranks").value_or("");

@@ -28,7 +28,7 @@ struct Input {
   std::string flag{};   ///< Set for an input that is optional, and given by this flag.
   std::string label{};  ///< Among a result's facts, if not its role.
   bool named = false;   ///< Any number of them, each as NAME=INPUT.
-  bool many = false;    ///< One or more of them.
+  bool many = false;    ///< Any number of them, and without a flag at least one.
 };
 
 /// Texts that an operation takes beside its parameters. Files are given by position.
@@ -77,6 +77,8 @@ struct Outcome {
   bool describesResult = true;
   std::string refusal{};          ///< Why the work that the report describes cannot be done.
   std::optional<Item> amended{};  ///< An input, or its data, with more annotations.
+  /// Further models that came with the result, each with the input that it describes.
+  std::vector<std::pair<Item, Item>> companions{};
 };
 
 /// One thing that a user can run. Its command, flags, menu entry, dialog, recipe and page in the

@@ -8,6 +8,7 @@
 #include "fibra/operations/devices/system_report.hpp"
 #include "fibra/operations/findings/attributes.hpp"
 #include "fibra/operations/findings/findings.hpp"
+#include "fibra/operations/fit/parafac2_operation.hpp"
 #include "fibra/operations/fit/refitting.hpp"
 #include "fibra/operations/fit/tucker_operation.hpp"
 #include "fibra/operations/models/queries.hpp"
@@ -25,11 +26,11 @@ std::span<const Operation> operations() {
         infoOperation(), convertOperation(), readOperation(), importOperation(),
         sourceRowsOperation(), labelsOperation(), structureOperation(),
         // Fits
-        proposeOperation(), cpOperation(), sweepOperation(), tuckerOperation(), continueOperation(),
-        applyOperation(), refitOperation(),
+        proposeOperation(), cpOperation(), sweepOperation(), tuckerOperation(), parafac2Operation(),
+        continueOperation(), applyOperation(), refitOperation(),
         // Models
         entriesOperation(), residualsOperation(), predictOperation(), predictionsOperation(),
-        matchOperation(),
+        matchOperation(), profilesOperation(),
         // Findings
         annotateOperation(), scoresOperation(), groupsOperation(), unusualOperation(),
         neighboursOperation(), clustersOperation(), validateOperation(), bandsOperation(),

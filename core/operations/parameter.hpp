@@ -50,6 +50,7 @@ struct Parameter {
   bool advanced = false;
   /// Set while the other arguments leave it without effect: "with this method".
   std::string idle{};
+  bool repeats = false;  ///< A text whose flag can come several times. They are joined with commas.
   bool onlyPrints = false;  ///< It changes no result, so neither a recipe nor a dialog has it.
 };
 

@@ -31,6 +31,12 @@ struct Recipe {
   std::vector<OperandName> operands{};  ///< Of a product, or the item that a fit started from.
   Lists lists{};
 
+  /// Whether operand k can be that input's. Where their order does not tell, the list "roles" does.
+  bool hasOperand(std::size_t k, const std::string& role) const {
+    const auto roles = lists.find("roles");
+    return k < operands.size() && (roles == lists.end() || roles->second.at(k) == role);
+  }
+
   bool operator==(const Recipe&) const = default;
 };
 

@@ -192,6 +192,14 @@ void list(Fields f, SearchRun& search) {
   f("iterations", search.iterations);
 }
 
+void list(Fields f, AppliedConstraint& each) {
+  f("kind", each.kind)("mode", each.mode)("strength", each.strength);
+}
+
+void list(Fields f, CoupledShare& share) {
+  f("name", share.name)("weight", share.weight)("variance_explained", share.varianceExplained);
+}
+
 void list(Fields f, FitRun& run) {
   using enum StopReason;
   f("fit", run.fit)("fits", run.fits)("start_fits", run.startFits);
@@ -211,6 +219,9 @@ void list(Fields f, FitRun& run) {
   f.later("likelihood_range", run.likelihoodRange)
       .later("ridge", run.ridge)
       .later("search", run.search);
+  f.onlyIf(run.lossShape.has_value(), "loss_shape", run.lossShape)
+      .onlyIf(!run.constraints.empty(), "constraints", run.constraints);
+  f.onlyIf(!run.shares.empty(), "shares", run.shares);
   findMethod(run.method);
 }
 

@@ -33,9 +33,9 @@ struct HeldOut {
   double errorOfMean = 0;  ///< Of guessing the mean of the other entries.
 };
 
-/// The Poisson log-likelihoods between which a model's share of the deviance runs from 0 to 1.
+/// The log-likelihoods between which a model's share of the deviance runs from 0 to 1.
 struct LikelihoodRange {
-  double rankOne = 0;    ///< Of the product of the margins.
+  double rankOne = 0;    ///< Of the rank-1 model.
   double saturated = 0;  ///< Of the data itself.
 
   double devianceExplained(double logLikelihood) const {
@@ -61,6 +61,20 @@ struct LiveCurves {
 
 /// Called after each iteration, on the job's thread.
 using FitObserver = std::function<void(const LiveCurves&)>;
+
+/// A constraint as it was applied.
+struct AppliedConstraint {
+  std::string kind;  ///< "smooth"
+  std::string mode;
+  std::optional<double> strength{};
+};
+
+/// One of the data sets of a coupled fit.
+struct CoupledShare {
+  std::string name;
+  double weight = 1;
+  double varianceExplained = 0;
+};
 
 /// How a model was fitted. Only a CP model's run has the members from `method` on.
 struct FitRun {
@@ -89,6 +103,14 @@ struct FitRun {
   std::uint64_t innerIterations = 0;  ///< Poisson: of all modes, in the start that was kept.
   std::optional<LikelihoodRange> likelihoodRange{};
 
+  std::optional<double> lossShape{};
+  /// For a generalised loss, whose log-likelihood is minus half its deviance: that of a constant,
+  /// and what a cell's noise adds to the deviance. A project does not keep them.
+  std::optional<double> constantLikelihood{};
+  double dispersion = 1;
+  std::vector<AppliedConstraint> constraints{};
+  std::vector<CoupledShare>
+      shares{};  ///< The data's own comes first. The fit is then that of all together.
   std::optional<double> ridge{};  ///< With unknown cells.
   std::optional<HeldOut> heldOut{};
   /// What a component could gain from noise alone, in log-likelihood or as a share of the variance.

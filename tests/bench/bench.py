@@ -13,6 +13,7 @@ import dense
 import expressions
 import findings
 import methods
+import models
 import table_import
 from synthetic_inputs import generated
 
@@ -65,6 +66,7 @@ def main() -> None:
             "answers",
             "dense",
             "methods",
+            "models",
             "import",
             "findings",
             "expressions",
@@ -72,7 +74,9 @@ def main() -> None:
             "products",
         ),
     )
-    parser.add_argument("--peer-python", type=Path, help="a Python that has TensorLy and pyttb")
+    parser.add_argument(
+        "--peer-python", type=Path, help="a Python that has TensorLy, pyttb, MatCoupLy and pygenten"
+    )
     parser.add_argument("--splatt", type=Path, help="the splatt program")
     parser.add_argument("--alto", type=Path, help="ALTO's cpd64 program")
     parser.add_argument("--alto-wide", type=Path, help="ALTO's cpd128, for keys beyond 64 bits")
@@ -103,6 +107,8 @@ def main() -> None:
         dense.time_dense(options)
     if options.only in (None, "methods") and (tensors or not matrices):
         methods.time_methods(tensors, options)
+    if options.only in (None, "models") and not options.inputs:
+        models.time_models(options)
     if options.only in (None, "import") and not options.inputs:
         table_import.time_import(options)
     if options.only in (None, "findings") and not options.inputs:

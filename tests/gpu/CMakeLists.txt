@@ -31,3 +31,5 @@ foreach(suite backend launches lists methods precision products residency)
 endforeach()
 fibra_test_again(gpu_failures_h100_test gpu_failures_test
   ENVIRONMENT FIBRA_EMULATOR_DEVICE=h100 FIBRA_EMULATOR_PACE=eager)
+
+fibra_test(gpu_models_test SOURCES models_test.cpp LIBRARIES fibra::cpu fibra::decompose fibra::gpu_emulated)

@@ -96,7 +96,7 @@ class DataWindowTest : public WindowCase {
       }
       if (key == "permute") {
         user.pick("by", "Degree");
-        return "4x2: 1 1 3; 1 2 1; 2 2 7; 3 1 1";
+        return "4x2: 1 1 1; 1 2 3; 2 1 7; 3 2 1";
       }
       if (key == "drop-entry") {
         user.type("cell", "Oslo, pear");
@@ -118,7 +118,8 @@ class DataWindowTest : public WindowCase {
       return key == "log1p" ? "4x2: 1 1 1.386" : "4x2: 1 1 3; 1 2 1; 3 1 1; 4 2 7";
     };
     for (const Operation& step : preparations()) {
-      if (step.key == "scatter" || step.key == "subset" || step.inputs.size() > 1)
+      if (step.key == "scatter" || step.key == "subset" || step.key == "split" ||
+          step.inputs.back().role == "OTHER")
         continue;  // They need other data.
       user.selectItem("sales");
       const std::size_t before = user.items().size();

@@ -132,6 +132,30 @@ class ModelWindowTest : public WindowCase {
     QCOMPARE_GE(user.items()[2].modelFacts()->run->fit, user.items()[1].modelFacts()->run->fit);
   }
 
+  void constraintsComeBackInTheDialogAndParafac2ShowsItsProfiles() {
+    WindowDriver user;
+    openPlanted(user);
+    user.click("Decompose…");
+    user.pick("method", "Least squares");
+    user.type("rank", "2");
+    user.click("Constrain");
+    user.find<QCheckBox>("smooth 1").setChecked(true);
+    user.click("Decompose");
+    user.settle();
+    QCOMPARE(user.items().back().modelFacts()->run->constraints.at(0).kind, "smooth");
+
+    user.choose("Run Again");
+    QVERIFY(user.find<QCheckBox>("smooth 1").isChecked());
+    user.pick("method", "PARAFAC2");
+    user.click("Decompose");
+    user.settle();
+    for (const char* tab : {"Profiles", "Components", "Factors", "Fit"}) {
+      user.openTab(tab);
+      user.waitForPlot(tab);
+    }
+    QCOMPARE(user.items().back().name, "PARAFAC2, rank 2");
+  }
+
   void aComponentIsNamedAndItsNameUndoneAndSaved() {
     const auto path = scratch().path("named.fibra");
     WindowDriver user;

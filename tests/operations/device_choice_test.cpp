@@ -180,7 +180,7 @@ class DeviceChoiceTest : public QObject {
       return plannedOn(devices, text, {{"threads", Whole{1}}});
     };
     QCOMPARE(planOf(R"(s = abs("random:30x30"[i,j]))").deviceReason.text,
-             "no step has a kernel for a GPU");
+             "a GPU would get little of the work");
     QVERIFY(!planOf(R"(C[i,k] = "random:300x300"[i,j] * "random:300x8"[j,k])").usesGpu());
     QCOMPARE(script.opens.load(), 0);
     QVERIFY(planOf(R"(C[i,k] = "random:3000x2000"[i,j] * "random:2000x3001"[j,k])").usesGpu());

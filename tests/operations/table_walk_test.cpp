@@ -38,6 +38,8 @@ void complete(Call& call, const Project& project) {
       {"unknown", {{"where", "who = 'Bob''s' and value > 0"}}},
       {"scatter", {{"width", 1.0}}},
       {"subset", {{"attribute", "team"}, {"keep", "red"}}},
+      {"split", {{"attribute", "team"}}},
+      {"parafac2", {{"rank", Whole{2}}}},
       {"groups", {{"by", "team"}}},
       {"neighbours", {{"label", "Bob's"}}},
       {"sweep", {{"ranks", "1-2"}}},
@@ -54,6 +56,7 @@ void complete(Call& call, const Project& project) {
   if (key == "predict") call.lists["cell"] = {"Dee,Αθήνα,1"};
   if (key == "log10") call.arguments["floor"] = 1.0;
   if (key == "scatter") call.inputs[0].operand = project.items()[2];
+  if (key == "profiles") call.inputs[0].operand = project.items()[4];
   if (key == "append") call.inputs[1].operand = project.items()[3];
   if (key == "multiply") call = Call(key, {visits, RandomOperand{3, 2}});
   if (key == "sddmm")
@@ -139,6 +142,8 @@ class TableWalkTest : public QObject {
     import.lists.erase("attribute");
     import.lists["table"] = {scratch_.write("more.csv", "who,where,what\nEd,Oslo,1\n").string()};
     project_.add(run(import, {cpuDevices()}).items.back());
+    project_.add(
+        resultOf("parafac2", {*project_.find(data)}, {{"rank", Whole{2}}, {"iters", Whole{3}}}));
     saveProject(project_, "start.fibra");
   }
 

@@ -54,5 +54,5 @@ def check_contents(prefix: Path) -> None:
     ]
     assert completions(share, "fibra-cli prepare sl") == ["slice"]
     assert completions(share, "fibra-cli cp x.tns --ran") == ["--rank"]
-    assert completions(share, "fibra-cli cp x.tns --method ") == ["als", "nonneg", "poisson"]
+    assert completions(share, "fibra-cli cp x.tns --method non") == ["nonneg", "nonneg-huber"]
     assert completions(share, "fibra-cli cp x.tns -o ") == []

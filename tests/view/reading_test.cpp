@@ -133,8 +133,8 @@ class ReadingTest : public QObject {
     QCOMPARE(surprisingEntries(tensor, {.model = model}, 2), (Numbers{0, 1}));
     const FittedModel poisson{model, &kPoissonDeviance};
     QCOMPARE(surprisingEntries(tensor, poisson, 3), (Numbers{1, 0, 2}));
-    QCOMPARE(kPoissonDeviance.residual(0, 8), -4.0);
-    QVERIFY(std::isfinite(kPoissonDeviance.residual(1, 0)));
+    QCOMPARE(kPoissonDeviance.residual(0, 8, 0), -4.0);
+    QVERIFY(std::isfinite(kPoissonDeviance.residual(1, 0, 0)));
   }
 
   void aSliceWithAComponentOfItsOwnHasAllTheLeverage() {

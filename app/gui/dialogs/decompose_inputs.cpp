@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include <QRegularExpression>
 #include "fibra/base/list_text.hpp"
+#include "fibra/decompose/cp_als.hpp"
 #include "fibra/decompose/method.hpp"
 #include "fibra/gui/dialogs/mode_ticks.hpp"
 #include "fibra/gui/dialogs/run_on_field.hpp"
@@ -23,7 +25,8 @@ constexpr int kFitWidth = 620;
 constexpr int kFitLabelWidth = 120;
 constexpr Index kMostRank = 10'000;
 /// The parameters that the inputs set themselves.
-constexpr std::array kOwn{"rank", "ranks", "method", "absent", "nonneg-modes", "fixed"};
+constexpr std::array kOwn{"rank",   "ranks",    "method", "loss",         "smooth",
+                          "sparse", "unimodal", "absent", "nonneg-modes", "fixed"};
 
 /// Those beside CP's, each of which is a method in the list.
 bool fitsAnotherKind(const Operation& operation) {
@@ -87,6 +90,9 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
       find_(new QCheckBox("Find the rank")),
       modeRanks_(new QWidget),
       start_(new ElidedList("start", "Start from")),
+      constrain_(new QCheckBox("Constrain")),
+      given_(question.call.arguments),
+      couple_(new ElidedList("couple", "Couple with")),
       runOn_(new RunOnField([this] { emit edited(); })) {
   setFixedWidth(kFitWidth);
   form_->setVerticalSpacing(4);  // With every row and Advanced, it must still fit 720 pixels.
@@ -99,7 +105,8 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
   const bool other = fitsAnotherKind(*call.operation);
   method_ = makeChoice("method", given);
   for (const Operation& each : operations()) {
-    if (fitsAnotherKind(each)) method_->addItem(qt(each.title), qt(each.key));
+    if (fitsAnotherKind(each) && (!each.has("slices") || modes_.size() <= 3))
+      method_->addItem(qt(each.title), qt(each.key));
   }
   if (other) method_->setCurrentIndex(method_->findData(qt(call.operation->key)));
   absent_ = makeChoice("absent", other && !given.contains("absent") ? proposal_.arguments : given);
@@ -117,6 +124,7 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
   addRow("Absent cells are", absent_);
   addRow("Non-negative in", nonNegative_);
   addRanks(call);
+  addStructure(question);
   addRow("Start from", start_);
   addRow("Hold fixed", fixed_);
   addRow("Run on", runOn_);
@@ -126,8 +134,8 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
 
   connect(method_, &QComboBox::currentIndexChanged, this,
           [this] { listStarts(start() != nullptr ? start()->id : kNoItem); });
-  connect(find_, &QCheckBox::toggled, this, changed);
-  for (QComboBox* list : {method_, absent_, start_})
+  for (QCheckBox* box : {find_, constrain_}) connect(box, &QCheckBox::toggled, this, changed);
+  for (QComboBox* list : {method_, absent_, start_, couple_})
     connect(list, &QComboBox::currentIndexChanged, this, changed);
   for (QSpinBox* box : findChildren<QSpinBox*>())
     connect(box, &QSpinBox::valueChanged, this, &DialogInputs::edited);
@@ -164,7 +172,7 @@ void DecomposeInputs::addRanks(const Call& call) {
   find_->setToolTip("Fit each rank of a range, and suggest one.");
   find_->setChecked(sweep);
   QBoxLayout* row = rowIn(cpRanks_, 14);
-  for (QWidget* part : QWidgetList{rank_, range_, find_}) row->addWidget(part);
+  for (QWidget* part : QWidgetList{rank_, range_, find_, constrain_}) row->addWidget(part);
   row->addStretch();
   addRow("Rank", cpRanks_);
 
@@ -184,6 +192,58 @@ void DecomposeInputs::addRanks(const Call& call) {
   }
   layOutByMode(modeRanks_, parts);
   addRow("Ranks", modeRanks_);
+}
+
+void DecomposeInputs::addStructure(const CallQuestion& question) {
+  constrain_->setObjectName("constrain");
+  constrain_->setToolTip("Ask for loadings that are smooth, sparse, or have one peak.");
+  const std::vector<Parameter> all = cpParameters();
+  for (const char* key : Constraint::kKeys) {
+    const QString label = qt(named(all, key).label) + " in";
+    const QString ticked = argumentText(given_, key).remove(QRegularExpression(":[-+.0-9eE]+"));
+    constraints_.push_back(new ModeTicks(key, label, modes_, ticked, false, [this] { adapt(); }));
+    addRow(label, constraints_.back());
+    if (!ticked.isEmpty()) constrain_->setChecked(true);
+  }
+  for (const Given& given : question.call.inputs) {
+    if (given.role == "couple") coupled_.push_back(itemOf(given.operand));
+  }
+  couple_->setToolTip(
+      "A second data set, which shares the loadings of the modes of the same name.");
+  couple_->addItem("No other data set");
+  for (const Item& item : question.project.items()) {
+    if (item.dataFacts() == nullptr || item.id == data_.id || item.shape.size() < 2 ||
+        item.record.bench)
+      continue;
+    others_.push_back(item);
+    const bool first = !coupled_.empty() && coupled_[0].id == item.id;
+    couple_->addItem(qt(item.name) +
+                     (first && coupled_.size() > 1 ? ", and the others as before" : ""));
+    if (first) couple_->setCurrentIndex(couple_->count() - 1);
+  }
+  addRow("Couple with", couple_);
+}
+
+bool DecomposeInputs::constrains() const {
+  return !fitsAnotherKind(operation()) &&
+         findMethod(method_->currentData().toString().toStdString()).structured.prepare != nullptr;
+}
+
+bool DecomposeInputs::couples() const {
+  return constrains() && !others_.empty() &&
+         !findMethod(method_->currentData().toString().toStdString()).generalised;
+}
+
+void DecomposeInputs::addConstraints(Arguments& arguments) const {
+  for (std::size_t k = 0; constrains() && constrain_->isChecked() && k < constraints_.size(); ++k) {
+    if (constraints_[k]->count() == 0) continue;
+    std::vector<std::string> modes = splitList(constraints_[k]->list());
+    for (const std::string& before :
+         splitList(argumentText(given_, Constraint::kKeys.at(k)).toStdString()))
+      std::ranges::replace_if(
+          modes, [&](const std::string& mode) { return before.starts_with(mode + ':'); }, before);
+    arguments[Constraint::kKeys.at(k)] = joinList(modes);
+  }
 }
 
 void DecomposeInputs::listStarts(ItemId wanted) {
@@ -210,6 +270,11 @@ void DecomposeInputs::adapt() {
                                                         : findMethod(method.toStdString()).advice),
                                                  method_->itemText(method_->findData(proposed))));
   form_->setRowVisible(nonNegative_, takes("nonneg-modes"));
+  constrain_->setVisible(constrains());
+  for (ModeTicks* ticks : constraints_)
+    form_->setRowVisible(ticks, constrains() && constrain_->isChecked());
+  form_->setRowVisible(couple_, couples());
+  form_->setRowVisible(runOn_, !constrains() || !constrain_->isChecked());
   form_->setRowVisible(cpRanks_, !byMode);
   form_->setRowVisible(modeRanks_, byMode);
   form_->setRowVisible(start_, !sweep && start_->count() > 1);
@@ -229,6 +294,8 @@ void DecomposeInputs::adapt() {
 
 QString DecomposeInputs::needsOneProcess() const {
   if (method_->currentData() != "als") return "Several processes fit only least squares.";
+  if (constrain_->isChecked() || couple_->currentIndex() > 0)
+    return "Constraints and coupling need one process.";
   if (sweeps()) return "Finding the rank runs in one process.";
   if (absent_->currentData() == "unknown") return "Unknown cells need one process.";
   return start() != nullptr && fixed_->count() > 0 ? "Fixed modes need one process." : "";
@@ -263,22 +330,21 @@ Arguments DecomposeInputs::arguments() const {
     QStringList ranks;
     for (const QSpinBox* box : ranks_) ranks << QString::number(box->value());
     arguments["ranks"] = ranks.join(',').toStdString();
-    if (const bool unknown = absent_->currentData() == "unknown";
-        unknown != data_.hasUnknownCells())
-      arguments["absent"] = unknown ? "unknown" : "zero";
-    return arguments;
-  }
-  if (sweeps()) {
+  } else if (sweeps()) {
     arguments["ranks"] =
         QString("%1-%2").arg(lowest_->value()).arg(highest_->value()).toStdString();
   } else {
     arguments["rank"] = std::int64_t{rank_->value()};
   }
+  if (const bool unknown = absent_->currentData() == "unknown";
+      fitsAnotherKind(operation()) && unknown != data_.hasUnknownCells())
+    arguments["absent"] = unknown ? "unknown" : "zero";
+  addConstraints(arguments);
   if (takes("nonneg-modes") && nonNegative_->count() < modes_.size()) {
     if (nonNegative_->count() == 0) throw UsageError("Tick a mode that is to be non-negative.");
     arguments["nonneg-modes"] = nonNegative_->list();
   }
-  if (start() != nullptr && fixed_->count() > 0) {
+  if (takes("fixed") && start() != nullptr && fixed_->count() > 0) {
     if (fixed_->count() == modes_.size())
       throw UsageError("Leave a mode free, or nothing can be fitted.");
     arguments["fixed"] = fixed_->list();
@@ -291,16 +357,20 @@ std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
   std::erase_if(others, [&](const Parameter& each) {
     return !each.idle.empty() || std::ranges::count(kOwn, each.name) > 0 ||
            isClusterParameter(each.name) ||
+           (each.name == "couple-weights" && (!couples() || couple_->currentIndex() == 0)) ||
            (start() != nullptr &&
             (each.name == "init" || each.name == "starts" || each.name == "split-half"));
   });
   for (Parameter& parameter : others) {
-    parameter.advanced = true;
+    const bool role = parameter.name == "slices" || parameter.name == "varying";
+    parameter.advanced = !role;
+    // A matrix's slices are an attribute's groups.
+    if (parameter.name == "slices" && modes_.size() == 2) parameter.type = ParameterType::Text;
     if (parameter.name == "init") parameter.label = "Start from a file";
     if (parameter.type != ParameterType::Mode) continue;
     parameter.type = ParameterType::Choice;
     parameter.defaultValue = "";
-    parameter.choices = {{"", "No"}};
+    parameter.choices = {{"", role ? "automatic" : "No"}};
     for (std::size_t n = 0; n < modes_.size(); ++n)
       parameter.choices.push_back({prepare::modeKey(modes_, n), modes_[n].title(n)});
   }
@@ -310,6 +380,11 @@ std::optional<std::vector<Parameter>> DecomposeInputs::parameters() const {
 Call DecomposeInputs::callFor(const Arguments& arguments) const {
   Call call(operation().key, {data_}, arguments);
   if (start() != nullptr) call.inputs.push_back({"start", *start()});
+  if (!couples() || couple_->currentIndex() == 0) return call;
+  const Item& other = others_[couple_->currentIndex() - 1];
+  for (const Item& each :
+       !coupled_.empty() && coupled_[0].id == other.id ? coupled_ : std::vector{other})
+    call.inputs.push_back({"couple", each});
   return call;
 }
 

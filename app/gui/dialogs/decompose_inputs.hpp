@@ -25,6 +25,12 @@ class DecomposeInputs : public DialogInputs {
   void addRow(const QString& label, QWidget* field);
   QComboBox* makeChoice(const char* name, const Arguments& arguments);
   void addRanks(const Call& call);
+  void addStructure(const CallQuestion& question);
+  /// Whether the method takes constraints.
+  bool constrains() const;
+  bool couples() const;
+  /// Of the ticked modes, with the strengths that they were given.
+  void addConstraints(Arguments& arguments) const;
   void listStarts(ItemId wanted);
   /// Shows the fields that apply to the method.
   void adapt();
@@ -62,6 +68,12 @@ class DecomposeInputs : public DialogInputs {
   QComboBox* start_;
   ModeTicks* nonNegative_ = nullptr;
   ModeTicks* fixed_ = nullptr;
+  QCheckBox* constrain_;
+  std::vector<ModeTicks*> constraints_;
+  Arguments given_;
+  std::vector<Item> others_;   ///< The data sets that could be coupled, of which these are…
+  std::vector<Item> coupled_;  ///< …the ones that were given.
+  QComboBox* couple_;
   RunOnField* runOn_;
 };
 

@@ -68,7 +68,8 @@ void askForArguments(const CallQuestion& question) {
   if (operation.has("where"))
     setup.introduction += " To mark a region, first drag over it in Pattern.";
   const std::vector<Item> others = offerOtherData(question, setup);
-  if (operation.group == "prepare" && operation.inputs.size() > 1 && others.empty())
+  if (operation.group == "prepare" && operation.inputs.size() > 1 &&
+      operation.inputs[1].flag.empty() && others.empty())
     return inform(question.parent, "There is no other data set.",
                   "Open or import the other one, and select this one again.");
   askWithEstimate(question, setup, [call, others](const Arguments& arguments) {

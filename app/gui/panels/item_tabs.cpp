@@ -153,7 +153,7 @@ void ItemTabs::select(Selection selection) {
 void ItemTabs::pick(const Pick& pick) {
   if (!subject_) return;
   Selection next = selection();
-  if (pick.component && subject_->cp) {
+  if (pick.component && subject_->hasComponents()) {
     next.model = subject_->item.id;
     next.component = pick.component;
   }

@@ -70,21 +70,21 @@ void SelectionPanel::commitName() {
 }
 
 void SelectionPanel::display(const SubjectPtr& subject, const Selection& selection) {
-  const bool cp = subject && subject->cp;
-  const auto own = cp ? selection.componentOf(subject->item) : std::nullopt;
+  const bool components = subject && subject->hasComponents();
+  const auto own = components ? selection.componentOf(subject->item) : std::nullopt;
   const Selection naming{selection.model, own};
   if (naming != naming_) commitName();
   naming_ = naming;
-  setVisible(cp || selection.component || !selection.place.empty());
+  setVisible(components || selection.component || !selection.place.empty());
   if (!subject) return;
 
   const Item& item = subject->item;
   const QSignalBlocker quiet(components_);
   components_->clear();
   components_->addItem("No component");
-  if (cp) components_->addItems(numberedTitles(item, subject->cp->rank()));
+  if (components) components_->addItems(numberedTitles(item, subject->weights().size()));
   components_->setCurrentIndex(own ? static_cast<int>(*own) + 1 : 0);
-  components_->setVisible(cp);
+  components_->setVisible(components);
   if (!name_->isModified())
     name_->setText(own && *own < item.annotations.componentNames.size()
                        ? qt(item.annotations.componentNames[*own])

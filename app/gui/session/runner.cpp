@@ -117,12 +117,13 @@ JobOutcome Runner::conclude(const Call& call, Outcome outcome, const Handling& h
   if (call.operation->has("device") && result.record.profile && !result.record.cluster)
     devices_->addCeilings(*result.record.profile);
   const Item* parent = call.project->find(outcome.items.front().parent);
-  const auto apply = [=, this, items = outcome.items,
+  const auto apply = [=, this, items = outcome.items, companions = outcome.companions,
                       first = parent != nullptr ? *parent : Item()] {
     if (handling.holdsBack && handling.holdsBack(items.back())) return;
     Item source = first;
     for (const Item& step : std::span(items).first(items.size() - 1))
       source = *document_.project().find(document_.addBeneath(source, step));
+    for (const auto& [model, data] : companions) document_.addBeneath(data, model);
     const ItemId id = add(items.back(), source, *listed);
     if (handling.onAdded) handling.onAdded(id);
   };

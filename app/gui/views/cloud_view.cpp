@@ -8,9 +8,9 @@
 namespace fibra::gui {
 namespace {
 
-constexpr std::size_t kMostBins = 128;
+constexpr std::size_t kMostVolumeBins = 128;
 /// More cells than this are drawn as a haze. So are fewer, if they hide each other.
-constexpr std::size_t kMostPoints = 12'000;
+constexpr std::size_t kMostCloudPoints = 12'000;
 constexpr std::size_t kFewPoints = 500;
 constexpr double kCrowded = 0.1;
 /// Beyond so many entries, the pass that would list single cells is not tried.
@@ -25,10 +25,11 @@ void fill(CloudPicture& picture, const SparseTensor& tensor, const VolumeAxes& a
   const std::size_t filled = picture.volume.voxels.size();
   const auto bins =
       static_cast<double>(axes[0].bins.count() * axes[1].bins.count() * axes[2].bins.count());
-  if (filled > kMostPoints || (filled > kFewPoints && filled > kCrowded * bins && axes[2].mode) ||
+  if (filled > kMostCloudPoints ||
+      (filled > kFewPoints && filled > kCrowded * bins && axes[2].mode) ||
       tensor.entryCount() > kMostListedEntries)
     return;
-  if (std::optional cells = listCells(tensor, axes, picture.slices, kMostPoints, job)) {
+  if (std::optional cells = listCells(tensor, axes, picture.slices, kMostCloudPoints, job)) {
     picture.volume = std::move(*cells);
     picture.asPoints = true;
   }
@@ -208,7 +209,7 @@ class CloudView : public ProjectedView {
         static_cast<Index>(std::min<std::uint64_t>(length * low / kBoxSteps, length - 1));
     const auto to =
         static_cast<Index>(std::max<std::uint64_t>(length * high / kBoxSteps, from + 1));
-    return Bins::covering(from, to, static_cast<Index>(length), kMostBins);
+    return Bins::covering(from, to, static_cast<Index>(length), kMostVolumeBins);
   }
 
   Control boxControl(std::size_t mode) const {

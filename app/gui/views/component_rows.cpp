@@ -205,7 +205,6 @@ Figure ComponentRows::figure(const Frame& frame) const {
 Numbers ComponentRows::numbers(const Frame& /*frame*/) const {
   Numbers numbers{{"component", "name", "weight", "mode", "label", "loading"}, {}};
   if (!summaries()) return numbers;
-  const CpPtr& model = subject()->cp;
   for (const std::size_t r : rows()) {
     for (std::size_t n = 0; n < subject()->axes.size(); ++n) {
       if (r >= subject()->factors()[n].columns()) continue;
@@ -213,7 +212,7 @@ Numbers ComponentRows::numbers(const Frame& /*frame*/) const {
       for (const auto& [index, value] : plot.loadings()) {
         Numbers::Row row{
             r + 1.0, titleOf(r), QString(), plot.axis.title, plot.axis.plainLabel(index), value};
-        if (model) row[2] = model->weights[r];
+        if (subject()->hasComponents()) row[2] = subject()->weights()[r];
         if (plot.other && !std::isnan(plot.other(index))) row.emplace_back(plot.other(index));
         numbers.rows.push_back(std::move(row));
       }

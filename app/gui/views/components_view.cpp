@@ -58,14 +58,15 @@ class ComponentsView : public ComponentRows {
 
   std::vector<Control> controls() const override {
     std::vector<Control> controls{styleControl(), field("search", "Search")};
-    if (subject()->cp) controls.insert(controls.begin() + 1, sortControl());
+    if (subject()->hasComponents()) controls.insert(controls.begin() + 1, sortControl());
     if (colourControl().options.size() > 1) controls.insert(controls.end() - 1, colourControl());
     return controls;
   }
 
   QString hint() const override {
-    return subject()->cp ? "Click a component to select and name it, or a label to mark it."
-                         : "Click a label to mark it in every view.";
+    return subject()->hasComponents()
+               ? "Click a component to select and name it, or a label to mark it."
+               : "Click a label to mark it in every view.";
   }
 
   Task prepare(const Frame& /*frame*/) override {
@@ -111,7 +112,7 @@ class ComponentsView : public ComponentRows {
   std::vector<std::size_t> rows() const override {
     std::vector<std::size_t> order(rank());
     std::iota(order.begin(), order.end(), std::size_t{0});
-    if (subject()->cp) sort(order);
+    if (subject()->hasComponents()) sort(order);
     if (searched_.isEmpty()) return order;
     const auto strength = [this](std::size_t r) {
       const bool named = titleOf(r) != numberedTitle(subject()->item, r);
@@ -136,7 +137,9 @@ class ComponentsView : public ComponentRows {
           .arg(countText(rows().size()), qt(formatCount(rank(), "component", "components")),
                searched_);
     }
-    return subject()->cp ? "" : "Each mode has its own components. The core says how they combine.";
+    return subject()->hasComponents()
+               ? ""
+               : "Each mode has its own components. The core says how they combine.";
   }
 
   LoadingPlot plotOf(std::size_t component, std::size_t mode) const override {
@@ -152,8 +155,8 @@ class ComponentsView : public ComponentRows {
 
   Heading headingOf(std::size_t component) const override {
     Heading heading{{}, {}, {{"Component", countText(component + 1)}}};
-    if (!subject()->cp) return heading;
-    const std::vector<double>& weights = subject()->cp->weights;
+    if (!subject()->hasComponents()) return heading;
+    const std::span weights = subject()->weights();
     const double largest =
         std::abs(std::ranges::max(weights, {}, [](double w) { return std::abs(w); }));
     const auto relative = [&](double weight) {
@@ -211,7 +214,7 @@ class ComponentsView : public ComponentRows {
       });
     } else if (by != kByNumber) {
       std::ranges::stable_sort(order, {}, [&](std::size_t r) {
-        return by == kByWeight ? -std::abs(subject()->cp->weights[r]) : peakOf(r, by - kByPeak);
+        return by == kByWeight ? -std::abs(subject()->weights()[r]) : peakOf(r, by - kByPeak);
       });
     }
   }

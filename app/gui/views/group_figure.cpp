@@ -161,6 +161,7 @@ GroupPicture::GroupPicture(Scores of, const Attribute& attribute, const Job& job
     job.throwIfStopped();
     std::vector<double> shown;
     shown.reserve(drawn.size());
+    shown.reserve(drawn.size());
     for (const Index label : drawn) shown.push_back(scores(label, r));
     std::vector<std::vector<double>> groups(by.levels.size());
     for (std::size_t k = 0; !by.isNumber() && k < known.size(); ++k)

@@ -8,6 +8,8 @@ namespace fibra::gui {
 std::unique_ptr<View> makeRanksView(SubjectPtr subject, QJsonObject state = {});
 /// Of a model whose modes have ranks of their own, and a core as its first part.
 std::unique_ptr<View> makeCoreView(SubjectPtr subject, QJsonObject state = {});
+/// Of a PARAFAC2 model.
+std::unique_ptr<View> makeProfilesView(SubjectPtr subject, QJsonObject state = {});
 /// Of a model whose data is among its relatives.
 std::unique_ptr<View> makeResidualsView(SubjectPtr subject, QJsonObject state = {});
 /// Of a data set; or of a CP model beside its data, those behind the selected component.

@@ -21,7 +21,7 @@ class ScoresView : public ListView {
     if (by && by->isNumber() && shown() <= kTests)
       controls.push_back(control("numbers", "As", {"a number", "groups"}));
     if (shown() == kTable && onlyControl().options.size() > 1) controls.push_back(onlyControl());
-    if (shown() == kTable && subject()->cp)
+    if (shown() == kTable && subject()->hasComponents())
       controls.push_back(control("units", "As", {"scores", "Fmax"}));
     return controls;
   }
@@ -84,7 +84,8 @@ class ScoresView : public ListView {
 
   std::vector<std::string> proposedNames() const override {
     std::vector<std::string> names;
-    for (std::size_t r = 0; groups_ && subject()->cp && r < groups_->scores.columns(); ++r)
+    for (std::size_t r = 0; groups_ && subject()->hasComponents() && r < groups_->scores.columns();
+         ++r)
       names.push_back(groups_->grouping->components[r].name);
     return names;
   }
@@ -141,7 +142,7 @@ class ScoresView : public ListView {
         return neighbourTable(scores, *label, attributes, job);
       };
     }
-    return [=, peaks = subject()->cp && chosen("units", 2) == 1, by = attribute(),
+    return [=, peaks = subject()->hasComponents() && chosen("units", 2) == 1, by = attribute(),
             only = onlyControl().current](const Job& /*job*/) {
       Table table = scoreTable(peaks ? scores.atPeaks() : scores, attributes, titles);
       table.caption = peaks ? "Fmax is a component’s value at its strongest, in the data’s units."

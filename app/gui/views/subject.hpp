@@ -48,6 +48,11 @@ struct Subject {
   /// May read the project file.
   static std::shared_ptr<const Subject> load(const Item& item, Relatives relatives = {});
 
+  /// Empty unless it is a model whose modes share their components.
+  std::span<const double> weights() const {
+    return model ? item.modelFacts()->weights : std::span<const double>();
+  }
+  bool hasComponents() const { return !weights().empty(); }
   std::span<const Matrix> factors() const { return model->factors; }
 };
 

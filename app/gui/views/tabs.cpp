@@ -4,6 +4,7 @@
 #include "fibra/gui/views/fit_view.hpp"
 #include "fibra/gui/views/model_views.hpp"
 #include "fibra/gui/views/plan_view.hpp"
+#include "fibra/models/parafac2_model.hpp"
 
 namespace fibra::gui {
 
@@ -23,6 +24,7 @@ std::vector<Tab> tabsOf(const Item& item, const Relatives& relatives) {
   if (item.record.sweep) tabs.push_back({"Ranks", makeRanksView});
   if (!item.kind()->sharesComponents) tabs.push_back({"Core", makeCoreView});
   tabs.push_back({"Components", makeComponentsView});
+  if (item.kind() == &Parafac2Model::kKind) tabs.push_back({"Profiles", makeProfilesView});
   tabs.push_back({"Factors", makeFactorsView});
   tabs.push_back({"Fit", makeFitView});
   if (relatives.data) tabs.push_back({"Residuals", makeResidualsView});

@@ -291,7 +291,7 @@ std::vector<Command> MainWindow::selectionMenu() {
   };
   return {
       {menu, "&Name the Component", "Shift+F2",
-       [](Now now) { return now.shown && now.shown->cp && now.shown->cp->rank() > 0; },
+       [](Now now) { return now.shown && now.shown->hasComponents(); },
        [this](Now) { selection_->editName(); }},
       {menu, "Name the Components after Their &Groups", "",
        [this](Now now) {

@@ -55,6 +55,10 @@ void checkMethod(const Shape& shape, const Statistics& statistics, const CpOptio
     throw Error("A fixed mode is not one of the data's, or is named twice.");
   if (fixed == shape.size())
     throw Error("Every mode is fixed, so there is nothing to fit. Leave one free.");
+  if (!options.coupled.empty() && (fixed > 0 || options.splitHalfMode))
+    throw Error(
+        "Coupled data sets share their loadings, so no mode can be held fixed or split in halves.");
+
   if (const auto split = options.splitHalfMode) {
     if (fixed > 0) throw Error("Split-half compares free fits, so no mode can be fixed.");
     if (*split >= shape.size() || shape[*split] < 2)
@@ -124,7 +128,7 @@ std::vector<std::string> modelWarnings(const FitRun& run, bool singular, std::si
                   "cannot all be trusted. Try a lower rank.",
                   *run.stability)};
   }
-  if (run.logLikelihood || options.absentUnknown) return {};
+  if (run.logLikelihood || options.absentUnknown || options.isStructured()) return {};
   return precisionWarnings(run, options.precision, options.tolerance);
 }
 
@@ -186,7 +190,10 @@ void warnOfData(const SparseTensor& tensor, const Statistics& statistics, const 
   std::uint64_t numbers = 0;
   for (std::size_t n = 0; n < tensor.order(); ++n) {
     if (isFixed(options, n)) continue;
-    numbers += warnOfEmptySlices(tensor, n, warnings) * options.rank;
+    const bool filled =
+        options.find(Constraint::Kind::Smooth, n) != nullptr || !options.coupled.empty();
+    numbers += (filled ? usedIndices(tensor, n).size() : warnOfEmptySlices(tensor, n, warnings)) *
+               options.rank;
   }
   if (options.ridge.value_or(0) == 0 && numbers > statistics.entries) {
     warnings.push_back(

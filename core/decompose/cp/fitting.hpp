@@ -20,6 +20,9 @@ class CpFitting : public Fitting {
   virtual void beginNextFrom(CpModel stored) = 0;
   /// Whether the last iteration met singular normal equations, if the method would know.
   virtual std::optional<bool> singular() const { return std::nullopt; }
+
+  /// Adds what only the method knows to the finished fit.
+  virtual void conclude(CpResult& /*result*/) {}
 };
 
 /// What a fitting refers to, all of which must outlive it.
@@ -43,6 +46,15 @@ std::unique_ptr<CpFitting> prepareLeastSquares(const CpProblem& problem, const J
 /// CP-APR, by multiplicative updates.
 std::unique_ptr<CpFitting> preparePoisson(const CpProblem& problem, const Job& job);
 void checkPoisson(const Shape& shape, const Statistics& statistics, const CpOptions& options);
+/// Least squares or Huber's loss, with constraints or coupled data.
+std::unique_ptr<CpFitting> prepareStructured(const CpProblem& problem, const Job& job);
+
+/// Generalised CP of a non-negative model, by multiplicative updates.
+std::unique_ptr<CpFitting> prepareMultiplicative(const CpProblem& problem, const Job& job);
+void checkCounts(const Shape& shape, const Statistics& statistics, const CpOptions& options);
+void checkPresence(const Shape& shape, const Statistics& statistics, const CpOptions& options);
+void checkAmounts(const Shape& shape, const Statistics& statistics, const CpOptions& options);
+
 /// Least squares over the stored entries, row by row.
 std::unique_ptr<CpFitting> prepareCompletion(const CpProblem& problem, const Job& job);
 

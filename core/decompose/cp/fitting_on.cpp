@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fibra/base/parallel.hpp"
+#include "fibra/decompose/cp/host_fitting.hpp"
 #include "fibra/decompose/effort.hpp"
 #include "fibra/decompose/singular_start.hpp"
 
@@ -168,5 +169,6 @@ void CpFittingOn<Workspace>::retreat() {
 
 template class CpFittingOn<CpWorkspace>;
 template class CpFittingOn<EntryWorkspace>;
+template class CpFittingOn<HostWorkspace>;
 
 }  // namespace fibra

@@ -6,7 +6,7 @@
 
 namespace fibra {
 
-/// A fitting whose factors are in a `CpWorkspace` or an `EntryWorkspace`.
+/// A fitting whose factors are in a `CpWorkspace`, an `EntryWorkspace` or a `HostWorkspace`.
 template <class Workspace>
 class CpFittingOn : public CpFitting {
  public:

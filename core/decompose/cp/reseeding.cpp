@@ -41,8 +41,8 @@ std::array<Index, kMaxOrder> missedPosition(const CpModel& model, const SparseTe
   std::array<Index, kMaxOrder> chosen{};
   double total = 0;
   for (std::size_t e = 0; e < sample.entryCount(); ++e) {
-    const double residual =
-        method.loss->residual(sample.values()[e] * valueScale, model.valueAt(sample.position(e)));
+    const double residual = method.loss->residual(sample.values()[e] * valueScale,
+                                                  model.valueAt(sample.position(e)), 1);
     const double loss =
         residual > 0 || method.hasFreeSigns() ? std::min(residual * residual, 1e300) : 0;
     total += loss;

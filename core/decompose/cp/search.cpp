@@ -37,10 +37,11 @@ Schedule scheduleOf(const CpProblem& problem) {
   }
   // A whole matrix has no better model than its singular vectors, and others would only be turned.
   const bool solved = problem.tensor->order() == 2 && !options.absentUnknown &&
+                      algorithmFor(options).slowness == 1 &&
                       findMethod(options.method).hasFreeSigns();
   if (!options.isPlain() && !options.initial && !solved && hasRoomForCopies(problem.sizes()))
-    schedule.budget =
-        std::max<std::size_t>(searchBudget(problem.sizes(), options.maxIterations), 1);
+    schedule.budget = std::max<std::size_t>(
+        searchBudget(problem.sizes(), options.maxIterations, algorithmFor(options).slowness), 1);
   return schedule;
 }
 

@@ -27,7 +27,8 @@ CpSolver::CpSolver(const Backend& backend, TensorPtr tensor, const Statistics& s
       statistics_(statistics),
       options_(std::move(options)),
       highestRank_(options_.rank),
-      choosesRidge_(options_.absentUnknown && !options_.ridge && !options_.isPlain()) {
+      choosesRidge_(options_.absentUnknown && !options_.ridge && !options_.isPlain() &&
+                    !findMethod(options_.method).generalised) {
   checkCpData(whole_->shape(), statistics_);
   // With unknown cells, the entries to prepare depend on the rank.
   if (!options_.absentUnknown) prepare(whole_, job);
@@ -140,6 +141,7 @@ CpResult CpSolver::fit(std::size_t rank, const Job& job) {
   FitRun& run = result.run;
   run.method = options_.method;
   run.absentUnknown = options_.absentUnknown;
+  if (fitting_) fitting_->conclude(result);
   run.prepareSeconds = prepareSeconds_;
   run.computeSeconds = watch.seconds() - (prepareSeconds_ - preparedBefore);
   recordDevice(run, backend_, fitting_ ? fitting_->plan() : MemoryPlan(), job);

@@ -167,8 +167,11 @@ CpModel finishedModel(const StoredModel& stored, const Modes& modes, const CpOpt
   Measures measures(modes.size());
   for (std::size_t n = 0; n < modes.size(); ++n) measures[n] = stored.factors->measure(n);
   CpModel model{modes, stored.weights, {}};
+  // A change of sign would turn a peak into a valley.
+  const bool peaks =
+      std::ranges::count(options.constraints, Constraint::Kind::Unimodal, &Constraint::kind) > 0;
   const std::vector<ColumnMap> maps =
-      findMethod(options.method).hasFreeSigns() && options.fixedModes.empty()
+      findMethod(options.method).hasFreeSigns() && options.fixedModes.empty() && !peaks
           ? normalizingMaps(model.weights, measures)
           : scalingMaps(model.weights, measures, options);
   for (std::size_t n = 0; n < modes.size(); ++n) {

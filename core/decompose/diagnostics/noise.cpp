@@ -24,6 +24,7 @@ double gainOf(const FitRun& run) { return run.logLikelihood.value_or(run.varianc
 
 double gainOfMean(const FitRun& run, const Shape& shape, const Statistics& statistics) {
   const double cells = cellsFitted(run, shape, statistics);
+  if (run.constantLikelihood) return *run.constantLikelihood;
   if (run.logLikelihood) return statistics.sum * (std::log(statistics.sum / cells) - 1);
   return std::pow(statistics.sum / statistics.norm, 2) / cells;
 }
@@ -39,7 +40,7 @@ double noiseGain(const FitRun& run, std::size_t rank, const Shape& shape,
     numbers += (length - 1.0) * static_cast<double>(rank);
   }
   // Twice the log-likelihood takes the place of the squares over σ².
-  if (run.logLikelihood) return kMargin * roots * roots / 2;
+  if (run.logLikelihood) return kMargin * run.dispersion * roots * roots / 2;
   const double cells = cellsFitted(run, shape, statistics);
   const double variance = (1 - run.varianceExplained()) / std::max(cells - numbers, cells / 4);
   return std::max(

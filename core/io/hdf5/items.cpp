@@ -82,7 +82,8 @@ ModelPtr readArrays(const Hdf5File& file, const std::string& group, const ModelK
   }
   std::vector<Buffer<double>> parts;
   for (const ModelPart& part : kind.parts(shape, ranks)) {
-    const std::size_t count = cellsOf(part.shape);
+    const std::size_t count =
+        part.shape.at(0) == 0 ? file.rows(group + '/' + part.name) : cellsOf(part.shape);
     file.checkSizes(group + '/' + part.name, {count});
     file.readReals(group + '/' + part.name, parts.emplace_back(count), {count});
   }

@@ -65,6 +65,29 @@ Prepared keepGroups(const StepInput& input) {
   return {{prepare::keepIndices(input.tensor, kept, input.job)}, by.name + inWords(selection)};
 }
 
+Prepared splitByGroup(const StepInput& input) {
+  Modes modes = input.tensor.modes();
+  if (modes.size() == kMaxOrder) throw Error("The data has as many modes as can be.");
+  const Attribute by = asCategory(*attributeNamed(attributesOf(*input.call, modes), modes,
+                                                  input.mode(), input.text("attribute").value()));
+  const std::span labels = input.tensor.indices(input.mode());
+  if (const auto lost = std::ranges::find_if_not(labels, [&](Index i) { return by.isKnown(i); });
+      lost != labels.end())
+    throw Error(
+        formatted("The {} of \"{}\" is unknown, so it has no slice. Keep the known groups first "
+                  "(prepare subset).",
+                  by.name, modes[input.mode()].label(*lost)));
+  Coordinates entries = entriesWhere(input.tensor, [](std::size_t /*e*/) { return true; });
+  Buffer<Index>& groups = *entries.indices.emplace(entries.indices.begin(), labels.size());
+  std::ranges::transform(labels, groups.begin(), [&](Index i) { return by.codes[i]; });
+  modes.insert(modes.begin(),
+               {static_cast<Index>(by.levels.size()), by.name,
+                std::make_shared<const std::vector<std::string>>(by.levels), LabelKind::Category});
+  return {{SparseTensor(std::move(modes), std::move(entries), input.job)
+               .withAbsentUnknown(input.tensor.absentUnknown())},
+          "split by " + by.name};
+}
+
 Prepared sum(const StepInput& input) {
   std::vector<std::size_t> others = input.everyMode();
   std::erase(others, input.mode());
@@ -297,6 +320,14 @@ std::vector<PreparationStep> modeSteps() {
          .help = "Its name. Its labels are the data sets' names.",
          .defaultValue = "data set"}},
        other},
+      {"split",
+       "Split by an attribute",
+       "Make an attribute's groups the slices of a new first mode.",
+       splitByGroup,
+       Labels::Changed,
+       Values::Changed,
+       {modeParameter("Whose labels have the attribute."),
+        textParameter("attribute", "Attribute", "Its name.", true)}},
       {"label",
        "Name modes and attach labels",
        "Name the modes, or label the indices of one.",

@@ -93,6 +93,19 @@ const Input& besideInput() {
   return input;
 }
 
+/// Where "FILE.npz:ARRAY" parts, if the input has that form.
+std::size_t arrayColon(const std::string& input) {
+  std::error_code unreachable;
+  const std::size_t colon = input.rfind(':');
+  const std::string file = lowerCase(input.substr(0, colon));
+  const bool holdsArrays =
+      file.ends_with(".npz") || file.ends_with(".mat") || file.ends_with(".h5");
+  return holdsArrays && file.find(kItemMarker) == std::string::npos &&
+                 !fs::exists(input, unreachable)
+             ? colon
+             : std::string::npos;
+}
+
 }  // namespace
 
 Parameters readParameters() {
@@ -204,6 +217,8 @@ Operation convertOperation() {
 }
 
 fs::path fileOfInput(const std::string& input) {
+  if (const std::size_t colon = arrayColon(input); colon != std::string::npos)
+    return input.substr(0, colon);
   std::error_code unreachable;
   const std::size_t marker = lowerCase(input).find(kItemMarker);
   if (marker == std::string::npos || fs::exists(input, unreachable)) return input;
@@ -213,6 +228,11 @@ fs::path fileOfInput(const std::string& input) {
 Item loadInput(const std::string& input, Wanted wanted, const Arguments& arguments, const Job& job,
                std::shared_ptr<const Project>* project) {
   std::error_code unreachable;
+  if (const std::size_t colon = arrayColon(input); colon != std::string::npos) {
+    Arguments picking = arguments;
+    picking["array"] = input.substr(colon + 1);
+    return readItem(input.substr(0, colon), picking, job);
+  }
   const bool isFile = fs::exists(input, unreachable);
   const auto random = isFile ? std::nullopt : parseRandomOperand(input);
   const std::size_t marker = isFile ? std::string::npos : lowerCase(input).find(kItemMarker);

@@ -44,6 +44,11 @@ std::span<const Key> sharedKeys() {
        "Unless plain: the starts that came to the kept model, and the `iterations` of the whole "
        "search, its `reseedings`, and how many of those `helped`"},
       {"ridge", "Of a CP model with unknown cells: the one that was given or chosen"},
+      {"loss_shape", "The negative binomial's dispersion r, or Huber's threshold"},
+      {"constraints", "Each one's `kind`, `mode` and `strength`"},
+      {"coupled",
+       "For the data and each coupled data set: its `name`, `weight` and `variance_explained`. The "
+       "fit's own figures are of all together"},
       {"degenerate, core_consistency, stability, split_half",
        "The diagnostics of a fitted CP model. A number is null where there is none"},
       {"log_likelihood, log_likelihoods, start_log_likelihoods, inner_iterations", "For `poisson`"},

@@ -25,7 +25,11 @@ void describeDiagnostics(const FactWriter& out, const FitRun& run) {
              : *value < 0 ? "below 0"
                           : formatted("{:.{}f}", *value, decimals));
   };
-  if (const auto value = run.logLikelihood) {
+  if (run.lossShape)
+    out.fact("loss_shape", *run.lossShape,
+             findMethod(run.method).loss == &kHuberLoss ? "Huber’s threshold" : "Dispersion r",
+             formatNumber(*run.lossShape, 3));
+  if (const auto value = run.logLikelihood; value && !findMethod(run.method).generalised) {
     out.fact("log_likelihood", *value, "Log-likelihood",
              formatNumber(std::abs(*value) > 1e5 ? std::round(*value) : *value));
   }
@@ -42,8 +46,24 @@ void describeDiagnostics(const FactWriter& out, const FitRun& run) {
   out.fact("degenerate", run.degenerate(), "Degenerate", run.degenerate() ? "yes" : "");
 }
 
+void describeStructure(const FactWriter& out, const FitRun& run) {
+  Json constraints = Json::array();
+  for (const auto& [kind, mode, strength] : run.constraints) {
+    constraints.push_back({{"kind", kind}, {"mode", mode}, {"strength", orNull(strength)}});
+    if (strength) out.row(formatted("λ, {} {}", kind, mode), formatNumber(*strength, 3));
+  }
+  if (!constraints.empty()) out.keys({{"constraints", constraints}});
+  Json shares = Json::array();
+  for (const auto& [name, weight, explained] : run.shares) {
+    shares.push_back({{"name", name}, {"weight", weight}, {"variance_explained", explained}});
+    out.row("…of " + name, formatShare(explained));
+  }
+  if (!shares.empty()) out.keys({{"coupled", shares}});
+}
+
 void describeRun(const FactWriter& out, const FitRun& run, bool byMethod) {
   describeExplained(out, run);
+  describeStructure(out, run);
   out.fact("fit", run.fit, "Fit", run.logLikelihood ? "" : formatNumber(run.fit));
   if (byMethod) describeDiagnostics(out, run);
   out.fact("iterations", run.iterations(), "Iterations", formatCount(run.iterations()));

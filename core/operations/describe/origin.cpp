@@ -80,13 +80,12 @@ void describeReading(const FactWriter& out, const ReadReport& reading) {
 void describeInputs(const FactWriter& out, const Operation& operation, const Recipe& recipe) {
   if (operation.text && operation.text->areFiles) out.row("File", fileName(recipe.input));
   if (!operation.group.empty()) out.row("Step", operation.title);
-  std::span operands = recipe.operands;
+  std::size_t next = 0;
   for (const Input& input : operation.inputs) {
     std::string names;
-    for (bool more = input.kept == Kept::AsOperand; more && !operands.empty();
+    for (bool more = input.kept == Kept::AsOperand; more && recipe.hasOperand(next, input.role);
          more = input.named || input.many) {
-      addLine(names, operands.front().name);
-      operands = operands.subspan(1);
+      addLine(names, recipe.operands[next++].name);
     }
     out.row(input.label.empty() ? input.role : input.label, names);
   }

@@ -45,7 +45,7 @@ struct Forecast {
 
  private:
   const char* whyNotGpu() const {
-    if (cpuSeconds == 0) return "no step has a kernel for a GPU";
+    if (cpuSeconds == 0) return "a GPU would get little of the work";
     if (allOnGpu.total() * kLeastGain < cpuSeconds ||
         allOnGpu.waiting >= std::max(allOnGpu.moving, allOnGpu.kernels()))
       return "too small to gain from a GPU";

@@ -27,6 +27,10 @@ struct Refitting {
         seed(argument<std::int64_t>(call.arguments, "seed").value()) {
     if (call.find("data") != nullptr || model.shape != data->shape())
       cp = besideData(model, dataOfModel(call), job).modelAs<CpModel>();
+    if (const auto& run = model.modelFacts()->run; run && !run->shares.empty())
+      throw Error(
+          "A coupled model cannot be refitted on parts of one data set. Validate a fit of this one "
+          "alone.");
     if (model.recipe.arguments.contains("fixed"))
       throw Error("This model has fixed modes. Validate the one that it was applied from.");
     arguments =

@@ -5,6 +5,7 @@
 #include "fibra/decompose/method.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
 #include "fibra/operations/fit/fitting.hpp"
+#include "fibra/operations/fit/structure_options.hpp"
 
 namespace fibra {
 namespace {
@@ -39,6 +40,15 @@ std::vector<Parameter> leadingParameters() {
        .help = "How the model is fitted.",
        .defaultValue = "als",
        .choices = choices},
+      {.name = "loss",
+       .type = Choice,
+       .label = "Loss",
+       .help =
+           "Generalised CP: the method of that name. Huber's loss also goes with --method nonneg.",
+       .choices = {{"bernoulli", "Bernoulli"},
+                   {"negative-binomial", "Negative binomial"},
+                   {"gamma", "Gamma"},
+                   {"huber", "Huber"}}},
       {.name = "absent",
        .type = Choice,
        .label = "Absent cells are",
@@ -88,6 +98,13 @@ std::vector<Parameter> methodParameters() {
                "them.",
        .minimum = 0,
        .maximum = 0.9},
+      {.name = "dispersion",
+       .type = Real,
+       .label = "Dispersion",
+       .help = "The negative binomial's r, for a variance of m + m² / r. Unless set: estimated.",
+       .minimum = 1e-6,
+       .maximum = 1e9,
+       .advanced = true},
       {.name = "split-half",
        .type = ParameterType::Mode,
        .label = "Split-half along",
@@ -101,6 +118,7 @@ std::vector<Parameter> methodParameters() {
 std::vector<Parameter> parametersOfMethod(const Arguments& arguments) {
   std::vector<Parameter> table = withFitParameters(leadingParameters());
   std::ranges::move(methodParameters(), std::back_inserter(table));
+  std::ranges::move(structureParameters(), std::back_inserter(table));
   const auto named = std::ranges::find(
       methods(), argument<std::string>(arguments, "method").value_or(""), &Method::key);
   const Method& chosen = named != methods().end() ? *named : methods().front();
@@ -115,6 +133,8 @@ std::vector<Parameter> parametersOfMethod(const Arguments& arguments) {
   }
   if (argument<std::string>(arguments, "absent") != "unknown")
     rowOf(table, "ridge").idle = rowOf(table, "holdout").idle = "unless absent cells are unknown";
+  if (chosen.generalised)
+    rowOf(table, "ridge").idle = rowOf(table, "holdout").idle = "with this method";
   return withDeviceParameters(std::move(table));
 }
 

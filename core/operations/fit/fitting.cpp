@@ -13,10 +13,10 @@
 
 namespace fibra {
 
-Operation fitOperation(const ModelKind& kind, Item (*fit)(const Call&, const Context&)) {
+Operation fitOperation(const ModelKind& kind, Outcome (*fit)(const Call&, const Context&)) {
   const auto fitOccupied = [fit](const Call& call, const Context& context) {
     try {
-      return Outcome{{fit(call, context)}};
+      return fit(call, context);
     } catch (const MostlyEmpty&) {
       if (call.inputs[0].source) throw;
     }
@@ -119,6 +119,7 @@ Parameter ranksParameter(const char* help, std::optional<Value> suggestion) {
 
 Work cpWork(const Shape& shape, std::uint64_t entries, const CpOptions& options,
             std::size_t lowestRank) {
+  if (algorithmFor(options).slowness > 1) return {};
   FitSizes sizes{algorithmFor(options).kernel, shape, entries, Shape(shape.size(), options.rank),
                  options.precision};
   Work work = preparingWork(sizes);

@@ -9,7 +9,7 @@ namespace fibra {
 
 /// The parts of a row that every fit has: its inputs, and what it yields. Where a model with a row
 /// for each index would be vast, `fit` runs on the data without its empty slices.
-Operation fitOperation(const ModelKind& kind, Item (*fit)(const Call&, const Context&));
+Operation fitOperation(const ModelKind& kind, Outcome (*fit)(const Call&, const Context&));
 
 /// `own`, and then iters, tol, seed, starts, init and plain.
 std::vector<Parameter> withFitParameters(std::vector<Parameter> own);

@@ -60,6 +60,11 @@ CpProposal proposeCp(const Item& data) {
   const auto whole = [](const char* method, const std::string& reason) {
     return CpProposal{{{"method", method}, {"absent", "zero"}}, reason};
   };
+  if (values.counts() && values.maximum == 1 &&
+      values.sum / static_cast<double>(values.entries) * share > 0.05)
+    return whole("bernoulli",
+                 "The values are 0 or 1, and ones are common, so Bernoulli CP suits them. It "
+                 "models the odds of a 1.");
   if (values.counts()) {
     return whole("poisson",
                  "The values are counts, so Poisson CP suits them. Each component is a "

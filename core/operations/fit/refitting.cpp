@@ -118,7 +118,13 @@ Operation continueOperation() {
           .yield = Yield::Model,
           .resolve =
               [](const Call& call, const Job& /*job*/) {
-                return startingFrom(call.first(), dataOfModel(call), call.arguments);
+                Call next = startingFrom(call.first(), dataOfModel(call), call.arguments);
+                if (!call.project || !call.first().recipe.lists.contains("roles")) return next;
+                for (const Given& given :
+                     callOf(call.first(), *call.project, IfGone::DropOptional).inputs) {
+                  if (given.role == "couple") next.inputs.push_back(given);
+                }
+                return next;
               }};
 }
 
@@ -136,7 +142,9 @@ Operation applyOperation() {
     if (!arguments.contains("fixed"))
       throw Error(formatted("\"{}\" has no mode with the model's labels or length.", data.name));
     if (data.dataFacts()->absentUnknown) arguments["absent"] = "unknown";
-    return startingFrom(model, data, arguments);
+    Call fit = startingFrom(model, data, arguments);
+    fit.arguments.erase("couple-weights");
+    return fit;
   };
   return {
       .key = "apply",

@@ -49,7 +49,7 @@ Estimate estimateTucker(const Call& call, const Context& context) {
   })};
 }
 
-Item fitRanksByMode(const Call& call, const Context& context) {
+Outcome fitRanksByMode(const Call& call, const Context& context) {
   const Item& data = call.first();
   Estimate placement = estimateTucker(call, context);
   Profiler profiler(context.job);
@@ -66,7 +66,7 @@ Item fitRanksByMode(const Call& call, const Context& context) {
                             std::make_shared<const TuckerModel>(std::move(result.model)),
                             std::move(result.run));
   recordFit(item, placement, result.warnings, profiler);
-  return item;
+  return {{item}};
 }
 
 }  // namespace

@@ -117,7 +117,8 @@ Item besideData(const Item& model, const Item& data, const Job& job) {
 FittedModel fittedModel(const Item& model, const Item& data) {
   const auto& run = model.modelFacts()->run;
   return {model.model(), run ? findMethod(run->method).loss : &kSquaredError,
-          run ? run->absentUnknown : data.dataFacts()->absentUnknown};
+          run ? run->absentUnknown : data.dataFacts()->absentUnknown,
+          run ? run->lossShape.value_or(0) : 0};
 }
 
 Input modelInput() { return {.role = "MODEL", .accepts = Accepts::Model, .kept = Kept::Not}; }

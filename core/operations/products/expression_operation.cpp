@@ -26,6 +26,9 @@ Source sourceOf(const Operand& operand, const Arguments& arguments, const Job& j
   }
   const Item& item = std::get<Item>(operand);
   if (item.dataFacts() != nullptr) return withAbsentAsAsked(item, arguments, job).tensor();
+  if (!item.kind()->multilinear)
+    throw Error(formatted("\"{}\" is a {} model, which an expression cannot take apart.", item.name,
+                          item.kind()->title));
   return item.model();
 }
 

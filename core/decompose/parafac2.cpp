@@ -1,0 +1,159 @@
+#include "fibra/decompose/parafac2.hpp"
+
+#include <numeric>
+
+#include "fibra/base/format.hpp"
+#include "fibra/base/formatted.hpp"
+#include "fibra/decompose/algebra.hpp"
+#include "fibra/decompose/cp/checks.hpp"
+#include "fibra/decompose/effort.hpp"
+#include "fibra/decompose/parafac2/fitting.hpp"
+
+namespace fibra {
+namespace {
+
+void checkSlices(const SparseTensor& tensor, const StackedSlices& data,
+                 const Parafac2Options& options) {
+  const Modes& modes = tensor.modes();
+  if (tensor.hasUnknownCells() && tensor.entryCount() != data.indices.size() * data.matrix.columns)
+    throw Error(
+        formatted("PARAFAC2 can leave out whole rows of {} within a slice, but not single unknown "
+                  "cells. Use CP, or count them as zeros (--absent zero).",
+                  modes[options.varying].title(options.varying)));
+  for (Index k = 0; k < data.count(); ++k) {
+    const std::size_t rows = data.starts[k + 1] - data.starts[k];
+    if (rows > 0 && rows < options.rank)
+      throw Error(
+          formatted("The slice \"{}\" has {} with entries, and PARAFAC2 needs as many as the rank. "
+                    "Leave it out, or lower the rank.",
+                    modes[options.slices].label(k), formatCount(rows, "row", "rows")));
+  }
+  const auto& start = options.initial;
+  if (start && (shapeOf(start->modes) != tensor.shape() || start->rank() != options.rank ||
+                start->slicesMode() != options.slices || start->varyingMode() != options.varying))
+    throw Error("The starting model has another shape or rank, or other roles for its modes.");
+}
+
+/// With columns of norm 1 that lean positive, and falling weights.
+ModelPtr finishedParafac2(Parafac2Fitting& fitting, const StackedSlices& data, const Modes& modes,
+                          const Parafac2Options& options, double scale) {
+  const std::size_t rank = options.rank;
+  Matrix profiles = fitting.profiles();
+  std::vector<Matrix> factors{fitting.state().a, fitting.state().c};
+  std::vector<double> weights(rank, 1 / scale);
+  std::vector<ColumnMap> maps;
+  std::vector<double> signs(rank, 1);
+  std::vector<std::size_t> components(rank);
+  std::iota(components.begin(), components.end(), std::size_t{0});
+  for (const Matrix& factor : factors) {
+    const std::vector<ColumnMeasure> columns = measureColumns(factor);
+    UnitColumns unit(columns, ColumnSize::Norm);
+    for (std::size_t r = 0; r < rank; ++r) {
+      const double sign = columns[r].lean < 0 ? -1 : 1;
+      weights[r] *= unit.sizes[r];
+      unit.multipliers[r] *= sign;
+      signs[r] *= sign;
+    }
+    maps.push_back({components, unit.multipliers});
+  }
+  maps.push_back({components, signs});
+  sortByWeight(weights, maps);
+  rewriteColumns(factors[0], maps[0]);
+  rewriteColumns(factors[1], maps[1]);
+  rewriteColumns(profiles, maps[2]);
+
+  std::vector<Buffer<double>> parts{
+      {weights.begin(), weights.end()}, {options.slices + 1.0, options.varying + 1.0}, {}, {}};
+  Matrix mean(modes[options.varying].length, rank);
+  std::vector<double> counts(mean.rows());
+  for (const Index i : data.indices) ++counts[i];
+  for (std::size_t k = 0; k < data.count(); ++k) {
+    for (std::size_t row = data.starts[k]; row < data.starts[k + 1]; ++row) {
+      parts[2].push_back(static_cast<double>(k + 1));
+      parts[3].push_back(data.indices[row] + 1.0);
+      addMultiple(mean.row(data.indices[row]), 1 / counts[data.indices[row]], profiles.row(row));
+    }
+  }
+  parts.push_back(std::move(profiles).release());
+  if (options.slices > 3 - options.slices - options.varying) std::swap(factors[0], factors[1]);
+  factors.insert(factors.begin() + static_cast<std::ptrdiff_t>(options.varying), std::move(mean));
+  return std::make_shared<const Parafac2Model>(modes, std::move(factors), std::move(parts));
+}
+
+}  // namespace
+
+MemoryPlan planParafac2(const Backend& backend, const Shape& shape, const Statistics& statistics,
+                        const Parafac2Options& options) {
+  if (shape.size() != 3)
+    throw Error(
+        formatted("PARAFAC2 needs data with 3 modes, and this has {}. A matrix can be split by an "
+                  "attribute (--slices).",
+                  shape.size()));
+  checkData("PARAFAC2", shape, statistics);
+  if (options.slices == options.varying)
+    throw Error("The slices and their profiles need different modes.");
+  const Index columns = shape[3 - options.slices - options.varying];
+  if (options.rank > std::min(columns, shape[options.varying]))
+    throw Error(
+        formatted("The rank of PARAFAC2 can be at most {}, the length of a slice's shorter side.",
+                  std::min(columns, shape[options.varying])));
+  if (backend.multiplier() == nullptr) throw Error("This device has no SpMM.");
+  const std::uint64_t rows =
+      std::min(statistics.entries, std::uint64_t{shape[options.slices]} * shape[options.varying]);
+  MemoryPlan plan =
+      backend.multiplier()->plan({Kernel::Spmm, columns, rows, options.rank, statistics.entries},
+                                 {options.precision, options.memoryLimit});
+  if (backend.kind() == DeviceKind::Cpu)
+    plan.bytes +=
+        2 * compressedBytes(rows, statistics.entries) + 2 * rows * options.rank * sizeof(double);
+  return plan;
+}
+
+Parafac2Result fitParafac2(const Backend& backend, const SparseTensor& tensor,
+                           const Parafac2Options& options, const Job& job) {
+  const Stopwatch watch;
+  const Statistics statistics = statisticsOf(tensor.values());
+  planParafac2(backend, tensor.shape(), statistics, options);
+  job.report({.activity = "Preparing"});
+  const double scale = unitScale(statistics.largestMagnitude());
+  const StackedSlices data(tensor, options.slices, options.varying, scale, job);
+  checkSlices(tensor, data, options);
+  Parafac2Fitting fitting(backend, data, options, job);
+  const double prepareSeconds = watch.seconds();
+
+  Schedule schedule{{0},
+                    options.maxIterations,
+                    options.tolerance,
+                    options.initial ? options.starts.value_or(1) : options.starts,
+                    options.isPlain(),
+                    0,
+                    options.onIteration};
+  if (!schedule.plain && !schedule.starts)
+    schedule.budget = searchBudget(
+        {FitKernel::Mttkrp, tensor.shape(), statistics.entries, Shape(3, options.rank)},
+        options.maxIterations);
+  Parafac2Fitting::State best;
+  Parafac2Result result;
+  result.run = Search(fitting, schedule, job)
+                   .runStarts({options.tolerance, options.maxIterations}, 1,
+                              [&](const FitRun& /*run*/, bool better, bool /*last*/) {
+                                if (better) best = fitting.state();
+                              });
+  Matrix congruence = cosinesOf(crossProduct(best.a, best.a));
+  for (const Matrix* factor : {&best.h, &best.c})
+    multiplyElements(congruence, cosinesOf(crossProduct(*factor, *factor)));
+  fitting.resume(std::move(best));
+  result.model = finishedParafac2(fitting, data, tensor.modes(), options, scale);
+  FitRun& run = result.run;
+  run.congruence = std::ranges::min(congruence.values());
+  run.absentUnknown = tensor.hasUnknownCells();
+  run.prepareSeconds = prepareSeconds;
+  run.computeSeconds = watch.seconds() - prepareSeconds;
+  recordDevice(run, backend, fitting.plan(), job);
+  result.warnings = modelWarnings(
+      run, false, 3,
+      {.rank = options.rank, .tolerance = options.tolerance, .precision = options.precision});
+  return result;
+}
+
+}  // namespace fibra
