@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.28)
-project(Fibra VERSION 0.1.0 DESCRIPTION "Sparse tensor analysis" LANGUAGES C CXX)
+project(Fibra VERSION 0.2.0 DESCRIPTION "Sparse tensor analysis" LANGUAGES C CXX)
 
 option(FIBRA_CUDA "Build the CUDA back end, if a CUDA compiler is found" ON)
 option(FIBRA_MPI "Build fibra-mpi, if MPI is found" ON)
 option(FIBRA_GUI "Build the window (needs Qt 6 and VTK)" ON)
+option(FIBRA_PYTHON "Build the Python module, if nanobind is found" ON)
 option(FIBRA_TESTS "Build the tests and benchmarks" ON)
 option(FIBRA_SPILL_WARNINGS "Warn of a kernel that spills registers" ON)
 option(FIBRA_WERROR "Treat compiler warnings as errors" OFF)

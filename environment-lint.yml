@@ -7,6 +7,6 @@ dependencies:
   - clang-tools=22
   - clangdev=22
   - clang-format=22
-  - python=3
+  - python>=3.12
   - ruff
   - mypy

@@ -41,11 +41,18 @@ dependencies:
   - fast_float
   - nlohmann_json
   - cli11
+  # Python module
+  - python>=3.12
+  - nanobind=2
+  - patchelf
+  - pip
+  - wheel
   # Tests
   - libboost-devel
   - h5py
   - scipy
   - sparse
   - pandas
+  - xarray
   - openpyxl
   - pyarrow-core

@@ -38,7 +38,9 @@ def main() -> int:
     if python:
         results.append(passes("ruff", "format", "--check", *python))
         results.append(passes("ruff", "check", *python))
-        results.append(passes("mypy", *python))
+    # The module's tests call functions whose stubs only the build writes.
+    if typed := [file for file in python if file.parent != ROOT / "tests/python"]:
+        results.append(passes("mypy", *typed))
     if cpp:
         results.append(passes("clang-format", "--dry-run", "--Werror", *cpp))
         all_cpp = [file for file in everything if file.suffix in CPP_SUFFIXES]

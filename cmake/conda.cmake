@@ -3,6 +3,7 @@
 # Visual Studio's compiler and lets the programs find their libraries.
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES FIBRA_ENVIRONMENT)
 set(Python3_ROOT_DIR "${FIBRA_ENVIRONMENT}")
+set(Python_ROOT_DIR "${FIBRA_ENVIRONMENT}")
 
 if(CMAKE_HOST_WIN32)
   set(CMAKE_C_COMPILER cl)

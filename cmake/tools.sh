@@ -13,10 +13,14 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+find_conda_manager() {
+  command -v micromamba || command -v mamba || command -v conda ||
+    fail "Fibra needs micromamba, mamba or conda on the PATH: install one (https://mamba.readthedocs.io) and run this again."
+}
+
 conda_manager() {
   local manager
-  manager=$(command -v micromamba || command -v mamba || command -v conda) ||
-    fail "Fibra needs micromamba, mamba or conda on the PATH: install one (https://mamba.readthedocs.io) and run this again."
+  manager=$(find_conda_manager) || exit
   "$manager" "$@"
 }
 

@@ -1,6 +1,9 @@
 # Two components are installed: `library` for C++ programs, and `program`, of which CPack makes the
 # packages.
 add_subdirectory(library)
+if(LINUX AND FIBRA_ENVIRONMENT AND TARGET fibra-python)
+  add_subdirectory(python)
+endif()
 if(NOT FIBRA_GUI)
   install(TARGETS fibra-cli COMPONENT program)
   return()

@@ -131,12 +131,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--environment", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--also", help="a further package that is compiled in")
     parser.add_argument("files", nargs="+")
     options = parser.parse_args()
 
     packages = installed_packages(Path(os.path.abspath(options.environment)))
     bundled = owners_of([Path(os.path.abspath(file)) for file in options.files], packages)
-    bundled |= {package for package in packages if package.name in COMPILED_IN}
+    bundled |= {package for package in packages if package.name in (*COMPILED_IN, options.also)}
     text = notices(bundled, packages)
     options.output.parent.mkdir(parents=True, exist_ok=True)
     options.output.write_text(text, "utf-8")

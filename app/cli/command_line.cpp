@@ -101,14 +101,14 @@ void addWords(CLI::App& command, const Words& list, Request& request) {
       .add_option_function<std::vector<std::string>>(
           list.areFiles ? list.placeholder : "--" + list.name, take, list.help)
       ->type_name(list.areFiles ? "" : list.placeholder)
-      ->allow_extra_args(list.areFiles);
+      ->allow_extra_args(list.areFiles || list.several);
 }
 
 std::string outputHelp(const Operation& operation) {
   if (operation.yield == Yield::Table)
     return std::string("A .csv, .tsv, .xlsx or .parquet file for all the rows") +
            (operation.made.empty() ? "." : ", or a .fibra project to add to.");
-  if (operation.yield == Yield::Annotations)
+  if (operation.yield == Yield::Annotations || operation.yield == Yield::Tree)
     return "The .fibra project that keeps them: the input's own, or another.";
   const auto extensions = [](const ModelKind* kind) {
     std::string list;
@@ -130,6 +130,11 @@ void addOutputs(CLI::App& command, const Operation& operation, Request& request)
         ->required(operation.needsOutput)
         ->type_name(operation.needsOutput ? "" : "FILE");
   }
+  if (operation.yield != Yield::Nothing && operation.yield != Yield::Tree &&
+      operation.yield != Yield::Annotations &&
+      (operation.yield != Yield::Table || !operation.made.empty()))
+    command.add_option("--result-name", request.name, "The result's name in a project.")
+        ->type_name("TEXT");
   if (operation.yield == Yield::Table) {
     command
         .add_option("--top", request.top,

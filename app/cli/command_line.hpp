@@ -19,6 +19,7 @@ struct Request {
   std::vector<InputText> inputs;
   Arguments reading;
   std::optional<std::string> output;
+  std::optional<std::string> name;  ///< Of the result.
   std::optional<std::string> traceFile;
   std::optional<std::string> profileFile;
   std::optional<std::size_t> top;  ///< The most rows of a table.

@@ -34,6 +34,8 @@ void beforeReading(const Request& request, const Devices& devices) {
 void write(const Request& request, const Call& call, Outcome& outcome, const Job& job) {
   const Operation& operation = *call.operation;
   const std::string& path = request.output.value();
+  if (!outcome.tree.empty())
+    return outcome.report.warn(exportTree(outcome.tree, *call.project, path, job));
   if (const auto& table = outcome.table; table && (outcome.items.empty() || !namesProject(path)))
     return writeTable(request.top ? inReadingOrder(*table, *request.top, job) : *table, path, job);
   if (outcome.amended)
@@ -105,6 +107,7 @@ Profile perform(const Request& request, const Context& context, Terminal& termin
   const double loading = watch.seconds();
 
   Outcome outcome = run(call, context);
+  if (request.name && !outcome.items.empty()) outcome.items.back().name = *request.name;
   report.append(outcome.report);
   outcome.report = std::move(report);
   const bool profiled = !outcome.items.empty() && !call.operation->made.empty();

@@ -44,10 +44,14 @@ Call loadInputs(const Request& request, const Job& job, Report& report) {
     const auto [found, isNew] = loaded.try_emplace({text, model});
     Item& item = found->second;
     if (isNew) {
-      item = call.operation->takesNonFinite ? loadKeepingNonFinite(text, request.reading, job)
-                                            : loadInput(text, model ? Wanted::Model : Wanted::Data,
-                                                        model ? Arguments() : request.reading, job,
-                                                        first ? &call.project : nullptr);
+      item = call.operation->takesNonFinite
+                 ? loadKeepingNonFinite(text, request.reading, job)
+                 : loadInput(text,
+                             model                              ? Wanted::Model
+                             : input.accepts == Accepts::Recipe ? Wanted::Source
+                                                                : Wanted::Data,
+                             model ? Arguments() : request.reading, job,
+                             first ? &call.project : nullptr);
     }
     if (!model && input.accepts != Accepts::Recipe) {
       if (!shared && item.dataFacts() != nullptr) item.tensor(job);

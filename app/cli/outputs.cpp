@@ -34,9 +34,11 @@ std::vector<fs::path> filesRead(const Request& request, const Call& call) {
 void checkFormat(const fs::path& output, const Operation& operation) {
   if (operation.yield == Yield::Data || operation.model != nullptr)
     checkOutput(output, operation.model);
-  if (operation.yield == Yield::Annotations) {
+  if (operation.yield == Yield::Annotations || operation.yield == Yield::Tree) {
     if (!namesProject(output))
-      throw UsageError("Only a project keeps attributes. Name a .fibra file.");
+      throw UsageError(operation.yield == Yield::Tree
+                           ? "Only a project keeps all the results. Name a .fibra file."
+                           : "Only a project keeps attributes. Name a .fibra file.");
     checkOutput(output, nullptr);
   }
   if (operation.yield != Yield::Table) return;

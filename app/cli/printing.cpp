@@ -102,6 +102,8 @@ void print(const Request& request, const Outcome& outcome, const Job& job) {
                            request.top.value_or(request.json ? SIZE_MAX : kRowsOnScreen), job);
   if (request.json) {
     printJson(outcome.report, table);
+  } else if (!outcome.text.empty()) {
+    std::cout << outcome.text;
   } else {
     printFacts(outcome.report);
     if (table) printTable(*table, outcome.table->rows);

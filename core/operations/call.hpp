@@ -50,6 +50,9 @@ enum class IfGone { Refuse, DropOptional };
 /// or an input is gone.
 Call callOf(const Item& item, const Project& project, IfGone gone = IfGone::Refuse);
 
+/// " --name text", quoted for the system's shell.
+std::string flagWith(const std::string& name, const std::string& text);
+
 /// The fibra-cli command of a call, quoted for the system's shell. `inputs` name the call's inputs,
 /// and `reading` is how their files are read.
 std::string commandFor(const Call& call, std::span<const std::string> inputs = {},

@@ -20,10 +20,6 @@ std::string pathWord(const std::string& path) {
   return shellWord(path.starts_with('-') ? "./" + path : path);
 }
 
-std::string flagWith(const std::string& name, const std::string& text) {
-  return " --" + name + (text.starts_with('-') ? "=" : " ") + shellWord(text);
-}
-
 std::string flagsFor(Parameters parameters, const Arguments& arguments) {
   std::string flags;
   for (const Parameter& parameter : parameters) {
@@ -51,6 +47,10 @@ std::string inputWords(const Input& input, const Given& given, const std::string
 }
 
 }  // namespace
+
+std::string flagWith(const std::string& name, const std::string& text) {
+  return " --" + name + (text.starts_with('-') ? "=" : " ") + shellWord(text);
+}
 
 std::string commandFor(const Call& call, std::span<const std::string> inputs,
                        const Arguments& reading) {

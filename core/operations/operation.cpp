@@ -53,6 +53,16 @@ Seconds secondsOf(const Item& result, double whole) {
           record.sweep ? record.profile.value().seconds - prepare : model->run->computeSeconds};
 }
 
+Recipe withWholePaths(const Call& call) {
+  Recipe recipe = call.recipe();
+  for (const Words& list : call.operation->lists) {
+    if (!list.areFiles || !recipe.lists.contains(list.name)) continue;
+    for (std::string& file : recipe.lists[list.name])
+      file = std::filesystem::absolute(file).lexically_normal().string();
+  }
+  return recipe;
+}
+
 void recordOrigins(const Call& call, Outcome& outcome) {
   Origins& origins = outcome.origins;
   for (const Given& given : call.inputs) {
@@ -127,6 +137,8 @@ Outcome run(const Call& call, const Context& context) {
   const Operation& operation = *resolved.operation;
   Outcome outcome;
   withThreads(threadsOf(resolved.arguments), [&] { outcome = operation.run(resolved, context); });
+  if (outcome.amended && operation.isAmendment)
+    outcome.amended->addAmendments({withWholePaths(resolved)});
   // An operation that has handed over to another has nothing to add.
   if (outcome.items.empty() || outcome.origins.parent) return outcome;
 

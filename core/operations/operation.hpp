@@ -37,10 +37,11 @@ struct Words {
   std::string placeholder;
   std::string help;
   bool areFiles = false;
+  bool several = false;  ///< One flag can be followed by many.
 };
 
 /// What `-o` writes. A table that is `made` is also an item, which a project takes.
-enum class Yield { Nothing, Data, Model, Table, ItsInput, Annotations };
+enum class Yield { Nothing, Data, Model, Table, ItsInput, Annotations, Tree };
 
 /// What a run would take and give, as far as its operation can tell.
 struct Estimate : Placement {
@@ -77,6 +78,10 @@ struct Outcome {
   bool describesResult = true;
   std::string refusal{};          ///< Why the work that the report describes cannot be done.
   std::optional<Item> amended{};  ///< An input, or its data, with more annotations.
+  /// A data set and all beneath it, parents first. Their ids go on from those of the call's
+  /// project.
+  std::vector<Item> tree{};
+  std::string text{};  ///< That people get as it is, in place of the report.
   /// Further models that came with the result, each with the input that it describes.
   std::vector<std::pair<Item, Item>> companions{};
 };
@@ -107,6 +112,7 @@ struct Operation {
   bool needsOutput = false;          ///< The file follows its inputs, in place of `-o`.
   bool takesNonFinite = false;       ///< NaN and infinity in its inputs' files are values.
   bool comparable = false;           ///< Its devices, precisions and kernels can be compared.
+  bool isAmendment = false;          ///< The item that it amends keeps the call, for a replay.
   bool keepsLabels = false;          ///< Its result's labels still lead to the imported rows.
 
   /// All of these are optional, but for one of `resolve` and `run`.

@@ -16,6 +16,7 @@
 #include "fibra/operations/products/bench_operation.hpp"
 #include "fibra/operations/products/expression_operation.hpp"
 #include "fibra/operations/products/product_operation.hpp"
+#include "fibra/operations/repeat/repeat.hpp"
 
 namespace fibra {
 
@@ -36,6 +37,8 @@ std::span<const Operation> operations() {
         neighboursOperation(), clustersOperation(), validateOperation(), bandsOperation(),
         // Products
         multiplyOperation(), sddmmOperation(), evalOperation(), benchOperation(),
+        // Again
+        replayOperation(), scriptOperation(),
         // This computer
         doctorOperation()};
     std::ranges::move(preparations(), std::back_inserter(all));

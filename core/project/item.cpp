@@ -193,6 +193,13 @@ void Item::addAttributes(const ModeAttributes& more) {
   annotations.attributes = std::make_shared<const AttributeContent>(std::move(all));
 }
 
+void Item::addAmendments(const std::vector<Recipe>& more) {
+  for (const Recipe& step : more) {
+    if (std::ranges::count(annotations.amendments, step) == 0)
+      annotations.amendments.push_back(step);
+  }
+}
+
 ValidationPtr Item::validation() const {
   return annotations.validation ? annotations.validation->load(*this) : nullptr;
 }

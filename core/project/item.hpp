@@ -67,6 +67,7 @@ struct Annotations {
   /// Of its own labels. The items beneath it have them too.
   std::shared_ptr<const AttributeContent> attributes{};
   std::shared_ptr<const ValidationContent> validation{};
+  std::vector<Recipe> amendments{};  ///< The calls that joined attributes to it, or validated it.
 
   bool operator==(const Annotations&) const = default;
 };
@@ -129,6 +130,8 @@ struct Item {
   ModeAttributes attributes() const;
   /// Each takes the place of one with its name.
   void addAttributes(const ModeAttributes& more);
+  /// Those that it lacks.
+  void addAmendments(const std::vector<Recipe>& more);
   /// Null if it has had none.
   ValidationPtr validation() const;
 

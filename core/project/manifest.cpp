@@ -131,6 +131,7 @@ Json itemJson(const Item& item) {
       {"cluster", recordJson(record.cluster)},
 
       {"sweep", recordJson(record.sweep)}};
+  for (const Recipe& step : item.annotations.amendments) json["amendments"].push_back(toJson(step));
   if (record.bench) json["bench"] = toJson(*record.bench);
   return json;
 }
@@ -150,6 +151,8 @@ Item parseItem(const Json& json) {
   json.at("warnings").get_to(item.warnings);
   item.viewState = viewOf(json.at("view"));
   item.annotations = {json.value("component_names", std::vector<std::string>()), json.at("credit")};
+  for (const Json& step : json.value("amendments", Json::array()))
+    item.annotations.amendments.push_back(fromJson<Recipe>(step));
   Record& record = item.record;
   parseRecord(json, "profile", record.profile);
   if (!record.profile) record.profile = migratedProfile(item);

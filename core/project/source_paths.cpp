@@ -19,9 +19,13 @@ auto pathsIn(AnyItem& item) {
         (name == "labels" || name == "split-labels" || name == "hostfile" || name == "init"))
       paths.push_back(text);
   }
-  if (const auto tables = recipe.lists.find("table"); tables != recipe.lists.end()) {
+  const auto addTables = [&](auto& lists) {
+    const auto tables = lists.find("table");
+    if (tables == lists.end()) return;
     for (auto& table : tables->second) paths.push_back(&table);
-  }
+  };
+  addTables(recipe.lists);
+  for (auto& step : item.annotations.amendments) addTables(step.lists);
   if (item.record.table) {
     for (auto& file : item.record.table->files) paths.push_back(&file.path);
   }

@@ -121,9 +121,9 @@ std::shared_ptr<SparseTensor::Positions> SparseTensor::positionsOf(
 SparseTensor::SparseTensor(Modes modes, std::shared_ptr<Positions> positions, Buffer<double> values)
     : modes_(std::move(modes)),
       positions_(std::move(positions)),
-      ownValues_(std::make_shared<const Buffer<double>>(std::move(values))),
       indices_(positions_->stored.begin(), positions_->stored.end()),
-      values_(*ownValues_) {
+      values_(values) {
+  ownValues_ = std::make_shared<const Buffer<double>>(std::move(values));
   checkModes(modes_);
 }
 
@@ -147,11 +147,19 @@ SparseTensor SparseTensor::ordered(Modes modes, Coordinates entries, const Job& 
 }
 
 SparseTensor SparseTensor::full(Modes modes, Buffer<double> values) {
-  if (values.size() != cellsOf(shapeOf(modes))) {
+  const auto owner = std::make_shared<const Buffer<double>>(std::move(values));
+  return borrowing(std::move(modes), *owner, owner);
+}
+
+SparseTensor SparseTensor::borrowing(Modes modes, std::span<const double> values,
+                                     std::shared_ptr<const void> owner) {
+  if (values.size() != cellsOf(shapeOf(modes)))
     throw Error("A full tensor needs one value for each cell.");
-  }
   auto positions = positionsOf(std::vector<Buffer<Index>>(modes.size()));
-  return {std::move(modes), std::move(positions), std::move(values)};
+  SparseTensor tensor(std::move(modes), std::move(positions), {});
+  tensor.values_ = values;
+  tensor.ownValues_ = std::move(owner);
+  return tensor;
 }
 
 SparseTensor SparseTensor::fromRows(Modes modes, CompressedRows rows) {

@@ -30,6 +30,9 @@ class SparseTensor {
 
   /// With every cell stored, and the last mode varying fastest in `values`.
   static SparseTensor full(Modes modes, Buffer<double> values);
+  /// The same without a copy. The values must not change while `owner` lasts.
+  static SparseTensor borrowing(Modes modes, std::span<const double> values,
+                                std::shared_ptr<const void> owner);
   /// A matrix. The caller vouches for the order and range of its columns.
   static SparseTensor fromRows(Modes modes, CompressedRows rows);
 
@@ -81,7 +84,7 @@ class SparseTensor {
 
   Modes modes_;
   std::shared_ptr<Positions> positions_;
-  std::shared_ptr<const Buffer<double>> ownValues_;
+  std::shared_ptr<const void> ownValues_;
   std::vector<std::span<const Index>> indices_;
   std::span<const double> values_;
   bool absentUnknown_ = false;

@@ -30,7 +30,6 @@ if(FIBRA_ENVIRONMENT)
   # The bundled libstdc++ looks for the time zones here, and without them uses a copy that ages.
   install_link(/usr/share/zoneinfo ${private}/share/zoneinfo)
   install(FILES qt.conf DESTINATION ${private}/bin)
-  install_link(../../../${private}/share/doc/fibra/NOTICES.txt share/doc/fibra/copyright)
   if(TARGET fibra-mpi)
     install(PROGRAMS fibra-mpirun DESTINATION ${private}/bin)
     list(APPEND programs fibra-mpirun)

@@ -40,4 +40,5 @@ dependencies:
   - scipy
   - sparse
   - pandas
+  - openpyxl
   - pyarrow-core

@@ -43,4 +43,5 @@ dependencies:
   - scipy
   - sparse
   - pandas
+  - openpyxl
   - pyarrow-core

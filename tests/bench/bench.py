@@ -14,6 +14,7 @@ import expressions
 import findings
 import methods
 import models
+import python_calls
 import table_import
 from synthetic_inputs import generated
 
@@ -69,6 +70,7 @@ def main() -> None:
             "models",
             "import",
             "findings",
+            "python",
             "expressions",
             "cluster",
             "products",
@@ -113,6 +115,8 @@ def main() -> None:
         table_import.time_import(options)
     if options.only in (None, "findings") and not options.inputs:
         findings.time_findings(options)
+    if options.only in (None, "python") and not options.inputs:
+        python_calls.time_calls(options)
     if options.only in (None, "expressions") and not options.inputs:
         expressions.time_expressions(options)
     if options.only in (None, "cluster") and not options.inputs:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-# With its own sample sizes, an epoch of pygenten takes most of a minute. These are Tensor Toolbox's.
+# These are Tensor Toolbox's sample sizes. With pygenten's own, an epoch takes most of a minute.
 GCP_OPTIONS = {"gnzs": 3000, "gzs": 3000, "maxiters": 35}
 
 Fit = Callable[[], dict[str, Any]]

@@ -171,11 +171,16 @@ class ImportWindowTest : public WindowCase {
     VERIFY_CONTAINS(QApplication::clipboard()->text().toStdString(), "monthly.fibra:may");
 
     user.selectItem("may");
-    user.choose("Import Again with Other Files");
+    user.choose("Copy as Python");
+    VERIFY_CONTAINS(QApplication::clipboard()->text().toStdString(),
+                    "model2 = fibra.cp(data1, rank=1");
+    user.choose("Replay on Other Files");
     user.pickFile(scratch().write("june.csv", "Size;Sender\n1;eve\n1200;eve\n1300;eve\n"));
-    user.waitForText("outline", "From all rows");
-    finishImport(user);
+    VERIFY_CONTAINS(user.message().toStdString(), "Make 2 items again");
+    user.click("Replay");
+    user.settle();
     QCOMPARE(user.items().at(2).name, "june");
+    QCOMPARE(user.items().at(3).parent, user.items()[2].id);
     QCOMPARE(textOf(*user.items()[2].tensor()), "1x3: 1 1 1; 1 3 2");
   }
 

@@ -51,6 +51,7 @@ void complete(Call& call, const Project& project) {
   }
   if (key == "import") call = Call(visits.recipe);
   if (key == "bench") call.arguments = {{"widths", "2"}, {"repeats", Whole{1}}};
+  if (key == "replay") call.lists["with"] = {"visits.csv"};
   if (key == "read") call.text = "x.tns";
   if (key == "refit") call.lists["without"] = {"who==Cy"};
   if (key == "predict") call.lists["cell"] = {"Dee,Αθήνα,1"};
@@ -158,7 +159,8 @@ class TableWalkTest : public QObject {
     const Operation& operation = operationFor(key.toStdString());
     const Call call = exampleOf(operation, project_);
     const Outcome outcome = run(call, {cpuDevices()});
-    const std::string again = operation.key + (outcome.table ? " again.csv" : " again.fibra");
+    const std::string again =
+        operation.key + (outcome.table && outcome.tree.empty() ? " again.csv" : " again.fibra");
     const std::string output = operation.yield == Yield::Nothing
                                    ? ""
                                    : (operation.needsOutput ? "'" : "-o '") + again + "'";
@@ -170,6 +172,10 @@ class TableWalkTest : public QObject {
     // Times never come out the same again.
     if (!outcome.items.empty() && outcome.items.back().record.bench) {
       QCOMPARE(ending.json()["rows"].toArray().size(), qsizetype(outcome.table.value().rows));
+      return;
+    }
+    if (!outcome.tree.empty()) {
+      QCOMPARE(bitsOf(openProject(again).project.items().back()), bitsOf(project_.items().back()));
       return;
     }
     if (outcome.table) {

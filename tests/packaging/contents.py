@@ -39,6 +39,7 @@ def check_contents(prefix: Path) -> None:
         "appstreamcli", "validate", "--no-net", share / "metainfo/org.fibra.Fibra.metainfo.xml"
     )
 
+    assert not (share / "doc/fibra/copyright").is_symlink()
     notices = (share / "doc/fibra/copyright").read_text()
     for expected in ("qt6-main", "vtk-base", "libarrow", "eigen", "GNU LESSER GENERAL PUBLIC"):
         assert expected in notices, expected
@@ -51,6 +52,7 @@ def check_contents(prefix: Path) -> None:
         "sweep",
         "scores",
         "sddmm",
+        "script",
     ]
     assert completions(share, "fibra-cli prepare sl") == ["slice"]
     assert completions(share, "fibra-cli cp x.tns --ran") == ["--rank"]

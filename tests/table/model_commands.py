@@ -68,7 +68,8 @@ class Losses(ModelCase):
         truth = self.rates()
         cells = self.random.gamma(1, composed(truth))
         fits = [self.beats_least_squares(cells * k, truth, "--loss gamma", 0.95) for k in (1, 1e-9)]
-        self.assertAlmostEqual(*(fit[0]["deviance_explained"] for fit in fits), places=3)
+        large, small = (fit[0]["deviance_explained"] for fit in fits)
+        self.assertAlmostEqual(large, small, places=3)
 
     def test_huber_with_two_wild_cells_in_a_hundred(self) -> None:
         truth = [self.random.normal(size=(length, 3)) for length in SHAPE]
@@ -216,7 +217,8 @@ class Parafac2(ModelCase):
     def test_bikes(self) -> None:
         self.link_public_data()
         self.fibra(
-            "import studies/bikes/trips.csv.gz --mode city --mode station --mode hour:hour --value trips -o p.fibra"
+            "import studies/bikes/trips.csv.gz --mode city --mode station --mode hour:hour "
+            "--value trips -o p.fibra"
         )
         result = self.fibra("parafac2 p.fibra --rank 4 --slices city --varying station")
         self.assertGreater(result["variance_explained"], 0.681)

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "fibra/base/format.hpp"
 #include "fibra/gui/dialogs/product_inputs.hpp"
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/import/import_dialog.hpp"
@@ -9,6 +10,7 @@
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/session/preferences.hpp"
 #include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/repeat/repeat.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -111,6 +113,29 @@ void OperationCommands::openRank(const Item& sweep, std::size_t rank) {
   });
 }
 
+void OperationCommands::replay(const Item& data) {
+  chooseFilesToOpen(window_, "Choose the other files", {"All files (*)"},
+                    data.record.table.has_value(), [this, data](const QStringList& paths) {
+                      constexpr qsizetype kMostListed = 12;
+                      Call call("replay", {data});
+                      for (const QString& path : paths)
+                        call.lists["with"].push_back(path.toStdString());
+                      QStringList steps;
+                      for (const Item& item : treeOf(data, document_.project())) {
+                        if (findOperation(item.recipe.operation) != nullptr) steps << qt(item.name);
+                      }
+                      ask(window_,
+                          QString("Make %1 again from the other files?")
+                              .arg(qt(formatCount(steps.size(), "item", "items"))),
+                          steps.mid(0, kMostListed).join('\n') +
+                              (steps.size() > kMostListed
+                                   ? "\nand " + countText(steps.size() - kMostListed) + " more"
+                                   : QString()) +
+                              "\n\nThe present ones stay as they are.",
+                          {{"Replay", [this, call] { runner_.start(call); }}});
+                    });
+}
+
 void OperationCommands::chooseAndImport() {
   FileList::choose(window_, [this](const QStringList& paths) { importTables(paths); });
 }
@@ -122,16 +147,9 @@ void OperationCommands::importTables(const QStringList& paths) {
   askToImport(fresh.files == unfinished_.files ? unfinished_ : fresh);
 }
 
-void OperationCommands::importAgain(const Item& imported, bool otherFiles) {
+void OperationCommands::importAgain(const Item& imported) {
   try {
-    const ImportRequest request = parseImport(imported.recipe);
-    if (otherFiles) {
-      FileList::choose(window_, [this, request](const QStringList& paths) {
-        askToImport(withFiles(request, paths));
-      });
-    } else {
-      askToImport(request);
-    }
+    askToImport(parseImport(imported.recipe));
   } catch (const std::exception& error) {
     showProblem(window_, "This import cannot be run again.", messageOf(error));
   }

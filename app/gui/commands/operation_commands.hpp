@@ -23,11 +23,13 @@ class OperationCommands : public QObject {
   /// Adds one of a sweep's models to the project, unless it is there already.
   void openRank(const Item& sweep, std::size_t rank);
 
+  /// Asks for the files, and shows the steps before they run.
+  void replay(const Item& data);
   void chooseAndImport();
   /// Opens the dialog for one import of all these files.
   void importTables(const QStringList& paths);
   /// Opens it with the recipe of an imported item: on its own files, or on others that it asks for.
-  void importAgain(const Item& imported, bool otherFiles);
+  void importAgain(const Item& imported);
 
   /// Whether a dialog or a model is yet to open.
   bool busy() const { return loading_.busy(); }

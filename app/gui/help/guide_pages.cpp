@@ -130,10 +130,10 @@ void styleTable(QTextTable& table, const Theme& theme) {
 
 std::vector<GuidePage> guidePages() {
   // The rest follow in the order of their names.
-  const QStringList order{"introduction", "guide",       "tutorials",    "installing",
-                          "data",         "models",      "window",       "glossary",
-                          "methods",      "more-models", "findings",     "tuning",
-                          "tables",       "formats",     "command-line", "commands"};
+  const QStringList order{"introduction", "guide",    "tutorials", "installing", "data",
+                          "models",       "window",   "python",    "glossary",   "methods",
+                          "more-models",  "findings", "tuning",    "tables",     "formats",
+                          "command-line", "commands"};
   const auto isReference = [](const QFileInfo& file) { return file.path().endsWith("reference"); };
   const auto placeOf = [&](const QFileInfo& file) {
     return std::pair(isReference(file), order.contains(file.baseName())

@@ -2,6 +2,7 @@
 
 #include "fibra/decompose/method.hpp"
 #include "fibra/gui/session/item_facts.hpp"
+#include "fibra/operations/files/export.hpp"
 #include "fibra/records/bench_run.hpp"
 
 namespace fibra::gui {
@@ -61,7 +62,7 @@ JobId Runner::start(Call call, const Handling& handling) {
   const bool timed = operation.yield == Yield::Table && !operation.made.empty();
   const bool query = operation.yield == Yield::Nothing ||
                      (operation.yield == Yield::Table && !timed) ||
-                     operation.yield == Yield::Annotations;
+                     operation.yield == Yield::Annotations || operation.yield == Yield::Tree;
   JobStatus status{query   ? JobKind::Query
                    : timed ? JobKind::Bench
                            : JobKind::Compute,
@@ -108,6 +109,10 @@ JobOutcome Runner::conclude(const Call& call, Outcome outcome, const Handling& h
               amend(item, outcome, step);
             }};
   }
+  if (!outcome.tree.empty()) {
+    return {qt(outcome.table.value().caption),
+            [this, title = qt(call.operation->title), outcome] { graft(title, outcome); }};
+  }
   if (outcome.items.empty()) {
     return {outcome.table ? qt(formatCount(outcome.table->rows, "row", "rows")) : QString(),
             [this, title = qt(call.operation->title), outcome] { emit answered(title, outcome); }};
@@ -148,8 +153,18 @@ void Runner::amend(const Item& before, const Outcome& outcome, const QString& st
       });
     now.addAttributes(added);
   }
+  now.addAmendments(after.annotations.amendments);
   document_.annotate(now.id, now.annotations, step);
   emit amended(outcome);
+}
+
+void Runner::graft(const QString& title, const Outcome& outcome) {
+  document_.history().beginMacro(title);
+  const std::vector<ItemId> ids = addTree(
+      outcome.tree, [this](Item item) { return document_.add(std::move(item)); }, std::identity());
+  document_.history().endMacro();
+  emit added(ids.front(), 0);
+  if (!outcome.report.warnings.empty()) emit answered(title, outcome);
 }
 
 ItemId Runner::add(const Item& item, const Item& source, JobId job) {

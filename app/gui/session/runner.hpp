@@ -48,6 +48,8 @@ class Runner : public QObject {
                       const std::shared_ptr<const JobId>& listed, bool stopped);
 
   /// `before` is the item as the job found it.
+  /// Adds its tree, as one step to undo.
+  void graft(const QString& title, const Outcome& outcome);
   void amend(const Item& before, const Outcome& outcome, const QString& step);
 
   Document& document_;

@@ -244,7 +244,7 @@ class UnusualView : public ListView {
                              {line.left() + gutter, line.center().y()},
                              kRightOf,
                              theme.muted});
-    figure.probes.push_back({line, [hit](QPointF) { return std::optional(hit); }});
+    figure.probes.push_back({line, [shown = std::optional(hit)](QPointF) { return shown; }});
   }
 
   QString excuse_;

@@ -82,7 +82,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
           commands_["Clear the Selection"])),
       side_(new SidePanel(itemTabs_->sliceControls(),
                           commands_.list({"Continue the Run", "Run Again", "Apply to Other Data",
-                                          "Import Again with Other Files", "Copy as Command"}),
+                                          "Replay on Other Files", "Copy as Command"}),
                           selection_)),
       status_(new StatusBar(document_, jobs_, devices)) {
   finishMenus();
@@ -119,8 +119,8 @@ void MainWindow::layOut() {
   tree_->addActions(
       commands_.list({"Prepare", "Decompose", "Find the Rank", "Multiply", "Expression",
                       "Open a Model beside This Data", "Run Again", "Continue the Run",
-                      "Apply to Other Data", "Import Again with Other Files", "Bench",
-                      "Copy as Command", "Export", "Export Report", "Rename", "Remove"}));
+                      "Apply to Other Data", "Replay on Other Files", "Bench", "Copy as Command",
+                      "Export", "Export Report", "Rename", "Remove"}));
 
   for (QWidget* page : QWidgetList{start_, itemTabs_, editor_}) pages_->addWidget(page);
   activity_->setMinimumHeight(84);

@@ -73,7 +73,7 @@ class MainWindow : public QMainWindow {
   /// Sets what only a few entries have.
   void finishMenus();
   void exportFigure();
-  void copyAsCommand(const Item& result);
+  void copy(const std::function<std::string()>& commands);
   void runAgain(const Item& result);
   void colourPattern(const Item& source);
 

@@ -26,6 +26,7 @@
 #include "fibra/operations/data/source_rows.hpp"
 #include "fibra/operations/models/cells.hpp"
 #include "fibra/operations/products/bench_operation.hpp"
+#include "fibra/operations/repeat/repeat.hpp"
 
 namespace fibra::gui {
 namespace {
@@ -45,7 +46,10 @@ using Now = const Selected&;
 bool hasItem(Now now) { return now.item != nullptr; }
 bool hasData(Now now) { return now.data != nullptr; }
 bool hasModel(Now now) { return hasItem(now) && now.item->modelFacts() != nullptr; }
-bool isImported(Now now) { return hasItem(now) && now.item->recipe.operation == "import"; }
+bool isFromFile(Now now) {
+  return hasItem(now) && now.item->dataFacts() != nullptr &&
+         (now.item->recipe.operation == "import" || isRead(*now.item));
+}
 
 /// The operation that made the item, unless that was read, or is a model whose data is gone.
 const Operation* repeatable(Now now) {
@@ -113,8 +117,8 @@ std::vector<Command> MainWindow::fileMenu() {
          chooseFolder(this, "Choose a folder",
                       [this](const QStringList& paths) { files_.open(paths); });
        }},
-      {file, "Import A&gain with Other Files…", "Ctrl+Shift+I", isImported,
-       [this](Now now) { operations_.importAgain(*now.item, true); }},
+      {file, "Rep&lay on Other Files…", "Ctrl+Shift+I", isFromFile,
+       [this](Now now) { operations_.replay(*now.item); }},
       {file, ""},
       {file, "&Save", "Ctrl+S", hasWork, [this](Now) { files_.save(); }},
       {file, "Save &As…", "Ctrl+Shift+S", hasWork, [this](Now) { files_.saveAs(); }},
@@ -149,24 +153,34 @@ void MainWindow::exportFigure() {
 
 std::vector<Command> MainWindow::editMenu() {
   const QString edit = "&Edit";
+  const auto copyScript = [&](const char* text, Language language) {
+    return Command{edit, text, "",
+                   [](Now now) { return hasItem(now) && makerOf(*now.item) != nullptr; },
+                   [this, language](Now now) {
+                     copy([&] { return scriptOf(*now.item, document_.project(), language); });
+                   }};
+  };
   return {
       {edit, ""},
       {edit, "Re&name", "F2", hasItem, [this](Now) { tree_->edit(tree_->currentIndex()); }},
       {edit, "Re&move", "Del", hasItem, [this](Now now) { document_.remove(now.item->id); }},
       {edit, ""},
       {edit, "&Copy as Command", "Ctrl+Shift+C", repeatable,
-       [this](Now now) { copyAsCommand(*now.item); }},
+       [this](Now now) { copy([&] { return commandOf(document_, *now.item); }); }},
+      copyScript("Copy as &Shell Script", Language::Shell),
+      copyScript("Copy as P&ython", Language::Python),
       {edit, ""},
       {edit, "&Preferences…", "Ctrl+,", {}, [this](Now) { askForPreferences(); }},
   };
 }
 
-void MainWindow::copyAsCommand(const Item& result) {
+void MainWindow::copy(const std::function<std::string()>& commands) {
   try {
-    const QString command = qt(commandOf(document_, result));
+    const QString command = qt(commands());
     QGuiApplication::clipboard()->setText(command);
     activity_->log("Copied: " + command);
-    status_->showMessage("Copied: " + command, 4000);
+    status_->showMessage(command.contains('\n') ? "The script was copied." : "Copied: " + command,
+                         4000);
   } catch (const std::exception& error) {
     showProblem(this, "Nothing was copied.", messageOf(error));
   }
@@ -258,8 +272,7 @@ std::vector<Command> MainWindow::analyseMenu() {
 void MainWindow::runAgain(const Item& result) {
   if (result.record.expression) return evaluateAgain(result);
   if (result.record.table)
-    return files_.findSources(result,
-                              [this](const Item& item) { operations_.importAgain(item, false); });
+    return files_.findSources(result, [this](const Item& item) { operations_.importAgain(item); });
   if (isRead(result)) {
     return files_.findSources(result, [this](const Item& item) {
       files_.openWithOptions(qt(item.recipe.input), item.recipe.arguments);

@@ -47,12 +47,15 @@ Item projectItem(const fs::path& path, const std::optional<std::string>& name, W
   std::vector<const Item*> matches;
   std::string names;
   for (const Item& item : project.items()) {
-    if (name ? item.name == *name : (item.modelFacts() != nullptr) == (wanted == Wanted::Model))
+    const bool source = item.recipe.operation == "import" || item.recipe.operation == "read";
+    if (name ? item.name == *name
+             : (item.modelFacts() != nullptr) == (wanted == Wanted::Model) &&
+                   (source || wanted != Wanted::Source))
       matches.push_back(&item);
     names += formatted("{}\"{}\"", names.empty() ? "" : ", ", item.name);
   }
   if (matches.size() == 1) return *matches.front();
-  if (!name && wanted == Wanted::Data && project.items().size() == 1) return project.items()[0];
+  if (!name && wanted != Wanted::Model && project.items().size() == 1) return project.items()[0];
   if (names.empty()) throw Error(formatted("{} is an empty project.", path.string()));
   const std::string found = name ? formatted("no item \"{}\"", *name)
                             : wanted == Wanted::Model

@@ -28,7 +28,11 @@ Operation convertOperation();
 /// The file behind an input of `loadInput`.
 std::filesystem::path fileOfInput(const std::string& input);
 
-enum class Wanted { Data, Model };
+enum class Wanted {
+  Data,
+  Model,
+  Source,  ///< Data that was imported or read.
+};
 
 /// Loads an input as the command line names it: a file, `PROJECT.fibra:ITEM`, a project that has
 /// only one item of the `wanted` kind, or `random:ROWSxCOLUMNS[:SEED]`. `project` is set to the one

@@ -66,6 +66,7 @@ bool sameRecipe(Item first, Item second) {
 
 void gainAttributes(Project& project, Item present, const Item& from) {
   present.addAttributes(from.attributes());
+  present.addAmendments(from.annotations.amendments);
   project.annotate(present.id, present.annotations);
 }
 
@@ -134,6 +135,34 @@ void addWithOrigins(Project& project, Item item, const Origins& origins,
   project.add(std::move(item));
 }
 
+/// Copies items into a project that may hold some of them, each after what it was made from.
+class Copier {
+ public:
+  Copier(const Project& source, Project& project) : source_(source), project_(project) {}
+
+  ItemId operator()(ItemId id) {
+    const Item* found = source_.find(id);
+    if (found == nullptr || !copies_.try_emplace(id, kNoItem).second)
+      return found != nullptr ? copies_[id] : kNoItem;
+    Item item = *found;
+    item.parent = (*this)(item.parent);
+    for (OperandName& operand : item.recipe.operands) operand.id = (*this)(operand.id);
+    const auto twin = std::ranges::find_if(project_.items(), [&](const Item& present) {
+      return present.parent == item.parent && present.name == item.name &&
+             sameRecipe(present, item) &&
+             (item.modelFacts() != nullptr ? sameModel(present, item) : sameData(present, item));
+    });
+    if (twin == project_.items().end()) return copies_[id] = project_.add(std::move(item));
+    gainAttributes(project_, *twin, item);
+    return copies_[id] = twin->id;
+  }
+
+ private:
+  const Project& source_;
+  Project& project_;
+  std::map<ItemId, ItemId> copies_;
+};
+
 }  // namespace
 
 bool namesProject(const fs::path& path) { return lowerCase(path.extension().string()) == ".fibra"; }
@@ -166,6 +195,35 @@ std::vector<std::string> exportAmended(const Item& item, const Project* source,
     const Item& present =
         found != project.items().end() ? *found : *project.find(addOperand(project, item, kNoItem));
     gainAttributes(project, present, item);
+  };
+  return addToProject(path, add, job);
+}
+
+std::vector<ItemId> addTree(std::span<const Item> tree, const std::function<ItemId(Item)>& add,
+                            const std::function<ItemId(ItemId)>& outside) {
+  std::vector<ItemId> ids;
+  const auto renumbered = [&](ItemId id) {
+    const std::size_t at = std::ranges::find(tree, id, &Item::id) - tree.begin();
+    return id == kNoItem ? id : at < ids.size() ? ids[at] : outside(id);
+  };
+  for (Item item : tree) {
+    item.parent = renumbered(item.parent);
+    for (OperandName& operand : item.recipe.operands) operand.id = renumbered(operand.id);
+    ids.push_back(add(std::move(item)));
+  }
+  return ids;
+}
+
+std::vector<std::string> exportChain(const Item& item, const Project& source, const fs::path& path,
+                                     const Job& job) {
+  checkOutput(path, item.kind());
+  return addToProject(path, [&](Project& project) { Copier(source, project)(item.id); }, job);
+}
+
+std::vector<std::string> exportTree(std::span<const Item> tree, const Project& source,
+                                    const fs::path& path, const Job& job) {
+  const auto add = [&](Project& project) {
+    addTree(tree, [&](Item item) { return project.add(std::move(item)); }, Copier(source, project));
   };
   return addToProject(path, add, job);
 }

@@ -41,6 +41,19 @@ std::vector<std::string> exportItem(const Item& item, const std::filesystem::pat
 std::vector<std::string> exportAmended(const Item& item, const Project* source,
                                        const std::filesystem::path& path, const Job& job = {});
 
+/// Hands each item to `add`, with the ids that the earlier ones were given. `outside` gives those
+/// of any others.
+std::vector<ItemId> addTree(std::span<const Item> tree, const std::function<ItemId(Item)>& add,
+                            const std::function<ItemId(ItemId)>& outside);
+
+/// Adds an item of `source` to a project, with all that it was made from.
+std::vector<std::string> exportChain(const Item& item, const Project& source,
+                                     const std::filesystem::path& path, const Job& job = {});
+
+/// Adds the tree to a project, with the items of `source` that it was made from.
+std::vector<std::string> exportTree(std::span<const Item> tree, const Project& source,
+                                    const std::filesystem::path& path, const Job& job = {});
+
 /// What an item was made from, as far as its project still has that.
 Origins originsIn(const Project& project, const Item& item);
 

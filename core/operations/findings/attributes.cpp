@@ -228,6 +228,7 @@ Operation annotateOperation() {
           .yield = Yield::Annotations,
           .keys = {{"attributes", "The names of those that were added"},
                    {"key", "The column that the table was joined by"}},
+          .isAmendment = true,
           .estimate = tryOut,
           .run = annotate};
 }

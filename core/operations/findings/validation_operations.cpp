@@ -158,6 +158,7 @@ Operation validateOperation() {
                {"validated", "Whether every cosine reaches the `limit`"},
                {"limit", "As it was given"},
                {"splits", "Their titles"}},
+      .isAmendment = true,
       .run = validate};
 }
 
@@ -186,6 +187,7 @@ Operation bandsOperation() {
       .keys = {{"rows",
                 "`component`, `mode`, `label`, its `loading`, and the `low` and `high` ends of the "
                 "middle 95%"}},
+      .isAmendment = true,
       .run = resample};
 }
 

@@ -14,8 +14,8 @@ enable_testing()
 
 add_library(TBB::tbb INTERFACE IMPORTED)
 add_subdirectory("${root}/core/base" base)
-set_source_files_properties("${root}/core/base/parallel.cpp" TARGET_DIRECTORY fibra_base
-  PROPERTIES HEADER_FILE_ONLY ON)
+set_source_files_properties("${root}/core/base/parallel.cpp" "${root}/core/base/pipeline.cpp"
+  TARGET_DIRECTORY fibra_base PROPERTIES HEADER_FILE_ONLY ON)
 target_sources(fibra_base PRIVATE $<TARGET_OBJECTS:fibra_thread_loops>)
 
 if(WIN32)
