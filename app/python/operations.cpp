@@ -106,6 +106,7 @@ class Run {
         rows.emplace_back(fact.label, fact.text);
     }
     std::vector<NodePtr> beside;
+    beside.reserve(outcome.companions.size());
     for (const auto& [model, data] : outcome.companions) beside.push_back(assembly_.addNew(model));
     return nb::make_tuple(nodesOf(outcome), beside, outcome.table, jsonOf(outcome.report), rows,
                           outcome.report.warnings);

@@ -1,5 +1,6 @@
 #include "fibra/models/drawn_cells.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "fibra/base/parallel.hpp"

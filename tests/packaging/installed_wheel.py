@@ -18,7 +18,7 @@ h5py.File("t.h5", "w").create_dataset("x", data=[[1.0, 2.0], [2.0, 4.0]]).file.c
 """
 FIBRA = """
 import fibra, pandas
-rows = pandas.DataFrame({"who": list("aabb") * 3, "place": list("xy") * 6, "day": list("ppppqqqqrrrr")})
+rows = pandas.DataFrame({"who": [*"aabb"] * 3, "place": [*"xy"] * 6, "day": sorted("pqr" * 4)})
 model = fibra.cp(rows, rank=1)
 assert model.fit > 0.9999, model.fit
 model.save("p.fibra")

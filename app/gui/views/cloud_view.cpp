@@ -70,9 +70,9 @@ class CloudView : public ProjectedView {
     };
     // The bar has no room for it beside three modes.
     if (const auto order = std::ranges::find(all, "order", &Control::key); order != all.end()) {
-      const Control moved = *order;
+      Control moved = std::move(*order);
       all.erase(order);
-      add(moved);
+      add(std::move(moved));
     }
     add(control("keep", "Strongest", {"all", "30%", "10%", "3%", "1%"}));
     QStringList planes{"none"};

@@ -1,6 +1,7 @@
 #include "fibra/decompose/cp/entry_passes.hpp"
 
 #include "fibra/base/system.hpp"
+#include "fibra/base/trace.hpp"
 
 namespace fibra {
 namespace {

@@ -121,7 +121,8 @@ class Multiplicative final : public HostFitting {
     balance();
     // The sample follows the model while that moves fast, and then stays, so that the fit can
     // settle.
-    if (std::has_single_bit(++iteration_) && iteration_ <= 64) drawZeros();
+    ++iteration_;
+    if (std::has_single_bit(iteration_) && iteration_ <= 64) drawZeros();
     const double own = deviance();
     if (!std::isfinite(own))
       throw Error("The deviance is beyond the range of the numbers. Try FP64, or scale the data.");
@@ -270,8 +271,10 @@ class Multiplicative final : public HostFitting {
       return sum;
     };
     double best = 1;
-    for (double factor = 100; factor > 1.05; factor = std::sqrt(factor))
+    for (int halvings = 0; halvings < 7; ++halvings) {
+      const double factor = std::pow(100, std::ldexp(1, -halvings));
       best = std::ranges::max({best, best / factor, best * factor}, {}, likelihood);
+    }
     return best;
   }
 
