@@ -19,7 +19,7 @@ dependencies:
   - expat
   - liblzma-devel
   # Engine
-  - libhwy=1
+  - libhwy>=1.4
   - tbb-devel
   - eigen
   - openmpi=5

@@ -14,9 +14,11 @@ MOST_BYTES = 250_000_000
 # What any desktop has, to open a file by its type as a double click does.
 DESKTOP = ("shared-mime-info", "desktop-file-utils", "libglib2.0-bin")
 DOUBLE_CLICK = ["gio", "open"]
-# The mounts are private to each command, so none is left when the root is deleted.
-MOUNT = """for folder in proc sys dev; do mount --rbind /$folder "$0/$folder" || exit; done
-           exec chroot "$@" """
+# The mounts are private to each command, so none is left when the root is deleted. Under a mere
+# chroot the kernel would refuse mpirun a network of its own.
+MOUNT = """mount --bind "$0" "$0" && cd "$0" || exit
+           for folder in proc sys dev; do mount --rbind /$folder $folder || exit; done
+           pivot_root . mnt && umount --lazy /mnt && exec /usr/sbin/chroot "$@" """
 
 
 class Debian:
@@ -26,7 +28,7 @@ class Debian:
 
     def enter(self, name: str) -> list[str]:
         root = str(self.root)
-        return ["unshare", "--mount", "sh", "-c", MOUNT, root, f"--userspec={name}:{name}", root]
+        return ["unshare", "--mount", "sh", "-c", MOUNT, root, f"--userspec={name}:{name}", "/"]
 
     def run(self, *words: str) -> str:
         settings = ("PATH=/usr/sbin:/usr/bin:/sbin:/bin", "DEBIAN_FRONTEND=noninteractive")

@@ -36,7 +36,7 @@ def main(packages: str, manager: str, *hidden: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         base, python = Path(name, "base"), Path(name, "venv/bin/python")
         output_of(
-            manager, "create", "--yes", "--prefix", base, "--channel", "conda-forge", "python>=3.12"
+            manager, "create", "--yes", "--prefix", base, "--channel", "conda-forge", "python=3.13"
         )
         output_of(base / "bin/python", "-m", "venv", Path(name, "venv"))
         output_of(

@@ -19,6 +19,8 @@ set_tests_properties(platform_test PROPERTIES TIMEOUT 300)
 add_library(fibra_thread_loops OBJECT EXCLUDE_FROM_ALL thread_loops.cpp)
 target_include_directories(fibra_thread_loops PRIVATE "${PROJECT_BINARY_DIR}/include/base")
 if(TARGET fibra::cpu)
+  add_library(fibra_usual_caches OBJECT EXCLUDE_FROM_ALL usual_caches.cpp)
+  target_include_directories(fibra_usual_caches PRIVATE "${PROJECT_BINARY_DIR}/include/cpu")
   fibra_program(kernels_test SOURCES kernels_test.cpp
     LIBRARIES fibra::conformance fibra::cpu fibra::expression)
   fibra_optimize_lightly(kernels_test)

@@ -40,7 +40,7 @@ class Repeating(CommandCase):
         rows = self.fibra("replay p.fibra --with feb.csv -o q.fibra")["rows"]
         self.assertEqual([row["done"] for row in rows], [True, True, True, False, False])
         self.assertIn("2024-01-02", rows[3]["problem"])
-        self.assertEqual(self.fibra("info 'q.fibra:feb, team only red'")["sum"], 60)
+        self.assertEqual(self.fibra("info q.fibra:red")["sum"], 60)
 
     def test_the_script_gives_the_same_numbers_in_an_empty_folder(self) -> None:
         script = self.attempt("script p.fibra").stdout

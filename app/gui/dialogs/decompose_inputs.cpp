@@ -95,7 +95,7 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
       couple_(new ElidedList("couple", "Couple with")),
       runOn_(new RunOnField([this] { emit edited(); })) {
   setFixedWidth(kFitWidth);
-  form_->setVerticalSpacing(4);  // With every row and Advanced, it must still fit 720 pixels.
+  form_->setVerticalSpacing(4);
   std::ranges::copy_if(question.project.items(), std::back_inserter(models_),
                        [&](const Item& item) {
                          return item.modelFacts() != nullptr && item.shape.size() == modes_.size();
@@ -274,7 +274,8 @@ void DecomposeInputs::adapt() {
   for (ModeTicks* ticks : constraints_)
     form_->setRowVisible(ticks, constrains() && constrain_->isChecked());
   form_->setRowVisible(couple_, couples());
-  form_->setRowVisible(runOn_, !constrains() || !constrain_->isChecked());
+  form_->setRowVisible(absent_, !fillsShape(data_.shape, data_.dataFacts()->statistics.entries) ||
+                                    absent_->currentData() == "unknown");
   form_->setRowVisible(cpRanks_, !byMode);
   form_->setRowVisible(modeRanks_, byMode);
   form_->setRowVisible(start_, !sweep && start_->count() > 1);
@@ -289,6 +290,7 @@ void DecomposeInputs::adapt() {
   for (std::size_t n = 0; from != nullptr && byMode && n < ranks_.size(); ++n)
     ranks_[n]->setValue(static_cast<int>(from->modelFacts()->ranks[n]));
   runOn_->restrict(needsOneProcess());
+  form_->setRowVisible(runOn_, needsOneProcess().isEmpty() || runOn_->wantsSeveral());
   emit edited();
 }
 

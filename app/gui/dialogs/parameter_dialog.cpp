@@ -8,6 +8,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <QEvent>
+#include <QScrollArea>
+#include <QScrollBar>
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 
@@ -17,6 +20,38 @@ namespace {
 constexpr int kFieldsWidth = 430;
 constexpr int kFieldLabelWidth = 170;
 constexpr int kPatienceMilliseconds = 200;
+/// Of the title, the introduction, the verdict and the buttons.
+constexpr int kHeightBesideFields = 190;
+
+/// As large as what it holds, unless that would push the dialog's buttons off the screen.
+class FittingScrollArea final : public QScrollArea {
+ public:
+  explicit FittingScrollArea(QWidget* fields) {
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::NoFocus);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setWidgetResizable(true);
+    setWidget(fields);
+    fields->setAutoFillBackground(false);
+    viewport()->setAutoFillBackground(false);
+  }
+
+  QSize sizeHint() const override {
+    QSize size = widget()->sizeHint();
+    size.setHeight(std::max(size.height(), widget()->heightForWidth(size.width())));
+    const int room = screen()->availableGeometry().height() - kHeightBesideFields;
+    return size.height() <= room
+               ? size
+               : QSize(size.width() + verticalScrollBar()->sizeHint().width(), room);
+  }
+  QSize minimumSizeHint() const override { return sizeHint(); }
+
+ protected:
+  bool event(QEvent* event) override {
+    if (event->type() == QEvent::LayoutRequest) updateGeometry();
+    return QScrollArea::event(event);
+  }
+};
 
 }  // namespace
 
@@ -46,14 +81,18 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   const int width = setup_.inputs != nullptr ? setup_.inputs->width() : kFieldsWidth;
   introduction->setFixedWidth(width);
   column->addWidget(introduction);
+  auto* form = new QWidget;
+  QBoxLayout* fields = columnIn(form, 12);
+  column->addWidget(new FittingScrollArea(form));
   if (setup_.inputs != nullptr) {
-    column->addWidget(setup_.inputs);
+    fields->addWidget(setup_.inputs);
     connect(setup_.inputs, &DialogInputs::edited, this, &ParameterDialog::adapt);
     verdict_->setMinimumHeight(setup_.verdictLines * fontMetrics().lineSpacing());
   }
 
   // The Tab key follows the order in which the parts join the dialog.
-  for (QWidget* part : QWidgetList{usual_, fold_, advanced_, verdict_}) column->addWidget(part);
+  for (QWidget* part : QWidgetList{usual_, fold_, advanced_}) fields->addWidget(part);
+  column->addWidget(verdict_);
   columnIn(usual_);
   rowIn(advanced_, 18);
   fill();
@@ -77,8 +116,8 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   check();
   if (setup_.inputs != nullptr && setup_.inputs->focusProxy() != nullptr) {
     setup_.inputs->setFocus(Qt::TabFocusReason);
-  } else if (const auto* form = usual_->findChild<QFormLayout*>(); form->rowCount() > 0) {
-    form->itemAt(0, QFormLayout::FieldRole)->widget()->setFocus(Qt::TabFocusReason);
+  } else if (const auto* rows = usual_->findChild<QFormLayout*>(); rows->rowCount() > 0) {
+    rows->itemAt(0, QFormLayout::FieldRole)->widget()->setFocus(Qt::TabFocusReason);
   }
 }
 

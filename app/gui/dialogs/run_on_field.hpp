@@ -24,6 +24,8 @@ class RunOnField : public QWidget {
   void restrict(const QString& reason);
 
   bool severalProcesses() const;
+  /// Also while a restriction overrules that.
+  bool wantsSeveral() const { return chosen_ != Here; }
   /// Throws `UsageError` while a host file is missing.
   Arguments arguments() const;
 

@@ -74,7 +74,8 @@ class Replay {
       }
       context_.job.throwIfStopped();
       if (!problem.empty()) warn(item, "was not made. " + problem);
-      rows_.push_back({item.name, operation->title,
+      const std::string& name = made_.contains(item.id) ? names_.at(made_.at(item.id)) : item.name;
+      rows_.push_back({name, operation->title,
                        planOnly ? Datum() : Datum(problem.empty() ? 1.0 : 0.0), problem});
     }
     using enum Column::Type;
@@ -88,7 +89,7 @@ class Replay {
         planOnly ? formatCount(count, "step", "steps") + " would run."
                  : formatted("{} of {} ran.", made_.size(), formatCount(count, "step", "steps"));
     for (const Item& item : project_.items()) {
-      if (source_.find(item.id) == nullptr) outcome_.tree.push_back(item);
+      if (names_.contains(item.id)) outcome_.tree.emplace_back(item).name = names_.at(item.id);
     }
     return std::move(outcome_);
   }
@@ -96,6 +97,12 @@ class Replay {
  private:
   void warn(const Item& item, const std::string& what) {
     outcome_.report.warnings.push_back(formatted("\"{}\" {}", item.name, what));
+  }
+
+  ItemId add(const Item& item) {
+    const ItemId id = project_.add(item);
+    names_[id] = item.name;
+    return id;
   }
 
   Call callBeneath(const Item& item) const {
@@ -126,16 +133,20 @@ class Replay {
     Outcome outcome = runStep(call, old.name);
     Item& result = outcome.items.at(outcome.items.size() - 1);
     result.viewState = old.viewState;
+    // A name that was not made of its data's may be the user's own.
+    if (const Item* parent = source_.find(old.parent);
+        parent != nullptr && !old.name.starts_with(parent->name))
+      result.name = old.name;
     if (const std::size_t lost = carryNames(old, result, context_.job); lost > 0)
       warn(old, formatted("has {} that did not come again.",
                           formatCount(lost, "named component", "named components")));
     ItemId id = outcome.items.front().parent;
     for (Item& item : outcome.items) {
       item.parent = id;
-      id = project_.add(item);
+      id = add(item);
     }
     made_[old.id] = id;
-    for (const auto& [model, data] : outcome.companions) project_.add(model);
+    for (const auto& [model, data] : outcome.companions) add(model);
     for (const Recipe& step : old.annotations.amendments) {
       Call annotate(step);
       annotate.inputs = {{annotate.operation->inputs.at(0).role, *project_.find(id)}};
@@ -165,6 +176,8 @@ class Replay {
   std::vector<Item> old_;
   const Context& context_;
   std::map<ItemId, ItemId> made_;
+  std::map<ItemId, std::string>
+      names_;  ///< Of the new items, without a number to tell them from the old.
   TableRows rows_;
   Outcome outcome_;
 };

@@ -26,6 +26,9 @@ else()
   foreach(layer tensor records models compute reference cpu multiply)
     add_subdirectory("${root}/core/${layer}" ${layer})
   endforeach()
+  set_source_files_properties("${root}/core/cpu/caches.cpp" TARGET_DIRECTORY fibra_cpu
+    PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(fibra_cpu PRIVATE $<TARGET_OBJECTS:fibra_usual_caches>)
   add_subdirectory("${root}/core/conformance" conformance)
 
   # Of the expressions, only the SIMD blocks and their plain twins are compiled.
