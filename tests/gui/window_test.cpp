@@ -42,6 +42,12 @@ class WindowTest : public WindowCase {
   std::filesystem::path smallFile() const { return scratch().write("small.tns", kSmallTensor); }
 
  private slots:
+  void theStartPageHasTheWholeWindow() {
+    WindowDriver user;
+    VERIFY_CONTAINS(user.window().windowTitle().toStdString(), "Untitled");
+    QVERIFY(!user.window().findChild<QWidget*>("side")->isVisible());
+  }
+
   void everyViewOfTheSampleIsDrawn() {
     WindowDriver user;
     user.click("Try the sample");

@@ -17,6 +17,11 @@ thread_local std::optional<std::size_t> ownIndex;
 
 }  // namespace
 
+// The cross tests stop nothing.
+StopScope::StopScope(std::stop_token stop) : stop_(std::move(stop)), enclosing_(nullptr) {}
+StopScope::~StopScope() = default;
+void StopScope::check() {}
+
 int availableThreads() { return allowed; }
 
 std::size_t threadIndex() { return ownIndex.value_or(0); }

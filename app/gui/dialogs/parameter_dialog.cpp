@@ -96,7 +96,6 @@ ParameterDialog::ParameterDialog(QWidget* parent, Setup setup)
   columnIn(usual_);
   rowIn(advanced_, 18);
   fill();
-  connect(fold_, &QToolButton::toggled, this, &ParameterDialog::keepOnScreen);
 
   verdict_->setObjectName("verdict");
   verdict_->setFixedWidth(width);
@@ -171,9 +170,9 @@ void ParameterDialog::adapt() {
 }
 
 /// The dialog grows downwards, which must not push its buttons off the screen.
-void ParameterDialog::keepOnScreen() {
+void ParameterDialog::resizeEvent(QResizeEvent* event) {
+  QDialog::resizeEvent(event);
   if (!isVisible()) return;
-  layout()->activate();
   const int beyond = geometry().bottom() + 24 - screen()->availableGeometry().bottom();
   if (beyond > 0) move(x(), std::max(y() - beyond, screen()->availableGeometry().top()));
 }
@@ -206,7 +205,6 @@ void ParameterDialog::report(const QString& text, bool possible) {
   verdict_->setVisible(!text.isEmpty());
   setRole(verdict_, possible ? "muted" : "warning");
   go_->setEnabled(possible);
-  keepOnScreen();
 }
 
 }  // namespace fibra::gui

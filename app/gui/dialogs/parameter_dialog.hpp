@@ -53,6 +53,9 @@ class ParameterDialog : public QDialog {
   /// Opens the dialog, and returns at once.
   static void ask(QWidget* parent, Setup setup, std::function<void(const Arguments&)> then);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   ParameterDialog(QWidget* parent, Setup setup);
   /// Throws `UsageError`.
@@ -62,7 +65,6 @@ class ParameterDialog : public QDialog {
   /// Follows the inputs' parameters, and keeps what the user has changed.
   void adapt();
   void check();
-  void keepOnScreen();
   void report(const QString& text, bool possible);
 
   Setup setup_;

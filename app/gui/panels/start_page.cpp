@@ -48,9 +48,9 @@ StartPage::StartPage(QAction* open, QAction* trySample, QAction* importTable)
   buttons->addStretch();
   column->addLayout(buttons);
   column->addWidget(
-      paragraph("Or drop files here: a table (CSV, TSV, Parquet), a tensor or matrix (FROSTT, "
-                "Tensor Toolbox, Matrix Market, NumPy, SciPy, MATLAB, HDF5, AnnData), or a Fibra "
-                "project. The sample is a year of flights from New York.",
+      paragraph("Or drop files or a folder here: tables (CSV, Excel, Parquet, logs), tensors or "
+                "matrices (FROSTT, Tensor Toolbox, Matrix Market, NumPy, MATLAB, HDF5, AnnData), "
+                "or a Fibra project. The sample is a year of flights from New York.",
                 "muted"));
   columnIn(recent_, 2)->setContentsMargins(0, 10, 0, 0);
   column->addWidget(recent_);

@@ -94,7 +94,7 @@ MainWindow::MainWindow(const std::shared_ptr<const Devices>& devices)
   connectEditor();
   updateTheme();
   updateRecentFiles();
-  updateSelection();
+  updateCommands();
   setAcceptDrops(true);
   start_->setFocus();
 }

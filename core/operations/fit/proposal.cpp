@@ -46,7 +46,7 @@ CpProposal proposeCp(const Item& data) {
     return positive
                ? withGaps(
                      "nonneg",
-                     "Some cells are unknown and the rest are not negative, so "
+                     "Some cells are unknown and the rest are hardly ever negative, so "
                      "non-negative CP is fitted to the known cells. It can predict the others.")
                : withGaps("als",
                           "Some cells are unknown, so the model is fitted to the known "
