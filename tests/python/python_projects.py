@@ -72,6 +72,12 @@ class Projects(InScratchFolder):
         fibra.replay(self.data, with_="visits.csv").save("p.fibra")
         self.assertIn("fibra.validate(", fibra.script("p.fibra", python=True).script)
 
+    def test_the_manuals_study_runs(self):
+        page = (Path(__file__).parents[2] / "docs/manual/python.md").read_text("utf-8")
+        exec(page.split("```python")[1].split("```")[0], {})
+        _, model = fibra.open("study.fibra").values()
+        self.assertEqual(model.attributes("who"), {"team": list("RRBB")})
+
     def test_released_projects_open_and_are_saved_whole(self):
         fixtures = list((Path(__file__).parents[1] / "project").rglob("*.fibra"))
         self.assertGreaterEqual(len(fixtures), 5)

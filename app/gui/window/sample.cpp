@@ -1,7 +1,6 @@
 #include "fibra/gui/window/sample.hpp"
 
 #include <QDir>
-#include <QTemporaryDir>
 
 #include <QStandardPaths>
 #include "fibra/gui/plots/text.hpp"
@@ -12,6 +11,11 @@
 namespace fibra::gui {
 
 namespace {
+
+/// It lasts, so that a sample's commands and scripts can name its files.
+QString folderFor(const QString& sample) {
+  return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + '/' + sample;
+}
 
 /// Readers take paths. Returns the credit.
 std::string unpack(const QString& sample, const QDir& folder) {
@@ -27,20 +31,16 @@ std::string unpack(const QString& sample, const QDir& folder) {
 }  // namespace
 
 Item readSample(const Job& job) {
-  const QTemporaryDir folder;
-  if (!folder.isValid())
-    throw Error("The sample cannot be unpacked into " + QDir::tempPath().toStdString() + ".");
-  const std::string credit = unpack(":/sample", folder.path());
+  const QDir folder = folderFor("flights");
+  const std::string credit = unpack(":/sample", folder);
   Item item = readItem(pathOf(folder.filePath("nycflights13.tns.gz")), {}, job);
   item.name = "NYC flights 2013";
-  item.recipe = {};
   item.annotations.credit = credit;
   return item;
 }
 
 Item readSerologySample(const Job& job) {
-  const QString place =
-      QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/serology";
+  const QString place = folderFor("serology");
   const std::string credit = unpack(":/sample/serology", place);
   const std::filesystem::path folder = pathOf(place);
   Item item = runImport({{folder / "data-luminex.csv", folder / "data-luminex-igg.csv"},
@@ -55,6 +55,11 @@ Item readSerologySample(const Job& job) {
   item.addAttributes(
       table::joinTable({{folder / "meta-subjects.csv"}}, item.modes(), 0, "subject", {}, job)
           .attributes);
+  item.addAmendments({{"annotate",
+                       "",
+                       {{"mode", "subject"}, {"key", "subject"}},
+                       {},
+                       {{"table", {(folder / "meta-subjects.csv").string()}}}}});
   return item;
 }
 

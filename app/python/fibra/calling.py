@@ -61,8 +61,16 @@ class Call:
         entry = slot.entry
         if slot.role == "text":
             self.text = os.fspath(value)
+        elif entry.get("key") == "processes":
+            raise UsageError("Several processes are started by the command line or the window.")
+        elif (
+            self.operation.entry["key"] == "sweep" and isinstance(value, range) and value.step == 1
+        ):
+            self.arguments[entry["key"]] = f"{value.start}-{value.stop - 1}"
         elif slot.role == "parameter":
             self.arguments[entry["key"]] = self.word(value)
+        elif entry.get("key") == "cell" and isinstance(value, tuple) and not is_list(value[0]):
+            self.lists["cell"] = [self.word(value)]
         elif slot.role == "list" and (words := [self.word(each) for each in several(value)]):
             self.lists[entry["key"]] = words
         elif slot.role == "named" or entry.get("named"):

@@ -19,6 +19,11 @@ TYPES = {
     "file": "FilePath | Any",
     "mode": "str | int",
 }
+INPUTS = {
+    "data": "A data set, a path, or anything that `tensor` takes.",
+    "model": "A model, or a path.",
+    "any": "An item, a path, or anything that `tensor` takes.",
+}
 RESULTS = {"data": "Data", "model": "Model", "table": "Table", "tree": "Project", "item": "Item"}
 
 
@@ -106,7 +111,7 @@ class Operation:
         ]
         for name, parameter in self.signature.parameters.items():
             entry = self.slots[name].entry
-            words = entry["help"] or "An item, a path, or anything that `tensor` takes."
+            words = entry["help"] or INPUTS.get(entry.get("accepts", ""), "A path.")
             if entry.get("default", "") not in ("", "False"):
                 words += f" The default is {entry['default']}."
             lines += [f"{name} : {parameter.annotation}", paragraph(words, "    ")]
