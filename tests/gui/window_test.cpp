@@ -117,7 +117,7 @@ class WindowTest : public WindowCase {
 
     user.selectItem("CP, rank 3");
     user.click("Copy as Command");
-    QVERIFY(QApplication::clipboard()->text().contains("flights.fibra:NYC flights 2013"));
+    QVERIFY(QApplication::clipboard()->text().contains("nycflights13.tns.gz"));
     QVERIFY(user.window().close());
   }
 
