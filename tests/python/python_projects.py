@@ -90,6 +90,17 @@ class Projects(InScratchFolder):
             ]
             self.assertEqual(*facts)
 
+    def test_the_findings_of_format_6_are_all_there(self):
+        project = fibra.open(Path(__file__).parents[1] / "project/version-6-findings.fibra")
+        self.assertEqual(project["visits"].attributes("who")["team"].count("red"), 2)
+        self.assertEqual(project["smooth"].constraints[0]["kind"], "smooth")
+        self.assertEqual(project["bernoulli"].method, "bernoulli")
+        self.assertEqual(len(project["coupled"].coupled), 2)
+        self.assertEqual(len(fibra.profiles(project["shifting"])), 15)
+        self.assertGreater(project["bench"].sum, 0)
+        self.assertEqual(project["validated"].components, ["All"])
+        self.assertIn("validate", fibra.script(project["validated"]).script)
+
     def test_show_hands_the_file_to_the_window(self):
         self.model.save("-p.fibra")
         with mock.patch.dict(os.environ, PATH=os.getcwd()):
