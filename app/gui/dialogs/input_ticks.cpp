@@ -1,5 +1,6 @@
 #include "fibra/gui/dialogs/input_ticks.hpp"
 
+#include <QBoxLayout>
 #include <QListWidget>
 
 #include "fibra/gui/plots/text.hpp"

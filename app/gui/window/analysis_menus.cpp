@@ -2,6 +2,7 @@
 
 #include "fibra/gui/dialogs/prompts.hpp"
 #include "fibra/gui/panels/item_tabs.hpp"
+#include "fibra/gui/panels/project_tree.hpp"
 #include "fibra/gui/panels/selection_panel.hpp"
 #include "fibra/gui/views/projected_view.hpp"
 #include "fibra/gui/widgets/plot_area.hpp"
