@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "fibra/base/parallel.hpp"
 #include "fibra/python/bindings.hpp"
 
 namespace fibra::python {
@@ -17,9 +18,16 @@ Modes modesFrom(const std::vector<ModeParts>& parts) {
   return modes;
 }
 
-template <class T>
-Buffer<T> copyOf(const Array<T>& array) {
-  return {array.data(), array.data() + array.size()};
+using Positions = std::variant<Array<std::int8_t>, Array<std::int16_t>, Array<std::int32_t>,
+                               Array<std::uint32_t>, Array<std::int64_t>>;
+
+template <class To, class From>
+Buffer<To> copyOf(const Array<From>& array) {
+  Buffer<To> copy(array.size());
+  parallelBlocks(copy.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+    std::copy(array.data() + begin, array.data() + end, copy.data() + begin);
+  });
+  return copy;
 }
 
 NodePtr dataNode(const std::string& name, const SparseTensor& tensor, bool absentUnknown) {
@@ -35,18 +43,20 @@ NodePtr fromCells(const std::string& name, const std::vector<ModeParts>& modes,
     return dataNode(
         name,
         borrow ? SparseTensor::borrowing(modesFrom(modes), {values.data(), values.size()}, owner)
-               : SparseTensor::full(modesFrom(modes), copyOf(values)),
+               : SparseTensor::full(modesFrom(modes), copyOf<double>(values)),
         false);
   });
 }
 
 NodePtr fromEntries(const std::string& name, const std::vector<ModeParts>& modes,
-                    const std::vector<Array<Index>>& indices, const Array<double>& values,
+                    const std::vector<Positions>& indices, const Array<double>& values,
                     bool absentUnknown) {
   return withoutGil([&] {
     Coordinates entries;
-    for (const Array<Index>& column : indices) entries.indices.push_back(copyOf(column));
-    entries.values = copyOf(values);
+    for (const Positions& column : indices)
+      entries.indices.push_back(
+          std::visit([](const auto& held) { return copyOf<Index>(held); }, column));
+    entries.values = copyOf<double>(values);
     return dataNode(name, SparseTensor(modesFrom(modes), std::move(entries)), absentUnknown);
   });
 }
@@ -62,7 +72,7 @@ NodePtr fromFactors(const std::string& name, const std::vector<ModeParts>& modes
     const Index length = model.modes[model.factors.size()].length;
     if (factor.size() != length * weights.size())
       throw UsageError("Each factor needs a column for each weight.");
-    model.factors.push_back(Matrix::holding(length, weights.size(), copyOf(factor)));
+    model.factors.push_back(Matrix::holding(length, weights.size(), copyOf<double>(factor)));
   }
   return std::make_shared<Node>(
       makeModelItem(name, std::make_shared<const CpModel>(std::move(model))));

@@ -3,6 +3,7 @@
 It saves the seconds, and the fit or else the model.
 """
 
+import os
 import sys
 import time
 import warnings
@@ -67,3 +68,4 @@ if __name__ == "__main__":
     start = time.perf_counter()
     result = prepared()
     np.savez(sys.argv[4], seconds=time.perf_counter() - start, **result)
+    os._exit(0)  # pygenten aborts while the interpreter ends.

@@ -43,6 +43,8 @@ def texts_of(index: Any) -> list[str]:
 
 def mode_of(index: Any, name: object, unit: object = "") -> Mode:
     """From a pandas index."""
+    if index.dtype == "category":
+        index = index.astype(index.categories.dtype)
     title = "" if name is None else str(name)
     if is_a(index, "pandas", "RangeIndex") and (index.start, index.step) == (0, 1):
         return Mode(len(index), title, None)
@@ -64,15 +66,17 @@ def from_entries(
 ) -> _engine.Item:
     """An entry that is NaN marks an unknown cell."""
     values = real(values)
-    missing = np.isnan(values)
-    if missing.any():
+    if np.isnan(values.min(initial=0)):
+        missing = np.isnan(values)
         if absent is None:
             raise UsageError(
                 "Some entries are NaN, so unknown, while a cell without an entry is zero. "
                 "Say what both are, with absent='unknown' or absent='zero'."
             )
         indices, values = [column[~missing] for column in indices], values[~missing]
-    columns = [np.ascontiguousarray(column, np.uint32) for column in indices]
+    columns = [
+        np.require(each, each.dtype if each.dtype.kind == "i" else int, "CA") for each in indices
+    ]
     return _engine.from_entries(name, parts_of(modes), columns, values, absent == "unknown")
 
 
@@ -108,6 +112,12 @@ def from_cells(
     shared = isinstance(array, np.ndarray) and np.may_share_memory(cells, array)
     is_own = isinstance(array, np.ndarray | list) and not shared
     return _engine.from_cells(name, parts, cells, is_own or not copy or not can_change(cells))
+
+
+def from_series(series: Any, name: str, absent: str) -> _engine.Item:
+    index = series.index.remove_unused_levels()
+    modes = [mode_of(level, level.name) for level in index.levels]
+    return from_entries(name, modes, index.codes, series.to_numpy(float, na_value=np.nan), absent)
 
 
 def from_xarray(array: Any, name: str, absent: str | None, copy: bool) -> _engine.Item:

@@ -44,8 +44,10 @@ def tensor(
     is_frame = frames.is_frame(data)
     is_matrix = is_frame and frames.is_wide(data) and data.index.nlevels * data.columns.nlevels == 1
     is_file = isinstance(data, str | os.PathLike)
+    absent = absent or (data.attrs.get("absent") if is_frame else None)
+    if absent and is_frame and not importing and frames.is_indexed_series(data):
+        return Data(arrays.from_series(data, name or "table", absent))
     if (importing and (is_frame or is_file)) or (is_frame and not is_matrix):
-        absent = absent or (data.attrs.get("absent") if is_frame else None)
         if is_frame and not importing.keys() & {"mode", "columns_as", "recipe"}:
             data, importing = with_modes(data, importing)
         settings = importing | {"absent": absent, "result_name": name}

@@ -34,6 +34,13 @@ def is_wide(frame: Any) -> bool:
     return bool(has_axis or (is_labelled(frame.index) and frame.shape[1] > 1))
 
 
+def is_indexed_series(frame: Any) -> bool:
+    """Whether its index already holds each entry's positions."""
+    if frame.ndim > 1 or frame.index.nlevels == 1 or frame.dtype.kind not in "biuf":
+        return False
+    return all(codes.min(initial=0) >= 0 for codes in frame.index.codes)
+
+
 def flat(frame: Any) -> Any:
     """With its labelled index among its columns."""
     if frame.ndim == 1:
