@@ -1,4 +1,6 @@
+#include <QJsonArray>
 #include <QJsonDocument>
+#include <QJsonObject>
 #include <QTest>
 
 #include "fibra/compute/self_test.hpp"
