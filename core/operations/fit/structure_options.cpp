@@ -10,6 +10,8 @@
 #include "fibra/tensor/subset.hpp"
 #include "fibra/view/mode_kind.hpp"
 
+#include <cmath>
+
 namespace fibra {
 namespace {
 
@@ -34,7 +36,7 @@ std::vector<double> positionsOf(const Mode& mode) {
 
 double positiveIn(const std::string& text, const char* flag) {
   const double number = table::plainNumber(text).value_or(0);
-  if (!(number > 0 && number <= 1e12))
+  if (!std::isfinite(number) || number <= 0 || number > 1e12)
     throw UsageError(formatted("--{} takes a number above 0, and not \"{}\".", flag, text));
   return number;
 }
