@@ -116,8 +116,8 @@ class ClusterWindowTest : public WindowCase {
     WindowDriver user(kMpiProgram);
     user.open(matrixFile());
     user.click("Decompose…");
-    const auto& runOn = user.find<QComboBox>("run on");
     user.pick("method", "Least squares");
+    const auto& runOn = user.find<QComboBox>("run on");
     user.pick("run on", "Several local");
     user.pick("method", "Tucker");
     QVERIFY(!runOn.isEnabled());

@@ -3,6 +3,7 @@
 #include <QAbstractItemView>
 #include <QApplication>
 #include <QComboBox>
+#include <QDrag>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QLoggingCategory>
@@ -50,8 +51,9 @@ void addEnabledEntries(const QWidget& menu, QList<QAction*>& entries) {
 
 RandomUser::RandomUser(WindowDriver& driver, QString folder, unsigned seed)
     : driver_(driver), folder_(std::move(folder)), random_(seed) {
-  // A button's menu, or a file dialog's question, waits for an answer in an event loop of its own.
+  // A button's menu, a dragged row or a file dialog's question waits in an event loop of its own.
   popupCloser_.callOnTimeout([] {
+    QDrag::cancel();
     if (QWidget* popup = QApplication::activePopupWidget()) popup->close();
     auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
     if (box != nullptr && isAnyOf<QFileDialog>(box->parentWidget())) box->reject();
