@@ -171,6 +171,8 @@ QStringList WindowDriver::markupReadIn(const QString& marker) const {
 }
 
 void WindowDriver::pickFile(const std::filesystem::path& path) const {
+  // Unless the field has the focus, a file that is selected in the list wins over its text.
+  find<QFileDialog>().findChild<QAbstractItemView*>("listView")->clearSelection();
   find<QLineEdit>("fileNameEdit").setText(QString::fromStdU16String(path.u16string()));
   static_cast<QDialog&>(find<QFileDialog>()).accept();
 }
