@@ -27,6 +27,8 @@ void layOutByMode(QWidget* holder, const QWidgetList& parts) { layOutInRows(hold
 ModeTicks::ModeTicks(const QString& name, const QString& purpose, Modes modes, const QString& list,
                      bool otherwise, const std::function<void()>& edited)
     : modes_(std::move(modes)) {
+  constexpr int kRowWidth = 450;
+  int widest = 1;
   for (std::size_t n = 0; n < modes_.size(); ++n) {
     const QString title = qt(modes_[n].title(n));
     auto* box = new QCheckBox(withoutMnemonics(fitted(title, 150, TextStyle::Normal)));
@@ -38,8 +40,9 @@ ModeTicks::ModeTicks(const QString& name, const QString& purpose, Modes modes, c
     box->setChecked(list.isEmpty() ? otherwise : prepare::listsMode(list.toStdString(), modes_, n));
     connect(box, &QCheckBox::toggled, this, edited);
     boxes_.push_back(box);
+    widest = std::max(widest, box->minimumWidth());
   }
-  layOutInRows(this, {boxes_.begin(), boxes_.end()}, 3);
+  layOutInRows(this, {boxes_.begin(), boxes_.end()}, std::max(3, kRowWidth / widest));
 }
 
 std::size_t ModeTicks::count() const {
