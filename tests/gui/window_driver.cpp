@@ -25,7 +25,9 @@
 namespace fibra::testing {
 namespace {
 
-constexpr int kPatienceMilliseconds = 120'000;
+/// Grows with Qt Test's own limit, which the sanitizers raise.
+const int kPatienceMilliseconds =
+    std::max(120'000, qEnvironmentVariableIntValue("QTEST_FUNCTION_TIMEOUT") / 3);
 
 /// Whether the image has this colour at a pixel, or passes through it on the way to a neighbour.
 /// Two renderers may round a position and smooth an edge differently.
