@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <iostream>
-
 #include <ranges>
+
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/text/unicode.hpp"

@@ -1,8 +1,8 @@
 #include "fibra/cli/terminal.hpp"
 
 #include <iostream>
-
 #include <utility>
+
 #include "fibra/base/format.hpp"
 #include "fibra/base/platform/platform.hpp"
 

@@ -1,8 +1,8 @@
 #include "fibra/base/system.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include <algorithm>
 #include "fibra/base/buffer.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/recycler.hpp"

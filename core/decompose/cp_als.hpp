@@ -1,12 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <algorithm>
-#include <array>
 #include "fibra/compute/backend.hpp"
 #include "fibra/models/cp_model.hpp"
 #include "fibra/records/fit_run.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "fibra/findings/scores.hpp"
 #include "fibra/findings/slice_measures.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "fibra/models/cp_model.hpp"
 #include "fibra/records/table.hpp"
 #include "fibra/records/validation.hpp"

@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/data/import_operation.hpp"
 #include "fibra/operations/data/prepare_operation.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <ranges>
+
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/kernel_rates.hpp"

@@ -1,6 +1,7 @@
 #include "fibra/records/kernel_table.hpp"
 
 #include <array>
+
 #include "fibra/base/kernel_rates.hpp"
 
 namespace fibra {

@@ -5,8 +5,8 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-
 #include <set>
+
 #include "fibra/table/cells/bins.hpp"
 #include "fibra/table/cells/cell_text.hpp"
 #include "fibra/table/cells/readings.hpp"

@@ -1,9 +1,9 @@
 #include "fibra/view/index_order.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
-#include <cmath>
 #include "fibra/view/dominance.hpp"
 #include "fibra/view/pattern.hpp"
 

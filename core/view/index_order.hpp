@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <vector>
 
-#include <algorithm>
-#include <numeric>
 #include "fibra/base/job.hpp"
 #include "fibra/models/cp_model.hpp"
 #include "fibra/tensor/attribute.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "fibra/tensor/mode.hpp"
 
 namespace fibra {

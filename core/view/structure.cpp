@@ -1,8 +1,8 @@
 #include "fibra/view/structure.hpp"
 
 #include <numeric>
-
 #include <ranges>
+
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/random.hpp"

@@ -3,6 +3,7 @@
 #include <QAbstractItemView>
 #include <QApplication>
 #include <QComboBox>
+#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -11,14 +12,13 @@
 #include <QOpenGLWidget>
 #include <QPainter>
 #include <QPushButton>
+#include <QSignalSpy>
 #include <QSpinBox>
 #include <QTabBar>
 #include <QTableView>
 #include <QTest>
 #include <algorithm>
 
-#include <QDialogButtonBox>
-#include <QSignalSpy>
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
 

@@ -1,6 +1,6 @@
+#include <QJsonArray>
 #include <QTest>
 
-#include <QJsonArray>
 #include "fibra/base/formatted.hpp"
 #include "fibra/decompose/method.hpp"
 #include "fibra/io/table_files.hpp"

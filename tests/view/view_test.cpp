@@ -1,8 +1,8 @@
 #include <QTest>
 #include <map>
 #include <numeric>
-
 #include <set>
+
 #include "fibra/base/parallel.hpp"
 #include "fibra/base/random.hpp"
 #include "fibra/testing/support.hpp"

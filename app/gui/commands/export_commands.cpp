@@ -1,8 +1,8 @@
 #include "fibra/gui/commands/export_commands.hpp"
 
 #include <QFileInfo>
-
 #include <ranges>
+
 #include "fibra/base/replace_file.hpp"
 #include "fibra/gui/commands/command_text.hpp"
 #include "fibra/gui/dialogs/parameter_dialog.hpp"

@@ -2,11 +2,11 @@
 
 #include <QCheckBox>
 #include <QFormLayout>
+#include <QRegularExpression>
 #include <QSpinBox>
 #include <algorithm>
 #include <array>
 
-#include <QRegularExpression>
 #include "fibra/base/list_text.hpp"
 #include "fibra/decompose/cp_als.hpp"
 #include "fibra/decompose/method.hpp"

@@ -1,16 +1,16 @@
 #include "fibra/gui/dialogs/parameter_dialog.hpp"
 
 #include <QDialogButtonBox>
+#include <QEvent>
 #include <QFormLayout>
 #include <QPushButton>
 #include <QScreen>
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QToolButton>
 #include <algorithm>
 #include <utility>
 
-#include <QEvent>
-#include <QScrollArea>
-#include <QScrollBar>
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 

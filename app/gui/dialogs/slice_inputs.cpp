@@ -4,8 +4,8 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QTableView>
-
 #include <set>
+
 #include "fibra/base/list_text.hpp"
 #include "fibra/gui/dialogs/preparation_inputs.hpp"
 #include "fibra/gui/plots/text.hpp"

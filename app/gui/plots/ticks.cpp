@@ -1,14 +1,14 @@
 #include "fibra/gui/plots/ticks.hpp"
 
 #include <QDate>
-#include <QLocale>
-#include <algorithm>
-#include <cmath>
-
 #include <QDateTime>
+#include <QLocale>
 #include <QRegularExpression>
 #include <QTimeZone>
+#include <algorithm>
+#include <cmath>
 #include <ranges>
+
 #include "fibra/gui/plots/drawing.hpp"
 #include "fibra/gui/plots/text.hpp"
 

@@ -1,8 +1,8 @@
 #include "fibra/gui/views/cloud_figure.hpp"
 
 #include <cmath>
-
 #include <numbers>
+
 #include "fibra/gui/plots/text.hpp"
 
 namespace fibra::gui {

@@ -1,4 +1,5 @@
 #include <numeric>
+
 #include "fibra/gui/plots/chart.hpp"
 #include "fibra/gui/plots/colour_scale.hpp"
 #include "fibra/gui/plots/text.hpp"

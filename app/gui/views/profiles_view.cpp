@@ -1,4 +1,5 @@
 #include <ranges>
+
 #include "fibra/gui/plots/chart.hpp"
 #include "fibra/gui/plots/legend.hpp"
 #include "fibra/gui/plots/text.hpp"

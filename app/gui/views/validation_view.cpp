@@ -1,4 +1,5 @@
 #include <numeric>
+
 #include "fibra/findings/validation.hpp"
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/views/component_rows.hpp"

@@ -3,10 +3,10 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QLineEdit>
+#include <QSlider>
 #include <QToolTip>
 #include <algorithm>
 
-#include <QSlider>
 #include "fibra/gui/widgets/elided_list.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 

@@ -1,8 +1,8 @@
 #include "fibra/gui/window/sample.hpp"
 
 #include <QDir>
-
 #include <QStandardPaths>
+
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/operations/data/import_operation.hpp"
 #include "fibra/operations/data/read_operation.hpp"

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/resource.h>
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
 
-#include <sys/resource.h>
 #include "fibra/base/error.hpp"
 #include "fibra/base/platform/platform.hpp"
 #include "fibra/base/system.hpp"

@@ -1,10 +1,10 @@
 #include "fibra/cpu/cp/layout_choice.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
-#include <cmath>
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/system.hpp"

@@ -1,10 +1,10 @@
 #include "fibra/cpu/cp/workspace.hpp"
 
 #include <algorithm>
-
 #include <atomic>
 #include <cfloat>
 #include <cmath>
+
 #include "fibra/base/parallel.hpp"
 #include "fibra/cpu/cp/factor_tables.hpp"
 

@@ -1,8 +1,8 @@
 #include "fibra/decompose/cp/row_equations.hpp"
 
 #include <Eigen/Cholesky>
-
 #include <numeric>
+
 #include "fibra/base/parallel.hpp"
 #include "fibra/decompose/algebra.hpp"
 #include "fibra/decompose/pseudo_inverse.hpp"

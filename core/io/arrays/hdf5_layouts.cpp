@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
-#include <cmath>
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/io/arrays/containers.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-
 #include <optional>
+
 #include "fibra/tensor/mode.hpp"
 
 /// The labels of 10x Genomics' matrices, which are features × barcodes.

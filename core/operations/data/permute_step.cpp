@@ -1,4 +1,5 @@
 #include <ranges>
+
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/operations/data/preparation_step.hpp"

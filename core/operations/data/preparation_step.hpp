@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numeric>
+
 #include "fibra/base/list_text.hpp"
 #include "fibra/operations/operation.hpp"
 #include "fibra/prepare/scaling.hpp"

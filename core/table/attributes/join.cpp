@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <deque>
-#include <numeric>
-
 #include <map>
+#include <numeric>
 #include <set>
+
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"

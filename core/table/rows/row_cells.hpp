@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 
-#include <functional>
 #include "fibra/table/cells/coding.hpp"
 #include "fibra/table/plan.hpp"
 #include "fibra/tensor/mode.hpp"

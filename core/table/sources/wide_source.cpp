@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <deque>
 #include <numeric>
 
-#include <deque>
 #include "fibra/base/error.hpp"
 #include "fibra/base/format.hpp"
 #include "fibra/base/formatted.hpp"

@@ -1,12 +1,12 @@
 #include "fibra/table/workbook/book.hpp"
 
 #include <utf8proc.h>
+#include <array>
 #include <charconv>
 #include <fstream>
 #include <functional>
 #include <map>
 
-#include <array>
 #include "fibra/base/format.hpp"
 
 namespace fibra::table {
