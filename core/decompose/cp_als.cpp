@@ -2,13 +2,13 @@
 
 #include "fibra/base/error_text.hpp"
 #include "fibra/base/formatted.hpp"
-#include "fibra/base/trace.hpp"
 #include "fibra/decompose/cp/checks.hpp"
 #include "fibra/decompose/cp/solver.hpp"
 #include "fibra/decompose/diagnostics/core_consistency.hpp"
 #include "fibra/decompose/diagnostics/match.hpp"
 #include "fibra/decompose/diagnostics/noise.hpp"
 #include "fibra/decompose/empty_slices.hpp"
+#include "fibra/decompose/progress_shares.hpp"
 #include "fibra/decompose/start_rows.hpp"
 #include "fibra/tensor/subset.hpp"
 
@@ -19,38 +19,6 @@ namespace {
 constexpr double kSweepCoreWork = 1e11;
 /// More than the starts that a search makes of its own accord.
 constexpr std::size_t kHalvesSeedGap = 100;
-
-/// Shows the fits of a job, whose work is in proportion to their ranks, as one.
-class ProgressShares {
- public:
-  ProgressShares(const Job& job, std::size_t lowest, const CpOptions& options)
-      : job_(job), several_(lowest < options.rank || options.splitHalfMode) {
-    for (std::size_t rank = lowest; rank <= options.rank; ++rank) total_ += workOf(rank);
-    if (options.splitHalfMode) total_ *= 2;
-  }
-
-  /// `part` is empty for the whole tensor.
-  Job next(std::size_t rank, const std::string& part) {
-    if (!several_) return job_;
-    const double share = workOf(rank) / total_ / (part.empty() ? 1 : 2);
-    const double before = std::exchange(done_, done_ + share);
-    const auto report = [=, this](const Progress& progress) {
-      const double fraction = before + share * progress.fraction.value_or(0);
-      job_.report({formatted("Rank {}{}. {}", rank, part, progress.activity), fraction,
-                   watch_.seconds() * (1 - fraction) / std::max(fraction, 1e-9)});
-    };
-    return {job_.stop, report, job_.trace};
-  }
-
- private:
-  static double workOf(std::size_t rank) { return static_cast<double>(rank) + 4; }
-
-  const Job& job_;
-  bool several_;
-  double total_ = 0;
-  double done_ = 0;
-  Stopwatch watch_;
-};
 
 /// Every other index of the mode, so that both halves span it.
 TensorPtr halfOf(const SparseTensor& tensor, std::size_t mode, Index parity) {
@@ -161,7 +129,7 @@ std::vector<CpResult> fitRanks(const Backend& backend, TensorPtr tensor, std::si
   }
   tensor = occupied.tensor();
 
-  ProgressShares shares(job, lowest, options);
+  ProgressShares shares(job, lowest, options.rank, options.splitHalfMode.has_value());
   std::vector<CpResult> results;
   try {
     for (CpSolver solver(backend, tensor, statistics, options, job);

@@ -73,6 +73,9 @@ struct Leg {
 double gainScale(double unexplained);
 /// Whether two objectives are as good as equal.
 bool fitAlike(double unexplained, double other);
+/// How far above the least objective a start may end, and still count for the stability.
+inline double closeMargin(double least) { return 0.01 * gainScale(least) + 1e-9; }
+inline constexpr std::size_t kComparedStarts = 20;
 
 /// The iterations of one fit, over all its starts.
 class Search {

@@ -6,8 +6,12 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/decompose/algebra.hpp"
 #include "fibra/decompose/cp/checks.hpp"
+#include "fibra/decompose/diagnostics/match.hpp"
+#include "fibra/decompose/diagnostics/noise.hpp"
+#include "fibra/decompose/diagnostics/rank_choice.hpp"
 #include "fibra/decompose/effort.hpp"
 #include "fibra/decompose/parafac2/fitting.hpp"
+#include "fibra/decompose/progress_shares.hpp"
 
 namespace fibra {
 namespace {
@@ -80,6 +84,115 @@ ModelPtr finishedParafac2(Parafac2Fitting& fitting, const StackedSlices& data, c
   return std::make_shared<const Parafac2Model>(modes, std::move(factors), std::move(parts));
 }
 
+/// What a start ended with, in the two modes that all slices share.
+struct EndedStart {
+  double objective;
+  CpModel loadings;
+
+  /// A slice's sign can move between its row of A and its profiles, so only A's sizes count.
+  EndedStart(const FitRun& run, const Parafac2Fitting::State& state)
+      : objective(run.objective),
+        loadings(unlabelledModes(
+                     {static_cast<Index>(state.a.rows()), static_cast<Index>(state.c.rows())}),
+                 std::vector<double>(state.a.columns(), 1), {state.a, state.c}) {
+    for (double& value : loadings.factors[0].values()) value = std::abs(value);
+    normalize(loadings);
+  }
+};
+
+/// The mean match score of the best start with those that fit about as well, if any does.
+std::optional<double> stabilityOf(std::span<const EndedStart> starts) {
+  const EndedStart& best = *std::ranges::min_element(starts, {}, &EndedStart::objective);
+  double sum = 0;
+  double count = 0;
+  for (const EndedStart& other : starts) {
+    if (&other == &best || other.objective > best.objective + closeMargin(best.objective)) continue;
+    sum += matchModels(best.loadings, other.loadings).score;
+    ++count;
+  }
+  return count > 0 ? std::optional(sum / count) : std::nullopt;
+}
+
+/// The data, checked and stacked for fits up to the options' rank.
+class PreparedSlices {
+ public:
+  PreparedSlices(const Backend& backend, const SparseTensor& tensor, const Parafac2Options& options,
+                 const Job& job)
+      : backend_(backend),
+        tensor_(tensor),
+        statistics_(statisticsOf(tensor.values())),
+        scale_(unitScale(statistics_.largestMagnitude())),
+        data_(stacked(options, job)) {
+    checkSlices(tensor, data_, options);
+  }
+
+  const Statistics& statistics() const { return statistics_; }
+  /// A component has a free profile in each slice, so it fits noise as one of this shape does.
+  Shape stackedShape() const {
+    return {1, static_cast<Index>(data_.indices.size()), static_cast<Index>(data_.matrix.columns)};
+  }
+
+  Parafac2Result fit(const Parafac2Options& options, const Job& job) {
+    Parafac2Fitting fitting(backend_, data_, options, job);
+    const double prepareSeconds = watch_.seconds();
+    Parafac2Fitting::State best;
+    std::vector<EndedStart> starts;
+    Parafac2Result result;
+    result.run = Search(fitting, scheduleOf(options), job)
+                     .runStarts({options.tolerance, options.maxIterations}, 1,
+                                [&](const FitRun& run, bool better, bool /*last*/) {
+                                  if (better) best = fitting.state();
+                                  if (starts.size() < kComparedStarts)
+                                    starts.emplace_back(run, fitting.state());
+                                });
+    Matrix congruence = cosinesOf(crossProduct(best.a, best.a));
+    for (const Matrix* factor : {&best.h, &best.c})
+      multiplyElements(congruence, cosinesOf(crossProduct(*factor, *factor)));
+    fitting.resume(std::move(best));
+    result.model = finishedParafac2(fitting, data_, tensor_.modes(), options, scale_);
+    FitRun& run = result.run;
+    run.congruence = std::ranges::min(congruence.values());
+    run.stability = stabilityOf(starts);
+    run.absentUnknown = tensor_.hasUnknownCells();
+    run.prepareSeconds = prepareSeconds;
+    run.computeSeconds = std::exchange(watch_, {}).seconds() - prepareSeconds;
+    recordDevice(run, backend_, fitting.plan(), job);
+    result.warnings = modelWarnings(
+        run, false, 3,
+        {.rank = options.rank, .tolerance = options.tolerance, .precision = options.precision});
+    return result;
+  }
+
+ private:
+  StackedSlices stacked(const Parafac2Options& options, const Job& job) const {
+    planParafac2(backend_, tensor_.shape(), statistics_, options);
+    job.report({.activity = "Preparing"});
+    return {tensor_, options.slices, options.varying, scale_, job};
+  }
+
+  Schedule scheduleOf(const Parafac2Options& options) const {
+    Schedule schedule{{0},
+                      options.maxIterations,
+                      options.tolerance,
+                      options.initial ? options.starts.value_or(1) : options.starts,
+                      options.isPlain(),
+                      0,
+                      options.onIteration};
+    if (!schedule.plain && !schedule.starts)
+      schedule.budget = searchBudget(
+          {FitKernel::Mttkrp, tensor_.shape(), statistics_.entries, Shape(3, options.rank)},
+          options.maxIterations);
+    return schedule;
+  }
+
+  Stopwatch watch_;
+  const Backend& backend_;
+  const SparseTensor& tensor_;
+  Statistics statistics_;
+  double scale_;
+  StackedSlices data_;
+};
+
 }  // namespace
 
 MemoryPlan planParafac2(const Backend& backend, const Shape& shape, const Statistics& statistics,
@@ -111,49 +224,34 @@ MemoryPlan planParafac2(const Backend& backend, const Shape& shape, const Statis
 
 Parafac2Result fitParafac2(const Backend& backend, const SparseTensor& tensor,
                            const Parafac2Options& options, const Job& job) {
-  const Stopwatch watch;
-  const Statistics statistics = statisticsOf(tensor.values());
-  planParafac2(backend, tensor.shape(), statistics, options);
-  job.report({.activity = "Preparing"});
-  const double scale = unitScale(statistics.largestMagnitude());
-  const StackedSlices data(tensor, options.slices, options.varying, scale, job);
-  checkSlices(tensor, data, options);
-  Parafac2Fitting fitting(backend, data, options, job);
-  const double prepareSeconds = watch.seconds();
+  return PreparedSlices(backend, tensor, options, job).fit(options, job);
+}
 
-  Schedule schedule{{0},
-                    options.maxIterations,
-                    options.tolerance,
-                    options.initial ? options.starts.value_or(1) : options.starts,
-                    options.isPlain(),
-                    0,
-                    options.onIteration};
-  if (!schedule.plain && !schedule.starts)
-    schedule.budget = searchBudget(
-        {FitKernel::Mttkrp, tensor.shape(), statistics.entries, Shape(3, options.rank)},
-        options.maxIterations);
-  Parafac2Fitting::State best;
-  Parafac2Result result;
-  result.run = Search(fitting, schedule, job)
-                   .runStarts({options.tolerance, options.maxIterations}, 1,
-                              [&](const FitRun& /*run*/, bool better, bool /*last*/) {
-                                if (better) best = fitting.state();
-                              });
-  Matrix congruence = cosinesOf(crossProduct(best.a, best.a));
-  for (const Matrix* factor : {&best.h, &best.c})
-    multiplyElements(congruence, cosinesOf(crossProduct(*factor, *factor)));
-  fitting.resume(std::move(best));
-  result.model = finishedParafac2(fitting, data, tensor.modes(), options, scale);
-  FitRun& run = result.run;
-  run.congruence = std::ranges::min(congruence.values());
-  run.absentUnknown = tensor.hasUnknownCells();
-  run.prepareSeconds = prepareSeconds;
-  run.computeSeconds = watch.seconds() - prepareSeconds;
-  recordDevice(run, backend, fitting.plan(), job);
-  result.warnings = modelWarnings(
-      run, false, 3,
-      {.rank = options.rank, .tolerance = options.tolerance, .precision = options.precision});
-  return result;
+Parafac2Sweep sweepParafac2(const Backend& backend, const SparseTensor& tensor, std::size_t lowest,
+                            Parafac2Options options, const Job& job) {
+  const std::size_t highest = options.rank;
+  if (lowest == 0 || lowest > highest || options.initial)
+    throw Error("A sweep needs rising ranks from 1 up, and random starts.");
+  PreparedSlices slices(backend, tensor, options, job);
+  ProgressShares shares(job, lowest, highest, false);
+  std::vector<SweptRank> ranks;
+  std::vector<ModelPtr> models;
+  try {
+    for (options.rank = lowest; options.rank <= highest; ++options.rank) {
+      auto [model, run, warnings] = slices.fit(options, shares.next(options.rank, ""));
+      if (run.stop == StopReason::StoppedByUser && !ranks.empty()) break;
+      run.noiseGain = noiseGain(run, options.rank, slices.stackedShape(), slices.statistics(),
+                                largestResidual(tensor, *model));
+      const std::span weights = model->partValues()[0];
+      ranks.push_back({{weights.begin(), weights.end()}, std::move(run), std::move(warnings)});
+      models.push_back(std::move(model));
+      job.throwIfStopped();
+    }
+  } catch (const Stopped&) {
+    if (ranks.empty()) throw;
+  }
+  return {suggestRank(std::move(ranks), slices.stackedShape(), slices.statistics()),
+          std::move(models)};
 }
 
 }  // namespace fibra

@@ -40,4 +40,14 @@ MemoryPlan planParafac2(const Backend& backend, const Shape& shape, const Statis
 Parafac2Result fitParafac2(const Backend& backend, const SparseTensor& tensor,
                            const Parafac2Options& options, const Job& job = {});
 
+struct Parafac2Sweep {
+  SweepRun run;
+  std::vector<ModelPtr> models;  ///< Beside the run's ranks.
+};
+
+/// Fits each rank from `lowest` to the options', and suggests one. A stop request returns the ranks
+/// that are finished.
+Parafac2Sweep sweepParafac2(const Backend& backend, const SparseTensor& tensor, std::size_t lowest,
+                            Parafac2Options options, const Job& job = {});
+
 }  // namespace fibra

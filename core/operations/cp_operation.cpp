@@ -1,7 +1,7 @@
 #include "fibra/operations/cp_operation.hpp"
 
-#include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "fibra/base/formatted.hpp"
 #include "fibra/base/list_text.hpp"
@@ -14,13 +14,12 @@
 #include "fibra/operations/cluster/parameters.hpp"
 #include "fibra/operations/cluster/processes.hpp"
 #include "fibra/operations/fit/fitting.hpp"
+#include "fibra/operations/fit/rank_sweep.hpp"
 #include "fibra/operations/fit/structure_options.hpp"
 #include "fibra/prepare/selection.hpp"
 
 namespace fibra {
 namespace {
-
-constexpr std::size_t kMostSweptRanks = 200;
 
 /// A loss stands for its method.
 void settleLoss(Arguments& arguments) {
@@ -69,11 +68,7 @@ class CpRequest {
     options.nonNegativeModes = modesIn("nonneg-modes");
     if (const auto mode = argument<std::string>(arguments, "split-half"))
       options.splitHalfMode = prepare::findMode(data_.modes(), *mode);
-    if (arguments.contains("ranks")) {
-      setRanks(argument<std::string>(arguments, "ranks").value());
-    } else {
-      lowestRank = options.rank = argument<std::int64_t>(arguments, "rank").value();
-    }
+    std::tie(lowestRank, options.rank) = rankRangeOf(arguments);
   }
 
   Placement placed(const Devices& devices) const {
@@ -129,32 +124,10 @@ class CpRequest {
     return modes;
   }
 
-  void setRanks(std::string text) {
-    const std::string given = text;
-    if (const std::size_t dash = text.find("–"); dash != std::string::npos)
-      text.replace(dash, 3, "-");
-    const Shape ends = parseRanks(text, '-').value_or(Shape());
-    if (ends.empty() || ends.size() > 2 || ends.front() > ends.back() ||
-        ends.back() > cpParameters().front().maximum ||
-        ends.back() - ends.front() >= kMostSweptRanks) {
-      throw UsageError(
-          formatted("Ranks (--ranks) must be the lowest and the highest of up to {} ranks, "
-                    "such as 1-8, but is \"{}\".",
-                    kMostSweptRanks, given));
-    }
-    lowestRank = ends.front();
-    options.rank = ends.back();
-  }
-
   const Item& data_;
   const Arguments& arguments_;
   std::vector<std::string> warnings_;
 };
-
-Item cpItem(const ModelPtr& model, const FitRun& run) {
-  return makeModelItem(
-      formatted("{}, rank {}", findMethod(run.method).name, model->ranks().front()), model, run);
-}
 
 Estimate estimateCp(const Call& call, const Context& context) {
   CpRequest request(call, context.job);
@@ -199,7 +172,9 @@ Outcome fitOneRank(const Call& call, const Context& context) {
   }
 
   auto companions = companionsOf(call, result);
-  Item item = cpItem(std::make_shared<const CpModel>(std::move(result.model)), result.run);
+  Item item =
+      makeModelItem(formatted("{}, rank {}", findMethod(result.run.method).name, options.rank),
+                    std::make_shared<const CpModel>(std::move(result.model)), result.run);
   if (start && !options.fixedModes.empty())
     item.annotations.componentNames = start->annotations.componentNames;
   item.record.cluster = std::move(cluster);
@@ -226,20 +201,14 @@ Outcome fitEachRank(const Call& call, const Context& context) {
   for (CpResult& result : results) {
     companions.push_back(companionsOf(call, result));
     auto& [model, run, warnings, coupled] = result;
-    run.profile.clear();  // The kernels' totals are the whole sweep's.
     ranks.push_back({model.weights, std::move(run), std::move(warnings)});
     models.push_back(std::make_shared<const CpModel>(std::move(model)));
   }
 
-  const std::size_t highest = ranks.back().rank();
-  const std::string name = formatted("{}, ranks {}–{}", findMethod(request.options.method).name,
-                                     request.lowestRank, highest);
-  SweepRun sweep = suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics);
-  std::vector<std::string> warnings = sweep.ranks[sweep.shownRank() - request.lowestRank].warnings;
-  if (context.job.stop.stop_requested())
-    warnings.push_back(formatted("The sweep was stopped, and ends at rank {}.", highest));
-  Item item = makeSweepItem(name, std::move(sweep), std::move(models));
-  recordFit(item, placement, warnings, profiler);
+  const Item item =
+      sweepItem(findMethod(request.options.method).name,
+                suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics),
+                std::move(models), placement, profiler);
   return {
       .items = {item},
       .companions = std::move(companions[item.modelFacts()->weights.size() - request.lowestRank])};
@@ -264,41 +233,15 @@ Operation cpOperation() {
 }
 
 Operation sweepOperation() {
-  Operation sweep = fitOperation(CpModel::kKind, fitEachRank);
-  sweep.key = "sweep";
-  sweep.title = "Rank sweep";
-  sweep.help =
-      "Fit CP at several ranks, and suggest one. A project gets every rank, and another file that "
-      "one.";
-  sweep.inputs.back() = coupledInput();
+  Operation sweep = asSweep(fitOperation(CpModel::kKind, fitEachRank), "sweep", "Rank sweep");
+  sweep.inputs.push_back(coupledInput());
   sweep.parameters = sweepParameters;
-  sweep.jobTitle = [](const Call& call) {
-    return "Rank sweep " + argument<std::string>(call.arguments, "ranks").value_or("");
-  };
   sweep.beforeReading = [](const Call& call, std::uint64_t bytes, const Devices& devices) {
     anticipateFit(call, bytes, devices, 1);
   };
   sweep.resolve = settleAbsent;
   sweep.estimate = estimateCp;
   return sweep;
-}
-
-Item modelOfSweep(const Item& sweep, std::size_t rank) {
-  const std::vector<ModelPtr> models = sweep.sweptModels();
-  const std::vector<SweptRank>& ranks = sweep.record.sweep->ranks;
-  const auto found = std::ranges::find(ranks, rank, &SweptRank::rank);
-  if (found == ranks.end())
-    throw Error(formatted("\"{}\" has no model of rank {}.", sweep.name, rank));
-  Item item = cpItem(models[found - ranks.begin()], found->run);
-  item.parent = sweep.parent;
-  item.warnings = found->warnings;
-  if (rank == sweep.record.sweep->shownRank())
-    item.annotations.componentNames = sweep.annotations.componentNames;
-  item.recipe = sweep.recipe;
-  item.recipe.operation = "cp";
-  item.recipe.arguments.erase("ranks");
-  item.recipe.arguments["rank"] = static_cast<std::int64_t>(rank);
-  return item;
 }
 
 }  // namespace fibra

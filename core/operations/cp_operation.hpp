@@ -9,8 +9,6 @@ namespace fibra {
 Operation cpOperation();
 /// Fits each rank on one prepared tensor. A stopped sweep gives the ranks that it finished.
 Operation sweepOperation();
-/// One of a sweep's models as an item of its own, with the `cp` recipe that gives it.
-Item modelOfSweep(const Item& sweep, std::size_t rank);
 
 /// The method that suits a data set, from its facts alone.
 struct CpProposal {

@@ -76,6 +76,7 @@ struct Outcome {
   Origins origins{};
   std::optional<Seconds> seconds{};
   bool describesResult = true;
+  std::string shortfall{};        ///< Why it counts as failed, though what it made is to be kept.
   std::string refusal{};          ///< Why the work that the report describes cannot be done.
   std::optional<Item> amended{};  ///< An input, or its data, with more annotations.
   /// A data set and all beneath it, parents first. Their ids go on from those of the call's
@@ -108,6 +109,7 @@ struct Operation {
 
   Yield yield = Yield::Nothing;
   const ModelKind* model = nullptr;  ///< That it fits.
+  std::string sweepOf{};             ///< The key of the fit that it runs at each of several ranks.
   std::vector<Key> keys{};           ///< Beside those of the item that it describes.
   bool needsOutput = false;          ///< The file follows its inputs, in place of `-o`.
   bool takesNonFinite = false;       ///< NaN and infinity in its inputs' files are values.

@@ -29,7 +29,7 @@ std::span<const Operation> operations() {
         sourceRowsOperation(), labelsOperation(), structureOperation(),
         // Fits
         proposeOperation(), cpOperation(), sweepOperation(), tuckerOperation(), parafac2Operation(),
-        continueOperation(), applyOperation(), refitOperation(),
+        parafac2SweepOperation(), continueOperation(), applyOperation(), refitOperation(),
         // Models
         entriesOperation(), residualsOperation(), predictOperation(), predictionsOperation(),
         matchOperation(), profilesOperation(),

@@ -161,7 +161,8 @@ Item parseItem(const Json& json) {
   parseRecord(json, "expression", record.expression);
   parseRecord(json, "cluster", record.cluster);
   parseRecord(json, "bench", record.bench);
-  if (item.isCpModel()) parseRecord(json, "sweep", record.sweep);
+  if (item.kind() != nullptr && item.kind()->sharesComponents)
+    parseRecord(json, "sweep", record.sweep);
   return item;
 }
 

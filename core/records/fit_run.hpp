@@ -76,7 +76,7 @@ struct CoupledShare {
   double varianceExplained = 0;
 };
 
-/// How a model was fitted. Only a CP model's run has the members from `method` on.
+/// How a model was fitted. The members from `method` on are CP's, and some are PARAFAC2's too.
 struct FitRun {
   double fit = 0;                 ///< 1 − ‖X − M‖ / ‖X‖
   std::vector<double> fits;       ///< After each whole iteration of the start that was kept.

@@ -154,6 +154,15 @@ class ModelWindowTest : public WindowCase {
       user.waitForPlot(tab);
     }
     QCOMPARE(user.items().back().name, "PARAFAC2, rank 2");
+
+    user.choose("Run Again");
+    user.click("Find the rank");
+    user.type("highest", "3");
+    user.click("Decompose");
+    user.settle();
+    QCOMPARE(user.items().back().name, "PARAFAC2, ranks 1–3");
+    user.openTab("Ranks");
+    user.waitForPlot("Ranks");
   }
 
   void aComponentIsNamedAndItsNameUndoneAndSaved() {

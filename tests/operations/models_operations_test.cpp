@@ -6,6 +6,7 @@
 #include "fibra/operations/cp_operation.hpp"
 #include "fibra/operations/data/read_operation.hpp"
 #include "fibra/operations/files/export.hpp"
+#include "fibra/operations/fit/rank_sweep.hpp"
 #include "fibra/operations/models/cells.hpp"
 #include "fibra/project/manifest.hpp"
 #include "fibra/project/project_file.hpp"

@@ -40,6 +40,7 @@ void complete(Call& call, const Project& project) {
       {"subset", {{"attribute", "team"}, {"keep", "red"}}},
       {"split", {{"attribute", "team"}}},
       {"parafac2", {{"rank", Whole{2}}}},
+      {"parafac2-sweep", {{"ranks", "1-2"}}},
       {"groups", {{"by", "team"}}},
       {"neighbours", {{"label", "Bob's"}}},
       {"sweep", {{"ranks", "1-2"}}},

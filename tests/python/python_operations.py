@@ -26,6 +26,7 @@ KEYWORDS = {
     "groups": {"by": "team"},
     "neighbours": {"label": "Bob's"},
     "sweep": {"ranks": range(1, 3)},
+    "parafac2-sweep": {"ranks": range(1, 3)},
     "tucker": {"ranks": (2, 2, 2)},
     "bench": {"widths": [2], "repeats": 1},
     "replay": {"with_": "visits.csv"},

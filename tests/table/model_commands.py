@@ -206,6 +206,20 @@ class Parafac2(ModelCase):
             "single unknown cells", self.refusal("parafac2 x.npy --rank 3 --slices 2 --varying 1")
         )
 
+    def test_a_sweep_finds_the_rank_and_none_in_noise(self) -> None:
+        a, c = self.random.random((10, 3)) + 0.3, self.random.normal(size=(15, 3))
+        profiles = np.linalg.qr(self.random.normal(size=(10, 20, 3)))[0] @ (np.eye(3) + 0.2)
+        noise = self.random.normal(size=(10, 20, 15))
+        np.save(self.folder / "x.npy", (profiles * a[:, None]) @ c.T + 0.05 * noise)
+        np.save(self.folder / "noise.npy", noise)
+        self.assertIsNone(self.fibra("parafac2-sweep noise.npy --ranks 1-3")["suggested_rank"])
+        swept = self.fibra("parafac2-sweep x.npy --ranks 1-5 -o p.fibra --result-name all")
+        self.assertEqual(swept["suggested_rank"], 3)
+        self.assertGreater(swept["stability"], 0.95)
+        self.assertEqual(swept["weights"], self.fibra("parafac2 x.npy --rank 3")["weights"])
+        self.assertEqual(swept["ranks"], self.fibra("info p.fibra:all")["ranks"])
+        self.assertIn("at most 15", self.refusal("parafac2-sweep x.npy --ranks 1-16"))
+
     def test_a_matrix_is_split_by_an_attribute(self) -> None:
         np.save(self.folder / "x.npy", self.random.random((30, 2)) @ self.random.random((2, 9)))
         self.write("t.csv", "n,arm\n" + "".join(f"{k + 1},g{k % 3}\n" for k in range(30)))

@@ -10,6 +10,7 @@
 #include "fibra/gui/plots/text.hpp"
 #include "fibra/gui/session/preferences.hpp"
 #include "fibra/operations/cp_operation.hpp"
+#include "fibra/operations/fit/rank_sweep.hpp"
 #include "fibra/operations/repeat/repeat.hpp"
 
 namespace fibra::gui {
@@ -103,7 +104,8 @@ void OperationCommands::openRank(const Item& sweep, std::size_t rank) {
     return [this, model = modelOfSweep(sweep, rank)] {
       const auto& items = document_.project().items();
       const auto known = std::ranges::find_if(items, [&](const Item& item) {
-        return item.parent == model.parent && item.recipe == model.recipe && item.isCpModel() &&
+        return item.parent == model.parent && item.recipe == model.recipe &&
+               item.kind() == model.kind() &&
                item.modelFacts()->weights == model.modelFacts()->weights;
       });
       const Item* data = document_.project().find(model.parent);

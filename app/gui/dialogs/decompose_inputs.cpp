@@ -16,6 +16,7 @@
 #include "fibra/gui/widgets/elided_list.hpp"
 #include "fibra/gui/widgets/widgets.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
+#include "fibra/operations/fit/rank_sweep.hpp"
 #include "fibra/prepare/selection.hpp"
 
 namespace fibra::gui {
@@ -105,10 +106,11 @@ DecomposeInputs::DecomposeInputs(const CallQuestion& question)
   const bool other = fitsAnotherKind(*call.operation);
   method_ = makeChoice("method", given);
   for (const Operation& each : operations()) {
-    if (fitsAnotherKind(each) && (!each.has("slices") || modes_.size() <= 3))
+    if (fitsAnotherKind(each) && each.sweepOf.empty() &&
+        (!each.has("slices") || modes_.size() <= 3))
       method_->addItem(qt(each.title), qt(each.key));
   }
-  if (other) method_->setCurrentIndex(method_->findData(qt(call.operation->key)));
+  if (other) method_->setCurrentIndex(method_->findData(qt(call.operation->model->key)));
   absent_ = makeChoice("absent", other && !given.contains("absent") ? proposal_.arguments : given);
   advice_->setObjectName("advice");
   advice_->setAlignment(Qt::AlignTop);
@@ -158,7 +160,7 @@ QComboBox* DecomposeInputs::makeChoice(const char* name, const Arguments& argume
 void DecomposeInputs::addRanks(const Call& call) {
   const int usual = wholeOf(named(cpParameters(), "rank").suggestion, 1);
   const QString text = argumentText(call.arguments, "ranks");
-  const bool sweep = call.operation->key == "sweep";
+  const bool sweep = !call.operation->sweepOf.empty();
   const auto numberAt = [&](bool ofSweep, qsizetype k, int otherwise) {
     const int number = text.split(ofSweep ? '-' : ',').value(k).toInt();
     return ofSweep == sweep && number > 0 ? number : otherwise;
@@ -280,7 +282,7 @@ void DecomposeInputs::adapt() {
   form_->setRowVisible(modeRanks_, byMode);
   form_->setRowVisible(start_, !sweep && start_->count() > 1);
   form_->setRowVisible(fixed_, takes("fixed") && from != nullptr);
-  find_->setVisible(!fitsAnotherKind(operation()));
+  find_->setVisible(findSweepOf(singleFit()) != nullptr);
   rank_->setVisible(!sweep);
   range_->setVisible(sweep);
   rank_->setEnabled(from == nullptr);
@@ -303,9 +305,14 @@ QString DecomposeInputs::needsOneProcess() const {
   return start() != nullptr && fixed_->count() > 0 ? "Fixed modes need one process." : "";
 }
 
-const Operation& DecomposeInputs::operation() const {
+const Operation& DecomposeInputs::singleFit() const {
   const Operation* listed = findOperation(method_->currentData().toString().toStdString());
-  return listed != nullptr ? *listed : operationFor(find_->isChecked() ? "sweep" : "cp");
+  return listed != nullptr ? *listed : operationFor("cp");
+}
+
+const Operation& DecomposeInputs::operation() const {
+  const Operation* sweep = find_->isChecked() ? findSweepOf(singleFit()) : nullptr;
+  return sweep != nullptr ? *sweep : singleFit();
 }
 
 bool DecomposeInputs::takes(const char* parameter) const {

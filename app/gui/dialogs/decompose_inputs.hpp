@@ -38,8 +38,10 @@ class DecomposeInputs : public DialogInputs {
   /// Why several processes cannot fit this; empty if they can.
   QString needsOneProcess() const;
 
+  /// The method's, at one rank.
+  const Operation& singleFit() const;
   const Operation& operation() const;
-  bool sweeps() const { return operation().key == "sweep"; }
+  bool sweeps() const { return !operation().sweepOf.empty(); }
   /// Whether each mode has a rank of its own.
   bool ranksByMode() const { return !operation().model->sharesComponents; }
   bool takes(const char* parameter) const;

@@ -64,7 +64,7 @@ class Call:
         elif entry.get("key") == "processes":
             raise UsageError("Several processes are started by the command line or the window.")
         elif (
-            self.operation.entry["key"] == "sweep" and isinstance(value, range) and value.step == 1
+            "sweep" in self.operation.entry["key"] and isinstance(value, range) and value.step == 1
         ):
             self.arguments[entry["key"]] = f"{value.start}-{value.stop - 1}"
         elif slot.role == "parameter":

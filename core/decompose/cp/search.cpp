@@ -13,7 +13,6 @@
 namespace fibra {
 namespace {
 
-constexpr std::size_t kComparedStarts = 20;
 /// The least budget for a second start.
 constexpr std::size_t kLeastRace = 40;
 /// Of the budget. Reseeding has the rest.
@@ -149,7 +148,7 @@ void CpSearch::compareStarts() {
   if (others_.empty()) return;
   FitRun& run = leader_.run;
   const double least = run.objective;
-  const double margin = run.search          ? 0.01 * gainScale(least) + 1e-9
+  const double margin = run.search          ? closeMargin(least)
                         : run.logLikelihood ? 1e-3 * std::abs(least) + 1
                                             : 0.01 * least + 1e-3;
   // A plain fit falls back on the runner-up.

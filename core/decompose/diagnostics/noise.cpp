@@ -48,7 +48,7 @@ double noiseGain(const FitRun& run, std::size_t rank, const Shape& shape,
       std::max(kLeastGain * (1 - gainOfMean(run, shape, statistics)), 1e-12));
 }
 
-double largestResidual(const SparseTensor& tensor, const CpModel& model) {
+double largestResidual(const SparseTensor& tensor, const Model& model) {
   constexpr std::size_t kBlock = 1 << 14;
   std::vector<double> largest(tensor.entryCount() / kBlock + 1);
   parallelBlocks(tensor.entryCount(), kBlock, [&](std::size_t begin, std::size_t end) {

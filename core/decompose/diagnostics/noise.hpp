@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fibra/models/cp_model.hpp"
+#include "fibra/models/model.hpp"
 #include "fibra/records/fit_run.hpp"
 #include "fibra/tensor/sparse_tensor.hpp"
 #include "fibra/tensor/statistics.hpp"
@@ -17,7 +17,7 @@ double gainOfMean(const FitRun& run, const Shape& shape, const Statistics& stati
 /// `largestResidual` is at least that of any entry.
 double noiseGain(const FitRun& run, std::size_t rank, const Shape& shape,
                  const Statistics& statistics, double largestResidual);
-double largestResidual(const SparseTensor& tensor, const CpModel& model);
+double largestResidual(const SparseTensor& tensor, const Model& model);
 
 /// Whether the components, on average, gain more than that over the mean.
 bool standsAboveNoise(const FitRun& run, std::size_t rank, const Shape& shape,

@@ -61,11 +61,11 @@ void describeStructure(const FactWriter& out, const FitRun& run) {
   if (!shares.empty()) out.keys({{"coupled", shares}});
 }
 
-void describeRun(const FactWriter& out, const FitRun& run, bool byMethod) {
+void describeRun(const FactWriter& out, const FitRun& run, bool hasComponents) {
   describeExplained(out, run);
   describeStructure(out, run);
   out.fact("fit", run.fit, "Fit", run.logLikelihood ? "" : formatNumber(run.fit));
-  if (byMethod) describeDiagnostics(out, run);
+  if (hasComponents) describeDiagnostics(out, run);
   out.fact("iterations", run.iterations(), "Iterations", formatCount(run.iterations()));
   out.fact("stop", keyOf(run.stop), "Ended", std::string(describeStop(run)));
   out.keys({{"absent", run.absentUnknown ? "unknown" : "zero"},
@@ -151,7 +151,7 @@ void describeModel(const FactWriter& out, const Item& item) {
   } else {
     out.fact("ranks", ranks, "Ranks", formatShape(ranks));
   }
-  if (run) describeRun(out, *run, byMethod);
+  if (run) describeRun(out, *run, kind->sharesComponents);
   if (fitToData) out.fact("fit", *fitToData, "Fit to the data", formatNumber(*fitToData));
   if (item.record.sweep) describeSweep(out.in(Section::Detail), *item.record.sweep);
 }

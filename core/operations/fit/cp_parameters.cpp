@@ -5,6 +5,7 @@
 #include "fibra/decompose/method.hpp"
 #include "fibra/operations/cluster/parameters.hpp"
 #include "fibra/operations/fit/fitting.hpp"
+#include "fibra/operations/fit/rank_sweep.hpp"
 #include "fibra/operations/fit/structure_options.hpp"
 
 namespace fibra {
@@ -146,8 +147,7 @@ std::vector<Parameter> cpParameters(const Arguments& arguments) {
 
 std::vector<Parameter> sweepParameters(const Arguments& arguments) {
   std::vector<Parameter> table = parametersOfMethod(arguments);
-  rowOf(table, "rank") =
-      ranksParameter("The lowest and the highest rank to try, such as 1-8.", "1-8");
+  rowOf(table, "rank") = rankRangeParameter();
   const bool withGaps = rowOf(table, "holdout").idle.empty();
   if (withGaps) rowOf(table, "holdout").defaultValue = 0.1;
   if (isPlain(arguments)) rowOf(table, "starts").defaultValue = Whole{5};

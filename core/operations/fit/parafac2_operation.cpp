@@ -8,6 +8,7 @@
 #include "fibra/operations/findings/findings.hpp"
 #include "fibra/operations/fit/cp_parameters.hpp"
 #include "fibra/operations/fit/fitting.hpp"
+#include "fibra/operations/fit/rank_sweep.hpp"
 #include "fibra/operations/models/beside_data.hpp"
 #include "fibra/prepare/selection.hpp"
 #include "fibra/project/project.hpp"
@@ -16,8 +17,7 @@ namespace fibra {
 namespace {
 
 Parafac2Options parafac2Options(const Call& call) {
-  Parafac2Options options{
-      static_cast<std::size_t>(argument<std::int64_t>(call.arguments, "rank").value())};
+  Parafac2Options options{rankRangeOf(call.arguments).second};
   setFitOptions(options, call.arguments);
   const Modes modes = call.first().modes();
   const auto modeOf = [&](const char* name) {
@@ -50,6 +50,15 @@ Outcome fitSlices(const Call& call, const Context& context) {
     options.initial = start->modelAs<Parafac2Model>();
   const TensorPtr tensor =
       withAbsentAsAsked(call.first(), call.arguments, context.job).tensor(context.job);
+  if (call.arguments.contains("ranks")) {
+    Parafac2Sweep sweep;
+    runPlaced(placement, [&](const Backend& backend) {
+      sweep = sweepParafac2(backend, *tensor, rankRangeOf(call.arguments).first, options,
+                            profiler.job());
+    });
+    return {{sweepItem("PARAFAC2", std::move(sweep.run), std::move(sweep.models), placement,
+                       profiler)}};
+  }
   Parafac2Result result;
   runPlaced(placement, [&](const Backend& backend) {
     result = fitParafac2(backend, *tensor, options, profiler.job());
@@ -109,6 +118,17 @@ Operation parafac2Operation() {
   parafac2.resolve = splitMatrix;
   parafac2.estimate = estimateParafac2;
   return parafac2;
+}
+
+Operation parafac2SweepOperation() {
+  Operation sweep = asSweep(parafac2Operation(), "parafac2-sweep", "Rank sweep of PARAFAC2");
+  sweep.parameters = [ofOneRank = sweep.parameters](const Arguments& arguments) {
+    std::vector<Parameter> table = ofOneRank(arguments);
+    table.front() = rankRangeParameter();
+    std::erase_if(table, [](const Parameter& row) { return row.name == "init"; });
+    return table;
+  };
+  return sweep;
 }
 
 Operation profilesOperation() {

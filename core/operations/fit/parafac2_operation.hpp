@@ -5,6 +5,7 @@
 namespace fibra {
 
 Operation parafac2Operation();
+Operation parafac2SweepOperation();
 Operation profilesOperation();
 
 }  // namespace fibra
