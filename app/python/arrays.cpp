@@ -2,6 +2,7 @@
 
 #include "fibra/base/parallel.hpp"
 #include "fibra/python/bindings.hpp"
+#include "fibra/table/cells/label_order.hpp"
 
 namespace fibra::python {
 namespace {
@@ -89,13 +90,18 @@ void addAttribute(Node& node, std::size_t mode, const std::string& name, const T
   node.item.addAttributes(added);
 }
 
+std::vector<Index> labelOrder(const Texts& labels) {
+  return table::orderLabels(std::vector<std::string_view>(labels.begin(), labels.end())).sorted;
+}
+
 }  // namespace
 
 void bindArrays(nb::module_& module) {
   module.def("from_cells", fromCells)
       .def("from_entries", fromEntries)
       .def("from_factors", fromFactors)
-      .def("add_attribute", addAttribute);
+      .def("add_attribute", addAttribute)
+      .def("label_order", labelOrder);
 }
 
 }  // namespace fibra::python

@@ -46,6 +46,14 @@ class Frames(InScratchFolder):
         wide.columns = pd.MultiIndex.from_tuples([("p", "x"), ("q", "x")], names=["u", "v"])
         assert_array_equal(fibra.tensor(wide).to_numpy(), [[[3], [4]], [[1], [np.nan]]])
 
+    def test_a_series_has_one_order_of_labels_whatever_is_absent(self):
+        index = pd.MultiIndex.from_product([["s1", "s10", "s2"], [9, 10]], names=["u", "v"])
+        series = pd.Series(range(1, 7), index)
+        for absent in (None, "zero", "unknown"):
+            data = fibra.tensor(series, absent=absent)
+            self.assertEqual(data.modes[0].labels, ["s1", "s2", "s10"])
+            assert_array_equal(data.to_numpy(), [[1, 2], [5, 6], [3, 4]])
+
     def test_doubt_is_an_error_that_says_what_to_pass(self):
         hours = visits().assign(hour=np.arange(200) % 24)
         self.assertRaisesRegex(fibra.UsageError, r"mode=\[", fibra.cp, hours, rank=1)

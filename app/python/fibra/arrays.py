@@ -115,9 +115,15 @@ def from_cells(
 
 
 def from_series(series: Any, name: str, absent: str) -> _engine.Item:
+    """Its labels are sorted as an import sorts them."""
     index = series.index.remove_unused_levels()
-    modes = [mode_of(level, level.name) for level in index.levels]
-    return from_entries(name, modes, index.codes, series.to_numpy(float, na_value=np.nan), absent)
+    modes, columns = [], []
+    for level, codes in zip(index.levels, index.codes, strict=True):
+        order = _engine.label_order(mode_of(level, level.name).labels or [])
+        is_sorted = order == sorted(order)
+        modes.append(mode_of(level if is_sorted else level[order], level.name))
+        columns.append(codes if is_sorted else np.argsort(order)[codes])
+    return from_entries(name, modes, columns, series.to_numpy(float, na_value=np.nan), absent)
 
 
 def from_xarray(array: Any, name: str, absent: str | None, copy: bool) -> _engine.Item:
