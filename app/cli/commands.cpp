@@ -130,6 +130,7 @@ Profile perform(const Request& request, const Context& context, Terminal& termin
   if (request.compare) compare(call, context.devices, job, outcome.report);
   terminal.clearLine();
   print(request, outcome, writing);
+  if (!outcome.shortfall.empty()) throw Error(outcome.shortfall);
   if (!outcome.refusal.empty()) throw DoesNotFit(outcome.refusal);
   return profile.value_or(Profile());
 }

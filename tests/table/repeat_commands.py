@@ -1,5 +1,6 @@
 """Checks replay and script: … FIBRA-CLI."""
 
+import json
 import os
 import subprocess
 import unittest
@@ -37,7 +38,10 @@ class Repeating(CommandCase):
 
     def test_a_step_that_no_longer_applies_stops_only_its_branch(self) -> None:
         self.assertEqual(len(self.fibra("replay p.fibra --with feb.csv --plan-only")["rows"]), 5)
-        rows = self.fibra("replay p.fibra --with feb.csv -o q.fibra")["rows"]
+        done = self.attempt("replay p.fibra --with feb.csv -o q.fibra --json")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("Only 3 of 5 steps ran", done.stderr)
+        rows = json.loads(done.stdout)["rows"]
         self.assertEqual([row["done"] for row in rows], [True, True, True, False, False])
         self.assertIn("2024-01-02", rows[3]["problem"])
         self.assertEqual(self.fibra("info q.fibra:red")["sum"], 60)

@@ -88,6 +88,7 @@ class Replay {
     outcome_.table->caption =
         planOnly ? formatCount(count, "step", "steps") + " would run."
                  : formatted("{} of {} ran.", made_.size(), formatCount(count, "step", "steps"));
+    if (!planOnly && made_.size() < count) outcome_.shortfall = "Only " + outcome_.table->caption;
     for (const Item& item : project_.items()) {
       if (names_.contains(item.id)) outcome_.tree.emplace_back(item).name = names_.at(item.id);
     }
