@@ -280,7 +280,7 @@ class CliTest : public QObject {
     start(process,
           "cp random:200x200 --rank 8 --tol 0 --iters 1000000000 --json -o stopped.ktensor");
     process.setReadChannel(QProcess::StandardError);
-    QVERIFY(process.waitForReadyRead(60'000));
+    QVERIFY(process.waitForReadyRead(kPatienceMilliseconds));
     QCOMPARE_GT(process.processId(), 0);  // With 0, the signal would go to the whole group.
     kill(static_cast<pid_t>(process.processId()), SIGINT);
     const Ending outcome = finish(process);

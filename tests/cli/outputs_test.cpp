@@ -30,7 +30,7 @@ class OutputsTest : public QObject {
   bool startEndlessFit(QProcess& process, const QString& output) const {
     start(process, "cp random:200x200 --rank 8 --tol 0 --iters 1000000000 --json -o " + output);
     process.setReadChannel(QProcess::StandardError);
-    return process.waitForReadyRead(60'000) && process.processId() > 0;
+    return process.waitForReadyRead(kPatienceMilliseconds) && process.processId() > 0;
   }
 
   std::map<fs::path, std::string> files() const {

@@ -227,7 +227,7 @@ class ClusterTest : public QObject {
     const std::string before = contentsOf(scratch_.path("x.fibra"));
     QProcess parent;
     start(parent, "cp x.fibra --rank 3 --iters 1000000000 --tol 0 --processes 2 -o x.fibra");
-    QTRY_COMPARE_WITH_TIMEOUT(workers().size(), 2U, 60'000);
+    QTRY_COMPARE_WITH_TIMEOUT(workers().size(), 2U, kPatienceMilliseconds);
     parent.kill();
     parent.waitForFinished();
     QTRY_VERIFY_WITH_TIMEOUT(nothingIsLeft(), 30'000);

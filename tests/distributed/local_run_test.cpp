@@ -89,7 +89,7 @@ class LocalRunTest : public QObject {
     start(process, fit_ + " --tol 0 --iters 1000000000");
     process.setReadChannel(QProcess::StandardError);
     QByteArray progress;
-    while (!progress.contains("Iteration") && process.waitForReadyRead(60'000))
+    while (!progress.contains("Iteration") && process.waitForReadyRead(kPatienceMilliseconds))
       progress += process.readAll();
     std::vector<fs::path> all = processesWith(scratch_.path("fibra-job").string());
     all.emplace_back("/proc/" + std::to_string(process.processId()));

@@ -160,7 +160,7 @@ class HelpWindowTest : public WindowCase {
   void aLinkGoesToItsHeadingAndBackAndForwardRetraceIt() {
     GuideWindow guide;
     guide.show();
-    QVERIFY(QTest::qWaitForWindowExposed(&guide, 60'000));
+    QVERIFY(QTest::qWaitForWindowExposed(&guide, kPatienceMilliseconds));
     auto& browser = *guide.findChild<QTextBrowser*>();
     clickOn(browser, "Pattern, 3-D");
     const auto topLine = [&] { return browser.cursorForPosition({60, 12}).block().text(); };

@@ -137,7 +137,8 @@ class ProfileWindowTest : public WindowCase {
     const auto path = scratch().path("profiled.fibra");
     WindowDriver user;
     multiply(user);
-    QTRY_VERIFY_WITH_TIMEOUT(user.items()[0].record.profile->cpu.has_value(), 60'000);
+    QTRY_VERIFY_WITH_TIMEOUT(user.items()[0].record.profile->cpu.has_value(),
+                             kPatienceMilliseconds);
     const TimelinePtr recorded = user.items().at(1).timeline();
     user.click("Save");
     user.pickFile(path);

@@ -12,8 +12,6 @@ using namespace fibra::testing;
 
 namespace {
 
-constexpr int kPatienceMilliseconds = 120'000;
-
 /// A process that ends with the object.
 class Child : public QProcess {
  public:

@@ -206,7 +206,7 @@ class RecoveryWindowTest : public WindowCase {
     user.click("Don’t Save");
     user.settle();
     QCOMPARE(user.items().size(), 3U);
-    QTRY_COMPARE_WITH_TIMEOUT(autosaveFiles("*.fibra").size(), 1, 60'000);
+    QTRY_COMPARE_WITH_TIMEOUT(autosaveFiles("*.fibra").size(), 1, kPatienceMilliseconds);
   }
 
   void aRunningWindowsAutosaveIsLeftAlone() {

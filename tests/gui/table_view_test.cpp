@@ -27,7 +27,9 @@ TablePtr counting(std::size_t rows) {
   return std::make_shared<const Table>(table);
 }
 
-void settle(const TableView& view) { QTRY_VERIFY_WITH_TIMEOUT(!view.busy(), 60'000); }
+void settle(const TableView& view) {
+  QTRY_VERIFY_WITH_TIMEOUT(!view.busy(), kPatienceMilliseconds);
+}
 
 int columnOf(const TableView& view, const char* key) {
   const std::vector<Column>& columns = view.model().table().columns;

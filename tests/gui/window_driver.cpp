@@ -21,13 +21,10 @@
 
 #include "fibra/cpu/cpu_backend.hpp"
 #include "fibra/gui/panels/project_tree.hpp"
+#include "fibra/testing/support.hpp"
 
 namespace fibra::testing {
 namespace {
-
-/// Grows with Qt Test's own limit, which the sanitizers raise.
-const int kPatienceMilliseconds =
-    std::max(120'000, qEnvironmentVariableIntValue("QTEST_FUNCTION_TIMEOUT") / 3);
 
 /// Whether the image has this colour at a pixel, or passes through it on the way to a neighbour.
 /// Two renderers may round a position and smooth an edge differently.

@@ -308,7 +308,7 @@ class WindowTest : public WindowCase {
     QVERIFY(!user.window().close());
     user.click("Save");
     user.pickFile(scratch().path("closing.fibra"));
-    QTRY_VERIFY_WITH_TIMEOUT(!user.window().isVisible(), 60'000);
+    QTRY_VERIFY_WITH_TIMEOUT(!user.window().isVisible(), kPatienceMilliseconds);
     QCOMPARE(openProject(scratch().path("closing.fibra")).project.items().size(), 1U);
   }
 

@@ -5,6 +5,8 @@
 #include <QProcess>
 #include <string>
 
+#include "fibra/testing/support.hpp"
+
 namespace fibra::testing {
 
 /// What a program left behind.
@@ -17,7 +19,7 @@ struct Ending {
 };
 
 /// Waits for a started program to end. A time of −1 is no limit.
-inline Ending finish(QProcess& process, int milliseconds = 120'000) {
+inline Ending finish(QProcess& process, int milliseconds = kPatienceMilliseconds) {
   const bool exited =
       process.waitForFinished(milliseconds) && process.exitStatus() == QProcess::NormalExit;
   return {exited ? process.exitCode() : -1, process.readAllStandardOutput().toStdString(),

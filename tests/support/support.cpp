@@ -1,5 +1,6 @@
 #include "fibra/testing/support.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <iterator>
@@ -7,6 +8,9 @@
 #include "fibra/base/formatted.hpp"
 
 namespace fibra::testing {
+
+const int kPatienceMilliseconds =
+    std::max(120'000, qEnvironmentVariableIntValue("QTEST_FUNCTION_TIMEOUT") / 3);
 
 std::filesystem::path testData() {
   const char* folder = std::getenv("FIBRA_TEST_DATA");

@@ -12,6 +12,9 @@
 
 namespace fibra::testing {
 
+/// The longest wait for anything. It grows with Qt Test's own limit, which the sanitizers raise.
+extern const int kPatienceMilliseconds;
+
 /// The folder of public data sets that FIBRA_TEST_DATA names; empty when that is unset.
 std::filesystem::path testData();
 
