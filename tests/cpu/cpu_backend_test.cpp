@@ -27,6 +27,27 @@ std::string layoutFor(const TensorPtr& tensor, const CpSetup& setup) {
   return compareBackends(*makeCpuBackend(), *makeReferenceBackend(), tensor, setup).layout;
 }
 
+/// Against the reference, and on one thread against all, for real values and for counts.
+void checkSums(CpuLayout layout, const TensorPtr& real) {
+  Coordinates entries = entriesWhere(*real, [](std::size_t) { return true; });
+  for (double& value : entries.values) value = std::ceil(4 * std::abs(value));
+  const auto counts = std::make_shared<const SparseTensor>(real->modes(), std::move(entries));
+  for (const TensorPtr& tensor : {real, counts}) {
+    for (const CpSetup setup :
+         {CpSetup{.rank = 47}, CpSetup{.rank = 70, .precision = Precision::Float32}})
+      compareBackends(*makeCpuBackend(layout), *makeReferenceBackend(), tensor, setup);
+    std::array<CpModel, 2> models;
+    for (const int threads : {0, 1}) {
+      withThreads(threads, [&] {
+        models[threads] =
+            fitCp(*makeCpuBackend(layout), tensor, {.rank = 32, .maxIterations = 2, .tolerance = 0})
+                .model;
+      });
+    }
+    QVERIFY(models[0].factors == models[1].factors);
+  }
+}
+
 /// Right in all but the scale of the values.
 class SlightlyWrongBackend final : public Backend {
  public:
@@ -118,36 +139,44 @@ class CpuBackendTest : public QObject {
   }
 
   void tilesGiveTheSumsOfRowsOnAnyNumberOfThreads() {
-    const auto countsOf = [](const TensorPtr& tensor) {
-      Coordinates entries = entriesWhere(*tensor, [](std::size_t) { return true; });
-      for (double& value : entries.values) value = std::ceil(4 * std::abs(value));
-      return std::make_shared<const SparseTensor>(tensor->modes(), std::move(entries));
-    };
     const auto tiled = [](std::uint64_t rows, std::uint64_t entries,
                           const std::vector<std::uint64_t>& tables) {
       return cpu::Tiling::of(rows, entries, tables, 256).has_value();
     };
     // Both have rows that are summed in pieces, and empty ones.
-    const TensorPtr longModes = randomTensor({50, 300, 60'000}, 150'000, Spread::Skewed, 1);
+    const TensorPtr longModes = randomTensor({60'000, 50, 300}, 150'000, Spread::Skewed, 1);
     const TensorPtr shortModes = randomTensor({40, 9, 50, 30}, 400'000, Spread::Skewed, 2);
-    QVERIFY(tiled(50, longModes->entryCount(), {300, 60'000}));
+    QVERIFY(tiled(50, longModes->entryCount(), {60'000, 300}));
     QVERIFY(tiled(360, shortModes->entryCount(), {1500}));
-    for (const auto& [layout, real] :
-         {std::pair(CpuLayout::Sorted, longModes), std::pair(CpuLayout::Split, shortModes)}) {
-      for (const TensorPtr& tensor : {real, countsOf(real)}) {
-        for (const CpSetup setup :
-             {CpSetup{.rank = 43}, CpSetup{.rank = 70, .precision = Precision::Float32}})
-          compareBackends(*makeCpuBackend(layout), *makeReferenceBackend(), tensor, setup);
-        std::array<CpModel, 2> models;
-        for (const int threads : {0, 1}) {
-          withThreads(threads, [&] {
-            models[threads] = fitCp(*makeCpuBackend(layout), tensor,
-                                    {.rank = 32, .maxIterations = 2, .tolerance = 0})
-                                  .model;
-          });
-        }
-        QVERIFY(models[0].factors == models[1].factors);
+    checkSums(CpuLayout::Sorted, longModes);
+    checkSums(CpuLayout::Split, shortModes);
+  }
+
+  void longFibresShareTheirRowsAndGiveTheSameSums() {
+    const auto flopsOfAnEntry = [](const TensorPtr& tensor) {
+      Trace trace;
+      const auto workspace =
+          makeCpuBackend(CpuLayout::Sorted)->prepareCp(tensor, {.rank = 8}, {.trace = &trace});
+      for (std::size_t n = 0; n < tensor->order(); ++n)
+        workspace->setFactor(n, randomMatrix(tensor->length(n), 8, n, 0));
+      workspace->mttkrp(1);
+      const std::vector<KernelTotal> totals = trace.totals();
+      const auto isMttkrp = [](const KernelTotal& each) { return each.name.starts_with("MTTKRP"); };
+      return std::ranges::find_if(totals, isMttkrp)->flops / (8 * tensor->entryCount());
+    };
+    QCOMPARE(flopsOfAnEntry(randomTensor({90, 900, 900}, 50'000, Spread::Uniform, 1)), 3U);
+    QVERIFY((cpu::Gathering{6, 30'040, 1'000'000, 384}.suitsPanels()));
+    // The first is prefetched and summed in panels. All have rows that are summed in pieces.
+    for (const TensorPtr& tensor : {randomTensor({40, 6, 30'000}, 1'200'000, Spread::Uniform, 1),
+                                    randomTensor({50, 9, 400}, 60'000, Spread::Skewed, 2),
+                                    randomTensor({7, 5, 3, 8, 90}, 40'000, Spread::Skewed, 3)}) {
+      QCOMPARE(flopsOfAnEntry(tensor), 2U);
+      for (std::int64_t rest = hwy::SupportedTargets(); rest != 0; rest &= rest - 1) {
+        hwy::SetSupportedTargetsForTest(rest);
+        checkSums(CpuLayout::Sorted, tensor);
+        if (tensor->length(2) > 1000) break;
       }
+      cleanup();
     }
   }
 
@@ -177,7 +206,7 @@ class CpuBackendTest : public QObject {
   }
 
   void sharedValuesGiveTheBitsOfCopiedOnes() {
-    const TensorPtr tensor = randomTensor({30, 24, 20}, 5000, Spread::Skewed, 3);
+    const TensorPtr tensor = randomTensor({30, 240, 20}, 5000, Spread::Uniform, 3);
     for (const CpuLayout layout : {CpuLayout::Split, CpuLayout::Sorted}) {
       const auto unscaledMttkrp = [&](double scale) {
         const auto workspace =

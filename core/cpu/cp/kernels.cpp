@@ -33,7 +33,7 @@ class PanelSums {
     Vector sums[Vectors];
     for (std::size_t v = 0; v < Vectors; ++v)
       sums[v] = from != nullptr ? hn::Load(kTag, from + v * kLanes<T>) : hn::Zero(kTag);
-    if (Width == 1 && prefetch_ == 0) {
+    if (prefetch_ == 0) {
       for (std::uint64_t e = entries.begin; e < entries.end; ++e) addEntry(e, sums);
     } else {
       for (std::uint64_t e = entries.begin; e < entries.end; ++e) {
@@ -111,10 +111,70 @@ void addPanel(const Products<T>& products, std::uint64_t first, std::span<const 
   }
 }
 
+/// Each row is Σ over its fibres of (Σ value · last row) ∘ the shared rows.
+template <class T, std::size_t Vectors, bool Prefetch, class Value>
+HWY_NOINLINE void sumFibresOf(const Products<T>& products, const Value* values,
+                              std::span<const std::uint64_t> offsets, std::size_t column,
+                              T* HWY_RESTRICT out) {
+  constexpr Tag<T> kTag;
+  constexpr std::size_t kStep = kLanes<T>;
+  constexpr std::size_t kFibresAhead = 4;
+  const std::size_t shared = products.width - 1;
+  const std::size_t stride = products.stride;
+  const T* first = products.tables[0] + column;
+  const T* last = products.tables[shared] + column;
+  const Index* indices = products.indices;
+  const std::uint32_t* starts = products.fibreStarts;
+  const Index* index = products.fibreIndices + offsets[0] * shared;
+  for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
+    hn::Vec<Tag<T>> sums[Vectors];
+    for (auto& sum : sums) sum = hn::Zero(kTag);
+    for (std::uint64_t fibre = offsets[row]; fibre < offsets[row + 1]; ++fibre, index += shared) {
+      for (std::size_t k = 0; Prefetch && k < shared; ++k)
+        prefetchValues(products.tables[k] + column + index[kFibresAhead * shared + k] * stride,
+                       Vectors * kStep);
+      hn::Vec<Tag<T>> along[Vectors];
+      for (auto& sum : along) sum = hn::Zero(kTag);
+      std::size_t e = starts[fibre];
+      const std::size_t end = starts[fibre + 1];
+      do {
+        if (Prefetch)
+          prefetchValues(last + indices[e + kPrefetchEntries] * stride, Vectors * kStep);
+        const auto value = hn::Set(kTag, values[e]);
+        const T* gathered = last + indices[e] * stride;
+        for (std::size_t v = 0; v < Vectors; ++v)
+          along[v] = hn::MulAdd(value, hn::Load(kTag, gathered + v * kStep), along[v]);
+      } while (++e < end);
+      for (std::size_t k = 1; k < shared; ++k) {
+        const T* gathered = products.tables[k] + column + index[k] * stride;
+        for (std::size_t v = 0; v < Vectors; ++v)
+          along[v] = hn::Mul(along[v], hn::Load(kTag, gathered + v * kStep));
+      }
+      const T* gathered = first + index[0] * stride;
+      for (std::size_t v = 0; v < Vectors; ++v)
+        sums[v] = hn::MulAdd(along[v], hn::Load(kTag, gathered + v * kStep), sums[v]);
+    }
+    for (std::size_t v = 0; v < Vectors; ++v)
+      hn::Store(sums[v], kTag, out + row * stride + column + v * kStep);
+  }
+}
+
+template <class T, std::size_t Vectors>
+void sumFibres(const Products<T>& products, const std::uint64_t* offsets, std::size_t rows,
+               std::size_t column, T* out) {
+  const auto sum = [&]<class Value>(const Value* values) {
+    const auto kernel = products.prefetch != 0 ? sumFibresOf<T, Vectors, true, Value>
+                                               : sumFibresOf<T, Vectors, false, Value>;
+    kernel(products, values, {offsets, rows + 1}, column, out);
+  };
+  products.narrowValues != nullptr ? sum(products.narrowValues) : sum(products.values);
+}
+
 template <class T>
 struct PanelKernels {
   decltype(&sumPanel<T, 1, 0>) sum;
   decltype(&addPanel<T, 1, 0>) add;
+  decltype(sum) sumByFibres;
 };
 
 template <class T, std::size_t Vectors = kPanelVectors, std::size_t Width = 4>
@@ -125,7 +185,7 @@ PanelKernels<T> panelKernels(std::size_t vectors, std::size_t width) {
   if constexpr (Width > 0) {
     if (width != Width) return panelKernels<T, Vectors, Width - 1>(vectors, width);
   }
-  return {&sumPanel<T, Vectors, Width>, &addPanel<T, Vectors, Width>};
+  return {&sumPanel<T, Vectors, Width>, &addPanel<T, Vectors, Width>, &sumFibres<T, Vectors>};
 }
 
 template <class T, class Use>
@@ -138,7 +198,8 @@ void forEachPanel(const Products<T>& products, Use use) {
 template <class T>
 void sumRows(const Products<T>& products, const std::uint64_t* offsets, std::size_t rows, T* out) {
   forEachPanel(products, [&](PanelKernels<T> panel, std::size_t column) {
-    panel.sum(products, offsets, rows, column, out);
+    (products.fibreStarts != nullptr ? panel.sumByFibres : panel.sum)(products, offsets, rows,
+                                                                      column, out);
   });
 }
 

@@ -29,6 +29,9 @@ struct Products {
   const float* narrowValues = nullptr;  ///< If set, `sumRows` and `addRuns` read these instead.
   std::size_t stride = 0;
   unsigned prefetch = 0;  ///< Bit k: table k is too large for the core's own caches.
+  /// If set, `sumRows` takes offsets of `Fibres`, and `indices` has only each entry's last.
+  const std::uint32_t* fibreStarts = nullptr;
+  const Index* fibreIndices = nullptr;
 };
 
 struct EntryRange {

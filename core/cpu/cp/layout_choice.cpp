@@ -50,12 +50,14 @@ struct Sum {
   std::uint64_t rows;
   std::uint64_t entries;
   std::vector<std::uint64_t> tableRows;
-  bool stored = false;  ///< Its rows go to a table, and not straight into an update.
+  bool stored = false;       ///< Its rows go to a table, and not straight into an update.
+  std::uint64_t fibres = 0;  ///< If its entries are kept so.
 };
 
 /// Nanoseconds, fitted to `./run bench --only layouts` on an AMD EPYC. Only their ratios matter.
 constexpr double kEntryCost = 0.4;
-constexpr double kRowCost = 2.4;
+constexpr double kRowCost = 4;
+constexpr double kFibreCost = 1;
 constexpr double kRunLineCost = 0.12;
 /// Of a line from each cache, and from memory.
 constexpr std::array kLineCosts{0.2, 0.3, 0.55, 1.7};
@@ -77,11 +79,12 @@ double lineCost(std::uint64_t tableBytes) {
 double costOf(const Sum& sum, const std::optional<Tiling>& tiling, const Sizes& sizes) {
   const auto entries = static_cast<double>(sum.entries);
   const auto rows = static_cast<double>(sum.rows);
+  const auto fibres = static_cast<double>(sum.fibres);
   double lines = sum.stored ? rows * lineCost(sum.rows * sizes.rowBytes) : 0;
   for (std::size_t k = 0; k < sum.tableRows.size(); ++k) {
     const double whole = lineCost(sum.tableRows[k] * sizes.rowBytes);
     if (!tiling || tiling->table != k) {
-      lines += entries * whole;
+      lines += (fibres > 0 && k + 1 < sum.tableRows.size() ? fibres : entries) * whole;
       continue;
     }
     const auto loads = static_cast<double>(std::min(
@@ -93,7 +96,7 @@ double costOf(const Sum& sum, const std::optional<Tiling>& tiling, const Sizes& 
   }
   return lines * static_cast<double>(sizes.rowBytes) / 64 +
          std::ceil(static_cast<double>(sizes.rowBytes) / static_cast<double>(sizes.panelBytes)) *
-             (entries * kEntryCost + rows * kRowCost);
+             (entries * kEntryCost + fibres * kFibreCost + rows * kRowCost);
 }
 
 /// Adds the sums' time and memory.
@@ -103,24 +106,44 @@ Candidate with(Candidate candidate, std::span<const Sum> sums, const Sizes& size
     const std::size_t width = sum.tableRows.size();
     candidate.bytes += rowSumsBytes(sum.rows, sum.entries, width, sizes.valueBytes);
     if (sizes.rowBytes == 0) continue;
-    const auto tiling = Tiling::of(sum.rows, sum.entries, sum.tableRows, sizes.panelBytes);
+    const auto tiling = sum.fibres > 0
+                            ? std::nullopt
+                            : Tiling::of(sum.rows, sum.entries, sum.tableRows, sizes.panelBytes);
     candidate.cost += costOf(sum, tiling, sizes);
     const Gathering gathering{sum.rows, std::reduce(sum.tableRows.begin(), sum.tableRows.end()),
                               sum.entries * width, sizes.rowBytes};
     passing = std::max(
-        {passing, gathering.panelBytes(), tiling && !sum.stored ? sum.rows * sizes.rowBytes : 0});
+        {passing, gathering.panelBytes(), tiling && !sum.stored ? sum.rows * sizes.rowBytes : 0,
+         // Fibres take less than the entries that they are made from, but both exist for a moment.
+         sum.fibres > 0 ? sum.entries * width * sizeof(Index) : 0});
     if (tiling) candidate.bytes += sum.entries;  // The runs.
   }
   candidate.bytes += passing;
   return candidate;
 }
 
-Candidate sorted(const Sizes& sizes) {
+/// Of the mode's sorted copy. All but the last mode's are the left tuples of the last split. The
+/// last mode's are estimated, as if its indices fell evenly in each tuple of the first N − 2 modes.
+std::uint64_t fibreCount(const Sizes& sizes, std::span<const Split> splits, std::size_t mode) {
+  const std::size_t last = sizes.shape.size() - 1;
+  if (sizes.entries == 0 || splits.empty() || splits.back().point != last) return sizes.entries;
+  if (mode != last) return splits.back().leftTuples;
+  double tuples = 1;
+  for (std::size_t n = 0; n + 1 < last; ++n) tuples *= sizes.shape[n];
+  const double places =
+      std::min(tuples, static_cast<double>(splits.back().leftTuples)) * sizes.shape[last];
+  return static_cast<std::uint64_t>(-places *
+                                    std::expm1(-static_cast<double>(sizes.entries) / places));
+}
+
+Candidate sorted(const Sizes& sizes, std::span<const Split> splits = {}) {
   std::vector<Sum> sums;
   for (std::size_t mode = 0; mode < sizes.shape.size(); ++mode) {
     Sum& sum = sums.emplace_back(Sum{sizes.shape[mode], sizes.entries, {}});
     for (const std::size_t n : modeRange(0, sizes.shape.size(), mode))
       sum.tableRows.push_back(sizes.shape[n]);
+    const std::uint64_t fibres = fibreCount(sizes, splits, mode);
+    if (fibresPay(sizes.entries, fibres, sum.tableRows.size())) sum.fibres = fibres;
   }
   return with({.layout = CpuLayout::Sorted, .description = "a sorted copy for each mode"}, sums,
               sizes);
@@ -254,7 +277,7 @@ LayoutChoice chooseLayout(const Shape& shape, std::uint64_t entries, std::span<c
   std::vector<Candidate> candidates{{.layout = CpuLayout::Lean,
                                      .cost = std::numeric_limits<double>::infinity(),
                                      .description = "no copy of the tensor"},
-                                    sorted(sizes)};
+                                    sorted(sizes, splits)};
   for (const Split& at : splits) candidates.push_back(split(sizes, at));
   if (density(shape, entries) >= kLeastArrayDensity) candidates.push_back(array(sizes, setup));
   std::erase_if(candidates, [&](const Candidate& candidate) {

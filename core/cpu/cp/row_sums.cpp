@@ -65,9 +65,25 @@ void RowSums<T>::divide(std::size_t maxTasks) {
 }
 
 template <class T>
+bool RowSums<T>::arrangeInFibres() {
+  if (width_ < 2) return false;
+  std::optional<Fibres> fibres =
+      narrowValues_.empty()
+          ? gatherFibres(offsets_, tasks_, width_, indices_.data(), values_.data())
+          : gatherFibres(offsets_, tasks_, width_, indices_.data(), narrowValues_.data());
+  if (!fibres) return false;
+  offsets_ = std::move(fibres->offsets);
+  fibreStarts_ = std::move(fibres->starts);
+  fibreIndices_ = std::move(fibres->shared);
+  indices_ = std::move(fibres->last);
+  return true;
+}
+
+template <class T>
 void RowSums<T>::arrange(const LayoutSetup<T>& setup, std::span<const std::uint64_t> tableRows,
                          bool inTensorOrder) {
-  tiling_ = Tiling::of(rows(), offsets_.back(), tableRows,
+  if (arrangeInFibres()) return;
+  tiling_ = Tiling::of(rows(), entries_, tableRows,
                        std::min(stride_, kPanelVectors * kernels_.lanes) * sizeof(T));
   if constexpr (std::is_same_v<T, double>) {
     // Tiles may not take more memory than rows: only narrow values leave room for one more copy.
@@ -91,7 +107,9 @@ Products<T> RowSums<T>::products(Tables tables) const {
                      .indices = indices_.data(),
                      .values = sharedValues_ != nullptr ? sharedValues_ : values_.data(),
                      .narrowValues = narrowValues_.empty() ? nullptr : narrowValues_.data(),
-                     .stride = stride_};
+                     .stride = stride_,
+                     .fibreStarts = fibreStarts_.empty() ? nullptr : fibreStarts_.data(),
+                     .fibreIndices = fibreIndices_.data()};
   for (std::size_t k = 0; k < width_; ++k) {
     result.tables[k] = tables[k]->data();
     if (tables[k]->size() * sizeof(T) > caches().second) result.prefetch |= 1U << k;
@@ -143,8 +161,12 @@ void RowSums<T>::sumBlock(const Products<T>& products, const Task& task, std::si
 template <class T>
 bool RowSums<T>::suitsPanels(Tables tables) const {
   std::uint64_t tableRows = 0;
-  for (const Table<T>* table : tables) tableRows += table->size() / stride_;
-  return Gathering{rows(), tableRows, offsets_.back() * width_, stride_ * sizeof(T)}.suitsPanels();
+  std::uint64_t gathers = 0;
+  for (std::size_t k = 0; k < width_; ++k) {
+    tableRows += tables[k]->size() / stride_;
+    gathers += gathersFrom(k);
+  }
+  return Gathering{rows(), tableRows, gathers, stride_ * sizeof(T)}.suitsPanels();
 }
 
 /// Columns do not depend on each other, so the bits are those of a single pass.
@@ -212,17 +234,15 @@ void RowSums<T>::compute(Tables tables, T* out) const {
 }
 
 template <class T>
-void RowSums<T>::compute(Tables tables, const RowSink<T>& sink) const {
-  if (!tiling_ && !suitsPanels(tables)) {
-    sumBlocks(products(tables), sink);
-    return;
-  }
-  Buffer<T> sums(rows() * stride_);
-  compute(tables, sums.data());
-  parallelFor(tasks_.size(), [&](std::size_t index) {
-    const Task& task = tasks_[index];
-    for (std::size_t first = task.firstRow; first < task.endRow; first += kBlockRows)
-      sink(index, first, std::min(kBlockRows, task.endRow - first), &sums[first * stride_]);
+void RowSums<T>::compute(Tables tables, const RowSink<T>& sink, T* room) const {
+  // The sink keeps a Gram for each task, which a task of few rows does not repay.
+  if (!tiling_ && !suitsPanels(tables) && rows() >= 2 * stride_ * tasks_.size())
+    return sumBlocks(products(tables), sink);
+  Buffer<T> own(room == nullptr ? rows() * stride_ : 0);
+  T* sums = room == nullptr ? own.data() : room;
+  compute(tables, sums);
+  forRowBlocks(rows(), tasks_.size(), [&](std::size_t task, std::size_t first, std::size_t count) {
+    sink(task, first, count, sums + first * stride_);
   });
 }
 
@@ -230,18 +250,21 @@ template <class T>
 TraceEvent RowSums<T>::event(const char* name, std::optional<std::size_t> mode,
                              std::uint64_t moreFlops, Tables tables) const {
   const std::uint64_t rows = offsets_.size() - 1;
-  const std::uint64_t count = offsets_.back();
+  std::uint64_t gathered = 0;
   std::uint64_t reread = 0;
   std::uint64_t held = 0;
   for (std::size_t k = 0; k < tables.size(); ++k) {
-    reread += count * stride_ - std::min<std::uint64_t>(count * stride_, tables[k]->size());
+    const std::uint64_t numbers = gathersFrom(k) * stride_;
+    gathered += numbers;
+    reread += numbers - std::min<std::uint64_t>(numbers, tables[k]->size());
     held += tiling_ && tiling_->table == k ? tiling_->stripRows * stride_ : tables[k]->size();
   }
+  const std::uint64_t stored =
+      rowSumsBytes(rows, entries_, 0, narrowValues_.empty() ? sizeof(T) : sizeof(float)) +
+      (gathered / stride_ + fibreStarts_.size()) * sizeof(Index);
   return {.name = name,
-          .bytes =
-              rowSumsBytes(rows, count, width_, narrowValues_.empty() ? sizeof(T) : sizeof(float)) +
-              (count * width_ + rows) * stride_ * sizeof(T),
-          .flops = count * (width_ + 1) * stride_ + moreFlops,
+          .bytes = stored + (gathered + rows * stride_) * sizeof(T),
+          .flops = gathered + (entries_ + fibreStarts_.size()) * stride_ + moreFlops,
           .rereadBytes = reread * sizeof(T),
           .tableBytes = held * sizeof(T),
           .mode = mode ? *mode + 1 : 0};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fibra/base/trace.hpp"
+#include "fibra/cpu/cp/fibres.hpp"
 #include "fibra/cpu/cp/layout.hpp"
 #include "fibra/cpu/cp/tiles.hpp"
 #include "fibra/tensor/sorting.hpp"
@@ -48,6 +49,7 @@ class RowSums {
       : kernels_(setup.kernels),
         stride_(setup.stride),
         width_(width),
+        entries_(count),
         indices_((count + kPrefetchEntries) * width),
         values_(setup.narrowValues ? 0 : count),
         narrowValues_(setup.narrowValues ? count : 0) {
@@ -74,8 +76,9 @@ class RowSums {
 
   /// Writes every row to `out`.
   void compute(Tables tables, T* out) const;
-  /// Hands every row to `sink`, while it is still in the cache.
-  void compute(Tables tables, const RowSink<T>& sink) const;
+  /// Hands every row to `sink`, as a rule while it is still in the cache. `room` may be used for
+  /// all the rows, unless it is null.
+  void compute(Tables tables, const RowSink<T>& sink, T* room) const;
 
   /// With the bytes and flops of one `compute` on these tables.
   TraceEvent event(const char* name, std::optional<std::size_t> mode, std::uint64_t moreFlops,
@@ -95,6 +98,12 @@ class RowSums {
 
  private:
   void divide(std::size_t maxTasks);
+  /// Returns whether the entries are now kept so.
+  bool arrangeInFibres();
+  /// How often a row of the table is gathered.
+  std::uint64_t gathersFrom(std::size_t table) const {
+    return table + 1 < width_ ? offsets_.back() : entries_;
+  }
   bool suitsPanels(Tables tables) const;
   void computeByPanels(Tables tables, T* out) const;
   void computeByTiles(Tables tables, T* out) const;
@@ -106,7 +115,10 @@ class RowSums {
   Kernels<T> kernels_{};
   std::size_t stride_ = 0;
   std::size_t width_ = 0;
-  Buffer<std::uint64_t> offsets_;
+  std::uint64_t entries_ = 0;
+  Buffer<std::uint64_t> offsets_;  ///< Of each row's entries, or of its fibres.
+  Buffer<std::uint32_t> fibreStarts_;
+  Buffer<Index> fibreIndices_;
   Buffer<Index> indices_;
   Buffer<T> values_;
   Buffer<float> narrowValues_;

@@ -43,7 +43,7 @@ class SortedLayout final : public Layout<T> {
     const auto tables = tablesOf(factors, modeRange(0, factors.size(), request.mode));
     const TraceScope scope(trace_,
                            copy.event(request.name, request.mode, request.sinkFlops, tables));
-    copy.compute(tables, request.sink);
+    copy.compute(tables, request.sink, request.result);
   }
 
   void setStride(std::size_t stride) override {

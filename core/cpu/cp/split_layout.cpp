@@ -42,7 +42,7 @@ class SplitLayout final : public Layout<T> {
     const RowSums<T>& sums = side.byMode[request.mode - first];
     const TraceScope scope(trace_,
                            sums.event(request.name, request.mode, request.sinkFlops, tables));
-    sums.compute(tables, request.sink);
+    sums.compute(tables, request.sink, request.result);
   }
 
   void setStride(std::size_t stride) override {
