@@ -6,6 +6,7 @@
 #include "fibra/base/parallel.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
 #include "fibra/operations/findings/attributes.hpp"
+#include "fibra/operations/repeat/amendments.hpp"
 #include "fibra/records/expression_run.hpp"
 
 namespace fibra {
@@ -51,16 +52,6 @@ Seconds secondsOf(const Item& result, double whole) {
   const double prepare = model->run->prepareSeconds;
   return {0, prepare,
           record.sweep ? record.profile.value().seconds - prepare : model->run->computeSeconds};
-}
-
-Recipe withWholePaths(const Call& call) {
-  Recipe recipe = call.recipe();
-  for (const Words& list : call.operation->lists) {
-    if (!list.areFiles || !recipe.lists.contains(list.name)) continue;
-    for (std::string& file : recipe.lists[list.name])
-      file = std::filesystem::absolute(file).lexically_normal().string();
-  }
-  return recipe;
 }
 
 void recordOrigins(const Call& call, Outcome& outcome) {
@@ -138,7 +129,7 @@ Outcome run(const Call& call, const Context& context) {
   Outcome outcome;
   withThreads(threadsOf(resolved.arguments), [&] { outcome = operation.run(resolved, context); });
   if (outcome.amended && operation.isAmendment)
-    outcome.amended->addAmendments({withWholePaths(resolved)});
+    outcome.amended->addAmendments({amendmentOf(resolved, *outcome.amended)});
   // An operation that has handed over to another has nothing to add.
   if (outcome.items.empty() || outcome.origins.parent) return outcome;
 

@@ -67,7 +67,7 @@ struct Annotations {
   /// Of its own labels. The items beneath it have them too.
   std::shared_ptr<const AttributeContent> attributes{};
   std::shared_ptr<const ValidationContent> validation{};
-  std::vector<Recipe> amendments{};  ///< The calls that joined attributes to it, or validated it.
+  std::vector<Recipe> amendments{};  ///< The calls that gave it attributes, or validated it.
 
   bool operator==(const Annotations&) const = default;
 };

@@ -46,6 +46,23 @@ class Repeating(CommandCase):
         self.assertIn("2024-01-02", rows[3]["problem"])
         self.assertEqual(self.fibra("info q.fibra:red")["sum"], 60)
 
+    def test_clusters_are_found_again_for_the_steps_that_need_them(self) -> None:
+        self.fibra("clusters p.fibra:teams --mode who --as side -o p.fibra")
+        self.fibra(
+            "prepare subset 'p.fibra:-all; `x`' --mode who --attribute side --keep 1 "
+            "--result-name side -o p.fibra"
+        )
+        self.assertNotIn(
+            "attribute", self.attempt("replay p.fibra --with feb.csv -o q.fibra").stderr
+        )
+        self.assertEqual(self.fibra("info q.fibra:side")["shape"], [5, 2, 2])
+        path = {"PATH": f"{CLI.parent}:{os.environ['PATH']}"}
+        script = ["sh", "-c", self.attempt("script p.fibra:side").stdout]
+        subprocess.run(
+            script, cwd=self.folder, env=os.environ | path, capture_output=True, check=True
+        )
+        self.assertEqual(self.facts("info analysis.fibra:side"), self.facts("info p.fibra:side"))
+
     def test_the_script_gives_the_same_numbers_in_an_empty_folder(self) -> None:
         script = self.attempt("script p.fibra").stdout
         (self.folder / "empty").mkdir()

@@ -199,6 +199,7 @@ Operation clustersOperation() {
           .parameters = parameters,
           .yield = Yield::Annotations,
           .keys = {{"attributes", "The name of the one that was added"}},
+          .isAmendment = true,
           .run = addClusters};
 }
 

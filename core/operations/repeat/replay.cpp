@@ -6,6 +6,7 @@
 #include "fibra/decompose/diagnostics/match.hpp"
 #include "fibra/operations/data/import_operation.hpp"
 #include "fibra/operations/findings/attributes.hpp"
+#include "fibra/operations/repeat/amendments.hpp"
 #include "fibra/operations/repeat/repeat.hpp"
 
 namespace fibra {
@@ -78,6 +79,8 @@ class Replay {
       rows_.push_back({name, operation->title,
                        planOnly ? Datum() : Datum(problem.empty() ? 1.0 : 0.0), problem});
     }
+    for (const auto& [before, now] : made_)
+      warnOfLostAttributes(*source_.find(before), *project_.find(now));
     using enum Column::Type;
     const std::size_t count = rows_.size();
     outcome_.table = tableOf({{"item", "Item", Label},
@@ -148,19 +151,27 @@ class Replay {
     }
     made_[old.id] = id;
     for (const auto& [model, data] : outcome.companions) add(model);
-    for (const Recipe& step : old.annotations.amendments) {
-      Call annotate(step);
-      annotate.inputs = {{annotate.operation->inputs.at(0).role, *project_.find(id)}};
-      if (const auto failure = failureOf([&] {
-            project_.annotate(id, runStep(annotate, old.name).amended.value().annotations);
-          }))
-        warn(old, formatted("lacks what {} gave it. {}", step.operation, *failure));
-    }
+    if (const Item* parent = source_.find(old.parent)) amendFrom(old, *parent);
+    amendFrom(old, old);
     context_.job.throwIfStopped();
-    warnOfLostAttributes(old, *project_.find(id));
   }
 
-  /// Clusters are of one fit, and have no recipe.
+  /// Repeats the holder's amendments that were run on `old`.
+  void amendFrom(const Item& old, const Item& holder) {
+    for (const Recipe& step : holder.annotations.amendments) {
+      const Item* subject = subjectOf(step, holder, source_);
+      if (subject == nullptr || subject->id != old.id) continue;
+      Call amend(step);
+      amend.inputs = {{amend.operation->inputs.at(0).role, *project_.find(made_.at(old.id))}};
+      if (const auto failure = failureOf([&] {
+            const Item amended = runStep(amend, old.name).amended.value();
+            project_.annotate(amended.id, amended.annotations);
+          }))
+        warn(holder, formatted("lacks what {} gave it. {}", step.operation, *failure));
+    }
+  }
+
+  /// Such as the clusters of a model that has been deleted.
   void warnOfLostAttributes(const Item& old, const Item& now) {
     const ModeAttributes before = old.attributes();
     const ModeAttributes after = inheritedAttributes(project_.lineageOf(now));

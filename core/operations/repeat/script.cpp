@@ -3,6 +3,7 @@
 #include "fibra/base/formatted.hpp"
 #include "fibra/operations/data/import_operation.hpp"
 #include "fibra/operations/describe/fact_writer.hpp"
+#include "fibra/operations/repeat/amendments.hpp"
 #include "fibra/operations/repeat/python_call.hpp"
 #include "fibra/operations/repeat/repeat.hpp"
 
@@ -39,8 +40,12 @@ class ScriptWriter {
     lines_ += inPython_ ? formatted("{} = {}\n", name, pythonFor(call, inputs, item.name))
                         : formatted("{}{} -o {}\n", commandFor(call, inputs),
                                     flagWith("result-name", item.name), kScriptProject);
-    for (const Recipe& step : item.annotations.amendments) amend(item, name, Call(step));
     results_ += ", " + name;
+    for (const Recipe& step : item.annotations.amendments) {
+      const Item* subject = subjectOf(step, item, project_);
+      if (subject == nullptr || findOperation(subject->recipe.operation) == nullptr) continue;
+      amend(*subject, write(*subject), Call(step));
+    }
     return name;
   }
 
