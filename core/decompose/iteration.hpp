@@ -76,6 +76,8 @@ bool fitAlike(double unexplained, double other);
 /// How far above the least objective a start may end, and still count for the stability.
 inline double closeMargin(double least) { return 0.01 * gainScale(least) + 1e-9; }
 inline constexpr std::size_t kComparedStarts = 20;
+/// The match score from which two starts have found the same model.
+inline constexpr double kSameModel = 0.9;
 
 /// The iterations of one fit, over all its starts.
 class Search {

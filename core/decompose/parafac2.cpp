@@ -100,17 +100,19 @@ struct EndedStart {
   }
 };
 
-/// The mean match score of the best start with those that fit about as well, if any does.
-std::optional<double> stabilityOf(std::span<const EndedStart> starts) {
+/// Matches the best start with those that fit about as well, if any does.
+void compareStarts(std::span<const EndedStart> starts, FitRun& run) {
   const EndedStart& best = *std::ranges::min_element(starts, {}, &EndedStart::objective);
-  double sum = 0;
-  double count = 0;
+  std::vector<double> scores;
   for (const EndedStart& other : starts) {
-    if (&other == &best || other.objective > best.objective + closeMargin(best.objective)) continue;
-    sum += matchModels(best.loadings, other.loadings).score;
-    ++count;
+    if (&other != &best && other.objective <= best.objective + closeMargin(best.objective))
+      scores.push_back(matchModels(best.loadings, other.loadings).score);
   }
-  return count > 0 ? std::optional(sum / count) : std::nullopt;
+  if (scores.empty()) return;
+  run.stability = std::reduce(scores.begin(), scores.end()) / static_cast<double>(scores.size());
+  if (run.search)
+    run.search->startsAgreed =
+        1 + std::ranges::count_if(scores, [](double score) { return score >= kSameModel; });
 }
 
 /// The data, checked and stacked for fits up to the options' rank.
@@ -142,7 +144,7 @@ class PreparedSlices {
                      .runStarts({options.tolerance, options.maxIterations}, 1,
                                 [&](const FitRun& run, bool better, bool /*last*/) {
                                   if (better) best = fitting.state();
-                                  if (starts.size() < kComparedStarts)
+                                  if (better || starts.size() < kComparedStarts)
                                     starts.emplace_back(run, fitting.state());
                                 });
     Matrix congruence = cosinesOf(crossProduct(best.a, best.a));
@@ -152,7 +154,7 @@ class PreparedSlices {
     result.model = finishedParafac2(fitting, data_, tensor_.modes(), options, scale_);
     FitRun& run = result.run;
     run.congruence = std::ranges::min(congruence.values());
-    run.stability = stabilityOf(starts);
+    compareStarts(starts, run);
     run.absentUnknown = tensor_.hasUnknownCells();
     run.prepareSeconds = prepareSeconds;
     run.computeSeconds = std::exchange(watch_, {}).seconds() - prepareSeconds;

@@ -19,8 +19,6 @@ constexpr std::size_t kLeastRace = 40;
 constexpr double kShareOfStarts = 0.4;
 /// Enough to rank the starts. Only the leader is taken further.
 constexpr double kRoughTolerance = 1e-4;
-/// The match score from which two starts have found the same model.
-constexpr double kSameModel = 0.9;
 
 Schedule scheduleOf(const CpProblem& problem) {
   const CpOptions& options = problem.options;
