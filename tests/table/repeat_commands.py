@@ -63,6 +63,19 @@ class Repeating(CommandCase):
         )
         self.assertEqual(self.facts("info analysis.fibra:side"), self.facts("info p.fibra:side"))
 
+    def test_a_clustered_model_is_scripted_before_its_clusters(self) -> None:
+        self.fibra("clusters p.fibra:teams --mode who -o p.fibra")
+        lines = self.attempt("script p.fibra:teams").stdout.splitlines()
+        self.assertEqual([line.split()[1] for line in lines[-2:]], ["cp", "clusters"])
+        self.assertIn("clusters analysis.fibra:teams ", lines[-1])
+
+    def test_attributes_that_were_joined_through_a_model_do_not_need_it(self) -> None:
+        self.write("ages.csv", "who,age\na,1\nb,2\nc,3\nd,4\n")
+        self.fibra("annotate p.fibra:teams ages.csv --mode who -o p.fibra")
+        script = self.attempt("script p.fibra:last").stdout
+        self.assertIn("ages.csv", script)
+        self.assertNotIn("poisson", script)
+
     def test_the_script_gives_the_same_numbers_in_an_empty_folder(self) -> None:
         script = self.attempt("script p.fibra").stdout
         (self.folder / "empty").mkdir()

@@ -27,7 +27,10 @@ Recipe amendmentOf(const Call& call, const Item& holder) {
     for (std::string& file : recipe.lists[list.name])
       file = std::filesystem::absolute(file).lexically_normal().string();
   }
-  if (call.first().content != holder.content) recipe.operands = {{kNoItem, markOf(call.first())}};
+  // A step that takes data too needs nothing of the model, and must outlast it.
+  if (call.operation->inputs.at(0).accepts == Accepts::Model &&
+      call.first().content != holder.content)
+    recipe.operands = {{kNoItem, markOf(call.first())}};
   return recipe;
 }
 

@@ -21,6 +21,8 @@ class ScriptWriter {
   std::string write(const Item& item) {
     const Recipe& recipe = item.recipe;
     if (recipe.input.starts_with("random:")) return asInput(recipe.input);
+    // The parent comes first, as its clusters may need this very item.
+    if (const Item* parent = project_.find(item.parent)) write(*parent);
     const auto [known, isNew] = names_.try_emplace(item.id);
     if (!isNew) return known->second;
     if (recipe.operation == "import" && !std::filesystem::path(recipe.input).is_absolute())
