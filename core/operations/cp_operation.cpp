@@ -172,9 +172,7 @@ Outcome fitOneRank(const Call& call, const Context& context) {
   }
 
   auto companions = companionsOf(call, result);
-  Item item =
-      makeModelItem(formatted("{}, rank {}", findMethod(result.run.method).name, options.rank),
-                    std::make_shared<const CpModel>(std::move(result.model)), result.run);
+  Item item = fittedItem(std::make_shared<const CpModel>(std::move(result.model)), result.run);
   if (start && !options.fixedModes.empty())
     item.annotations.componentNames = start->annotations.componentNames;
   item.record.cluster = std::move(cluster);
@@ -206,8 +204,7 @@ Outcome fitEachRank(const Call& call, const Context& context) {
   }
 
   const Item item =
-      sweepItem(findMethod(request.options.method).name,
-                suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics),
+      sweepItem(suggestRank(std::move(ranks), data.shape, data.dataFacts()->statistics),
                 std::move(models), placement, profiler);
   return {
       .items = {item},

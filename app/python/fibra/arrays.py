@@ -119,9 +119,10 @@ def from_series(series: Any, name: str, absent: str) -> _engine.Item:
     index = series.index.remove_unused_levels()
     modes, columns = [], []
     for level, codes in zip(index.levels, index.codes, strict=True):
-        order = _engine.label_order(mode_of(level, level.name).labels or [])
+        mode = mode_of(level, level.name)
+        order = _engine.label_order(mode.labels or [])
         is_sorted = order == sorted(order)
-        modes.append(mode_of(level if is_sorted else level[order], level.name))
+        modes.append(mode if is_sorted else mode_of(level[order], level.name))
         columns.append(codes if is_sorted else np.argsort(order)[codes])
     return from_entries(name, modes, columns, series.to_numpy(float, na_value=np.nan), absent)
 

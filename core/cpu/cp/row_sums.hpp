@@ -100,7 +100,7 @@ class RowSums {
   void divide(std::size_t maxTasks);
   /// Returns whether the entries are now kept so.
   bool arrangeInFibres();
-  /// How often a row of the table is gathered.
+  /// The rows that one `compute` gathers from the table.
   std::uint64_t gathersFrom(std::size_t table) const {
     return table + 1 < width_ ? offsets_.back() : entries_;
   }

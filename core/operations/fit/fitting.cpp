@@ -175,6 +175,15 @@ std::optional<Shape> parseRanks(std::string_view text, char separator) {
   return ranks;
 }
 
+std::string_view methodName(const Model& model, const FitRun& run) {
+  return &model.kind() == &CpModel::kKind ? findMethod(run.method).name : model.kind().title;
+}
+
+Item fittedItem(const ModelPtr& model, FitRun run) {
+  std::string name = formatted("{}, rank {}", methodName(*model, run), model->ranks().front());
+  return makeModelItem(std::move(name), model, std::move(run));
+}
+
 void recordFit(Item& model, const Placement& placement, const std::vector<std::string>& warnings,
                Profiler& profiler) {
   model.warnings = placement.warnings;

@@ -53,6 +53,11 @@ std::optional<Item> startOf(const Call& call, const Job& job);
 /// Numbers from 1, parted by `separator`. Nothing if the text is anything else.
 std::optional<Shape> parseRanks(std::string_view text, char separator);
 
+/// "Poisson CP", or the title of another kind of model.
+std::string_view methodName(const Model& model, const FitRun& run);
+/// Of a model whose modes share their components, named after its method and rank.
+Item fittedItem(const ModelPtr& model, FitRun run);
+
 /// Gives a model its warnings and its profile.
 void recordFit(Item& model, const Placement& placement, const std::vector<std::string>& warnings,
                Profiler& profiler);

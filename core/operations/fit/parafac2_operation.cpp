@@ -56,15 +56,13 @@ Outcome fitSlices(const Call& call, const Context& context) {
       sweep = sweepParafac2(backend, *tensor, rankRangeOf(call.arguments).first, options,
                             profiler.job());
     });
-    return {{sweepItem("PARAFAC2", std::move(sweep.run), std::move(sweep.models), placement,
-                       profiler)}};
+    return {{sweepItem(std::move(sweep.run), std::move(sweep.models), placement, profiler)}};
   }
   Parafac2Result result;
   runPlaced(placement, [&](const Backend& backend) {
     result = fitParafac2(backend, *tensor, options, profiler.job());
   });
-  Item item = makeModelItem(formatted("PARAFAC2, rank {}", options.rank), result.model,
-                            std::move(result.run));
+  Item item = fittedItem(result.model, std::move(result.run));
   recordFit(item, placement, result.warnings, profiler);
   return {{item}};
 }

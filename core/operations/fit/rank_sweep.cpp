@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fibra/base/formatted.hpp"
-#include "fibra/decompose/method.hpp"
 #include "fibra/operations/fit/cp_parameters.hpp"
 #include "fibra/operations/fit/fitting.hpp"
 
@@ -53,8 +52,8 @@ std::pair<std::size_t, std::size_t> rankRangeOf(const Arguments& arguments) {
   return {ends.front(), ends.back()};
 }
 
-Item sweepItem(std::string_view method, SweepRun sweep, std::vector<ModelPtr> models,
-               const Placement& placement, Profiler& profiler) {
+Item sweepItem(SweepRun sweep, std::vector<ModelPtr> models, const Placement& placement,
+               Profiler& profiler) {
   const std::size_t lowest = sweep.ranks.front().rank();
   const std::size_t highest = sweep.ranks.back().rank();
   for (SweptRank& each : sweep.ranks)
@@ -62,8 +61,9 @@ Item sweepItem(std::string_view method, SweepRun sweep, std::vector<ModelPtr> mo
   std::vector<std::string> warnings = sweep.ranks[sweep.shownRank() - lowest].warnings;
   if (profiler.job().stop.stop_requested())
     warnings.push_back(formatted("The sweep was stopped, and ends at rank {}.", highest));
-  Item item = makeSweepItem(formatted("{}, ranks {}–{}", method, lowest, highest), std::move(sweep),
-                            std::move(models));
+  std::string name = formatted(
+      "{}, ranks {}–{}", methodName(*models.front(), sweep.ranks.front().run), lowest, highest);
+  Item item = makeSweepItem(std::move(name), std::move(sweep), std::move(models));
   recordFit(item, placement, warnings, profiler);
   return item;
 }
@@ -74,10 +74,7 @@ Item modelOfSweep(const Item& sweep, std::size_t rank) {
   const auto found = std::ranges::find(ranks, rank, &SweptRank::rank);
   if (found == ranks.end())
     throw Error(formatted("\"{}\" has no model of rank {}.", sweep.name, rank));
-  const std::string_view method =
-      sweep.isCpModel() ? findMethod(found->run.method).name : sweep.kind()->title;
-  Item item = makeModelItem(formatted("{}, rank {}", method, rank), models[found - ranks.begin()],
-                            found->run);
+  Item item = fittedItem(models[found - ranks.begin()], found->run);
   item.parent = sweep.parent;
   item.warnings = found->warnings;
   if (rank == sweep.record.sweep->shownRank())

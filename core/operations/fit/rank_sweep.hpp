@@ -14,9 +14,9 @@ Parameter rankRangeParameter();
 /// The lowest and the highest rank of a sweep's call, or twice that of a single fit.
 std::pair<std::size_t, std::size_t> rankRangeOf(const Arguments& arguments);
 
-/// Named after `method`, with the shown rank's warnings and the job's profile.
-Item sweepItem(std::string_view method, SweepRun sweep, std::vector<ModelPtr> models,
-               const Placement& placement, Profiler& profiler);
+/// Named after its method, with the shown rank's warnings and the job's profile.
+Item sweepItem(SweepRun sweep, std::vector<ModelPtr> models, const Placement& placement,
+               Profiler& profiler);
 /// One of a sweep's models as an item of its own, with the recipe that gives it.
 Item modelOfSweep(const Item& sweep, std::size_t rank);
 
