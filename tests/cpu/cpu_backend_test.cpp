@@ -149,6 +149,8 @@ class CpuBackendTest : public QObject {
     QVERIFY(tiled(50, longModes->entryCount(), {60'000, 300}));
     QVERIFY(tiled(360, shortModes->entryCount(), {1500}));
     checkSums(CpuLayout::Sorted, longModes);
+    // Here the copy in the tensor's own order has the tiles.
+    checkSums(CpuLayout::Sorted, randomTensor({50, 60'000, 300}, 150'000, Spread::Skewed, 1));
     checkSums(CpuLayout::Split, shortModes);
   }
 
